@@ -1,0 +1,28 @@
+import pytest
+
+from tests.reference.bpe import merges_of
+from workbench.analysis.search import find_merges
+from workbench.jobs import finish
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("an", b"an"),
+        ("THE", b"the"),
+        ("·t", b" t"),
+        (" t", b" t"),
+        ("⟨e0⟩", b"\xe0"),
+        ("É", "é".encode()),
+    ],
+)
+def test_finds_the_merges_whose_token_contains_the_query(tokenizer, query, wanted):
+    tokens = [(left + right).lower() for left, right in merges_of(tokenizer)]
+    expected = [rank for rank, token in enumerate(tokens) if wanted in token]
+
+    assert expected
+    assert finish(find_merges(tokenizer, query)).tolist() == expected
+
+
+def test_the_query_is_not_a_pattern(tokenizer):
+    assert finish(find_merges(tokenizer, ".*(")).tolist() == []

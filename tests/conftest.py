@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import workbench
+from tests.support import PROSE
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+# The first example of a test may have to wait for a kernel to compile.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=5000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    return workbench.train(texts=PROSE, preset="gpt2", vocab_size=400, held_out=0.1)
+
+
+@pytest.fixture
+def prose_file(tmp_path):
+    path = tmp_path / "prose.txt"
+    path.write_bytes("".join(PROSE).encode())
+    return path

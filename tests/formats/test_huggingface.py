@@ -1,0 +1,152 @@
+import json
+
+import pytest
+import tokenizers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import workbench
+from tests.support import PROSE, any_text, data_path, shared_hard_strings, train
+from workbench.errors import WorkbenchError
+from workbench.formats import huggingface
+from workbench.formats.hard_strings import HARD_STRINGS
+
+SETTINGS = {
+    "default": {},
+    "gpt2": {"preset": "gpt2"},
+    "gpt4": {"preset": "gpt4", "digits": "single"},
+    "o200k": {"split": "o200k", "special_tokens": ["<s>", "<s> x", "\n\n"]},
+    "custom": {"pattern": r" ?\p{L}+|\d"},
+    "nfc": {"normalize": "nfc", "lowercase": True, "special_tokens": ["[UNK]"]},
+    "nfkc": {"normalize": "nfkc"},
+    "stripped": {"strip_accents": True, "lowercase": True},
+    "all": {"normalize": "nfkc", "strip_accents": True, "lowercase": True},
+}
+
+
+@pytest.fixture(scope="module", params=SETTINGS)
+def exported(request, tmp_path_factory):
+    """Our tokenizer, the library's copy of it, and our own copy from the same file."""
+    ours = train([*PROSE, *HARD_STRINGS * 3], vocab_size=1200, **SETTINGS[request.param])
+    folder = tmp_path_factory.mktemp("export")
+    assert workbench.export(ours, folder).identical
+    theirs = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    return ours, theirs, workbench.load(folder)
+
+
+def check_same(exported, text):
+    ours, theirs, reloaded = exported
+    encoding, their_encoding = ours.encode(text), theirs.encode(text)
+    assert encoding.ids == their_encoding.ids == reloaded.encode(text).ids
+    assert encoding.pieces == their_encoding.tokens
+    assert ours.decode(encoding.ids) == theirs.decode(encoding.ids, skip_special_tokens=False)
+    if not ours.pipeline.normalizer.steps:
+        assert encoding.offsets == their_encoding.offsets
+
+
+@given(text=st.lists(st.one_of(any_text, st.sampled_from(["<s>", "<|endoftext|>"]))).map("".join))
+def test_any_text_gives_the_same_tokens_in_the_library(exported, text):
+    check_same(exported, text)
+
+
+def test_shared_hard_strings_give_the_same_tokens(exported):
+    for text in shared_hard_strings():
+        check_same(exported, text)
+
+
+def test_thirty_languages_give_the_same_tokens(exported):
+    for path in sorted(data_path("flores200/devtest").iterdir()):
+        check_same(exported, path.read_text(encoding="utf-8")[:1500])
+
+
+def test_an_export_loads_back_as_our_own_model(exported):
+    ours, _, reloaded = exported
+
+    assert reloaded.pipeline == ours.pipeline
+    assert reloaded.merges == ours.merges
+    assert huggingface.write(reloaded.at_size(700)) == huggingface.write(ours.at_size(700))
+
+
+def test_a_file_that_the_library_saved_again_still_loads(exported, tmp_path):
+    ours, theirs, _ = exported
+    theirs.save(str(tmp_path / "again.json"))
+
+    assert workbench.load(tmp_path / "again.json").merges == ours.merges
+
+
+def test_a_tokenizer_without_merges_exports_and_loads(tokenizer, tmp_path):
+    assert workbench.export(tokenizer, tmp_path, size=257).identical
+    assert workbench.load(tmp_path).encode("a<|endoftext|>").ids == [64, 256]
+
+
+def test_a_corrupted_export_fails_the_check(tokenizer, tmp_path, monkeypatch):
+    document, config = map(json.loads, huggingface.write(tokenizer))
+    del document["model"]["merges"][-1]
+    monkeypatch.setattr(huggingface, "write", lambda _: (json.dumps(document), json.dumps(config)))
+
+    with pytest.warns(UserWarning, match="do not give the same ids"):
+        report = workbench.export(tokenizer, tmp_path)
+
+    assert not report.identical
+    assert "398" in report.difference
+
+
+def test_nothing_is_overwritten_unasked(tokenizer, tmp_path):
+    (tmp_path / "tokenizer.json").write_text("mine")
+
+    with pytest.raises(WorkbenchError, match="exists already"):
+        workbench.export(tokenizer, tmp_path)
+    assert (tmp_path / "tokenizer.json").read_text() == "mine"
+
+    workbench.export(tokenizer, tmp_path, overwrite=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(huggingface.FILE_NAMES)
+    with pytest.raises(WorkbenchError, match="is a file, not a folder"):
+        workbench.export(tokenizer, tmp_path / "tokenizer.json" / "inner")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"special_tokens": ["|"]}, "cannot tell the special token “\\|”"),
+        ({"pattern": r"(?V1)(?P<w>\w+)"}, "library cannot load"),
+    ],
+)
+def test_what_the_format_cannot_hold_is_refused_and_leaves_nothing(options, cause, tmp_path):
+    with pytest.raises(WorkbenchError, match=cause):
+        workbench.export(train(PROSE, vocab_size=300, **options), tmp_path / "out")
+
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda d: d.update(normalizer={"type": "BertNormalizer"}),
+        lambda d: d.update(pre_tokenizer=None),
+        lambda d: d.update(post_processor={"type": "RobertaProcessing"}),
+        lambda d: d["model"].update(type="WordPiece"),
+        lambda d: d["model"].update(ignore_merges=True),
+        lambda d: d["model"]["merges"].reverse(),
+        lambda d: d["model"]["vocab"].update({"!": 1, '"': 0}),
+        lambda d: d["model"]["vocab"].update({"Ġ": 2**40}),
+        lambda d: d["added_tokens"][0].update(lstrip=True),
+        lambda d: d.pop("model"),
+    ],
+)
+def test_a_file_that_we_would_read_differently_is_refused(change, tokenizer, tmp_path):
+    document = json.loads(huggingface.write(tokenizer)[0])
+    change(document)
+    (tmp_path / "tokenizer.json").write_text(json.dumps(document))
+
+    with pytest.raises(WorkbenchError, match=r"tokenizer\.json"):
+        workbench.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "data", [b"", b'{"model": {', b"[]", b"\xff\x00\x01", b"[" * 100_000], ids=len
+)
+def test_a_malformed_file_is_refused(data, tmp_path):
+    (tmp_path / "tokenizer.json").write_bytes(data)
+
+    with pytest.raises(WorkbenchError, match=r"not a valid tokenizer\.json"):
+        workbench.load(tmp_path)

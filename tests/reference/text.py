@@ -1,0 +1,49 @@
+"""The text pipeline, plainly: `regex` splits, and the `tokenizers` library normalises."""
+
+from collections import Counter
+from itertools import pairwise
+
+import regex
+from tokenizers import Regex, normalizers
+
+_MASK_NEW_CHARACTERS = normalizers.Replace(Regex(r"\p{Cn}"), "\u0378")
+
+
+def normalize(text, normalizer):
+    if normalizer.strip_accents:
+        decomposition = normalizers.NFKD() if normalizer.form == "nfkc" else normalizers.NFD()
+        text = decomposition.normalize_str(text)
+        text = normalizers.Replace(Regex(r"\p{Mn}"), "").normalize_str(text)
+    if normalizer.form:
+        text = getattr(normalizers, normalizer.form.upper())().normalize_str(text)
+    return normalizers.Lowercase().normalize_str(text) if normalizer.lowercase else text
+
+
+def split(text, pattern):
+    masked = _MASK_NEW_CHARACTERS.normalize_str(text).replace("ʕ", "ʖ")
+    cuts = {0, len(text)}
+    for match in regex.finditer(pattern, masked):
+        cuts.update(match.span())
+    return [text[start:end] for start, end in pairwise(sorted(cuts))]
+
+
+def words_and_specials(text, pipeline):
+    """Words as bytes, and special tokens as strings."""
+    longest_first = sorted(pipeline.special_tokens, key=len, reverse=True)
+    start = at = 0
+    while at <= len(text):
+        special = next((token for token in longest_first if text.startswith(token, at)), None)
+        if special or at == len(text):
+            stretch = normalize(text[start:at], pipeline.normalizer)
+            yield from (word.encode() for word in split(stretch, pipeline.pattern))
+        if special:
+            yield special
+            start = at = at + len(special)
+        else:
+            at += 1
+
+
+def count_words(documents, pipeline):
+    """In order of first occurrence."""
+    parts = (part for text in documents for part in words_and_specials(text, pipeline))
+    return Counter(part for part in parts if isinstance(part, bytes))

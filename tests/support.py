@@ -1,0 +1,77 @@
+"""Texts, strategies and helpers that many tests share."""
+
+import json
+import os
+import random
+from pathlib import Path
+
+import pytest
+from hypothesis import strategies as st
+
+from workbench.corpus.sources import blocks_of
+from workbench.jobs import finish
+from workbench.text.blocks import Block, from_marked_text, join_documents, to_marked_text
+from workbench.text.normalizer import Normalizer
+from workbench.training import trainer
+from workbench.training.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("WORKBENCH_DATA", ROOT.parent / "shared" / "data"))
+
+
+def data_path(name):
+    if not (DATA / name).exists():
+        pytest.skip(f"{name} is not in the data folder, which WORKBENCH_DATA names")
+    return DATA / name
+
+
+def shared_hard_strings():
+    lines = data_path("hard_strings.jsonl").read_bytes().splitlines()
+    return [json.loads(line)["text"] for line in lines]
+
+
+def invented_prose(lines, *, stems=60, seed=0):
+    """Sentences of made-up words, whose frequencies fall with their rank as real ones do."""
+    chance = random.Random(seed)
+    syllables = [c + v for c in "bdfgklmnprstvz" for v in ("a", "e", "i", "o", "u", "é", "an")]
+    made_up = ["".join(chance.choices(syllables, k=chance.randint(1, 4))) for _ in range(stems)]
+    words = ["the", "of", "and", "cat's", "1984", "नमस्ते", "猫", *made_up]
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    picks = iter(chance.choices(words, weights, k=12 * lines))
+    sentences = (" ".join(next(picks) for _ in range(chance.randint(4, 12))) for _ in range(lines))
+    return [f"{sentence.capitalize()}.\n" for sentence in sentences]
+
+
+PROSE = invented_prose(400)
+
+NORMALIZERS = [
+    Normalizer(form, lowercase, strip_accents)
+    for form in (None, "nfc", "nfkc")
+    for lowercase in (False, True)
+    for strip_accents in (False, True)
+]
+
+# One or two of each character class, so that the patterns' corners come up often.
+_CORNERS = [
+    *"  \t\n\r'sStTlLeErRvVdmſaZǅʰ猫09٣½./!_\u0301\u093e\u200c\u200d\u00a0\u2028\x1f\x85\0😀",
+    *("'ll", "'RE", "'Ve", "ʕ", "\U000323b0", "İ", "Σ", "ﬁ", "ﾞ", "\u1112", "\u1161", "\u0323"),
+]
+tricky_text = st.lists(st.sampled_from(_CORNERS), max_size=24).map("".join)
+any_text = st.one_of(tricky_text, st.text(max_size=40))
+
+
+def train(documents, *, threads=None, **options):
+    """Unlike `workbench.train`, it does not warn when a small corpus runs out."""
+    settings = Settings.from_options(**options)
+    return finish(trainer.train(blocks_of(documents), settings, threads=threads))
+
+
+def in_blocks(documents, characters):
+    text = to_marked_text(join_documents(documents))
+    starts = range(0, len(text), characters)
+    return [Block(from_marked_text(text[start : start + characters])) for start in starts]
+
+
+def as_list(ragged):
+    bounds = ragged.bounds.tolist()
+    return [ragged.values[bounds[row] : bounds[row + 1]].tobytes() for row in range(len(ragged))]

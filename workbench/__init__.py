@@ -1,0 +1,41 @@
+"""Train, inspect and export subword tokenizers. Only the names in `__all__` are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+from workbench.version import VERSION as __version__  # noqa: N811
+
+if TYPE_CHECKING:
+    from workbench.api import evaluate, export, load, train
+    from workbench.models.tokenizer import Encoding, Tokenizer
+    from workbench.project.project import Project
+
+__all__ = [
+    "Encoding",
+    "Project",
+    "Tokenizer",
+    "WorkbenchError",
+    "__version__",
+    "evaluate",
+    "export",
+    "load",
+    "train",
+]
+
+_HOMES = {
+    "Encoding": "models.tokenizer",
+    "Tokenizer": "models.tokenizer",
+    "Project": "project.project",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use: NumPy and Numba would slow down even `workbench --help`."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,122 @@
+"""`encode`, `decode` and `evaluate`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from workbench.cli import options, output
+from workbench.errors import WorkbenchError
+from workbench.jobs import Job, Progress
+from workbench.progress_bar import finish_with_bar
+from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
+
+InputFile = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: standard input.")]
+
+
+def encode(
+    source: options.TokenizerArgument,
+    path: InputFile = None,
+    pieces: Annotated[bool, Option("--pieces", help="Print the tokens, not their ids.")] = False,
+    specials_as_text: Annotated[
+        bool, Option("--specials-as-text", help="Read special tokens as ordinary text.")
+    ] = False,
+    encoding: options.TextEncoding = "utf-8",
+    project: options.SourceProject = None,
+) -> None:
+    """Print a JSON array of ids for each line, without its line end."""
+    tokenizer = options.load_tokenizer(source, project)
+
+    def job() -> Job[None]:
+        for data, fraction in _whole_lines(path, encoding):
+            ids = tokenizer.encode_documents(data, specials_as_text=specials_as_text)
+            tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
+            for start, end in pairwise(ids.bounds.tolist()):
+                print(json.dumps(tokens[start:end], ensure_ascii=False))
+            sys.stdout.flush()
+            yield Progress("Encoding", fraction)
+
+    _finish_filter(job(), path)
+
+
+def decode(
+    source: options.TokenizerArgument, path: InputFile = None, project: options.SourceProject = None
+) -> None:
+    """Print a line of text for each JSON array of ids."""
+    tokenizer = options.load_tokenizer(source, project)
+
+    def job() -> Job[None]:
+        number = 0
+        for data, fraction in _whole_lines(path, "utf-8"):
+            for line in data.split(DOCUMENT_END)[:-1]:
+                number += 1
+                try:
+                    if line.strip():
+                        print(tokenizer.decode(_parse_ids(line)))
+                except WorkbenchError as error:
+                    raise WorkbenchError(f"Line {number:,}: {error}") from error
+            sys.stdout.flush()
+            yield Progress("Decoding", fraction)
+
+    _finish_filter(job(), path)
+
+
+def evaluate(
+    source: options.TokenizerArgument,
+    paths: options.FilesArgument,
+    project: options.SourceProject = None,
+    document: options.Document = None,
+    encoding: options.TextEncoding = "utf-8",
+    threads: options.Threads = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Count the tokens that a corpus takes."""
+    from workbench.analysis import evaluation
+    from workbench.corpus.sources import Files
+
+    files = Files(paths, document=document, encoding=encoding)
+    tokenizer = options.load_tokenizer(source, project)
+    result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
+    output.remark_on_skipped(files)
+    output.print_figures(asdict(result), as_json=as_json)
+
+
+def _parse_ids(line: bytes) -> list[int]:
+    try:
+        ids = json.loads(line)
+    except (ValueError, RecursionError):
+        ids = None
+    if not isinstance(ids, list):
+        raise WorkbenchError("expected a JSON array of ids, such as [39, 72].")
+    return ids
+
+
+def _finish_filter(job: Job[None], path: Path | None) -> None:
+    # A bar would get in the way of typing, and of results that go to the same terminal.
+    finish_with_bar(job, show=path is not None and not sys.stdout.isatty())
+
+
+def _whole_lines(path: Path | None, encoding: str) -> Iterator[Block]:
+    """Blocks of whole lines without their line ends, each as soon as it has been read."""
+    from workbench.corpus import decoding, documents, sources
+
+    if path is None or str(path) == "-":
+        decoding.check_encoding(encoding)
+        chunks = iter(partial(sys.stdin.buffer.read1, BLOCK_BYTES), b"")  # type: ignore[union-attr]
+        text = decoding.decode(chunks, encoding, "The input")
+        blocks: Iterator[Block] = map(Block, documents.mark_documents(text, "line"))
+    else:
+        blocks = sources.Files(path, document="line", encoding=encoding).parts()
+    waiting = bytearray()
+    for data, fraction in blocks:
+        lines, end, rest = data.replace(b"\n", b"").rpartition(DOCUMENT_END)
+        if end:
+            yield Block(b"".join([waiting, lines, end]), fraction)
+            waiting.clear()
+        waiting += rest

@@ -1,0 +1,66 @@
+"""Arguments that several commands share.
+
+The commands import the engine inside their bodies, so that `--help` does not wait for it.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.models.tokenizer import Tokenizer
+
+FILES_HELP = "Text files, or folders of them."
+
+FilesArgument = Annotated[list[Path], Argument(metavar="FILE...", help=FILES_HELP)]
+TokenizerArgument = Annotated[
+    str,
+    Argument(
+        metavar="TOKENIZER",
+        help="A tokenizer.json or its folder or, with --project, an experiment's name.",
+    ),
+]
+SourceProject = Annotated[
+    Path | None, Option("--project", metavar="P", help="The project that has the experiment.")
+]
+TargetProject = Annotated[
+    Path | None,
+    Option("--project", metavar="P", help="Store the result here; created if need be."),
+]
+Name = Annotated[str | None, Option(metavar="N", help="Its name in the project.")]
+Document = Annotated[
+    str | None,
+    Option(
+        metavar="KIND",
+        help="What one document is: line (the default for a file), paragraph, "
+        "or file (the default for a folder).",
+    ),
+]
+TextEncoding = Annotated[
+    str,
+    Option("--encoding", metavar="NAME", help="Of files that have no byte order mark."),
+]
+Threads = Annotated[
+    int | None, Option(metavar="N", help="For counting words. Default: every core, up to 8.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace exported files that exist.")]
+
+
+def load_tokenizer(source: str, project: Path | None) -> "Tokenizer":
+    if project is None:
+        from workbench.formats.loading import load
+
+        return load(Path(source))
+    from workbench.project.project import Project
+
+    return Project.open(project).load(source)
+
+
+def require_project(project: Path | None, **options: object) -> None:
+    for option, value in options.items():
+        if project is None and value is not None:
+            raise WorkbenchError(f"--{option} needs --project.")

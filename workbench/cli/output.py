@@ -1,0 +1,44 @@
+"""Results go to standard output, and remarks to standard error."""
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from workbench.corpus.sources import Files
+
+
+def remark(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def remark_on_skipped(files: "Files") -> None:
+    if files.skipped:
+        remark(f"Skipped as hidden or not text: {files.skipped:,}.")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def print_figures(figures: Mapping[str, object], *, as_json: bool) -> None:
+    if as_json:
+        print_json(figures)
+    else:
+        shown = {name: value for name, value in figures.items() if value is not None}
+        print_table([(name.replace("_", " ").capitalize(), value) for name, value in shown.items()])
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    """The first column is aligned left, and the others right."""
+    cells = [[_as_text(value) for value in row] for row in rows]
+    first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
+    for name, *values in cells:
+        print(name.ljust(first), *map(str.rjust, values, others), sep="  ")
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if isinstance(value, int) else str(value or "-")

@@ -1,0 +1,50 @@
+"""Cutting a file's text into documents."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import regex
+
+from workbench.text.blocks import DOCUMENT_END
+
+_BLANK_LINES = regex.compile(rb"(?<=[^ \t\n])[ \t]*+\n(?:[ \t]*+\n)++")
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    for chunk in chunks:
+        yield chunk.replace(b"\n", b"\n" + DOCUMENT_END)
+
+
+def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A paragraph keeps the blank lines that follow it."""
+    # Whitespace at a chunk's end waits, because the next chunk may add blank lines to it.
+    last_visible, waiting = b"", bytearray()
+    for chunk in chunks:
+        body = chunk.rstrip(b" \t\n")
+        if body:
+            marked = _BLANK_LINES.sub(_end_document, last_visible + waiting + body)
+            yield marked[len(last_visible) :]
+            last_visible, waiting = body[-1:], bytearray()
+        waiting += chunk[len(body) :]
+    yield bytes(waiting)
+
+
+def _end_document(blank_lines: regex.Match[bytes]) -> bytes:
+    return blank_lines[0] + DOCUMENT_END
+
+
+DOCUMENT_KINDS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
+    "line": _lines,
+    "paragraph": _paragraphs,
+    "file": iter,
+}
+
+
+def mark_documents(chunks: Iterable[bytes], kind: str) -> Iterator[bytes]:
+    """Put a marker after each document of one file, whose UTF-8 comes in `chunks`."""
+    last = DOCUMENT_END
+    for chunk in DOCUMENT_KINDS[kind](chunks):
+        if chunk:
+            yield chunk
+            last = chunk
+    if not last.endswith(DOCUMENT_END):
+        yield DOCUMENT_END

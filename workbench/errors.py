@@ -1,0 +1,26 @@
+"""Refusals that a user can act on."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class WorkbenchError(ValueError):
+    """Its message names the cause and the way out, and is shown as it is."""
+
+
+def require_choice(what: str, value: object, choices: Collection[str]) -> str:
+    """Return the choice that `value` names in any letter case."""
+    name = str(value).lower()
+    if name not in choices:
+        raise WorkbenchError(f"There is no {what} “{value}”. Choose from: {', '.join(choices)}.")
+    return name
+
+
+@contextmanager
+def file_errors(action: str, path: Path) -> Iterator[None]:
+    """Turn the operating system's refusal to `action` a file into a `WorkbenchError`."""
+    try:
+        yield
+    except OSError as error:
+        raise WorkbenchError(f"Cannot {action} {path}: {error.strerror or error}.") from error

@@ -1,0 +1,1 @@
+"""Tokenizer files: one module per format, and the check of each export."""

@@ -1,0 +1,61 @@
+"""Short texts of the kinds that tokenizers lose or garble. Every export is tried on them."""
+
+HARD_STRINGS = (
+    # Whitespace and control characters
+    "",
+    " ",
+    "  indented twice",
+    "left behind   ",
+    "wide     gaps    between",
+    "\tkey\t\tvalue\t",
+    "\n\nthree\n\n\nbreaks \n",
+    "saved on\r\nWindows\r\n\r\n",
+    "step 1\rstep 2\r",
+    "form\ffeed\vtab\x85next\u2028line\u2029paragraph",
+    "10\u00a0km, 2\u202f500\u2009m\u3000end",
+    "unit\x1frecord\x1egroup\x1dfile\x1c",
+    "nul\0between\0",
+    "\ufeffmark first",
+    "already \ufffd broken",
+    # Other formats' markers, as text
+    "\u2581low\u2581 line \u2581",
+    "##ing, a##b and ### title",
+    "end</w> of</w>word </w>",
+    "sub@@ word @@",
+    "<0x20> is not <0xF0><0x9F>",
+    "<unk> [UNK] <s>struck</s> [CLS]",
+    "<|endoftext|> <|endoftext <|EndOfText|>",
+    "#version: 0.2",
+    "Ġ and Ċ spell other bytes",
+    # Scripts that need shaping, or have no spaces
+    "کتاب\u200cها را می\u200cخوانم",
+    "ذَهَبَ الوَلَدُ إِلَى السُّوقِ",
+    "\u202bבוקר טוב\u202c \u200e(7)\u200f",
+    "आज मौसम बहुत सुहावना है।",
+    "พรุ่งนี้เราจะไปตลาดน้ำ",
+    "ကျွန်တော် စာအုပ်ဖတ်နေတယ်။",
+    "今天下午三点在公园见面，别忘了带iPad。",
+    "ひらがなとカタカナーと漢字",
+    "한국어 \u1112\u1161\u11ab",
+    # Normalisation and case
+    "nai\u0308ve or naïve, o\u0323\u0302 or o\u0302\u0323",
+    "ﬂour ¾ cup, 5 ㎏, x³ … № ㋿",
+    "ｆｕｌｌ４２ ﾊﾟﾝ ⑦",
+    "DİYARBAKIR, ığdır, Fuß, ΚΟΣΜΟΣ, ǅ",
+    "camelCase HTTPServer's PascalCase",
+    # Apostrophes, numbers and punctuation
+    "WE'LL see: he'd say it’s 'odd', You'Re right, 'ſ",
+    "What ? No , he ca n't !",
+    "9876543210, 2.71828, 65,536 and ४५६७",
+    'D:\\temp\\new "a ""b""" \\u0041 &lt; %2F path/\n/to',
+    "null",
+    # Beyond the first plane, and newer than some tables
+    "👨🏿\u200d🚀 in 🇳🇿 ❤\ufe0f",
+    "𠀋 𝔘𝔫𝔦 𞤢𞤣",
+    "\U00011f05\U00011f13 \U00010d51\U00010d72 \U0001fae8",
+    "x\U000323b1y \ua7ceʕʕa",
+    # Long words and runs
+    "GATTACACCGT" * 15,
+    "base64,U2hvcnQgdGV4dCB0aGF0IG9ubHkgZXhpc3RzIHRvIGJlIGVuY29kZWQu+/8=",
+    "Yessssss??????? lalalalala eeeee",
+)

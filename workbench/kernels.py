@@ -1,0 +1,43 @@
+"""How hot loops are compiled, and the array types that they take.
+
+A kernel calls only kernels of its own file, because Numba's cache does not notice a change to a
+callee elsewhere. Kernels check no bounds, so their Python callers do.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Bytes: TypeAlias = NDArray[np.uint8]
+Int32s: TypeAlias = NDArray[np.int32]
+Int64s: TypeAlias = NDArray[np.int64]
+Records: TypeAlias = NDArray[np.void]
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, cache on disk, and release the GIL.
+
+    Kernels allocate nothing, so they can do without Numba's reference counting, which would
+    otherwise cost two atomic operations per array in every call between them.
+    """
+    return cast(F, njit(cache=True, nogil=True, _nrt=False)(function))  # type: ignore[call-overload]
+
+
+def table_size(entries: int) -> int:
+    """The power of two that keeps a hash table with so many entries at most half full."""
+    return 1 << (2 * entries).bit_length()
+
+
+def with_room(array: NDArray[Scalar], rows: int) -> NDArray[Scalar]:
+    """`array` itself if it has so many rows, or else a copy with zeros to spare."""
+    if len(array) >= rows:
+        return array
+    larger = np.zeros((2 * rows, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger

@@ -1,0 +1,1 @@
+"""Tokenizers: their vocabularies, histories and encoders."""

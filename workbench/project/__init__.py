@@ -1,0 +1,1 @@
+"""The project file, and the operations that the window and the command line share."""

@@ -1,0 +1,70 @@
+"""A project: corpora and experiments in one SQLite file."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from workbench.errors import WorkbenchError
+from workbench.models.tokenizer import Tokenizer
+from workbench.project import names
+from workbench.project.corpora import Corpus, list_corpora
+from workbench.project.database import Database
+from workbench.project.experiments import (
+    Experiment,
+    add_experiment,
+    list_experiments,
+    load_experiment,
+)
+
+SUFFIX = ".tokproj"
+
+
+class Project:
+    """Every change is saved at once. Several threads and programs may use one file together."""
+
+    def __init__(self, database: Database) -> None:
+        self.path = database.path
+        self._database: Database | None = database
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], *, create: bool = False) -> Self:
+        """With `create`, a project that does not exist yet is made."""
+        return cls(Database(Path(path), create=create))
+
+    def close(self) -> None:
+        self._database = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def database(self) -> Database:
+        if self._database is None:
+            raise WorkbenchError(f"The project {self.path} has been closed.")
+        return self._database
+
+    def corpora(self) -> list[Corpus]:
+        with self.database.reading() as connection:
+            return list_corpora(connection)
+
+    def experiments(self) -> list[Experiment]:
+        """Oldest first."""
+        with self.database.reading() as connection:
+            return list_experiments(connection)
+
+    def corpus(self, name: str) -> Corpus:
+        return names.find("corpus", name, self.corpora())
+
+    def experiment(self, name: str) -> Experiment:
+        return names.find("experiment", name, self.experiments())
+
+    def store(self, name: str, tokenizer: Tokenizer) -> Experiment:
+        """Keep a tokenizer, with its history and results, under a name that is not in use."""
+        with self.database.writing() as connection:
+            return add_experiment(connection, name, tokenizer, (), name_is_given=True)
+
+    def load(self, name: str) -> Tokenizer:
+        return load_experiment(self.database, self.experiment(name))

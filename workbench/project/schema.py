@@ -1,0 +1,63 @@
+"""The tables of a project file. Each change needs a migration and a new `FORMAT_VERSION`."""
+
+import sqlalchemy as sa
+
+APPLICATION_ID = int.from_bytes(b"TokW")
+FORMAT_VERSION = 1
+
+# Named constraints can be altered by later migrations.
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+corpora = sa.Table(
+    "corpora",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    # A corpus is complete once it has a name. Until then it is being imported, and is not listed.
+    sa.Column("name", sa.Text, unique=True),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("sha256", sa.Text),
+    sa.Column("totals", sa.JSON),
+    sqlite_autoincrement=True,
+)
+
+blocks = sa.Table(
+    "blocks",
+    metadata,
+    sa.Column("corpus_id", sa.ForeignKey("corpora.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+experiments = sa.Table(
+    "experiments",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("created", sa.Text, nullable=False),
+    sa.Column("program_version", sa.Text, nullable=False),
+    sa.Column("algorithm", sa.Text, nullable=False),
+    sa.Column("vocab_size", sa.Integer, nullable=False),
+    sa.Column("bytes_per_token", sa.Float),
+    sa.Column("model", sa.JSON, nullable=False),
+    sa.Column("settings", sa.JSON(none_as_null=True)),
+    sa.Column("results", sa.JSON(none_as_null=True)),
+    # Last, so that listing experiments does not read past it.
+    sa.Column("arrays", sa.LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+experiment_corpora = sa.Table(
+    "experiment_corpora",
+    metadata,
+    sa.Column(
+        "experiment_id", sa.ForeignKey("experiments.id", ondelete="CASCADE"), primary_key=True
+    ),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("corpus_id", sa.ForeignKey("corpora.id"), nullable=False),
+)

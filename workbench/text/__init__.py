@@ -1,0 +1,1 @@
+"""Normalising text, splitting it into words and counting them."""

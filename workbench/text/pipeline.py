@@ -1,0 +1,93 @@
+"""The one path from text to words, shared by training and encoding."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import regex
+
+from workbench.errors import WorkbenchError
+from workbench.kernels import Int64s
+from workbench.text import custom_pattern, scanner, unicode
+from workbench.text.blocks import SPECIAL_TOKEN, from_marked_text, to_marked_text, to_utf8
+from workbench.text.normalizer import Normalizer
+from workbench.text.ragged import Ragged, bounds_of
+from workbench.text.splits import rules_for
+
+# Every named split cuts between a letter and one of these, and no normaliser changes them.
+_WORD_ENDINGS = " \n,.。、།"
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Cuts out special tokens, normalises the rest and splits it."""
+
+    pattern: str
+    normalizer: Normalizer = field(default_factory=Normalizer)
+    special_tokens: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if rules_for(self.pattern) is None:
+            custom_pattern.compile_pattern(self.pattern)
+        seen = set()
+        for token in self.special_tokens:
+            if not to_utf8(token):
+                raise WorkbenchError("A special token cannot be empty.")
+            if token in seen:
+                raise WorkbenchError(f"The special token “{token}” is given twice.")
+            seen.add(token)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether kernels do all the work, so that threads can share it."""
+        return rules_for(self.pattern) is not None and not self.normalizer.steps
+
+    def cut_special_tokens(self, data: bytes) -> tuple[bytes, list[bytes]]:
+        """Put a marker in place of each special token; also return the tokens found."""
+        if not self.special_tokens:
+            return data, []
+        parts = self._special_pattern.split(data)
+        return SPECIAL_TOKEN.join(parts[::2]), parts[1::2]
+
+    def split(self, marked: bytes) -> Ragged:
+        """The normalised words of text whose special tokens are cut out, and its markers."""
+        if self.normalizer.steps:
+            marked = from_marked_text(self.normalizer.apply(to_marked_text(marked)))
+        if rules := rules_for(self.pattern):
+            return scanner.split(marked, rules)
+        return custom_pattern.split(marked, self.pattern)
+
+    def source_spans(self, marked: bytes, found: list[bytes], byte_spans: Int64s) -> Int64s:
+        """Turn (start, end) in the bytes that `split` returned into original code points."""
+        text = to_marked_text(marked)
+        normalized = np.frombuffer(from_marked_text(self.normalizer.apply(text)), np.uint8)
+        character_at = np.cumsum(normalized & 0xC0 != 0x80) - 1
+        sources = self.normalizer.sources(text)
+        starts = sources[character_at[byte_spans[:, 0]], 0]
+        ends = sources[character_at[byte_spans[:, 1] - 1], 1]
+        widths = np.ones(len(text), np.int64)
+        is_special = unicode.code_points(text) == ord(to_marked_text(SPECIAL_TOKEN))
+        widths[is_special] = [len(token.decode()) for token in found]
+        return np.take(bounds_of(widths), np.column_stack([starts, ends]))
+
+    def last_safe_cut(self, data: bytes) -> int:
+        """The last place inside `data` where cutting a document changes no word, or 0."""
+        if self._cut_pattern is None:
+            return 0
+        text = to_marked_text(data)
+        for cut in self._cut_pattern.finditer(unicode.as_unicode_16(text)):
+            if regex.fullmatch(r"\p{L}+", self.normalizer.apply(cut[1])):
+                return len(from_marked_text(text[: cut.end(1)]))
+        return 0
+
+    @cached_property
+    def _special_pattern(self) -> regex.Pattern[bytes]:
+        longest_first = sorted(map(str.encode, self.special_tokens), key=len, reverse=True)
+        return regex.compile(b"(" + b"|".join(map(regex.escape, longest_first)) + b")")
+
+    @cached_property
+    def _cut_pattern(self) -> regex.Pattern[str] | None:
+        endings = set(_WORD_ENDINGS).difference(*self.special_tokens)
+        if rules_for(self.pattern) is None or not endings:
+            return None
+        return regex.compile(rf"(\p{{L}})[{''.join(endings)}]", regex.REVERSE)

@@ -1,0 +1,252 @@
+"""Kernels that walk UTF-8 text by character class: the named splits, and text totals.
+
+All positions are in bytes. The text is padded with markers, so no walk checks for its end.
+"""
+
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from workbench.kernels import Bytes, Int64s, kernel
+from workbench.text import unicode
+from workbench.text.blocks import DOCUMENT_END
+from workbench.text.ragged import Ragged
+from workbench.text.splits import ANY_CASE, NO_CONTRACTIONS, ONE_CASE, Rules
+
+Classes: TypeAlias = NDArray[np.uint16]
+
+CAPITAL, SMALL, UNCASED, MARK, JOINER, NUMBER, LINE_END, BLANK, OTHER, MARKER, UNSPACED = (
+    1 << bit for bit in range(11)
+)
+LETTER = CAPITAL | SMALL | UNCASED
+SPACE = LINE_END | BLANK
+PUNCTUATION = MARK | JOINER | OTHER
+
+_CLASS_PATTERNS = {
+    CAPITAL: r"\p{Lu}\p{Lt}",
+    SMALL: r"\p{Ll}",
+    UNCASED: r"\p{Lm}\p{Lo}",
+    MARK: r"\p{M}",
+    JOINER: r"\u200c\u200d",
+    NUMBER: r"\p{N}",
+    BLANK: r"\s",
+    LINE_END: r"\r\n",
+}
+# Thai, Lao, Tibetan and Myanmar; Khmer; kana and Han: written without spaces between words.
+_UNSPACED_RANGES = [(0xE00, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF)]
+
+PADDING = 16
+"""Also lets the word table read eight bytes at a time."""
+END_BYTE = DOCUMENT_END[0]
+BYTES, WORDS, UNSPACED_BYTES, DOCUMENTS = range(4)
+"""The columns of `totals`."""
+
+_SPACE_BYTE, _APOSTROPHE, _SLASH, _CR, _LF = b" '/\r\n"
+_D, _E, _L, _M, _R, _S, _T, _V = b"delmrstv"
+_LONG_S = 0xC5BF  # ſ in UTF-8, which is an s to a case-insensitive pattern
+_CASE_BIT = 0x20
+
+
+def padded(data: bytes) -> Bytes:
+    text = np.empty(len(data) + PADDING, np.uint8)
+    text[: len(data)] = np.frombuffer(data, np.uint8)
+    text[len(data) :] = END_BYTE
+    return text
+
+
+def split(data: bytes, rules: Rules) -> Ragged:
+    """Cut `data` into words. Each marker is a word of its own."""
+    text = padded(data)
+    bounds = np.empty(len(data) + 1, np.int64)
+    words = _split(text, _classes(), rules, bounds)
+    return Ragged(text, bounds[: words + 1])
+
+
+def totals(data: bytes, sides: Bytes, *, starts_inside_word: bool) -> Int64s:
+    """Measure the training and the held-out documents; `sides` has a 0 or 1 for each."""
+    result = np.zeros((2, 4), np.int64)
+    _add_totals(padded(data), _classes(), sides, starts_inside_word, result)
+    return result
+
+
+@cache
+def _classes() -> Classes:
+    stand_ins = unicode.unicode_16_stand_ins()
+    assigned = np.flatnonzero(stand_ins != stand_ins[0x378])
+    characters = unicode.as_text(stand_ins[assigned])
+    # As large as four bytes can spell, so that even damaged text stays inside the table.
+    classes = np.full(1 << 21, OTHER, np.uint16)
+    for character_class, members in _CLASS_PATTERNS.items():
+        for run in regex.finditer(f"[{members}]+", characters):
+            classes[assigned[run.start() : run.end()]] = character_class
+    for first, last in _UNSPACED_RANGES:
+        classes[first : last + 1] |= UNSPACED
+    return classes
+
+
+@kernel
+def _read(text: Bytes, classes: Classes, at: int) -> tuple[int, int]:
+    """The class of the character at `at`, and the position after it."""
+    lead = np.int64(text[at])
+    if lead < 0x80:
+        return classes[lead], at + 1
+    if lead >= 0xF8:
+        return np.uint16(MARKER), at + 1  # type: ignore[return-value]
+    code = lead << 6 | text[at + 1] & 0x3F
+    if lead < 0xE0:
+        return classes[code & 0x7FF], at + 2
+    code = code << 6 | text[at + 2] & 0x3F
+    if lead < 0xF0:
+        return classes[code & 0xFFFF], at + 3
+    return classes[(code << 6 | text[at + 3] & 0x3F) & 0x1FFFFF], at + 4
+
+
+@kernel
+def _skip(text: Bytes, classes: Classes, at: int, wanted: int) -> int:
+    while True:
+        kind, after = _read(text, classes, at)
+        if not kind & wanted:
+            return at
+        at = after
+
+
+@kernel
+def _skip_contraction(text: Bytes, at: int, spelling: int) -> int:
+    if text[at] != _APOSTROPHE or spelling == NO_CONTRACTIONS:
+        return at
+    first, second = np.int64(text[at + 1]), np.int64(text[at + 2])
+    if spelling == ANY_CASE:
+        if first << 8 | second == _LONG_S:
+            return at + 3
+        first, second = first | _CASE_BIT, second | _CASE_BIT
+    elif spelling == ONE_CASE and not first & _CASE_BIT:
+        first, second = first ^ _CASE_BIT, second ^ _CASE_BIT
+    if first in (_S, _T, _M, _D):
+        return at + 2
+    if first == second == _L or (second == _E and first in (_V, _R)):
+        return at + 3
+    return at
+
+
+@kernel
+def _skip_cased_word(text: Bytes, classes: Classes, at: int) -> int:
+    last_uncased_end = 0
+    while True:
+        kind, after = _read(text, classes, at)
+        if kind & (UNCASED | MARK):
+            last_uncased_end = after
+        elif not kind & CAPITAL:
+            break
+        at = after
+    if kind & SMALL:
+        at = _skip(text, classes, at, SMALL | UNCASED | MARK)
+    elif last_uncased_end:
+        # The pattern backtracks to the last character that may count as small.
+        at = last_uncased_end
+    return _skip_contraction(text, at, ANY_CASE)
+
+
+@kernel
+def _skip_number(text: Bytes, classes: Classes, at: int, longest: int) -> int:
+    for _ in range(longest):
+        kind, after = _read(text, classes, at)
+        if not kind & NUMBER:
+            break
+        at = after
+    return at
+
+
+@kernel
+def _skip_punctuation(text: Bytes, classes: Classes, at: int, rules: Rules) -> int:
+    at = _skip(text, classes, at, PUNCTUATION)
+    if rules.line_ends_cut:
+        while text[at] in (_CR, _LF) or (rules.slash_follows_line_end and text[at] == _SLASH):
+            at += 1
+    return at
+
+
+@kernel
+def _skip_whitespace(text: Bytes, classes: Classes, start: int, rules: Rules) -> int:
+    at = last_character = start
+    last_line_end = 0
+    while True:
+        kind, after = _read(text, classes, at)
+        if not kind & SPACE:
+            break
+        if kind & LINE_END:
+            last_line_end = after
+        last_character, at = at, after
+    if kind & MARKER and rules.final_whitespace_stays_whole:
+        return at
+    if last_line_end and rules.line_ends_cut:
+        return last_line_end
+    # The last space of several is left to lead the next word.
+    return at if kind & MARKER or last_character == start else last_character
+
+
+@kernel
+def _split(text: Bytes, classes: Classes, rules: Rules, bounds: Int64s) -> int:
+    """Write the words' bounds, and return the number of words."""
+    letters = LETTER
+    if rules.marks_are_letters:
+        letters |= MARK | JOINER
+    if rules.follows_case:
+        letters |= MARK
+    words = at = bounds[0] = 0
+    while at < len(text) - PADDING:
+        start = body = at
+        kind, after = _read(text, classes, start)
+        if kind & (BLANK | PUNCTUATION) and not kind & letters:
+            # This character may lead a word of the next one's class.
+            if text[start] == _SPACE_BYTE:
+                leads = letters | PUNCTUATION | (NUMBER if rules.only_spaces_lead else 0)
+            else:
+                leads = 0 if rules.only_spaces_lead else letters
+            next_kind, _ = _read(text, classes, after)
+            if next_kind & leads:
+                kind, body = next_kind, after
+
+        at = _skip_contraction(text, start, rules.contractions)
+        if at > start:
+            pass
+        elif kind & letters and rules.follows_case:
+            at = _skip_cased_word(text, classes, body)
+        elif kind & letters:
+            at = _skip(text, classes, body, letters)
+        elif kind & PUNCTUATION:
+            at = _skip_punctuation(text, classes, body, rules)
+        elif kind & NUMBER:
+            at = _skip_number(text, classes, body, rules.longest_number)
+        elif kind & SPACE:
+            at = _skip_whitespace(text, classes, body, rules)
+        else:
+            at = after
+        words += 1
+        bounds[words] = at
+    return words
+
+
+@kernel
+def _add_totals(text: Bytes, classes: Classes, sides: Bytes, in_word: bool, result: Int64s) -> None:
+    at = 0
+    for side in sides:
+        start = at
+        words = unspaced_bytes = 0
+        while text[at] != END_BYTE:
+            kind, after = _read(text, classes, at)
+            is_space = kind & SPACE != 0
+            words += not (is_space | in_word)
+            in_word = not is_space
+            unspaced_bytes += (after - at) * (kind & UNSPACED != 0)
+            at = after
+        result[side, BYTES] += at - start
+        result[side, WORDS] += words
+        result[side, UNSPACED_BYTES] += unspaced_bytes
+        if at >= len(text) - PADDING:
+            break
+        result[side, DOCUMENTS] += 1
+        at += 1
+        in_word = False

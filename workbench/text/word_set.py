@@ -1,0 +1,129 @@
+"""Numbering distinct words in an open-addressing hash table."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import WorkbenchError
+from workbench.kernels import Bytes, Int32s, Int64s, Records, kernel, table_size, with_room
+from workbench.text.ragged import Ragged
+from workbench.text.scanner import PADDING
+
+MOST_BYTES = 1_000_000_000
+"""Of distinct words. With one separator each, their positions still fit 32 bits."""
+
+Eights: TypeAlias = NDArray[np.uint64]
+
+# Most words fit the head, so finding them touches nothing but their slot. Length 0 is free.
+_SLOT = np.dtype([("head", np.uint64), ("length", np.int32), ("word", np.int32)], align=True)
+_WORDS_PER_CALL = 1 << 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+
+
+class WordSet:
+    def __init__(self) -> None:
+        self._slots = np.zeros(0, _SLOT)
+        self._text = np.zeros(PADDING, np.uint8)
+        self._bounds = np.zeros(1, np.int64)
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def words(self) -> Ragged:
+        """In order of arrival."""
+        return Ragged(self._text, self._bounds[: self._count + 1])
+
+    def add(self, words: Ragged) -> Int32s:
+        """Return each word's number. Words must not be empty, and their text must be padded."""
+        numbers = np.empty(len(words), np.int32)
+        for start in range(0, len(words), _WORDS_PER_CALL):
+            some = words.rows(start, start + _WORDS_PER_CALL)
+            self._make_room(len(some), int(some.bounds[-1] - some.bounds[0]))
+            self._number(some, numbers[start:])
+        return numbers
+
+    def _number(self, words: Ragged, numbers: Int32s) -> None:
+        self._count = _number_words(
+            (words.values, _eights(words.values), words.bounds),
+            (self._text, _eights(self._text), self._bounds),
+            self._count,
+            self._slots,
+            numbers,
+        )
+
+    def _make_room(self, words: int, size: int) -> None:
+        size += int(self._bounds[self._count])
+        if size > MOST_BYTES:
+            raise WorkbenchError(
+                f"The text has over {MOST_BYTES // 10**9} GB of distinct words. Use a part of it."
+            )
+        self._text = with_room(self._text, size + PADDING)
+        self._bounds = with_room(self._bounds, self._count + words + 1)
+        if 4 * (self._count + words) > 3 * len(self._slots):
+            # Adding the words again writes each one over itself.
+            known = self.words
+            self._slots = np.zeros(table_size(self._count + words), _SLOT)
+            self._count = 0
+            self._number(known, np.empty(len(known), np.int32))
+
+
+def _eights(text: Bytes) -> Eights:
+    """A view whose element `i` is the eight bytes from position `i` on."""
+    return np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
+
+
+@kernel
+def _up_to_eight(eights: Eights, start: int, end: int) -> np.uint64:
+    return np.uint64(eights[start] & _FIRST_BYTES[min(end - start, 8)])
+
+
+@kernel
+def _same_tails(eights: Eights, start: int, others: Eights, other_start: int, length: int) -> bool:
+    for offset in range(8, length, 8):
+        difference = eights[start + offset] ^ others[other_start + offset]
+        if difference & _FIRST_BYTES[min(length - offset, 8)]:
+            return False
+    return True
+
+
+@kernel
+def _number_words(
+    words: tuple[Bytes, Eights, Int64s],
+    known: tuple[Bytes, Eights, Int64s],
+    count: int,
+    slots: Records,
+    numbers: Int32s,
+) -> int:
+    """Fill `numbers`, appending new words to the `count` known ones; return the new count."""
+    text, eights, bounds = words
+    known_text, known_eights, known_bounds = known
+    mask = len(slots) - 1
+    for index in range(len(bounds) - 1):
+        start, end = bounds[index], bounds[index + 1]
+        length = end - start
+        head = _up_to_eight(eights, start, end)
+        code = (head + np.uint64(length)) * _MIXER
+        for at in range(start + 8, end, 8):
+            code = (code ^ code >> np.uint64(32) ^ _up_to_eight(eights, at, end)) * _MIXER
+        place = np.int64((code ^ code >> np.uint64(32)) * _MIXER >> np.uint64(32)) & mask
+        while True:
+            slot = slots[place]
+            if slot["head"] == head and slot["length"] == length:
+                if length <= 8 or _same_tails(
+                    eights, start, known_eights, known_bounds[slot["word"]], length
+                ):
+                    break
+            elif slot["length"] == 0:
+                slot["head"], slot["length"], slot["word"] = head, length, count
+                for offset in range(length):
+                    known_text[known_bounds[count] + offset] = text[start + offset]
+                known_bounds[count + 1] = known_bounds[count] + length
+                count += 1
+                break
+            place = (place + 1) & mask
+        numbers[index] = slot["word"]
+    return count
