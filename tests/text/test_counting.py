@@ -64,7 +64,7 @@ def test_words_that_share_their_first_bytes_stay_apart_as_the_table_grows():
 def test_long_documents_stream_and_count_as_if_whole(pipeline):
     # Neither a letter that normalises to a mark nor a special token is a safe place to cut.
     documents = [
-        "".join(invented_prose(4000, seed=seed)).replace("\n", "ﾞ,a,猫。") for seed in range(6)
+        "".join(invented_prose(4000, seed=seed)).replace("\n", "ﾞ,a,猫。") for seed in range(8)
     ]
     never_cut = replace(pipeline, pattern=f"(?:{pipeline.pattern})")
     whole = count(in_blocks(documents, 10**7), never_cut, held_out=0.5)

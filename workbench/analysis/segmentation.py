@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import regex
 
 from workbench.analysis.evaluation import Evaluation
 from workbench.corpus.statistics import Meter
@@ -21,12 +22,8 @@ class Segmentation:
     evaluation: Evaluation
     is_exact: bool
     """Whether the ids decode to the text."""
-
-    def groups(self) -> Int64s:
-        """The bounds, in tokens, of the smallest groups that share no character with another."""
-        starts_group = np.ones(len(self.ids) + 1, np.bool)
-        starts_group[1:-1] = self.offsets[1:, 0] >= self.offsets[:-1, 1]
-        return np.flatnonzero(starts_group)
+    groups: Int64s
+    """Bounds, in tokens, that cut nothing which is drawn as one: é as two bytes, or कि."""
 
 
 def segment(tokenizer: Tokenizer, text: str) -> Segmentation:
@@ -40,4 +37,15 @@ def segment(tokenizer: Tokenizer, text: str) -> Segmentation:
         encoding.offset_array,
         Evaluation.of(meter.totals, len(encoding)),
         is_exact=tokenizer.decode(encoding.id_array) == text,
+        groups=_groups(text, encoding.offset_array),
     )
+
+
+def _groups(text: str, offsets: Int64s) -> Int64s:
+    starts_group = np.ones(len(offsets) + 1, np.bool)
+    starts_group[1:-1] = offsets[1:, 0] >= offsets[:-1, 1]
+    if not text.isascii():
+        starts_cluster = np.zeros(len(text), np.bool)
+        starts_cluster[[cluster.start() for cluster in regex.finditer(r"\X", text)]] = True
+        starts_group[1:-1] &= starts_cluster[offsets[1:, 0]]
+    return np.flatnonzero(starts_group)

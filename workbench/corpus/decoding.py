@@ -9,7 +9,12 @@ from workbench.errors import WorkbenchError
 
 
 class UndecodableTextError(WorkbenchError):
-    """Another encoding may read the file."""
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause} If it is text in another encoding, name that with the encoding option, "
+            "such as --encoding windows-1252."
+        )
+        self.cause = cause
 
 
 def check_encoding(encoding: str) -> None:
@@ -37,6 +42,5 @@ def decode(chunks: Iterable[bytes], encoding: str, source: object) -> Iterator[b
         codec = encoding if error.encoding == "charmap" else error.encoding
         raise UndecodableTextError(
             f"{source} is not {codec} text: line {line:,} has the byte "
-            f"0x{error.object[error.start]:02X}. If it is text in another encoding, name that "
-            "with the encoding option, such as --encoding windows-1252."
+            f"0x{error.object[error.start]:02X}."
         ) from error

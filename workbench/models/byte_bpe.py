@@ -73,7 +73,9 @@ class ByteBpe(Tokenizer):
     @cached_property
     def merge_ids(self) -> Int32s:
         results = np.arange(ALPHABET_SIZE, self._symbol_count, dtype=np.int32)
-        return np.column_stack([self._pairs, results]) + np.int32(self._first_ordinary_id)
+        merges = np.column_stack([self._pairs, results])
+        merges += self._first_ordinary_id
+        return merges
 
     def encode(self, text: str, *, specials_as_text: bool = False) -> Encoding:
         marked, found = self._cut(to_utf8(text), specials_as_text)

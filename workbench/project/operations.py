@@ -90,10 +90,11 @@ def sample_of(project: Project, corpora: Sequence[Corpus]) -> Job[list[str]]:
     return sample.texts
 
 
-def preview_of(project: Project, corpus: Corpus, most_bytes: int = 4000) -> list[str]:
-    """The first documents, as far as they fit."""
+def preview_of(project: Project, corpus: Corpus, most_bytes: int = 2000) -> str:
+    """The start of the text, without blank lines."""
     start = next(read_blocks(project.database, [corpus])).data[:most_bytes]
-    return [document.decode(errors="ignore") for document in start.split(DOCUMENT_END)]
+    lines = start.replace(DOCUMENT_END, b"\n").decode(errors="ignore").splitlines()
+    return "\n".join(line for line in lines if line.strip())
 
 
 def save_copy(project: Project, target: Path) -> Job[None]:

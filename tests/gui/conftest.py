@@ -1,0 +1,52 @@
+import threading
+
+import pytest
+
+from tests.gui.driver import Driver
+from workbench.analysis.warm_up import warm_up
+from workbench.jobs import finish
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _kernels():
+    """Compiled up front, so that no wait in a test includes it."""
+    finish(warm_up())
+
+
+@pytest.fixture
+def launch(qtbot, qapp, tmp_path):
+    """Opens a window; all of them share one home folder."""
+    qapp.setStyle("Fusion")
+    threads = threading.active_count()
+    drivers = []
+
+    def launch(project=tmp_path / "test.tokproj", *, settle=True):
+        drivers.append(driver := Driver(qtbot, tmp_path, project))
+        if settle:
+            driver.settle()
+        return driver
+
+    yield launch
+    unread = [text for driver in drivers for text in driver.open_messages()]
+    for driver in drivers:
+        driver.window.close()
+        driver.window.deleteLater()
+    assert unread == []
+    assert threading.active_count() == threads
+
+
+@pytest.fixture
+def user(launch, prose_file):
+    """A window with a corpus, ready to train to size 400."""
+    driver = launch()
+    driver.drop(prose_file)
+    driver.settle()
+    driver.enter("vocab_size", "400")
+    return driver
+
+
+@pytest.fixture
+def trained(user):
+    user.press("Train")
+    user.settle()
+    return user

@@ -1,0 +1,139 @@
+"""Works the real window as a user does: by clicks, keys and drops."""
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+)
+
+from workbench.gui.window import MainWindow
+from workbench.gui.workers import Worker
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def cells(table):
+    model = table.model()
+    columns = range(model.columnCount())
+    return [[model.index(r, c).data().strip() for c in columns] for r in range(model.rowCount())]
+
+
+class Driver:
+    def __init__(self, qtbot, home, project):
+        self.qtbot = qtbot
+        self.window = MainWindow(home)
+        self.workspace = self.window.workspace
+        self.window.show()
+        self._activate()
+        self.window.start(project)
+
+    def _activate(self):
+        """Offscreen, no window manager does this when a dialog closes."""
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+
+    def shortcut(self, key):
+        self._activate()
+        self.qtbot.keyClick(self.window, key)
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def settle(self):
+        """Wait until all work is done, apart from that of a paused run."""
+        transport = self.window.training.transport
+
+        def is_idle():
+            is_paused = transport.throttle and transport.throttle.is_paused
+            resting = transport.worker if is_paused and not transport.throttle.is_stopped else None
+            return not any(w.is_busy for w in self.window.findChildren(Worker) if w is not resting)
+
+        self.wait(is_idle)
+
+    @property
+    def size(self):
+        return self.window.size_bar.size_box.value()
+
+    @property
+    def experiments(self):
+        return [row[:2] for row in cells(self.window.experiments.table)]
+
+    @property
+    def tokens(self):
+        return cells(self.window.segmentation.tokens)
+
+    def button(self, text, within=None):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        (found,) = (b for b in buttons if b.isVisible() and b.text().replace("&", "") == text)
+        return found
+
+    def press(self, text, within=None):
+        button = self.button(text, within)
+        assert button.isEnabled()
+        self.qtbot.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+
+    def menu(self, text):
+        actions = {a for menu in self.window.findChildren(QMenu) for a in menu.actions()}
+        found = next(a for a in actions if a.text().replace("&", "") == text)
+        assert found.isEnabled()
+        found.trigger()
+
+    def type(self, widget, text):
+        widget.selectAll()
+        self.qtbot.keyClicks(widget, text)
+
+    def enter(self, option, text):
+        widget = self.window.training.form.inputs[option].widget
+        self.type(widget if isinstance(widget, QLineEdit) else widget.lineEdit(), text)
+
+    def choose(self, option, text):
+        training = self.window.training
+        box = (training.pace if option == "pace" else training.form.inputs[option]).widget
+        assert box.findText(text) >= 0
+        box.setCurrentText(text)
+
+    def click_row(self, table, row):
+        index = table.model().index(row, 0)
+        table.scrollTo(index)
+        centre = table.visualRect(index).center()
+        self.qtbot.mouseClick(table.viewport(), LEFT, pos=centre)
+
+    def slide_to(self, size):
+        self.type(self.window.size_bar.size_box, str(size))
+        self.qtbot.keyClick(self.window.size_bar.size_box, Qt.Key.Key_Return)
+        self.settle()
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        how = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(self.window, entering := QDragEnterEvent(QPointF(50, 50), *how))
+        assert entering.isAccepted()
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(50, 50), *how))
+
+    def dialog(self, kind):
+        def shown():
+            return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+
+        self.wait(shown)
+        return shown()[-1]
+
+    def pick_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.settle()
+
+    def read_message(self, answer="OK"):
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        self.press(answer, box)
+        return text
+
+    def open_messages(self):
+        return [box.text() for box in self.window.findChildren(QMessageBox) if box.isVisible()]

@@ -1,0 +1,263 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog
+
+import workbench
+from tests.gui.driver import cells
+from tests.support import PROSE, train
+from workbench.analysis import warm_up
+from workbench.errors import WorkbenchError
+from workbench.gui.training import job, throttle
+from workbench.gui.training.fields import parse_percent, parse_size
+from workbench.text import custom_pattern
+from workbench.training.settings import Settings
+
+
+def step_to(user, size):
+    user.press("Step")
+    user.wait(lambda: user.workspace.run and user.size == 257)
+    for _ in range(size - 257):
+        user.press("Step")
+    user.wait(lambda: user.size == size)
+
+
+def test_step_from_the_start_makes_one_merge_and_stop_keeps_it(user, qtbot):
+    step_to(user, 257)
+    qtbot.wait(200)
+    assert len(cells(user.window.history.table)) == 1
+    assert user.button("Pause").isChecked()
+
+    user.press("Stop")
+    user.settle()
+
+    assert user.experiments == [["prose, byte-bpe", "257"]]
+    assert "stopped at 257 of 400" in user.window.remark.text()
+    stored = user.workspace.project.load("prose, byte-bpe")
+    assert stored.merges == train(PROSE, vocab_size=257, held_out=0.05).merges
+
+
+def test_closing_mid_run_keeps_what_was_learned(user):
+    step_to(user, 260)
+
+    user.window.close()
+
+    (experiment,) = workbench.Project.open(user.workspace.project.path).experiments()
+    assert experiment.vocab_size == 260
+
+
+def test_opening_another_project_mid_run_saves_into_the_first(user, tmp_path):
+    first = user.workspace.project
+    step_to(user, 259)
+
+    user.menu("New Project…")
+    user.pick_file(tmp_path / "second")
+
+    assert user.workspace.project.path.name == "second.tokproj"
+    assert (user.experiments, user.tokens, cells(user.window.history.table)) == ([], [], [])
+    assert [experiment.vocab_size for experiment in first.experiments()] == [259]
+
+
+def test_stop_cancels_a_run_that_waits_for_the_kernels(user, launch, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(warm_up, "warm_up", lambda: iter([compiled.wait(60)]))
+    user.window.close()
+    user = launch(settle=False)
+    user.wait(lambda: user.workspace.selected_corpora)
+
+    user.press("Train")
+    user.wait(lambda: "Waiting" in user.window.training_status.stage.text())
+    user.press("Stop")
+
+    assert user.button("Train").isEnabled()
+    compiled.set()
+    user.settle()
+    assert user.experiments == user.workspace.project.experiments() == []
+
+
+def test_the_size_stays_where_it_was_put_while_the_run_goes_on(user):
+    step_to(user, 262)
+    user.slide_to(258)
+
+    user.press("Pause")
+    user.settle()
+
+    assert (user.size, user.workspace.tokenizer.vocab_size) == (258, 400)
+
+
+def test_an_earlier_experiment_can_be_looked_at_mid_run(trained):
+    step_to(trained, 258)
+
+    trained.click_row(trained.window.experiments.table, 0)
+    trained.settle()
+    assert trained.size == 400
+    trained.click_row(trained.window.experiments.table, 1)
+    assert trained.size == 258
+
+
+def test_play_replays_the_history_and_obeys_the_controls(trained, qtbot):
+    trained.choose("pace", "1 a second")
+    trained.press("Play")
+    trained.wait(lambda: trained.size >= 257)
+    trained.press("Pause")
+    paused_at = trained.size
+    trained.press("Step")
+    qtbot.wait(200)
+    assert trained.size == paused_at + 1 < 300
+
+    trained.choose("pace", "100 a second")
+    trained.press("Pause")
+    trained.wait(trained.button("Play").isEnabled)
+
+    assert trained.size == 400
+    assert len(trained.experiments) == 1
+
+
+def test_keep_this_size_and_retrain_on_all_text(trained):
+    trained.slide_to(350)
+    trained.press("Keep This Size")
+    trained.settle()
+    trained.press("Retrain on All Text")
+    trained.settle()
+
+    _, kept, retrained = (trained.workspace.project.load(name) for name, _ in trained.experiments)
+    assert kept.merges == train(PROSE, vocab_size=350, held_out=0.05).merges
+    assert retrained.merges == train(PROSE, vocab_size=350).merges != kept.merges
+    assert not trained.button("Retrain on All Text").isEnabled()
+
+
+def test_a_run_that_cannot_be_saved_stays_on_show(user, monkeypatch):
+    def refuse(*_):
+        raise WorkbenchError("The disk is full.")
+
+    monkeypatch.setattr(job, "keep", refuse)
+
+    user.press("Train")
+
+    assert "The disk is full. The tokenizer is still here" in user.read_message()
+    assert user.experiments == [["Not saved", "400"]]
+    user.press("Keep This Size")
+    user.settle()
+    assert [each.vocab_size for each in user.workspace.project.experiments()] == [400]
+
+
+def test_the_form_gives_the_settings_of_a_preset_and_notices_changes(user):
+    form = user.window.training.form
+
+    user.choose("preset", "GPT-4 style")
+    assert form.settings() == Settings.from_options("gpt4", vocab_size=400, held_out=0.05)
+
+    user.press("More options (2 set)…")
+    user.press("Lowercase")
+    user.choose("digits", "One by one")
+    assert form.inputs["preset"].widget.currentText() == "Custom"
+    assert form.settings() == Settings.from_options(
+        "gpt4", vocab_size=400, held_out=0.05, lowercase=True, digits="single"
+    )
+    assert all(each.widget.toolTip() for each in form.inputs.values())
+
+
+def test_the_form_shows_any_stored_settings_unchanged(user):
+    settings = Settings.from_options(
+        pattern=r"\S+",
+        special_tokens=[" <a>", "\n\n"],
+        normalize="nfc",
+        max_token_length=7,
+        ties="first-seen",
+        held_out=0.07,
+    )
+
+    user.window.training.form.show_settings(settings)
+
+    assert user.window.training.form.settings() == settings
+
+
+def test_nothing_is_held_out_of_a_few_documents(user, tmp_path):
+    (tmp_path / "few.txt").write_text("one\ntwo\n")
+
+    user.drop(tmp_path / "few.txt")
+    user.settle()
+    assert user.window.training.form.settings().held_out == 0
+    user.click_row(user.window.corpora.table, 0)
+    assert user.window.training.form.settings().held_out == 0.05
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "cause"),
+    [
+        ("vocab_size", "100", "below the minimum of 256"),
+        ("vocab_size", "lots", "not a whole number"),
+        ("held_out", "150", "not a percentage below 100"),
+        ("pattern", "(a", "not a valid regular expression"),
+        ("pattern", r"(?:.|\S)+\d\d\d\d\d", "ran away"),
+    ],
+)
+def test_bad_options_get_a_message_and_change_nothing(trained, monkeypatch, option, text, cause):
+    monkeypatch.setattr(custom_pattern, "SECONDS_PER_DOCUMENT", 0.05)
+    before = trained.workspace.project.path.read_bytes()
+    trained.choose("split", "Pattern")
+    trained.enter(option, text)
+
+    trained.press("Train")
+
+    assert cause in trained.read_message()
+    trained.settle()
+    assert trained.workspace.project.path.read_bytes() == before
+    assert (trained.experiments, trained.size) == ([["prose, byte-bpe", "400"]], 400)
+    assert trained.button("Train").isEnabled()
+
+
+def test_bad_files_get_a_message_and_change_nothing(user, tmp_path):
+    before = user.workspace.project.corpora()
+    (tmp_path / "empty.txt").touch()
+    (tmp_path / "a&amp;b.txt").write_bytes(b"caf\xe9 noir")
+
+    user.drop(tmp_path / "empty.txt")
+    assert "corpus is empty" in user.read_message()
+    user.drop(tmp_path / "absent.txt")
+    assert "Cannot read" in user.read_message()
+    user.drop(tmp_path / "a&amp;b.txt")
+    question = user.dialog(QInputDialog)
+    assert "a&amp;amp;b.txt is not utf-8 text: line 1" in question.labelText()
+    assert user.workspace.project.corpora() == before
+
+    user.press("Try Again", question)
+    user.settle()
+    assert user.window.corpora.preview.toPlainText() == "café noir"
+
+
+def test_training_without_a_corpus_says_what_to_do(launch):
+    user = launch()
+
+    user.shortcut(Qt.Key.Key_F5)
+
+    assert "Add Files" in user.read_message()
+
+
+def test_numbers_as_people_type_them():
+    sizes = ["32000", " 32,000", "32.000", "32 000", "32'000", "32k", "32 K"]
+
+    assert {parse_size(text) for text in sizes} == {32_000}
+    assert {parse_percent(text) for text in ["2.5", "2,5 %", "2.5%"]} == {0.025}
+    with pytest.raises(WorkbenchError):
+        parse_size("32.5")
+
+
+def test_the_throttle_keeps_its_pace_and_forgets_a_pause(monkeypatch):
+    now = 0.0
+    monkeypatch.setattr(throttle.time, "monotonic", lambda: now)
+    paced = throttle.Throttle(10)
+    assert paced.take(99) == 1
+
+    taken = 0
+    for tick in range(1, 65):
+        now = tick / 32 + 0.001
+        taken += paced.take(99)
+    assert taken == 20
+
+    paced.set_paused(True)
+    now += 60
+    assert paced.take(99) == 0
+    paced.set_paused(False)
+    assert paced.take(99) == 1

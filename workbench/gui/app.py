@@ -1,0 +1,90 @@
+"""Starting the window, or saying why it cannot start."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from importlib.resources import files
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_data_path
+
+from workbench.errors import WorkbenchError, file_errors
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_WITHOUT_WINDOW = (
+    "The command line does the same work without one: try `workbench train FILE -o DIR`, "
+    "or `workbench --help`."
+)
+
+
+def open_window(project: Path | None) -> int:
+    application = _start_qt()
+
+    from PySide6.QtCore import QTimer
+    from PySide6.QtGui import QIcon
+
+    from workbench.gui.window import LOG_NAME, MainWindow
+
+    home = user_data_path("tokenizer-workbench", appauthor=False)
+    with file_errors("write in", home):
+        home.mkdir(parents=True, exist_ok=True)
+        log = RotatingFileHandler(home / LOG_NAME, maxBytes=10**6, backupCount=1, encoding="utf-8")
+    logging.basicConfig(handlers=[log], format="%(asctime)s %(levelname)s %(message)s")
+    application.setWindowIcon(QIcon(str(files("workbench.resources") / "icon.svg")))
+    window = MainWindow(home)
+    sys.excepthook = lambda _, error, __: window.show_error(error)
+    window.show()
+    window.start(project)
+
+    for interruption in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interruption, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
+    # Python handles a signal only when it gets to run.
+    heartbeat = QTimer(window, interval=250)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    favour_the_gui_thread()
+    return application.exec()
+
+
+def favour_the_gui_thread() -> None:
+    # Each call from Qt into Python waits for the GIL, and a repaint makes hundreds.
+    sys.setswitchinterval(0.0005)
+    # What has been imported stays, and a full collection that visits it would stall a repaint.
+    gc.freeze()
+
+
+def _start_qt() -> "QApplication":
+    needs_display = sys.platform not in ("win32", "darwin")
+    if needs_display and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise WorkbenchError(f"There is no display to open the window on. {_WITHOUT_WINDOW}")
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise WorkbenchError(
+            f"The window needs a system library that is missing ({error}). On Debian and Ubuntu, "
+            f"./run installs it. {_WITHOUT_WINDOW}"
+        ) from error
+
+    warnings = []
+
+    def explain_failure(kind: QtMsgType, _: object, text: str) -> None:
+        if kind != QtMsgType.QtFatalMsg:
+            warnings.append(text)
+            return
+        cause = warnings[0] if warnings else text
+        print(f"Error: The display cannot be used ({cause}). {_WITHOUT_WINDOW}", file=sys.stderr)
+        # Qt would abort with a core dump, and no exception can pass through it.
+        os._exit(1)
+
+    previous = qInstallMessageHandler(explain_failure)
+    application = QApplication(["tokenizer-workbench"])
+    qInstallMessageHandler(previous)
+    application.setStyle("Fusion")
+    return application

@@ -1,0 +1,46 @@
+"""A plot axis that labels a logarithmic scale with round numbers."""
+
+import math
+from typing import Any
+
+import pyqtgraph as pg
+
+_PIXELS_PER_TICK = {"bottom": 70, "left": 26}
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """If `is_logarithmic`, positions are the base-10 logarithms of the values."""
+
+    def __init__(self, side: str, *, is_logarithmic: bool = False) -> None:
+        super().__init__(side)
+        self.is_logarithmic = is_logarithmic
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=0, tickLength=4)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> Any:
+        room = max(pixels / _PIXELS_PER_TICK[self.orientation], 2)
+        if not self.is_logarithmic:
+            return [(1, _even_ticks(low, high, room))]
+        if high - low < 0.7:
+            values = [value for value in _even_ticks(10**low, 10**high, room) if value % 1 == 0]
+            return [(1, [math.log10(value) for value in values])]
+        for multiples in ((1, 2, 5), (1, 3), (1,)):
+            powers = range(max(math.floor(low), 0), math.ceil(high) + 1)
+            ticks = [power + math.log10(each) for power in powers for each in multiples]
+            ticks = [tick for tick in ticks if low <= tick <= high]
+            if len(ticks) <= room:
+                break
+        return [(1, ticks)]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.is_logarithmic:
+            return [f"{round(10**value):,}" for value in values]
+        return [f"{value:,g}" for value in values]
+
+
+def _even_ticks(low: float, high: float, most: float) -> list[float]:
+    if high <= low:
+        return []
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(power * each for each in (1, 2, 5, 10) if (high - low) / (power * each) <= most)
+    return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -1,0 +1,134 @@
+"""The menu bar. The panels own their actions; it only arranges them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+
+from workbench.analysis.curves import CURVES
+from workbench.gui import dialogs
+from workbench.gui.training.throttle import PACES
+from workbench.gui.widgets import action
+from workbench.version import VERSION
+
+if TYPE_CHECKING:
+    from workbench.gui.window import MainWindow
+
+_SEPARATOR = None
+_THEMES = {"system": "As the Desktop", "light": "Light", "dark": "Dark"}
+_EDITS = {
+    "&Undo": "undo",
+    "&Redo": "redo",
+    "Cu&t": "cut",
+    "&Copy": "copy",
+    "&Paste": "paste",
+    "Select &All": "selectAll",
+}
+
+
+def build_menus(window: "MainWindow") -> None:
+    files, training, measure = window.project_files, window.training, window.plot.measure
+
+    def add(title: str, items: Iterable[QAction | QMenu | None]) -> None:
+        menu = window.menuBar().addMenu(title)
+        for item in items:
+            if item is _SEPARATOR:
+                menu.addSeparator()
+            else:
+                menu.addAction(item.menuAction() if isinstance(item, QMenu) else item)
+
+    def one_of(
+        title: str,
+        labels: Mapping[Any, str],
+        get: Callable[[], Any],
+        choose: Callable[[Any], object],
+    ) -> QMenu:
+        menu = QMenu(title, window)
+        group = QActionGroup(menu)
+        options = {
+            value: group.addAction(action(menu, text, partial(choose, value), checkable=True))
+            for value, text in labels.items()
+        }
+        menu.addActions(group.actions())
+
+        def tick() -> None:
+            for value, option in options.items():
+                option.setChecked(value == get())
+
+        menu.aboutToShow.connect(tick)
+        return menu
+
+    add(
+        "&File",
+        [
+            *(files.new_action, files.open_action, files.recent_menu, files.copy_action),
+            *(_SEPARATOR, *window.corpora.add_actions),
+            *(_SEPARATOR, window.experiments.export_action),
+            *(_SEPARATOR, action(window, "&Quit", window.close, "Ctrl+Q")),
+        ],
+    )
+    add(
+        "&Edit",
+        [
+            *(
+                action(window, text, partial(_edit, name), _standard_key(name))
+                for text, name in _EDITS.items()
+            ),
+            *(_SEPARATOR, window.history.find_action),
+        ],
+    )
+    add(
+        "&View",
+        [
+            *(window.segmentation.whitespace_action, window.segmentation.list_action),
+            one_of(
+                "&Plot",
+                {number: curve.label for number, curve in enumerate(CURVES.values())},
+                measure.currentIndex,
+                measure.setCurrentIndex,
+            ),
+            one_of("&Theme", _THEMES, window.theme_name, window.set_theme),
+            *(_SEPARATOR, *(dock.toggleViewAction() for dock in window.docks)),
+            action(window, "&Reset Layout", window.reset_layout),
+        ],
+    )
+    add(
+        "&Train",
+        [
+            *(training.train_action, training.pause_action, training.step_action),
+            *(training.stop_action, training.play_action),
+            one_of("P&ace", PACES, training.pace.get, training.pace.set),
+            training.form.more_action,
+            *(_SEPARATOR, *window.size_bar.step_actions),
+            *(window.size_bar.keep_action, training.retrain_action),
+        ],
+    )
+    log = QUrl.fromLocalFile(str(window.log_path))
+    add(
+        "&Help",
+        [
+            action(window, "Open the &Log", lambda: QDesktopServices.openUrl(log)),
+            action(window, "&About", lambda: _about(window)),
+        ],
+    )
+
+
+def _standard_key(method: str) -> QKeySequence.StandardKey:
+    return QKeySequence.StandardKey[method[0].upper() + method[1:]]
+
+
+def _edit(method: str) -> None:
+    if command := getattr(QApplication.focusWidget(), method, None):
+        command()
+
+
+def _about(window: "MainWindow") -> None:
+    text = (
+        f"Tokenizer Workbench {VERSION}\n\n"
+        "Select a corpus and press F5 to train. Drag the size slider to see every smaller "
+        "vocabulary, and export the one that you want. Finished work is saved at once."
+    )
+    dialogs.open_once(dialogs.message(window, text, QMessageBox.Icon.Information))

@@ -1,0 +1,132 @@
+"""A text box that colours its tokens.
+
+It uses extra selections, because character formats would break the shaping of Arabic, Devanagari
+and Burmese. Those are slow, so only the visible text gets them.
+"""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QTimer
+from PySide6.QtGui import QColor, QResizeEvent, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from workbench.analysis.segmentation import Segmentation
+from workbench.gui.theme import current_theme
+from workbench.kernels import Int64s
+from workbench.text.ragged import bounds_of
+from workbench.text.unicode import code_points
+
+_MOST_COLOURED = 4000
+_WHITESPACE_FLAGS = (
+    QTextOption.Flag.ShowTabsAndSpaces | QTextOption.Flag.ShowLineAndParagraphSeparators
+)
+
+
+def group_spans(segmentation: Segmentation) -> Int64s:
+    """Each group's (start, end) in UTF-16 units, which is how Qt counts."""
+    position_of = bounds_of(1 + (code_points(segmentation.text) > 0xFFFF))
+    first, after = segmentation.groups[:-1], segmentation.groups[1:]
+    offsets = segmentation.offsets
+    return np.take(position_of, np.column_stack([offsets[first, 0], offsets[after - 1, 1]]))
+
+
+class TokenEditor(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Type or paste any text to see its tokens.")
+        self.setObjectName("editor")
+        self.setAccessibleName("Text to segment")
+        self.setTabChangesFocus(True)
+        # Dropped files are for the window, which imports them.
+        self.setAcceptDrops(False)
+        self._groups: Int64s = np.zeros(1, np.int64)
+        self._spans: Int64s | None = None
+        """Absent while the text is newer than its segmentation."""
+        self._marked_token: int | None = None
+        self._recolour_soon = QTimer(self, singleShot=True, interval=0)
+        self._recolour_soon.timeout.connect(self._recolour)
+        self.verticalScrollBar().valueChanged.connect(lambda: self._recolour_soon.start())
+        self.textChanged.connect(self._forget_spans)
+
+    def text(self) -> str:
+        # toPlainText() would turn no-break spaces into spaces.
+        return self.document().toRawText().replace("\u2029", "\n")
+
+    def show_tokens(self, groups: Int64s, spans: Int64s) -> None:
+        self._groups, self._spans, self._marked_token = groups, spans, None
+        self._recolour()
+
+    def clear_tokens(self) -> None:
+        self.show_tokens(np.zeros(1, np.int64), np.zeros((0, 2), np.int64))
+
+    def show_whitespace(self, visible: bool) -> None:
+        option = self.document().defaultTextOption()
+        option.setFlags(_WHITESPACE_FLAGS if visible else QTextOption.Flag(0))
+        self.document().setDefaultTextOption(option)
+
+    def mark_token(self, token: int) -> None:
+        if self._spans is not None:
+            cursor = self.textCursor()
+            cursor.setPosition(int(self._spans[self._group_of(token), 0]))
+            self.setTextCursor(cursor)
+            self._marked_token = token
+            self._recolour()
+
+    def token_at_cursor(self) -> int | None:
+        if self._spans is None or not len(self._spans):
+            return None
+        position = self.textCursor().position()
+        group = int(self._spans[:, 0].searchsorted(position, "right")) - 1
+        return int(self._groups[max(group, 0)])
+
+    def colour_of(self, token: int) -> str:
+        colours = current_theme().tokens
+        return colours[self._group_of(token) % len(colours)]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._recolour_soon.start()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._recolour_soon.start()
+
+    def _group_of(self, token: int) -> int:
+        return int(self._groups.searchsorted(token, "right")) - 1
+
+    def _forget_spans(self) -> None:
+        self._spans = None
+
+    def _visible_groups(self, spans: Int64s) -> range:
+        # Either corner may be a line's start, as the line may run from right to left.
+        right, bottom = self.viewport().width(), self.viewport().height()
+        top_line = self.cursorForPosition(QPoint(0, 0))
+        top_line.movePosition(QTextCursor.MoveOperation.StartOfLine)
+        bottom_line = self.cursorForPosition(QPoint(right, bottom))
+        bottom_line.movePosition(QTextCursor.MoveOperation.EndOfLine)
+        first = int(spans[:, 1].searchsorted(top_line.position(), "right"))
+        after = int(spans[:, 0].searchsorted(bottom_line.position(), "right"))
+        return range(first, min(after, first + _MOST_COLOURED))
+
+    def _recolour(self) -> None:
+        if self._spans is None:
+            return
+        theme = current_theme()
+        marked = None if self._marked_token is None else self._group_of(self._marked_token)
+        selections = []
+        for group in self._visible_groups(self._spans):
+            style = QTextCharFormat()
+            style.setBackground(QColor(theme.tokens[group % len(theme.tokens)]))
+            if self._groups[group + 1] - self._groups[group] > 1:
+                style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+                style.setUnderlineColor(QColor(theme.text))
+            if group == marked:
+                style.setBackground(QColor(theme.accent))
+                style.setForeground(QColor(theme.on_accent))
+            start, end = self._spans[group].tolist()
+            cursor = QTextCursor(self.document())
+            cursor.setPosition(start)
+            cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            selection = QTextEdit.ExtraSelection()
+            selection.cursor, selection.format = cursor, style
+            selections.append(selection)
+        self.setExtraSelections(selections)

@@ -1,0 +1,186 @@
+"""Typed text, its tokens and its totals, at the current size."""
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from workbench.analysis.segmentation import Segmentation, segment
+from workbench.errors import WorkbenchError
+from workbench.gui.segmentation.editor import TokenEditor, group_spans
+from workbench.gui.tables import Column, Table, token_text
+from workbench.gui.widgets import (
+    STRETCH,
+    Card,
+    action,
+    button,
+    column,
+    heading,
+    label,
+    row,
+    tooltip,
+)
+from workbench.gui.workers import Worker, job_of
+from workbench.gui.workspace import Workspace
+from workbench.kernels import Int64s
+
+EXAMPLE = (
+    "A tokenizer decides what a model gets to read. Common words stay whole, while "
+    "unfamiliarities such as Llanfairpwll or 3.14159 fall apart.\n"
+    "Type or paste your own text here."
+)
+
+_FIGURES = {
+    "tokens": "How many tokens this text takes.",
+    "characters": "How many Unicode code points it has.",
+    "bytes per token": "Its size in UTF-8, divided by its tokens. Higher is better.",
+    "tokens per word": "Words are what spaces separate; not shown for scripts without spaces.",
+    "round trip": "Whether the tokens decode to exactly this text. Normalising changes it.",
+}
+
+
+class SegmentationPanel(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._worker = Worker(self)
+        self._is_stale = False
+        self._is_edited = False
+        self.segmentation: Segmentation | None = None
+        self.editor = TokenEditor()
+        self.editor.setPlainText(EXAMPLE)
+        self.tokens = Table(
+            "Tokens",
+            [Column("Token", self._token), Column("Id", self._id, "000,000")],
+        )
+        self.tokens.setFixedWidth(self.fontMetrics().horizontalAdvance("x" * 27))
+        self.tokens.rows.background = self.editor.colour_of
+        self.tokens.rows.describe = self._describe
+        self.whitespace_action = action(
+            self,
+            "&Whitespace",
+            lambda: self.editor.show_whitespace(self.whitespace_action.isChecked()),
+            "Ctrl+Shift+W",
+            "Show spaces, tabs and line ends.",
+            checkable=True,
+        )
+        self.list_action = action(
+            self,
+            "Token &List",
+            lambda: self.tokens.setVisible(self.list_action.isChecked()),
+            "Ctrl+L",
+            "List the tokens with their ids.",
+            checkable=True,
+        )
+        self.list_action.setChecked(True)
+        self.hint = label(style="muted", wrap=True)
+        self.figures = {name: label("–", "figure") for name in _FIGURES}
+        totals = QHBoxLayout()
+        totals.setSpacing(22)
+        for name, figure in self.figures.items():
+            caption = label(name, "muted")
+            for widget in (figure, caption):
+                widget.setToolTip(tooltip(_FIGURES[name]))
+            totals.addLayout(pair := column(figure, caption))
+            pair.setSpacing(0)
+        totals.addStretch()
+        toggles = (button(self.whitespace_action), button(self.list_action))
+        self.lay_out(
+            column(
+                row(heading("Segmentation"), STRETCH, *toggles),
+                row(self.editor, self.tokens),
+                self.hint,
+                totals,
+            )
+        )
+
+        self.editor.textChanged.connect(self._text_changed)
+        self.editor.cursorPositionChanged.connect(self._follow_cursor)
+        self.tokens.rows_chosen.connect(self._mark)
+        workspace.selection_changed.connect(self._worker.cancel)
+        workspace.size_changed.connect(self._update)
+        self._update()
+
+    def _text_changed(self) -> None:
+        self._is_edited = True
+        self._update()
+
+    def _update(self) -> None:
+        """Changes that come while a job runs wait for it, so even a long text keeps up."""
+        self._is_stale = self._worker.is_busy
+        tokenizer = self._workspace.sized
+        if tokenizer is None:
+            self._clear("Press Train (F5), and this text will be shown as tokens.")
+        elif not self._is_stale:
+            text, self._is_edited = self.editor.text(), False
+
+            def work() -> tuple[Segmentation, Int64s]:
+                segmentation = segment(tokenizer, text)
+                return segmentation, group_spans(segmentation)
+
+            job = self._workspace.kernels.then(job_of(work))
+            self._worker.enqueue(job, lambda result: self._show(*result), self._fail)
+
+    def _show(self, segmentation: Segmentation, spans: Int64s) -> None:
+        if not self._is_edited:
+            self.segmentation = segmentation
+            self.editor.show_tokens(segmentation.groups, spans)
+            self.tokens.show_rows(len(segmentation.ids))
+            totals = segmentation.evaluation
+            for name, text in {
+                "tokens": f"{totals.tokens:,}",
+                "characters": f"{len(segmentation.text):,}",
+                "bytes per token": _ratio(totals.bytes_per_token),
+                "tokens per word": _ratio(totals.tokens_per_word),
+                "round trip": "Exact" if segmentation.is_exact else "Changed",
+            }.items():
+                self.figures[name].setText(text)
+            is_shared = len(spans) < len(segmentation.ids)
+            self._set_hint("Dotted characters take several tokens each." if is_shared else "")
+        if self._is_stale:
+            self._update()
+
+    def _fail(self, error: BaseException) -> None:
+        self._clear(str(error))
+        if not isinstance(error, WorkbenchError):
+            self._workspace.failed.emit(error)
+        if self._is_stale:
+            self._update()
+
+    def _clear(self, reason: str) -> None:
+        self.tokens.show_rows(0)
+        self.segmentation = None
+        self.editor.clear_tokens()
+        self._set_hint(reason)
+        for figure in self.figures.values():
+            figure.setText("–")
+
+    def _set_hint(self, text: str) -> None:
+        self.hint.setText(text)
+        self.hint.setVisible(bool(text))
+
+    def _mark(self, rows: list[int]) -> None:
+        if rows:
+            self.editor.mark_token(rows[0])
+
+    def _follow_cursor(self) -> None:
+        token = self.editor.token_at_cursor()
+        if token is not None and self.editor.hasFocus():
+            self.tokens.scroll_to_centre(token)
+
+    def _token(self, row: int) -> str:
+        shown = self.segmentation
+        return token_text(shown.tokenizer, int(shown.ids[row])) if shown else ""
+
+    def _id(self, row: int) -> str:
+        return str(self.segmentation.ids[row]) if self.segmentation else ""
+
+    def _describe(self, row: int) -> str:
+        if self.segmentation is None:
+            return ""
+        token = self.segmentation.tokenizer.token(int(self.segmentation.ids[row]), most_bytes=64)
+        data = token.data.hex(" ").upper()
+        return (
+            f"{self._token(row)}\nToken {row + 1:,} of the text, {token.kind.value}\nBytes: {data}"
+        )
+
+
+def _ratio(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"

@@ -1,0 +1,119 @@
+"""The size slider, which every view follows."""
+
+import math
+
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSlider, QSpinBox
+
+from workbench.gui.widgets import Card, action, button, label, row, tooltip
+from workbench.gui.workers import Worker
+from workbench.gui.workspace import Run, Workspace
+from workbench.jobs import Job
+from workbench.project.experiments import Experiment
+from workbench.project.operations import default_name, keep
+
+_POSITIONS = 10_000
+
+
+class SizeBar(Card):
+    def __init__(self, workspace: Workspace, retrain_action: QAction) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._saver = Worker(self)
+        tip = tooltip("Show the tokenizer as it was at this size. Nothing is retrained.")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(_POSITIONS)
+        self.slider.setPageStep(_POSITIONS // 10)
+        self.slider.setMinimumWidth(100)
+        self.size_box = QSpinBox()
+        self.size_box.setKeyboardTracking(False)
+        self.size_box.setLocale(QLocale(QLocale.Language.English))
+        self.size_box.setGroupSeparatorShown(True)
+        self.size_box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.size_box.setFixedWidth(self.fontMetrics().horizontalAdvance("0,000,000") + 30)
+        for control in (self.slider, self.size_box):
+            control.setToolTip(tip)
+            control.setAccessibleName("Vocabulary size")
+        self.total = label()
+        self.keep_action = action(
+            self, "&Keep This Size", self._keep, "Ctrl+K", "Make an experiment of this size."
+        )
+        self.step_actions = [
+            action(self, "One Merge &Back", lambda: self._move(-1), "Ctrl+["),
+            action(self, "One Merge &Forward", lambda: self._move(1), "Ctrl+]"),
+        ]
+        buttons = (button(self.keep_action), button(retrain_action))
+        self.lay_out(row(label("Size"), self.slider, self.size_box, self.total, *buttons))
+
+        self.slider.actionTriggered.connect(self._slide)
+        self.size_box.valueChanged.connect(workspace.set_size)
+        workspace.history_changed.connect(self._show)
+        workspace.size_changed.connect(self._show)
+        self._saver.busy_changed.connect(self._show)
+        self._show()
+
+    def _scale(self) -> tuple[int, float]:
+        """The smallest size, and the logarithm of the largest over it: the plot's own scale."""
+        least = self._workspace.tokenizer.min_size if self._workspace.tokenizer else 1
+        return least, math.log(max(self._workspace.largest_size, least + 1) / least)
+
+    def _size_at(self, position: int) -> int:
+        least, span = self._scale()
+        return round(least * math.exp(span * position / _POSITIONS))
+
+    def _slide(self, slider_action: int) -> None:
+        """An arrow key moves by one merge, which is not a fixed distance on this scale."""
+        kind = QSlider.SliderAction
+        step = {kind.SliderSingleStepAdd.value: 1, kind.SliderSingleStepSub.value: -1}
+        if slider_action in step:
+            self._move(step[slider_action])
+        else:
+            self._workspace.set_size(self._size_at(self.slider.sliderPosition()))
+        self._show()
+
+    def _move(self, merges: int) -> None:
+        if sized := self._workspace.sized:
+            self._workspace.set_size(sized.vocab_size + merges)
+
+    def _show(self) -> None:
+        tokenizer, sized = self._workspace.tokenizer, self._workspace.sized
+        for control in (self.slider, self.size_box, *self.step_actions):
+            control.setEnabled(tokenizer is not None)
+        is_new = sized and (sized is not tokenizer or isinstance(self._workspace.selection, Run))
+        self.keep_action.setEnabled(bool(is_new) and not self._saver.is_busy)
+        self.total.setText(f"of {self._workspace.largest_size:,}" if tokenizer else "")
+        least, span = self._scale()
+        size = sized.vocab_size if sized else 0
+        with QSignalBlocker(self.slider), QSignalBlocker(self.size_box):
+            self.slider.setValue(round(_POSITIONS * math.log(max(size, 1) / least) / span))
+            # Setting them again would wipe a number that is being typed.
+            limits = (least, self._workspace.largest_size) if tokenizer else (0, 0)
+            if limits != (self.size_box.minimum(), self.size_box.maximum()):
+                self.size_box.setRange(*limits)
+            if size != self.size_box.value():
+                self.size_box.setValue(size)
+
+    def _keep(self) -> None:
+        workspace = self._workspace
+        project, selection, sized = workspace.project, workspace.selection, workspace.sized
+        if not (project and selection and sized):
+            return
+        if isinstance(selection, Experiment):
+            source = selection.name
+        else:
+            source = default_name(sized, selection.corpora)
+
+        def job() -> Job[Experiment]:
+            # With no yield before it, not even quitting cancels the write.
+            yield from ()
+            return keep(project, sized, selection.corpora, f"{source} at {sized.vocab_size:,}")
+
+        def show(kept: Experiment) -> None:
+            if workspace.project is project:
+                workspace.remarked.emit(f"Kept as “{kept.name}”.")
+                if workspace.selection is selection and selection is not workspace.run:
+                    workspace.show(kept, sized)
+                workspace.refresh()
+
+        self._saver.enqueue(job(), show)

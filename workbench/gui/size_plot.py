@@ -1,0 +1,202 @@
+"""A figure against vocabulary size, for the training and the held-out text."""
+
+import html
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor
+
+from workbench.analysis.curves import CURVES, Curve
+from workbench.gui.axes import Axis
+from workbench.gui.theme import current_theme
+from workbench.gui.widgets import STRETCH, Card, column, combo, heading, label, row, tooltip
+from workbench.gui.workspace import Workspace
+from workbench.models.record import TrainingRecord
+from workbench.text.batches import HELD_OUT, TRAINING
+
+_MOST_POINTS = 500
+_SIDE_NAMES = {TRAINING: "training", HELD_OUT: "held out"}
+_LEGEND = {TRAINING: "Training text", HELD_OUT: "Held-out text"}
+
+
+class SizePlot(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
+        self.readout = label(style="muted")
+        self.readout.setMinimumWidth(1)
+        self._x_axis, self._y_axis = Axis("bottom", is_logarithmic=True), Axis("left")
+        self.plot = pg.PlotWidget(
+            axisItems={"bottom": self._x_axis, "left": self._y_axis}, enableMenu=False
+        )
+        self.plot.setAccessibleName("Plot against vocabulary size")
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.setAcceptDrops(False)
+        self.plot.setMinimumHeight(150)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.hideButtons()
+        self._y_axis.setGrid(50)
+        self._view = self.plot.getViewBox()
+        self._legend = self.plot.addLegend()
+        self.lines = {side: pg.PlotCurveItem(antialias=True, connect="finite") for side in _LEGEND}
+        self.marker = pg.InfiniteLine(movable=True)
+        self.marker.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.marker_text = pg.TextItem()
+        self._hover_line = pg.InfiniteLine()
+        self._notice = pg.TextItem(anchor=(0.5, 0.5))
+        for item in (*self.lines.values(), self._hover_line, self.marker, self.marker_text):
+            self._view.addItem(item)
+        self._view.addItem(self._notice)
+        self._hover_line.hide()
+        title = row(heading("Vocabulary size"), STRETCH, self.readout, self.measure)
+        self.lay_out(column(title, self.plot))
+
+        self.measure.currentIndexChanged.connect(self._restyle)
+        self.marker.sigDragged.connect(self._drag)
+        self.plot.scene().sigMouseMoved.connect(self._hover)
+        self.plot.scene().sigMouseClicked.connect(self._click)
+        workspace.selection_changed.connect(self._restyle)
+        workspace.history_changed.connect(self._draw)
+        workspace.size_changed.connect(self._place_marker)
+        self._restyle()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.layout():
+            self._restyle()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._end_hover()
+
+    @property
+    def _curve(self) -> Curve:
+        return CURVES[self.measure.currentData()]
+
+    @property
+    def _record(self) -> TrainingRecord | None:
+        return self._workspace.tokenizer.record if self._workspace.tokenizer else None
+
+    def _restyle(self) -> None:
+        theme, record = current_theme(), self._record
+        self.plot.setBackground(theme.card)
+        self.measure.setToolTip(tooltip(self._curve.description))
+        self._y_axis.is_logarithmic = self._curve.logarithmic
+        titles = {self._x_axis: "Vocabulary size (tokens)", self._y_axis: self._curve.label}
+        for axis, title in titles.items():
+            axis.setPen(theme.faint)
+            axis.setTextPen(theme.muted)
+            axis.setLabel(html.escape(title), color=theme.muted)
+            axis.setVisible(record is not None)
+        self.marker.setPen(theme.marker, width=2)
+        self.marker.setHoverPen(theme.marker, width=3)
+        self.marker_text.setColor(theme.marker)
+        self.marker_text.fill = pg.mkBrush(theme.card + "d0")
+        self._hover_line.setPen(theme.faint, style=Qt.PenStyle.DotLine)
+        self._notice.setColor(theme.muted)
+        self._legend.clear()
+        self._legend.setLabelTextColor(theme.muted)
+        for side, line in self.lines.items():
+            if record and side == record.judged_side:
+                line.setPen(theme.accent, width=2)
+            else:
+                line.setPen(QColor(theme.muted), width=1.5, style=Qt.PenStyle.DashLine)
+            if record and record.tokens[0, side]:
+                self._legend.addItem(line, _LEGEND[side])
+        self._end_hover()
+        self._draw()
+
+    def _draw(self) -> None:
+        record, drawn = self._record, []
+        for side, line in self.lines.items():
+            points = self._points(record, side) if record else None
+            line.setData(*(points or ([], [])))
+            if points:
+                drawn += points[1][np.isfinite(points[1])].tolist()
+        self._notice.setVisible(not drawn)
+        self._legend.setVisible(bool(drawn))
+        low, high = min(drawn, default=0), max(drawn, default=1)
+        margin = 0.06 * (high - low) or 0.05
+        left = math.log10(record.sizes[0]) if record else 2
+        right = max(math.log10(self._workspace.largest_size) if record else 4, left + 0.002)
+        self._view.setRange(xRange=(left, right), padding=0.025)
+        self._view.setRange(yRange=(low - margin, high + margin), padding=0)
+        if drawn:
+            # The curves are monotonic, so one of the upper corners is free.
+            corner = (0, 0) if drawn[0] <= drawn[-1] else (1, 0)
+            self._legend.anchor(corner, corner, offset=(-10 if corner[0] else 10, 0))
+        else:
+            self._notice.setText(self._why_empty())
+            self._notice.setPos((left + right) / 2, 0.5)
+        self._place_marker()
+
+    def _points(self, record: TrainingRecord, side: int) -> tuple[Any, Any] | None:
+        sizes = np.geomspace(record.sizes[0], record.sizes[-1], _MOST_POINTS).round()
+        rows = np.unique(record.sizes.searchsorted(sizes))
+        values = self._curve.values(record, side, rows)
+        if values is None:
+            return None
+        if self._curve.logarithmic:
+            values = np.log10(np.where(values > 0, values, np.nan))
+        return np.log10(record.sizes[rows]), values
+
+    def _why_empty(self) -> str:
+        if self._workspace.tokenizer is None:
+            return "Press Train (F5) to see what each vocabulary size gains."
+        if self._record is None:
+            return "This tokenizer came from a file, which holds no training figures."
+        return "There is no such figure for this text. Choose another above."
+
+    def _place_marker(self) -> None:
+        record, sized = self._record, self._workspace.sized
+        self.marker.setVisible(record is not None)
+        self.marker_text.setVisible(record is not None)
+        if record and sized:
+            x = math.log10(sized.vocab_size)
+            (left, right), (bottom, _) = self._view.viewRange()
+            self.marker.setValue(x)
+            self.marker_text.setText(
+                self._values_at(record, sized.vocab_size, [record.judged_side])
+            )
+            self.marker_text.setAnchor((1.02 if x > (left + right) / 2 else -0.02, 1.1))
+            self.marker_text.setPos(x, bottom)
+
+    def _values_at(self, record: TrainingRecord, size: int, sides: list[int]) -> str:
+        rows = record.sizes.searchsorted([size])
+        figures = [
+            f"{values[0]:,.{self._curve.decimals}f} {_SIDE_NAMES[side]}"
+            for side in sides
+            if (values := self._curve.values(record, side, rows)) is not None
+        ]
+        return f"Size {size:,}: {', '.join(figures)}".removesuffix(": ")
+
+    def _size_at(self, position: QPointF) -> int | None:
+        record = self._record
+        if record is None or not self._view.sceneBoundingRect().contains(position):
+            return None
+        size = round(10 ** self._view.mapSceneToView(position).x())
+        return int(np.clip(size, record.sizes[0], record.sizes[-1]))
+
+    def _hover(self, position: QPointF) -> None:
+        record, size = self._record, self._size_at(position)
+        if record is None or size is None:
+            self._end_hover()
+            return
+        self.readout.setText(self._values_at(record, size, list(_SIDE_NAMES)))
+        self._hover_line.setValue(math.log10(size))
+        self._hover_line.show()
+
+    def _end_hover(self) -> None:
+        self.readout.clear()
+        self._hover_line.hide()
+
+    def _click(self, event: Any) -> None:
+        if not event.isAccepted() and (size := self._size_at(event.scenePos())):
+            self._workspace.set_size(size)
+
+    def _drag(self) -> None:
+        self._workspace.set_size(round(10 ** min(self.marker.value(), 9)))
+        self._place_marker()

@@ -1,0 +1,86 @@
+"""The light and the dark theme. Qt's own colour schemes do not reach every platform."""
+
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    card: str
+    border: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    selected: str
+    marker: str
+    tokens: tuple[str, ...]
+    """Neighbours alternate between blue and yellow tones, which colour-blind eyes tell apart."""
+
+
+THEMES = {
+    "light": Theme(
+        window="#f3f4f7",
+        card="#ffffff",
+        border="#d9dde5",
+        text="#1c2230",
+        muted="#586277",
+        faint="#99a1b2",
+        accent="#2a68d8",
+        on_accent="#ffffff",
+        selected="#dbe7fc",
+        marker="#b85400",
+        tokens=("#c6defc", "#ffe0b3", "#ddd0f7", "#f3f0b4", "#b9e6e8", "#ffd3c7"),
+    ),
+    "dark": Theme(
+        window="#181b21",
+        card="#22262e",
+        border="#383e4b",
+        text="#e7eaf0",
+        muted="#a3acbd",
+        faint="#6b7486",
+        accent="#6ea4ff",
+        on_accent="#10141b",
+        selected="#2d4166",
+        marker="#ffa14f",
+        tokens=("#274b7a", "#6e4a17", "#4d3c7d", "#565718", "#17555e", "#763a2c"),
+    ),
+}
+
+
+def current_theme() -> Theme:
+    return THEMES["dark" if QApplication.palette().window().color().lightness() < 128 else "light"]
+
+
+def apply_theme(application: QApplication, name: str) -> None:
+    """Any other name than those in `THEMES` follows the desktop."""
+    is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    theme = THEMES.get(name, THEMES["dark" if is_dark else "light"])
+    sheet = Template((files("workbench.resources") / "theme.qss").read_text(encoding="utf-8"))
+    application.setPalette(_palette(theme))
+    application.setStyleSheet(sheet.substitute(asdict(theme)))
+
+
+def _palette(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.card), QColor(theme.window))
+    texts = (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText)
+    for colour, roles in {
+        theme.card: (role.Base, role.ToolTipBase),
+        theme.text: texts,
+        theme.muted: (role.PlaceholderText,),
+        theme.selected: (role.Highlight,),
+        theme.accent: (role.Accent, role.Link),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
+    return palette

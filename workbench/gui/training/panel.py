@@ -1,0 +1,144 @@
+"""The training options, and the buttons that run them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.training import fields
+from workbench.gui.training.form import USUAL_HELD_OUT, OptionsForm
+from workbench.gui.training.throttle import PACES
+from workbench.gui.training.transport import Transport
+from workbench.gui.widgets import action, button, column, label, row, tooltip
+from workbench.gui.workspace import Workspace
+from workbench.project.experiments import Experiment
+from workbench.training.settings import Settings
+
+_FEWEST_DOCUMENTS_TO_HOLD_OUT = 100
+
+
+class TrainingPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.transport = transport = Transport(self, workspace)
+        self.form = OptionsForm()
+        self._last_settings: Settings | None = None
+        self._is_corpus_small = False
+        self._is_waiting_to_step = False
+        self._retry = QTimer(self, singleShot=True, interval=50)
+
+        self.train_action = action(
+            self, "&Train", self._train, "F5", "Train on the selected corpora."
+        )
+        self.pause_action = action(
+            self, "&Pause", transport.toggle_pause, "F6", "Pause, or go on.", checkable=True
+        )
+        self.step_action = action(
+            self, "St&ep", self._step, "F7", "Make one merge and pause; starts a run if need be."
+        )
+        self.stop_action = action(
+            self, "&Stop", self._stop, "Shift+F5", "Stop, and keep what has been learned."
+        )
+        self.play_action = action(
+            self, "P&lay", transport.play, "F8", "Replay the merges of this experiment."
+        )
+        self.retrain_action = action(
+            self,
+            "&Retrain on All Text",
+            self._retrain,
+            tip="Train again to the slider's size, this time on the held-out text too.",
+        )
+        self.pace = fields.choice(PACES)
+        self.pace.widget.setToolTip(tooltip("How many merges a second to train or replay."))
+        self.pace.widget.setAccessibleName("Pace")
+        self.pace.widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        train_button = button(self.train_action, "primary")
+        train_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        others = map(button, (self.pause_action, self.step_action, self.stop_action))
+        self.setLayout(
+            column(
+                self.form,
+                row(train_button, *others),
+                row(label("Pace"), self.pace.widget, button(self.play_action)),
+            )
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+        self._retry.timeout.connect(lambda: self._train(one_step=self._is_waiting_to_step))
+        self.pace.changed.connect(lambda: transport.set_pace(self.pace.get()))
+        transport.changed.connect(self._enable)
+        workspace.selection_changed.connect(self._show_experiment)
+        workspace.corpora_selected.connect(self._suggest_held_out)
+        self._enable()
+
+    def _train(self, *, one_step: bool = False) -> None:
+        workspace = self._workspace
+        if not workspace.selected_corpora and workspace.is_awaiting_corpus:
+            # On the first launch, F5 may come before the sample corpus does.
+            self._is_waiting_to_step = one_step
+            self._retry.start()
+        elif not workspace.selected_corpora:
+            advice = "Select one" if workspace.corpora else "Add one with File ▸ Add Files"
+            workspace.failed.emit(WorkbenchError(f"There is no corpus to train on. {advice}."))
+        else:
+            try:
+                self._last_settings = self.form.settings()
+            except WorkbenchError as error:
+                workspace.failed.emit(error)
+            else:
+                self.transport.train(
+                    workspace.selected_corpora, self._last_settings, one_step=one_step
+                )
+        self._enable()
+
+    def _step(self) -> None:
+        if self.transport.throttle:
+            self.transport.step()
+        else:
+            self._train(one_step=True)
+
+    def _stop(self) -> None:
+        self._retry.stop()
+        self.transport.stop()
+
+    def _retrain(self) -> None:
+        selection, sized = self._workspace.selection, self._workspace.sized
+        if isinstance(selection, Experiment) and sized and sized.record:
+            stored = Settings.from_options(**sized.record.settings)
+            settings = replace(stored, vocab_size=sized.vocab_size, held_out=0.0)
+            self._last_settings = settings
+            self.transport.train(selection.corpora, settings, name=f"{selection.name}, all text")
+
+    def _show_experiment(self) -> None:
+        """Show its settings, unless it is the run just made and they may have been edited since."""
+        selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
+        if isinstance(selection, Experiment) and tokenizer and tokenizer.record:
+            settings = Settings.from_options(**tokenizer.record.settings)
+            if settings != self._last_settings:
+                self.form.show_settings(settings)
+            self._last_settings = None
+        self._enable()
+
+    def _suggest_held_out(self) -> None:
+        if corpora := self._workspace.selected_corpora:
+            is_small = sum(corpus.documents for corpus in corpora) < _FEWEST_DOCUMENTS_TO_HOLD_OUT
+            if is_small != self._is_corpus_small:
+                self._is_corpus_small = is_small
+                self.form.inputs["held_out"].set(0 if is_small else USUAL_HELD_OUT)
+
+    def _enable(self) -> None:
+        throttle, tokenizer = self.transport.throttle, self._workspace.tokenizer
+        is_live = throttle is not None and not throttle.is_stopped
+        can_train = not (self.transport.is_training or self._retry.isActive())
+        self.train_action.setEnabled(can_train)
+        self.pause_action.setEnabled(is_live)
+        self.pause_action.setChecked(is_live and throttle is not None and throttle.is_paused)
+        self.step_action.setEnabled(is_live or can_train)
+        self.stop_action.setEnabled(is_live or self._retry.isActive())
+        self.play_action.setEnabled(throttle is None and tokenizer is not None)
+        selection, record = self._workspace.selection, tokenizer.record if tokenizer else None
+        has_text = isinstance(selection, Experiment) and bool(selection.corpora)
+        is_partial = record is not None and record.settings["held_out"] > 0
+        self.retrain_action.setEnabled(can_train and has_text and is_partial)

@@ -1,0 +1,144 @@
+"""Starting, pausing, stepping and stopping: of a run, or of the replay of a saved history."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.errors import WorkbenchError
+from workbench.gui.training.job import Snapshot, train_live
+from workbench.gui.training.throttle import Throttle
+from workbench.gui.workers import Worker
+from workbench.gui.workspace import Run, Workspace
+from workbench.jobs import Progress
+from workbench.models.tokenizer import Tokenizer
+from workbench.project.corpora import Corpus
+from workbench.project.experiments import Experiment
+from workbench.training.settings import Settings
+
+_FRAME_MS = 33
+_FRAMES_AT_FULL_SPEED = 180
+
+
+class Transport(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.worker = Worker(self)
+        self.throttle: Throttle | None = None
+        """Present while something is running or paused."""
+        self._pace: int | None = None
+        self._replay = QTimer(self, interval=_FRAME_MS)
+        self._replay.timeout.connect(self._show_next_frame)
+        self.worker.progressed.connect(self._show_progress)
+        workspace.selection_changed.connect(self._end_replay)
+        workspace.project_changed.connect(self.stop)
+
+    @property
+    def is_training(self) -> bool:
+        return self.throttle is not None and not self._replay.isActive()
+
+    def train(
+        self,
+        corpora: Sequence[Corpus],
+        settings: Settings,
+        *,
+        name: str | None = None,
+        one_step: bool = False,
+    ) -> None:
+        project = self._workspace.project
+        if project is None or self.is_training:
+            return
+        self._end_replay()
+        throttle = Throttle(self._pace)
+        if one_step:
+            throttle.step()
+        run = Run(tuple(corpora), settings.vocab_size)
+        self._workspace.begin_run(run)
+        job = train_live(project, corpora, settings, throttle, name)
+        self.worker.enqueue(
+            self._workspace.kernels.then(job), lambda end: self._finish(run, *end), self._fail
+        )
+        self._set_throttle(throttle)
+
+    def play(self) -> None:
+        """Replay the history from the slider's size, or from its start if that is the end."""
+        workspace = self._workspace
+        if workspace.tokenizer and self.throttle is None:
+            if workspace.sized is workspace.tokenizer:
+                workspace.set_size(workspace.tokenizer.min_size)
+            self._replay.start()
+            self._set_throttle(Throttle(self._pace))
+
+    def set_pace(self, pace: int | None) -> None:
+        self._pace = pace
+        if self.throttle:
+            self.throttle.set_pace(pace)
+
+    def toggle_pause(self) -> None:
+        if self.throttle:
+            self.throttle.set_paused(not self.throttle.is_paused)
+            self.changed.emit()
+
+    def step(self) -> None:
+        if self.throttle:
+            self.throttle.step()
+            self.changed.emit()
+
+    def stop(self) -> None:
+        """A run that has learned anything is saved; one that has not is dropped at once."""
+        self._end_replay()
+        if self.throttle and not self.throttle.stop():
+            self.worker.cancel()
+            self._drop_run()
+            self._workspace.remarked.emit("Stopped before the first merge. Nothing was kept.")
+        self.changed.emit()
+
+    def _set_throttle(self, throttle: Throttle | None) -> None:
+        self.throttle = throttle
+        self.changed.emit()
+
+    def _show_progress(self, progress: Progress) -> None:
+        if isinstance(progress, Snapshot):
+            self._workspace.extend_run(progress.tokenizer)
+
+    def _finish(self, run: Run, tokenizer: Tokenizer, outcome: Experiment | WorkbenchError) -> None:
+        workspace = self._workspace
+        self._set_throttle(None)
+        # If another project has been opened meanwhile, the run is no longer on show.
+        workspace.extend_run(tokenizer)
+        if isinstance(outcome, Experiment):
+            workspace.end_run(outcome)
+            record = tokenizer.record
+            took = f"Trained in {record.seconds:.1f} s." if record else ""
+            summary = record.shortfall if record and record.shortfall else took
+            workspace.remarked.emit(f"{summary} Saved as “{outcome.name}”.")
+        else:
+            run.status = "Not saved"
+            workspace.contents_changed.emit()
+            advice = " The tokenizer is still here: export it, or try Keep This Size."
+            workspace.failed.emit(WorkbenchError(f"{outcome}{advice * (workspace.run is run)}"))
+
+    def _fail(self, error: BaseException) -> None:
+        self._drop_run()
+        self._workspace.failed.emit(error)
+
+    def _drop_run(self) -> None:
+        self._set_throttle(None)
+        self._workspace.end_run(None)
+
+    def _show_next_frame(self) -> None:
+        tokenizer, sized = self._workspace.tokenizer, self._workspace.sized
+        if tokenizer and sized and self.throttle and sized is not tokenizer:
+            # At full speed the marker crosses the plot's logarithmic axis evenly.
+            growth = (tokenizer.vocab_size / tokenizer.min_size) ** (1 / _FRAMES_AT_FULL_SPEED)
+            merges = self.throttle.take(max(round(sized.vocab_size * (growth - 1)), 1))
+            self._workspace.set_size(sized.vocab_size + merges)
+        else:
+            self._end_replay()
+
+    def _end_replay(self) -> None:
+        if self._replay.isActive():
+            self._replay.stop()
+            self._set_throttle(None)

@@ -1,0 +1,141 @@
+"""Running jobs away from the GUI thread."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Event
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from workbench.jobs import Job, Progress, T, finish
+
+_PROGRESS_INTERVAL_MS = 40
+
+
+def job_of(work: Callable[[], T], stage: str = "") -> Job[T]:
+    """A job that can be cancelled until `work` starts."""
+    yield Progress(stage)
+    return work()
+
+
+@dataclass(eq=False)
+class _Task:
+    on_done: Callable[[Any], object]
+    on_error: Callable[[BaseException], object]
+    cancelled: bool = False
+    progress: Progress | None = None
+
+    def report(self, progress: Progress) -> None:
+        if self.cancelled:
+            raise CancelledError
+        self.progress = progress
+
+
+class Worker(QObject):
+    """A thread that runs jobs in turn. Signals and callbacks arrive on the GUI thread.
+
+    Nothing is heard of a job once it is cancelled. Progress is polled, so a quick job cannot flood
+    a slow window.
+    """
+
+    progressed = Signal(object)
+    busy_changed = Signal()
+    failed = Signal(object)
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="worker")
+        self._tasks: list[_Task] = []
+        self._reported: Progress | None = None
+        self._is_shut_down = False
+        self._timer = QTimer(self, interval=_PROGRESS_INTERVAL_MS)
+        self._timer.timeout.connect(self._report)
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._tasks)
+
+    def enqueue(
+        self,
+        job: Job[T],
+        on_done: Callable[[T], object],
+        on_error: Callable[[BaseException], object] | None = None,
+    ) -> None:
+        if self._is_shut_down:
+            return
+        task = _Task(on_done, on_error or self.failed.emit)
+        future = self._thread.submit(finish, job, task.report)
+        future.add_done_callback(lambda _: self._ended.emit(task, future))
+        self._set_tasks([*self._tasks, task])
+
+    def replace(
+        self,
+        job: Job[T],
+        on_done: Callable[[T], object],
+        on_error: Callable[[BaseException], object] | None = None,
+    ) -> None:
+        self.cancel()
+        self.enqueue(job, on_done, on_error)
+
+    def cancel(self) -> None:
+        """Each job is closed when it next yields."""
+        for task in self._tasks:
+            task.cancelled = True
+        self._set_tasks([])
+
+    def shut_down(self) -> None:
+        """Wait for the jobs to end, and deliver nothing more."""
+        self._is_shut_down = True
+        self._thread.shutdown()
+        self.cancel()
+
+    def _set_tasks(self, tasks: list[_Task]) -> None:
+        was_busy, self._tasks = self.is_busy, tasks
+        if self.is_busy != was_busy:
+            self._timer.start() if self.is_busy else self._timer.stop()
+            self.busy_changed.emit()
+
+    def _report(self) -> None:
+        progress = self._tasks[0].progress if self._tasks else None
+        if progress is not None and progress is not self._reported:
+            self._reported = progress
+            self.progressed.emit(progress)
+
+    def _deliver(self, task: _Task, future: Future[Any]) -> None:
+        if task.cancelled:
+            return
+        self._set_tasks([other for other in self._tasks if other is not task])
+        if error := future.exception():
+            task.on_error(error)
+        else:
+            task.on_done(future.result())
+
+
+class KernelLoader(Worker):
+    """Compiling cannot be interrupted, so other jobs wait for it here, where they can be."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._ready = Event()
+
+    def start(self) -> None:
+        self.enqueue(self._load(), lambda _: None)
+
+    def then(self, job: Job[T]) -> Job[T]:
+        while not self._ready.wait(0.02):
+            yield Progress("Waiting for the engine")
+        return (yield from job)
+
+    def _load(self) -> Job[None]:
+        from workbench.analysis.warm_up import warm_up
+
+        loading = Progress("Preparing the engine (slow only the first time)")
+        yield loading
+        try:
+            for _ in warm_up():
+                yield loading
+        finally:
+            self._ready.set()

@@ -1,0 +1,175 @@
+"""What the panels share: the open project, the selection and the size."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.gui.workers import KernelLoader, Worker, job_of
+from workbench.models.tokenizer import Tokenizer
+from workbench.project.corpora import Corpus
+from workbench.project.experiments import Experiment, load_experiment
+from workbench.project.project import Project
+
+Contents = tuple[Project, list[Corpus], list[Experiment]]
+
+
+@dataclass(eq=False)
+class Run:
+    """A tokenizer that is being trained, or could not be saved."""
+
+    corpora: tuple[Corpus, ...]
+    target_size: int
+    tokenizer: Tokenizer | None = None
+    """Absent while words are counted."""
+    status: str = "Training…"
+
+
+class Workspace(QObject):
+    project_changed = Signal()
+    contents_changed = Signal()
+    corpora_selected = Signal()
+    selection_changed = Signal()
+    """Another experiment or run is shown. `history_changed` follows."""
+    history_changed = Signal()
+    size_changed = Signal()
+    """`sized` is another tokenizer now."""
+    failed = Signal(object)
+    remarked = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project: Project | None = None
+        self.corpora: list[Corpus] = []
+        self.experiments: list[Experiment] = []
+        self.selected_corpora: list[Corpus] = []
+        self.run: Run | None = None
+        self.selection: Experiment | Run | None = None
+        self.tokenizer: Tokenizer | None = None
+        """The selection, with all its history."""
+        self.sized: Tokenizer | None = None
+        """The same at the size that the slider shows."""
+        self.kernels = KernelLoader(self)
+        self.importer = Worker(self)
+        self._opener, self._lister, self._loader = Worker(self), Worker(self), Worker(self)
+
+    def open_project(
+        self,
+        path: Path,
+        *,
+        create: bool = False,
+        then: Callable[[], object] = lambda: None,
+        on_error: Callable[[BaseException], object] | None = None,
+    ) -> None:
+        def switch(contents: Contents) -> None:
+            for worker in (self.importer, self._lister, self._loader):
+                worker.cancel()
+            self.project, self.corpora, self.experiments = contents
+            self.run = None
+            self.show(None, None)
+            self.project_changed.emit()
+            self.contents_changed.emit()
+            self.select_corpora(self.corpora[:1])
+            if self.experiments:
+                self.select(self.experiments[-1])
+            then()
+
+        job = job_of(lambda: _contents(Project.open(path, create=create)))
+        self._opener.replace(job, switch, on_error)
+
+    def refresh(self, then: Callable[[], object] = lambda: None) -> None:
+        """List the project's contents again."""
+
+        def update(contents: Contents) -> None:
+            _, self.corpora, self.experiments = contents
+            self.contents_changed.emit()
+            then()
+
+        if project := self.project:
+            self._lister.enqueue(job_of(lambda: _contents(project)), update)
+
+    @property
+    def is_awaiting_corpus(self) -> bool:
+        return self._opener.is_busy or self.importer.is_busy or self._lister.is_busy
+
+    def select_corpora(self, corpora: Sequence[Corpus]) -> None:
+        self.selected_corpora = list(corpora)
+        self.corpora_selected.emit()
+
+    def select(self, item: Experiment | Run) -> None:
+        def show_loaded(tokenizer: Tokenizer) -> None:
+            if item.corpora:
+                self.select_corpora(item.corpora)
+            self.show(item, tokenizer)
+
+        if isinstance(item, Run):
+            self.show(item, item.tokenizer)
+        elif project := self.project:
+            job = job_of(lambda: load_experiment(project.database, item))
+            self._loader.replace(job, show_loaded)
+
+    def show(
+        self, item: Experiment | Run | None, tokenizer: Tokenizer | None, size: int | None = None
+    ) -> None:
+        self._loader.cancel()
+        self.selection, self.tokenizer = item, tokenizer
+        self.sized = tokenizer.at_size(size) if tokenizer and size else tokenizer
+        self.selection_changed.emit()
+        self.history_changed.emit()
+        self.size_changed.emit()
+
+    def begin_run(self, run: Run) -> None:
+        """What is on show stays there until the run has something to show."""
+        self.end_run(None)
+        self.run = run
+        self.contents_changed.emit()
+
+    def extend_run(self, tokenizer: Tokenizer) -> None:
+        """The size follows the run, unless the user has moved it back."""
+        run = self.run
+        if run is None or run.tokenizer is tokenizer:
+            return
+        is_first, run.tokenizer = run.tokenizer is None, tokenizer
+        if is_first:
+            self.show(run, tokenizer)
+        elif self.selection is run:
+            is_following = self.sized is self.tokenizer
+            self.tokenizer = tokenizer
+            if is_following:
+                self.sized = tokenizer
+            self.history_changed.emit()
+            if is_following:
+                self.size_changed.emit()
+
+    def end_run(self, saved: Experiment | None) -> None:
+        """Put the run's experiment in its place, or else just drop the run."""
+        run, self.run = self.run, None
+        if run is None:
+            return
+        if saved and saved not in self.experiments:
+            self.experiments = [*self.experiments, saved]
+        self.contents_changed.emit()
+        if self.selection is run and saved and self.sized:
+            self.show(saved, run.tokenizer, self.sized.vocab_size)
+        elif self.selection is run:
+            self.show(None, None)
+        self.refresh()
+
+    def set_size(self, size: int) -> None:
+        if self.tokenizer and self.sized:
+            size = max(self.tokenizer.min_size, min(size, self.tokenizer.vocab_size))
+            if size != self.sized.vocab_size:
+                self.sized = self.tokenizer.at_size(size)
+                self.size_changed.emit()
+
+    @property
+    def largest_size(self) -> int:
+        """Where axes end: while training, at the size that is aimed for."""
+        if isinstance(self.selection, Run):
+            return self.selection.target_size
+        return self.tokenizer.vocab_size if self.tokenizer else 0
+
+
+def _contents(project: Project) -> Contents:
+    return project, project.corpora(), project.experiments()
