@@ -74,10 +74,12 @@ def test_search_filters_the_history_and_a_row_moves_the_size(trained, qtbot):
     trained.click_row(history.table, 1)
     qtbot.keyClick(history.table, Qt.Key.Key_Return)
     assert trained.size == 256 + int(expected[1][0])
-    is_faint = [
-        history.table.model().index(row, 0).data(Qt.ItemDataRole.ForegroundRole) for row in (1, 2)
+    light = THEMES["light"]
+    assert [history.table.colours(row, light) for row in range(3)] == [
+        (light.text, light.card),
+        (light.text, light.selected),
+        (light.faint, light.card),
     ]
-    assert is_faint == [None, THEMES["light"].faint]
 
 
 def test_search_keeps_up_with_a_run(user):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QPlainTextEdit, QToolButton, QWidget
 
 from workbench.corpus.decoding import UndecodableTextError
@@ -58,8 +59,9 @@ class CorporaPanel(QWidget):
         self.preview = QPlainTextEdit(readOnly=True)
         self.preview.setObjectName("preview")
         self.preview.setAccessibleName("The start of the corpus")
+        self.preview.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.preview.document().setDocumentMargin(0)
-        self.preview.setFixedHeight(3 * self.fontMetrics().height() + 2)
+        self.preview.setFixedHeight(2 * self.fontMetrics().height() + 2)
         self.setLayout(column(self.table, self.totals, self.preview))
 
         self.table.rows_chosen.connect(

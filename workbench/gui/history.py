@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.analysis.search import find_merges
 from workbench.gui.tables import Column, Table, token_text
-from workbench.gui.theme import current_theme
+from workbench.gui.theme import Theme
 from workbench.gui.widgets import action, column, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
@@ -33,21 +33,15 @@ class HistoryPanel(QWidget):
         self.table = Table(
             "Merge history",
             [
-                Column("#\u2002", lambda row: f"{self._rank(row) + 1:,}\u2002", "000,000"),
+                Column("#", lambda row: f"{self._rank(row) + 1:,}", "000,000"),
                 Column("Pair", lambda row: f"{self._token(row, 0)} + {self._token(row, 1)}"),
                 Column("Token", lambda row: self._token(row, 2)),
                 Column("Count", self._count, "00,000,000"),
             ],
             _NO_HISTORY,
         )
-        rows = self.table.rows
-        rows.describe = self._describe
-        rows.foreground = lambda row: (
-            current_theme().faint if self._rank(row) >= self._applied else None
-        )
-        rows.background = lambda row: (
-            current_theme().selected if self._rank(row) == self._applied - 1 else None
-        )
+        self.table.rows.describe = self._describe
+        self.table.colours = self._colours
         self.setLayout(column(self.search, self.table))
 
         self.table.activated.connect(self._go_to)
@@ -102,6 +96,11 @@ class HistoryPanel(QWidget):
 
     def _rank(self, row: int) -> int:
         return row if self._found is None else int(self._found[row])
+
+    def _colours(self, row: int, theme: Theme) -> tuple[str, str]:
+        """The last merge that the size includes is marked, and later ones are faint."""
+        later = self._rank(row) + 1 - self._applied
+        return theme.faint if later > 0 else theme.text, theme.card if later else theme.selected
 
     def _token(self, row: int, part: int) -> str:
         tokenizer = self._workspace.tokenizer

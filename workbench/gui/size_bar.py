@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSlider, QSpinBox
+from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
 from workbench.gui.widgets import Card, action, button, label, row, tooltip
 from workbench.gui.workers import Worker
@@ -78,7 +78,8 @@ class SizeBar(Card):
 
     def _show(self) -> None:
         tokenizer, sized = self._workspace.tokenizer, self._workspace.sized
-        for control in (self.slider, self.size_box, *self.step_actions):
+        controls: list[QWidget | QAction] = [self.slider, self.size_box, *self.step_actions]
+        for control in controls:
             control.setEnabled(tokenizer is not None)
         is_new = sized and (sized is not tokenizer or isinstance(self._workspace.selection, Run))
         self.keep_action.setEnabled(bool(is_new) and not self._saver.is_busy)

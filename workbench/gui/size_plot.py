@@ -125,9 +125,10 @@ class SizePlot(Card):
         self._view.setRange(xRange=(left, right), padding=0.025)
         self._view.setRange(yRange=(low - margin, high + margin), padding=0)
         if drawn:
-            # The curves are monotonic, so one of the upper corners is free.
-            corner = (0, 0) if drawn[0] <= drawn[-1] else (1, 0)
-            self._legend.anchor(corner, corner, offset=(-10 if corner[0] else 10, 0))
+            # Curves that rise leave the lower right corner free, and falling ones the upper.
+            rises = drawn[0] <= drawn[-1]
+            corner = (1, 1 if rises else 0)
+            self._legend.anchor(corner, corner, offset=(-30, -26 if rises else 0))
         else:
             self._notice.setText(self._why_empty())
             self._notice.setPos((left + right) / 2, 0.5)

@@ -12,32 +12,32 @@ from PySide6.QtCore import (
     QModelIndex,
     QObject,
     QPersistentModelIndex,
+    QRect,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from workbench.gui.theme import current_theme
+from workbench.gui.theme import Theme, current_theme
 from workbench.gui.widgets import tooltip
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import readable
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_DISPLAY, _ALIGNMENT, _FOREGROUND, _BACKGROUND, _TOOLTIP = (
-    int(getattr(Qt.ItemDataRole, f"{name}Role"))
-    for name in ("Display", "TextAlignment", "Foreground", "Background", "ToolTip")
-)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ROLE = Qt.ItemDataRole
+_PADDING = 5
 _SHOWN_BYTES = 120
+_MARK = regex.compile(r"\p{M}")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}]")
 
 
 def token_text(tokenizer: Tokenizer, token_id: int) -> str:
     data = tokenizer.token(token_id, most_bytes=_SHOWN_BYTES + 1).data
     text = readable(data[:_SHOWN_BYTES]) + "…" * (len(data) > _SHOWN_BYTES)
+    if _MARK.match(text):
+        text = f"◌{text}"
     # Isolated, so that right-to-left tokens do not swap places with their neighbours.
     return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text
 
@@ -55,8 +55,6 @@ class Rows(QAbstractTableModel):
         super().__init__(parent)
         self.columns = columns
         self.describe: Callable[[int], str] | None = None
-        self.foreground: Callable[[int], str | None] = lambda _: None
-        self.background: Callable[[int], str | None] = lambda _: None
         self._count = 0
 
     def set_count(self, count: int) -> None:
@@ -76,39 +74,40 @@ class Rows(QAbstractTableModel):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
+    ) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return None
-        if role == _ALIGNMENT:
-            return _RIGHT if self.columns[section].widest else _LEFT
-        return self.columns[section].title if role == _DISPLAY else None
+        if role == _ROLE.TextAlignmentRole:
+            align = Qt.AlignmentFlag
+            side = align.AlignRight if self.columns[section].widest else align.AlignLeft
+            return side | align.AlignVCenter
+        return self.columns[section].title if role == _ROLE.DisplayRole else None
 
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        if role in (_ROLE.DisplayRole, _ROLE.AccessibleTextRole):
             return self.columns[index.column()].text(index.row())
-        if role == _ALIGNMENT:
-            return _RIGHT if self.columns[index.column()].widest else _LEFT
-        if role in (_FOREGROUND, _BACKGROUND):
-            colour = (self.foreground if role == _FOREGROUND else self.background)(index.row())
-            return QColor(colour) if colour else None
-        if role == _TOOLTIP and self.describe:
+        if role == _ROLE.ToolTipRole and self.describe:
             return tooltip(self.describe(index.row()))
         return None
 
 
 class Table(QTableView):
+    """It paints its rows itself: Qt would call into Python about ten times for each cell."""
+
     rows_chosen = Signal(object)
     """By the user, not by `select_rows`."""
 
     def __init__(self, name: str, columns: Sequence[Column], empty_text: str = "") -> None:
         super().__init__()
         self.empty_text = empty_text
+        self.colours: Callable[[int, Theme], tuple[str, str]] = lambda _, it: (it.text, it.card)
+        """A row's text and background, unless it is selected."""
         self.rows = Rows(self, columns)
         self._is_updating = False
         self.setAccessibleName(name)
         self.setModel(self.rows)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
@@ -122,9 +121,8 @@ class Table(QTableView):
         header.setSectionsClickable(False)
         for number, column in enumerate(columns):
             if column.widest:
-                header.resizeSection(
-                    number, self.fontMetrics().horizontalAdvance(column.widest) + 12
-                )
+                width = self.fontMetrics().horizontalAdvance(column.widest)
+                header.resizeSection(number, width + 2 * _PADDING + 2)
             else:
                 header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().selectionChanged.connect(self._announce)
@@ -152,15 +150,44 @@ class Table(QTableView):
         self.scrollTo(self.rows.index(row, 0), self.ScrollHint.PositionAtCenter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.rows.rowCount():
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(current_theme().muted))
+        theme = current_theme()
+        with QPainter(self.viewport()) as painter:
+            # Qt would take each cell's direction from its text.
+            painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+            if self.rows.rowCount():
+                self._paint_rows(painter, event.rect(), theme)
+            else:
+                painter.setPen(QColor(theme.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(
-                    self.viewport().rect().adjusted(8, 0, -8, 0), flags, self.empty_text
-                )
+                area = self.viewport().rect().adjusted(8, 0, -8, 0)
+                painter.drawText(area, flags, self.empty_text)
+
+    def _paint_rows(self, painter: QPainter, area: QRect, theme: Theme) -> None:
+        metrics, height = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+        places = [
+            (self.columnViewportPosition(n) + _PADDING, self.columnWidth(n) - 2 * _PADDING)
+            for n in range(len(self.rows.columns))
+        ]
+        # A common baseline: centring each text would let fallback fonts shift it.
+        baseline = (height + metrics.ascent() - metrics.descent()) // 2
+        selected, first = self._selected_rows(), self.rowAt(area.top())
+        for row in range(first, self.rows.rowCount()) if first >= 0 else ():
+            top = self.rowViewportPosition(row)
+            if top > area.bottom():
+                break
+            text, back = (
+                (theme.text, theme.selected) if row in selected else self.colours(row, theme)
+            )
+            painter.fillRect(0, top, self.viewport().width(), height, QColor(back))
+            painter.setPen(QColor(text))
+            for column, (left, width) in zip(self.rows.columns, places, strict=True):
+                shown = metrics.elidedText(column.text(row), Qt.TextElideMode.ElideRight, width)
+                indent = width - metrics.horizontalAdvance(shown) if column.widest else 0
+                painter.drawText(left + indent, top + baseline, shown)
+
+    def _selected_rows(self) -> list[int]:
+        return sorted(index.row() for index in self.selectionModel().selectedRows())
 
     def _announce(self) -> None:
         if not self._is_updating:
-            self.rows_chosen.emit(sorted(i.row() for i in self.selectionModel().selectedRows()))
+            self.rows_chosen.emit(self._selected_rows())

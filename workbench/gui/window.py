@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
             dock.show()
         unit = self.fontMetrics().horizontalAdvance("0")
         self.resizeDocks([left[0], right], [40 * unit, 52 * unit], Qt.Orientation.Horizontal)
-        self.resizeDocks(left, [220, 240, 220], Qt.Orientation.Vertical)
+        self.resizeDocks(left, [250, 240, 190], Qt.Orientation.Vertical)
         self._splitter.setSizes([900, 1100])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -172,7 +172,8 @@ class MainWindow(QMainWindow):
         return dock
 
     def _restore_layout(self) -> None:
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 880)))
+        # The frame's size is not known yet, so some room is left for it.
+        self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize() - QSize(10, 40)))
         self.reset_layout()
         for name, restore in (
             ("geometry", self.restoreGeometry),

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QResizeEvent, QTextCharFormat, QTextCursor, QT
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from workbench.analysis.segmentation import Segmentation
-from workbench.gui.theme import current_theme
+from workbench.gui.theme import Theme, current_theme
 from workbench.kernels import Int64s
 from workbench.text.ragged import bounds_of
 from workbench.text.unicode import code_points
@@ -77,9 +77,8 @@ class TokenEditor(QPlainTextEdit):
         group = int(self._spans[:, 0].searchsorted(position, "right")) - 1
         return int(self._groups[max(group, 0)])
 
-    def colour_of(self, token: int) -> str:
-        colours = current_theme().tokens
-        return colours[self._group_of(token) % len(colours)]
+    def colour_of(self, token: int, theme: Theme) -> str:
+        return theme.tokens[self._group_of(token) % len(theme.tokens)]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -51,7 +51,7 @@ class SegmentationPanel(Card):
             [Column("Token", self._token), Column("Id", self._id, "000,000")],
         )
         self.tokens.setFixedWidth(self.fontMetrics().horizontalAdvance("x" * 27))
-        self.tokens.rows.background = self.editor.colour_of
+        self.tokens.colours = lambda row, theme: (theme.text, self.editor.colour_of(row, theme))
         self.tokens.rows.describe = self._describe
         self.whitespace_action = action(
             self,
