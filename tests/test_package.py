@@ -32,3 +32,13 @@ def test_the_library_imports_no_qt():
 
 def test_help_needs_no_heavy_library():
     assert not {"numpy", "sqlalchemy", "regex"} & modules_after("import workbench.cli.main")
+
+
+def test_the_example_in_the_reference_runs(prose_file, monkeypatch):
+    monkeypatch.chdir(prose_file.parent)
+    prose_file.rename("corpus.txt")
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+
+    exec(page.split("```python")[1].split("```")[0], {})
+
+    assert workbench.Project.open("novels.tokproj").load("first try").vocab_size == 400
