@@ -65,8 +65,8 @@ def train(
     )
     corpus = _corpus(files, texts, document, encoding)
     tokenizer = finish_with_bar(trainer.train(corpus, settings, threads=threads), show=progress)
-    if tokenizer.record and tokenizer.record.shortfall:
-        warnings.warn(tokenizer.record.shortfall, stacklevel=2)
+    for warning in tokenizer.record.warnings if tokenizer.record else ():
+        warnings.warn(warning, stacklevel=2)
     return tokenizer
 
 

@@ -134,6 +134,7 @@ def test_a_warning_goes_to_standard_error(run):
         ("train prose.txt --pattern (", "not a valid regular expression"),
         ("train prose.txt runs.txt --pattern (a|aa)+$", "ran away"),
         ("train prose.txt -o tok", "exists already"),
+        ("train prose.txt -o out --special-token |", "cannot tell the special token"),
         ("train --corpus absent", "no corpus “absent”"),
         ("train", "Give either files"),
     ],

@@ -80,10 +80,11 @@ def test_a_folder_is_read_in_order_without_hidden_and_binary_files(tmp_path):
     for name in ("b.txt", "a.md", "inner/c", ".hidden", ".git/config"):
         saved(tmp_path, f"{name}\nend".encode(), name)
     saved(tmp_path, b"\x89PNG\0\0", "picture.png")
+    (tmp_path / "loop").symlink_to(tmp_path)
     files = Files(tmp_path)
 
     assert documents(files) == ["a.md\nend", "b.txt\nend", "inner/c\nend"]
-    assert files.skipped == 3
+    assert files.skipped == 4
 
 
 def test_undecodable_bytes_name_the_place_and_the_way_out(tmp_path):

@@ -29,6 +29,7 @@ def launch(qtbot, qapp, tmp_path):
     yield launch
     unread = [text for driver in drivers for text in driver.open_messages()]
     for driver in drivers:
+        driver.workspace.unsaved.clear()
         driver.window.close()
         driver.window.deleteLater()
     assert unread == []

@@ -9,7 +9,7 @@ from tests.gui.driver import cells
 from tests.support import PROSE, train
 from workbench.analysis import warm_up
 from workbench.errors import WorkbenchError
-from workbench.gui.training import job, throttle
+from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
 from workbench.text import custom_pattern
 from workbench.training.settings import Settings
@@ -125,21 +125,84 @@ def test_keep_this_size_and_retrain_on_all_text(trained):
     assert kept.merges == train(PROSE, vocab_size=350, held_out=0.05).merges
     assert retrained.merges == train(PROSE, vocab_size=350).merges != kept.merges
     assert not trained.button("Retrain on All Text").isEnabled()
+    assert trained.window.training.form.settings().held_out == 0
 
 
-def test_a_run_that_cannot_be_saved_stays_on_show(user, monkeypatch):
-    def refuse(*_):
-        raise WorkbenchError("The disk is full.")
+def test_a_run_that_cannot_be_saved_lasts_until_it_is_kept_elsewhere(user, tmp_path):
+    step_to(user, 258)
+    user.workspace.project.path.unlink()
 
-    monkeypatch.setattr(job, "keep", refuse)
+    user.press("Stop")
 
-    user.press("Train")
-
-    assert "The disk is full. The tokenizer is still here" in user.read_message()
-    assert user.experiments == [["Not saved", "400"]]
+    assert "The tokenizer is still here" in user.read_message()
+    user.window.close()
+    assert "quitting loses it" in user.read_message("Cancel")
+    user.menu("New Project…")
+    user.pick_file(tmp_path / "rescue")
+    assert user.experiments == [["Not saved", "258"]]
+    user.click_row(user.window.experiments.table, 0)
     user.press("Keep This Size")
     user.settle()
-    assert [each.vocab_size for each in user.workspace.project.experiments()] == [400]
+    assert user.experiments == [["byte-bpe at 258", "258"]]
+
+
+def test_train_waits_for_the_corpus_that_is_being_imported(user, tmp_path):
+    (tmp_path / "newer.txt").write_text("newer words\n" * 50)
+
+    user.drop(tmp_path / "newer.txt")
+    user.window.training.train_action.trigger()
+
+    user.wait(lambda: user.workspace.experiments)
+    assert user.experiments[0][0] == "newer, byte-bpe"
+
+
+def test_a_failed_import_cancels_the_run_that_waited_for_it(user, tmp_path, qtbot):
+    user.drop(tmp_path / "absent.txt")
+    user.window.training.train_action.trigger()
+
+    assert "Cannot read" in user.read_message()
+    qtbot.wait(200)
+    assert user.experiments == []
+    assert user.button("Train").isEnabled()
+
+
+def test_reopening_the_project_mid_run_lists_the_run(user):
+    step_to(user, 258)
+
+    user.menu(str(user.workspace.project.path))
+    user.wait(lambda: user.workspace.experiments)
+
+    assert user.experiments == [["prose, byte-bpe", "258"]]
+
+
+def test_a_run_that_comes_to_nothing_gives_way_to_what_was_shown(trained):
+    trained.window.training.train_action.trigger()
+    trained.window.training.pause_action.trigger()
+    trained.wait(lambda: trained.size == 256)
+
+    trained.press("Stop")
+    trained.settle()
+
+    assert (trained.size, len(trained.experiments)) == (400, 1)
+
+
+def test_export_and_a_typed_size_hold_still_while_the_run_moves(user, tmp_path, qtbot):
+    step_to(user, 260)
+    box = user.window.size_bar.size_box
+    box.setFocus()
+    user.type(box, "25")
+    user.window.training.step_action.trigger()
+    user.wait(lambda: user.workspace.sized.vocab_size == 261)
+    qtbot.keyClicks(box, "8")
+    qtbot.keyClick(box, Qt.Key.Key_Return)
+    assert user.workspace.sized.vocab_size == 258
+
+    user.press("Export…")
+    dialog = user.window.experiments.export_dialog
+    user.workspace.set_size(261)
+    user.press("Export", dialog)
+    user.settle()
+    assert workbench.load(tmp_path / "prose-byte-bpe-258").vocab_size == 258
 
 
 def test_the_form_gives_the_settings_of_a_preset_and_notices_changes(user):
@@ -175,12 +238,13 @@ def test_the_form_shows_any_stored_settings_unchanged(user):
 
 def test_nothing_is_held_out_of_a_few_documents(user, tmp_path):
     (tmp_path / "few.txt").write_text("one\ntwo\n")
+    user.enter("held_out", "20")
 
     user.drop(tmp_path / "few.txt")
     user.settle()
     assert user.window.training.form.settings().held_out == 0
     user.click_row(user.window.corpora.table, 0)
-    assert user.window.training.form.settings().held_out == 0.05
+    assert user.window.training.form.settings().held_out == 0.2
 
 
 @pytest.mark.parametrize(

@@ -129,6 +129,10 @@ def test_the_plotted_curve_equals_real_encoding(user, prose_file, measure, from_
 def test_hovering_shows_values_and_clicking_moves_the_size(trained, qtbot):
     plot = trained.window.plot
     trained.menu("Total tokens")
+    # The axis takes its width when it is painted.
+    for _ in range(2):
+        plot.grab()
+        qtbot.wait(20)
     view = plot.plot.getViewBox()
     middle = sum(view.viewRange()[1]) / 2
     at = plot.plot.mapFromScene(view.mapViewToScene(QPointF(math.log10(300), middle)))

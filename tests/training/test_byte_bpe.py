@@ -180,6 +180,11 @@ def test_empty_corpus_is_refused(documents):
         train(documents)
 
 
+def test_a_share_that_holds_out_nothing_is_reported():
+    with pytest.warns(UserWarning, match=r"No document fell into the held-out share of 0\.001%"):
+        workbench.train(texts=PROSE, vocab_size=260, held_out=0.00001)
+
+
 def test_holding_out_everything_is_refused():
     with pytest.raises(WorkbenchError, match="nothing to train on"):
         train(["one document"], held_out=0.999999)

@@ -15,7 +15,7 @@ def remark(text: str) -> None:
 
 def remark_on_skipped(files: "Files") -> None:
     if files.skipped:
-        remark(f"Skipped as hidden or not text: {files.skipped:,}.")
+        remark(f"Skipped as hidden, linked or not text: {files.skipped:,}.")
 
 
 def print_json(value: object) -> None:

@@ -82,7 +82,7 @@ def train(
     """Train a tokenizer."""
     from workbench.corpus.sources import Files
     from workbench.corpus.statistics import Sample
-    from workbench.formats.exporting import check_target
+    from workbench.formats.exporting import check_target, rehearse
     from workbench.project import operations
     from workbench.project.corpora import read_blocks
     from workbench.training import trainer
@@ -111,6 +111,7 @@ def train(
     files = Files(paths, document=document, encoding=encoding) if paths else None
     if folder is not None:
         check_target(folder, "huggingface", overwrite=overwrite)
+        finish_with_bar(rehearse(settings, "huggingface"))
 
     sample = Sample()
     experiment = None
@@ -146,6 +147,6 @@ def _report(tokenizer: "Tokenizer", experiment_name: str | None) -> None:
     if record := tokenizer.record:
         text = ("training", "held-out")[record.judged_side]
         figures |= {f"bytes per token ({text} text)": record.bytes_per_token}
-        if record.shortfall:
-            output.remark(f"Warning: {record.shortfall}")
+        for warning in record.warnings:
+            output.remark(f"Warning: {warning}")
     output.print_figures(figures, as_json=False)

@@ -36,7 +36,7 @@ class Files:
         self._document = document and require_choice("kind of document", document, DOCUMENT_KINDS)
         self._encoding = encoding
         self.skipped = 0
-        """The hidden files, and files that are not text, that were passed over in folders."""
+        """Passed over in folders: what is hidden, linked folders, and files that are not text."""
         check_encoding(encoding)
         if not self.paths:
             raise WorkbenchError("No files were given.")
@@ -47,7 +47,8 @@ class Files:
     @property
     def name(self) -> str:
         first = Path(os.path.abspath(self.paths[0]))  # noqa: PTH100 (keeps the names of links)
-        name = first.name if first.is_dir() else Path(first.stem).stem
+        is_packed = first.suffix.lower() in (".gz", ".bz2", ".xz", ".zst")
+        name = first.name if first.is_dir() else Path(first.stem).stem if is_packed else first.stem
         # A file's name may hold bytes that are not text.
         name = os.fsencode(name).decode(errors="replace") or "Corpus"
         return name if len(self.paths) == 1 else f"{name} and {len(self.paths) - 1:,} more"
@@ -84,7 +85,7 @@ class Files:
                 yield path, self._document or "line"
                 continue
             for folder, subfolders, names in os.walk(path, onerror=_refuse_folder):
-                visible = sorted(name for name in subfolders if not name.startswith("."))
+                visible = sorted(name for name in subfolders if _may_enter(Path(folder, name)))
                 self.skipped += len(subfolders) - len(visible)
                 subfolders[:] = visible
                 for file in (Path(folder, name) for name in sorted(names)):
@@ -139,6 +140,11 @@ def _open(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
                 yield raw, unpacked
         except (EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
             raise WorkbenchError(f"The archive {path} is damaged or cut short: {error}.") from error
+
+
+def _may_enter(folder: Path) -> bool:
+    """Links are not followed, because they may lead in a circle."""
+    return not (folder.name.startswith(".") or folder.is_symlink())
 
 
 def _refuse_folder(error: OSError) -> None:

@@ -1,15 +1,18 @@
 """Writing a tokenizer's files, once they have been tried in their library."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from workbench.corpus.sources import blocks_of
 from workbench.errors import WorkbenchError, file_errors
 from workbench.formats.catalogue import format_named
 from workbench.formats.verification import first_difference, texts_to_check
 from workbench.jobs import Job, Progress
 from workbench.models.tokenizer import Tokenizer
+from workbench.training.settings import Settings
+from workbench.training.trainer import train
 
 
 class WouldOverwriteError(WorkbenchError):
@@ -77,6 +80,13 @@ def export(
             (staging / file.name).replace(file)
     usage = file_format.module.usage(folder.absolute())
     return ExportReport(tuple(files), file_format.library, len(texts), difference, usage)
+
+
+def rehearse(settings: Settings, format_name: str) -> Job[None]:
+    """Export after training on next to nothing, so that a refusal comes before the real run."""
+    tokenizer = yield from train(blocks_of(["a"]), replace(settings, held_out=0.0))
+    with TemporaryDirectory() as folder:
+        yield from export(tokenizer, Path(folder), format_name)
 
 
 def _nearest_existing(folder: Path) -> Path:

@@ -102,8 +102,7 @@ def _describe(tokenizer: Tokenizer) -> dict[str, Any]:
             what = "the special token" if piece in specials else "the token"
             raise WorkbenchError(
                 f"tokenizer.json cannot tell {what} “{piece}” from an ordinary token with the "
-                f"same spelling. Choose a special token that text does not spell, such as "
-                f"“<|{piece}|>”."
+                f"same spelling. Choose a special token such as “<|sep|>”."
             )
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
     split = {"pattern": {"Regex": tokenizer.pipeline.pattern}, "behavior": "Isolated"}

@@ -91,16 +91,13 @@ class CorporaPanel(QWidget):
         def job(project: Project, name: str) -> Job[Corpus]:
             return (yield from add_corpus(project, SAMPLES[name](), name))
 
-        def select_first() -> None:
-            if not workspace.selected_corpora:
-                workspace.select_corpora(workspace.corpora[:1])
+        def add(corpus: Corpus) -> None:
+            workspace.add_corpus(corpus, select=not workspace.selected_corpora)
 
         workspace = self._workspace
         if project := workspace.project:
             for name in SAMPLES:
-                workspace.importer.enqueue(
-                    job(project, name), lambda _: workspace.refresh(select_first)
-                )
+                workspace.importer.enqueue(job(project, name), add)
 
     def _added(self, corpus: Corpus, skipped: int) -> None:
         if corpus in self._workspace.corpora:
@@ -108,9 +105,9 @@ class CorporaPanel(QWidget):
         else:
             remark = f"Added “{corpus.name}”: {counted(corpus.documents, 'document')}."
         if skipped:
-            remark += f" Skipped as hidden or not text: {skipped:,}."
+            remark += f" Skipped as hidden, linked or not text: {skipped:,}."
         self._workspace.remarked.emit(remark)
-        self._workspace.refresh(lambda: self._workspace.select_corpora([corpus]))
+        self._workspace.add_corpus(corpus, select=True)
 
     def _choose(self, mode: QFileDialog.FileMode) -> None:
         dialogs.open_once(dialogs.choose_paths(self, "Add a Corpus", mode, self.add))
@@ -118,9 +115,8 @@ class CorporaPanel(QWidget):
     def _offer_encodings(self, paths: Sequence[Path], error: UndecodableTextError) -> None:
         dialog = QInputDialog(self)
         dialog.setWindowTitle("Choose an Encoding")
-        dialog.setLabelText(
-            tooltip(f"{error.cause}\n\nIf it is text in another encoding, choose or type that:")
-        )
+        advice = "If it is text in another encoding, choose or type that. It applies to all files."
+        dialog.setLabelText(tooltip(f"{error.cause}\n\n{advice}"))
         dialog.setComboBoxItems(_ENCODINGS)
         dialog.setComboBoxEditable(True)
         dialog.setOkButtonText("Try Again")

@@ -49,14 +49,17 @@ class ExperimentsPanel(QWidget):
 
     def _show(self) -> None:
         workspace = self._workspace
-        self._items = [*workspace.experiments, *([workspace.run] if workspace.run else [])]
+        running = [workspace.run] if workspace.run else []
+        self._items = [*workspace.experiments, *workspace.unsaved, *running]
         self.table.show_rows(len(self._items))
         self.table.select_rows([n for n, it in enumerate(self._items) if it == workspace.selection])
         self.export_action.setEnabled(workspace.sized is not None)
 
     def _name(self, row: int) -> str:
         item = self._items[row]
-        return item.status if isinstance(item, Run) else item.name
+        if isinstance(item, Run):
+            return "Training…" if item is self._workspace.run else "Not saved"
+        return item.name
 
     def _figures(self, row: int) -> tuple[int, float | None]:
         item = self._items[row]

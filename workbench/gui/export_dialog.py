@@ -1,5 +1,6 @@
 """Exporting the tokenizer that is shown, and the result of its check."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import regex
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.errors import WorkbenchError
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.exporting import ExportReport, WouldOverwriteError, export
 from workbench.gui import dialogs
@@ -24,8 +26,10 @@ from workbench.gui.widgets import combo, label, row
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
-from workbench.project.experiments import Experiment
+from workbench.models.tokenizer import Tokenizer
+from workbench.project.corpora import Corpus
 from workbench.project.operations import sample_of
+from workbench.project.project import Project
 
 
 class ExportDialog(QDialog):
@@ -35,6 +39,7 @@ class ExportDialog(QDialog):
         self.setMinimumWidth(600)
         self._workspace = workspace
         self._worker = Worker(self)
+        self._offered: tuple[Project, tuple[Corpus, ...], Tokenizer] | None = None
         self.subject = label(wrap=True)
         self.format = combo({name: each.label for name, each in FORMATS.items()}, "Format")
         self.format.setToolTip("The library that is to load the tokenizer.")
@@ -68,26 +73,21 @@ class ExportDialog(QDialog):
         self.export_button.clicked.connect(lambda: self._export(overwrite=False))
         self.folder.textChanged.connect(self._enable)
         self._worker.busy_changed.connect(self._enable)
-        workspace.size_changed.connect(self._show_subject)
 
     def offer(self) -> None:
-        project, sized = self._workspace.project, self._workspace.sized
-        if project and sized:
-            name = regex.sub(r"[^\w-]+", "-", self._name()).strip("-")
-            self.folder.setText(str(project.path.parent / f"{name}-{sized.vocab_size}"))
+        """What is shown now is what will be exported, even if a run goes on meanwhile."""
+        workspace = self._workspace
+        project, selection, sized = workspace.project, workspace.selection, workspace.sized
+        if project and selection and sized:
+            self._offered = project, selection.corpora, sized
+            name = workspace.selection_name
+            self.subject.setText(f"{name}, at size {sized.vocab_size:,}")
+            folder = regex.sub(r"[^\w-]+", "-", f"{name} {sized.vocab_size}").strip("-")
+            self.folder.setText(str(project.path.parent / folder))
             self.outcome.setText("The files are reloaded by their library, and the ids compared.")
             self.usage.clear()
-            self._show_subject()
             self.folder.setFocus()
             self.open()
-
-    def _name(self) -> str:
-        selection = self._workspace.selection
-        return selection.name if isinstance(selection, Experiment) else "The current run"
-
-    def _show_subject(self) -> None:
-        if sized := self._workspace.sized:
-            self.subject.setText(f"{self._name()}, at size {sized.vocab_size:,}")
 
     def _enable(self) -> None:
         self.export_button.setEnabled(bool(self.folder.text().strip()) and not self._worker.is_busy)
@@ -101,15 +101,17 @@ class ExportDialog(QDialog):
         )
 
     def _export(self, *, overwrite: bool) -> None:
-        workspace = self._workspace
-        project, selection, sized = workspace.project, workspace.selection, workspace.sized
-        if not (project and selection and sized):
+        if self._offered is None:
             return
+        project, corpora, sized = self._offered
         folder = project.path.parent / Path(self.folder.text().strip()).expanduser()
         format_name = self.format.currentData()
 
         def job() -> Job[ExportReport]:
-            sample = yield from sample_of(project, selection.corpora)
+            sample: list[str] = []
+            # A project that cannot be read must not stand in the way of rescuing a tokenizer.
+            with suppress(WorkbenchError):
+                sample = yield from sample_of(project, corpora)
             return (
                 yield from export(
                     sized, folder, format_name, overwrite=overwrite, corpus_sample=sample
@@ -125,7 +127,7 @@ class ExportDialog(QDialog):
 
         self.outcome.clear()
         self.usage.clear()
-        self._worker.replace(workspace.kernels.then(job()), self._report, fail)
+        self._worker.replace(self._workspace.kernels.then(job()), self._report, fail)
 
     def _report(self, report: ExportReport) -> None:
         self.outcome.setText(f"{'✓ Exported.' if report.identical else '⚠'} {report}")

@@ -11,7 +11,7 @@ from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
 from workbench.jobs import Job
 from workbench.project.experiments import Experiment
-from workbench.project.operations import default_name, keep
+from workbench.project.operations import keep
 
 _POSITIONS = 10_000
 
@@ -21,6 +21,7 @@ class SizeBar(Card):
         super().__init__()
         self._workspace = workspace
         self._saver = Worker(self)
+        self._is_box_edited = False
         tip = tooltip("Show the tokenizer as it was at this size. Nothing is retrained.")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_POSITIONS)
@@ -47,6 +48,8 @@ class SizeBar(Card):
         self.lay_out(row(label("Size"), self.slider, self.size_box, self.total, *buttons))
 
         self.slider.actionTriggered.connect(self._slide)
+        self.size_box.lineEdit().textEdited.connect(lambda: self._set_edited(True))
+        self.size_box.editingFinished.connect(lambda: self._set_edited(False))
         self.size_box.valueChanged.connect(workspace.set_size)
         workspace.history_changed.connect(self._show)
         workspace.size_changed.connect(self._show)
@@ -92,18 +95,21 @@ class SizeBar(Card):
             limits = (least, self._workspace.largest_size) if tokenizer else (0, 0)
             if limits != (self.size_box.minimum(), self.size_box.maximum()):
                 self.size_box.setRange(*limits)
-            if size != self.size_box.value():
+            if size != self.size_box.value() and not self._is_typing():
                 self.size_box.setValue(size)
+
+    def _is_typing(self) -> bool:
+        return self.size_box.hasFocus() and self._is_box_edited
+
+    def _set_edited(self, is_edited: bool) -> None:
+        self._is_box_edited = is_edited
 
     def _keep(self) -> None:
         workspace = self._workspace
         project, selection, sized = workspace.project, workspace.selection, workspace.sized
         if not (project and selection and sized):
             return
-        if isinstance(selection, Experiment):
-            source = selection.name
-        else:
-            source = default_name(sized, selection.corpora)
+        source = workspace.selection_name
 
         def job() -> Job[Experiment]:
             # With no yield before it, not even quitting cancels the write.
@@ -111,6 +117,8 @@ class SizeBar(Card):
             return keep(project, sized, selection.corpora, f"{source} at {sized.vocab_size:,}")
 
         def show(kept: Experiment) -> None:
+            if isinstance(selection, Run) and selection in workspace.unsaved:
+                workspace.unsaved.remove(selection)
             if workspace.project is project:
                 workspace.remarked.emit(f"Kept as “{kept.name}”.")
                 if workspace.selection is selection and selection is not workspace.run:

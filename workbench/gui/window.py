@@ -121,6 +121,11 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace.unsaved and self.isVisible():
+            event.ignore()
+            question = "A tokenizer could not be saved, and quitting loses it. Quit all the same?"
+            dialogs.ask(self, question, "Quit", self._quit_all_the_same)
+            return
         if self.isVisible():
             for name, state in (
                 ("geometry", self.saveGeometry()),
@@ -142,6 +147,10 @@ class MainWindow(QMainWindow):
         for worker in workers:
             worker.shut_down()
         event.accept()
+
+    def _quit_all_the_same(self) -> None:
+        self.workspace.unsaved.clear()
+        self.close()
 
     def _lay_out(self) -> None:
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)

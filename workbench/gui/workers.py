@@ -42,6 +42,8 @@ class Worker(QObject):
     progressed = Signal(object)
     busy_changed = Signal()
     failed = Signal(object)
+    gave_up = Signal()
+    """A job has failed or been cancelled."""
     _ended = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -82,9 +84,11 @@ class Worker(QObject):
 
     def cancel(self) -> None:
         """Each job is closed when it next yields."""
-        for task in self._tasks:
-            task.cancelled = True
-        self._set_tasks([])
+        if self._tasks:
+            for task in self._tasks:
+                task.cancelled = True
+            self._set_tasks([])
+            self.gave_up.emit()
 
     def shut_down(self) -> None:
         """Wait for the jobs to end, and deliver nothing more."""
@@ -109,6 +113,7 @@ class Worker(QObject):
             return
         self._set_tasks([other for other in self._tasks if other is not task])
         if error := future.exception():
+            self.gave_up.emit()
             task.on_error(error)
         else:
             task.on_done(future.result())

@@ -10,6 +10,7 @@ from workbench.gui.workers import KernelLoader, Worker, job_of
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus
 from workbench.project.experiments import Experiment, load_experiment
+from workbench.project.operations import default_name
 from workbench.project.project import Project
 
 Contents = tuple[Project, list[Corpus], list[Experiment]]
@@ -23,7 +24,8 @@ class Run:
     target_size: int
     tokenizer: Tokenizer | None = None
     """Absent while words are counted."""
-    status: str = "Training…"
+    previous: "Experiment | Run | None" = None
+    """What to show again if the run comes to nothing."""
 
 
 class Workspace(QObject):
@@ -45,6 +47,8 @@ class Workspace(QObject):
         self.experiments: list[Experiment] = []
         self.selected_corpora: list[Corpus] = []
         self.run: Run | None = None
+        self.unsaved: list[Run] = []
+        """They outlast the project, so that they can be kept in another."""
         self.selection: Experiment | Run | None = None
         self.tokenizer: Tokenizer | None = None
         """The selection, with all its history."""
@@ -63,48 +67,60 @@ class Workspace(QObject):
         on_error: Callable[[BaseException], object] | None = None,
     ) -> None:
         def switch(contents: Contents) -> None:
+            was_importing = self.importer.is_busy
             for worker in (self.importer, self._lister, self._loader):
                 worker.cancel()
             self.project, self.corpora, self.experiments = contents
             self.run = None
+            for run in self.unsaved:
+                run.corpora = ()
             self.show(None, None)
             self.project_changed.emit()
             self.contents_changed.emit()
             self.select_corpora(self.corpora[:1])
             if self.experiments:
                 self.select(self.experiments[-1])
+            if was_importing:
+                self.remarked.emit("The import was stopped, because a project was opened.")
             then()
 
         job = job_of(lambda: _contents(Project.open(path, create=create)))
         self._opener.replace(job, switch, on_error)
 
-    def refresh(self, then: Callable[[], object] = lambda: None) -> None:
+    def refresh(self) -> None:
         """List the project's contents again."""
 
         def update(contents: Contents) -> None:
             _, self.corpora, self.experiments = contents
             self.contents_changed.emit()
-            then()
 
         if project := self.project:
-            self._lister.enqueue(job_of(lambda: _contents(project)), update)
+            self._lister.replace(job_of(lambda: _contents(project)), update)
 
     @property
     def is_awaiting_corpus(self) -> bool:
-        return self._opener.is_busy or self.importer.is_busy or self._lister.is_busy
+        return self._opener.is_busy or self.importer.is_busy
+
+    def add_corpus(self, corpus: Corpus, *, select: bool) -> None:
+        if corpus not in self.corpora:
+            self.corpora = [*self.corpora, corpus]
+            self.contents_changed.emit()
+        if select:
+            self.select_corpora([corpus])
+        self.refresh()
 
     def select_corpora(self, corpora: Sequence[Corpus]) -> None:
         self.selected_corpora = list(corpora)
         self.corpora_selected.emit()
 
     def select(self, item: Experiment | Run) -> None:
-        def show_loaded(tokenizer: Tokenizer) -> None:
+        def show_loaded(tokenizer: Tokenizer | None) -> None:
             if item.corpora:
                 self.select_corpora(item.corpora)
             self.show(item, tokenizer)
 
         if isinstance(item, Run):
-            self.show(item, item.tokenizer)
+            show_loaded(item.tokenizer)
         elif project := self.project:
             job = job_of(lambda: load_experiment(project.database, item))
             self._loader.replace(job, show_loaded)
@@ -121,8 +137,7 @@ class Workspace(QObject):
 
     def begin_run(self, run: Run) -> None:
         """What is on show stays there until the run has something to show."""
-        self.end_run(None)
-        self.run = run
+        self.run, run.previous = run, self.selection
         self.contents_changed.emit()
 
     def extend_run(self, tokenizer: Tokenizer) -> None:
@@ -145,16 +160,26 @@ class Workspace(QObject):
     def end_run(self, saved: Experiment | None) -> None:
         """Put the run's experiment in its place, or else just drop the run."""
         run, self.run = self.run, None
-        if run is None:
-            return
-        if saved and saved not in self.experiments:
+        if run and saved and saved not in self.experiments:
             self.experiments = [*self.experiments, saved]
         self.contents_changed.emit()
-        if self.selection is run and saved and self.sized:
-            self.show(saved, run.tokenizer, self.sized.vocab_size)
-        elif self.selection is run:
-            self.show(None, None)
+        if run and self.selection is run:
+            if saved and self.sized:
+                self.show(saved, run.tokenizer, self.sized.vocab_size)
+            else:
+                self.show(None, None)
+                if run.previous:
+                    self.select(run.previous)
         self.refresh()
+
+    def set_aside(self, run: Run, tokenizer: Tokenizer) -> None:
+        """Keep a finished run that could not be saved."""
+        run.tokenizer = tokenizer
+        if run is not self.run:
+            run.corpora = ()
+        self.run = None
+        self.unsaved.append(run)
+        self.contents_changed.emit()
 
     def set_size(self, size: int) -> None:
         if self.tokenizer and self.sized:
@@ -162,6 +187,12 @@ class Workspace(QObject):
             if size != self.sized.vocab_size:
                 self.sized = self.tokenizer.at_size(size)
                 self.size_changed.emit()
+
+    @property
+    def selection_name(self) -> str:
+        if isinstance(self.selection, Run) and self.tokenizer:
+            return default_name(self.tokenizer, self.selection.corpora)
+        return self.selection.name if isinstance(self.selection, Experiment) else ""
 
     @property
     def largest_size(self) -> int:

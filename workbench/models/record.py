@@ -32,6 +32,13 @@ class TrainingRecord:
         return HELD_OUT if self.totals[HELD_OUT].bytes else TRAINING
 
     @property
+    def warnings(self) -> list[str]:
+        found = [self.shortfall] if self.shortfall else []
+        if (share := self.settings["held_out"]) and self.judged_side == TRAINING:
+            found.append(f"No document fell into the held-out share of {100 * share:g}%.")
+        return found
+
+    @property
     def bytes_per_token(self) -> float:
         side = self.judged_side
         return self.totals[side].bytes / max(int(self.tokens[-1, side]), 1)

@@ -79,6 +79,8 @@ def import_and_train(
 
 
 def default_name(tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> str:
+    if not corpora:
+        return tokenizer.algorithm
     more = f" + {len(corpora) - 1}" if len(corpora) > 1 else ""
     return f"{corpora[0].name}{more}, {tokenizer.algorithm}"
 
@@ -105,5 +107,4 @@ def save_copy(project: Project, target: Path) -> Job[None]:
             copy = Path(staging, target.name)
             yield Progress("Copying the project")
             project.database.copy_to(copy)
-            yield Progress("Copying the project", 1)
             copy.replace(target)

@@ -1,5 +1,6 @@
 """The training options, and the buttons that run them."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer
@@ -26,6 +27,7 @@ class TrainingPanel(QWidget):
         self.form = OptionsForm()
         self._last_settings: Settings | None = None
         self._is_corpus_small = False
+        self._usual_share = USUAL_HELD_OUT
         self._is_waiting_to_step = False
         self._retry = QTimer(self, singleShot=True, interval=50)
 
@@ -69,14 +71,15 @@ class TrainingPanel(QWidget):
         self._retry.timeout.connect(lambda: self._train(one_step=self._is_waiting_to_step))
         self.pace.changed.connect(lambda: transport.set_pace(self.pace.get()))
         transport.changed.connect(self._enable)
+        workspace.importer.gave_up.connect(self._stop_waiting)
         workspace.selection_changed.connect(self._show_experiment)
         workspace.corpora_selected.connect(self._suggest_held_out)
         self._enable()
 
     def _train(self, *, one_step: bool = False) -> None:
         workspace = self._workspace
-        if not workspace.selected_corpora and workspace.is_awaiting_corpus:
-            # On the first launch, F5 may come before the sample corpus does.
+        if workspace.is_awaiting_corpus:
+            # The corpus on its way is the one that the user means.
             self._is_waiting_to_step = one_step
             self._retry.start()
         elif not workspace.selected_corpora:
@@ -103,12 +106,15 @@ class TrainingPanel(QWidget):
         self._retry.stop()
         self.transport.stop()
 
+    def _stop_waiting(self) -> None:
+        self._retry.stop()
+        self._enable()
+
     def _retrain(self) -> None:
         selection, sized = self._workspace.selection, self._workspace.sized
         if isinstance(selection, Experiment) and sized and sized.record:
             stored = Settings.from_options(**sized.record.settings)
             settings = replace(stored, vocab_size=sized.vocab_size, held_out=0.0)
-            self._last_settings = settings
             self.transport.train(selection.corpora, settings, name=f"{selection.name}, all text")
 
     def _show_experiment(self) -> None:
@@ -126,7 +132,10 @@ class TrainingPanel(QWidget):
             is_small = sum(corpus.documents for corpus in corpora) < _FEWEST_DOCUMENTS_TO_HOLD_OUT
             if is_small != self._is_corpus_small:
                 self._is_corpus_small = is_small
-                self.form.inputs["held_out"].set(0 if is_small else USUAL_HELD_OUT)
+                share = self.form.inputs["held_out"]
+                with suppress(WorkbenchError):
+                    self._usual_share = share.get() if is_small else self._usual_share
+                share.set(0 if is_small else self._usual_share)
 
     def _enable(self) -> None:
         throttle, tokenizer = self.transport.throttle, self._workspace.tokenizer

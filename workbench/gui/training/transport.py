@@ -110,15 +110,13 @@ class Transport(QObject):
         workspace.extend_run(tokenizer)
         if isinstance(outcome, Experiment):
             workspace.end_run(outcome)
-            record = tokenizer.record
-            took = f"Trained in {record.seconds:.1f} s." if record else ""
-            summary = record.shortfall if record and record.shortfall else took
-            workspace.remarked.emit(f"{summary} Saved as “{outcome.name}”.")
+            if record := tokenizer.record:
+                summary = " ".join(record.warnings) or f"Trained in {record.seconds:.1f} s."
+                workspace.remarked.emit(f"{summary} Saved as “{outcome.name}”.")
         else:
-            run.status = "Not saved"
-            workspace.contents_changed.emit()
-            advice = " The tokenizer is still here: export it, or try Keep This Size."
-            workspace.failed.emit(WorkbenchError(f"{outcome}{advice * (workspace.run is run)}"))
+            workspace.set_aside(run, tokenizer)
+            advice = "The tokenizer is still here: export it, or keep it in another project."
+            workspace.failed.emit(WorkbenchError(f"{outcome} {advice}"))
 
     def _fail(self, error: BaseException) -> None:
         self._drop_run()
