@@ -8,7 +8,8 @@ from workbench.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from workbench.api import evaluate, export, load, train
-    from workbench.models.tokenizer import Encoding, Tokenizer
+    from workbench.models.encoding import Encoding
+    from workbench.models.tokenizer import Tokenizer
     from workbench.project.project import Project
 
 __all__ = [
@@ -24,7 +25,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Encoding": "models.tokenizer",
+    "Encoding": "models.encoding",
     "Tokenizer": "models.tokenizer",
     "Project": "project.project",
 }

@@ -14,6 +14,7 @@ from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
 from workbench.text.blocks import Block
 from workbench.training import trainer
+from workbench.training.seeds import vocabulary_of
 from workbench.training.settings import Settings
 
 
@@ -35,6 +36,18 @@ def train(
     min_frequency: int | None = None,
     max_token_length: int | None = None,
     ties: str | None = None,
+    character_coverage: float | None = None,
+    byte_fallback: bool | None = None,
+    end_of_word: str | None = None,
+    score: str | None = None,
+    drop_used_up: bool | None = None,
+    seed_pieces: str | None = None,
+    counts: str | None = None,
+    pruning: str | None = None,
+    prune_share: float | None = None,
+    cutoff: float | None = None,
+    word_counts: bool | None = None,
+    seed_from: Tokenizer | None = None,
     held_out: float | None = None,
     document: str | None = None,
     encoding: str = "utf-8",
@@ -61,6 +74,18 @@ def train(
         min_frequency=min_frequency,
         max_token_length=max_token_length,
         ties=ties,
+        character_coverage=character_coverage,
+        byte_fallback=byte_fallback,
+        end_of_word=end_of_word,
+        score=score,
+        drop_used_up=drop_used_up,
+        seed_pieces=seed_pieces,
+        counts=counts,
+        pruning=pruning,
+        prune_share=prune_share,
+        cutoff=cutoff,
+        word_counts=word_counts,
+        seed_vocabulary=vocabulary_of(seed_from) if seed_from else None,
         held_out=held_out,
     )
     corpus = _corpus(files, texts, document, encoding)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 Bytes: TypeAlias = NDArray[np.uint8]
 Int32s: TypeAlias = NDArray[np.int32]
 Int64s: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
 Records: TypeAlias = NDArray[np.void]
 
 Scalar = TypeVar("Scalar", bound=np.generic)

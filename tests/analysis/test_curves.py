@@ -7,6 +7,9 @@ from workbench.analysis.curves import CURVES
 from workbench.text.batches import HELD_OUT, TRAINING, Batch
 from workbench.text.blocks import join_documents
 
+OTHERS = ["bpe", "sentencepiece-bpe", "wordpiece", "unigram", "word", "char"]
+RARE_LEFT_OUT = {"character_coverage": 0.97}
+
 
 def documents_by_side(documents, share):
     sides = Batch(join_documents(documents), share, None, None).sides()
@@ -23,40 +26,59 @@ def novel():
         (lambda: [*PROSE, "aaaaa aaa<s>"], 450, {"special_tokens": ["<s>", "the"]}),
         (lambda: PROSE, 400, {"lowercase": True, "strip_accents": True, "max_token_length": 5}),
         (novel, 3000, {"split": "o200k"}),
+        *((lambda: PROSE, 380, {"algorithm": name}) for name in OTHERS),
+        (lambda: PROSE, 140, {"algorithm": "wordpiece", "drop_used_up": True}),
+        (lambda: PROSE, 80, {"algorithm": "unigram", "byte_fallback": False, **RARE_LEFT_OUT}),
+        (lambda: PROSE, 150, {"algorithm": "bpe", **RARE_LEFT_OUT}),
     ],
-    ids=["specials", "normalized", "novel"],
+    ids=["specials", "normalized", "novel", *OTHERS, "dropping", "unknowns", "bpe-unknowns"],
 )
 def test_curves_equal_real_encoding(corpus, size, options):
     documents = corpus()
     tokenizer = train(documents, vocab_size=size, held_out=0.2, **options)
-    record = tokenizer.record
-    rows = np.linspace(0, len(record.sizes) - 1, 6).astype(np.int64)
+    rows = np.linspace(0, len(tokenizer.record.sizes) - 1, 6).astype(np.int64)
+    sized = [tokenizer.at_size(size) for size in tokenizer.record.sizes[rows].tolist()]
+
+    def plotted(name, side):
+        return CURVES[name].points(tokenizer, side)[1][rows]
 
     for side, texts in enumerate(documents_by_side(documents, 0.2)):
-        sized = [tokenizer.at_size(size) for size in record.sizes[rows].tolist()]
-        tokens = np.array([sum(len(one.encode(text).ids) for text in texts) for one in sized])
-        size_in_bytes = len("".join(texts).encode())
+        ids = [[i for text in texts for i in one.encode(text).ids] for one in sized]
+        tokens = np.array([len(each) for each in ids])
+        unknown = np.array(
+            [each.count(one.unknown_id) for each, one in zip(ids, sized, strict=True)]
+        )
         words = sum(len(text.split()) for text in texts)
 
-        assert CURVES["tokens"].values(record, side, rows).tolist() == tokens.tolist()
-        assert np.allclose(
-            CURVES["bytes_per_token"].values(record, side, rows), size_in_bytes / tokens
+        assert plotted("tokens", side).tolist() == tokens.tolist()
+        assert np.allclose(plotted("bytes_per_token", side), len("".join(texts).encode()) / tokens)
+        assert np.allclose(plotted("tokens_per_word", side), tokens / words)
+        assert np.allclose(plotted("unknown", side), 100 * unknown / tokens)
+        evaluations = [workbench.evaluate(one, texts=texts) for one in sized]
+        assert [(e.tokens, e.unknown) for e in evaluations] == list(
+            zip(tokens, unknown, strict=True)
         )
-        assert np.allclose(CURVES["tokens_per_word"].values(record, side, rows), tokens / words)
-        assert [workbench.evaluate(one, texts=texts).tokens for one in sized] == tokens.tolist()
 
 
 def test_merge_count_includes_overlaps():
-    record = train(["aaa", "aaa"], vocab_size=258).record
+    tokenizer = train(["aaa", "aaa"], vocab_size=258)
 
-    assert CURVES["merge_count"].values(record, TRAINING, np.arange(3)).tolist() == [0, 4, 2]
-    assert CURVES["merge_count"].values(record, HELD_OUT, np.arange(3)) is None
+    assert np.array_equal(CURVES["merge_count"].points(tokenizer, TRAINING), [[257, 258], [4, 2]])
+    assert CURVES["merge_count"].points(tokenizer, HELD_OUT) is None
+
+
+def test_a_figure_between_measured_sizes_is_marked():
+    points = np.array([100, 400]), np.array([1.0, 3.0])
+
+    texts = [CURVES["bytes_per_token"].text_at(points, size) for size in (100, 200, 401)]
+
+    assert texts == ["1.00", "≈ 2.00", None]
 
 
 def test_no_figure_per_word_for_text_without_spaces():
     tokenizer = train(["今日は晴れです。"], vocab_size=258)
 
-    assert CURVES["tokens_per_word"].values(tokenizer.record, TRAINING, np.arange(2)) is None
+    assert CURVES["tokens_per_word"].points(tokenizer, TRAINING) is None
     assert workbench.evaluate(tokenizer, texts=["วันนี้อากาศดี ok"]).tokens_per_word is None
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.reference.bpe import merges_of
-from workbench.analysis.search import find_merges
+from workbench.analysis.histories import history_of
 from workbench.jobs import finish
 
 
@@ -21,8 +21,8 @@ def test_finds_the_merges_whose_token_contains_the_query(tokenizer, query, wante
     expected = [rank for rank, token in enumerate(tokens) if wanted in token]
 
     assert expected
-    assert finish(find_merges(tokenizer, query)).tolist() == expected
+    assert finish(history_of(tokenizer).find(query)).tolist() == expected
 
 
 def test_the_query_is_not_a_pattern(tokenizer):
-    assert finish(find_merges(tokenizer, ".*(")).tolist() == []
+    assert finish(history_of(tokenizer).find(".*(")).tolist() == []

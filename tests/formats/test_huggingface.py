@@ -21,13 +21,25 @@ SETTINGS = {
     "nfkc": {"normalize": "nfkc"},
     "stripped": {"strip_accents": True, "lowercase": True},
     "all": {"normalize": "nfkc", "strip_accents": True, "lowercase": True},
+    "byte-sentencepiece": {"split": "sentencepiece"},
+    "textbook": {"preset": "textbook", "special_tokens": ["<s>"], "special_position": "last"},
+    "fused": {"algorithm": "bpe", "end_of_word": "fused", "split": "bert"},
+    "llama2": {"preset": "llama2", "character_coverage": 0.99},
+    "no-bytes": {"preset": "llama2", "byte_fallback": False, "character_coverage": 0.99},
+    "bert": {"preset": "bert"},
+    "dropping": {"algorithm": "wordpiece", "drop_used_up": True, "vocab_size": 1000},
+    "t5": {"preset": "t5"},
+    "unigram": {"algorithm": "unigram", "special_tokens": ["<s>"], "special_position": "last"},
+    "unigram-gpt2": {"algorithm": "unigram", "split": "gpt2", "byte_fallback": False},
+    "word": {"algorithm": "word", "special_tokens": ["<s>"]},
+    "char": {"algorithm": "char", "lowercase": True},
 }
 
 
 @pytest.fixture(scope="module", params=SETTINGS)
 def exported(request, tmp_path_factory):
     """Our tokenizer, the library's copy of it, and our own copy from the same file."""
-    ours = train([*PROSE, *HARD_STRINGS * 3], vocab_size=1200, **SETTINGS[request.param])
+    ours = train([*PROSE, *HARD_STRINGS * 3], **{"vocab_size": 1200} | SETTINGS[request.param])
     folder = tmp_path_factory.mktemp("export")
     assert workbench.export(ours, folder).identical
     theirs = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -36,12 +48,17 @@ def exported(request, tmp_path_factory):
 
 def check_same(exported, text):
     ours, theirs, reloaded = exported
-    encoding, their_encoding = ours.encode(text), theirs.encode(text)
-    assert encoding.ids == their_encoding.ids == reloaded.encode(text).ids
-    assert encoding.pieces == their_encoding.tokens
-    assert ours.decode(encoding.ids) == theirs.decode(encoding.ids, skip_special_tokens=False)
-    if not ours.pipeline.normalizer.steps:
-        assert encoding.offsets == their_encoding.offsets
+    encoding = ours.encode(text)
+    assert encoding.ids == reloaded.encode(text).ids
+    if any(marker in text for marker in huggingface.markers(ours)):
+        return
+    their_encoding = theirs.encode(text)
+    assert encoding.ids == their_encoding.ids
+    if ours.pipeline.spaces != "dropped" and ours.unknown_id not in encoding.ids:
+        assert ours.decode(encoding.ids) == theirs.decode(encoding.ids, skip_special_tokens=False)
+    if ours.algorithm in ("byte-bpe", "wordpiece", "word"):
+        assert encoding.pieces == their_encoding.tokens
+        assert ours.pipeline.normalizer.steps or encoding.offsets == their_encoding.offsets
 
 
 @given(text=st.lists(st.one_of(any_text, st.sampled_from(["<s>", "<|endoftext|>"]))).map("".join))
@@ -62,16 +79,21 @@ def test_thirty_languages_give_the_same_tokens(exported):
 def test_an_export_loads_back_as_our_own_model(exported):
     ours, _, reloaded = exported
 
-    assert reloaded.pipeline == ours.pipeline
-    assert reloaded.merges == ours.merges
-    assert huggingface.write(reloaded.at_size(700)) == huggingface.write(ours.at_size(700))
+    assert (reloaded.algorithm, reloaded.vocab_size) == (ours.algorithm, ours.vocab_size)
+    assert huggingface.write(reloaded) == huggingface.write(ours)
+    if ours.algorithm.endswith("bpe"):
+        assert reloaded.merges == ours.merges
+        smaller = ours.vocab_size - 50
+        assert huggingface.write(reloaded.at_size(smaller)) == huggingface.write(
+            ours.at_size(smaller)
+        )
 
 
 def test_a_file_that_the_library_saved_again_still_loads(exported, tmp_path):
     ours, theirs, _ = exported
     theirs.save(str(tmp_path / "again.json"))
 
-    assert workbench.load(tmp_path / "again.json").merges == ours.merges
+    assert huggingface.write(workbench.load(tmp_path / "again.json")) == huggingface.write(ours)
 
 
 def test_a_tokenizer_without_merges_exports_and_loads(tokenizer, tmp_path):
@@ -91,6 +113,17 @@ def test_a_corrupted_export_fails_the_check(tokenizer, tmp_path, monkeypatch):
     assert "398" in report.difference
 
 
+def test_text_that_spells_a_marker_is_excused_and_reported(tmp_path):
+    tokenizer = train(
+        ["ing, sing, a #"] * 3, algorithm="wordpiece", split="whitespace", vocab_size=20
+    )
+
+    report = workbench.export(tokenizer, tmp_path)
+
+    assert report.identical
+    assert "but for those that spell out '##'" in str(report)
+
+
 def test_nothing_is_overwritten_unasked(tokenizer, tmp_path):
     (tmp_path / "tokenizer.json").write_text("mine")
 
@@ -108,6 +141,7 @@ def test_nothing_is_overwritten_unasked(tokenizer, tmp_path):
     ("options", "cause"),
     [
         ({"special_tokens": ["|"]}, "cannot tell the special token “\\|”"),
+        ({"algorithm": "bpe", "split": "bert"}, "only with the whitespace split"),
         ({"pattern": r"(?V1)(?P<w>\w+)"}, "library cannot load"),
     ],
 )

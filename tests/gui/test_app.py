@@ -31,10 +31,11 @@ main()
 """
 
 _COUNT_COMPILED_VERSIONS = """
-import sys, tempfile, workbench
+import sys, workbench
 from numba.extending import is_jitted
-from workbench.analysis import search, segmentation, warm_up
+from workbench.analysis import explanations, histories, segmentation, vocabulary, warm_up
 from workbench.jobs import finish
+from workbench.training.choices import ALGORITHMS
 
 def count():
     modules = [module for name, module in sys.modules.items() if name.startswith("workbench.")]
@@ -43,13 +44,17 @@ def count():
 finish(warm_up.warm_up())
 count()
 project = workbench.Project.open(sys.argv[1] + ".tokproj", create=True)
-for number, options in enumerate([{"preset": "gpt2"}, {"pattern": "a+", "lowercase": True}]):
-    trained = workbench.train(sys.argv[1], vocab_size=300, held_out=0.1, **options)
+others = [{"algorithm": name} for name in ALGORITHMS] + [{"preset": "t5", "seed_pieces": "bpe"}]
+others += [{"preset": "gpt2"}, {"pattern": "a+", "lowercase": True}]
+for number, options in enumerate(others):
+    trained = workbench.train(sys.argv[1], vocab_size=350, held_out=0.1, **options)
     project.store(str(number), trained)
     for tokenizer in (project.load(str(number)), trained.at_size(trained.min_size)):
         for text in ("", "é<|endoftext|>"):
             segmentation.segment(tokenizer, text)
-        finish(search.find_merges(tokenizer, "a"))
+            explanations.explain_word_at(tokenizer, text, 0)
+        finish(histories.history_of(tokenizer).find("a"))
+        finish(vocabulary.describe(tokenizer, None))
         workbench.export(tokenizer, sys.argv[1] + ".out", overwrite=True)
 count()
 """

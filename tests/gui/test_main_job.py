@@ -49,7 +49,7 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     assert user.experiments == [["prose, byte-bpe", "400"]]
     assert user.tokens == expected_tokens(expected)
     history = cells(window.history.table)
-    assert [row[3] for row in history] == [f"{n:,}" for n in expected.record.merge_counts[1:]]
+    assert [row[3] for row in history] == [f"{n:,}" for n in expected.record.steps["count"]]
     curves = [line.getData()[1].tolist() for line in window.plot.lines.values()]
 
     slider = window.size_bar.slider

@@ -61,7 +61,7 @@ def test_opening_another_project_mid_run_saves_into_the_first(user, tmp_path):
 
 def test_stop_cancels_a_run_that_waits_for_the_kernels(user, launch, monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(warm_up, "warm_up", lambda: iter([compiled.wait(60)]))
+    monkeypatch.setattr(warm_up, "warm_up", lambda _: iter([compiled.wait(60)]))
     user.window.close()
     user = launch(settle=False)
     user.wait(lambda: user.workspace.selected_corpora)
@@ -252,7 +252,7 @@ def test_nothing_is_held_out_of_a_few_documents(user, tmp_path):
     [
         ("vocab_size", "100", "below the minimum of 256"),
         ("vocab_size", "lots", "not a whole number"),
-        ("held_out", "150", "not a percentage below 100"),
+        ("held_out", "150", "not a percentage from 0 to 100"),
         ("pattern", "(a", "not a valid regular expression"),
         ("pattern", r"(?:.|\S)+\d\d\d\d\d", "ran away"),
     ],

@@ -187,7 +187,7 @@ def test_a_last_project_that_is_gone_is_reported_and_the_samples_open(user, laun
 
 def test_theme_and_layout_are_remembered_and_can_be_reset(trained, launch):
     trained.menu("Dark")
-    trained.menu("Merge History")
+    trained.menu("History")
     trained.wait(lambda: trained.window.plot.plot.backgroundBrush().color() == THEMES["dark"].card)
     trained.window.close()
 

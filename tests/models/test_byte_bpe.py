@@ -10,7 +10,10 @@ from tests.reference.text import normalize
 from tests.support import NORMALIZERS, PROSE, any_text, as_list, shared_hard_strings, train
 from workbench.errors import WorkbenchError
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.models.byte_bpe import ByteBpe
+from workbench.models.alphabets import ByteAlphabet
+from workbench.models.bpe import Bpe
+from workbench.models.reserved import Reserved
+from workbench.models.tokenizer import Basis
 from workbench.models.tokens import Kind, Token, readable
 from workbench.text.blocks import join_documents
 from workbench.text.normalizer import Normalizer
@@ -37,6 +40,11 @@ def trained(split="default", normalizer=Normalizer()):  # noqa: B008
 @cache
 def merges_of(tokenizer):
     return bpe.merges_of(tokenizer)
+
+
+def from_pairs(pairs):
+    basis = Basis("byte-bpe", Pipeline(".+"), Reserved(), ByteAlphabet())
+    return Bpe(basis, None, pairs=np.array(pairs, np.int32))
 
 
 def check_exact(tokenizer, text):
@@ -78,7 +86,7 @@ def test_any_merge_list_applies_by_rank(data, word):
             symbols[256 + len(pairs)] = token
             pairs.append(pair)
 
-    tokenizer = ByteBpe(Pipeline(".+"), pairs=np.array(pairs, np.int32), specials_first=True)
+    tokenizer = from_pairs(pairs)
 
     check_exact(tokenizer, word)
 
@@ -148,7 +156,7 @@ def test_a_stray_id_is_refused(tokenizer, bad):
         tokenizer.decode([5, bad])
 
 
-@pytest.mark.parametrize("size", [256, 401])
+@pytest.mark.parametrize("size", [256, 401, 300.5])
 def test_a_size_outside_the_history_is_refused(tokenizer, size):
     with pytest.raises(WorkbenchError, match="sizes 257 to 400"):
         tokenizer.at_size(size)
@@ -161,7 +169,7 @@ def test_a_lone_surrogate_is_refused(tokenizer):
 
 def test_merges_that_refer_ahead_are_refused():
     with pytest.raises(WorkbenchError, match="no earlier merge"):
-        ByteBpe(Pipeline("."), pairs=np.array([[1, 256]], np.int32), specials_first=True)
+        from_pairs([[1, 256]])
 
 
 def test_readable_spelling_tells_signs_from_text():

@@ -9,15 +9,17 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import workbench
-from tests.support import PROSE, ROOT, in_blocks
+from tests.support import PROSE, ROOT, in_blocks, train
 from workbench import Project, WorkbenchError
 from workbench.corpus.sources import Files, blocks_of
+from workbench.formats import huggingface
 from workbench.jobs import finish
 from workbench.project import operations, schema
 from workbench.project.corpora import read_blocks
 from workbench.text import custom_pattern
 from workbench.text.blocks import join_documents
 from workbench.training import trainer
+from workbench.training.choices import ALGORITHMS
 from workbench.training.settings import Settings
 
 
@@ -37,21 +39,23 @@ def contents(path):
     return [execute(path, f"SELECT * FROM {table}") for table in schema.metadata.tables]
 
 
-def test_a_stored_tokenizer_comes_back_whole(project, tokenizer):
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_stored_tokenizer_comes_back_whole(project, algorithm):
     name = 'it\'s <b>"first"; DROP TABLE experiments'
-    project.store(name, tokenizer.at_size(350))
+    whole = train(PROSE, algorithm=algorithm, vocab_size=400, special_tokens=["<s>"], held_out=0.1)
+    expected = whole.at_size(whole.vocab_size - 5)
+    project.store(name, expected)
 
     with Project.open(project.path) as reopened:
         (experiment,) = reopened.experiments()
         loaded = reopened.load(name)
 
-    expected = tokenizer.at_size(350)
-    assert (experiment.name, experiment.vocab_size) == (name, 350)
-    assert experiment.bytes_per_token == expected.record.bytes_per_token
+    assert (experiment.name, experiment.vocab_size) == (name, expected.vocab_size)
+    assert experiment.bytes_per_token == expected.bytes_per_token
     assert (loaded.merges, loaded.pipeline) == (expected.merges, expected.pipeline)
-    assert loaded.encode("the<|endoftext|>").ids == expected.encode("the<|endoftext|>").ids
-    for field, value in vars(expected.record).items():
-        assert np.array_equal(getattr(loaded.record, field), value), field
+    for size in (loaded.min_size + 3, loaded.vocab_size, expected.max_size):
+        assert huggingface.write(loaded.at_size(size)) == huggingface.write(whole.at_size(size))
+    np.testing.assert_equal(vars(loaded.record), vars(expected.record))
 
 
 def test_a_tokenizer_from_a_file_can_be_stored(project, tokenizer, tmp_path):

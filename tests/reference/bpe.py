@@ -64,7 +64,8 @@ def encode(text, pipeline, merges):
 
 
 def merges_of(tokenizer):
+    first = tokenizer.first_ordinary_id
     return [
-        (tokenizer.decode_bytes([left]), tokenizer.decode_bytes([right]))
-        for left, right, _ in tokenizer.merge_ids.tolist()
+        (tokenizer.decode_bytes([first + left]), tokenizer.decode_bytes([first + right]))
+        for left, right in tokenizer.pairs.tolist()
     ]

@@ -1,8 +1,12 @@
-"""Training with Hugging Face's `BpeTrainer`."""
+"""Training with the Hugging Face and SentencePiece libraries."""
 
+import io
 import json
 
+import sentencepiece
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+import workbench
 
 
 def train_huggingface(path, vocab_size, special_tokens=()):
@@ -21,3 +25,36 @@ def train_huggingface(path, vocab_size, special_tokens=()):
 
 def huggingface_merges(tokenizer):
     return [tuple(pair) for pair in json.loads(tokenizer.to_str())["model"]["merges"]]
+
+
+def train_sentencepiece(lines, vocab_size):
+    """With our defaults: identity normalisation, spaces kept, byte fallback, cuts by script."""
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(lines),
+        model_writer=model,
+        model_type="unigram",
+        vocab_size=vocab_size,
+        normalization_rule_name="identity",
+        remove_extra_whitespaces=False,
+        allow_whitespace_only_pieces=True,
+        byte_fallback=True,
+        split_by_unicode_script=True,
+        max_sentence_length=1 << 20,
+        bos_id=-1,
+        eos_id=-1,
+        minloglevel=2,
+    )
+    return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+
+
+def held_out_unigram_tokens(lines, vocab_size):
+    """Ours and SentencePiece's, when the last tenth of the lines is held out."""
+    training, held_out = lines[: -len(lines) // 10], lines[-len(lines) // 10 :]
+    ours = workbench.train(
+        texts=training, algorithm="unigram", vocab_size=vocab_size, progress=False
+    )
+    theirs = train_sentencepiece(training, vocab_size)
+    assert ours.vocab_size == theirs.vocab_size()
+    tokens = workbench.evaluate(ours, texts=held_out, progress=False).tokens
+    return tokens, sum(map(len, theirs.encode(held_out)))

@@ -6,7 +6,14 @@ from itertools import pairwise
 import regex
 from tokenizers import Regex, normalizers
 
-_MASK_NEW_CHARACTERS = normalizers.Replace(Regex(r"\p{Cn}"), "\u0378")
+# Gaps in the blocks of ideographs stay in one, because the bert split goes by block.
+_BLOCKS = "\uf900-\ufaff\U0002a700-\U0002b81f\U0002b920-\U0002ceaf\U0002f800-\U0002fa1f"
+_MASK_NEW_CHARACTERS = normalizers.Sequence(
+    [
+        normalizers.Replace(Regex(rf"(?=\p{{Cn}})[{_BLOCKS}]"), "\ufa6e"),
+        normalizers.Replace(Regex(r"(?!\ufa6e)\p{Cn}"), "\u0378"),
+    ]
+)
 
 
 def normalize(text, normalizer):
@@ -35,7 +42,12 @@ def words_and_specials(text, pipeline):
         special = next((token for token in longest_first if text.startswith(token, at)), None)
         if special or at == len(text):
             stretch = normalize(text[start:at], pipeline.normalizer)
-            yield from (word.encode() for word in split(stretch, pipeline.pattern))
+            if pipeline.spaces == "prefixed" and stretch:
+                stretch = f" {stretch}"
+            for part in (
+                regex.findall(r"\S+", stretch) if pipeline.spaces == "dropped" else [stretch]
+            ):
+                yield from (word.encode() for word in split(part, pipeline.pattern))
         if special:
             yield special
             start = at = at + len(special)

@@ -24,6 +24,7 @@ pipelines = st.builds(
     st.sampled_from([*NAMED_PATTERNS, r"\S+"]),
     st.one_of(st.just(Normalizer()), st.sampled_from(NORMALIZERS)),
     st.sampled_from([(), ("'s", "'", "s ")]),
+    st.sampled_from(["kept", "prefixed", "dropped"]),
 )
 
 
@@ -58,8 +59,10 @@ def test_words_that_share_their_first_bytes_stay_apart_as_the_table_grows():
     [
         Pipeline(pattern_for("o200k")),
         Pipeline(pattern_for("cl100k"), Normalizer("nfkc", True), ("the of", "猫。")),
+        Pipeline(pattern_for("whitespace"), spaces="prefixed"),
+        Pipeline(pattern_for("bert"), spaces="dropped"),
     ],
-    ids=["plain", "normalized"],
+    ids=["plain", "normalized", "prefixed", "dropped"],
 )
 def test_long_documents_stream_and_count_as_if_whole(pipeline):
     # Neither a letter that normalises to a mark nor a special token is a safe place to cut.
@@ -92,6 +95,17 @@ def test_words_that_are_only_held_out_come_last():
 
     assert in_training == sorted(in_training, reverse=True)
     assert not all(in_training)
+
+
+def test_word_counts_as_people_type_them():
+    lines = ["low 5\n", "\n", "  lower\t2 \n", "low,3\n", "a, 4\n", "never 0\n", "wide: 1"]
+
+    words, (totals, _) = count(in_blocks(lines, 3), Pipeline(r"\S+"), word_counts=True)
+
+    assert words == [(b"low", [8, 0]), (b"lower", [2, 0]), (b"a,", [4, 0]), (b"wide:", [1, 0])]
+    assert (totals.words, totals.bytes) == (15, 24 + 10 + 8 + 5)
+    with pytest.raises(WorkbenchError, match="'word count' is not a word and its count"):
+        count(blocks_of(["word count"]), word_counts=True)
 
 
 def test_closing_the_job_ends_its_threads():

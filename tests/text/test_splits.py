@@ -53,7 +53,7 @@ def test_hard_strings_split_as_in_tokenizers(pattern):
         assert split(text, pattern) == library_split(text, pattern)
 
 
-@pytest.mark.parametrize("name", ["default", "o200k"])
+@pytest.mark.parametrize("name", ["default", "o200k", "bert", "sentencepiece"])
 def test_every_character_has_the_class_that_tokenizers_gives_it(name):
     planes = [*range(0xD800), *range(0xE000, 0x34000), *range(0xE0000, 0xE0200), 0x10FFFF]
     text = "".join(f"a{chr(code)}A1" for code in planes)
@@ -66,6 +66,20 @@ def test_thirty_languages_split_as_the_pattern_does(name):
     for path in sorted(data_path("flores200/dev").iterdir()):
         text = path.read_text(encoding="utf-8")[:20_000]
         assert split(text, pattern_for(name)) == reference.split(text, pattern_for(name))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("whitespace", "a,b \t c", ["a,b", " \t ", "c"]),
+        ("bert", "it's $5 猫犬x", ["it", "'", "s", " ", "$", "5", " ", "猫", "犬", "x"]),
+        ("sentencepiece", "if x:\n    y12", ["if", " x", ":", "\n", "    y", "12"]),
+        ("sentencepiece", "コーヒーを飲むtea чай", ["コーヒーを飲む", "tea", " чай"]),
+        ("sentencepiece", "हिंदी!\u0301?", ["हिंदी", "!\u0301", "?"]),
+    ],
+)
+def test_splits_worked_by_hand(name, text, words):
+    assert split(text, pattern_for(name)) == words
 
 
 def test_default_split_keeps_vowel_signs_in_their_word():

@@ -13,10 +13,7 @@ from tests.support import PROSE, any_text, data_path, in_blocks, invented_prose,
 from workbench.corpus.sources import blocks_of
 from workbench.errors import WorkbenchError
 from workbench.jobs import finish
-from workbench.text.ragged import Ragged
 from workbench.training import trainer
-from workbench.training.choices import TIE_RULES
-from workbench.training.merge_engine import MergeEngine
 from workbench.training.settings import Settings
 
 # Few symbols make ties and overlapping pairs common.
@@ -26,11 +23,11 @@ corpora = st.lists(st.one_of(st.text("ab ", max_size=40), any_text), max_size=6)
 
 
 def history(tokenizer):
-    counts = tokenizer.record.merge_counts[1:].tolist()
+    counts = tokenizer.record.steps["count"].tolist()
     return [(*pair, count) for pair, count in zip(bpe.merges_of(tokenizer), counts, strict=True)]
 
 
-@pytest.mark.parametrize("ties", TIE_RULES)
+@pytest.mark.parametrize("ties", ["lowest-id", "first-seen"])
 @given(
     documents=corpora,
     merges=st.integers(0, 40),
@@ -46,7 +43,7 @@ def test_learns_the_reference_merges(ties, documents, merges, min_frequency, max
     assert history(tokenizer) == bpe.learn(words, merges, **limits)
 
 
-@pytest.mark.parametrize("ties", TIE_RULES)
+@pytest.mark.parametrize("ties", ["lowest-id", "first-seen"])
 def test_rare_pairs_are_found_after_the_frequent_ones_run_out(ties):
     documents = ["abab abba"] * 100_000 + ["middling words"] * 30 + ["one rare line"]
 
@@ -87,7 +84,7 @@ def test_merges_equal_those_of_huggingface_on_a_large_corpus(name, tmp_path):
     assert ours.merges == peers.huggingface_merges(peers.train_huggingface(path, 32_000))
 
 
-@pytest.mark.parametrize("ties", TIE_RULES)
+@pytest.mark.parametrize("ties", ["lowest-id", "first-seen"])
 def test_threads_and_block_size_change_nothing(ties):
     documents = invented_prose(1500, stems=500)
     settings = Settings.from_options(vocab_size=900, ties=ties, held_out=0.1)
@@ -121,10 +118,10 @@ def test_at_size_equals_a_fresh_run(size, position):
 def test_steps_give_one_merge_each_and_leave_earlier_results_alone():
     settings = Settings.from_options(vocab_size=300)
     stepper = finish(trainer.prepare(blocks_of(PROSE), settings))
-    results = [stepper.tokenizer()]
+    results = [stepper.snapshot()]
     while not stepper.is_finished:
         finish(stepper.advance(1))
-        results.append(stepper.tokenizer())
+        results.append(stepper.snapshot())
 
     merges = train(PROSE, vocab_size=300).merges
     assert [result.merges for result in results] == [merges[:count] for count in range(45)]
@@ -147,13 +144,10 @@ def test_special_tokens_are_cut_out_before_counting():
 
 
 def test_counts_beyond_32_bits_are_exact():
-    words = Ragged(np.array([0, 1, 2, 1, 2], np.uint8), np.array([0, 3, 5]))
-    weights = np.array([[2**40, 0], [2**33 + 1, 0]])
-    engine = MergeEngine(words, weights, alphabet_size=3, most_merges=2)
+    tokenizer = train([f"abc {2**39}", f"bc {2**33 + 1}"], vocab_size=258, word_counts=True)
 
-    finish(engine.advance())
-
-    assert engine.merges["count"].tolist() == [2**40 + 2**33 + 1, 2**40]
+    assert history(tokenizer) == [(b"b", b"c", 2**39 + 2**33 + 1), (b"a", b"bc", 2**39)]
+    assert tokenizer.record.tokens[-1, 0] == 2**39 + 2**33 + 1
 
 
 @pytest.mark.parametrize("letters", ["a", "ACGT"])

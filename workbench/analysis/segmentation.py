@@ -1,6 +1,8 @@
 """One text's tokens, arranged for display."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import regex
@@ -24,10 +26,19 @@ class Segmentation:
     """Whether the ids decode to the text."""
     groups: Int64s
     """Bounds, in tokens, that cut nothing which is drawn as one: é as two bytes, or कि."""
+    probabilities: tuple[float, ...]
+    """Of the best splits, if those were asked for."""
 
 
-def segment(tokenizer: Tokenizer, text: str) -> Segmentation:
-    encoding = tokenizer.encode(text)
+def segment(tokenizer: Tokenizer, text: str, options: Mapping[str, Any] = {}) -> Segmentation:
+    """`options` are those of `encode`, or `nbest` with the `rank` of the split to show."""
+    probabilities: tuple[float, ...] = ()
+    if "nbest" in options:
+        encodings, probabilities = zip(*tokenizer.nbest(text, options["nbest"]), strict=True)
+        encoding = encodings[min(options.get("rank", 0), len(encodings) - 1)]
+    else:
+        encoding = tokenizer.encode(text, **options)
+    unknown = int(np.count_nonzero(encoding.id_array == tokenizer.unknown_id))
     meter = Meter()
     meter.add(join_documents([text]))
     return Segmentation(
@@ -35,9 +46,10 @@ def segment(tokenizer: Tokenizer, text: str) -> Segmentation:
         text,
         encoding.id_array,
         encoding.offset_array,
-        Evaluation.of(meter.totals, len(encoding)),
+        Evaluation.of(meter.totals, len(encoding), unknown),
         is_exact=tokenizer.decode(encoding.id_array) == text,
         groups=_groups(text, encoding.offset_array),
+        probabilities=probabilities,
     )
 
 
@@ -45,7 +57,8 @@ def _groups(text: str, offsets: Int64s) -> Int64s:
     starts_group = np.ones(len(offsets) + 1, np.bool)
     starts_group[1:-1] = offsets[1:, 0] >= offsets[:-1, 1]
     if not text.isascii():
-        starts_cluster = np.zeros(len(text), np.bool)
+        starts_cluster = np.zeros(len(text) + 1, np.bool)
+        starts_cluster[-1] = True
         starts_cluster[[cluster.start() for cluster in regex.finditer(r"\X", text)]] = True
         starts_group[1:-1] &= starts_cluster[offsets[1:, 0]]
     return np.flatnonzero(starts_group)

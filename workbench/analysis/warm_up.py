@@ -1,19 +1,26 @@
-"""Loading every kernel ahead of need, by doing a little of each kind of work."""
+"""Loading kernels ahead of need, by doing a little of each kind of work."""
+
+from collections.abc import Iterable
 
 from workbench.analysis.segmentation import segment
 from workbench.corpus.sources import blocks_of
 from workbench.corpus.statistics import measure
-from workbench.jobs import Job
+from workbench.jobs import Job, Progress
 from workbench.training.choices import ALGORITHMS
 from workbench.training.settings import Settings
 from workbench.training.trainer import train
 
+_TEXT = "to be or not to be, that is the question that there is"
+_VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}
 
-def warm_up() -> Job[None]:
+
+def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     # First, because importing a corpus needs nothing else.
-    yield from measure(blocks_of(["to be"]))
-    for name, algorithm in ALGORITHMS.items():
-        size = algorithm.fixed_tokens + 4
-        settings = Settings.from_options(algorithm=name, vocab_size=size, held_out=1e-9)
-        tokenizer = yield from train(blocks_of(["to be or not to be"]), settings)
-        segment(tokenizer, "to be")
+    yield from measure(blocks_of([_TEXT]))
+    for name in algorithms:
+        settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
+        tokenizer = yield from train(blocks_of([_TEXT] * 2), settings)
+        segment(tokenizer, _TEXT)
+        for variation in _VARIATIONS.keys() & set(tokenizer.variations):
+            yield Progress("Encoding")
+            segment(tokenizer, _TEXT, {variation: _VARIATIONS[variation]})

@@ -27,18 +27,57 @@ def encode(
     specials_as_text: Annotated[
         bool, Option("--specials-as-text", help="Read special tokens as ordinary text.")
     ] = False,
+    dropout: Annotated[
+        float | None, Option(metavar="P", help="BPE: skip each merge with this probability.")
+    ] = None,
+    longest_match: Annotated[
+        bool, Option("--longest-match", help="BPE: take the longest token, and do not merge.")
+    ] = False,
+    alpha: Annotated[
+        float | None,
+        Option(metavar="A", help="Unigram: draw a split; 0 is any alike, 1 is by probability."),
+    ] = None,
+    nbest: Annotated[
+        int | None, Option(metavar="N", help="Unigram: list the best splits with probabilities.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", min=0, help="Makes draws repeat.")] = None,
     encoding: options.TextEncoding = "utf-8",
     project: options.SourceProject = None,
 ) -> None:
     """Print a JSON array of ids for each line, without its line end."""
+    from numpy.random import default_rng
+
     tokenizer = options.load_tokenizer(source, project)
+    is_varied = dropout is not None or longest_match or alpha is not None
+    if nbest is not None and is_varied:
+        raise WorkbenchError("--nbest lists the best splits, so it takes no other way to split.")
+    field = "pieces" if pieces else "ids"
+    encode_line = partial(
+        tokenizer.encode,
+        specials_as_text=specials_as_text,
+        dropout=dropout,
+        longest_match=longest_match,
+        alpha=alpha,
+        seed=default_rng(seed),
+    )
+
+    def results(data: bytes) -> Iterator[object]:
+        if nbest is None and not is_varied:
+            ids = tokenizer.encode_documents(data, specials_as_text=specials_as_text)
+            tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
+            yield from (tokens[start:end] for start, end in pairwise(ids.bounds.tolist()))
+            return
+        for line in map(bytes.decode, data.split(DOCUMENT_END)[:-1]):
+            if nbest is None:
+                yield getattr(encode_line(line), field)
+            else:
+                splits = tokenizer.nbest(line, nbest, specials_as_text=specials_as_text)
+                yield [{field: getattr(split, field), "probability": p} for split, p in splits]
 
     def job() -> Job[None]:
         for data, fraction in _whole_lines(path, encoding):
-            ids = tokenizer.encode_documents(data, specials_as_text=specials_as_text)
-            tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
-            for start, end in pairwise(ids.bounds.tolist()):
-                print(json.dumps(tokens[start:end], ensure_ascii=False))
+            for result in results(data):
+                print(json.dumps(result, ensure_ascii=False))
             sys.stdout.flush()
             yield Progress("Encoding", fraction)
 

@@ -22,6 +22,14 @@ def _one_of(names: Iterable[str], meaning: str) -> object:
     return Option(metavar="NAME", help=f"{meaning}: {', '.join(names)}.")
 
 
+def _named(option: str, meaning: str) -> object:
+    return _one_of(choices.NAMED_OPTIONS[option], meaning)
+
+
+def _share(meaning: str) -> object:
+    return Option(metavar="SHARE", parser=_parse_share, help=meaning)
+
+
 def _parse_share(text: str) -> float:
     try:
         return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
@@ -55,26 +63,45 @@ def train(
         str | None, Option(metavar="REGEX", help="Matches words, in place of a split.")
     ] = None,
     digits: Annotated[str | None, _one_of(DIGIT_GROUPS, "How the split groups digits")] = None,
-    normalize: Annotated[str | None, _one_of(choices.NORMAL_FORMS, "A Unicode form")] = None,
+    normalize: Annotated[str | None, _named("normalize", "A Unicode form")] = None,
     lowercase: Annotated[bool, Option("--lowercase", help="Lowercase the text.")] = False,
     strip_accents: Annotated[bool, Option("--strip-accents", help="Remove accents.")] = False,
     special_token: Annotated[
         list[str] | None, Option(metavar="TEXT", help="Never split or merged. Repeatable.")
     ] = None,
     special_position: Annotated[
-        str | None, _one_of(choices.SPECIAL_POSITIONS, "Where the special tokens' ids go")
+        str | None, _named("special_position", "Where the special tokens' ids go")
     ] = None,
     min_frequency: Annotated[
         int | None, Option(metavar="N", help="Merge no pair that occurs less often.")
     ] = None,
     max_token_length: Annotated[
-        int | None, Option(metavar="N", help="Learn no token of more bytes.")
+        int | None, Option(metavar="N", help="In characters; in bytes for byte-bpe.")
     ] = None,
-    ties: Annotated[str | None, _one_of(choices.TIE_RULES, "Which of equal pairs wins")] = None,
-    held_out: Annotated[
-        float | None,
-        Option(metavar="SHARE", parser=_parse_share, help="Measured but not trained on: 0.05, 5%."),
+    ties: Annotated[str | None, _named("ties", "Which of equal pairs wins")] = None,
+    character_coverage: Annotated[
+        float | None, _share("Keep the commonest characters, up to this share of the text.")
     ] = None,
+    byte_fallback: Annotated[
+        bool | None, Option(help="Spell other characters as bytes (sentencepiece-bpe, unigram).")
+    ] = None,
+    end_of_word: Annotated[str | None, _named("end_of_word", "What </w> is in bpe")] = None,
+    score: Annotated[str | None, _named("score", "What chooses WordPiece's merges")] = None,
+    drop_used_up: Annotated[
+        bool, Option("--drop-used-up", help="Leave out pieces that later merges use up.")
+    ] = False,
+    seed_pieces: Annotated[str | None, _named("seed_pieces", "What Unigram starts from")] = None,
+    seed_from: Annotated[
+        str | None, Option(metavar="TOKENIZER", help="Start Unigram from this one's tokens.")
+    ] = None,
+    counts: Annotated[str | None, _named("counts", "How Unigram counts pieces")] = None,
+    pruning: Annotated[str | None, _named("pruning", "Which pieces Unigram removes")] = None,
+    prune_share: Annotated[float | None, _share("Of the pieces, each round.")] = None,
+    cutoff: Annotated[float | None, _share("The probability for --pruning cutoff.")] = None,
+    held_out: Annotated[float | None, _share("Measured but not trained on: 0.05 or 5%.")] = None,
+    word_counts: Annotated[
+        bool, Option("--word-counts", help="Each line is a word and how often it occurs.")
+    ] = False,
     document: options.Document = None,
     encoding: options.TextEncoding = "utf-8",
     threads: options.Threads = None,
@@ -86,11 +113,14 @@ def train(
     from workbench.project import operations
     from workbench.project.corpora import read_blocks
     from workbench.training import trainer
+    from workbench.training.seeds import vocabulary_of
     from workbench.training.settings import Settings
 
     options.require_project(project, name=name, corpus=corpus)
     if bool(paths) == bool(corpus):
         raise WorkbenchError("Give either files to train on, or --corpus with --project.")
+    is_file = seed_from is not None and Path(seed_from).exists()
+    seed = options.load_tokenizer(seed_from, None if is_file else project) if seed_from else None
     settings = Settings.from_options(
         preset,
         algorithm=algorithm,
@@ -106,8 +136,22 @@ def train(
         min_frequency=min_frequency,
         max_token_length=max_token_length,
         ties=ties,
+        character_coverage=character_coverage,
+        byte_fallback=byte_fallback,
+        end_of_word=end_of_word,
+        score=score,
+        drop_used_up=drop_used_up or None,
+        seed_pieces=seed_pieces,
+        counts=counts,
+        pruning=pruning,
+        prune_share=prune_share,
+        cutoff=cutoff,
+        word_counts=word_counts or None,
+        seed_vocabulary=vocabulary_of(seed) if seed else None,
         held_out=held_out,
     )
+    if settings.advice:
+        output.remark(f"Note: {settings.advice}")
     files = Files(paths, document=document, encoding=encoding) if paths else None
     if folder is not None:
         check_target(folder, "huggingface", overwrite=overwrite)
@@ -146,7 +190,7 @@ def _report(tokenizer: "Tokenizer", experiment_name: str | None) -> None:
     figures: dict[str, object] = {"experiment": experiment_name, "size": tokenizer.vocab_size}
     if record := tokenizer.record:
         text = ("training", "held-out")[record.judged_side]
-        figures |= {f"bytes per token ({text} text)": record.bytes_per_token}
+        figures |= {f"bytes per token ({text} text)": tokenizer.bytes_per_token}
         for warning in record.warnings:
             output.remark(f"Warning: {warning}")
     output.print_figures(figures, as_json=False)

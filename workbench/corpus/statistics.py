@@ -26,7 +26,8 @@ class Meter:
         if not data:
             return
         sides = np.zeros(data.count(DOCUMENT_END) + 1, np.uint8)
-        self._sums += scanner.totals(data, sides, starts_inside_word=self._inside_word)[0]
+        weights = np.ones(len(sides), np.int64)
+        self._sums += scanner.totals(data, sides, weights, starts_inside_word=self._inside_word)[0]
         tail = data[-4:].rpartition(DOCUMENT_END)[2].decode(errors="ignore")
         self._inside_word = _ENDS_INSIDE_WORD.match(tail) is not None
 

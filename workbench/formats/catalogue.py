@@ -18,6 +18,9 @@ class FormatModule(Protocol):
     def write(self, tokenizer: "Tokenizer") -> tuple[str, ...]:
         """The text of each file."""
 
+    def markers(self, tokenizer: "Tokenizer") -> list[str]:
+        """The spellings that the format cannot tell from text."""
+
     def encode_with_library(self, folder: Path, texts: Sequence[str]) -> list[list[int]]:
         """The ids that the consuming library gives, from the files in `folder`."""
 

@@ -27,6 +27,8 @@ class ExportReport:
     """How many were compared."""
     difference: str | None
     """The first place where the library's ids are not ours."""
+    markers: tuple[str, ...]
+    """Texts that spell one of these out are excused: the format reads it as a marker."""
     usage: str
     """Python that loads the files."""
 
@@ -36,7 +38,9 @@ class ExportReport:
 
     def __str__(self) -> str:
         if self.identical:
-            return f"Reloaded with {self.library}: identical on {self.texts:,} texts."
+            spelled = " or ".join(map(ascii, self.markers))
+            excuse = f", but for those that spell out {spelled}" if spelled else ""
+            return f"Reloaded with {self.library}: identical on {self.texts:,} texts{excuse}."
         return f"The files are written, but they do not give the same ids. {self.difference}"
 
 
@@ -74,17 +78,21 @@ def export(
         staging = Path(name)
         for file, text in zip(files, contents, strict=True):
             (staging / file.name).write_bytes(text.encode())
-        difference = yield from first_difference(tokenizer, file_format, staging, texts)
+        difference, markers = yield from first_difference(tokenizer, file_format, staging, texts)
         folder.mkdir(parents=True, exist_ok=True)
         for file in files:
             (staging / file.name).replace(file)
     usage = file_format.module.usage(folder.absolute())
-    return ExportReport(tuple(files), file_format.library, len(texts), difference, usage)
+    return ExportReport(
+        tuple(files), file_format.library, len(texts), difference, tuple(markers), usage
+    )
 
 
 def rehearse(settings: Settings, format_name: str) -> Job[None]:
     """Export after training on next to nothing, so that a refusal comes before the real run."""
-    tokenizer = yield from train(blocks_of(["a"]), replace(settings, held_out=0.0))
+    tokenizer = yield from train(
+        blocks_of(["a"]), replace(settings, held_out=0.0, word_counts=False)
+    )
     with TemporaryDirectory() as folder:
         yield from export(tokenizer, Path(folder), format_name)
 

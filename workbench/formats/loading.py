@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, file_errors
-from workbench.formats import huggingface
+from workbench.formats import huggingface, huggingface_reading
 from workbench.models.tokenizer import Tokenizer
 
 LARGEST_FILE_BYTES = 1 << 30
@@ -19,7 +19,7 @@ def load(path: Path) -> Tokenizer:
             raise WorkbenchError(f"{path} is over 1 GB, which is too large for a tokenizer.")
         data = path.read_bytes()
     try:
-        return huggingface.read(json.loads(data))
+        return huggingface_reading.read(json.loads(data))
     except WorkbenchError as error:
         raise WorkbenchError(f"Cannot load {path}. {error}") from error
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as e:

@@ -30,13 +30,17 @@ def texts_to_check(tokenizer: Tokenizer, corpus_sample: Sequence[str]) -> list[s
 
 def first_difference(
     tokenizer: Tokenizer, file_format: Format, folder: Path, texts: Sequence[str]
-) -> Job[str | None]:
+) -> Job[tuple[str | None, list[str]]]:
+    """Also the markers that explain other differences: texts that spell one out are excused."""
+    markers, excusing = file_format.module.markers(tokenizer), set()
     stage = f"Checking with {file_format.library}"
     yield Progress(stage, 0)
     all_theirs = file_format.module.encode_with_library(folder, texts)
     for done, (text, theirs) in enumerate(zip(texts, all_theirs, strict=True)):
         ours = tokenizer.encode(text)
-        if ours.ids != theirs:
+        if ours.ids != theirs and (spelled := _spelled_in(text, markers, tokenizer)):
+            excusing |= spelled
+        elif ours.ids != theirs:
             at = next(at for at, (a, b) in enumerate(zip_longest(ours.ids, theirs)) if a != b)
             start = ours.offsets[at][0] if at < len(ours) else max(len(text) - 30, 0)
             difference = (
@@ -48,6 +52,11 @@ def first_difference(
                     r" Its regular expressions read \w, $ and {1,3}+ differently; "
                     "spell those out in the pattern."
                 )
-            return difference
+            return difference, sorted(excusing)
         yield Progress(stage, done / len(texts))
-    return None
+    return None, sorted(excusing)
+
+
+def _spelled_in(text: str, markers: list[str], tokenizer: Tokenizer) -> set[str]:
+    normalized = tokenizer.pipeline.normalizer.apply(text)
+    return {marker for marker in markers if marker in normalized}

@@ -5,6 +5,8 @@ from typing import Any
 
 import pyqtgraph as pg
 
+from workbench.gui.theme import Theme
+
 _PIXELS_PER_TICK = {"bottom": 70, "left": 26}
 
 
@@ -17,8 +19,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickLength=4)
 
+    def style_as(self, theme: Theme, title_html: str) -> None:
+        self.setPen(theme.faint)
+        self.setTextPen(theme.muted)
+        self.setLabel(title_html, color=theme.muted)
+
     def tickValues(self, low: float, high: float, pixels: float) -> Any:
-        room = max(pixels / _PIXELS_PER_TICK[self.orientation], 2)
+        room = max(pixels / _PIXELS_PER_TICK[self.orientation], 3)
         if not self.is_logarithmic:
             return [(1, _even_ticks(low, high, room))]
         if high - low < 0.7:
@@ -35,6 +42,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_logarithmic:
             return [f"{round(10**value):,}" for value in values]
+        if max(map(abs, values), default=0) >= 1e6:
+            return [f"{value / 1e6:,g} M" for value in values]
         return [f"{value:,g}" for value in values]
 
 

@@ -1,5 +1,6 @@
 """The list of experiments, with the run in progress at its end."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.export_dialog import ExportDialog
@@ -32,6 +33,8 @@ class ExperimentsPanel(QWidget):
             ],
             "Each tokenizer that you train is kept here.",
         )
+        # Default names differ at their ends.
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.rows.describe = self._describe
         self.setLayout(column(self.table))
 
@@ -67,8 +70,7 @@ class ExperimentsPanel(QWidget):
             return item.vocab_size, item.bytes_per_token
         if item.tokenizer is None:
             return 0, None
-        record = item.tokenizer.record
-        return item.tokenizer.vocab_size, record.bytes_per_token if record else None
+        return item.tokenizer.vocab_size, item.tokenizer.bytes_per_token
 
     def _size(self, row: int) -> str:
         size = self._figures(row)[0]

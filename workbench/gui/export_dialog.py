@@ -127,7 +127,9 @@ class ExportDialog(QDialog):
 
         self.outcome.clear()
         self.usage.clear()
-        self._worker.replace(self._workspace.kernels.then(job()), self._report, fail)
+        self._worker.replace(
+            self._workspace.kernels.then(job(), sized.algorithm), self._report, fail
+        )
 
     def _report(self, report: ExportReport) -> None:
         self.outcome.setText(f"{'✓ Exported.' if report.identical else '⚠'} {report}")

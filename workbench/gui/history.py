@@ -1,12 +1,13 @@
-"""The merge history."""
+"""The history: merges, rounds of pruning, or ranks."""
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from workbench.analysis.search import find_merges
-from workbench.gui.tables import Column, Table, token_text
+from workbench.analysis.histories import History, history_of
+from workbench.gui.plots import SmallPlot
+from workbench.gui.tables import Column, Table
 from workbench.gui.theme import Theme
 from workbench.gui.widgets import action, column, tooltip
 from workbench.gui.workers import Worker
@@ -14,6 +15,7 @@ from workbench.gui.workspace import Workspace
 from workbench.kernels import Int64s
 
 _NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
+_FROM_FILE = "This tokenizer came from a file that holds no history."
 
 
 class HistoryPanel(QWidget):
@@ -21,32 +23,28 @@ class HistoryPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self._searcher = Worker(self)
+        self._history: History | None = None
         self._found: Int64s | None = None
-        """The ranks that match the search, if there is one."""
-        self._searched: object = None
+        """The steps that match the search, if there is one."""
+        self._searched: History | None = None
         self._applied = 0
-        """How many merges the size includes."""
+        """How many steps the size includes."""
         self.search = QLineEdit(placeholderText="Find a token", clearButtonEnabled=True)
         self.search.setMaxLength(200)
-        self.search.setToolTip(tooltip("Show only the merges whose token contains this text."))
+        self.search.setToolTip(tooltip("Show only the steps whose token contains this text."))
         self.find_action = action(self, "&Find a Token", self._focus, QKeySequence.StandardKey.Find)
-        self.table = Table(
-            "Merge history",
-            [
-                Column("#", lambda row: f"{self._rank(row) + 1:,}", "000,000"),
-                Column("Pair", lambda row: f"{self._token(row, 0)} + {self._token(row, 1)}"),
-                Column("Token", lambda row: self._token(row, 2)),
-                Column("Count", self._count, "00,000,000"),
-            ],
-            _NO_HISTORY,
-        )
+        self.table = Table("History", [], _NO_HISTORY)
         self.table.rows.describe = self._describe
         self.table.colours = self._colours
-        self.setLayout(column(self.search, self.table))
+        self.likelihood = SmallPlot("Round", "Log-likelihood")
+        self.likelihood.setFixedHeight(8 * self.fontMetrics().height())
+        self.likelihood.hide()
+        self.setLayout(column(self.search, self.table, self.likelihood))
 
         self.table.activated.connect(self._go_to)
-        self.search.textChanged.connect(self._restart_search)
-        workspace.selection_changed.connect(self._restart_search)
+        self.table.rows_chosen.connect(self._explain)
+        self.search.textChanged.connect(self._start_over)
+        workspace.selection_changed.connect(self._start_over)
         workspace.history_changed.connect(self._show_rows)
         workspace.size_changed.connect(self._show_size)
 
@@ -56,24 +54,43 @@ class HistoryPanel(QWidget):
         self.search.setFocus()
         self.search.selectAll()
 
-    def _restart_search(self) -> None:
+    def _start_over(self) -> None:
         self._searcher.cancel()
         self._searched = None
         self._found = np.zeros(0, np.int64) if self.search.text() else None
-        self.table.show_rows(0)
+        self.table.set_columns([])
         self._show_rows()
         self._show_size()
 
     def _show_rows(self) -> None:
         tokenizer = self._workspace.tokenizer
-        self.table.empty_text = _NO_HISTORY
-        if tokenizer is None or self._found is None:
-            self.table.show_rows(len(tokenizer.merge_ids) if tokenizer else 0)
+        if tokenizer is None:
+            self._history, self.table.empty_text = None, _NO_HISTORY
+            self.likelihood.hide()
+            return
+        if self._history is None or self._history.tokenizer is not tokenizer:
+            self._history = history_of(tokenizer)
+            likelihoods = self._history.steps.get("log_likelihood")
+            self.likelihood.setVisible(likelihoods is not None)
+            if likelihoods is not None:
+                self.likelihood.show_line(np.arange(len(likelihoods)), likelihoods)
+        history = self._history
+        self.table.set_columns(
+            [
+                Column(title, lambda row, text=text: text(self._step(row)), widest)  # type: ignore[misc]
+                for title, text, widest in history.columns()
+            ]
+        )
+        if self._found is None:
+            self.table.empty_text = "There are no steps yet." if tokenizer.record else _FROM_FILE
+            self.table.show_rows(len(history))
             return
         # A run goes on while it is searched, so each search is followed by the next.
-        if self._searched is not tokenizer and not self._searcher.is_busy:
-            self._searched = tokenizer
-            job = self._workspace.kernels.then(find_merges(tokenizer, self.search.text()))
+        if self._searched is not history and not self._searcher.is_busy:
+            self._searched = history
+            job = self._workspace.kernels.then(
+                history.find(self.search.text()), tokenizer.algorithm
+            )
             self._searcher.enqueue(job, self._show_found)
         self.table.empty_text = "" if self._searcher.is_busy else "No token contains this text."
         self.table.show_rows(len(self._found))
@@ -84,34 +101,28 @@ class HistoryPanel(QWidget):
 
     def _show_size(self) -> None:
         sized = self._workspace.sized
-        self._applied = sized.vocab_size - sized.min_size if sized else 0
+        self._applied = len(sized.step_sizes) if sized else 0
         if self._found is None:
             self.table.scroll_to_centre(max(self._applied - 1, 0))
         self.table.viewport().update()
 
     def _go_to(self, index: QModelIndex) -> None:
-        if tokenizer := self._workspace.tokenizer:
-            self._workspace.set_size(tokenizer.min_size + self._rank(index.row()) + 1)
+        if self._history:
+            self._workspace.set_size(int(self._history.sizes[self._step(index.row())]))
             self.table.clearSelection()
 
-    def _rank(self, row: int) -> int:
+    def _explain(self, rows: list[int]) -> None:
+        if rows and self._history:
+            self._workspace.step_chosen.emit(self._history, self._step(rows[0]))
+
+    def _step(self, row: int) -> int:
         return row if self._found is None else int(self._found[row])
 
     def _colours(self, row: int, theme: Theme) -> tuple[str, str]:
-        """The last merge that the size includes is marked, and later ones are faint."""
-        later = self._rank(row) + 1 - self._applied
+        """The last step that the size includes is marked, and later ones are faint."""
+        later = self._step(row) + 1 - self._applied
         return theme.faint if later > 0 else theme.text, theme.card if later else theme.selected
 
-    def _token(self, row: int, part: int) -> str:
-        tokenizer = self._workspace.tokenizer
-        if tokenizer is None:
-            return ""
-        return token_text(tokenizer, int(tokenizer.merge_ids[self._rank(row), part]))
-
-    def _count(self, row: int) -> str:
-        record = self._workspace.tokenizer.record if self._workspace.tokenizer else None
-        return f"{record.merge_counts[self._rank(row) + 1]:,}" if record else ""
-
     def _describe(self, row: int) -> str:
-        left, right, result = (self._token(row, part) for part in range(3))
-        return f"{left} + {right} = {result}\nDouble-click to move the size to this merge."
+        cells = (f"{each.title}: {each.text(row)}" for each in self.table.rows.columns)
+        return "\n".join([*cells, "Click for the reason; double-click to move the size here."])

@@ -83,7 +83,16 @@ def build_menus(window: "MainWindow") -> None:
     add(
         "&View",
         [
-            *(window.segmentation.whitespace_action, window.segmentation.list_action),
+            *(
+                action(
+                    window,
+                    window.tabs.tabText(n),
+                    partial(window.tabs.setCurrentIndex, n),
+                    f"Ctrl+{n + 1}",
+                )
+                for n in range(window.tabs.count())
+            ),
+            *(_SEPARATOR, window.segmentation.whitespace_action, window.segmentation.list_action),
             one_of(
                 "&Plot",
                 {number: curve.label for number, curve in enumerate(CURVES.values())},
@@ -106,6 +115,7 @@ def build_menus(window: "MainWindow") -> None:
             *(window.size_bar.keep_action, training.retrain_action),
         ],
     )
+    add("&Lessons", [*window.lesson.lesson_actions, _SEPARATOR, *window.lesson.step_actions])
     log = QUrl.fromLocalFile(str(window.log_path))
     add(
         "&Help",

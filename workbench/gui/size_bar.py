@@ -6,12 +6,13 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
-from workbench.gui.widgets import Card, action, button, label, row, tooltip
+from workbench.gui.widgets import Card, action, button, column, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
 from workbench.jobs import Job
+from workbench.models.tokenizer import Tokenizer
 from workbench.project.experiments import Experiment
-from workbench.project.operations import keep
+from workbench.project.operations import keep, measured
 
 _POSITIONS = 10_000
 
@@ -41,11 +42,15 @@ class SizeBar(Card):
             self, "&Keep This Size", self._keep, "Ctrl+K", "Make an experiment of this size."
         )
         self.step_actions = [
-            action(self, "One Merge &Back", lambda: self._move(-1), "Ctrl+["),
-            action(self, "One Merge &Forward", lambda: self._move(1), "Ctrl+]"),
+            action(self, "One Token &Fewer", lambda: self._move(-1), "Ctrl+["),
+            action(self, "One Token &More", lambda: self._move(1), "Ctrl+]"),
         ]
         buttons = (button(self.keep_action), button(retrain_action))
-        self.lay_out(row(label("Size"), self.slider, self.size_box, self.total, *buttons))
+        self.caveat = label(
+            "Trimmed from a larger round, so this approximates a fresh run.", "muted"
+        )
+        slider = row(label("Size"), self.slider, self.size_box, self.total, *buttons)
+        self.lay_out(column(slider, self.caveat))
 
         self.slider.actionTriggered.connect(self._slide)
         self.size_box.lineEdit().textEdited.connect(lambda: self._set_edited(True))
@@ -66,7 +71,7 @@ class SizeBar(Card):
         return round(least * math.exp(span * position / _POSITIONS))
 
     def _slide(self, slider_action: int) -> None:
-        """An arrow key moves by one merge, which is not a fixed distance on this scale."""
+        """An arrow key moves by one token, which is not a fixed distance on this scale."""
         kind = QSlider.SliderAction
         step = {kind.SliderSingleStepAdd.value: 1, kind.SliderSingleStepSub.value: -1}
         if slider_action in step:
@@ -75,9 +80,9 @@ class SizeBar(Card):
             self._workspace.set_size(self._size_at(self.slider.sliderPosition()))
         self._show()
 
-    def _move(self, merges: int) -> None:
+    def _move(self, tokens: int) -> None:
         if sized := self._workspace.sized:
-            self._workspace.set_size(sized.vocab_size + merges)
+            self._workspace.set_size(sized.vocab_size + tokens)
 
     def _show(self) -> None:
         tokenizer, sized = self._workspace.tokenizer, self._workspace.sized
@@ -87,6 +92,7 @@ class SizeBar(Card):
         is_new = sized and (sized is not tokenizer or isinstance(self._workspace.selection, Run))
         self.keep_action.setEnabled(bool(is_new) and not self._saver.is_busy)
         self.total.setText(f"of {self._workspace.largest_size:,}" if tokenizer else "")
+        self.caveat.setVisible(sized is not None and sized.is_approximate)
         least, span = self._scale()
         size = sized.vocab_size if sized else 0
         with QSignalBlocker(self.slider), QSignalBlocker(self.size_box):
@@ -111,18 +117,19 @@ class SizeBar(Card):
             return
         source = workspace.selection_name
 
-        def job() -> Job[Experiment]:
-            # With no yield before it, not even quitting cancels the write.
-            yield from ()
-            return keep(project, sized, selection.corpora, f"{source} at {sized.vocab_size:,}")
+        def job() -> Job[tuple[Experiment, Tokenizer]]:
+            # Unless it must be measured first, not even quitting cancels the write.
+            complete = yield from measured(project, sized, selection.corpora)
+            name = f"{source} at {sized.vocab_size:,}"
+            return keep(project, complete, selection.corpora, name), complete
 
-        def show(kept: Experiment) -> None:
+        def show(kept: Experiment, complete: Tokenizer) -> None:
             if isinstance(selection, Run) and selection in workspace.unsaved:
                 workspace.unsaved.remove(selection)
             if workspace.project is project:
                 workspace.remarked.emit(f"Kept as “{kept.name}”.")
                 if workspace.selection is selection and selection is not workspace.run:
-                    workspace.show(kept, sized)
+                    workspace.show(kept, complete)
                 workspace.refresh()
 
-        self._saver.enqueue(job(), show)
+        self._saver.enqueue(job(), lambda result: show(*result))

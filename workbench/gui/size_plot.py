@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor
 
-from workbench.analysis.curves import CURVES, Curve
+from workbench.analysis.curves import CURVES, Curve, Points
 from workbench.gui.axes import Axis
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import STRETCH, Card, column, combo, heading, label, row, tooltip
@@ -26,6 +26,7 @@ class SizePlot(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._points: dict[int, Points] = {}
         self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
         self.readout = label(style="muted")
         self.readout.setMinimumWidth(1)
@@ -87,9 +88,7 @@ class SizePlot(Card):
         self._y_axis.is_logarithmic = self._curve.logarithmic
         titles = {self._x_axis: "Vocabulary size (tokens)", self._y_axis: self._curve.label}
         for axis, title in titles.items():
-            axis.setPen(theme.faint)
-            axis.setTextPen(theme.muted)
-            axis.setLabel(html.escape(title), color=theme.muted)
+            axis.style_as(theme, html.escape(title))
             axis.setVisible(record is not None)
         self.marker.setPen(theme.marker, width=2)
         self.marker.setHoverPen(theme.marker, width=3)
@@ -98,21 +97,24 @@ class SizePlot(Card):
         self._hover_line.setPen(theme.faint, style=Qt.PenStyle.DotLine)
         self._notice.setColor(theme.muted)
         self._legend.clear()
+        self._legend.setBrush(theme.card + "d0")
         self._legend.setLabelTextColor(theme.muted)
         for side, line in self.lines.items():
             if record and side == record.judged_side:
                 line.setPen(theme.accent, width=2)
             else:
                 line.setPen(QColor(theme.muted), width=1.5, style=Qt.PenStyle.DashLine)
-            if record and record.tokens[0, side]:
+            if record and record.tokens[:, side].any():
                 self._legend.addItem(line, _LEGEND[side])
         self._end_hover()
         self._draw()
 
     def _draw(self) -> None:
-        record, drawn = self._record, []
+        tokenizer, drawn = self._workspace.tokenizer, []
+        measured = {side: tokenizer and self._curve.points(tokenizer, side) for side in self.lines}
+        self._points = {side: points for side, points in measured.items() if points}
         for side, line in self.lines.items():
-            points = self._points(record, side) if record else None
+            points = self._thinned(self._points[side]) if side in self._points else None
             line.setData(*(points or ([], [])))
             if points:
                 drawn += points[1][np.isfinite(points[1])].tolist()
@@ -120,8 +122,9 @@ class SizePlot(Card):
         self._legend.setVisible(bool(drawn))
         low, high = min(drawn, default=0), max(drawn, default=1)
         margin = 0.06 * (high - low) or 0.05
-        left = math.log10(record.sizes[0]) if record else 2
-        right = max(math.log10(self._workspace.largest_size) if record else 4, left + 0.002)
+        largest = max([self._workspace.largest_size, *(x[-1] for x, _ in self._points.values())])
+        left = math.log10(max(tokenizer.min_size, 1)) if tokenizer else 2
+        right = max(math.log10(largest) if tokenizer else 4, left + 0.002)
         self._view.setRange(xRange=(left, right), padding=0.025)
         self._view.setRange(yRange=(low - margin, high + margin), padding=0)
         if drawn:
@@ -134,22 +137,21 @@ class SizePlot(Card):
             self._notice.setPos((left + right) / 2, 0.5)
         self._place_marker()
 
-    def _points(self, record: TrainingRecord, side: int) -> tuple[Any, Any] | None:
-        sizes = np.geomspace(record.sizes[0], record.sizes[-1], _MOST_POINTS).round()
-        rows = np.unique(record.sizes.searchsorted(sizes))
-        values = self._curve.values(record, side, rows)
-        if values is None:
-            return None
+    def _thinned(self, points: Points) -> tuple[Any, Any]:
+        sizes, values = points
+        wanted = np.geomspace(sizes[0], sizes[-1], _MOST_POINTS).round()
+        rows = np.unique(sizes.searchsorted(wanted))
+        heights = values[rows].astype(np.float64)
         if self._curve.logarithmic:
-            values = np.log10(np.where(values > 0, values, np.nan))
-        return np.log10(record.sizes[rows]), values
+            heights = np.log10(np.where(heights > 0, heights, np.nan))
+        return np.log10(sizes[rows]), heights
 
     def _why_empty(self) -> str:
         if self._workspace.tokenizer is None:
             return "Press Train (F5) to see what each vocabulary size gains."
         if self._record is None:
             return "This tokenizer came from a file, which holds no training figures."
-        return "There is no such figure for this text. Choose another above."
+        return "There is no such figure for this tokenizer and text. Choose another above."
 
     def _place_marker(self) -> None:
         record, sized = self._record, self._workspace.sized
@@ -159,34 +161,33 @@ class SizePlot(Card):
             x = math.log10(sized.vocab_size)
             (left, right), (bottom, _) = self._view.viewRange()
             self.marker.setValue(x)
-            self.marker_text.setText(
-                self._values_at(record, sized.vocab_size, [record.judged_side])
-            )
+            self.marker_text.setText(self._values_at(sized.vocab_size, [record.judged_side]))
             self.marker_text.setAnchor((1.02 if x > (left + right) / 2 else -0.02, 1.1))
             self.marker_text.setPos(x, bottom)
 
-    def _values_at(self, record: TrainingRecord, size: int, sides: list[int]) -> str:
-        rows = record.sizes.searchsorted([size])
+    def _values_at(self, size: int, sides: list[int]) -> str:
         figures = [
-            f"{values[0]:,.{self._curve.decimals}f} {_SIDE_NAMES[side]}"
+            f"{text} {_SIDE_NAMES[side]}"
             for side in sides
-            if (values := self._curve.values(record, side, rows)) is not None
+            if side in self._points and (text := self._curve.text_at(self._points[side], size))
         ]
         return f"Size {size:,}: {', '.join(figures)}".removesuffix(": ")
 
     def _size_at(self, position: QPointF) -> int | None:
-        record = self._record
-        if record is None or not self._view.sceneBoundingRect().contains(position):
+        tokenizer = self._workspace.tokenizer
+        if not (tokenizer and tokenizer.record) or not self._view.sceneBoundingRect().contains(
+            position
+        ):
             return None
         size = round(10 ** self._view.mapSceneToView(position).x())
-        return int(np.clip(size, record.sizes[0], record.sizes[-1]))
+        return int(np.clip(size, tokenizer.min_size, tokenizer.max_size))
 
     def _hover(self, position: QPointF) -> None:
-        record, size = self._record, self._size_at(position)
-        if record is None or size is None:
+        size = self._size_at(position)
+        if size is None:
             self._end_hover()
             return
-        self.readout.setText(self._values_at(record, size, list(_SIDE_NAMES)))
+        self.readout.setText(self._values_at(size, list(_SIDE_NAMES)))
         self._hover_line.setValue(math.log10(size))
         self._hover_line.show()
 

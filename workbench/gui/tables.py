@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import regex
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
@@ -19,27 +18,14 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from workbench.analysis.display import Section
 from workbench.gui.theme import Theme, current_theme
 from workbench.gui.widgets import tooltip
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import readable
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _PADDING = 5
-_SHOWN_BYTES = 120
-_MARK = regex.compile(r"\p{M}")
-_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}]")
-
-
-def token_text(tokenizer: Tokenizer, token_id: int) -> str:
-    data = tokenizer.token(token_id, most_bytes=_SHOWN_BYTES + 1).data
-    text = readable(data[:_SHOWN_BYTES]) + "…" * (len(data) > _SHOWN_BYTES)
-    if _MARK.match(text):
-        text = f"◌{text}"
-    # Isolated, so that right-to-left tokens do not swap places with their neighbours.
-    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text
 
 
 @dataclass(frozen=True)
@@ -67,6 +53,11 @@ class Rows(QAbstractTableModel):
             self.beginResetModel()
             self._count = count
             self.endResetModel()
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        self.beginResetModel()
+        self.columns, self._count = columns, 0
+        self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._count
@@ -104,7 +95,7 @@ class Table(QTableView):
         self.empty_text = empty_text
         self.colours: Callable[[int, Theme], tuple[str, str]] = lambda _, it: (it.text, it.card)
         """A row's text and background, unless it is selected."""
-        self.rows = Rows(self, columns)
+        self.rows = Rows(self, [])
         self._is_updating = False
         self.setAccessibleName(name)
         self.setModel(self.rows)
@@ -119,13 +110,23 @@ class Table(QTableView):
         # Otherwise each repaint of the header asks every row whether it is selected.
         header.setSelectionModel(QItemSelectionModel(self.rows, header))
         header.setSectionsClickable(False)
+        header.setMinimumSectionSize(4 * _PADDING)
+        self.set_columns(columns)
+        self.selectionModel().selectionChanged.connect(self._announce)
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        """Other headings than before also empty the table."""
+        layout = [(each.title, each.widest) for each in columns]
+        if layout == [(each.title, each.widest) for each in self.rows.columns]:
+            self.rows.columns = columns
+            return
+        self.rows.set_columns(columns)
+        header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
         for number, column in enumerate(columns):
+            header.setSectionResizeMode(number, mode.Fixed if column.widest else mode.Stretch)
             if column.widest:
                 width = self.fontMetrics().horizontalAdvance(column.widest)
                 header.resizeSection(number, width + 2 * _PADDING + 2)
-            else:
-                header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
-        self.selectionModel().selectionChanged.connect(self._announce)
 
     def show_rows(self, count: int) -> None:
         self._is_updating = True
@@ -181,7 +182,7 @@ class Table(QTableView):
             painter.fillRect(0, top, self.viewport().width(), height, QColor(back))
             painter.setPen(QColor(text))
             for column, (left, width) in zip(self.rows.columns, places, strict=True):
-                shown = metrics.elidedText(column.text(row), Qt.TextElideMode.ElideRight, width)
+                shown = metrics.elidedText(column.text(row), self.textElideMode(), width)
                 indent = width - metrics.horizontalAdvance(shown) if column.widest else 0
                 painter.drawText(left + indent, top + baseline, shown)
 
@@ -191,3 +192,26 @@ class Table(QTableView):
     def _announce(self) -> None:
         if not self._is_updating:
             self.rows_chosen.emit(self._selected_rows())
+
+
+class SectionTable(Table):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, [])
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+
+    def show_section(self, section: Section) -> None:
+        marked = set(section.marked)
+
+        def cell(column: int) -> Callable[[int], str]:
+            return lambda row: section.rows[row][column]
+
+        self.show_rows(0)
+        self.set_columns(
+            [Column(t, cell(n), widest) for n, (t, widest) in enumerate(section.columns)]
+        )
+        self.colours = lambda row, theme: (
+            theme.text,
+            theme.selected if row in marked else theme.card,
+        )
+        self.rows.describe = lambda row: "   ".join(section.rows[row])
+        self.show_rows(len(section.rows))

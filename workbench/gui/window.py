@@ -5,12 +5,14 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter, QTabWidget, QWidget
 
 from workbench.gui import dialogs
 from workbench.gui.corpora import CorporaPanel
 from workbench.gui.experiments import ExperimentsPanel
+from workbench.gui.explanation.panel import ExplanationPanel
 from workbench.gui.history import HistoryPanel
+from workbench.gui.lessons.view import LessonView
 from workbench.gui.menus import build_menus
 from workbench.gui.project_files import ProjectFiles
 from workbench.gui.segmentation.panel import SegmentationPanel
@@ -19,6 +21,7 @@ from workbench.gui.size_plot import SizePlot
 from workbench.gui.status import JobStatus
 from workbench.gui.theme import apply_theme
 from workbench.gui.training.panel import TrainingPanel
+from workbench.gui.vocabulary import VocabularyView
 from workbench.gui.widgets import STRETCH, button, column, heading, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
@@ -47,6 +50,9 @@ class MainWindow(QMainWindow):
         self.plot = SizePlot(workspace)
         self.size_bar = SizeBar(workspace, self.training.retrain_action)
         self.history = HistoryPanel(workspace)
+        self.explanation = ExplanationPanel(workspace)
+        self.vocabulary = VocabularyView(workspace)
+        self.lesson = LessonView(workspace)
         self._lay_out()
         self._build_status_bar()
         build_menus(self)
@@ -96,15 +102,16 @@ class MainWindow(QMainWindow):
         apply_theme(cast(QApplication, QApplication.instance()), name)
 
     def reset_layout(self) -> None:
-        *left, right = self.docks
+        left, right = self.docks[:3], self.docks[3:]
         for dock in self.docks:
             dock.setFloating(False)
-            self.addDockWidget(_RIGHT if dock is right else _LEFT, dock)
+            self.addDockWidget(_LEFT if dock in left else _RIGHT, dock)
             dock.show()
         unit = self.fontMetrics().horizontalAdvance("0")
-        self.resizeDocks([left[0], right], [40 * unit, 52 * unit], Qt.Orientation.Horizontal)
+        self.resizeDocks([left[0], right[0]], [40 * unit, 54 * unit], Qt.Orientation.Horizontal)
         self.resizeDocks(left, [250, 240, 190], Qt.Orientation.Vertical)
-        self._splitter.setSizes([900, 1100])
+        self.resizeDocks(right, [400, 400], Qt.Orientation.Vertical)
+        self._splitter.setSizes([1000, 1000])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -156,17 +163,25 @@ class MainWindow(QMainWindow):
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(self.segmentation)
         self._splitter.addWidget(self.plot)
+        self.tabs = QTabWidget()
+        views = {"Segment": self._splitter, "Vocabulary": self.vocabulary, "Lesson": self.lesson}
+        for title, view in views.items():
+            self.tabs.addTab(view, title)
+        self.lesson.opened.connect(lambda: self.tabs.setCurrentWidget(self.lesson))
+        # A lesson has a tokenizer of its own, which the slider does not move.
+        self.tabs.currentChanged.connect(lambda: self.size_bar.setHidden(self.lesson.isVisible()))
         centre = QWidget()
-        centre.setLayout(layout := column(self._splitter, self.size_bar))
+        centre.setLayout(layout := column(self.tabs, self.size_bar))
         layout.setStretch(0, 1)
         layout.setSpacing(8)
-        layout.setContentsMargins(0, 8, 0, 0)
+        layout.setContentsMargins(0, 2, 0, 0)
         self.setCentralWidget(centre)
         self.docks = [
             self._dock("Corpora", self.corpora, self.corpora.add_button),
             self._dock("Training", self.training),
             self._dock("Experiments", self.experiments, button(self.experiments.export_action)),
-            self._dock("Merge History", self.history),
+            self._dock("History", self.history),
+            self._dock("Why", self.explanation),
         ]
 
     def _dock(self, title: str, panel: QWidget, *buttons: QWidget) -> QDockWidget:

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from workbench.jobs import Job, Progress, T, finish
+from workbench.training.choices import ALGORITHMS
 
 _PROGRESS_INTERVAL_MS = 40
 
@@ -124,13 +125,14 @@ class KernelLoader(Worker):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._ready = Event()
+        self._ready = {algorithm: Event() for algorithm in ALGORITHMS}
 
     def start(self) -> None:
         self.enqueue(self._load(), lambda _: None)
 
-    def then(self, job: Job[T]) -> Job[T]:
-        while not self._ready.wait(0.02):
+    def then(self, job: Job[T], algorithm: str | None = None) -> Job[T]:
+        """Wait for one algorithm's kernels, or for all."""
+        while not self._ready[algorithm or list(ALGORITHMS)[-1]].wait(0.02):
             yield Progress("Waiting for the engine")
         return (yield from job)
 
@@ -138,9 +140,12 @@ class KernelLoader(Worker):
         from workbench.analysis.warm_up import warm_up
 
         loading = Progress("Preparing the engine (slow only the first time)")
-        yield loading
         try:
-            for _ in warm_up():
+            for algorithm, ready in self._ready.items():
                 yield loading
+                for _ in warm_up([algorithm]):
+                    yield loading
+                ready.set()
         finally:
-            self._ready.set()
+            for ready in self._ready.values():
+                ready.set()

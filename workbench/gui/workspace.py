@@ -37,6 +37,10 @@ class Workspace(QObject):
     history_changed = Signal()
     size_changed = Signal()
     """`sized` is another tokenizer now."""
+    word_chosen = Signal(object, object)
+    """A text, and a position in it."""
+    step_chosen = Signal(object, object)
+    """A history, and a step of it."""
     failed = Signal(object)
     remarked = Signal(str)
 
@@ -130,7 +134,7 @@ class Workspace(QObject):
     ) -> None:
         self._loader.cancel()
         self.selection, self.tokenizer = item, tokenizer
-        self.sized = tokenizer.at_size(size) if tokenizer and size else tokenizer
+        self.sized = _nearest(tokenizer, size) if tokenizer and size else tokenizer
         self.selection_changed.emit()
         self.history_changed.emit()
         self.size_changed.emit()
@@ -149,7 +153,9 @@ class Workspace(QObject):
         if is_first:
             self.show(run, tokenizer)
         elif self.selection is run:
-            is_following = self.sized is self.tokenizer
+            is_following = self.sized is self.tokenizer or (
+                self.sized is not None and self.sized.vocab_size > tokenizer.max_size
+            )
             self.tokenizer = tokenizer
             if is_following:
                 self.sized = tokenizer
@@ -183,9 +189,9 @@ class Workspace(QObject):
 
     def set_size(self, size: int) -> None:
         if self.tokenizer and self.sized:
-            size = max(self.tokenizer.min_size, min(size, self.tokenizer.vocab_size))
-            if size != self.sized.vocab_size:
-                self.sized = self.tokenizer.at_size(size)
+            sized = _nearest(self.tokenizer, size)
+            if sized.vocab_size != self.sized.vocab_size:
+                self.sized = sized
                 self.size_changed.emit()
 
     @property
@@ -197,9 +203,12 @@ class Workspace(QObject):
     @property
     def largest_size(self) -> int:
         """Where axes end: while training, at the size that is aimed for."""
-        if isinstance(self.selection, Run):
-            return self.selection.target_size
-        return self.tokenizer.vocab_size if self.tokenizer else 0
+        target = self.selection.target_size if isinstance(self.selection, Run) else 0
+        return max(target, self.tokenizer.max_size if self.tokenizer else 0)
+
+
+def _nearest(tokenizer: Tokenizer, size: int) -> Tokenizer:
+    return tokenizer.at_size(max(tokenizer.min_size, min(size, tokenizer.max_size)))
 
 
 def _contents(project: Project) -> Contents:

@@ -6,16 +6,21 @@ Symbols below the alphabet's size are the alphabet; merge `k` makes symbol `alph
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.kernels import Int32s, Int64s, Records, kernel, table_size
+from workbench.models.alphabets import Alphabet
+from workbench.models.pieces import Pieces
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.word_set import MOST_BYTES
+
+Dropout = tuple[float, NDArray[np.uint64]]
 
 _RULE = np.dtype([("pair", np.int64), ("result", np.int32)], align=True)
 _FREE = 0
 """No merge results in symbol 0."""
-_GONE = -1
+_GONE = -2
 
 
 class MergeRules:
@@ -32,15 +37,27 @@ class MergeRules:
 
     @cached_property
     def lengths(self) -> Int64s:
-        """Of each symbol, in symbols of the alphabet."""
-        lengths = np.ones(self.alphabet_size + len(self.pairs), np.int64)
-        _add_up_lengths(self.pairs, lengths)
+        """Of each symbol, in symbols of the alphabet, with a last row for `UNKNOWN`."""
+        lengths = np.ones(self.alphabet_size + len(self.pairs) + 1, np.int64)
+        _add_up_lengths(self.pairs, lengths[:-1])
         if lengths.max() > MOST_BYTES:
             raise WorkbenchError("The merges make a token longer than any corpus could give.")
         return lengths
 
-    def apply(self, words: Ragged, limit: int) -> Ragged:
-        """Merge in each word of alphabet symbols: lowest rank first, and leftmost among equals."""
+    @cached_property
+    def pieces(self) -> Pieces:
+        symbols = np.arange(self.alphabet_size + len(self.pairs), dtype=np.int32)
+        return Pieces(self.expand(symbols), self.alphabet_size)
+
+    def spelled(self, alphabet: Alphabet, merges: int) -> list[tuple[str, str]]:
+        pieces = alphabet.pieces(self.expand(self.pairs[:merges].ravel()))
+        return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+    def apply(self, words: Ragged, limit: int, dropout: float = 0, seed: int = 0) -> Ragged:
+        """Merge in each word of alphabet symbols: lowest rank first, and leftmost among equals.
+
+        At every step, each merge that could apply is skipped with the probability `dropout`.
+        """
         merged = Ragged(np.empty(len(words.values), np.int32), np.zeros(len(words) + 1, np.int64))
         # Each merge takes one candidate off the heap and puts at most two on.
         heap = np.empty(2 * words.lengths.max(initial=0), np.int64)
@@ -51,14 +68,15 @@ class MergeRules:
             self.lengths,
             limit,
             heap,
+            (float(dropout), np.array([seed], np.uint64)),
         )
-        return merged
+        return merged.compact()
 
     def expand(self, symbols: Int32s) -> Ragged:
         """The alphabet symbols that make up each of `symbols`."""
         bounds = bounds_of(self.lengths[symbols])
         parts = np.empty(bounds[-1], np.int32)
-        _expand(symbols, self.pairs, self.lengths, parts)
+        _expand(symbols, self.pairs, self.lengths[:-1], parts)
         return Ragged(parts, bounds)
 
     def first_parts(self, symbol: int, most: int) -> list[int]:
@@ -154,20 +172,41 @@ def _drop_least(heap: Int64s, size: int) -> int:
 
 
 @kernel
-def _merge_word(word: Int32s, table: Records, lengths: Int64s, limit: int, heap: Int64s) -> None:
+def _draw(state: NDArray[np.uint64]) -> float:
+    """A number from 0 up to 1, by SplitMix64."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return float((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
+
+
+@kernel
+def _merge_word(
+    word: Int32s, table: Records, lengths: Int64s, limit: int, heap: Int64s, dropout: Dropout
+) -> None:
     """Merge in place, leaving each token's symbol at both ends of its span."""
-    size = 0
+    probability, random_state = dropout
+    size = skipped = 0
     for at in range(len(word) - 1):
         size = _offer(heap, size, _result_of(table, word[at], word[at + 1]), at, limit)
     while size:
-        symbol, start = heap[0] >> 32, heap[0] & 0xFFFFFFFF
+        candidate = heap[0]
+        symbol, start = candidate >> 32, candidate & 0xFFFFFFFF
         size = _drop_least(heap, size)
         end = start + lengths[symbol]
-        middle = start + lengths[word[start]]
-        if word[start] == _GONE or middle >= end:
+        if word[start] == _GONE or start + lengths[word[start]] >= end:
             continue
+        middle = start + lengths[word[start]]
         if _result_of(table, word[start], word[middle]) != symbol:
             continue
+        # Skipped candidates wait at the far end of the heap's array, until the next step.
+        if probability and _draw(random_state) < probability:
+            skipped += 1
+            heap[-skipped] = candidate
+            continue
+        while skipped:
+            size = _offer(heap, size, heap[-skipped] >> 32, heap[-skipped] & 0xFFFFFFFF, limit)
+            skipped -= 1
         word[middle] = _GONE
         word[start] = word[end - 1] = symbol
         if start > 0:
@@ -185,13 +224,14 @@ def _apply(
     lengths: Int64s,
     limit: int,
     heap: Int64s,
+    dropout: Dropout,
 ) -> None:
     symbols, bounds = words
     merged_symbols, merged_bounds = merged
     written = 0
     for index in range(len(bounds) - 1):
         word = symbols[bounds[index] : bounds[index + 1]]
-        _merge_word(word, table, lengths, limit, heap)
+        _merge_word(word, table, lengths, limit, heap, dropout)
         at = 0
         while at < len(word):
             merged_symbols[written] = word[at]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.kernels import Int64s
 from workbench.text.batches import HELD_OUT, TRAINING
@@ -12,19 +13,19 @@ from workbench.text.totals import TextTotals
 
 @dataclass(frozen=True)
 class TrainingRecord:
-    """The arrays have one row for each of the ascending vocabulary `sizes`."""
-
     settings: dict[str, Any]
     totals: tuple[TextTotals, TextTotals]
     """Of the training text and of the held-out text."""
     sizes: Int64s
+    """The ascending vocabulary sizes at which the text was measured."""
     tokens: Int64s
-    """The number of tokens in the training text and in the held-out text."""
-    merge_counts: Int64s
-    """How often the pair occurred whose merge gave the size; 0 for the first size."""
-    seconds: float
+    unknown: Int64s
+    """At each size, all tokens and the unknown ones: in the training, then the held-out text."""
+    steps: dict[str, NDArray[Any]]
+    """Columns with a row for each step of the history. The trainers say which they write."""
+    seconds: float = 0
     shortfall: str | None = None
-    """Why the vocabulary is smaller than was asked for."""
+    """Why the vocabulary has another size than was asked for."""
 
     @property
     def judged_side(self) -> int:
@@ -38,18 +39,31 @@ class TrainingRecord:
             found.append(f"No document fell into the held-out share of {100 * share:g}%.")
         return found
 
-    @property
-    def bytes_per_token(self) -> float:
-        side = self.judged_side
-        return self.totals[side].bytes / max(int(self.tokens[-1, side]), 1)
+    def bytes_per_token(self, size: int) -> float | None:
+        """Absent if the text was not measured at that size."""
+        tokens = self.tokens[self.sizes == size, self.judged_side].sum()
+        return float(self.totals[self.judged_side].bytes / tokens) if tokens else None
 
-    def up_to(self, size: int) -> "TrainingRecord":
-        rows = int(np.searchsorted(self.sizes, size, side="right"))
+    def cut(self, size: int, *, largest: int, steps: int | None) -> "TrainingRecord":
+        """For a tokenizer of `size` that still has the sizes up to `largest`."""
+        rows = int(np.searchsorted(self.sizes, largest, side="right"))
         return replace(
             self,
             settings=self.settings | {"vocab_size": size},
             sizes=self.sizes[:rows],
             tokens=self.tokens[:rows],
-            merge_counts=self.merge_counts[:rows],
+            unknown=self.unknown[:rows],
+            steps={name: column[:steps] for name, column in self.steps.items()},
             shortfall=None,
+        )
+
+    def with_measurement(self, size: int, tokens: Int64s, unknown: Int64s) -> "TrainingRecord":
+        if size in self.sizes:
+            return self
+        row = int(self.sizes.searchsorted(size))
+        return replace(
+            self,
+            sizes=np.insert(self.sizes, row, size),
+            tokens=np.insert(self.tokens, row, tokens, axis=0),
+            unknown=np.insert(self.unknown, row, unknown, axis=0),
         )

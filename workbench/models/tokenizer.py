@@ -1,134 +1,278 @@
-"""The interface of every tokenizer."""
+"""What every tokenizer does. A family adds only how it splits words, and its history."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable
+from copy import copy
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.kernels import Int32s, Int64s
+from workbench.kernels import Floats, Int32s, Int64s
+from workbench.models.alphabets import UNKNOWN, Alphabet
+from workbench.models.encoding import Encoding, Variation
 from workbench.models.record import TrainingRecord
-from workbench.models.tokens import Token
+from workbench.models.reserved import Reserved
+from workbench.models.text_words import TextWords
+from workbench.models.tokens import Kind, Token
+from workbench.text.blocks import to_utf8
 from workbench.text.pipeline import Pipeline
-from workbench.text.ragged import Ragged
+from workbench.text.ragged import Ragged, bounds_of, concatenate, ragged_bytes
 
 
-class Encoding:
-    """The tokens of one text. Pieces and offsets are worked out when first asked for."""
+class Basis(NamedTuple):
+    """The parts of a tokenizer that do not depend on its family."""
 
-    def __init__(
-        self, tokenizer: "Tokenizer", id_array: Int32s, find_offsets: Callable[[], Int64s]
-    ) -> None:
-        self._tokenizer = tokenizer
-        self._find_offsets = find_offsets
-        self.id_array = id_array
-
-    def __len__(self) -> int:
-        return len(self.id_array)
-
-    def __repr__(self) -> str:
-        return f"<Encoding of {len(self):,} tokens>"
-
-    @cached_property
-    def ids(self) -> list[int]:
-        return list(self.id_array.tolist())
-
-    @cached_property
-    def pieces(self) -> list[str]:
-        """The tokens in their family's usual spelling."""
-        return self._tokenizer.pieces(self.id_array)
-
-    @cached_property
-    def offset_array(self) -> Int64s:
-        return self._find_offsets()
-
-    @cached_property
-    def offsets(self) -> list[tuple[int, int]]:
-        """Each token's (start, end) in code points of the original text.
-
-        Tokens that hold parts of one character each cover all of it.
-        """
-        return [(start, end) for start, end in self.offset_array.tolist()]
+    algorithm: str
+    pipeline: Pipeline
+    reserved: Reserved
+    alphabet: Alphabet
 
 
 class Tokenizer(ABC):
-    """Immutable, and safe to share between threads."""
+    """Immutable, and safe to share between threads.
 
-    algorithm: ClassVar[str]
-    pipeline: Pipeline
-    record: TrainingRecord | None
-    """Absent from a tokenizer that was loaded from an exported file."""
+    An ordinary token's number is its id, less the reserved ids before it.
+    """
+
+    variations: ClassVar[tuple[str, ...]] = ()
+    """The options of `encode` that give other splits."""
+
+    def __init__(self, basis: Basis, record: TrainingRecord | None, ordinary_count: int) -> None:
+        self.basis = basis
+        self.algorithm, self.pipeline, self.reserved, self.alphabet = basis
+        self.record = record
+        """Absent from a tokenizer that was loaded from an exported file."""
+        self._ordinary_count = ordinary_count
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.algorithm}, {self.vocab_size:,} tokens>"
 
     @property
-    @abstractmethod
     def vocab_size(self) -> int:
         """The number of ids, special tokens included."""
+        return self._ordinary_count + len(self.reserved.tokens)
 
     @property
-    @abstractmethod
     def min_size(self) -> int:
         """The smallest size that `at_size` can give."""
+        return self.alphabet.size + len(self.reserved.tokens)
 
     @property
-    @abstractmethod
-    def merge_ids(self) -> Int32s:
-        """A row (left, right, result) for each merge, in order."""
+    def max_size(self) -> int:
+        return self.vocab_size
+
+    @property
+    def is_approximate(self) -> bool:
+        """Whether a fresh run to this size would give a somewhat different vocabulary."""
+        return False
+
+    @property
+    def reserved_ids(self) -> range:
+        first = 0 if self.reserved.first else self._ordinary_count
+        return range(first, first + len(self.reserved.tokens))
+
+    @property
+    def first_ordinary_id(self) -> int:
+        return len(self.reserved.tokens) * self.reserved.first
+
+    @property
+    def unknown_id(self) -> int | None:
+        tokens, unknown = self.reserved.tokens, self.reserved.unknown
+        return None if unknown is None else self.reserved_ids[tokens.index(unknown)]
+
+    @property
+    def bytes_per_token(self) -> float | None:
+        """If training measured the text at this size."""
+        return self.record.bytes_per_token(self.vocab_size) if self.record else None
 
     @property
     def merges(self) -> list[tuple[str, str]]:
-        """The merged pairs in order, in the family's usual spelling."""
-        pieces = self.pieces(self.merge_ids[:, :2].ravel())
-        return list(zip(pieces[::2], pieces[1::2], strict=True))
+        """The merged pairs in order, in the family's usual spelling. Not every family has any."""
+        return []
+
+    @property
+    def scores(self) -> Floats:
+        """Of the ordinary tokens: what chose each, or not a number."""
+        steps = self.record.steps if self.record else {}
+        scores = np.full(self._ordinary_count, np.nan)
+        if "contenders" in steps:
+            learned = np.arange(self.alphabet.size, self._ordinary_count, dtype=np.int32)
+            scores[learned] = steps["contenders"]["score"][self._steps_of(learned), 0]
+        return scores
+
+    @property
+    @abstractmethod
+    def step_sizes(self) -> Int64s:
+        """The size after each step of the history that led to this size."""
 
     def at_size(self, size: int) -> Self:
-        """The tokenizer that training would have given, had it stopped at `size`."""
-        if not self.min_size <= size <= self.vocab_size:
+        """The tokenizer at another size of its history."""
+        if not (isinstance(size, int | np.integer) and self.min_size <= size <= self.max_size):
             raise WorkbenchError(
-                f"This tokenizer has the sizes {self.min_size:,} to {self.vocab_size:,}, "
+                f"This tokenizer has the sizes {self.min_size:,} to {self.max_size:,}, "
                 f"not {size:,}."
             )
-        return self if size == self.vocab_size else self._cut_to(size)
+        if size == self.vocab_size:
+            return self
+        # The copy shares all tables, which keeps this quick enough for a slider.
+        other = copy(self)
+        other._ordinary_count = int(size) - len(self.reserved.tokens)
+        steps = other._resize()
+        other.record = self.record and self.record.cut(
+            int(size), largest=other.max_size, steps=steps
+        )
+        return other
 
-    @abstractmethod
-    def encode(self, text: str, *, specials_as_text: bool = False) -> Encoding:
-        """Special tokens in the text get their own ids, unless `specials_as_text`."""
+    def with_record(self, record: TrainingRecord) -> Self:
+        other = copy(self)
+        other.record = record
+        return other
 
-    @abstractmethod
+    def encode(
+        self,
+        text: str,
+        *,
+        specials_as_text: bool = False,
+        dropout: float | None = None,
+        longest_match: bool = False,
+        alpha: float | None = None,
+        seed: int | np.random.Generator | None = None,
+    ) -> Encoding:
+        """Special tokens in the text get their own ids, unless `specials_as_text`.
+
+        BPE can skip each merge with the probability `dropout`, or take the `longest_match` in
+        place of merging. Unigram draws a split in proportion to its probability to the power
+        `alpha`. The same `seed` gives the same draws.
+        """
+        variation = Variation.from_options(dropout, longest_match, alpha, seed)
+        if variation and variation.name not in self.variations:
+            raise self._lacks(variation.name)
+        words = TextWords(self.pipeline, to_utf8(text), specials_as_text, distinct=not variation)
+        return self._encoding(words, *self.split_words(words.words, variation))
+
+    def nbest(
+        self, text: str, n: int, *, specials_as_text: bool = False
+    ) -> list[tuple[Encoding, float]]:
+        """Unigram's `n` most probable splits, each with its probability among all splits."""
+        raise self._lacks("nbest")
+
     def encode_documents(self, data: bytes, *, specials_as_text: bool = False) -> Ragged:
         """The ids of each document in a block of whole documents."""
+        words = TextWords(self.pipeline, data, specials_as_text, distinct=True)
+        return words.by_document(self._ids_by_word(words, self.split_words(words.words, None)[0]))
 
-    @abstractmethod
-    def count_tokens(self, words: Ragged) -> Int64s:
-        """How many tokens each of the pipeline's words takes."""
+    def count_tokens(self, words: Ragged) -> tuple[Int64s, Int64s]:
+        """How many tokens each of the pipeline's words takes, and how many are unknown."""
+        tokens, _ = self.split_words(words, None)
+        return tokens.lengths, tokens.sums(tokens.values == UNKNOWN)
+
+    def ids_of(self, numbers: Int32s) -> Int32s:
+        ids = numbers + self.first_ordinary_id
+        ids[numbers == UNKNOWN] = self.unknown_id or 0
+        return ids
 
     def decode(self, ids: Iterable[int]) -> str:
         """Ids that stop inside a character give U+FFFD for it; `decode_bytes` loses nothing."""
         return self.decode_bytes(ids).decode(errors="replace")
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
-        return self.token_bytes(ids).values.tobytes()
+        checked = self._checked(ids)
+        data, continues_word, ends_word = self._spell(checked)
+        starts = data.bounds[:-1]
+        is_special = self._is_reserved(checked) & (checked != self.unknown_id)
+        follows_special = np.append(True, is_special)[:-1]
+        if self.pipeline.spaces == "prefixed":
+            first_bytes = starts[follows_special & ~is_special]
+            return np.delete(data.values, first_bytes[data.values[first_bytes] == 32]).tobytes()
+        if self.pipeline.spaces == "dropped":
+            starts_word = (
+                self._starts_word(continues_word, ends_word) | is_special | follows_special
+            )
+            return np.insert(data.values, starts[1:][starts_word[1:]], 32).tobytes()
+        return data.values.tobytes()
 
-    @abstractmethod
-    def token_bytes(self, ids: Iterable[int]) -> Ragged: ...
+    def token_bytes(self, ids: Iterable[int]) -> Ragged:
+        return self._spell(self._checked(ids))[0]
 
-    @abstractmethod
-    def pieces(self, ids: Iterable[int]) -> list[str]: ...
+    def pieces(self, ids: Iterable[int]) -> list[str]:
+        checked = self._checked(ids)
+        is_reserved = self._is_reserved(checked)
+        ordinary = iter(self._pieces(checked[~is_reserved] - self.first_ordinary_id))
+        reserved = dict(zip(self.reserved_ids, self.reserved.tokens, strict=True))
+        return [reserved.get(token_id) or next(ordinary) for token_id in checked.tolist()]
 
-    @abstractmethod
-    def token(self, token_id: int, *, most_bytes: int = 256) -> Token:
+    def token(self, token_id: int, *, most_symbols: int = 256) -> Token:
         """The start of one token, for display. It needs no kernel, so it never has to wait."""
+        if token_id in self.reserved_ids:
+            text = self.reserved.tokens[token_id - self.reserved_ids.start][:most_symbols]
+            return Token(
+                Kind.UNKNOWN if token_id == self.unknown_id else Kind.SPECIAL, text.encode()
+            )
+        number = token_id - self.first_ordinary_id
+        return self.alphabet.token(self._first_symbols(number, most_symbols))
 
     @abstractmethod
-    def state(self) -> tuple[dict[str, Any], dict[str, Int32s]]:
-        """The options and arrays that the constructor takes besides pipeline and record."""
+    def split_words(self, words: Ragged, variation: Variation | None) -> tuple[Ragged, Int32s]:
+        """The numbers of each word's tokens, or `UNKNOWN`, and how many symbols each covers."""
 
     @abstractmethod
-    def _cut_to(self, size: int) -> Self: ...
+    def symbols_of(self, numbers: Int32s) -> Ragged:
+        """The symbols that each of these ordinary tokens is made of."""
+
+    @abstractmethod
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """What the constructor takes besides the basis and the record."""
+
+    @abstractmethod
+    def _first_symbols(self, number: int, most: int) -> list[int]: ...
+
+    @abstractmethod
+    def _resize(self) -> int | None:
+        """Adapt a copy to its new size. Return how many steps it keeps, unless that is all."""
+
+    def _steps_of(self, numbers: Int32s) -> Int32s:
+        """The merges that made these tokens."""
+        return numbers - self.alphabet.size
+
+    def _pieces(self, numbers: Int32s) -> list[str]:
+        return self.alphabet.pieces(self.symbols_of(numbers))
+
+    def _starts_word(
+        self, continues_word: NDArray[np.bool], ends_word: NDArray[np.bool]
+    ) -> NDArray[np.bool]:
+        """Which tokens get a space before them, if whitespace was dropped."""
+        return ~continues_word
+
+    def _lacks(self, variation: str) -> WorkbenchError:
+        offered = f" It has {' and '.join(self.variations)}." if self.variations else ""
+        return WorkbenchError(f"A {self.algorithm} tokenizer has no {variation}.{offered}")
+
+    def _encoding(self, words: TextWords, tokens: Ragged, spans: Int32s) -> Encoding:
+        def find_offsets() -> Int64s:
+            bounds = bounds_of(self.alphabet.widths(words.words))[bounds_of(spans)]
+            return words.offsets(Ragged(np.diff(bounds).astype(np.int32), tokens.bounds))
+
+        return Encoding(self._ids_by_word(words, tokens).values, self.pieces, find_offsets)
+
+    def _ids_by_word(self, words: TextWords, tokens: Ragged) -> Ragged:
+        id_of = dict(zip(map(str.encode, self.reserved.tokens), self.reserved_ids, strict=True))
+        ids = Ragged(self.ids_of(tokens.values), tokens.bounds)
+        return words.in_order(ids, [id_of[token] for token in words.special_tokens])
+
+    def _is_reserved(self, ids: Int32s) -> NDArray[np.bool]:
+        return (ids >= self.reserved_ids.start) & (ids < self.reserved_ids.stop)
+
+    def _spell(self, ids: Int32s) -> tuple[Ragged, NDArray[np.bool], NDArray[np.bool]]:
+        is_reserved = self._is_reserved(ids)
+        spelled = self.alphabet.spell(self.symbols_of(ids[~is_reserved] - self.first_ordinary_id))
+        flags = np.zeros((2, len(ids)), np.bool)
+        flags[:, ~is_reserved] = spelled.continues_word, spelled.ends_word
+        texts = ragged_bytes(self.reserved.tokens)
+        ordinary_rows = len(texts) + np.cumsum(~is_reserved) - 1
+        rows = np.where(is_reserved, ids - self.reserved_ids.start, ordinary_rows)
+        return concatenate([texts, spelled.data]).take(rows), flags[0], flags[1]
 
     def _checked(self, ids: Iterable[int]) -> Int32s:
         listed = ids if isinstance(ids, np.ndarray) else list(ids)

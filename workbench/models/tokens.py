@@ -1,4 +1,4 @@
-"""What a token is, and how its bytes are spelled."""
+"""What a token is, and how people see it. Markers such as ## are spellings, never its text."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -9,32 +9,30 @@ import regex
 class Kind(Enum):
     ORDINARY = "ordinary"
     SPECIAL = "special"
+    UNKNOWN = "unknown"
+    BYTE = "byte"
+    """Part of a character that the alphabet lacks."""
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
     kind: Kind
     data: bytes
+    continues_word: bool = False
+    ends_word: bool = False
 
+    def readable(self) -> str:
+        return "##" * self.continues_word + readable(self.data, self.kind) + "</w>" * self.ends_word
 
-_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
-
-BYTES_IN_ID_ORDER = bytes(_PRINTABLE + [byte for byte in range(256) if byte not in _PRINTABLE])
-"""GPT-2's order, which `tokenizers` also gives. Ties between pairs depend on it."""
-
-_SPELLING = {byte: 256 + rank for rank, byte in enumerate(BYTES_IN_ID_ORDER[len(_PRINTABLE) :])}
 
 WHITESPACE_SIGNS = {" ": "·", "\n": "↵", "\t": "→"}
 _UNSEEN = regex.compile(r"[\p{Z}\p{C}·↵→]")
 
 
-def byte_level_spelling(data: bytes) -> str:
-    """One printable character per byte, as in GPT-2's files: a space is Ġ."""
-    return data.decode("latin-1").translate(_SPELLING)
-
-
-def readable(data: bytes) -> str:
-    """For people: signs for whitespace, ⟨E0⟩ for part of a character, ⟨U+200D⟩ for the unseen."""
+def readable(data: bytes, kind: Kind = Kind.ORDINARY) -> str:
+    """Signs for whitespace, ⟨E0⟩ for part of a character, and ⟨U+200D⟩ for the unseen."""
+    if kind is Kind.BYTE:
+        return f"⟨{data[0]:02X}⟩"
     return _UNSEEN.sub(_sign_for, data.decode(errors="surrogateescape"))
 
 

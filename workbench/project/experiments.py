@@ -4,7 +4,6 @@ import io
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from pkgutil import resolve_name
 from typing import Any
 from zipfile import BadZipFile
 
@@ -13,8 +12,10 @@ import sqlalchemy as sa
 
 from workbench.corpus.compression import compress
 from workbench.errors import WorkbenchError
+from workbench.models.alphabets import ByteAlphabet, CharacterAlphabet
 from workbench.models.record import TrainingRecord
-from workbench.models.tokenizer import Tokenizer
+from workbench.models.reserved import Reserved
+from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.project import names, schema
 from workbench.project.corpora import Corpus, list_corpora, unpack
 from workbench.project.database import Database
@@ -24,8 +25,9 @@ from workbench.text.totals import TextTotals
 from workbench.training.choices import ALGORITHMS
 from workbench.version import VERSION
 
-_RECORD_ARRAYS = ("sizes", "tokens", "merge_counts")
-_LARGEST_ARRAYS_BYTES = 1 << 29
+_RECORD_ARRAYS = ("sizes", "tokens", "unknown")
+_STEP = "steps."
+_LARGEST_ARRAYS_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def add_experiment(
         "name": names.free_name(connection, schema.experiments, name, numbered=not name_is_given),
         "algorithm": tokenizer.algorithm,
         "vocab_size": tokenizer.vocab_size,
-        "bytes_per_token": tokenizer.record and tokenizer.record.bytes_per_token,
+        "bytes_per_token": tokenizer.bytes_per_token,
         "created": names.now(),
     }
     row = listed | _pack(tokenizer) | {"program_version": VERSION}
@@ -90,10 +92,15 @@ def load_experiment(database: Database, experiment: Experiment) -> Tokenizer:
 
 
 def _pack(tokenizer: Tokenizer) -> dict[str, Any]:
-    options, arrays = tokenizer.state()
-    row: dict[str, Any] = {"model": {"pipeline": asdict(tokenizer.pipeline), "options": options}}
+    arrays, alphabet = tokenizer.arrays(), None
+    if isinstance(tokenizer.alphabet, CharacterAlphabet):
+        alphabet = asdict(tokenizer.alphabet)
+        arrays["characters"] = alphabet.pop("characters")
+    basis = {"pipeline": asdict(tokenizer.pipeline), "reserved": asdict(tokenizer.reserved)}
+    row: dict[str, Any] = {"model": basis | {"alphabet": alphabet}}
     if record := tokenizer.record:
-        arrays = arrays | {name: getattr(record, name) for name in _RECORD_ARRAYS}
+        arrays |= {name: getattr(record, name) for name in _RECORD_ARRAYS}
+        arrays |= {_STEP + name: column for name, column in record.steps.items()}
         row["settings"] = record.settings
         row["results"] = {
             "totals": [asdict(side) for side in record.totals],
@@ -110,17 +117,22 @@ def _unpack(row: Any, archive: bytes) -> Tokenizer:
     record = None
     if row.results is not None:
         training, held_out = (TextTotals(**side) for side in row.results["totals"])
+        steps = [name for name in arrays if name.startswith(_STEP)]
         record = TrainingRecord(
             settings=row.settings,
             totals=(training, held_out),
+            steps={name.removeprefix(_STEP): arrays.pop(name) for name in steps},
             seconds=row.results["seconds"],
             shortfall=row.results["shortfall"],
             **{name: arrays.pop(name) for name in _RECORD_ARRAYS},
         )
-    stored = row.model["pipeline"]
-    pipeline = Pipeline(
-        stored["pattern"], Normalizer(**stored["normalizer"]), tuple(stored["special_tokens"])
+    stored, characters = row.model["pipeline"], row.model["alphabet"]
+    normalizer, specials = Normalizer(**stored["normalizer"]), tuple(stored["special_tokens"])
+    basis = Basis(
+        row.algorithm,
+        Pipeline(stored["pattern"], normalizer, specials, stored["spaces"]),
+        Reserved(**row.model["reserved"]),
+        CharacterAlphabet(arrays.pop("characters"), **characters) if characters else ByteAlphabet(),
     )
-    model = resolve_name(ALGORITHMS[row.algorithm].model)
-    tokenizer: Tokenizer = model(pipeline, record, **row.model["options"], **arrays)
+    tokenizer: Tokenizer = ALGORITHMS[row.algorithm].model_class(basis, record, **arrays)
     return tokenizer

@@ -17,6 +17,8 @@ from workbench.project.corpora import Corpus, importing, read_blocks
 from workbench.project.experiments import Experiment, add_experiment
 from workbench.project.project import Project
 from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.counting import WordTable, count_words
+from workbench.training.measuring import count_tokens
 from workbench.training.settings import Settings
 from workbench.training.trainer import train
 
@@ -57,6 +59,23 @@ def keep(
     with project.database.writing() as connection:
         name = name or default_name(tokenizer, corpora)
         return add_experiment(connection, name, tokenizer, corpora, name_is_given=False)
+
+
+def measured(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> Job[Tokenizer]:
+    """The tokenizer with its figures at its own size, which training may not have measured."""
+    record = tokenizer.record
+    if record is None or not corpora or tokenizer.vocab_size in record.sizes:
+        return tokenizer
+    table = yield from word_table(project, tokenizer, corpora)
+    counts = yield from count_tokens(tokenizer, table, "Measuring")
+    return tokenizer.with_record(record.with_measurement(tokenizer.vocab_size, *counts))
+
+
+def word_table(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> Job[WordTable]:
+    """The corpora as the tokenizer's training saw them, or would have."""
+    settings = tokenizer.record.settings if tokenizer.record else {}
+    reading = {name: settings[name] for name in ("held_out", "word_counts") if name in settings}
+    return count_words(read_blocks(project.database, corpora), tokenizer.pipeline, **reading)
 
 
 def import_and_train(

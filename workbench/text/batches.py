@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.kernels import Bytes, Int64s, kernel
+from workbench.text import word_counts
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.pipeline import Pipeline
 
@@ -26,6 +27,8 @@ class Batch(NamedTuple):
     inherited_side: int | None
     """The first document's side, if it began in an earlier batch."""
     fraction: float | None
+    weights: Int64s | None = None
+    """How many times each document counts, if not once."""
 
     def sides(self) -> Bytes:
         """The side of each document, and of what follows the last one's end."""
@@ -62,6 +65,17 @@ def batches(blocks: Iterable[Block], pipeline: Pipeline, held_out: float) -> Ite
         yield batch
         inherited_side = int(batch.sides()[-1]) if inside_document else None
         waiting = bytearray(data[cut:])
+
+
+def counted_lines(blocks: Iterable[Block]) -> Iterator[Batch]:
+    """Yield batches of the words of "word count" lines, each weighted by its count."""
+    rest = b""
+    for data, fraction in _in_small_parts(blocks):
+        lines, _, rest = (rest + data).replace(DOCUMENT_END, b"\n").rpartition(b"\n")
+        if len(rest) > word_counts.LONGEST_LINE_BYTES:
+            raise WorkbenchError("A line is over 16 MB long, so these are not word counts.")
+        words, counts = word_counts.parse(lines)
+        yield Batch(words, 0, None, fraction, counts)
 
 
 def _in_small_parts(blocks: Iterable[Block], size: int = 1 << 16) -> Iterator[Block]:

@@ -11,6 +11,10 @@ from workbench.errors import WorkbenchError
 DOCUMENT_END = b"\xff"
 SPECIAL_TOKEN = b"\xfe"
 """Stands where a special token was cut out."""
+DROPPED = b"\xfd"
+"""Stands in place of each byte of whitespace, for tokenizers that keep none."""
+MARKERS = DOCUMENT_END + SPECIAL_TOKEN + DROPPED
+LOWEST_MARKER = min(MARKERS)
 
 BLOCK_BYTES = 1 << 20
 
@@ -46,4 +50,4 @@ def from_marked_text(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-MARKER_CHARACTERS = to_marked_text(DOCUMENT_END + SPECIAL_TOKEN)
+MARKER_CHARACTERS = to_marked_text(MARKERS)

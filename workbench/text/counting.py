@@ -1,10 +1,11 @@
 """Counting a corpus's distinct words, once, in threads. All later work uses the counts."""
 
 import os
-from collections import deque
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from queue import SimpleQueue
 
 import numpy as np
@@ -13,8 +14,8 @@ from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress
 from workbench.kernels import Bytes, Int32s, Int64s, kernel, with_room
 from workbench.text import scanner
-from workbench.text.batches import Batch, batches
-from workbench.text.blocks import DOCUMENT_END, SPECIAL_TOKEN, Block
+from workbench.text.batches import Batch, batches, counted_lines
+from workbench.text.blocks import MARKERS, Block
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
 from workbench.text.totals import TextTotals
@@ -27,6 +28,7 @@ _FIRST = 2
 """The column of a tally, after its two counts, that has the word's earliest place."""
 _HELD_OUT_PLACES = 1 << 62
 _WORDS_PER_STEP = 1 << 18
+_BYTES_PER_PART = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,27 @@ class WordTable:
     counts: Int64s
     special_tokens: Int64s
     totals: tuple[TextTotals, TextTotals]
+    special_counts: dict[str, int]
+    """How often each special token occurs in all the text."""
+
+    def in_parts(self) -> Iterator[tuple[Ragged, Int64s, float]]:
+        """Words and their counts, a few milliseconds' work at a time, and the share done."""
+        size = int(self.words.bounds[-1])
+        starts = np.unique(self.words.bounds.searchsorted(range(0, size, _BYTES_PER_PART)))
+        for start, stop in pairwise(np.union1d(starts, [len(self.words)]).tolist()):
+            words = self.words.rows(start, stop)
+            yield words.compact(), self.counts[start:stop], int(words.bounds[-1]) / size
 
 
 def count_words(
-    blocks: Iterable[Block], pipeline: Pipeline, *, held_out: float = 0, threads: int | None = None
+    blocks: Iterable[Block],
+    pipeline: Pipeline,
+    *,
+    held_out: float = 0,
+    word_counts: bool = False,
+    threads: int | None = None,
 ) -> Job[WordTable]:
+    """With `word_counts`, each line is a word and the number of times that it occurs."""
     if threads is not None and not 1 <= threads <= 256:
         raise WorkbenchError(f"The number of threads must be 1 to 256, not {threads}.")
     threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
@@ -58,10 +76,11 @@ def count_words(
         finally:
             idle.put(tally)
 
+    cut = counted_lines(blocks) if word_counts else batches(blocks, pipeline, held_out)
     pool = ThreadPoolExecutor(len(tallies), thread_name_prefix="count")
     try:
         pending: deque[Future[None]] = deque()
-        for number, batch in enumerate(batches(blocks, pipeline, held_out)):
+        for number, batch in enumerate(cut):
             pending.append(pool.submit(count, batch, number))
             while len(pending) > 2 * len(tallies):
                 yield from _wait(pending.popleft(), batch.fraction)
@@ -91,20 +110,24 @@ class _Tally:
     def __init__(self) -> None:
         self._words = WordSet()
         self._counts: Int64s = np.zeros((0, 3), np.int64)
+        self._specials: Counter[bytes] = Counter()
         self.totals = np.zeros((2, 4), np.int64)
-        # The markers are counted like words, under the first two numbers.
-        self._number(Ragged(scanner.padded(DOCUMENT_END + SPECIAL_TOKEN), np.arange(3)))
+        # The markers are counted like words, under the first numbers.
+        self._number(Ragged(scanner.padded(MARKERS), np.arange(len(MARKERS) + 1)))
 
     def add_batch(self, batch: Batch, number: int, pipeline: Pipeline) -> None:
         sides = batch.sides()
         continued = batch.inherited_side is not None
-        self.totals += scanner.totals(batch.data, sides, starts_inside_word=continued)
-        marked, _ = pipeline.cut_special_tokens(batch.data)
-        numbers = self._number(pipeline.split(marked))
-        _count(numbers, sides, number << 32, self._counts)
+        weights = np.ones(len(sides), np.int64) if batch.weights is None else batch.weights
+        self.totals += scanner.totals(batch.data, sides, weights, starts_inside_word=continued)
+        marked, found = pipeline.cut_special_tokens(batch.data)
+        self._specials.update(found)
+        numbers = self._number(pipeline.split(marked, continued=continued))
+        _count(numbers, sides, weights, number << 32, self._counts)
 
     def add_tally(self, other: "_Tally") -> Job[None]:
         self.totals += other.totals
+        self._specials += other._specials
         for start in range(0, len(other._words), _WORDS_PER_STEP):
             numbers = self._number(other._words.words.rows(start, start + _WORDS_PER_STEP))
             ours, theirs = self._counts[numbers], other._counts[start : start + len(numbers)]
@@ -114,13 +137,14 @@ class _Tally:
             yield Progress("Counting words", 1)
 
     def table(self) -> WordTable:
-        order = 2 + np.argsort(self._counts[2 : len(self._words), _FIRST])
+        order = len(MARKERS) + np.argsort(self._counts[len(MARKERS) : len(self._words), _FIRST])
         training, held_out = (TextTotals(*side) for side in self.totals.tolist())
         return WordTable(
             words=self._words.words.take(order),
             counts=np.ascontiguousarray(self._counts[order, :_FIRST]),
             special_tokens=self._counts[1, :_FIRST].copy(),
             totals=(training, held_out),
+            special_counts={token.decode(): times for token, times in self._specials.items()},
         )
 
     def _number(self, words: Ragged) -> Int32s:
@@ -132,11 +156,13 @@ class _Tally:
 
 
 @kernel
-def _count(numbers: Int32s, sides: Bytes, first_place: int, counts: Int64s) -> None:
+def _count(
+    numbers: Int32s, sides: Bytes, weights: Int64s, first_place: int, counts: Int64s
+) -> None:
     document = 0
     for index, word in enumerate(numbers):
         side = sides[document]
-        counts[word, side] += 1
+        counts[word, side] += weights[document]
         place = first_place + index + side * _HELD_OUT_PLACES
         counts[word, _FIRST] = min(counts[word, _FIRST], place)
         document += word == 0

@@ -7,7 +7,7 @@ import regex
 
 from workbench.errors import WorkbenchError
 from workbench.text import scanner, unicode
-from workbench.text.blocks import MARKER_CHARACTERS, to_marked_text, to_utf8
+from workbench.text.blocks import LOWEST_MARKER, MARKER_CHARACTERS, to_marked_text, to_utf8
 from workbench.text.ragged import Ragged
 
 LONGEST_PATTERN = 10_000
@@ -38,7 +38,7 @@ def split(data: bytes, pattern: str) -> Ragged:
     character_starts = np.flatnonzero(padded[: len(data) + 1] & 0xC0 != 0x80)
     is_cut = np.zeros(len(text) + 1, np.bool)
     is_cut[0] = True
-    markers = np.flatnonzero(padded[character_starts[:-1]] >= 0xFE)
+    markers = np.flatnonzero(padded[character_starts[:-1]] >= LOWEST_MARKER)
     is_cut[markers] = is_cut[markers + 1] = is_cut[-1] = True
     cuts: list[int] = []
     for stretch in _STRETCH.finditer(unicode.as_unicode_16(text)):

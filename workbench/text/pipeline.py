@@ -7,14 +7,21 @@ import numpy as np
 import regex
 
 from workbench.errors import WorkbenchError
-from workbench.kernels import Int64s
-from workbench.text import custom_pattern, scanner, unicode
-from workbench.text.blocks import SPECIAL_TOKEN, from_marked_text, to_marked_text, to_utf8
+from workbench.kernels import Bytes, Int64s
+from workbench.text import custom_pattern, neighbours, scanner, unicode
+from workbench.text.blocks import (
+    LOWEST_MARKER,
+    SPECIAL_TOKEN,
+    from_marked_text,
+    to_marked_text,
+    to_utf8,
+)
 from workbench.text.normalizer import Normalizer
 from workbench.text.ragged import Ragged, bounds_of
-from workbench.text.splits import rules_for
+from workbench.text.splits import Neighbours, pattern_for, rules_for
 
-# Every named split cuts between a letter and one of these, and no normaliser changes them.
+# Every other named split than `whitespace` cuts between a letter and one of these, and no
+# normaliser changes them.
 _WORD_ENDINGS = " \n,.。、།"
 
 
@@ -25,6 +32,8 @@ class Pipeline:
     pattern: str
     normalizer: Normalizer = field(default_factory=Normalizer)
     special_tokens: tuple[str, ...] = ()
+    spaces: str = "kept"
+    """Or `dropped`, like all whitespace, or `prefixed`: kept, and one put before each stretch."""
 
     def __post_init__(self) -> None:
         if rules_for(self.pattern) is None:
@@ -49,22 +58,41 @@ class Pipeline:
         parts = self._special_pattern.split(data)
         return SPECIAL_TOKEN.join(parts[::2]), parts[1::2]
 
-    def split(self, marked: bytes) -> Ragged:
-        """The normalised words of text whose special tokens are cut out, and its markers."""
-        if self.normalizer.steps:
-            marked = from_marked_text(self.normalizer.apply(to_marked_text(marked)))
-        if rules := rules_for(self.pattern):
-            return scanner.split(marked, rules)
-        return custom_pattern.split(marked, self.pattern)
+    def split(self, marked: bytes, *, continued: bool = False) -> Ragged:
+        """The normalised words of text whose special tokens are cut out, and its markers.
+
+        With `continued`, the text goes on with a document that has begun elsewhere.
+        """
+        data = self._normalize(marked)
+        if self.spaces == "dropped":
+            data = scanner.drop_whitespace(data)
+        elif self.spaces == "prefixed":
+            text = np.frombuffer(data, np.uint8)
+            data = np.insert(text, _stretch_starts(text, continued), ord(" ")).tobytes()
+        rules = rules_for(self.pattern)
+        if rules is None:
+            return custom_pattern.split(data, self.pattern)
+        if isinstance(rules, Neighbours):
+            return neighbours.split(data, rules)
+        return scanner.split(data, rules)
 
     def source_spans(self, marked: bytes, found: list[bytes], byte_spans: Int64s) -> Int64s:
         """Turn (start, end) in the bytes that `split` returned into original code points."""
         text = to_marked_text(marked)
-        normalized = np.frombuffer(from_marked_text(self.normalizer.apply(text)), np.uint8)
+        normalized = np.frombuffer(self._normalize(marked), np.uint8)
+        if self.spaces == "prefixed":
+            prefixes = _stretch_starts(normalized, continued=False)
+            byte_spans = byte_spans - (prefixes + np.arange(len(prefixes))).searchsorted(byte_spans)
         character_at = np.cumsum(normalized & 0xC0 != 0x80) - 1
         sources = self.normalizer.sources(text)
-        starts = sources[character_at[byte_spans[:, 0]], 0]
-        ends = sources[character_at[byte_spans[:, 1] - 1], 1]
+        first, after = byte_spans.T
+        starts = sources[character_at[np.minimum(first, len(normalized) - 1)], 0]
+        ends = sources[character_at[np.maximum(after - 1, 0)], 1]
+        # A token with no text is the space before a stretch, or the mark after a word.
+        if self.spaces == "prefixed":
+            ends = np.where(first == after, starts, ends)
+        else:
+            starts = np.where(first == after, ends, starts)
         widths = np.ones(len(text), np.int64)
         is_special = unicode.code_points(text) == ord(to_marked_text(SPECIAL_TOKEN))
         widths[is_special] = [len(token.decode()) for token in found]
@@ -80,6 +108,11 @@ class Pipeline:
                 return len(from_marked_text(text[: cut.end(1)]))
         return 0
 
+    def _normalize(self, marked: bytes) -> bytes:
+        if not self.normalizer.steps:
+            return marked
+        return from_marked_text(self.normalizer.apply(to_marked_text(marked)))
+
     @cached_property
     def _special_pattern(self) -> regex.Pattern[bytes]:
         longest_first = sorted(map(str.encode, self.special_tokens), key=len, reverse=True)
@@ -87,7 +120,14 @@ class Pipeline:
 
     @cached_property
     def _cut_pattern(self) -> regex.Pattern[str] | None:
-        endings = set(_WORD_ENDINGS).difference(*self.special_tokens)
+        is_whitespace = self.pattern == pattern_for("whitespace")
+        endings = set(" \n" if is_whitespace else _WORD_ENDINGS).difference(*self.special_tokens)
         if rules_for(self.pattern) is None or not endings:
             return None
         return regex.compile(rf"(\p{{L}})[{''.join(endings)}]", regex.REVERSE)
+
+
+def _stretch_starts(text: Bytes, continued: bool) -> Int64s:
+    """Where text begins, at the start or after a marker."""
+    is_marker = text >= LOWEST_MARKER
+    return np.flatnonzero(~is_marker & np.append(not continued, is_marker)[:-1])

@@ -1,5 +1,6 @@
 """Many short sequences in one array."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,15 @@ class Ragged:
     def rows(self, start: int, stop: int) -> "Ragged":
         return Ragged(self.values, self.bounds[start : stop + 1])
 
+    def compact(self) -> "Ragged":
+        """The same rows, without the values before and after them."""
+        start, end = self.bounds[0], self.bounds[-1]
+        return Ragged(self.values[start:end], self.bounds - start)
+
+    def sums(self, numbers: NDArray[Any]) -> Int64s:
+        """Add up `numbers`, which has one for each value, by row."""
+        return np.diff(bounds_of(numbers)[self.bounds])
+
     def take(self, rows: NDArray[np.integer]) -> "Ragged":
         """Copy the given rows, in that order."""
         starts = self.bounds[rows]
@@ -35,7 +45,19 @@ class Ragged:
         return Ragged(values, bounds)
 
 
-def bounds_of(lengths: NDArray[np.integer]) -> Int64s:
+def ragged_bytes(texts: Iterable[str]) -> Ragged:
+    """Each text as a row of UTF-8."""
+    rows = [text.encode() for text in texts]
+    lengths = np.array([len(row) for row in rows], np.int64)
+    return Ragged(np.frombuffer(bytearray().join(rows), np.uint8), bounds_of(lengths))
+
+
+def concatenate(parts: Sequence[Ragged]) -> Ragged:
+    values = np.concatenate([part.compact().values for part in parts])
+    return Ragged(values, bounds_of(np.concatenate([part.lengths for part in parts])))
+
+
+def bounds_of(lengths: NDArray[Any]) -> Int64s:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])
     return bounds

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.kernels import Bytes, Int64s, kernel
 from workbench.text import unicode
-from workbench.text.blocks import DOCUMENT_END
+from workbench.text.blocks import DOCUMENT_END, DROPPED
 from workbench.text.ragged import Ragged
 from workbench.text.splits import ANY_CASE, NO_CONTRACTIONS, ONE_CASE, Rules
 
@@ -40,7 +40,7 @@ _UNSPACED_RANGES = [(0xE00, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400
 
 PADDING = 16
 """Also lets the word table read eight bytes at a time."""
-END_BYTE = DOCUMENT_END[0]
+END_BYTE, _DROPPED_BYTE = DOCUMENT_END + DROPPED
 BYTES, WORDS, UNSPACED_BYTES, DOCUMENTS = range(4)
 """The columns of `totals`."""
 
@@ -65,23 +65,40 @@ def split(data: bytes, rules: Rules) -> Ragged:
     return Ragged(text, bounds[: words + 1])
 
 
-def totals(data: bytes, sides: Bytes, *, starts_inside_word: bool) -> Int64s:
-    """Measure the training and the held-out documents; `sides` has a 0 or 1 for each."""
+def split_between(data: bytes, classes: Classes, cuts: NDArray[np.bool]) -> Ragged:
+    """Cut wherever `cuts` is set for the classes of two neighbours, and around each marker."""
+    text = padded(data)
+    bounds = np.empty(len(data) + 1, np.int64)
+    return Ragged(text, bounds[: _split_between(text, classes, cuts, bounds) + 1])
+
+
+def drop_whitespace(data: bytes) -> bytes:
+    text = padded(data)
+    _drop_whitespace(text, _classes())
+    return text[: len(data)].tobytes()
+
+
+def totals(data: bytes, sides: Bytes, weights: Int64s, *, starts_inside_word: bool) -> Int64s:
+    """Measure the training and the held-out documents, given each one's side and weight."""
     result = np.zeros((2, 4), np.int64)
-    _add_totals(padded(data), _classes(), sides, starts_inside_word, result)
+    _add_totals(padded(data), _classes(), sides, weights, starts_inside_word, result)
     return result
+
+
+def class_table(members: dict[int, str], otherwise: int) -> Classes:
+    """`members` has the inside of a character set for each class. Later classes win."""
+    assigned, characters = unicode.assigned_characters()
+    # As large as four bytes can spell, so that even damaged text stays inside the table.
+    classes = np.full(1 << 21, otherwise, np.uint16)
+    for character_class, inside in members.items():
+        for run in regex.finditer(f"[{inside}]+", characters):
+            classes[assigned[run.start() : run.end()]] = character_class
+    return classes
 
 
 @cache
 def _classes() -> Classes:
-    stand_ins = unicode.unicode_16_stand_ins()
-    assigned = np.flatnonzero(stand_ins != stand_ins[0x378])
-    characters = unicode.as_text(stand_ins[assigned])
-    # As large as four bytes can spell, so that even damaged text stays inside the table.
-    classes = np.full(1 << 21, OTHER, np.uint16)
-    for character_class, members in _CLASS_PATTERNS.items():
-        for run in regex.finditer(f"[{members}]+", characters):
-            classes[assigned[run.start() : run.end()]] = character_class
+    classes = class_table(_CLASS_PATTERNS, OTHER)
     for first, last in _UNSPACED_RANGES:
         classes[first : last + 1] |= UNSPACED
     return classes
@@ -230,9 +247,35 @@ def _split(text: Bytes, classes: Classes, rules: Rules, bounds: Int64s) -> int:
 
 
 @kernel
-def _add_totals(text: Bytes, classes: Classes, sides: Bytes, in_word: bool, result: Int64s) -> None:
+def _split_between(text: Bytes, classes: Classes, cuts: NDArray[np.bool], bounds: Int64s) -> int:
+    words = at = 0
+    before = MARKER
+    while at < len(text) - PADDING:
+        kind, after = _read(text, classes, at)
+        bounds[words] = at
+        words += before == MARKER or kind == MARKER or cuts[before, kind]
+        before, at = kind, after
+    bounds[words] = at
+    return words
+
+
+@kernel
+def _drop_whitespace(text: Bytes, classes: Classes) -> None:
     at = 0
-    for side in sides:
+    while at < len(text) - PADDING:
+        kind, after = _read(text, classes, at)
+        if kind & SPACE:
+            for inside in range(at, after):
+                text[inside] = _DROPPED_BYTE
+        at = after
+
+
+@kernel
+def _add_totals(
+    text: Bytes, classes: Classes, sides: Bytes, weights: Int64s, in_word: bool, result: Int64s
+) -> None:
+    at = 0
+    for document, side in enumerate(sides):
         start = at
         words = unspaced_bytes = 0
         while text[at] != END_BYTE:
@@ -242,11 +285,12 @@ def _add_totals(text: Bytes, classes: Classes, sides: Bytes, in_word: bool, resu
             in_word = not is_space
             unspaced_bytes += (after - at) * (kind & UNSPACED != 0)
             at = after
-        result[side, BYTES] += at - start
-        result[side, WORDS] += words
-        result[side, UNSPACED_BYTES] += unspaced_bytes
+        weight = weights[document]
+        result[side, BYTES] += weight * (at - start)
+        result[side, WORDS] += weight * words
+        result[side, UNSPACED_BYTES] += weight * unspaced_bytes
         if at >= len(text) - PADDING:
             break
-        result[side, DOCUMENTS] += 1
+        result[side, DOCUMENTS] += weight
         at += 1
         in_word = False

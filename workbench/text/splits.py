@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.errors import require_choice
+from workbench.text.scripts import JAPANESE, SCRIPTS
 
 UNICODE_VERSION = 16
 
@@ -30,12 +31,47 @@ class Rules(NamedTuple):
     longest_number: int = 0
 
 
+class Neighbours(NamedTuple):
+    """A split in which a cut depends only on the two characters beside it."""
+
+    name: str
+    single_digits: bool = False
+
+
 @dataclass(frozen=True)
 class Split:
     label: str
     template: str
     digits: str
-    rules: Rules
+    rules: Rules | Neighbours
+    groupings: tuple[str, ...] = tuple(DIGIT_GROUPS)
+
+
+MARKS = r"\p{M}\u200c\u200d"
+IDEOGRAPH_BLOCKS = [
+    *((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x2A6DF)),
+    *((0x2A700, 0x2B81F), (0x2B920, 0x2CEAF), (0x2F800, 0x2FA1F)),
+]
+# The engines share no escape for the higher code points, so ideographs stand as themselves.
+BERT_ISOLATED = r"\p{P}!-/:-@\[-`{-~" + "".join(f"{chr(a)}-{chr(b)}" for a, b in IDEOGRAPH_BLOCKS)
+
+
+def _sentencepiece_template() -> str:
+    """A word is any character, and then each one that the character before it holds on to."""
+    japanese = "[" + "".join(rf"\p{{{script}}}" for script in JAPANESE) + "ー]"
+    others = (rf"\p{{{script}}}" for script in SCRIPTS if script not in (*JAPANESE, "Common"))
+    scripts = [japanese, *others, r"[^\P{Common}ー]"]
+    same_script = "|".join(f"(?<={script}){script}" for script in scripts)
+    other = rf"[^\s{MARKS}\p{{L}}\p{{N}}]"
+    held = [
+        rf"(?<=\p{{L}})(?=\p{{L}})(?:{same_script})",
+        r"(?<= )[\s\S]",
+        rf"[{MARKS}]",
+        rf"(?<=[{MARKS}])\p{{L}}",
+        r"(?<=\s)[^\S ]",
+        f"(?<={other}){other}",
+    ]
+    return rf"[\s\S](?:{'|'.join(held)}MORE_DIGITS)*+"
 
 
 _CAPITAL = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
@@ -72,23 +108,46 @@ SPLITS = {
         "threes",
         Rules(follows_case=True, slash_follows_line_end=True),
     ),
+    "whitespace": Split("Whitespace", r"\s+|\S+", "runs", Neighbours("whitespace"), ("runs",)),
+    "bert": Split(
+        "BERT",
+        rf"\s+|[{BERT_ISOLATED}]|[^\s{BERT_ISOLATED}]+",
+        "runs",
+        Neighbours("bert"),
+        ("runs",),
+    ),
+    "sentencepiece": Split(
+        "SentencePiece",
+        _sentencepiece_template(),
+        "runs",
+        Neighbours("sentencepiece"),
+        ("runs", "single"),
+    ),
 }
 
 
 def pattern_for(split: str, digits: str | None = None) -> str:
-    chosen = SPLITS[require_choice("split", split, SPLITS)]
-    grouping = require_choice("digit grouping", digits or chosen.digits, DIGIT_GROUPS)
-    return chosen.template.replace("DIGITS", DIGIT_GROUPS[grouping][0])
+    name = require_choice("split", split, SPLITS)
+    chosen = SPLITS[name]
+    grouping = require_choice(f"{name} digit grouping", digits or chosen.digits, chosen.groupings)
+    more_digits = r"|(?<=\p{N})\p{N}" if grouping == "runs" else ""
+    template = chosen.template.replace("MORE_DIGITS", more_digits)
+    return template.replace("DIGITS", DIGIT_GROUPS[grouping][0])
 
 
 NAMED_PATTERNS = {
-    pattern_for(split, digits): (split, digits) for split in SPLITS for digits in DIGIT_GROUPS
+    pattern_for(name, digits): (name, digits)
+    for name, split in SPLITS.items()
+    for digits in split.groupings
 }
 
 
-def rules_for(pattern: str) -> Rules | None:
-    """The scanner's rules, if `pattern` is one that it can stand in for."""
+def rules_for(pattern: str) -> Rules | Neighbours | None:
+    """What a scanner needs, if `pattern` is one that it can stand in for."""
     if pattern not in NAMED_PATTERNS:
         return None
     split, digits = NAMED_PATTERNS[pattern]
-    return SPLITS[split].rules._replace(longest_number=DIGIT_GROUPS[digits][1])
+    rules = SPLITS[split].rules
+    if isinstance(rules, Neighbours):
+        return rules._replace(single_digits=digits == "single")
+    return rules._replace(longest_number=DIGIT_GROUPS[digits][1])

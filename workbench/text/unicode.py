@@ -29,7 +29,7 @@ def as_text(points: CodePoints) -> str:
 
 def as_unicode_16(text: str) -> str:
     """Replace characters, one for one, so that `regex` classifies them as Unicode 16 does."""
-    return text if text.isascii() else as_text(unicode_16_stand_ins()[code_points(text)])
+    return text if text.isascii() else as_text(_unicode_16_stand_ins()[code_points(text)])
 
 
 def lowercase(text: str) -> str:
@@ -52,7 +52,15 @@ def positions_unknown_to_normalization(text: str) -> list[int]:
 
 
 @cache
-def unicode_16_stand_ins() -> CodePoints:
+def assigned_characters() -> tuple[NDArray[np.intp], str]:
+    """The code points of Unicode 16, and a text of them for `regex` to classify."""
+    stand_ins = _unicode_16_stand_ins()
+    assigned = np.flatnonzero(~_members("unassigned"))
+    return assigned, as_text(stand_ins[assigned])
+
+
+@cache
+def _unicode_16_stand_ins() -> CodePoints:
     table = np.arange(CODE_POINTS, dtype=np.uint32)
     table[_members("unassigned")] = 0x378  # unassigned in every version
     table[0x295] = 0x296  # ʕ was lowercase, like its neighbour, until Unicode 17

@@ -10,8 +10,8 @@ from workbench.kernels import Bytes, Int32s, Int64s, Records, kernel, table_size
 from workbench.text.ragged import Ragged
 from workbench.text.scanner import PADDING
 
-MOST_BYTES = 1_000_000_000
-"""Of distinct words. With one separator each, their positions still fit 32 bits."""
+MOST_BYTES = 700_000_000
+"""Of distinct words. Three places for each byte and word still fit 32 bits."""
 
 Eights: TypeAlias = NDArray[np.uint64]
 
@@ -59,7 +59,7 @@ class WordSet:
         size += int(self._bounds[self._count])
         if size > MOST_BYTES:
             raise WorkbenchError(
-                f"The text has over {MOST_BYTES // 10**9} GB of distinct words. Use a part of it."
+                f"The text has over {MOST_BYTES // 10**6} MB of distinct words. Use a part of it."
             )
         self._text = with_room(self._text, size + PADDING)
         self._bounds = with_room(self._bounds, self._count + words + 1)

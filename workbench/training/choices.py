@@ -1,6 +1,7 @@
 """The algorithms, presets and named options. Light to import, so that `--help` is quick."""
 
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any
 
 DEFAULT_VOCAB_SIZE = 32_000
@@ -10,23 +11,122 @@ LARGEST_VOCAB_SIZE = 2_000_000
 @dataclass(frozen=True)
 class Algorithm:
     label: str
+    description: str
+    family: str
+    """Layers that treat the families differently have a table by this name."""
     model: str
     trainer: str
-    """Both are "module:class", and imported when first needed."""
+    """Both are "module:class" inside their packages, and imported when first needed."""
     split: str
-    ties: str
-    fixed_tokens: int
-    """Those that it has before it sees any text."""
+    spaces: str
+    unknown_token: str | None
+    options: dict[str, Any]
+    """Those that it has besides the common ones, with their defaults."""
+    has_split: bool = True
+    """Whether the split makes any difference to it."""
 
+    @property
+    def model_class(self) -> Any:
+        return resolve_name(f"workbench.models.{self.model}")
+
+    @property
+    def trainer_class(self) -> Any:
+        return resolve_name(f"workbench.training.{self.trainer}")
+
+
+_MERGING = {"min_frequency": 1, "max_token_length": None, "ties": "lowest-id"}
+_IN_TEXTBOOKS = _MERGING | {"ties": "first-seen", "character_coverage": 1.0}
+_IN_SENTENCEPIECE = {"character_coverage": 0.9995, "byte_fallback": True}
 
 ALGORITHMS = {
     "byte-bpe": Algorithm(
         label="Byte-level BPE",
-        model="workbench.models.byte_bpe:ByteBpe",
-        trainer="workbench.training.byte_bpe:ByteBpeTrainer",
+        description="Starts from the bytes and keeps joining the most frequent pair, as in GPT.",
+        family="bpe",
+        model="bpe:Bpe",
+        trainer="bpe:ByteBpeTrainer",
         split="default",
-        ties="lowest-id",
-        fixed_tokens=256,
+        spaces="kept",
+        unknown_token=None,
+        options=_MERGING,
+    ),
+    "bpe": Algorithm(
+        label="Classic BPE",
+        description="Starts from characters and an end-of-word mark, as in the textbooks.",
+        family="bpe",
+        model="bpe:Bpe",
+        trainer="bpe:BpeTrainer",
+        split="whitespace",
+        spaces="dropped",
+        unknown_token="<unk>",
+        options=_IN_TEXTBOOKS | {"end_of_word": "separate"},
+    ),
+    "sentencepiece-bpe": Algorithm(
+        label="SentencePiece BPE",
+        description="Starts from characters, of which the space is one, as in Llama 2.",
+        family="bpe",
+        model="bpe:Bpe",
+        trainer="bpe:BpeTrainer",
+        split="sentencepiece",
+        spaces="prefixed",
+        unknown_token="<unk>",
+        options=_MERGING | _IN_SENTENCEPIECE,
+    ),
+    "wordpiece": Algorithm(
+        label="WordPiece",
+        description="Joins the best-scoring pair, and encodes by longest prefix, as in BERT.",
+        family="wordpiece",
+        model="wordpiece:WordPiece",
+        trainer="wordpiece:WordPieceTrainer",
+        split="bert",
+        spaces="dropped",
+        unknown_token="[UNK]",
+        # The ratio grows one rare piece letter by letter, so long words need some limit.
+        options=_IN_TEXTBOOKS | {"score": "ratio", "drop_used_up": False, "max_token_length": 256},
+    ),
+    "unigram": Algorithm(
+        label="Unigram",
+        description="Starts from very many pieces and prunes the least useful, as in T5.",
+        family="unigram",
+        model="unigram:Unigram",
+        trainer="unigram:UnigramTrainer",
+        split="sentencepiece",
+        spaces="prefixed",
+        unknown_token="<unk>",
+        options=_IN_SENTENCEPIECE
+        | {
+            "min_frequency": 2,
+            "max_token_length": 16,
+            "seed_pieces": "substrings",
+            "seed_vocabulary": (),
+            "counts": "expected",
+            "pruning": "loss",
+            "prune_share": 0.25,
+            "cutoff": 1e-5,
+        },
+    ),
+    "word": Algorithm(
+        label="Whole words",
+        description="A baseline: the commonest words, and one unknown token for all others.",
+        family="baseline",
+        model="baselines:Words",
+        trainer="baselines:BaselineTrainer",
+        split="bert",
+        spaces="dropped",
+        unknown_token="<unk>",
+        options={"min_frequency": 1},
+    ),
+    "char": Algorithm(
+        label="Characters",
+        description="A baseline: the commonest characters, and one unknown token for all others.",
+        family="baseline",
+        model="baselines:Characters",
+        trainer="baselines:BaselineTrainer",
+        split="sentencepiece",
+        spaces="kept",
+        unknown_token="<unk>",
+        options={"min_frequency": 1},
+        has_split=False,
     ),
 }
 
@@ -43,8 +143,51 @@ PRESETS = {
     "general": Preset("General purpose"),
     "gpt2": Preset("GPT-2 style", {"split": "gpt2", **_END_OF_TEXT}),
     "gpt4": Preset("GPT-4 style", {"split": "cl100k", **_END_OF_TEXT}),
+    "llama2": Preset(
+        "Llama 2 style",
+        {
+            "algorithm": "sentencepiece-bpe",
+            "digits": "single",
+            "special_tokens": ("<unk>", "<s>", "</s>"),
+        },
+    ),
+    "bert": Preset(
+        "BERT style",
+        {
+            "algorithm": "wordpiece",
+            "score": "likelihood",
+            "lowercase": True,
+            "special_tokens": ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"),
+        },
+    ),
+    "t5": Preset(
+        "T5 style",
+        {"algorithm": "unigram", "normalize": "nfkc", "special_tokens": ("<pad>", "</s>", "<unk>")},
+    ),
+    "textbook": Preset("Textbook BPE", {"algorithm": "bpe"}),
 }
 
-NORMAL_FORMS = ("nfc", "nfkc")
-SPECIAL_POSITIONS = ("first", "last")
-TIE_RULES = ("lowest-id", "first-seen")
+NAMED_OPTIONS = {
+    "normalize": {"nfc": "NFC", "nfkc": "NFKC"},
+    "special_position": {"first": "Before all others", "last": "After all others"},
+    "ties": {"lowest-id": "Lowest ids", "first-seen": "First in the corpus"},
+    "end_of_word": {"separate": "A symbol of its own", "fused": "Part of the last character"},
+    "score": {"ratio": "Ratio", "likelihood": "Likelihood", "frequency": "Frequency"},
+    "seed_pieces": {
+        "substrings": "Frequent substrings",
+        "bpe": "A fresh BPE run",
+        "vocabulary": "Another tokenizer's tokens",
+    },
+    "counts": {"expected": "Expected, over all splits", "viterbi": "In the best split"},
+    "pruning": {
+        "loss": "Least loss of likelihood",
+        "least-probable": "Least probable",
+        "cutoff": "Below a cutoff",
+    },
+}
+"""The values of each option that is a choice, with their labels."""
+
+RATIO_ADVICE = (
+    "The ratio score spends the vocabulary on rare pairs. The likelihood score, or a minimum "
+    "frequency, compresses text far better."
+)

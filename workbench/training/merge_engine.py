@@ -1,4 +1,6 @@
-"""Learning merges: the most frequent adjacent pair, again and again."""
+"""Learning merges: the adjacent pair with the best score, again and again."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -7,14 +9,18 @@ from workbench.kernels import Int64s, Records, table_size
 from workbench.text.ragged import Ragged
 from workbench.training import merge_kernels as kernels
 
+CONTENDERS = 5
+"""So many pairs are recorded for each merge: the winner, and those that came next."""
+
+_SCORES = {"frequency": kernels.FREQUENCY, "ratio": kernels.RATIO, "likelihood": kernels.LIKELIHOOD}
 _CELLS_PER_STEP = 1 << 16
-_WORDS_PER_STEP = 1 << 17
+_SLOTS_PER_STEP = 1 << 19
 _PLACES_PER_STEP = 1 << 18
 _PREPARING = "Counting pairs"
 
 
 class MergeEngine:
-    """Most pairs are too rare ever to be merged, so only those above a floor are tracked.
+    """Most pairs are too rare ever to win by frequency, so only those above a floor are tracked.
 
     A pair's count never rises, which makes that exact: when the tracked pairs run out, the floor
     is lowered and the pairs are counted again. Held-out words are merged along with the others but
@@ -23,97 +29,124 @@ class MergeEngine:
 
     def __init__(
         self,
-        words: Ragged,
+        words: Iterable[Ragged],
         weights: Int64s,
         *,
-        alphabet_size: int,
+        most_symbols: int,
+        symbol_sizes: Int64s,
         most_merges: int,
+        score: str = "frequency",
         min_frequency: int = 1,
-        longest: int | None = None,
+        largest: int | None = None,
         ties_by_place: bool = False,
     ) -> None:
-        """`words` are symbols, in order of first occurrence; `weights` as in a `WordTable`."""
-        self._words: Ragged | None = words
+        """`words` come in parts, in order of first occurrence; a negative symbol never merges.
+
+        `weights` are as in a `WordTable`. A merge's size, which is limited to `largest`, is the
+        sum of the `symbol_sizes` of the alphabet's symbols in it.
+        """
+        self._words: Iterable[Ragged] | None = words
         self._lowest_floor = max(min_frequency, 1)
         self.ran_out = False
-        cell_count = int(words.bounds[-1]) + len(words) + 1
-        symbol_count = alphabet_size + most_merges
-        # In natural text the last merge is several times as frequent as this.
-        likely_floor = int(words.lengths @ weights[:, 0]) // (256 * max(most_merges, 1))
+        cell_count = most_symbols + len(weights) + 1
+        symbols = np.zeros(len(symbol_sizes) + most_merges, kernels.SYMBOL)
+        symbols["size"][: len(symbol_sizes)] = symbol_sizes
         # The arrays that are left empty cost no memory until they are written to.
         self._state = kernels.State(
             cells=np.empty(cell_count, kernels.CELL),
             weights=weights,
-            lengths=np.ones(symbol_count, np.int64),
+            lengths=np.ones(len(symbols), np.int64),
+            symbols=symbols,
             pairs=np.zeros(0, kernels.PAIR),
             # Each replacement uses up a cell and makes at most two new pairs.
             places=np.empty(3 * cell_count, np.int32),
-            heap=np.empty((0, 3), np.int64),
+            heap=np.empty(0, kernels.ENTRY),
+            links=np.empty(0, kernels.LINK),
             merges=np.zeros(most_merges, kernels.MERGE),
+            contenders=np.zeros((most_merges, CONTENDERS), kernels.CONTENDER),
             used=np.zeros(1, kernels.USED),
-            neighbours=np.zeros(2 * symbol_count, kernels.NEIGHBOUR),
+            neighbours=np.zeros(2 * len(symbols), kernels.NEIGHBOUR),
             sightings=np.empty(cell_count, kernels.SIGHTING),
-            touched=np.empty(2 * symbol_count, np.int32),
-            floor=max(likely_floor, self._lowest_floor),
-            longest=longest or cell_count,
+            touched=np.empty(2 * len(symbols), np.int32),
+            leaders=np.empty(CONTENDERS, kernels.ENTRY),
+            floor=self._lowest_floor,
+            largest=largest or cell_count,
+            score=_SCORES[score],
             ties_by_place=ties_by_place,
         )
 
+    def __len__(self) -> int:
+        return self._used("merges")
+
     @property
     def merges(self) -> Records:
-        """Those learned so far. The rows never change afterwards."""
-        return self._state.merges[: self._used("merges")]
+        """Those learned so far. Their rows, here and in `contenders`, never change afterwards."""
+        return self._state.merges[: len(self)]
+
+    @property
+    def contenders(self) -> Records:
+        """A count of 0 means that there was no such pair."""
+        return self._state.contenders[: len(self)]
+
+    @property
+    def pairs(self) -> np.ndarray[tuple[int, int], np.dtype[np.int32]]:
+        winners = self.contenders[:, 0]
+        return np.column_stack([winners["left"], winners["right"]])
 
     @property
     def is_finished(self) -> bool:
-        return self.ran_out or len(self.merges) == len(self._state.merges)
+        return self.ran_out or len(self) == len(self._state.merges)
 
     def advance(self, merges: int | None = None) -> Job[None]:
         """Learn so many more merges, or all that are left."""
         most = len(self._state.merges)
-        goal = most if merges is None else min(len(self.merges) + merges, most)
+        goal = most if merges is None else min(len(self) + merges, most)
         if self._words is not None:
             yield from self._lay_out(self._words)
             yield from self._index_pairs()
             self._words = None
-        while len(self.merges) < goal and not self.ran_out:
+        while len(self) < goal and not self.ran_out:
             outcome = kernels.merge_until(self._state, goal, _PLACES_PER_STEP)
             if outcome == kernels.NEEDS_ROOM:
-                self._rehash(self._pairs(), 2 * len(self._state.pairs))
+                rows = self._pairs(least_count=self._state.floor)
+                self._rehash(rows, table_size(3 * (len(rows) + self._used("wanted")) // 2))
+                yield from self._fill_heap(Progress("Merging", len(self) / most))
             elif outcome == kernels.NO_PAIR_LEFT and self._state.floor > self._lowest_floor:
-                floor = max(self._state.floor // 16, self._lowest_floor)
-                self._state = self._state._replace(floor=floor)
+                self._set_floor(self._state.floor // 16)
                 yield from self._index_pairs()
             elif outcome == kernels.NO_PAIR_LEFT:
                 self.ran_out = True
-            yield Progress("Merging", len(self.merges) / most)
+            yield Progress("Merging", len(self) / most)
 
-    def _lay_out(self, words: Ragged) -> Job[None]:
-        self._state.cells["symbol"][0] = kernels.GAP
-        for first in range(0, len(words), _WORDS_PER_STEP):
-            some = words.rows(first, first + _WORDS_PER_STEP)
-            kernels.lay_out(some.values, some.bounds, first, self._state.cells)
+    def _lay_out(self, parts: Iterable[Ragged]) -> Job[None]:
+        state = self._state
+        state.cells["symbol"][0] = kernels.GAP
+        word, cell = 0, 1
+        for part in parts:
+            kernels.lay_out(state, part.values, part.bounds, word, cell)
+            word, cell = word + len(part), cell + len(part.values) + len(part)
             yield Progress(_PREPARING, 0)
+        state.used["tokens"] = state.symbols["count"].sum()
+        self._state = state._replace(cells=state.cells[:cell])
+        if state.score == kernels.FREQUENCY:
+            # In natural text the last merge is several times as frequent as this.
+            self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
+
+    def _set_floor(self, floor: int) -> None:
+        self._state = self._state._replace(floor=max(floor, self._lowest_floor))
 
     def _index_pairs(self) -> Job[None]:
-        """Only called while the heap is empty."""
         self._rehash(np.zeros(0, kernels.PAIR), 0)
         yield from self._visit_pairs(placing=False)
 
-        rows, lengths = self._pairs(), self._state.lengths
+        rows, sizes = self._pairs(least_count=self._state.floor), self._state.symbols["size"]
         left, right = kernels.symbols_of(rows["key"])
-        fits = lengths[left] + lengths[right] <= self._state.longest
-        rows = rows[fits & (rows["count"] >= self._state.floor)]
+        rows = rows[sizes[left] + sizes[right] <= self._state.largest]
         self._state.used["places"] = rows["stop"].sum()
         rows["start"] = rows["stop"] = np.cumsum(rows["stop"]) - rows["stop"]
         self._rehash(rows, table_size(2 * len(rows)))
         yield from self._visit_pairs(placing=True)
-
-        first_places = self._state.places[rows["start"]] * self._state.ties_by_place
-        heap = np.column_stack([-rows["count"], first_places, rows["key"]])
-        # Sorted rows are a heap.
-        self._state.heap[: len(rows)] = heap[np.lexsort(heap.T[::-1])]
-        self._state.used["heap"] = len(rows)
+        yield from self._fill_heap(Progress(_PREPARING, 1))
 
     def _visit_pairs(self, *, placing: bool) -> Job[None]:
         at, end = 0, len(self._state.cells)
@@ -121,19 +154,30 @@ class MergeEngine:
             stop = min(at + _CELLS_PER_STEP, end)
             most_pairs = self._used("pairs") + stop - at
             if not placing and 4 * most_pairs >= 3 * len(self._state.pairs):
-                self._rehash(self._pairs(), table_size(most_pairs))
+                self._rehash(self._pairs(least_count=0), table_size(most_pairs))
             at = kernels.index_pairs(self._state, at, stop, placing)
             yield Progress(_PREPARING, (placing + at / end) / 2)
 
     def _rehash(self, rows: Records, slots: int) -> None:
-        pairs, heap = np.zeros(slots, kernels.PAIR), np.empty((slots // 2, 3), np.int64)
-        kernels.insert_pairs(rows, pairs)
-        heap[: self._used("heap")] = self._state.heap[: self._used("heap")]
-        self._state = self._state._replace(pairs=pairs, heap=heap)
+        self._state = self._state._replace(pairs=np.zeros(slots, kernels.PAIR))
+        kernels.insert_pairs(rows, self._state.pairs)
         self._state.used["pairs"] = len(rows)
 
-    def _pairs(self) -> Records:
-        return np.compress(self._state.pairs["key"] != 0, self._state.pairs)
+    def _fill_heap(self, progress: Progress) -> Job[None]:
+        slots = len(self._state.pairs)
+        heap, links = np.empty(2 * slots, kernels.ENTRY), np.empty(slots, kernels.LINK)
+        state = self._state = self._state._replace(heap=heap, links=links)
+        state.used["heap"] = state.used["links"] = 0
+        symbols = state.symbols[: len(state.symbols) - len(state.merges) + len(self)]
+        symbols["least"] = symbols["count"] - (symbols["count"] >> kernels.SLACK_BITS)
+        symbols["link"] = -1
+        for start in range(0, slots, _SLOTS_PER_STEP):
+            kernels.track_pairs(state, start, start + _SLOTS_PER_STEP)
+            yield progress
 
-    def _used(self, array: str) -> int:
-        return int(self._state.used[0][array])
+    def _pairs(self, least_count: int) -> Records:
+        pairs = self._state.pairs
+        return np.compress((pairs["key"] != 0) & (pairs["count"] >= least_count), pairs)
+
+    def _used(self, what: str) -> int:
+        return int(self._state.used[0][what])

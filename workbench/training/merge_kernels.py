@@ -5,36 +5,51 @@ stands at both ends of its span, so either neighbour is one step away. Each pair
 places where it arose. Places go stale as other merges take their tokens, and are checked on use.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import Bytes, Int32s, Int64s, Records, kernel
+from workbench.kernels import Int32s, Int64s, Records, kernel
 
 GAP = -1
 """The symbol between words, and inside a token where another once began."""
 
 CELL = np.dtype([("symbol", np.int32), ("word", np.int32)], align=True)
-PAIR = np.dtype([(name, np.int64) for name in ("key", "count", "start", "stop")], align=True)
+PAIR = np.dtype(
+    [("key", "i8"), ("count", "i8"), ("bound", "f8"), ("start", "u4"), ("stop", "u4")], align=True
+)
 """A slot of the hash table, free while its key is 0. Its run is `places[start:stop]`."""
-NEIGHBOUR = np.dtype([(name, np.int64) for name in ("weight", "places", "next")], align=True)
+SYMBOL = np.dtype([(name, "i8") for name in ("size", "count", "least", "link")], align=True)
+"""`least` is a little below `count`. `link` starts the list of the symbol's pairs."""
+LINK = np.dtype([("key", "i8"), ("next", "i8")], align=True)
+ENTRY = np.dtype([("negated", "f8"), ("place", "i8"), ("key", "i8")], align=True)
+"""Of the heap, whose least entry is the best: a negated score, and then what breaks ties."""
+NEIGHBOUR = np.dtype([(name, "i8") for name in ("weight", "places", "next")], align=True)
 """What one merge found on one side of itself; row `2 * symbol + side`."""
 SIGHTING = np.dtype([("neighbour", np.int32), ("place", np.int32)], align=True)
+CONTENDER = np.dtype(
+    [("left", "i4"), ("right", "i4"), ("count", "i8"), ("score", "f8")], align=True
+)
 MERGE = np.dtype(
-    [(name, np.int64) for name in ("left", "right", "count", "in_training", "in_held_out")],
+    [(name, "i8") for name in ("in_training", "in_held_out", "left_count", "right_count")],
     align=True,
 )
-"""`count` includes overlaps; the last two say how many tokens the merge saved."""
-USED = np.dtype([(name, np.int64) for name in ("pairs", "places", "heap", "merges")], align=True)
+"""How many tokens a merge saved, and how often its two symbols occurred before it."""
+USED = np.dtype(
+    [(name, "i8") for name in ("pairs", "places", "heap", "links", "merges", "tokens", "wanted")],
+    align=True,
+)
 
-NEGATED_COUNT, FIRST_PLACE, KEY = range(3)
-"""The columns of the heap, whose least row is the best pair."""
-
+SLACK_BITS = 7
+FREQUENCY, RATIO, LIKELIHOOD = range(3)
 GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT = range(3)
 
 _LEFT, _RIGHT = range(2)
 _KEY_TAG = 1 << 62
 _SYMBOL_MASK = (1 << 30) - 1
+
+Entry = tuple[float, int, int]
 
 
 class State(NamedTuple):
@@ -43,31 +58,39 @@ class State(NamedTuple):
     """Each word's count in the training text and in the held-out text."""
     lengths: Int64s
     """Each symbol's span, in cells."""
+    symbols: Records
     pairs: Records
     places: Int32s
-    heap: Int64s
-    """One row per pair. Counts only fall, so a row is brought up to date when it comes on top."""
+    heap: Records
+    links: Records
     merges: Records
+    contenders: Records
+    """For each merge, the pair that won and the next best."""
     used: Records
-    """One record: how much of each array above is filled."""
+    """One record: how much of the arrays is filled, and how many tokens the text has."""
     neighbours: Records
     sightings: Records
     touched: Int32s
-    """The last three are scratch space for one merge."""
+    leaders: Records
+    """The last four are scratch space for one merge."""
     floor: int
     """Rarer pairs are not tracked."""
-    longest: int
+    largest: int
+    score: int
     ties_by_place: bool
 
 
 @kernel
-def lay_out(symbols: Bytes, bounds: Int64s, first_word: int, cells: Records) -> None:
+def lay_out(state: State, symbols: Int32s, bounds: Int64s, first_word: int, start: int) -> None:
+    """Copy words into the cells from `start` on. A negative symbol is a gap."""
     for index in range(len(bounds) - 1):
         word = first_word + index
         for at in range(bounds[index], bounds[index + 1]):
-            cell = cells[at + word + 1]
-            cell["symbol"], cell["word"] = symbols[at], word
-        cells[bounds[index + 1] + word + 1]["symbol"] = GAP
+            cell = state.cells[start + at + index]
+            cell["symbol"], cell["word"] = max(symbols[at], GAP), word
+            if symbols[at] >= 0:
+                state.symbols[symbols[at]]["count"] += state.weights[word, 0]
+        state.cells[start + bounds[index + 1] + index]["symbol"] = GAP
 
 
 @kernel
@@ -122,34 +145,41 @@ def symbols_of(keys: Int64s) -> tuple[Int64s, Int64s]:
 
 
 @kernel
-def _row(heap: Int64s, at: int) -> tuple[int, int, int]:
-    return heap[at, NEGATED_COUNT], heap[at, FIRST_PLACE], heap[at, KEY]
+def _symbols_of(key: int) -> tuple[int, int]:
+    return key >> 32 & _SYMBOL_MASK, key & _SYMBOL_MASK
 
 
 @kernel
-def _put(heap: Int64s, at: int, row: tuple[int, int, int]) -> None:
-    heap[at, NEGATED_COUNT], heap[at, FIRST_PLACE], heap[at, KEY] = row
+def _entry(entries: Records, at: int) -> Entry:
+    return entries[at]["negated"], entries[at]["place"], entries[at]["key"]
 
 
 @kernel
-def _rise(heap: Int64s, at: int, row: tuple[int, int, int]) -> None:
-    while at > 0 and row < _row(heap, (at - 1) // 2):
-        _put(heap, at, _row(heap, (at - 1) // 2))
+def _put(entries: Records, at: int, entry: Entry) -> None:
+    entries[at]["negated"], entries[at]["place"], entries[at]["key"] = entry
+
+
+@kernel
+def _push(heap: Records, used: np.void, entry: Entry) -> None:
+    at = used["heap"]
+    used["heap"] += 1
+    while at > 0 and entry < _entry(heap, (at - 1) // 2):
+        _put(heap, at, _entry(heap, (at - 1) // 2))
         at = (at - 1) // 2
-    _put(heap, at, row)
+    _put(heap, at, entry)
 
 
 @kernel
-def _replace_top(heap: Int64s, size: int, row: tuple[int, int, int]) -> None:
+def _replace_top(heap: Records, size: int, entry: Entry) -> None:
     at = 0
     while 2 * at + 1 < size:
         child = 2 * at + 1
-        child += child + 1 < size and _row(heap, child + 1) < _row(heap, child)
-        if row < _row(heap, child):
+        child += child + 1 < size and _entry(heap, child + 1) < _entry(heap, child)
+        if entry < _entry(heap, child):
             break
-        _put(heap, at, _row(heap, child))
+        _put(heap, at, _entry(heap, child))
         at = child
-    _put(heap, at, row)
+    _put(heap, at, entry)
 
 
 @kernel
@@ -158,27 +188,102 @@ def _holds(cells: Records, lengths: Int64s, at: int, left: int, right: int) -> b
 
 
 @kernel
-def _best_slot(state: State) -> int:
-    """The slot of the pair to merge next, or -1."""
-    heap, used = state.heap, state.used[0]
-    while used["heap"]:
-        key = heap[0, KEY]
-        slot = _slot(state.pairs, key)
-        pair = state.pairs[slot]
-        if pair["count"] == -heap[0, NEGATED_COUNT]:
-            return slot
-        if pair["count"] < state.floor:
-            used["heap"] -= 1
-            _replace_top(heap, used["heap"], _row(heap, used["heap"]))
+def _score(state: State, count: int, left_count: int, right_count: int) -> float:
+    if state.score == FREQUENCY:
+        return float(count)
+    if state.score == RATIO:
+        return count / (float(left_count) * right_count)
+    tokens: float = state.used[0]["tokens"]
+    return count * math.log(float(tokens) * count / (float(left_count) * right_count))
+
+
+@kernel
+def _hopeful_entry(state: State, pair: np.void) -> Entry:
+    """Set the pair's bound, which its score cannot pass until a symbol's `least` is lowered."""
+    left, right = _symbols_of(pair["key"])
+    least_left, least_right = state.symbols[left]["least"], state.symbols[right]["least"]
+    # A negative likelihood gain rises towards 0 as its pair gets rarer.
+    pair["bound"] = max(_score(state, pair["count"], least_left, least_right), 0.0)
+    if not state.ties_by_place:
+        return -pair["bound"], 0, pair["key"]
+    while not _holds(state.cells, state.lengths, state.places[pair["start"]], left, right):
+        pair["start"] += 1
+    return -pair["bound"], state.places[pair["start"]], pair["key"]
+
+
+@kernel
+def _track(state: State, pair: np.void) -> None:
+    used = state.used[0]
+    _push(state.heap, used, _hopeful_entry(state, pair))
+    if state.score != FREQUENCY:
+        for symbol in _symbols_of(pair["key"]):
+            link = state.links[used["links"]]
+            link["key"], link["next"] = pair["key"], state.symbols[symbol]["link"]
+            state.symbols[symbol]["link"] = used["links"]
+            used["links"] += 1
+
+
+@kernel
+def track_pairs(state: State, start: int, stop: int) -> None:
+    """Put the pairs in these slots on the heap."""
+    for pair in state.pairs[start:stop]:
+        if pair["key"] != 0:
+            _track(state, pair)
+
+
+@kernel
+def _raise_bounds(state: State, symbol: int) -> None:
+    """When a symbol gets rarer, its pairs gain. `least` saves doing this every time."""
+    row = state.symbols[symbol]
+    if row["count"] >= row["least"]:
+        return
+    row["least"] = row["count"] - (row["count"] >> SLACK_BITS)
+    following, row["link"] = row["link"], -1
+    while following >= 0:
+        this, following = following, state.links[following]["next"]
+        pair = state.pairs[_slot(state.pairs, state.links[this]["key"])]
+        if pair["count"] >= state.floor:
+            state.links[this]["next"], row["link"] = row["link"], this
+            _push(state.heap, state.used[0], _hopeful_entry(state, pair))
+
+
+@kernel
+def _find_leaders(state: State) -> int:
+    """Put the best pairs into `leaders`, in order, and return how many there are.
+
+    Entries are hopeful, so they are examined until none can beat the leaders. Those examined wait
+    at the far end of the heap's array, and then go back.
+    """
+    heap, used, leaders = state.heap, state.used[0], state.leaders
+    found = waiting = 0
+    while used["heap"] and (found < len(leaders) or _entry(heap, 0) < _entry(leaders, found - 1)):
+        top = _entry(heap, 0)
+        pair = state.pairs[_slot(state.pairs, top[2])]
+        is_current = pair["count"] >= state.floor and pair["bound"] == -top[0]
+        if is_current:
+            hopeful = _hopeful_entry(state, pair)
+            if hopeful != top:
+                _replace_top(heap, used["heap"], hopeful)
+                continue
+        used["heap"] -= 1
+        _replace_top(heap, used["heap"], _entry(heap, used["heap"]))
+        if not is_current or (waiting and top == _entry(heap, len(heap) - waiting)):
             continue
-        first_place = 0
-        if state.ties_by_place:
-            left, right = key >> 32 & _SYMBOL_MASK, key & _SYMBOL_MASK
-            while not _holds(state.cells, state.lengths, state.places[pair["start"]], left, right):
-                pair["start"] += 1
-            first_place = state.places[pair["start"]]
-        _replace_top(heap, used["heap"], (-pair["count"], first_place, key))
-    return -1
+        waiting += 1
+        _put(heap, len(heap) - waiting, top)
+        left, right = _symbols_of(top[2])
+        counts = state.symbols[left]["count"], state.symbols[right]["count"]
+        exact = -_score(state, pair["count"], counts[0], counts[1]), top[1], top[2]
+        at, found = found, min(found + 1, len(leaders))
+        while at > 0 and exact < _entry(leaders, at - 1):
+            if at < found:
+                _put(leaders, at, _entry(leaders, at - 1))
+            at -= 1
+        if at < found:
+            _put(leaders, at, exact)
+    for at in range(len(heap) - waiting, len(heap)):
+        _push(heap, used, _entry(heap, at))
+    return found
 
 
 @kernel
@@ -189,7 +294,7 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
     """
     cells, lengths, pair = state.cells, state.lengths, state.pairs[slot]
     merge = state.merges[state.used[0]["merges"]]
-    left, right = merge["left"], merge["right"]
+    left, right = _symbols_of(pair["key"])
     sighted = touched = 0
     for start in state.places[pair["start"] : pair["stop"]]:
         if not _holds(cells, lengths, start, left, right):
@@ -220,19 +325,30 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
 
 @kernel
 def _merge(state: State, slot: int) -> None:
-    pairs, lengths, used = state.pairs, state.lengths, state.used[0]
-    left, right = pairs[slot]["key"] >> 32 & _SYMBOL_MASK, pairs[slot]["key"] & _SYMBOL_MASK
+    pairs, symbols, used = state.pairs, state.symbols, state.used[0]
+    left, right = _symbols_of(pairs[slot]["key"])
     merge = state.merges[used["merges"]]
-    merge["left"], merge["right"], merge["count"] = left, right, pairs[slot]["count"]
-    symbol = len(lengths) - len(state.merges) + used["merges"]
-    lengths[symbol] = lengths[left] + lengths[right]
+    merge["left_count"], merge["right_count"] = symbols[left]["count"], symbols[right]["count"]
+    symbol = len(symbols) - len(state.merges) + used["merges"]
+    state.lengths[symbol] = state.lengths[left] + state.lengths[right]
     sighted, touched = _rewrite(state, slot, symbol)
     used["merges"] += 1
+    made_count = merge["in_training"]
+    used["tokens"] -= made_count
+    symbols[left]["count"] -= made_count
+    symbols[right]["count"] -= made_count
+    row = symbols[symbol]
+    row["size"] = symbols[left]["size"] + symbols[right]["size"]
+    row["count"], row["least"], row["link"] = (
+        made_count,
+        made_count - (made_count >> SLACK_BITS),
+        -1,
+    )
 
     # Counts change once per distinct neighbour, however often it was seen.
-    for row in state.touched[:touched]:
-        neighbour, beside = state.neighbours[row], row // 2
-        if row % 2 == _LEFT:
+    for index in state.touched[:touched]:
+        neighbour, beside = state.neighbours[index], index // 2
+        if index % 2 == _LEFT:
             lost, made = _key(right if beside == symbol else beside, left), _key(beside, symbol)
         else:
             lost, made = _key(right, beside), _key(symbol, beside)
@@ -240,12 +356,12 @@ def _merge(state: State, slot: int) -> None:
         if pair["key"] != 0:
             pair["count"] -= neighbour["weight"]
         neighbour["next"] = -1
-        length = lengths[beside] + lengths[symbol]
-        if neighbour["weight"] >= state.floor and length <= state.longest:
+        size = symbols[beside]["size"] + row["size"]
+        if neighbour["weight"] >= state.floor and size <= state.largest:
             pair = pairs[_slot(pairs, made)]
             pair["key"], pair["count"] = made, neighbour["weight"]
             neighbour["next"] = pair["start"] = used["places"]
-            used["places"] = pair["stop"] = pair["start"] + neighbour["places"]
+            used["places"] = pair["stop"] = used["places"] + neighbour["places"]
             used["pairs"] += 1
     pairs[slot]["count"] = 0
 
@@ -255,28 +371,38 @@ def _merge(state: State, slot: int) -> None:
             state.places[neighbour["next"]] = sighting["place"]
             neighbour["next"] += 1
 
-    for row in state.touched[:touched]:
-        neighbour, beside = state.neighbours[row], row // 2
+    if state.score != FREQUENCY:
+        _raise_bounds(state, left)
+        _raise_bounds(state, right)
+    for index in state.touched[:touched]:
+        neighbour, beside = state.neighbours[index], index // 2
         if neighbour["next"] >= 0:
-            made = _key(beside, symbol) if row % 2 == _LEFT else _key(symbol, beside)
-            place = state.places[neighbour["next"] - neighbour["places"]] * state.ties_by_place
-            _rise(state.heap, used["heap"], (-neighbour["weight"], place, made))
-            used["heap"] += 1
+            made = _key(beside, symbol) if index % 2 == _LEFT else _key(symbol, beside)
+            _track(state, pairs[_slot(pairs, made)])
         neighbour["weight"] = neighbour["places"] = 0
 
 
 @kernel
 def merge_until(state: State, merges: int, effort: int) -> int:
     """Merge until there are so many merges in all, or about `effort` places have been visited."""
-    used = state.used[0]
+    used, pairs = state.used[0], state.pairs
     while used["merges"] < merges and effort > 0:
-        slot = _best_slot(state)
-        if slot < 0:
+        found = _find_leaders(state)
+        if not found:
             return NO_PAIR_LEFT
-        places = state.pairs[slot]["stop"] - state.pairs[slot]["start"]
-        symbols = len(state.lengths) - len(state.merges) + used["merges"] + 1
-        if 2 * (used["pairs"] + 2 * min(places, symbols)) > len(state.pairs):
+        slot = _slot(pairs, state.leaders[0]["key"])
+        places = np.int64(pairs[slot]["stop"]) - np.int64(pairs[slot]["start"])
+        symbols = len(state.symbols) - len(state.merges) + used["merges"] + 1
+        used["wanted"] = 2 * min(places, symbols)
+        most_entries = used["heap"] + used["wanted"] + 2 * used["pairs"]
+        if 2 * (used["pairs"] + used["wanted"]) > len(pairs) or most_entries > len(state.heap):
             return NEEDS_ROOM
+        for rank in range(found):
+            contender, leader = state.contenders[used["merges"], rank], state.leaders[rank]
+            contender["left"], contender["right"] = _symbols_of(leader["key"])
+            contender["count"] = pairs[_slot(pairs, leader["key"])]["count"]
+            contender["score"] = -leader["negated"]
+        entries = used["heap"]
         _merge(state, slot)
-        effort -= places + 16
+        effort -= places + used["heap"] - entries + 64
     return GOING_ON

@@ -1,19 +1,37 @@
 """Everything that decides a vocabulary, apart from the corpus."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
 from workbench.errors import WorkbenchError, require_choice
+from workbench.models.reserved import Reserved
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import UNICODE_VERSION, pattern_for
 from workbench.training import choices
+from workbench.training.choices import ALGORITHMS, NAMED_OPTIONS, PRESETS
+
+_COMMON_OPTIONS: dict[str, Any] = {
+    "vocab_size": choices.DEFAULT_VOCAB_SIZE,
+    "normalize": None,
+    "lowercase": False,
+    "strip_accents": False,
+    "special_tokens": (),
+    "special_position": "first",
+    "held_out": 0,
+    "word_counts": False,
+}
+_SPLIT_OPTIONS = ("split", "digits", "pattern")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Expanded and checked: it holds the pattern itself, never a split's or a preset's name."""
+    """Expanded and checked: it holds the pattern itself, never a split's or a preset's name.
+
+    An option that the algorithm lacks is `None`.
+    """
 
     algorithm: str
     vocab_size: int
@@ -23,85 +41,147 @@ class Settings:
     strip_accents: bool
     special_tokens: tuple[str, ...]
     special_position: str
-    min_frequency: int
-    max_token_length: int | None
-    ties: str
     held_out: float
+    word_counts: bool
+    min_frequency: int
+    max_token_length: int | None = None
+    ties: str | None = None
+    character_coverage: float | None = None
+    byte_fallback: bool | None = None
+    end_of_word: str | None = None
+    score: str | None = None
+    drop_used_up: bool | None = None
+    seed_pieces: str | None = None
+    seed_vocabulary: tuple[str, ...] | None = None
+    counts: str | None = None
+    pruning: str | None = None
+    prune_share: float | None = None
+    cutoff: float | None = None
 
     @classmethod
     def from_options(cls, preset: str | None = None, **options: Any) -> "Settings":
         """An option that is missing or `None` comes from the preset, or else is the default."""
         given = {name: value for name, value in options.items() if value is not None}
-        if "pattern" in given and ("split" in given or "digits" in given):
-            raise WorkbenchError(
-                "A pattern of your own replaces the split and its digit grouping. "
-                "Give the pattern or those, not both."
-            )
-        chosen = choices.PRESETS[require_choice("preset", preset or "general", choices.PRESETS)]
-        take = (chosen.options | given).get
-
-        name = require_choice("algorithm", take("algorithm", "byte-bpe"), choices.ALGORITHMS)
-        algorithm = choices.ALGORITHMS[name]
-        specials, form, longest = take("special_tokens", ()), take("normalize"), None
-        if "max_token_length" in given:
-            longest = _whole_number("maximum token length", given["max_token_length"], least=1)
-        settings = cls(
-            algorithm=name,
-            vocab_size=_whole_number("size", take("vocab_size", choices.DEFAULT_VOCAB_SIZE)),
-            pattern=take("pattern", pattern_for(take("split", algorithm.split), take("digits"))),
-            normalize=require_choice("normal form", form, choices.NORMAL_FORMS) if form else None,
-            lowercase=bool(take("lowercase")),
-            strip_accents=bool(take("strip_accents")),
-            special_tokens=(specials,) if isinstance(specials, str) else tuple(specials),
-            special_position=require_choice(
-                "special position", take("special_position", "first"), choices.SPECIAL_POSITIONS
-            ),
-            min_frequency=_whole_number("minimum frequency", take("min_frequency", 1), least=0),
-            max_token_length=longest,
-            ties=require_choice("tie rule", take("ties", algorithm.ties), choices.TIE_RULES),
-            held_out=_share(take("held_out", 0)),
-        )
-        settings._check_size(algorithm.fixed_tokens, len(settings.pipeline.special_tokens))
+        given.pop("unicode_version", None)
+        if given.get("seed_vocabulary"):
+            given.setdefault("seed_pieces", "vocabulary")
+        wanted = PRESETS[require_choice("preset", preset or "general", PRESETS)].options | given
+        name = require_choice("algorithm", wanted.get("algorithm", "byte-bpe"), ALGORITHMS)
+        defaults = _COMMON_OPTIONS | ALGORITHMS[name].options
+        for option in given.keys() - {"algorithm", *_SPLIT_OPTIONS, *defaults}:
+            raise WorkbenchError(f"The {name} algorithm has no option {option.replace('_', '-')}.")
+        values = {option: wanted.get(option, default) for option, default in defaults.items()}
+        checked = {option: _checked(option, value) for option, value in values.items()}
+        settings = cls(name, pattern=_pattern(given, wanted, ALGORITHMS[name].split), **checked)
+        settings._check_together()
         return settings
+
+    @property
+    def reserved(self) -> Reserved:
+        unknown, tokens = ALGORITHMS[self.algorithm].unknown_token, self.special_tokens
+        if unknown is not None and unknown not in tokens:
+            tokens = (unknown, *tokens)
+        return Reserved(tokens, unknown, self.special_position == "first")
 
     @property
     def pipeline(self) -> Pipeline:
         normalizer = Normalizer(self.normalize, self.lowercase, self.strip_accents)
-        return Pipeline(self.pattern, normalizer, self.special_tokens)
+        spaces = ALGORITHMS[self.algorithm].spaces
+        return Pipeline(self.pattern, normalizer, self.reserved.special_tokens, spaces)
+
+    @property
+    def advice(self) -> str | None:
+        return choices.RATIO_ADVICE if self.score == "ratio" and self.min_frequency < 2 else None
 
     def as_json(self) -> dict[str, Any]:
         """Also valid as the options of `from_options`."""
-        return asdict(self) | {
-            "special_tokens": list(self.special_tokens),
-            "unicode_version": UNICODE_VERSION,
+        values = ((field.name, getattr(self, field.name)) for field in fields(self))
+        present = {
+            name: list(v) if isinstance(v, tuple) else v for name, v in values if v is not None
         }
+        return present | {"unicode_version": UNICODE_VERSION}
 
-    def _check_size(self, fixed: int, specials: int) -> None:
-        if self.vocab_size < fixed + specials:
-            and_specials = " and each special token" if specials else ""
+    def require_room_for(self, symbols: int, what: str) -> None:
+        reserved = len(self.reserved.tokens)
+        if self.vocab_size < symbols + reserved:
+            needs = [f"{symbols:,} for {what}"] * bool(symbols)
+            needs += [f"{reserved:,} for special and unknown tokens"] * bool(reserved)
             raise WorkbenchError(
                 f"The vocabulary size {self.vocab_size:,} is below the minimum of "
-                f"{fixed + specials:,}: each of the {fixed} bytes{and_specials} needs an id."
+                f"{symbols + reserved:,}, which is {' and '.join(needs)}."
             )
+
+    def _check_together(self) -> None:
+        has_bytes = self.byte_fallback or ALGORITHMS[self.algorithm].unknown_token is None
+        self.require_room_for(256 if has_bytes else 0, "the bytes")
         if self.vocab_size > choices.LARGEST_VOCAB_SIZE:
             raise WorkbenchError(
                 f"The vocabulary size {self.vocab_size:,} is above the maximum of "
                 f"{choices.LARGEST_VOCAB_SIZE:,}."
             )
+        if self.word_counts and self.held_out:
+            raise WorkbenchError("Word counts have no documents to hold out. Hold out nothing.")
+        if (self.seed_pieces == "vocabulary") != bool(self.seed_vocabulary):
+            raise WorkbenchError(
+                "To seed from a vocabulary, name its tokenizer, and no other kind of seed pieces."
+            )
+        Pipeline(self.pattern, special_tokens=self.special_tokens)
 
 
-def _whole_number(what: str, value: Any, *, least: int | None = None) -> int:
-    if not isinstance(value, Integral):
-        raise WorkbenchError(f"The {what} must be a whole number, not {value!r}.")
-    if least is not None and int(value) < least:
-        raise WorkbenchError(f"The {what} must be at least {least}, not {value}.")
-    # Kernels take 64-bit numbers, and nothing that is counted comes near this.
-    return min(int(value), 1 << 62)
-
-
-def _share(value: Any) -> float:
-    if not (isinstance(value, Real) and 0 <= float(value) < 1):
+def _pattern(given: dict[str, Any], wanted: dict[str, Any], usual_split: str) -> str:
+    if "pattern" not in given:
+        # A preset's digit grouping belongs to the preset's split.
+        digits = (given if "split" in given else wanted).get("digits")
+        return pattern_for(wanted.get("split", usual_split), digits)
+    if "split" in given or "digits" in given:
         raise WorkbenchError(
-            f"The held-out share must be at least 0 and below 1 (0.05 is 5%), not {value!r}."
+            "A pattern of your own replaces the split and its digit grouping. "
+            "Give the pattern or those, not both."
         )
-    return float(value)
+    return str(getattr(given["pattern"], "pattern", given["pattern"]))
+
+
+def _checked(option: str, value: Any) -> Any:
+    if value is None:
+        return None
+    if option in NAMED_OPTIONS:
+        return require_choice(option.replace("_", " "), value, NAMED_OPTIONS[option])
+    return _CHECKS.get(option, bool)(value)
+
+
+def _whole_number(what: str, least: int | None = None) -> Callable[[Any], int]:
+    def check(value: Any) -> int:
+        if not isinstance(value, Integral):
+            raise WorkbenchError(f"The {what} must be a whole number, not {value!r}.")
+        if least is not None and int(value) < least:
+            raise WorkbenchError(f"The {what} must be at least {least}, not {value}.")
+        # Kernels take 64-bit numbers, and nothing that is counted comes near this.
+        return min(int(value), 1 << 62)
+
+    return check
+
+
+def _share(what: str, limits: str, is_within: Callable[[float], bool]) -> Callable[[Any], float]:
+    def check(value: Any) -> float:
+        if not (isinstance(value, Real) and is_within(float(value))):
+            raise WorkbenchError(f"The {what} must be {limits} (0.05 is 5%), not {value!r}.")
+        return float(value)
+
+    return check
+
+
+def _texts(value: str | Iterable[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "vocab_size": _whole_number("size"),
+    "min_frequency": _whole_number("minimum frequency", 0),
+    "max_token_length": _whole_number("maximum token length", 1),
+    "held_out": _share("held-out share", "at least 0 and below 1", lambda x: 0 <= x < 1),
+    "character_coverage": _share("character coverage", "above 0, up to 1", lambda x: 0 < x <= 1),
+    "prune_share": _share("share to prune", "from 0.01 to below 1", lambda x: 0.01 <= x < 1),
+    "cutoff": _share("cutoff", "above 0 and below 1", lambda x: 0 < x < 1),
+    "special_tokens": _texts,
+    "seed_vocabulary": _texts,
+}

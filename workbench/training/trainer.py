@@ -2,13 +2,19 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from pkgutil import resolve_name
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.jobs import Job
-from workbench.models.tokenizer import Tokenizer
+from workbench.jobs import Job, Progress, T
+from workbench.kernels import Int64s
+from workbench.models.alphabets import Alphabet
+from workbench.models.record import TrainingRecord
+from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
 from workbench.text.counting import WordTable, count_words
@@ -17,37 +23,87 @@ from workbench.training.settings import Settings
 
 
 class Trainer(ABC):
+    """A step is one merge, one round of pruning, or one more word."""
+
     def __init__(self, table: WordTable, settings: Settings) -> None:
+        self.table = table
         self.settings = settings
-        self.seconds = 0.0
-        """Spent working; pauses do not count."""
+        self._seconds = 0.0
+
+    @abstractmethod
+    def set_up(self) -> Job[None]:
+        """Everything before the first step."""
 
     @property
     @abstractmethod
     def is_finished(self) -> bool: ...
 
+    @property
+    @abstractmethod
+    def progress(self) -> Progress: ...
+
     def advance(self, steps: int | None = None) -> Job[None]:
-        """Take so many steps, or all that are left. A step is one merge."""
-        with closing(self._advance(steps)) as job:
-            while True:
-                with self._clock():
-                    progress = next(job, None)
-                if progress is None:
-                    return
-                yield progress
+        """Take so many steps, or all that are left. Once closed midway, only `conclude` works."""
+        return self.timed(self._advance(steps))
 
     @abstractmethod
-    def tokenizer(self, *, stopped: bool = False) -> Tokenizer:
+    def snapshot(self) -> Tokenizer:
         """What has been learned so far. Further training does not change it."""
+
+    def conclude(self) -> Job[Tokenizer]:
+        """The result, also of a run that is stopped early."""
+        was_finished = self.is_finished
+        tokenizer = yield from self.timed(self._conclude())
+        size, wanted = tokenizer.vocab_size, self.settings.vocab_size
+        reached = f"at {size:,} of {wanted:,} tokens"
+        shortfall = None
+        if not was_finished:
+            shortfall = self._stop_notice(reached)
+        elif size < wanted:
+            shortfall = f"The corpus ran out {reached}: {self._exhausted()}."
+        assert tokenizer.record is not None
+        return tokenizer.with_record(
+            replace(tokenizer.record, seconds=self._seconds, shortfall=shortfall)
+        )
+
+    def timed(self, job: Job[T], *, already: float = 0) -> Job[T]:
+        """Count the job's time as training. Pauses between its steps do not count."""
+        self._seconds += already
+        with closing(job):
+            while True:
+                started = time.perf_counter()
+                try:
+                    progress = next(job)
+                except StopIteration as end:
+                    result: T = end.value
+                    return result
+                finally:
+                    self._seconds += time.perf_counter() - started
+                yield progress
 
     @abstractmethod
     def _advance(self, steps: int | None) -> Job[None]: ...
 
-    @contextmanager
-    def _clock(self) -> Iterator[None]:
-        started = time.perf_counter()
-        yield
-        self.seconds += time.perf_counter() - started
+    @abstractmethod
+    def _exhausted(self) -> str:
+        """What there was no more of."""
+
+    def _conclude(self) -> Job[Tokenizer]:
+        yield from ()
+        return self.snapshot()
+
+    def _stop_notice(self, reached: str) -> str:
+        return f"Training was stopped {reached}."
+
+    def _basis(self, alphabet: Alphabet) -> Basis:
+        settings = self.settings
+        return Basis(settings.algorithm, settings.pipeline, settings.reserved, alphabet)
+
+    def _record(
+        self, sizes: Int64s, tokens: Int64s, unknown: Int64s, steps: dict[str, NDArray[Any]]
+    ) -> TrainingRecord:
+        settings = self.settings.as_json()
+        return TrainingRecord(settings, self.table.totals, sizes, tokens, unknown, steps)
 
 
 def prepare(
@@ -55,15 +111,19 @@ def prepare(
 ) -> Job[Trainer]:
     started = time.perf_counter()
     table = yield from count_words(
-        corpus, settings.pipeline, held_out=settings.held_out, threads=threads
+        corpus,
+        settings.pipeline,
+        held_out=settings.held_out,
+        word_counts=settings.word_counts,
+        threads=threads,
     )
     if not table.counts[:, TRAINING].any() and table.counts.any():
         raise WorkbenchError(
             "Every document fell into the held-out share, which leaves nothing to train on. "
             "Hold out nothing, or read smaller documents, such as lines."
         )
-    trainer: Trainer = resolve_name(ALGORITHMS[settings.algorithm].trainer)(table, settings)
-    trainer.seconds = time.perf_counter() - started
+    trainer: Trainer = ALGORITHMS[settings.algorithm].trainer_class(table, settings)
+    yield from trainer.timed(trainer.set_up(), already=time.perf_counter() - started)
     return trainer
 
 
@@ -72,4 +132,4 @@ def train(
 ) -> Job[Tokenizer]:
     trainer = yield from prepare(corpus, settings, threads=threads)
     yield from trainer.advance()
-    return trainer.tokenizer()
+    return (yield from trainer.conclude())

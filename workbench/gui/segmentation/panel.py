@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QHBoxLayout
 
+from workbench.analysis.display import token_text
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.errors import WorkbenchError
 from workbench.gui.segmentation.editor import TokenEditor, group_spans
-from workbench.gui.tables import Column, Table, token_text
+from workbench.gui.segmentation.variations import VariationBar
+from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import (
     STRETCH,
     Card,
@@ -29,10 +31,10 @@ EXAMPLE = (
 
 _FIGURES = {
     "tokens": "How many tokens this text takes.",
-    "characters": "How many Unicode code points it has.",
     "bytes per token": "Its size in UTF-8, divided by its tokens. Higher is better.",
     "tokens per word": "Words are what spaces separate; not shown for scripts without spaces.",
-    "round trip": "Whether the tokens decode to exactly this text. Normalising changes it.",
+    "unknown": "Tokens that stand for text which the vocabulary cannot spell. That text is lost.",
+    "round trip": "Whether the tokens decode to exactly this text. Some tokenizers lose spacing.",
 }
 
 
@@ -70,6 +72,7 @@ class SegmentationPanel(Card):
             checkable=True,
         )
         self.list_action.setChecked(True)
+        self.variations = VariationBar()
         self.hint = label(style="muted", wrap=True)
         self.figures = {name: label("–", "figure") for name in _FIGURES}
         totals = QHBoxLayout()
@@ -84,7 +87,8 @@ class SegmentationPanel(Card):
         toggles = (button(self.whitespace_action), button(self.list_action))
         self.lay_out(
             column(
-                row(heading("Segmentation"), STRETCH, *toggles),
+                row(heading("Segmentation"), STRETCH, self.variations.kind, *toggles),
+                self.variations,
                 row(self.editor, self.tokens),
                 self.hint,
                 totals,
@@ -93,6 +97,7 @@ class SegmentationPanel(Card):
 
         self.editor.textChanged.connect(self._text_changed)
         self.editor.cursorPositionChanged.connect(self._follow_cursor)
+        self.variations.changed.connect(self._update)
         self.tokens.rows_chosen.connect(self._mark)
         workspace.selection_changed.connect(self._worker.cancel)
         workspace.size_changed.connect(self._update)
@@ -106,16 +111,18 @@ class SegmentationPanel(Card):
         """Changes that come while a job runs wait for it, so even a long text keeps up."""
         self._is_stale = self._worker.is_busy
         tokenizer = self._workspace.sized
+        self.variations.offer(tokenizer.variations if tokenizer else ())
         if tokenizer is None:
             self._clear("Press Train (F5), and this text will be shown as tokens.")
         elif not self._is_stale:
             text, self._is_edited = self.editor.text(), False
+            options = self.variations.options()
 
             def work() -> tuple[Segmentation, Int64s]:
-                segmentation = segment(tokenizer, text)
+                segmentation = segment(tokenizer, text, options)
                 return segmentation, group_spans(segmentation)
 
-            job = self._workspace.kernels.then(job_of(work))
+            job = self._workspace.kernels.then(job_of(work), tokenizer.algorithm)
             self._worker.enqueue(job, lambda result: self._show(*result), self._fail)
 
     def _show(self, segmentation: Segmentation, spans: Int64s) -> None:
@@ -123,10 +130,11 @@ class SegmentationPanel(Card):
             self.segmentation = segmentation
             self.editor.show_tokens(segmentation.groups, spans)
             self.tokens.show_rows(len(segmentation.ids))
+            self.variations.show_probabilities(segmentation.probabilities)
             totals = segmentation.evaluation
             for name, text in {
                 "tokens": f"{totals.tokens:,}",
-                "characters": f"{len(segmentation.text):,}",
+                "unknown": f"{totals.unknown:,}",
                 "bytes per token": _ratio(totals.bytes_per_token),
                 "tokens per word": _ratio(totals.tokens_per_word),
                 "round trip": "Exact" if segmentation.is_exact else "Changed",
@@ -159,11 +167,17 @@ class SegmentationPanel(Card):
     def _mark(self, rows: list[int]) -> None:
         if rows:
             self.editor.mark_token(rows[0])
+            self._explain(rows[0])
+
+    def _explain(self, token: int) -> None:
+        if shown := self.segmentation:
+            self._workspace.word_chosen.emit(shown.text, int(shown.offsets[token].sum()) // 2)
 
     def _follow_cursor(self) -> None:
         token = self.editor.token_at_cursor()
         if token is not None and self.editor.hasFocus():
             self.tokens.scroll_to_centre(token)
+            self._explain(token)
 
     def _token(self, row: int) -> str:
         shown = self.segmentation
@@ -175,7 +189,7 @@ class SegmentationPanel(Card):
     def _describe(self, row: int) -> str:
         if self.segmentation is None:
             return ""
-        token = self.segmentation.tokenizer.token(int(self.segmentation.ids[row]), most_bytes=64)
+        token = self.segmentation.tokenizer.token(int(self.segmentation.ids[row]), most_symbols=64)
         data = token.data.hex(" ").upper()
         return (
             f"{self._token(row)}\nToken {row + 1:,} of the text, {token.kind.value}\nBytes: {data}"

@@ -1,11 +1,14 @@
 """One input for each training option."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from typing import Any, cast
 
 import regex
 from PySide6.QtCore import SignalInstance
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from workbench.errors import WorkbenchError
@@ -17,6 +20,8 @@ class Input:
     get: Callable[[], Any]
     set: Callable[[Any], object]
     changed: SignalInstance
+    values: Sequence[Any] = ()
+    """Of a choice."""
 
 
 def choice(labels: Mapping[Any, str]) -> Input:
@@ -29,7 +34,23 @@ def choice(labels: Mapping[Any, str]) -> Input:
         lambda: values[box.currentIndex()],
         lambda value: box.setCurrentIndex(values.index(value)),
         box.currentIndexChanged,
+        values,
     )
+
+
+def enable_choices(choices: Input, allowed: Sequence[Any]) -> None:
+    model = cast(QStandardItemModel, cast(QComboBox, choices.widget).model())
+    for row, value in enumerate(choices.values):
+        model.item(row).setEnabled(value in allowed)
+    if choices.get() not in allowed:
+        choices.set(allowed[0])
+
+
+def value_or_none(field: Input) -> Any:
+    """Nothing while the text is half typed."""
+    with suppress(WorkbenchError):
+        return field.get()
+    return None
 
 
 def switch(text: str) -> Input:
@@ -37,9 +58,9 @@ def switch(text: str) -> Input:
     return Input(box, box.isChecked, box.setChecked, box.toggled)
 
 
-def number(least: int, *, unset: str = "", suffix: str = "") -> Input:
+def number(least: int, *, unset: str = "") -> Input:
     """With a text for `unset`, the least number stands for no value."""
-    box = QSpinBox(minimum=least, maximum=10**9, suffix=suffix)
+    box = QSpinBox(minimum=least, maximum=10**9)
     box.setSpecialValueText(unset)
     return Input(
         box,
@@ -50,7 +71,7 @@ def number(least: int, *, unset: str = "", suffix: str = "") -> Input:
 
 
 def line() -> Input:
-    box = QLineEdit()
+    box = QLineEdit(maxLength=1 << 20)
 
     def show(text: str) -> None:
         box.setText(text)
@@ -83,8 +104,12 @@ def vocabulary_size() -> Input:
     return _typed_or_chosen(sizes, "{:,}".format, parse_size)
 
 
-def share() -> Input:
-    return _typed_or_chosen((0, 0.01, 0.05, 0.1, 0.2), lambda x: f"{100 * x:g} %", parse_percent)
+def percentage(*usual: float) -> Input:
+    return _typed_or_chosen(usual, _spell_percent, parse_percent)
+
+
+def _spell_percent(share: float) -> str:
+    return f"{(100 * Decimal(str(share))).normalize():f} %"
 
 
 def parse_size(text: str) -> int:
@@ -96,9 +121,9 @@ def parse_size(text: str) -> int:
 
 
 def parse_percent(text: str) -> float:
-    match = regex.fullmatch(r"(\d{1,2}(?:[.,]\d+)?)\s*%?", text.strip())
-    if match is None:
-        raise WorkbenchError(f"The held-out share “{text}” is not a percentage below 100.")
+    match = regex.fullmatch(r"(\d{1,3}(?:[.,]\d+)?)\s*%?", text.strip())
+    if match is None or float(match[1].replace(",", ".")) > 100:
+        raise WorkbenchError(f"“{text}” is not a percentage from 0 to 100.")
     return float(match[1].replace(",", ".") + "e-2")
 
 

@@ -1,151 +1,112 @@
-"""The training options: the usual ones in the panel, and the rest in a dialog."""
+"""The training options: the usual ones in the panel, and the rest in a dialog.
 
-from dataclasses import asdict
+Only those that apply to the chosen algorithm are shown.
+"""
+
 from typing import Any
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QWidget
 
-from workbench.gui.training import fields
-from workbench.gui.widgets import action, button, tooltip
+from workbench.gui.training import fields, option_rows
+from workbench.gui.training.seed_picker import SeedPicker
+from workbench.gui.widgets import action, button, column, label, row, tooltip
+from workbench.gui.workspace import Workspace
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
-from workbench.training.choices import ALGORITHMS, PRESETS
+from workbench.training.choices import ALGORITHMS, PRESETS, RATIO_ADVICE
 from workbench.training.settings import Settings
 
 STARTING_SIZE = 8000
 USUAL_HELD_OUT = 0.05
 
-Row = tuple[str, fields.Input, str]
-"""A label, an input and its tooltip."""
-
-
-def _usual_rows() -> dict[str, Row]:
-    return {
-        "preset": (
-            "Preset",
-            fields.choice({name: each.label for name, each in PRESETS.items()} | {None: "Custom"}),
-            "Sets the options below to those of a well-known kind of tokenizer.",
-        ),
-        "algorithm": (
-            "Algorithm",
-            fields.choice({name: each.label for name, each in ALGORITHMS.items()}),
-            "Byte-level BPE starts from the 256 bytes and keeps joining the most frequent pair.",
-        ),
-        "vocab_size": (
-            "Vocabulary",
-            fields.vocabulary_size(),
-            "How many tokens to reach. Be generous: the slider shows every smaller size too.",
-        ),
-        "split": (
-            "Split",
-            fields.choice({name: each.label for name, each in SPLITS.items()} | {None: "Pattern"}),
-            "How text is cut into words; no token spans two. The default keeps vowel signs in "
-            "their word, which Hindi, Thai and Burmese need.",
-        ),
-        "pattern": (
-            "Pattern",
-            fields.line(),
-            "A regular expression that matches one word. Text between matches is a word too.",
-        ),
-        "held_out": (
-            "Held out",
-            fields.share(),
-            "Documents that are measured but not trained on, to show how new text would fare.",
-        ),
-    }
-
-
-def _other_rows() -> dict[str, Row]:
-    groupings = {"runs": "Whole runs", "threes": "Up to three", "single": "One by one"}
-    return {
-        "digits": (
-            "Digits",
-            fields.choice({None: "As the split has them"} | groupings),
-            "How many digits may stay together in one word.",
-        ),
-        "normalize": (
-            "Unicode form",
-            fields.choice({None: "Unchanged", "nfc": "NFC", "nfkc": "NFKC"}),
-            "NFC joins letters with their accents. NFKC also turns ﬁ into fi and ² into 2.",
-        ),
-        "lowercase": ("", fields.switch("Lowercase"), "Read every capital as a small letter."),
-        "strip_accents": (
-            "",
-            fields.switch("Strip accents"),
-            "Read é as e. This also removes many vowel signs of Hindi and Thai.",
-        ),
-        "special_tokens": (
-            "Special tokens",
-            fields.lines("One per line, such as <|endoftext|>"),
-            "Each gets an id of its own, and is never split or joined.",
-        ),
-        "special_position": (
-            "Their ids",
-            fields.choice({"first": "Before all others", "last": "After all others"}),
-            "Ids that come first stay the same at every vocabulary size.",
-        ),
-        "min_frequency": (
-            "Minimum frequency",
-            fields.number(1),
-            "Stop when no pair occurs this often.",
-        ),
-        "max_token_length": (
-            "Longest token",
-            fields.number(0, unset="No limit", suffix=" bytes"),
-            "Never learn a token of more bytes than this.",
-        ),
-        "ties": (
-            "Ties",
-            fields.choice({"lowest-id": "Lowest ids", "first-seen": "First in the corpus"}),
-            "Which pair wins when counts are equal. Hugging Face takes the lowest ids.",
-        ),
-    }
+_OF_SOME_ALGORITHM = {name for algorithm in ALGORITHMS.values() for name in algorithm.options}
+_OF_NO_PRESET = {"preset", "vocab_size", "held_out", "word_counts", "seed_vocabulary"}
 
 
 class OptionsForm(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.inputs: dict[str, fields.Input] = {}
+        self._forms: dict[str, QFormLayout] = {}
         self._is_filling = False
-        self._form = self._add_rows(self, _usual_rows())
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setVerticalSpacing(5)
-        self.more = QDialog(self)
-        self.more.setWindowTitle("More Training Options")
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.more.reject)
-        self._add_rows(self.more, _other_rows()).addRow(close)
+        self.seeds = SeedPicker(workspace)
+        usual = self._add_rows(option_rows.usual_rows())
+        usual.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(usual)
         self.more_action = action(
             self, "More &Options…", self._show_more, tip="Digits, case, special tokens and limits."
         )
         self._more_button = button(self.more_action, "link")
-        self._form.addRow(self._more_button)
+        self.advice = label("Ratio favours rare pairs; try Likelihood.", "advice")
+        self.advice.setToolTip(tooltip(RATIO_ADVICE))
+        usual.insertRow(list(self.inputs).index("score") + 1, self.advice)
+        usual.addRow(self._more_button)
+
+        self.more = QDialog(self)
+        self.more.setWindowTitle("More Training Options")
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.more.reject)
+        seed_row = (
+            "Tokenizer",
+            self.seeds.as_input(),
+            "The experiment whose tokens are the seeds.",
+        )
+        special = list(option_rows.algorithm_rows().items())
+        special.insert(
+            [name for name, _ in special].index("seed_pieces") + 1, ("seed_vocabulary", seed_row)
+        )
+        sides = row(self._add_rows(option_rows.text_rows()), self._add_rows(dict(special)))
+        sides.setSpacing(24)
+        for name, _ in special:
+            self.inputs[name].widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 30))
+        self.more.setLayout(layout := column(sides, close))
+        layout.setContentsMargins(12, 12, 12, 12)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
         self._presets = {name: _values_of(Settings.from_options(name)) for name in PRESETS}
-        self._fill(self._presets["general"])
-        self._fill({"vocab_size": STARTING_SIZE, "held_out": USUAL_HELD_OUT})
+        self._fill(
+            self._presets["general"] | {"vocab_size": STARTING_SIZE, "held_out": USUAL_HELD_OUT}
+        )
+        reactions = {"preset": self._apply_preset, "algorithm": self._apply_algorithm}
         for name, each in self.inputs.items():
-            each.changed.connect(self._apply_preset if name == "preset" else self._update)
+            each.changed.connect(reactions.get(name, self._update))
 
     def settings(self) -> Settings:
-        options = {name: each.get() for name, each in self.inputs.items() if name != "preset"}
-        for unused in ("pattern",) if options["split"] else ("digits",):
-            del options[unused]
+        options = {name: self.inputs[name].get() for name in self._applicable() - {"preset"}}
         return Settings.from_options(**options)
 
     def show_settings(self, settings: Settings) -> None:
-        sizes = {"vocab_size": settings.vocab_size, "held_out": settings.held_out}
-        self._fill(_values_of(settings) | sizes)
+        own = {name: getattr(settings, name, None) for name in _OF_NO_PRESET}
+        self._fill(_values_of(settings) | {name: v for name, v in own.items() if v is not None})
 
-    def _add_rows(self, parent: QWidget, rows: dict[str, Row]) -> QFormLayout:
-        form = QFormLayout(parent)
+    def _add_rows(self, rows: dict[str, option_rows.Row]) -> QFormLayout:
+        form = QFormLayout()
+        form.setVerticalSpacing(5)
+        form.setHorizontalSpacing(8)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for name, (text, each, tip) in rows.items():
-            self.inputs[name] = each
+            self.inputs[name], self._forms[name] = each, form
             form.addRow(text, each.widget)
             for widget in (each.widget, form.labelForField(each.widget)):
                 if widget:
                     widget.setToolTip(tooltip(tip))
         return form
+
+    def _applicable(self) -> set[str]:
+        def value(name: str) -> Any:
+            return self.inputs[name].get()
+
+        split, algorithm = value("split"), ALGORITHMS[value("algorithm")]
+        needless = {
+            "split": not algorithm.has_split,
+            "pattern": bool(split) or not algorithm.has_split,
+            "digits": not (split and algorithm.has_split and len(SPLITS[split].groupings) > 1),
+            "held_out": value("word_counts"),
+            "seed_vocabulary": value("seed_pieces") != "vocabulary",
+            "prune_share": value("pruning") == "cutoff",
+            "cutoff": value("pruning") != "cutoff",
+        }
+        names = self.inputs.keys() - (_OF_SOME_ALGORITHM - algorithm.options.keys())
+        return {name for name in names if not needless.get(name)}
 
     def _show_more(self) -> None:
         self.more.show()
@@ -154,6 +115,12 @@ class OptionsForm(QWidget):
     def _apply_preset(self) -> None:
         if (preset := self.inputs["preset"].get()) and not self._is_filling:
             self._fill(self._presets[preset])
+
+    def _apply_algorithm(self) -> None:
+        """The split and the algorithm's own options go to its defaults."""
+        if not self._is_filling:
+            algorithm = ALGORITHMS[self.inputs["algorithm"].get()]
+            self._fill(algorithm.options | {"split": algorithm.split, "digits": None})
 
     def _fill(self, values: dict[str, Any]) -> None:
         self._is_filling = True
@@ -167,32 +134,38 @@ class OptionsForm(QWidget):
         if self._is_filling:
             return
         self._is_filling = True
-        if split := self.inputs["split"].get():
+        split, digits = self.inputs["split"].get(), self.inputs["digits"]
+        if split:
+            fields.enable_choices(digits, [None, *SPLITS[split].groupings])
             # A pattern of one's own starts from the split that was chosen last.
-            self.inputs["pattern"].set(pattern_for(split, self.inputs["digits"].get()))
-        values = {name: self.inputs[name].get() for name in self._presets["general"]}
-        matches = (name for name, preset in self._presets.items() if preset == values)
+            self.inputs["pattern"].set(pattern_for(split, digits.get()))
+        applicable = self._applicable()
+        values = {
+            name: fields.value_or_none(self.inputs[name]) for name in applicable - _OF_NO_PRESET
+        }
+        matches = (name for name, preset in self._presets.items() if _agree(values, preset))
         self.inputs["preset"].set(next(matches, None))
         self._is_filling = False
-        self._form.setRowVisible(self.inputs["pattern"].widget, not split)
-        self.inputs["digits"].widget.setEnabled(bool(split))
-        plain = self._presets["general"]
-        changed = sum(
-            values[name] != plain[name]
-            for name in values
-            if self.more.isAncestorOf(self.inputs[name].widget)
-        )
+        for name, each in self.inputs.items():
+            self._forms[name].setRowVisible(each.widget, name in applicable)
+        is_advised = values.get("score") == "ratio" and values["min_frequency"] < 2
+        self._forms["score"].setRowVisible(self.advice, is_advised)
+        plain = _values_of(Settings.from_options(algorithm=values["algorithm"]))
+        inside = (name for name in values if self.more.isAncestorOf(self.inputs[name].widget))
+        changed = sum(values[name] != plain[name] for name in inside)
         self.more_action.setIconText(
             f"More options ({changed} set)…" if changed else "More options…"
         )
 
 
+def _agree(values: dict[str, Any], preset: dict[str, Any]) -> bool:
+    return all(preset.get(name) == value for name, value in values.items())
+
+
 def _values_of(settings: Settings) -> dict[str, Any]:
-    """As the inputs hold them, without those that no preset sets."""
+    """As the inputs hold them, without those that no preset sets or that the algorithm lacks."""
     split, digits = NAMED_PATTERNS.get(settings.pattern, (None, None))
-    values = asdict(settings) | {
-        "split": split,
-        "digits": None if split and digits == SPLITS[split].digits else digits,
-    }
-    del values["vocab_size"], values["held_out"]
-    return values
+    lacking = _OF_SOME_ALGORITHM - ALGORITHMS[settings.algorithm].options.keys()
+    values = {name: v for name, v in vars(settings).items() if name not in _OF_NO_PRESET | lacking}
+    is_usual = split and digits == SPLITS[split].digits
+    return values | {"split": split, "digits": None if is_usual else digits}

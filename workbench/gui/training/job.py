@@ -32,11 +32,10 @@ def train_live(
 ) -> Job[tuple[Tokenizer, Experiment | WorkbenchError]]:
     """The result comes with its experiment, or with the reason why it could not be saved."""
     trainer = yield from prepare(read_blocks(project.database, corpora), settings)
-    yield from trainer.advance(0)
-    tokenizer, burst = trainer.tokenizer(), 1
+    tokenizer, burst = trainer.snapshot(), 1
     while True:
-        stage = "Paused" if throttle.is_paused else "Merging"
-        yield Snapshot(stage, tokenizer.vocab_size / settings.vocab_size, tokenizer=tokenizer)
+        stage = "Paused" if throttle.is_paused else trainer.progress.stage
+        yield Snapshot(stage, trainer.progress.fraction, tokenizer=tokenizer)
         if trainer.is_finished or throttle.is_stopped:
             break
         if merges := throttle.wait_and_take(burst):
@@ -45,8 +44,8 @@ def train_live(
             # Merges get quicker as pairs get rarer, so bursts grow to keep their duration.
             is_quick = time.perf_counter() - started < _SECONDS_PER_BURST
             burst = 2 * merges if is_quick else max(merges // 2, 1)
-            tokenizer = trainer.tokenizer()
-    tokenizer = trainer.tokenizer(stopped=True)
+            tokenizer = trainer.snapshot()
+    tokenizer = yield from trainer.conclude()
     try:
         return tokenizer, keep(project, tokenizer, corpora, name)
     except WorkbenchError as error:

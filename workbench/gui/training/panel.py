@@ -24,7 +24,7 @@ class TrainingPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.transport = transport = Transport(self, workspace)
-        self.form = OptionsForm()
+        self.form = OptionsForm(workspace)
         self._last_settings: Settings | None = None
         self._is_corpus_small = False
         self._usual_share = USUAL_HELD_OUT
@@ -38,13 +38,13 @@ class TrainingPanel(QWidget):
             self, "&Pause", transport.toggle_pause, "F6", "Pause, or go on.", checkable=True
         )
         self.step_action = action(
-            self, "St&ep", self._step, "F7", "Make one merge and pause; starts a run if need be."
+            self, "St&ep", self._step, "F7", "Take one merge or round, and pause."
         )
         self.stop_action = action(
             self, "&Stop", self._stop, "Shift+F5", "Stop, and keep what has been learned."
         )
         self.play_action = action(
-            self, "P&lay", transport.play, "F8", "Replay the merges of this experiment."
+            self, "P&lay", transport.play, "F8", "Replay the history of this experiment."
         )
         self.retrain_action = action(
             self,
@@ -53,7 +53,7 @@ class TrainingPanel(QWidget):
             tip="Train again to the slider's size, this time on the held-out text too.",
         )
         self.pace = fields.choice(PACES)
-        self.pace.widget.setToolTip(tooltip("How many merges a second to train or replay."))
+        self.pace.widget.setToolTip(tooltip("How many steps a second to train or replay."))
         self.pace.widget.setAccessibleName("Pace")
         self.pace.widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         train_button = button(self.train_action, "primary")
@@ -78,7 +78,7 @@ class TrainingPanel(QWidget):
 
     def _train(self, *, one_step: bool = False) -> None:
         workspace = self._workspace
-        if workspace.is_awaiting_corpus:
+        if workspace.is_awaiting_corpus or self.form.seeds.loader.is_busy:
             # The corpus on its way is the one that the user means.
             self._is_waiting_to_step = one_step
             self._retry.start()

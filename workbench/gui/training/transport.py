@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.errors import WorkbenchError
@@ -10,6 +11,7 @@ from workbench.gui.training.throttle import Throttle
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
 from workbench.jobs import Progress
+from workbench.kernels import Int64s
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus
 from workbench.project.experiments import Experiment
@@ -29,6 +31,8 @@ class Transport(QObject):
         self.throttle: Throttle | None = None
         """Present while something is running or paused."""
         self._pace: int | None = None
+        self._frames: Int64s = np.zeros(0, np.int64)
+        self._frame, self._owed = 0, 0.0
         self._replay = QTimer(self, interval=_FRAME_MS)
         self._replay.timeout.connect(self._show_next_frame)
         self.worker.progressed.connect(self._show_progress)
@@ -58,16 +62,20 @@ class Transport(QObject):
         self._workspace.begin_run(run)
         job = train_live(project, corpora, settings, throttle, name)
         self.worker.enqueue(
-            self._workspace.kernels.then(job), lambda end: self._finish(run, *end), self._fail
+            self._workspace.kernels.then(job, settings.algorithm),
+            lambda end: self._finish(run, *end),
+            self._fail,
         )
         self._set_throttle(throttle)
 
     def play(self) -> None:
         """Replay the history from the slider's size, or from its start if that is the end."""
         workspace = self._workspace
-        if workspace.tokenizer and self.throttle is None:
-            if workspace.sized is workspace.tokenizer:
-                workspace.set_size(workspace.tokenizer.min_size)
+        if workspace.tokenizer and workspace.sized and self.throttle is None:
+            self._frames = _sizes_in_turn(workspace.tokenizer)
+            nearest = int(np.argmin(abs(self._frames - workspace.sized.vocab_size)))
+            self._frame = 0 if workspace.sized is workspace.tokenizer else nearest
+            workspace.set_size(int(self._frames[self._frame]))
             self._replay.start()
             self._set_throttle(Throttle(self._pace))
 
@@ -92,7 +100,7 @@ class Transport(QObject):
         if self.throttle and not self.throttle.stop():
             self.worker.cancel()
             self._drop_run()
-            self._workspace.remarked.emit("Stopped before the first merge. Nothing was kept.")
+            self._workspace.remarked.emit("Stopped before the first step. Nothing was kept.")
         self.changed.emit()
 
     def _set_throttle(self, throttle: Throttle | None) -> None:
@@ -127,16 +135,28 @@ class Transport(QObject):
         self._workspace.end_run(None)
 
     def _show_next_frame(self) -> None:
-        tokenizer, sized = self._workspace.tokenizer, self._workspace.sized
-        if tokenizer and sized and self.throttle and sized is not tokenizer:
-            # At full speed the marker crosses the plot's logarithmic axis evenly.
-            growth = (tokenizer.vocab_size / tokenizer.min_size) ** (1 / _FRAMES_AT_FULL_SPEED)
-            merges = self.throttle.take(max(round(sized.vocab_size * (growth - 1)), 1))
-            self._workspace.set_size(sized.vocab_size + merges)
-        else:
+        last = len(self._frames) - 1
+        if self.throttle is None or self._frame == last:
             self._end_replay()
+            return
+        # At full speed the marker crosses the plot's logarithmic axis evenly.
+        start = self._frames.min()
+        growth = (1 + last / start) ** (1 / _FRAMES_AT_FULL_SPEED) - 1
+        self._owed = self._owed % 1 + (start + self._frame) * growth
+        self._frame = min(self._frame + self.throttle.take(int(self._owed)), last)
+        self._workspace.set_size(int(self._frames[self._frame]))
 
     def _end_replay(self) -> None:
         if self._replay.isActive():
             self._replay.stop()
             self._set_throttle(None)
+
+
+def _sizes_in_turn(tokenizer: Tokenizer) -> Int64s:
+    """From where training began, or from the largest size that is kept, to the tokenizer's own."""
+    sizes = tokenizer.step_sizes
+    is_growing = not len(sizes) or sizes[0] == tokenizer.min_size + 1
+    start = [tokenizer.min_size] if is_growing else []
+    all_sizes = np.concatenate([start, sizes, [tokenizer.vocab_size]]).astype(np.int64)
+    all_sizes = np.minimum(all_sizes, tokenizer.max_size)
+    return np.compress(np.diff(all_sizes, prepend=-1) != 0, all_sizes)

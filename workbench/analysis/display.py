@@ -1,0 +1,60 @@
+"""Tokens and small tables as text for people."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from workbench.models.alphabets import UNKNOWN
+from workbench.models.merge_rules import MergeRules
+from workbench.models.tokenizer import Tokenizer
+from workbench.models.tokens import Token
+
+SHOWN_SYMBOLS = 120
+BETWEEN = "\u2009│\u2009"
+"""Separates the tokens of one word."""
+
+_MARK = regex.compile(r"\p{M}")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}]")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A small table. The columns that have a `widest` text hold figures."""
+
+    columns: Sequence[tuple[str, str | None]]
+    """Each one's title and widest text."""
+    rows: Sequence[Sequence[str]]
+    marked: Sequence[int] = ()
+    """The rows that matter most."""
+
+
+def shown(token: Token, *, is_cut: bool = False) -> str:
+    text = replace(token, ends_word=False).readable() + "…" if is_cut else token.readable()
+    if _MARK.match(text):
+        text = f"◌{text}"
+    # Isolated, so that right-to-left tokens do not swap places with their neighbours.
+    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text
+
+
+def token_text(tokenizer: Tokenizer, token_id: int) -> str:
+    token = tokenizer.token(token_id, most_symbols=SHOWN_SYMBOLS)
+    is_long = len(token.data) >= SHOWN_SYMBOLS
+    longer = is_long and tokenizer.token(token_id, most_symbols=SHOWN_SYMBOLS + 1)
+    return shown(token, is_cut=is_long and longer != token)
+
+
+def symbols_text(tokenizer: Tokenizer, symbols: Sequence[int]) -> str:
+    if symbols[0] == UNKNOWN:
+        return tokenizer.reserved.unknown or ""
+    token = tokenizer.alphabet.token(symbols[:SHOWN_SYMBOLS])
+    return shown(token, is_cut=len(symbols) > SHOWN_SYMBOLS)
+
+
+def merged_text(tokenizer: Tokenizer, rules: MergeRules, symbol: int) -> str:
+    """Of a symbol of the history, which need not be in the vocabulary any more."""
+    return symbols_text(tokenizer, rules.first_parts(symbol, SHOWN_SYMBOLS + 1))
+
+
+def score_text(score: float) -> str:
+    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:.3g}"

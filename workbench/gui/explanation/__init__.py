@@ -1,0 +1,1 @@
+"""Why a word is split as it is, and why a step went as it did."""

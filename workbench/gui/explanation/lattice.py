@@ -1,0 +1,65 @@
+"""A drawing of a word's lattice: each piece is a bar over the characters that it covers."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from workbench.analysis.explanations import Edge
+from workbench.gui.theme import current_theme
+
+_GAP = 3
+
+
+class LatticeView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The word's lattice")
+        self.placed: list[tuple[Edge, int]] = []
+        """Each edge with its row. The best path is the first row."""
+        self._positions = 0
+
+    def show_edges(self, edges: Sequence[Edge]) -> None:
+        taken: list[set[int]] = [set()]
+        self.placed = []
+        for edge in sorted(edges, key=lambda edge: (edge.start - edge.end, edge.start)):
+            span = set(range(edge.start, edge.end))
+            free = (n for n in range(1, len(taken)) if not taken[n] & span)
+            row = 0 if edge.is_best else next(free, len(taken))
+            taken += [set()] * (row == len(taken))
+            taken[row] |= span
+            self.placed.append((edge, row))
+        self._positions = max((edge.end for edge in edges), default=0)
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance("-00.0 ") * self._positions
+        self.setMinimumSize(QSize(width, self._row_height() * len(taken)))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, height = current_theme(), self._row_height()
+        step = self.width() / max(self._positions, 1)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(self.rect(), QColor(theme.card))
+            painter.setPen(QPen(QColor(theme.border), 1, Qt.PenStyle.DotLine))
+            for position in range(1, self._positions):
+                painter.drawLine(round(position * step), 0, round(position * step), self.height())
+            font = painter.font()
+            font.setPointSizeF(0.85 * font.pointSizeF())
+            painter.setFont(font)
+            for edge, row in self.placed:
+                bar = QRectF(
+                    edge.start * step, row * height, (edge.end - edge.start) * step, height
+                )
+                bar.adjust(_GAP / 2, _GAP / 2, -_GAP / 2, -_GAP / 2)
+                painter.setPen(QColor(theme.accent if edge.is_best else theme.border))
+                painter.setBrush(QColor(theme.accent if edge.is_best else theme.window))
+                painter.drawRoundedRect(bar, 4, 4)
+                painter.setPen(QColor(theme.on_accent if edge.is_best else theme.text))
+                painter.drawText(
+                    bar, Qt.AlignmentFlag.AlignCenter, f"{edge.text}\n{edge.score:.1f}"
+                )
+
+    def _row_height(self) -> int:
+        return round(1.75 * self.fontMetrics().height()) + _GAP

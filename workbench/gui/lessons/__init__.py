@@ -1,0 +1,1 @@
+"""Small examples to step through."""

@@ -1,0 +1,170 @@
+"""A lesson: a small corpus that can be edited, and its training step by step."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+
+from workbench.analysis.display import Section
+from workbench.analysis.walkthrough import (
+    LARGEST_CORPUS,
+    WALKABLE,
+    Frame,
+    Walkthrough,
+    compare_units,
+    walk_through,
+)
+from workbench.corpus.sources import Files
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.lessons.catalogue import read_lessons
+from workbench.gui.tables import SectionTable
+from workbench.gui.widgets import STRETCH, Card, action, button, column, combo, label, row, tooltip
+from workbench.gui.workers import Worker, job_of
+from workbench.gui.workspace import Workspace
+from workbench.text.blocks import DOCUMENT_END
+from workbench.training.choices import ALGORITHMS
+
+
+class LessonView(Card):
+    opened = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._trainer, self._viewer = Worker(self), Worker(self)
+        self._lessons = read_lessons()
+        self._lesson = self._lessons[0]
+        self._walkthrough: Walkthrough | None = None
+        self._step = 0
+        self.lesson_actions = [
+            action(self, lesson.title, partial(self.open, number))
+            for number, lesson in enumerate(self._lessons)
+        ]
+        self.step_actions = [
+            action(self, "&Next", lambda: self._move(1), "Alt+Right", "Take the next step."),
+            action(self, "&Back", lambda: self._move(-1), "Alt+Left", "Undo a step."),
+            action(self, "&Open Text…", self._choose_file, tip="Read the corpus from a file."),
+        ]
+        self.title, self.text = label(style="title"), label(wrap=True)
+        self.corpus = QPlainTextEdit(tabChangesFocus=True)
+        self.corpus.setAccessibleName("The lesson's corpus")
+        self.corpus.setFixedHeight(5 * self.fontMetrics().height())
+        self.algorithm = combo({name: ALGORITHMS[name].label for name in WALKABLE}, "Algorithm")
+        self.word_counts = QCheckBox("Word counts")
+        self.word_counts.setToolTip(tooltip("Read each line as a word and how often it occurs."))
+        self.sentence = QLineEdit()
+        self.sentence.setToolTip(tooltip("The sentence to tokenize."))
+        self.caption = label(style="title", wrap=True)
+        self.words, self.candidates = SectionTable("The corpus now"), SectionTable("Candidates")
+        forward, back, choose = self.step_actions
+        self._controls = QWidget()
+        buttons = (button(back), button(forward, "primary"))
+        self._controls.setLayout(
+            row(self.algorithm, self.word_counts, button(choose), STRETCH, *buttons)
+        )
+        tables = row(self.words, self.candidates)
+        tables.setStretch(0, 4)
+        tables.setStretch(1, 5)
+        top = (self.title, self.text, self.corpus, self._controls, self.sentence, self.caption)
+        self.lay_out(layout := column(*top, tables))
+        layout.setStretch(len(top), 1)
+
+        self._fill()
+        for changed in (
+            self.corpus.textChanged,
+            self.sentence.textChanged,
+            self.algorithm.currentIndexChanged,
+            self.word_counts.toggled,
+        ):
+            changed.connect(self._train)
+
+    def open(self, number: int) -> None:
+        self._lesson = self._lessons[number]
+        self._fill()
+        self.opened.emit()
+        self._train()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._walkthrough is None:
+            self._train()
+
+    def _fill(self) -> None:
+        lesson = self._lesson
+        is_comparison = lesson.sentence is not None
+        self.title.setText(lesson.title)
+        self.text.setText(lesson.text)
+        self.corpus.setPlainText(lesson.corpus)
+        self.sentence.setText(lesson.sentence or "")
+        self.algorithm.setCurrentIndex(WALKABLE.index(lesson.options.get("algorithm", "bpe")))
+        self.word_counts.setChecked(lesson.options.get("word_counts", False))
+        self.sentence.setVisible(is_comparison)
+        self._controls.setVisible(not is_comparison)
+        self.words.setVisible(not is_comparison)
+        self._enable()
+
+    def _train(self) -> None:
+        self._viewer.cancel()
+        self._walkthrough, self._step = None, 0
+        self._enable()
+        text, kernels = self.corpus.toPlainText(), self._workspace.kernels
+        if self._lesson.sentence is not None:
+            comparison = compare_units(text, self.sentence.text(), self._lesson.subword_size)
+            self._trainer.replace(kernels.then(comparison), self._show_comparison, self._fail)
+            return
+        name = self.algorithm.currentData()
+        allowed = {"lowercase", *ALGORITHMS[name].options}
+        options = {key: value for key, value in self._lesson.options.items() if key in allowed}
+        options |= {"algorithm": name, "word_counts": self.word_counts.isChecked()}
+        self._trainer.replace(
+            kernels.then(walk_through(text, options), name), self._begin, self._fail
+        )
+
+    def _begin(self, walkthrough: Walkthrough) -> None:
+        self._walkthrough = walkthrough
+        self._move(0)
+
+    def _move(self, steps: int) -> None:
+        if walkthrough := self._walkthrough:
+            self._step += steps
+            self._viewer.replace(job_of(partial(walkthrough.frame, self._step)), self._show)
+            self._enable()
+            if steps:
+                self.opened.emit()
+
+    def _enable(self) -> None:
+        forward, back, _ = self.step_actions
+        forward.setEnabled(self._walkthrough is not None and self._step < self._walkthrough.steps)
+        back.setEnabled(self._step > 0)
+
+    def _show(self, frame: Frame) -> None:
+        self.caption.setText(frame.caption)
+        self.words.show_section(frame.words)
+        self.candidates.show_section(frame.candidates)
+
+    def _show_comparison(self, section: Section) -> None:
+        self._show(Frame("The sentence, token by token:", Section([], []), section))
+
+    def _fail(self, error: BaseException) -> None:
+        self._show(Frame(str(error), Section([], []), Section([], [])))
+        if not isinstance(error, WorkbenchError):
+            self._workspace.failed.emit(error)
+
+    def _choose_file(self) -> None:
+        def read(paths: list[Path]) -> None:
+            self.opened.emit()
+            self._viewer.replace(job_of(lambda: _start_of(paths)), self.corpus.setPlainText)
+
+        mode = QFileDialog.FileMode.ExistingFile
+        dialogs.open_once(dialogs.choose_paths(self, "Open a Small Text", mode, read))
+
+
+def _start_of(paths: list[Path]) -> str:
+    text = next(iter(Files(paths))).data.replace(DOCUMENT_END, b"").decode()
+    if len(text) > LARGEST_CORPUS:
+        raise WorkbenchError(
+            f"{paths[0]} has over {LARGEST_CORPUS:,} characters. Add it as a corpus instead."
+        )
+    return text

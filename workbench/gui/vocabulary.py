@@ -1,0 +1,180 @@
+"""The vocabulary at the current size: a table to sort and search, and two plots."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from workbench.analysis.display import score_text, token_text
+from workbench.analysis.search import find_rows
+from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, describe
+from workbench.gui.plots import SmallPlot
+from workbench.gui.status import JobStatus
+from workbench.gui.tables import Column, Table
+from workbench.gui.widgets import Card, column, label, row, tooltip
+from workbench.gui.workers import Worker
+from workbench.gui.workspace import Workspace
+from workbench.jobs import Job
+from workbench.project.operations import word_table
+from workbench.text.counting import WordTable
+
+_LONGEST_PLOTTED = 40
+_RANKS_PLOTTED = 400
+
+
+def _bytes(vocabulary: Vocabulary, token_id: int) -> str:
+    return (
+        vocabulary.data.rows(token_id, token_id + 1)
+        .compact()
+        .values[:40]
+        .tobytes()
+        .hex(" ")
+        .upper()
+    )
+
+
+def _score(vocabulary: Vocabulary, token_id: int) -> str:
+    score = float(vocabulary.scores[token_id])
+    return "" if math.isnan(score) else score_text(score)
+
+
+_COLUMNS: dict[str, tuple[Callable[[Vocabulary, int], str], str | None]] = {
+    "id": (lambda _, token_id: str(token_id), "000000"),
+    "token": (lambda it, token_id: token_text(it.tokenizer, token_id), None),
+    "bytes": (_bytes, None),
+    "kind": (lambda it, token_id: KINDS[it.kinds[token_id]], "unknown"),
+    "count": (lambda it, at: "" if it.counts is None else f"{it.counts[at]:,}", "00,000,000"),
+    "score": (_score, "0,000,000"),
+    "script": (lambda it, token_id: SCRIPT_NAMES[it.scripts[token_id]], "Devanagari"),
+}
+
+
+class _Listing(NamedTuple):
+    vocabulary: Vocabulary
+    table: WordTable | None
+    ids: NDArray[np.intp]
+    """Those to show, in order."""
+
+
+class VocabularyView(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._worker = Worker(self)
+        self._listing: _Listing | None = None
+        self._is_stale = False
+        self.search = QLineEdit(placeholderText="Find a token", clearButtonEnabled=True)
+        self.search.setMaxLength(200)
+        self.unused = QCheckBox("Only unused")
+        self.unused.setToolTip(tooltip("Show only tokens that encoding the corpus never gives."))
+        self.summary = label(style="muted")
+        self.summary.setMinimumWidth(1)
+        columns = [
+            Column(name.capitalize(), self._cell(text), widest)
+            for name, (text, widest) in _COLUMNS.items()
+        ]
+        self.table = Table("Vocabulary", columns)
+        self.table.rows.describe = lambda at: "\n".join(f"{c.title}: {c.text(at)}" for c in columns)
+        header = self.table.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        self.lengths = SmallPlot("Token length (bytes)", "Tokens")
+        self.frequencies = SmallPlot("Rank", "Count", is_logarithmic=True)
+        for plot in (self.lengths, self.frequencies):
+            plot.setFixedHeight(10 * self.fontMetrics().height())
+        status = row(self.summary, JobStatus(self._worker))
+        status.setStretch(0, 1)
+        plots = row(self.lengths, self.frequencies)
+        self.lay_out(column(row(self.search, self.unused), self.table, status, plots))
+
+        self.search.textChanged.connect(self._update)
+        self.unused.toggled.connect(self._update)
+        header.sortIndicatorChanged.connect(self._update)
+        workspace.selection_changed.connect(self._forget)
+        workspace.corpora_selected.connect(self._follow_corpora)
+        workspace.size_changed.connect(self._update)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._update()
+
+    def _cell(self, text: Callable[[Vocabulary, int], str]) -> Callable[[int], str]:
+        return lambda at: text(it.vocabulary, int(it.ids[at])) if (it := self._listing) else ""
+
+    def _follow_corpora(self) -> None:
+        selection = self._workspace.selection
+        if selection and not selection.corpora:
+            self._forget()
+            self._update()
+
+    def _forget(self) -> None:
+        self._worker.cancel()
+        self._listing = None
+        self.table.show_rows(0)
+        self.summary.clear()
+        self.lengths.show_bars([0])
+        self.frequencies.show_line([], [])
+
+    def _update(self) -> None:
+        """Changes that come while a job runs wait for it, so even a large corpus keeps up."""
+        workspace, known = self._workspace, self._listing
+        project, selection, tokenizer = workspace.project, workspace.selection, workspace.sized
+        self.table.empty_text = "" if tokenizer else "Press Train (F5) to get a vocabulary."
+        self._is_stale = self._worker.is_busy
+        if self._is_stale or not (project and selection and tokenizer and self.isVisible()):
+            return
+        corpora = selection.corpora or tuple(workspace.selected_corpora)
+        header, query, only_unused = (
+            self.table.horizontalHeader(),
+            self.search.text(),
+            self.unused.isChecked(),
+        )
+        by = list(_COLUMNS)[header.sortIndicatorSection()]
+        direction = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
+
+        def job() -> Job[_Listing]:
+            table = known.table if known else None
+            if table is None and corpora:
+                table = yield from word_table(project, tokenizer, corpora)
+            if known and known.vocabulary.tokenizer is tokenizer:
+                vocabulary = known.vocabulary
+            else:
+                vocabulary = yield from describe(tokenizer, table)
+            ids = vocabulary.order_by(by)[::direction]
+            if query:
+                found = yield from find_rows(len(ids), vocabulary.data.take, query)
+                ids = ids[np.isin(ids, found)]
+            if only_unused and vocabulary.counts is not None:
+                ids = ids[vocabulary.counts[ids] == 0]
+            return _Listing(vocabulary, table, ids)
+
+        names = ", ".join(corpus.name for corpus in corpora)
+        waiting = workspace.kernels.then(job(), tokenizer.algorithm)
+        self._worker.enqueue(waiting, lambda listing: self._show(listing, names))
+
+    def _show(self, listing: _Listing, corpus_names: str) -> None:
+        self._listing, counts = listing, listing.vocabulary.counts
+        self.table.empty_text = "No token matches."
+        self.table.show_rows(len(listing.ids))
+        summary = f"{len(listing.ids):,} of {len(listing.vocabulary.kinds):,} tokens. "
+        self.unused.setEnabled(counts is not None)
+        if counts is None:
+            self.summary.setText(f"{summary}Select a corpus to count them.")
+        else:
+            self.summary.setText(
+                f"{summary}{np.count_nonzero(counts == 0):,} unused in {corpus_names}."
+            )
+            ranked = np.sort(counts[counts > 0])[::-1]
+            ranks = np.unique(
+                np.geomspace(1, max(len(ranked), 1), _RANKS_PLOTTED).round().astype(int)
+            )
+            self.frequencies.show_line(ranks[: len(ranked)], ranked[ranks[: len(ranked)] - 1])
+        lengths = listing.vocabulary.data.lengths[listing.ids]
+        self.lengths.show_bars(np.bincount(np.minimum(lengths, _LONGEST_PLOTTED), minlength=1))
+        if self._is_stale:
+            self._update()

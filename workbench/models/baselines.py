@@ -1,0 +1,71 @@
+"""Baselines without subwords: a token is a whole word, or one character."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.kernels import Int32s, Int64s
+from workbench.models.alphabets import UNKNOWN
+from workbench.models.encoding import Variation
+from workbench.models.pieces import Pieces
+from workbench.models.record import TrainingRecord
+from workbench.models.tokenizer import Basis, Tokenizer
+from workbench.text.ragged import Ragged
+
+
+class Words(Tokenizer):
+    """The commonest units come first. Its alphabet is the bytes, but they have no ids."""
+
+    def __init__(
+        self, basis: Basis, record: TrainingRecord | None, *, units: Int32s, unit_bounds: Int64s
+    ) -> None:
+        self._units = Pieces(Ragged(units, unit_bounds), basis.alphabet.size)
+        super().__init__(basis, record, len(self._units))
+
+    @staticmethod
+    def units_of(words: Ragged) -> Ragged:
+        return words
+
+    @property
+    def min_size(self) -> int:
+        return len(self.reserved.tokens)
+
+    @property
+    def step_sizes(self) -> Int64s:
+        return np.arange(self.min_size + 1, self.vocab_size + 1)
+
+    def split_words(self, words: Ragged, variation: Variation | None) -> tuple[Ragged, Int32s]:
+        units = self.units_of(words)
+        numbers = self._units.look_up(self.alphabet.symbols(units))
+        numbers[numbers >= self._ordinary_count] = UNKNOWN
+        return Ragged(numbers, units.bounds.searchsorted(words.bounds)), units.lengths.astype(
+            np.int32
+        )
+
+    def symbols_of(self, numbers: Int32s) -> Ragged:
+        return self._units.rows.take(numbers)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        units = self._units.rows.rows(0, self._ordinary_count).compact()
+        return {"units": units.values, "unit_bounds": units.bounds}
+
+    def _first_symbols(self, number: int, most: int) -> list[int]:
+        return self._units.first_symbols(number, most)
+
+    def _resize(self) -> int:
+        return self._ordinary_count
+
+    def _pieces(self, numbers: Int32s) -> list[str]:
+        data = self.alphabet.spell(self.symbols_of(numbers)).data
+        text = data.values.tobytes()
+        return [text[start:end].decode() for start, end in pairwise(data.bounds.tolist())]
+
+
+class Characters(Words):
+    @staticmethod
+    def units_of(words: Ragged) -> Ragged:
+        start, end = words.bounds[0], words.bounds[-1]
+        starts = start + np.flatnonzero(words.values[start:end] & 0xC0 != 0x80)
+        return Ragged(words.values, np.append(starts, end))

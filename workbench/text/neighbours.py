@@ -1,0 +1,58 @@
+"""Tables for the splits in which a cut depends only on the two characters beside it."""
+
+from functools import cache
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from workbench.text import scanner, unicode
+from workbench.text.ragged import Ragged
+from workbench.text.scripts import JAPANESE, SCRIPTS
+from workbench.text.splits import BERT_ISOLATED, IDEOGRAPH_BLOCKS, MARKS, Neighbours
+
+_OTHER, _WHITESPACE, _ISOLATED, _SPACE, _MARK, _NUMBER, _FIRST_SCRIPT = range(7)
+
+
+def split(data: bytes, rule: Neighbours) -> Ragged:
+    return scanner.split_between(data, _classes(rule.name), _cuts(rule))
+
+
+@cache
+def script_numbers() -> NDArray[np.uint16]:
+    """For each letter, one more than its script's place in `SCRIPTS`; 0 for other characters."""
+    numbers = np.zeros(unicode.CODE_POINTS, np.uint16)
+    assigned, characters = unicode.assigned_characters()
+    for run in regex.finditer("|".join(rf"(\p{{{name}}}+)" for name in SCRIPTS), characters):
+        numbers[assigned[run.start() : run.end()]] = run.lastindex or 0
+    return numbers * (scanner.class_table({1: r"\p{L}"}, 0)[: len(numbers)])
+
+
+@cache
+def _classes(name: str) -> scanner.Classes:
+    members = {_WHITESPACE: r"\s"}
+    if name == "whitespace":
+        return scanner.class_table(members, _OTHER)
+    if name == "bert":
+        classes = scanner.class_table(members | {_ISOLATED: BERT_ISOLATED}, _OTHER)
+        # The blocks count whole, also where Unicode 16 has nothing.
+        for first, last in IDEOGRAPH_BLOCKS:
+            classes[first : last + 1] = _ISOLATED
+        return classes
+    classes = scanner.class_table(members | {_SPACE: " ", _MARK: MARKS, _NUMBER: r"\p{N}"}, _OTHER)
+    scripts = script_numbers().copy()
+    japanese = [1 + SCRIPTS.index(script) for script in JAPANESE]
+    scripts[np.isin(scripts, japanese)] = scripts[ord("ー")] = japanese[0]
+    letters = np.flatnonzero(scripts)
+    classes[letters] = _FIRST_SCRIPT + scripts[letters] - 1
+    return classes
+
+
+@cache
+def _cuts(rule: Neighbours) -> NDArray[np.bool]:
+    """Whether to cut between a character of the row's class and one of the column's."""
+    cuts = ~np.eye(_FIRST_SCRIPT + len(SCRIPTS), dtype=np.bool)
+    cuts[_ISOLATED, _ISOLATED] = True
+    cuts[_NUMBER, _NUMBER] = rule.single_digits
+    cuts[_SPACE, :] = cuts[:, _MARK] = cuts[_MARK, _FIRST_SCRIPT:] = False
+    return cuts

@@ -1,0 +1,25 @@
+"""Counting tokens by real encoding, for the families whose history does not give the count."""
+
+import numpy as np
+
+from workbench.jobs import Job, Progress
+from workbench.kernels import Int64s
+from workbench.models.tokenizer import Tokenizer
+from workbench.text.counting import WordTable
+
+MEASURED_SIZES = 20
+
+
+def sizes_to_measure(least: int, most: int, count: int = MEASURED_SIZES) -> list[int]:
+    return list(np.unique(np.geomspace(least, most, count).round().astype(int)).tolist())
+
+
+def count_tokens(tokenizer: Tokenizer, table: WordTable, stage: str) -> Job[tuple[Int64s, Int64s]]:
+    """All tokens and the unknown ones, each in the training and in the held-out text."""
+    tokens, unknown = table.special_tokens.copy(), np.zeros(2, np.int64)
+    for words, weights, done in table.in_parts():
+        by_word, unknown_by_word = tokenizer.count_tokens(words)
+        tokens += by_word @ weights
+        unknown += unknown_by_word @ weights
+        yield Progress(stage, done)
+    return tokens, unknown
