@@ -5,7 +5,7 @@ callee elsewhere. Kernels check no bounds, so their Python callers do.
 """
 
 from collections.abc import Callable
-from typing import TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -27,7 +27,17 @@ def kernel(function: F) -> F:
     Kernels allocate nothing, so they can do without Numba's reference counting, which would
     otherwise cost two atomic operations per array in every call between them.
     """
-    return cast(F, njit(cache=True, nogil=True, _nrt=False)(function))  # type: ignore[call-overload]
+    return _compiled(function, cache=True)
+
+
+def inner_kernel(function: F) -> F:
+    """Only for other kernels to call: leaving out the way in from Python compiles faster."""
+    return _compiled(function, no_cpython_wrapper=True)
+
+
+def _compiled(function: F, **options: Any) -> F:
+    options |= {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
+    return cast(F, njit(**options)(function))
 
 
 def table_size(entries: int) -> int:

@@ -21,6 +21,4 @@ with xopen(options.corpus, "rt", encoding="utf-8") as file:
     lines = [line.rstrip("\n") for line in file if options.lines_with.search(line)]
 ours, theirs = held_out_unigram_tokens(lines, options.vocab_size)
 megabytes = sum(len(line.encode()) for line in lines) / 1e6
-print(
-    f"| {megabytes:.1f} | {options.vocab_size:,} | {ours:,} | {theirs:,} | {ours / theirs - 1:+.2%} |"
-)
+print(f"{megabytes:.1f} MB: {ours:,} tokens, SentencePiece {theirs:,} ({ours / theirs - 1:+.2%})")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import workbench
-from tests.support import PROSE
+from tests.support import PROSE, train
 from workbench.cli.main import main
 from workbench.text import custom_pattern
 
@@ -174,3 +174,60 @@ def test_a_refusal_is_one_line_and_a_failing_exit():
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.startswith("Error: Cannot open absent.tokproj")
     assert result.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("bpe --end-of-word fused", {"end_of_word": "fused"}),
+        ("sentencepiece-bpe --no-byte-fallback", {"byte_fallback": False}),
+        (
+            "wordpiece --score likelihood --drop-used-up",
+            {"score": "likelihood", "drop_used_up": True},
+        ),
+        (
+            "unigram --seed-pieces bpe --counts viterbi --pruning cutoff --cutoff 0.1%",
+            {"seed_pieces": "bpe", "counts": "viterbi", "pruning": "cutoff", "cutoff": 0.001},
+        ),
+        (
+            "unigram --prune-share 0.5 --character-coverage 0.9",
+            {"prune_share": 0.5, "character_coverage": 0.9},
+        ),
+        ("word", {}),
+        ("char", {}),
+    ],
+)
+def test_every_algorithm_trains_exports_and_encodes(run, flags, options):
+    assert run(f"train prose.txt -o out --vocab-size 350 --algorithm {flags}")[0] == 0
+
+    expected = train(PROSE, algorithm=flags.split()[0], vocab_size=350, **options)
+    output = run("encode out prose.txt")[1]
+    assert list(map(json.loads, output.splitlines())) == [
+        expected.encode(t[:-1]).ids for t in PROSE
+    ]
+
+
+def test_word_counts_and_the_advice_on_the_ratio(run, tmp_path):
+    (tmp_path / "counts.txt").write_text("low 5\nlowest 2\nnewer 6\nwider 3\n")
+
+    run("train counts.txt --word-counts --preset textbook --vocab-size 14 -o out")
+
+    assert workbench.load("out").merges == [("e", "r"), ("er", "</w>")]
+    assert "rare pairs" in run("train counts.txt --algorithm wordpiece")[2]
+    assert "has no option score" in run("train counts.txt --score ratio")[0]
+
+
+def test_other_splits_on_the_command_line(run, exported):
+    run("train prose.txt --algorithm unigram --vocab-size 350 --seed-from tok -o uni")
+    unigram, text = workbench.load("uni"), PROSE[0].strip()
+
+    def encode(flags):
+        return json.loads(run(f"encode {flags}", stdin=text.encode())[1])
+
+    assert encode("tok --dropout 0.3 --seed 4") == exported.encode(text, dropout=0.3, seed=4).ids
+    assert encode("tok --longest-match") == exported.encode(text, longest_match=True).ids
+    assert encode("uni --alpha 0.1 --seed 4") == unigram.encode(text, alpha=0.1, seed=4).ids
+    assert encode("uni --nbest 3 --pieces") == [
+        {"pieces": split.pieces, "probability": p} for split, p in unigram.nbest(text, 3)
+    ]
+    assert "has no nbest" in run("encode tok --nbest 2", stdin=b"a")[0]

@@ -98,6 +98,18 @@ def test_the_other_prunings_go_by_probability(pruning):
     assert max(before, key=before.get) in after
 
 
+def test_the_last_tenth_goes_by_probability():
+    tokenizer = train(CORPUS, **PLAIN, vocab_size=200)
+
+    before = tokenizer.at_size(220)
+
+    assert tokenizer.record.steps["size"][-2:].tolist() == [220, 200]
+    longer = {piece: score for piece, score in scores_of(before).items() if len(piece) > 1}
+    kept = scores_of(tokenizer)
+    lost = [score for piece, score in longer.items() if piece not in kept]
+    assert max(lost) <= min(score for piece, score in longer.items() if piece in kept)
+
+
 def test_viterbi_counts_are_stable():
     tokenizer = train(CORPUS, **PLAIN, vocab_size=200, counts="viterbi")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import Floats, Int32s, Int64s, kernel
+from workbench.kernels import Floats, Int32s, Int64s, inner_kernel, kernel
 from workbench.models.alphabets import UNKNOWN
 from workbench.models.pieces import NO_PIECE
 from workbench.text.ragged import Ragged
@@ -144,7 +144,7 @@ def _sum_paths(lattice: Lattice, word: Int32s, rest: Floats) -> None:
         rest[at] = largest + math.log(total) if total > 1 else largest
 
 
-@kernel
+@inner_kernel
 def _chance_of(lattice: Lattice, rest: Floats, at: int, piece: int) -> float:
     """That a split with a cut at `at` goes on with `piece`."""
     return math.exp(lattice.scores[piece] + rest[at + lattice.lengths[piece]] - rest[at])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.kernels import Int32s, Int64s, Records, kernel, table_size
+from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel, table_size
 from workbench.models.alphabets import Alphabet
 from workbench.models.pieces import Pieces
 from workbench.text.ragged import Ragged, bounds_of
@@ -119,7 +119,7 @@ def _expand(symbols: Int32s, pairs: Int32s, lengths: Int64s, parts: Int32s) -> N
         start += lengths[symbol]
 
 
-@kernel
+@inner_kernel
 def _place_of(table: Records, pair: int) -> int:
     place = (pair * 0x2545F4914F6CDD1D >> 32) & (len(table) - 1)
     while table[place]["result"] != _FREE and table[place]["pair"] != pair:
@@ -135,12 +135,12 @@ def _fill_table(pairs: Int32s, alphabet_size: int, table: Records) -> None:
         rule["pair"], rule["result"] = pair, alphabet_size + rank
 
 
-@kernel
+@inner_kernel
 def _result_of(table: Records, left: int, right: int) -> int:
     return int(table[_place_of(table, left << 32 | right)]["result"])
 
 
-@kernel
+@inner_kernel
 def _offer(heap: Int64s, size: int, result: int, start: int, limit: int) -> int:
     """Add a merge to the heap, if it exists below `limit`; return the heap's size.
 
@@ -156,7 +156,7 @@ def _offer(heap: Int64s, size: int, result: int, start: int, limit: int) -> int:
     return size + 1
 
 
-@kernel
+@inner_kernel
 def _drop_least(heap: Int64s, size: int) -> int:
     size -= 1
     at = 0
@@ -171,7 +171,7 @@ def _drop_least(heap: Int64s, size: int) -> int:
     return size
 
 
-@kernel
+@inner_kernel
 def _draw(state: NDArray[np.uint64]) -> float:
     """A number from 0 up to 1, by SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -180,7 +180,7 @@ def _draw(state: NDArray[np.uint64]) -> float:
     return float((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
 
 
-@kernel
+@inner_kernel
 def _merge_word(
     word: Int32s, table: Records, lengths: Int64s, limit: int, heap: Int64s, dropout: Dropout
 ) -> None:

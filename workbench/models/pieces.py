@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.kernels import Int32s, Int64s, Records, kernel, table_size
+from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel, table_size
 from workbench.models.alphabets import UNKNOWN
 from workbench.text.ragged import Ragged, concatenate
 
@@ -91,7 +91,7 @@ class Pieces:
         return trie
 
 
-@kernel
+@inner_kernel
 def _slot(trie: Records, node: int, symbol: int) -> tuple[int, int]:
     """Where the edge from `node` by `symbol` is or belongs, and its key."""
     key = _KEY_TAG | node << 24 | symbol & 0xFFFFFF
@@ -118,7 +118,7 @@ def _fill_trie(trie: Records, symbols: Int32s, bounds: Int64s) -> bool:
     return True
 
 
-@kernel
+@inner_kernel
 def _longest(
     trie: Records, numbers: Int32s, symbols: Int32s, start: int, end: int
 ) -> tuple[int, int]:

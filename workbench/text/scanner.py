@@ -10,7 +10,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from workbench.kernels import Bytes, Int64s, kernel
+from workbench.kernels import Bytes, Int64s, inner_kernel, kernel
 from workbench.text import unicode
 from workbench.text.blocks import DOCUMENT_END, DROPPED
 from workbench.text.ragged import Ragged
@@ -104,7 +104,7 @@ def _classes() -> Classes:
     return classes
 
 
-@kernel
+@inner_kernel
 def _read(text: Bytes, classes: Classes, at: int) -> tuple[int, int]:
     """The class of the character at `at`, and the position after it."""
     lead = np.int64(text[at])
@@ -121,7 +121,7 @@ def _read(text: Bytes, classes: Classes, at: int) -> tuple[int, int]:
     return classes[(code << 6 | text[at + 3] & 0x3F) & 0x1FFFFF], at + 4
 
 
-@kernel
+@inner_kernel
 def _skip(text: Bytes, classes: Classes, at: int, wanted: int) -> int:
     while True:
         kind, after = _read(text, classes, at)
@@ -130,7 +130,7 @@ def _skip(text: Bytes, classes: Classes, at: int, wanted: int) -> int:
         at = after
 
 
-@kernel
+@inner_kernel
 def _skip_contraction(text: Bytes, at: int, spelling: int) -> int:
     if text[at] != _APOSTROPHE or spelling == NO_CONTRACTIONS:
         return at
@@ -148,7 +148,7 @@ def _skip_contraction(text: Bytes, at: int, spelling: int) -> int:
     return at
 
 
-@kernel
+@inner_kernel
 def _skip_cased_word(text: Bytes, classes: Classes, at: int) -> int:
     last_uncased_end = 0
     while True:
@@ -166,7 +166,7 @@ def _skip_cased_word(text: Bytes, classes: Classes, at: int) -> int:
     return _skip_contraction(text, at, ANY_CASE)
 
 
-@kernel
+@inner_kernel
 def _skip_number(text: Bytes, classes: Classes, at: int, longest: int) -> int:
     for _ in range(longest):
         kind, after = _read(text, classes, at)
@@ -176,7 +176,7 @@ def _skip_number(text: Bytes, classes: Classes, at: int, longest: int) -> int:
     return at
 
 
-@kernel
+@inner_kernel
 def _skip_punctuation(text: Bytes, classes: Classes, at: int, rules: Rules) -> int:
     at = _skip(text, classes, at, PUNCTUATION)
     if rules.line_ends_cut:
@@ -185,7 +185,7 @@ def _skip_punctuation(text: Bytes, classes: Classes, at: int, rules: Rules) -> i
     return at
 
 
-@kernel
+@inner_kernel
 def _skip_whitespace(text: Bytes, classes: Classes, start: int, rules: Rules) -> int:
     at = last_character = start
     last_line_end = 0

@@ -6,7 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.kernels import Bytes, Int32s, Int64s, Records, kernel, table_size, with_room
+from workbench.kernels import (
+    Bytes,
+    Int32s,
+    Int64s,
+    Records,
+    inner_kernel,
+    kernel,
+    table_size,
+    with_room,
+)
 from workbench.text.ragged import Ragged
 from workbench.text.scanner import PADDING
 
@@ -76,12 +85,12 @@ def _eights(text: Bytes) -> Eights:
     return np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
 
 
-@kernel
+@inner_kernel
 def _up_to_eight(eights: Eights, start: int, end: int) -> np.uint64:
     return np.uint64(eights[start] & _FIRST_BYTES[min(end - start, 8)])
 
 
-@kernel
+@inner_kernel
 def _same_tails(eights: Eights, start: int, others: Eights, other_start: int, length: int) -> bool:
     for offset in range(8, length, 8):
         difference = eights[start + offset] ^ others[other_start + offset]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import Int32s, Int64s, Records, kernel
+from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel
 
 GAP = -1
 """The symbol between words, and inside a token where another once began."""
@@ -93,13 +93,13 @@ def lay_out(state: State, symbols: Int32s, bounds: Int64s, first_word: int, star
         state.cells[start + bounds[index + 1] + index]["symbol"] = GAP
 
 
-@kernel
+@inner_kernel
 def _key(left: int, right: int) -> int:
     """Keys sort by left symbol, then by right."""
     return _KEY_TAG | left << 32 | right
 
 
-@kernel
+@inner_kernel
 def _slot(pairs: Records, key: int) -> int:
     """Where the pair is, or the free slot where it belongs."""
     slot = (key * 0x2545F4914F6CDD1D >> 32) & (len(pairs) - 1)
@@ -144,22 +144,22 @@ def symbols_of(keys: Int64s) -> tuple[Int64s, Int64s]:
     return keys >> 32 & _SYMBOL_MASK, keys & _SYMBOL_MASK
 
 
-@kernel
+@inner_kernel
 def _symbols_of(key: int) -> tuple[int, int]:
     return key >> 32 & _SYMBOL_MASK, key & _SYMBOL_MASK
 
 
-@kernel
+@inner_kernel
 def _entry(entries: Records, at: int) -> Entry:
     return entries[at]["negated"], entries[at]["place"], entries[at]["key"]
 
 
-@kernel
+@inner_kernel
 def _put(entries: Records, at: int, entry: Entry) -> None:
     entries[at]["negated"], entries[at]["place"], entries[at]["key"] = entry
 
 
-@kernel
+@inner_kernel
 def _push(heap: Records, used: np.void, entry: Entry) -> None:
     at = used["heap"]
     used["heap"] += 1
@@ -169,7 +169,7 @@ def _push(heap: Records, used: np.void, entry: Entry) -> None:
     _put(heap, at, entry)
 
 
-@kernel
+@inner_kernel
 def _replace_top(heap: Records, size: int, entry: Entry) -> None:
     at = 0
     while 2 * at + 1 < size:
@@ -182,12 +182,12 @@ def _replace_top(heap: Records, size: int, entry: Entry) -> None:
     _put(heap, at, entry)
 
 
-@kernel
+@inner_kernel
 def _holds(cells: Records, lengths: Int64s, at: int, left: int, right: int) -> bool:
     return bool(cells[at]["symbol"] == left and cells[at + lengths[left]]["symbol"] == right)
 
 
-@kernel
+@inner_kernel
 def _score(state: State, count: int, left_count: int, right_count: int) -> float:
     if state.score == FREQUENCY:
         return float(count)
@@ -197,7 +197,7 @@ def _score(state: State, count: int, left_count: int, right_count: int) -> float
     return count * math.log(float(tokens) * count / (float(left_count) * right_count))
 
 
-@kernel
+@inner_kernel
 def _hopeful_entry(state: State, pair: np.void) -> Entry:
     """Set the pair's bound, which its score cannot pass until a symbol's `least` is lowered."""
     left, right = _symbols_of(pair["key"])
@@ -211,7 +211,7 @@ def _hopeful_entry(state: State, pair: np.void) -> Entry:
     return -pair["bound"], state.places[pair["start"]], pair["key"]
 
 
-@kernel
+@inner_kernel
 def _track(state: State, pair: np.void) -> None:
     used = state.used[0]
     _push(state.heap, used, _hopeful_entry(state, pair))
@@ -231,7 +231,7 @@ def track_pairs(state: State, start: int, stop: int) -> None:
             _track(state, pair)
 
 
-@kernel
+@inner_kernel
 def _raise_bounds(state: State, symbol: int) -> None:
     """When a symbol gets rarer, its pairs gain. `least` saves doing this every time."""
     row = state.symbols[symbol]
@@ -247,7 +247,7 @@ def _raise_bounds(state: State, symbol: int) -> None:
             _push(state.heap, state.used[0], _hopeful_entry(state, pair))
 
 
-@kernel
+@inner_kernel
 def _find_leaders(state: State) -> int:
     """Put the best pairs into `leaders`, in order, and return how many there are.
 
@@ -286,7 +286,7 @@ def _find_leaders(state: State) -> int:
     return found
 
 
-@kernel
+@inner_kernel
 def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
     """Replace the pair by `symbol`, left to right, and note what stands beside it.
 
@@ -323,7 +323,7 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
     return sighted, touched
 
 
-@kernel
+@inner_kernel
 def _merge(state: State, slot: int) -> None:
     pairs, symbols, used = state.pairs, state.symbols, state.used[0]
     left, right = _symbols_of(pairs[slot]["key"])

@@ -9,6 +9,9 @@ from workbench.kernels import Floats
 from workbench.training.estimation import Estimation
 from workbench.training.settings import Settings
 
+_BY_LOSS_DOWN_TO = 1.1
+"""Times the target size."""
+
 Verdict = tuple[Floats, int]
 """Each longer piece's merit, and how many of the least deserving should go."""
 
@@ -29,8 +32,12 @@ def losses(state: Estimation, counts: Floats, first: int) -> Floats:
 
 
 def _by_loss(state: Estimation, counts: Floats, first: int, settings: Settings) -> Verdict:
+    """As in SentencePiece, the last tenth goes by probability, which gives fewer tokens."""
+    spare = len(state) - int(_BY_LOSS_DOWN_TO * settings.vocab_size) + len(settings.reserved.tokens)
+    if spare <= 0:
+        return state.lattice.scores[first:-1], len(state)
     merits = losses(state, counts, first)
-    return merits, max(_share(state, first, settings), int(np.isinf(merits).sum()))
+    return merits, min(max(_share(state, first, settings), int(np.isinf(merits).sum())), spare)
 
 
 def _by_probability(state: Estimation, counts: Floats, first: int, settings: Settings) -> Verdict:
