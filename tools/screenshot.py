@@ -33,6 +33,8 @@ with TemporaryDirectory() as home:
         window.training.train_action.trigger()
         settle(window)
     window.workspace.set_size(4000)
+    text = window.segmentation.editor.text()
+    window.workspace.word_chosen.emit(text, text.index("familiar"))
     settle(window)
     window.grab().save(str(Path(__file__).parents[1] / "docs" / "window.png"))
     window.close()

@@ -11,6 +11,7 @@ from alembic.migration import MigrationContext
 import workbench
 from tests.support import PROSE, ROOT, in_blocks, train
 from workbench import Project, WorkbenchError
+from workbench.analysis.histories import history_of
 from workbench.corpus.sources import Files, blocks_of
 from workbench.formats import huggingface
 from workbench.jobs import finish
@@ -160,6 +161,27 @@ def test_a_project_of_each_format_version_opens_whole(version, tmp_path):
     assert tokenizer.encode("<s>Lower").pieces == ["<s>", "lo", "we", "r"]
     assert tokenizer.record.tokens[:, 0].tolist() == [46, 42, 39, 36, 34]
     assert tokenizer.record.settings["lowercase"] is True
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "steps", "pieces"),
+    [
+        ("bpe", 18, 5, ["lo", "we", "r</w>", "ne", "w</w>", "<unk>", "</w>"]),
+        ("sentencepiece-bpe", 276, 6, ["▁lo", "we", "r", "▁ne", "w", "▁", "<0x78>"]),
+        ("wordpiece", 28, 10, ["low", "##er", "new", "[UNK]"]),
+        ("unigram", 18, 2, ["▁low", "e", "r", "▁new", "▁", "<unk>"]),
+        ("word", 5, 3, ["lower", "<unk>", "<unk>"]),
+        ("char", 7, 5, [*"lowe", "<unk>", " ", "<unk>", *"ew ", "<unk>"]),
+    ],
+)
+def test_every_algorithm_of_format_1_opens_with_its_history(name, size, steps, pieces, tmp_path):
+    path = shutil.copy(ROOT / "tests" / "fixtures" / "format-1.tokproj", tmp_path)
+
+    tokenizer = Project.open(path).load(name)
+
+    assert (tokenizer.vocab_size, len(history_of(tokenizer))) == (size, steps)
+    assert history_of(tokenizer).details(steps - 1).title
+    assert tokenizer.encode("<s>Lower new x").pieces == ["<s>", *pieces]
 
 
 def test_other_files_are_refused_and_left_alone(project, tmp_path):

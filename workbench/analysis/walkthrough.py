@@ -57,7 +57,7 @@ def walk_through(text: str, options: dict[str, Any]) -> Job[Walkthrough]:
     # Fallback bytes would fill the tables.
     plain: dict[str, Any] = {"byte_fallback": False, "character_coverage": 1.0}
     defaults = {name: value for name, value in plain.items() if name in algorithm.options}
-    settings = Settings.from_options(**defaults | {"vocab_size": 3 * LARGEST_CORPUS} | options)
+    settings = Settings.from_options(vocab_size=3 * LARGEST_CORPUS, **defaults | options)
     trainer = yield from prepare(blocks_of(text.splitlines()), settings, threads=1)
     return (yield from _WALKS[algorithm.family](trainer))
 
