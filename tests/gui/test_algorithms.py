@@ -69,6 +69,23 @@ def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm
     assert workbench.load(tmp_path / "out").encode(TEXT).ids == smaller.encode(TEXT).ids
 
 
+def test_replay_takes_every_merge_although_dropped_pieces_repeat_sizes(user):
+    user.choose("algorithm", "WordPiece")
+    user.window.training.form.inputs["drop_used_up"].set(True)
+    user.enter("vocab_size", "130")
+    user.press("Train")
+    user.settle()
+    sizes = user.workspace.tokenizer.step_sizes.tolist()
+    assert len(set(sizes[:20])) < 20
+    user.window.training.play_action.trigger()
+    user.window.training.pause_action.trigger()
+
+    for step in range(1, 21):
+        user.press("Step")
+        user.wait(lambda step=step: len(user.workspace.sized.merges) == step)
+        assert user.size == sizes[step - 1]
+
+
 def test_stopping_unigram_trims_it_to_the_target(user):
     user.choose("algorithm", "Unigram")
     user.enter("vocab_size", "320")

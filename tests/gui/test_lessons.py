@@ -68,6 +68,9 @@ def test_wordpiece_gives_the_known_answer(launch):
 def test_unigram_removes_the_pieces_that_it_marks(launch):
     user, lesson = open_lesson(launch, "Unigram")
 
+    assert [split for split, _ in corpus_now(lesson)[:3]] == ["·walk", "·walk ed", "·walk ing"]
+    assert cells(lesson.candidates)[0][::3] == ["ed", "goes"]
+
     rounds = 0
     while user.button("Next").isEnabled():
         staying = {row[0] for row in cells(lesson.candidates) if row[-1] != "goes"}
@@ -77,17 +80,19 @@ def test_unigram_removes_the_pieces_that_it_marks(launch):
         rounds += 1
 
     assert rounds >= 3
-    assert any(" " in split for split, _ in corpus_now(lesson))
 
 
 def test_words_characters_and_subwords_stand_side_by_side(launch):
-    _, lesson = open_lesson(launch, "Words, Characters and Subwords")
+    user, lesson = open_lesson(launch, "Words, Characters and Subwords")
 
     _, tokens, unknown, *rest = cells(lesson.candidates)
 
     words, characters, subwords = (int(cell.split()[0]) for cell in tokens)
     assert words < subwords < characters == len(rest) == len(lesson.sentence.text())
     assert unknown == ["1 unknown", "0 unknown", "0 unknown"]
+    lesson.corpus.setPlainText("".join(map(chr, range(0x4E00, 0x4F00))))
+    user.settle()
+    assert cells(lesson.candidates)[0][1] == "257 in the vocabulary"
 
 
 def test_a_corpus_of_one_s_own_typed_or_from_a_file(launch, tmp_path):

@@ -13,6 +13,7 @@ def test_a_preset_is_expanded_and_options_override_it():
     assert settings.pattern == pattern_for("cl100k", "single")
     assert (settings.special_tokens, settings.special_position) == (("<|endoftext|>",), "last")
     assert Settings.from_options("gpt2", pattern=r"\w+").pattern == r"\w+"
+    assert Settings.from_options("llama2", algorithm="bpe").pattern == pattern_for("whitespace")
     assert Settings.from_options("gpt2", special_tokens=[]).special_tokens == ()
 
 
@@ -35,6 +36,7 @@ def test_stored_settings_give_the_same_settings_again():
         ({"split": "gpt9"}, "no split “gpt9”"),
         ({"split": "gpt2", "pattern": "a"}, "not both"),
         ({"pattern": "["}, "not a valid regular expression"),
+        ({"algorithm": "unigram", "cutoff": 0.1}, "Pruning by loss takes no cutoff"),
         ({"held_out": 5}, "0.05 is 5%"),
         ({"held_out": float("nan")}, "held-out share"),
         ({"max_token_length": 0}, "at least 1"),

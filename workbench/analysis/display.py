@@ -11,7 +11,7 @@ from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import Token
 
 SHOWN_SYMBOLS = 120
-BETWEEN = "\u2009│\u2009"
+BETWEEN = "\u2002\u2009"
 """Separates the tokens of one word."""
 
 _MARK = regex.compile(r"\p{M}")

@@ -87,7 +87,7 @@ def _merges_in_order(tokenizer: Bpe, word: Ragged, title: str) -> Explanation:
         for limit in [rules.alphabet_size, *(symbol + 1 for symbol in sorted(made))]
     ]
     section = Section([("Merge", "000,000"), ("Pieces", None)], rows, [len(rows) - 1])
-    return Explanation(title, "Merges apply in the order that they were learned.", [section])
+    return Explanation(title, "The usual split applies merges in the order learned.", [section])
 
 
 def _prefixes_tried(tokenizer: WordPiece, word: Ragged, title: str) -> Explanation:
@@ -129,7 +129,7 @@ def _lattice(tokenizer: Unigram, word: Ragged, title: str) -> Explanation:
         for path, probability in lattice.n_best(matches, _LISTED_SPLITS)
     ]
     section = Section([("Best splits", None), ("Probability", "Probability")], rows, [0])
-    note = "The path with the highest sum of log-probabilities wins."
+    note = "The usual split is the path whose scores sum highest."
     return Explanation(title, note, [section], tuple(edges))
 
 

@@ -12,10 +12,11 @@ from workbench.analysis.explanations import Explanation
 from workbench.analysis.search import find_rows
 from workbench.jobs import Job
 from workbench.kernels import Int32s, Int64s
+from workbench.models.alphabets import Spelled
 from workbench.models.bpe import Bpe
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import Kind, Token
-from workbench.text.ragged import Ragged, ragged_bytes
+from workbench.text.ragged import ragged_bytes
 from workbench.training.choices import ALGORITHMS
 
 Cell = tuple[str, Callable[[int], str], str | None]
@@ -50,10 +51,10 @@ class History(ABC):
     def details(self, step: int) -> Explanation: ...
 
     def find(self, query: str) -> Job[Int64s]:
-        return find_rows(len(self), self._bytes_of, query)
+        return find_rows(len(self), self._spell, query)
 
     @abstractmethod
-    def _bytes_of(self, steps: Int32s) -> Ragged: ...
+    def _spell(self, steps: Int32s) -> Spelled: ...
 
     def _count(self, step: int) -> str:
         return f"{self.steps['count'][step]:,}" if "count" in self.steps else ""
@@ -131,9 +132,9 @@ class MergeHistory(History):
     def _result(self, step: int) -> str:
         return self._text(self._rules.alphabet_size + step)
 
-    def _bytes_of(self, steps: Int32s) -> Ragged:
+    def _spell(self, steps: Int32s) -> Spelled:
         symbols = self._rules.expand(steps + self._rules.alphabet_size)
-        return self.tokenizer.alphabet.spell(symbols).data
+        return self.tokenizer.alphabet.spell(symbols)
 
 
 class ScoredHistory(MergeHistory):
@@ -155,9 +156,7 @@ class ScoredHistory(MergeHistory):
         if "part_counts" not in self.steps:
             return details
         left, right = self.steps["part_counts"][step].tolist()
-        counts = (
-            f"The pair occurs {self._count(step)} times, its parts {left:,} and {right:,} times."
-        )
+        counts = f"The pair's count is {self._count(step)}; its parts' are {left:,} and {right:,}."
         return Explanation(details.title, f"{counts} {details.note}", details.sections)
 
     def _marked_pair(self, step: int) -> str:
@@ -215,8 +214,9 @@ class RoundHistory(History):
         pieces = filter(None, self.steps["removed"][step].tolist())
         return [shown(Token(Kind.ORDINARY, piece.encode())) for piece in pieces]
 
-    def _bytes_of(self, steps: Int32s) -> Ragged:
-        return ragged_bytes("\0".join(self.steps["removed"][step].tolist()) for step in steps)
+    def _spell(self, steps: Int32s) -> Spelled:
+        lists = ragged_bytes("\0".join(self.steps["removed"][step].tolist()) for step in steps)
+        return Spelled(lists, *np.zeros((2, len(steps)), np.bool))
 
 
 class Ranking(History):
@@ -233,8 +233,8 @@ class Ranking(History):
     def _token(self, step: int) -> str:
         return token_text(self.tokenizer, self.tokenizer.first_ordinary_id + step)
 
-    def _bytes_of(self, steps: Int32s) -> Ragged:
-        return self.tokenizer.token_bytes(steps + self.tokenizer.first_ordinary_id)
+    def _spell(self, steps: Int32s) -> Spelled:
+        return self.tokenizer.spell(steps + self.tokenizer.first_ordinary_id)
 
 
 def _short(count: int) -> str:

@@ -26,6 +26,7 @@ LARGEST_CORPUS = 20_000
 """In characters."""
 MOST_MERGES = 1000
 
+_COMPARED_MERGES = 50
 _WORD_COLUMNS = [("The corpus now", None), ("Times", "000,000")]
 _FORMULAS: dict[str, Callable[[int, int, int, int], float]] = {
     "ratio": lambda pair, left, right, _: pair / (left * right),
@@ -109,7 +110,7 @@ def _walk_merges(trainer: Trainer) -> Job[Walkthrough]:
             caption += f"Next: {rows[0][0]} → {text_of(rules.alphabet_size + step)}"
             caption += f", which wins a tie of {len(tied)}." if len(tied) > 1 else "."
         else:
-            caption += "That is the last."
+            caption += "This view goes no further." if pairs else "No pair is left."
         return Frame(caption, words, Section(columns, rows, range(len(tied))))
 
     return Walkthrough(len(rules.pairs), frame)
@@ -173,13 +174,13 @@ _WALKS = {"bpe": _walk_merges, "wordpiece": _walk_merges, "unigram": _walk_round
 WALKABLE = [name for name, algorithm in ALGORITHMS.items() if algorithm.family in _WALKS]
 
 
-def compare_units(text: str, sentence: str, subword_size: int) -> Job[Section]:
+def compare_units(text: str, sentence: str) -> Job[Section]:
     """One sentence as words, as characters and as subwords, each trained on `text`."""
     columns, splits = [], []
     subwords = {
         "algorithm": "sentencepiece-bpe",
         "byte_fallback": False,
-        "vocab_size": subword_size,
+        "vocab_size": len(set(text.lower())) + _COMPARED_MERGES,
     }
     kinds: dict[str, dict[str, Any]] = {
         "Words": {"algorithm": "word"},

@@ -111,7 +111,7 @@ def _bpe(file: _File, alphabet: Alphabet) -> Bpe:
     )
     tokenizer = Bpe(file.basis(alphabet), None, pairs=pairs.reshape(len(pairs), 2))
     # Checked before spelling them: merges that double a token describe gigabytes in a few lines.
-    _require("vocabulary", tokenizer.rules.lengths.max() <= max(map(len, file.pieces)))
+    _require("vocabulary", tokenizer.rules.lengths.max() <= max(map(len, file.pieces), default=1))
     return tokenizer
 
 

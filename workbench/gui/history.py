@@ -107,9 +107,8 @@ class HistoryPanel(QWidget):
         self.table.viewport().update()
 
     def _go_to(self, index: QModelIndex) -> None:
-        if self._history:
-            self._workspace.set_size(int(self._history.sizes[self._step(index.row())]))
-            self.table.clearSelection()
+        self._workspace.set_step(self._step(index.row()) + 1)
+        self.table.clearSelection()
 
     def _explain(self, rows: list[int]) -> None:
         if rows and self._history:

@@ -147,7 +147,7 @@ class VocabularyView(Card):
                 vocabulary = yield from describe(tokenizer, table)
             ids = vocabulary.order_by(by)[::direction]
             if query:
-                found = yield from find_rows(len(ids), vocabulary.data.take, query)
+                found = yield from find_rows(len(ids), tokenizer.spell, query)
                 ids = ids[np.isin(ids, found)]
             if only_unused and vocabulary.counts is not None:
                 ids = ids[vocabulary.counts[ids] == 0]

@@ -194,6 +194,12 @@ class Workspace(QObject):
                 self.sized = sized
                 self.size_changed.emit()
 
+    def set_step(self, steps: int | None) -> None:
+        """Show the tokenizer after so many steps of its history, or else as it ended."""
+        if tokenizer := self.tokenizer:
+            self.sized = tokenizer if steps is None else tokenizer.at_step(steps)
+            self.size_changed.emit()
+
     @property
     def selection_name(self) -> str:
         if isinstance(self.selection, Run) and self.tokenizer:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.kernels import Floats, Int32s, Int64s
-from workbench.models.alphabets import UNKNOWN, Alphabet
+from workbench.models.alphabets import UNKNOWN, Alphabet, Spelled
 from workbench.models.encoding import Encoding, Variation
 from workbench.models.record import TrainingRecord
 from workbench.models.reserved import Reserved
@@ -119,11 +119,11 @@ class Tokenizer(ABC):
         # The copy shares all tables, which keeps this quick enough for a slider.
         other = copy(self)
         other._ordinary_count = int(size) - len(self.reserved.tokens)
-        steps = other._resize()
-        other.record = self.record and self.record.cut(
-            int(size), largest=other.max_size, steps=steps
-        )
-        return other
+        return other._with_record_cut(other._resize())
+
+    def at_step(self, steps: int) -> Self:
+        """The tokenizer after so many steps of its history."""
+        return self.at_size(int(self.step_sizes[steps - 1]) if steps else self.min_size)
 
     def with_record(self, record: TrainingRecord) -> Self:
         other = copy(self)
@@ -179,7 +179,7 @@ class Tokenizer(ABC):
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
         checked = self._checked(ids)
-        data, continues_word, ends_word = self._spell(checked)
+        data, continues_word, ends_word = self.spell(checked)
         starts = data.bounds[:-1]
         is_special = self._is_reserved(checked) & (checked != self.unknown_id)
         follows_special = np.append(True, is_special)[:-1]
@@ -194,7 +194,18 @@ class Tokenizer(ABC):
         return data.values.tobytes()
 
     def token_bytes(self, ids: Iterable[int]) -> Ragged:
-        return self._spell(self._checked(ids))[0]
+        return self.spell(self._checked(ids)).data
+
+    def spell(self, ids: Int32s) -> Spelled:
+        """The ids must be valid."""
+        is_reserved = self._is_reserved(ids)
+        spelled = self.alphabet.spell(self.symbols_of(ids[~is_reserved] - self.first_ordinary_id))
+        flags = np.zeros((2, len(ids)), np.bool)
+        flags[:, ~is_reserved] = spelled.continues_word, spelled.ends_word
+        texts = ragged_bytes(self.reserved.tokens)
+        ordinary_rows = len(texts) + np.cumsum(~is_reserved) - 1
+        rows = np.where(is_reserved, ids - self.reserved_ids.start, ordinary_rows)
+        return Spelled(concatenate([texts, spelled.data]).take(rows), flags[0], flags[1])
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         checked = self._checked(ids)
@@ -232,6 +243,12 @@ class Tokenizer(ABC):
     def _resize(self) -> int | None:
         """Adapt a copy to its new size. Return how many steps it keeps, unless that is all."""
 
+    def _with_record_cut(self, steps: int | None) -> Self:
+        """For a copy that has just been given another size."""
+        size = self.vocab_size
+        self.record = self.record and self.record.cut(size, largest=self.max_size, steps=steps)
+        return self
+
     def _steps_of(self, numbers: Int32s) -> Int32s:
         """The merges that made these tokens."""
         return numbers - self.alphabet.size
@@ -263,16 +280,6 @@ class Tokenizer(ABC):
 
     def _is_reserved(self, ids: Int32s) -> NDArray[np.bool]:
         return (ids >= self.reserved_ids.start) & (ids < self.reserved_ids.stop)
-
-    def _spell(self, ids: Int32s) -> tuple[Ragged, NDArray[np.bool], NDArray[np.bool]]:
-        is_reserved = self._is_reserved(ids)
-        spelled = self.alphabet.spell(self.symbols_of(ids[~is_reserved] - self.first_ordinary_id))
-        flags = np.zeros((2, len(ids)), np.bool)
-        flags[:, ~is_reserved] = spelled.continues_word, spelled.ends_word
-        texts = ragged_bytes(self.reserved.tokens)
-        ordinary_rows = len(texts) + np.cumsum(~is_reserved) - 1
-        rows = np.where(is_reserved, ids - self.reserved_ids.start, ordinary_rows)
-        return concatenate([texts, spelled.data]).take(rows), flags[0], flags[1]
 
     def _checked(self, ids: Iterable[int]) -> Int32s:
         listed = ids if isinstance(ids, np.ndarray) else list(ids)

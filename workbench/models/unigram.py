@@ -1,6 +1,6 @@
 """Unigram: each piece has a probability, and a word is split in its most probable way."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +73,11 @@ class Unigram(Tokenizer):
         scores: Floats = self._round_scores[self._round, self._kept].astype(np.float64)
         scores[: self.alphabet.first_mergeable] = np.nan
         return scores
+
+    def at_step(self, steps: int) -> Self:
+        """Rounds that were too large to keep give the largest that was."""
+        sizes = self.record.steps["size"] if self.record else [self.max_size]
+        return self.at_size(min(int(sizes[max(steps - 1, 0)]), self.max_size))
 
     def lattice_of(self, words: Ragged) -> tuple[Lattice, Ragged]:
         """In the tokens' numbers."""

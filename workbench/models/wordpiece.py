@@ -1,6 +1,7 @@
 """WordPiece: learned by merges, but encoded by the longest prefix that fits."""
 
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +63,19 @@ class WordPiece(Tokenizer):
     @property
     def step_sizes(self) -> Int64s:
         return self.min_size + self._survivors[: self._steps]
+
+    @property
+    def max_size(self) -> int:
+        return int(self.step_sizes.max(initial=self.min_size))
+
+    def at_step(self, steps: int) -> Self:
+        """Where pieces are dropped, several steps have one size."""
+        if steps == self._steps:
+            return self
+        other = copy(self)
+        other._keep(self.alphabet.size, steps)
+        other._ordinary_count = len(other._kept)
+        return other._with_record_cut(steps)
 
     def split_words(self, words: Ragged, variation: Variation | None) -> tuple[Ragged, Int32s]:
         return self.split_symbols(self.alphabet.symbols(words))

@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError, require_choice
 from workbench.models.reserved import Reserved
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
-from workbench.text.splits import UNICODE_VERSION, pattern_for
+from workbench.text.splits import SPLITS, UNICODE_VERSION, pattern_for
 from workbench.training import choices
 from workbench.training.choices import ALGORITHMS, NAMED_OPTIONS, PRESETS
 
@@ -125,14 +125,20 @@ class Settings:
             raise WorkbenchError(
                 "To seed from a vocabulary, name its tokenizer, and no other kind of seed pieces."
             )
+        unused = "prune_share" if self.pruning == "cutoff" else "cutoff"
+        if getattr(self, unused) != ALGORITHMS[self.algorithm].options.get(unused):
+            raise WorkbenchError(f"Pruning by {self.pruning} takes no {unused.replace('_', '-')}.")
         Pipeline(self.pattern, special_tokens=self.special_tokens)
 
 
 def _pattern(given: dict[str, Any], wanted: dict[str, Any], usual_split: str) -> str:
     if "pattern" not in given:
-        # A preset's digit grouping belongs to the preset's split.
-        digits = (given if "split" in given else wanted).get("digits")
-        return pattern_for(wanted.get("split", usual_split), digits)
+        split = require_choice("split", wanted.get("split", usual_split), SPLITS)
+        # Other options may have replaced the preset's split with one that has no such grouping.
+        inherited = (
+            wanted.get("digits") if wanted.get("digits") in SPLITS[split].groupings else None
+        )
+        return pattern_for(split, given.get("digits", inherited))
     if "split" in given or "digits" in given:
         raise WorkbenchError(
             "A pattern of your own replaces the split and its digit grouping. "

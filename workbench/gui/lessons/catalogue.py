@@ -13,7 +13,6 @@ class Lesson:
     corpus: str
     options: dict[str, Any] = field(default_factory=dict)
     sentence: str | None = None
-    subword_size: int = 0
 
 
 def read_lessons() -> list[Lesson]:

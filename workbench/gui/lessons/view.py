@@ -94,13 +94,13 @@ class LessonView(Card):
     def _fill(self) -> None:
         lesson = self._lesson
         is_comparison = lesson.sentence is not None
-        self.title.setText(lesson.title)
-        self.text.setText(lesson.text)
         self.corpus.setPlainText(lesson.corpus)
         self.sentence.setText(lesson.sentence or "")
         self.algorithm.setCurrentIndex(WALKABLE.index(lesson.options.get("algorithm", "bpe")))
         self.word_counts.setChecked(lesson.options.get("word_counts", False))
         self.sentence.setVisible(is_comparison)
+        self.title.setText(lesson.title)
+        self.text.setText(lesson.text)
         self._controls.setVisible(not is_comparison)
         self.words.setVisible(not is_comparison)
         self._enable()
@@ -111,10 +111,13 @@ class LessonView(Card):
         self._enable()
         text, kernels = self.corpus.toPlainText(), self._workspace.kernels
         if self._lesson.sentence is not None:
-            comparison = compare_units(text, self.sentence.text(), self._lesson.subword_size)
+            comparison = compare_units(text, self.sentence.text())
             self._trainer.replace(kernels.then(comparison), self._show_comparison, self._fail)
             return
         name = self.algorithm.currentData()
+        is_as_written = name == self._lesson.options["algorithm"]
+        self.title.setText(self._lesson.title if is_as_written else ALGORITHMS[name].label)
+        self.text.setText(self._lesson.text if is_as_written else ALGORITHMS[name].description)
         allowed = {"lowercase", *ALGORITHMS[name].options}
         options = {key: value for key, value in self._lesson.options.items() if key in allowed}
         options |= {"algorithm": name, "word_counts": self.word_counts.isChecked()}

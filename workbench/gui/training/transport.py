@@ -11,7 +11,6 @@ from workbench.gui.training.throttle import Throttle
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
 from workbench.jobs import Progress
-from workbench.kernels import Int64s
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus
 from workbench.project.experiments import Experiment
@@ -31,8 +30,7 @@ class Transport(QObject):
         self.throttle: Throttle | None = None
         """Present while something is running or paused."""
         self._pace: int | None = None
-        self._frames: Int64s = np.zeros(0, np.int64)
-        self._frame, self._owed = 0, 0.0
+        self._step, self._owed = 0, 0.0
         self._replay = QTimer(self, interval=_FRAME_MS)
         self._replay.timeout.connect(self._show_next_frame)
         self.worker.progressed.connect(self._show_progress)
@@ -71,11 +69,12 @@ class Transport(QObject):
     def play(self) -> None:
         """Replay the history from the slider's size, or from its start if that is the end."""
         workspace = self._workspace
-        if workspace.tokenizer and workspace.sized and self.throttle is None:
-            self._frames = _sizes_in_turn(workspace.tokenizer)
-            nearest = int(np.argmin(abs(self._frames - workspace.sized.vocab_size)))
-            self._frame = 0 if workspace.sized is workspace.tokenizer else nearest
-            workspace.set_size(int(self._frames[self._frame]))
+        tokenizer, sized = workspace.tokenizer, workspace.sized
+        if tokenizer and sized and self.throttle is None:
+            # Steps that led to sizes too large to keep have nothing to show.
+            unkept = int(np.count_nonzero(tokenizer.step_sizes > tokenizer.max_size))
+            self._step = unkept if sized is tokenizer else len(sized.step_sizes)
+            workspace.set_step(self._step)
             self._replay.start()
             self._set_throttle(Throttle(self._pace))
 
@@ -135,28 +134,22 @@ class Transport(QObject):
         self._workspace.end_run(None)
 
     def _show_next_frame(self) -> None:
-        last = len(self._frames) - 1
-        if self.throttle is None or self._frame == last:
-            self._end_replay()
+        tokenizer = self._workspace.tokenizer
+        if self.throttle is None or tokenizer is None:
             return
+        last, start = len(tokenizer.step_sizes), tokenizer.min_size
         # At full speed the marker crosses the plot's logarithmic axis evenly.
-        start = self._frames.min()
         growth = (1 + last / start) ** (1 / _FRAMES_AT_FULL_SPEED) - 1
-        self._owed = self._owed % 1 + (start + self._frame) * growth
-        self._frame = min(self._frame + self.throttle.take(int(self._owed)), last)
-        self._workspace.set_size(int(self._frames[self._frame]))
+        self._owed = self._owed % 1 + (start + self._step) * growth
+        steps = self.throttle.take(int(self._owed))
+        self._step += steps
+        if self._step >= last:
+            self._workspace.set_step(None)
+            self._end_replay()
+        elif steps:
+            self._workspace.set_step(self._step)
 
     def _end_replay(self) -> None:
         if self._replay.isActive():
             self._replay.stop()
             self._set_throttle(None)
-
-
-def _sizes_in_turn(tokenizer: Tokenizer) -> Int64s:
-    """From where training began, or from the largest size that is kept, to the tokenizer's own."""
-    sizes = tokenizer.step_sizes
-    is_growing = not len(sizes) or sizes[0] == tokenizer.min_size + 1
-    start = [tokenizer.min_size] if is_growing else []
-    all_sizes = np.concatenate([start, sizes, [tokenizer.vocab_size]]).astype(np.int64)
-    all_sizes = np.minimum(all_sizes, tokenizer.max_size)
-    return np.compress(np.diff(all_sizes, prepend=-1) != 0, all_sizes)
