@@ -85,7 +85,8 @@ def test_a_round_removes_the_pieces_of_least_loss():
 
 @pytest.mark.parametrize("pruning", ["least-probable", "cutoff"])
 def test_the_other_prunings_go_by_probability(pruning):
-    run = started(CORPUS, vocab_size=100, pruning=pruning, prune_share=0.4, cutoff=2e-4)
+    amount = {"cutoff": 2e-4} if pruning == "cutoff" else {"prune_share": 0.4}
+    run = started(CORPUS, vocab_size=100, pruning=pruning, **amount)
     before = {piece: score for piece, score in scores_of(run.snapshot()).items() if len(piece) > 1}
     limit = math.log(2e-4) if pruning == "cutoff" else np.quantile(list(before.values()), 0.39)
 
