@@ -1,6 +1,5 @@
 """Baselines without subwords: a token is a whole word, or one character."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -58,9 +57,7 @@ class Words(Tokenizer):
         return self._ordinary_count
 
     def _pieces(self, numbers: Int32s) -> list[str]:
-        data = self.alphabet.spell(self.symbols_of(numbers)).data
-        text = data.values.tobytes()
-        return [text[start:end].decode() for start, end in pairwise(data.bounds.tolist())]
+        return self.alphabet.spell(self.symbols_of(numbers)).data.texts()
 
 
 class Characters(Words):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,11 @@ class Ragged:
     def sums(self, numbers: NDArray[Any]) -> Int64s:
         """Add up `numbers`, which has one for each value, by row."""
         return np.diff(bounds_of(numbers)[self.bounds])
+
+    def texts(self) -> list[str]:
+        """Rows of UTF-8 as strings: the reverse of `ragged_bytes`."""
+        data = self.values.tobytes()
+        return [data[start:end].decode() for start, end in pairwise(self.bounds.tolist())]
 
     def take(self, rows: NDArray[np.integer]) -> "Ragged":
         """Copy the given rows, in that order."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -164,9 +163,7 @@ class UnigramTrainer(Trainer):
         return self._texts(gone)
 
     def _texts(self, pieces: np.ndarray) -> list[str]:
-        data = self.basis.alphabet.spell(self._state.pieces.take(pieces)).data
-        text = data.values.tobytes()
-        return [text[start:end].decode() for start, end in pairwise(data.bounds.tolist())]
+        return self.basis.alphabet.spell(self._state.pieces.take(pieces)).data.texts()
 
     def _keep_scores(self, state: Estimation, origins: Int32s) -> None:
         if (
