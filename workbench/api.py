@@ -1,21 +1,36 @@
 """The public functions. docs/reference.md describes their options."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
 from workbench.analysis import evaluation
 from workbench.analysis.evaluation import Evaluation
+from workbench.corpus.reading import Reading
+from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files, StrPath, blocks_of
 from workbench.errors import WorkbenchError
 from workbench.formats import exporting, loading
 from workbench.formats.exporting import ExportReport
 from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
-from workbench.text.blocks import Block
+from workbench.text.blocks import Block, check_weight
 from workbench.training import trainer
 from workbench.training.seeds import vocabulary_of
 from workbench.training.settings import Settings
+
+
+class ReadingOptions(TypedDict, total=False):
+    document: str | None
+    encoding: str
+    column: str | int | None
+    file_type: str | None
+    include: str | Iterable[str] | None
+    keep_line_ends: bool
+    skip_bad_rows: bool
+    sample: int | str | None
+    seed: int | None
 
 
 def train(
@@ -49,12 +64,13 @@ def train(
     word_counts: bool | None = None,
     seed_from: Tokenizer | None = None,
     held_out: float | None = None,
-    document: str | None = None,
-    encoding: str = "utf-8",
     threads: int | None = None,
     progress: bool = True,
+    **reading: Unpack[ReadingOptions],
 ) -> Tokenizer:
     """Train on files and folders, or on `texts`, an iterable of documents.
+
+    `files` may also map each path to its weight.
 
     An option left at `None` comes from the preset, or else has its default. If the corpus runs
     out before `vocab_size` is reached, the result is smaller and a warning says why.
@@ -88,7 +104,7 @@ def train(
         seed_vocabulary=vocabulary_of(seed_from) if seed_from else None,
         held_out=held_out,
     )
-    corpus = _corpus(files, texts, document, encoding)
+    corpus = _corpus(files, texts, reading)
     tokenizer = finish_with_bar(trainer.train(corpus, settings, threads=threads), show=progress)
     for warning in tokenizer.record.warnings if tokenizer.record else ():
         warnings.warn(warning, stacklevel=2)
@@ -100,13 +116,12 @@ def evaluate(
     files: StrPath | Iterable[StrPath] | None = None,
     *,
     texts: Iterable[str] | None = None,
-    document: str | None = None,
-    encoding: str = "utf-8",
     threads: int | None = None,
     progress: bool = True,
+    **reading: Unpack[ReadingOptions],
 ) -> Evaluation:
     """Count the tokens that files and folders, or `texts`, take."""
-    job = evaluation.evaluate(tokenizer, _corpus(files, texts, document, encoding), threads=threads)
+    job = evaluation.evaluate(tokenizer, _corpus(files, texts, reading), threads=threads)
     return finish_with_bar(job, show=progress)
 
 
@@ -137,13 +152,28 @@ def load(source: StrPath) -> Tokenizer:
 
 
 def _corpus(
-    files: StrPath | Iterable[StrPath] | None,
-    texts: Iterable[str] | None,
-    document: str | None,
-    encoding: str,
-) -> Iterable[Block]:
-    if files is not None and texts is None:
-        return Files(files, document=document, encoding=encoding)
+    files: StrPath | Iterable[StrPath] | None, texts: Iterable[str] | None, options: ReadingOptions
+) -> Iterator[Block]:
+    include, column = options.get("include") or (), options.get("column")
+    spelled: dict[str, Any] = {
+        "include": (include,) if isinstance(include, str) else tuple(include),
+        "column": None if column is None else str(column),
+    }
+    reading = Reading(**{**options, **spelled})
     if texts is not None and files is None:
-        return blocks_of([texts] if isinstance(texts, str) else texts)
+        blocks = blocks_of([texts] if isinstance(texts, str) else texts)
+        sampling = Sampling.from_options(reading.sample, reading.seed)
+        return sampling.draw(blocks) if sampling else blocks
+    if isinstance(files, Mapping) and files and texts is None:
+        return _weighted([(Files(path, reading), check_weight(it)) for path, it in files.items()])
+    if files is not None and texts is None:
+        return _weighted([(Files(files, reading), 1)])
     raise WorkbenchError("Give either files or texts.")
+
+
+def _weighted(corpora: Sequence[tuple[Files, int]]) -> Iterator[Block]:
+    for done, (files, weight) in enumerate(corpora):
+        for data, fraction, _ in files:
+            yield Block(data, fraction and (done + fraction) / len(corpora), weight)
+        if files.report.bad_rows:
+            warnings.warn(str(files.report), stacklevel=1)

@@ -16,6 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from workbench.gui.app import favour_the_gui_thread
+from workbench.gui.corpora.import_dialog import Request
 from workbench.gui.window import MainWindow
 from workbench.gui.workers import Worker
 
@@ -56,7 +57,7 @@ def main(corpus, home):
 
     print("| Work | Seconds | Longest wait, ms |\n|---|---|---|")
     report("Load the kernels")
-    window.corpora.add([corpus])
+    window.corpora.adder.start(Request((corpus,)))
     report("Import")
     for size in (32_000, 200_000):
         training.form.inputs["vocab_size"].set(size)

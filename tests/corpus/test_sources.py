@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import PROSE, any_text, in_blocks
-from workbench.corpus import compression, sources
-from workbench.corpus.decoding import UndecodableTextError, decode
+from workbench.corpus import compression, open_file
+from workbench.corpus.decoding import decode
 from workbench.corpus.documents import mark_documents
+from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.samples import SAMPLES
 from workbench.corpus.sources import Files, blocks_of
 from workbench.corpus.statistics import Sample, measure
@@ -52,7 +53,8 @@ def saved(folder, data, name="text.txt"):
 )
 @pytest.mark.parametrize("chunk", [1, 1 << 20])
 def test_files_as_people_save_them_read_alike(data, chunk, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "BLOCK_BYTES", chunk)
+    monkeypatch.setattr(open_file, "BLOCK_BYTES", chunk)
+    monkeypatch.setattr(open_file, "START_BYTES", max(chunk, 4))
     path = saved(tmp_path, data, "TEXT.TXT")
 
     assert documents(Files(path)) == LINES
@@ -60,7 +62,7 @@ def test_files_as_people_save_them_read_alike(data, chunk, tmp_path, monkeypatch
 
 
 def test_paragraphs_keep_the_blank_lines_after_them(tmp_path):
-    files = Files(saved(tmp_path, TEXT.encode()), document="Paragraph")
+    files = Files(saved(tmp_path, TEXT.encode()), Reading(document="Paragraph"))
 
     assert documents(files) == ["Café au lait\n\n \n", "second — part\nlast"]
 
@@ -84,21 +86,19 @@ def test_a_folder_is_read_in_order_without_hidden_and_binary_files(tmp_path):
     files = Files(tmp_path)
 
     assert documents(files) == ["a.md\nend", "b.txt\nend", "inner/c\nend"]
-    assert files.skipped == 4
+    assert files.report.unreadable_files == 4
 
 
 def test_undecodable_bytes_name_the_place_and_the_way_out(tmp_path):
     path = saved(tmp_path, f"one\r\ntwo\r\n{TEXT}".encode("cp1252"))
 
-    with pytest.raises(
-        UndecodableTextError, match=r"text.txt is not utf-8.*line 3.*0xE9.*--encoding"
-    ):
+    with pytest.raises(ReadingError, match=r"text.txt is not utf-8.*line 3.*0xE9.*--encoding"):
         documents(Files(path))
-    assert documents(Files(path, encoding="Windows-1252"))[2:] == LINES
+    assert documents(Files(path, Reading(encoding="Windows-1252")))[2:] == LINES
 
 
 def test_the_line_of_a_bad_byte_is_counted_across_chunks():
-    with pytest.raises(UndecodableTextError, match="line 4 "):
+    with pytest.raises(ReadingError, match="line 4 "):
         list(decode([b"one\ntwo\r", b"\nthree\n\xc3"], "utf-8", "file"))
 
 
@@ -116,7 +116,7 @@ def test_missing_and_empty_files_are_refused_by_name(tmp_path):
     with pytest.raises(WorkbenchError, match=r"corpus is empty.*text.txt"):
         documents(Files(saved(tmp_path, codecs.BOM_UTF8)))
     with pytest.raises(WorkbenchError, match="no encoding “klingon”"):
-        Files(tmp_path, encoding="klingon")
+        Files(tmp_path, Reading(encoding="klingon"))
 
 
 def test_texts_are_taken_as_they_are():

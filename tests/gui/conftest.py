@@ -40,7 +40,7 @@ def launch(qtbot, qapp, tmp_path):
 def user(launch, prose_file):
     """A window with a corpus, ready to train to size 400."""
     driver = launch()
-    driver.drop(prose_file)
+    driver.add(prose_file)
     driver.settle()
     driver.enter("vocab_size", "400")
     return driver

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import (
     QApplication,
     QFileDialog,
     QLineEdit,
-    QMenu,
     QMessageBox,
 )
 
+from workbench.gui.corpora.import_dialog import ImportDialog
 from workbench.gui.window import MainWindow
 from workbench.gui.workers import Worker
 
@@ -23,22 +23,26 @@ def cells(table):
     return [[model.index(r, c).data().strip() for c in columns] for r in range(model.rowCount())]
 
 
+def _plain(action):
+    return action.text().replace("&", "")
+
+
 class Driver:
     def __init__(self, qtbot, home, project):
         self.qtbot = qtbot
         self.window = MainWindow(home)
         self.workspace = self.window.workspace
         self.window.show()
-        self._activate()
+        self.activate()
         self.window.start(project)
 
-    def _activate(self):
+    def activate(self):
         """Offscreen, no window manager does this when a dialog closes."""
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)
 
     def shortcut(self, key):
-        self._activate()
+        self.activate()
         self.qtbot.keyClick(self.window, key)
 
     def wait(self, condition):
@@ -77,9 +81,14 @@ class Driver:
         assert button.isEnabled()
         self.qtbot.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
 
-    def menu(self, text):
-        actions = {a for menu in self.window.findChildren(QMenu) for a in menu.actions()}
-        found = next(a for a in actions if a.text().replace("&", "") == text)
+    def menu(self, text, title=None):
+        """An item of any menu in the bar, or of the one with this title."""
+        bar = [a for a in self.window.menuBar().actions() if title in (None, _plain(a))]
+        actions = [action for each in bar for action in each.menu().actions()]
+        actions += [
+            inner for action in actions if action.menu() for inner in action.menu().actions()
+        ]
+        found = next(action for action in actions if _plain(action) == text)
         assert found.isEnabled()
         found.trigger()
 
@@ -107,6 +116,14 @@ class Driver:
         self.type(self.window.size_bar.size_box, str(size))
         self.qtbot.keyClick(self.window.size_bar.size_box, Qt.Key.Key_Return)
         self.settle()
+
+    def add(self, *paths):
+        self.drop(*paths)
+        self.import_now()
+
+    def import_now(self):
+        self.press("Import", self.dialog(ImportDialog))
+        self.activate()
 
     def drop(self, *paths):
         data = QMimeData()

@@ -21,6 +21,8 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
 
     user.menu("Add Files…")
     user.pick_file(prose_file)
+    user.import_now()
+    user.settle()
     assert cells(window.corpora.table) == [["prose", f"{prose_file.stat().st_size / 1000:.1f} kB"]]
     assert window.corpora.preview.toPlainText().startswith(PROSE[0])
     prose_file.unlink()

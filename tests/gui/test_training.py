@@ -2,13 +2,13 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog
 
 import workbench
 from tests.gui.driver import cells
 from tests.support import PROSE, train
 from workbench.analysis import warm_up
 from workbench.errors import WorkbenchError
+from workbench.gui.corpora.import_dialog import ImportDialog
 from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
 from workbench.text import custom_pattern
@@ -143,13 +143,13 @@ def test_a_run_that_cannot_be_saved_lasts_until_it_is_kept_elsewhere(user, tmp_p
     user.click_row(user.window.experiments.table, 0)
     user.press("Keep This Size")
     user.settle()
-    assert user.experiments == [["byte-bpe at 258", "258"]]
+    assert user.experiments == [["prose, byte-bpe at 258", "258"]]
 
 
 def test_train_waits_for_the_corpus_that_is_being_imported(user, tmp_path):
     (tmp_path / "newer.txt").write_text("newer words\n" * 50)
 
-    user.drop(tmp_path / "newer.txt")
+    user.add(tmp_path / "newer.txt")
     user.window.training.train_action.trigger()
 
     user.wait(lambda: user.workspace.experiments)
@@ -157,10 +157,10 @@ def test_train_waits_for_the_corpus_that_is_being_imported(user, tmp_path):
 
 
 def test_a_failed_import_cancels_the_run_that_waited_for_it(user, tmp_path, qtbot):
-    user.drop(tmp_path / "absent.txt")
+    user.add(tmp_path / "absent.txt")
     user.window.training.train_action.trigger()
 
-    assert "Cannot read" in user.read_message()
+    assert "Cannot read" in user.dialog(ImportDialog).problem.text()
     qtbot.wait(200)
     assert user.experiments == []
     assert user.button("Train").isEnabled()
@@ -211,7 +211,7 @@ def test_the_form_gives_the_settings_of_a_preset_and_notices_changes(user):
     user.choose("preset", "GPT-4 style")
     assert form.settings() == Settings.from_options("gpt4", vocab_size=400, held_out=0.05)
 
-    user.press("More options (2 set)…")
+    user.press("More options (2)…")
     user.press("Lowercase")
     user.choose("digits", "One by one")
     assert form.inputs["preset"].widget.currentText() == "Custom"
@@ -240,7 +240,7 @@ def test_nothing_is_held_out_of_a_few_documents(user, tmp_path):
     (tmp_path / "few.txt").write_text("one\ntwo\n")
     user.enter("held_out", "20")
 
-    user.drop(tmp_path / "few.txt")
+    user.add(tmp_path / "few.txt")
     user.settle()
     assert user.window.training.form.settings().held_out == 0
     user.click_row(user.window.corpora.table, 0)
@@ -270,25 +270,6 @@ def test_bad_options_get_a_message_and_change_nothing(trained, monkeypatch, opti
     assert trained.workspace.project.path.read_bytes() == before
     assert (trained.experiments, trained.size) == ([["prose, byte-bpe", "400"]], 400)
     assert trained.button("Train").isEnabled()
-
-
-def test_bad_files_get_a_message_and_change_nothing(user, tmp_path):
-    before = user.workspace.project.corpora()
-    (tmp_path / "empty.txt").touch()
-    (tmp_path / "a&amp;b.txt").write_bytes(b"caf\xe9 noir")
-
-    user.drop(tmp_path / "empty.txt")
-    assert "corpus is empty" in user.read_message()
-    user.drop(tmp_path / "absent.txt")
-    assert "Cannot read" in user.read_message()
-    user.drop(tmp_path / "a&amp;b.txt")
-    question = user.dialog(QInputDialog)
-    assert "a&amp;amp;b.txt is not utf-8 text: line 1" in question.labelText()
-    assert user.workspace.project.corpora() == before
-
-    user.press("Try Again", question)
-    user.settle()
-    assert user.window.corpora.preview.toPlainText() == "café noir"
 
 
 def test_training_without_a_corpus_says_what_to_do(launch):

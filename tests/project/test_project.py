@@ -24,13 +24,6 @@ from workbench.training.choices import ALGORITHMS
 from workbench.training.settings import Settings
 
 
-@pytest.fixture
-def project(tmp_path):
-    # These characters mean something in a URL.
-    with Project.open(tmp_path / "new folder" / "a #%20 é.tokproj", create=True) as opened:
-        yield opened
-
-
 def execute(path, statement):
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         return connection.execute(statement).fetchall()

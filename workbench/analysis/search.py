@@ -40,6 +40,14 @@ def find_rows(count: int, spell: Callable[[Int32s], Spelled], query: str) -> Job
     return np.concatenate(found)
 
 
+def find_texts(texts: Ragged, query: str) -> Job[Int64s]:
+    def spell(rows: Int32s) -> Spelled:
+        unmarked = np.zeros(len(rows), np.bool)
+        return Spelled(texts.rows(int(rows[0]), int(rows[-1]) + 1).compact(), unmarked, unmarked)
+
+    return find_rows(len(texts), spell, query)
+
+
 def _with_marks(tokens: Spelled) -> Ragged:
     data, continues_word, ends_word = tokens
     places = np.append(data.bounds[1:][ends_word], data.bounds[:-1][continues_word])

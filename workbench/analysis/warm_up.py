@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from workbench.analysis.corpus_profile import analyse
 from workbench.analysis.segmentation import segment
 from workbench.corpus.sources import blocks_of
 from workbench.corpus.statistics import measure
@@ -17,6 +18,7 @@ _VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}
 def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     # First, because importing a corpus needs nothing else.
     yield from measure(blocks_of([_TEXT]))
+    yield from analyse(blocks_of([_TEXT]))
     for name in algorithms:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
         tokenizer = yield from train(blocks_of([_TEXT] * 2), settings)

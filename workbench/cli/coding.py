@@ -12,6 +12,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from workbench.cli import options, output
+from workbench.cli.reading import with_reading_options
+from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress
 from workbench.progress_bar import finish_with_bar
@@ -75,7 +77,7 @@ def encode(
                 yield [{field: getattr(split, field), "probability": p} for split, p in splits]
 
     def job() -> Job[None]:
-        for data, fraction in _whole_lines(path, encoding):
+        for data, fraction, _ in _whole_lines(path, encoding):
             for result in results(data):
                 print(json.dumps(result, ensure_ascii=False))
             sys.stdout.flush()
@@ -92,7 +94,7 @@ def decode(
 
     def job() -> Job[None]:
         number = 0
-        for data, fraction in _whole_lines(path, "utf-8"):
+        for data, fraction, _ in _whole_lines(path, "utf-8"):
             for line in data.split(DOCUMENT_END)[:-1]:
                 number += 1
                 try:
@@ -106,23 +108,24 @@ def decode(
     _finish_filter(job(), path)
 
 
+@with_reading_options
 def evaluate(
     source: options.TokenizerArgument,
     paths: options.FilesArgument,
     project: options.SourceProject = None,
-    document: options.Document = None,
-    encoding: options.TextEncoding = "utf-8",
     threads: options.Threads = None,
     as_json: options.AsJson = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Count the tokens that a corpus takes."""
     from workbench.analysis import evaluation
     from workbench.corpus.sources import Files
 
-    files = Files(paths, document=document, encoding=encoding)
+    files = Files(paths, reading)
     tokenizer = options.load_tokenizer(source, project)
     result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
-    output.remark_on_skipped(files)
+    output.remark_on_reading(files)
     output.print_figures(asdict(result), as_json=as_json)
 
 
@@ -148,12 +151,12 @@ def _whole_lines(path: Path | None, encoding: str) -> Iterator[Block]:
     if path is None or str(path) == "-":
         decoding.check_encoding(encoding)
         chunks = iter(partial(sys.stdin.buffer.read1, BLOCK_BYTES), b"")  # type: ignore[union-attr]
-        text = decoding.decode(chunks, encoding, "The input")
+        text = map(str.encode, decoding.decode(chunks, encoding, "The input"))
         blocks: Iterator[Block] = map(Block, documents.mark_documents(text, "line"))
     else:
-        blocks = sources.Files(path, document="line", encoding=encoding).parts()
+        blocks = sources.Files(path, Reading("line", encoding, file_type="text")).parts()
     waiting = bytearray()
-    for data, fraction in blocks:
+    for data, fraction, _ in blocks:
         lines, end, rest = data.replace(b"\n", b"").rpartition(DOCUMENT_END)
         if end:
             yield Block(b"".join([waiting, lines, end]), fraction)

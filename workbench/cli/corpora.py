@@ -1,43 +1,80 @@
 """`corpus` and `list`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from workbench.cli import options, output
+from workbench.cli.reading import with_reading_options
+from workbench.corpus.reading import Reading
+from workbench.errors import WorkbenchError
 from workbench.progress_bar import finish_with_bar
 
-_FIGURES = ("documents", "bytes", "words")
+if TYPE_CHECKING:
+    from workbench.analysis.corpus_profile import Profile
+    from workbench.corpus.sources import Files
 
 
+@with_reading_options
 def corpus(
-    paths: options.FilesArgument,
+    paths: options.OptionalFiles = None,
+    stored: Annotated[
+        str | None,
+        Option("--corpus", metavar="NAME", help="A corpus of the project, in place of files."),
+    ] = None,
     project: options.TargetProject = None,
     name: options.Name = None,
-    document: options.Document = None,
-    encoding: options.TextEncoding = "utf-8",
+    top: Annotated[
+        int, Option(metavar="N", min=0, help="How many words and characters to list.")
+    ] = 10,
     as_json: options.AsJson = False,
+    *,
+    reading: Reading,
 ) -> None:
-    """Measure a corpus, and add it to a project."""
+    """Analyse a corpus, and add it to a project."""
+    from workbench.analysis.corpus_profile import analyse
+    from workbench.cli.profile_output import print_profile
     from workbench.corpus.sources import Files
-    from workbench.corpus.statistics import measure
 
-    options.require_project(project, name=name)
-    files = Files(paths, document=document, encoding=encoding)
+    options.require_project(project, name=name, corpus=stored)
+    options.require_files_or_corpus(paths, stored, reading)
+    files = Files(paths, reading) if paths else None
     if project is None:
-        figures = _fields(finish_with_bar(measure(files)), *_FIGURES)
+        profile = finish_with_bar(analyse(files or ()))
     else:
-        from workbench.project.operations import add_corpus, created_if_needed
+        name, profile = _in_project(project, files or str(stored), name, reading)
+    if files:
+        output.remark(str(files.report))
+    print_profile(profile, name, files.report if files else None, top, as_json=as_json)
 
-        with created_if_needed(project) as opened:
-            given = name is not None
-            job = add_corpus(
-                opened, files, files.name if name is None else name, name_is_given=given
-            )
-            figures = _fields(finish_with_bar(job), "name", *_FIGURES)
-    output.remark_on_skipped(files)
-    output.print_figures(figures, as_json=as_json)
+
+def _in_project(
+    path: Path, source: "Files | str", name: str | None, reading: Reading
+) -> tuple[str, "Profile"]:
+    from workbench.corpus.sampling import Sampling
+    from workbench.project import operations
+    from workbench.project.profiles import profile_of
+    from workbench.project.project import Project
+
+    if isinstance(source, str):
+        project = Project.open(path)
+        kept = project.corpus(source)
+        if sampling := Sampling.from_options(reading.sample, reading.seed):
+            kept = finish_with_bar(operations.add_sample(project, kept, sampling, name))
+        elif name is not None:
+            raise WorkbenchError("--name names what is added: files, or a --sample of the corpus.")
+        return kept.name, finish_with_bar(profile_of(project.database, kept))
+    with operations.created_if_needed(path) as project:
+        job = operations.add_corpus(
+            project,
+            source,
+            source.name if name is None else name,
+            name_is_given=name is not None,
+            origin=source.origin,
+        )
+        kept = finish_with_bar(job)
+        return kept.name, finish_with_bar(profile_of(project.database, kept))
 
 
 def list_project(
@@ -45,18 +82,25 @@ def list_project(
     as_json: options.AsJson = False,
 ) -> None:
     """List a project's corpora and experiments."""
+    from workbench.project.experiments import recorded_runs
     from workbench.project.project import Project
 
     with Project.open(project) as opened:
         corpora, experiments = opened.corpora(), opened.experiments()
-    corpus_rows = [_fields(corpus, "name", *_FIGURES) for corpus in corpora]
+        runs = recorded_runs(opened.database) if as_json else {}
+    corpus_rows = [_fields(corpus, "name", "documents", "bytes", "words") for corpus in corpora]
     experiment_rows = [
         _fields(experiment, "name", "algorithm", "vocab_size", "bytes_per_token")
         for experiment in experiments
     ]
     if as_json:
+        for row, each in zip(corpus_rows, corpora, strict=True):
+            row |= _fields(each, "sha256", "origin", "note")
         for row, experiment in zip(experiment_rows, experiments, strict=True):
-            row["corpora"] = [corpus.name for corpus in experiment.corpora]
+            row |= _fields(experiment, "created", "program_version", "note")
+            row["corpora"] = [source.name for source in experiment.sources]
+            row["sources"] = [_fields(s, "name", "sha256", "weight") for s in experiment.sources]
+            row |= runs.get(experiment.id, {})
         output.print_json({"corpora": corpus_rows, "experiments": experiment_rows})
         return
     heading = ("Corpus", "Documents", "Bytes", "Words")

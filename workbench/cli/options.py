@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.models.tokenizer import Tokenizer
 
-FILES_HELP = "Text files, or folders of them."
+FILES_HELP = "Text files, tables, folders of them, or - for standard input."
 
+OptionalFiles = Annotated[list[Path] | None, Argument(metavar="FILE...", help=FILES_HELP)]
 FilesArgument = Annotated[list[Path], Argument(metavar="FILE...", help=FILES_HELP)]
 TokenizerArgument = Annotated[
     str,
@@ -31,12 +33,12 @@ TargetProject = Annotated[
     Option("--project", metavar="P", help="Store the result here; created if need be."),
 ]
 Name = Annotated[str | None, Option(metavar="N", help="Its name in the project.")]
-Document = Annotated[
-    str | None,
+StoredCorpora = Annotated[
+    list[str] | None,
     Option(
-        metavar="KIND",
-        help="What one document is: line (the default for a file), paragraph, "
-        "or file (the default for a folder).",
+        "--corpus",
+        metavar="NAME[:WEIGHT]",
+        help="A corpus of the project, in place of files. Repeatable.",
     ),
 ]
 TextEncoding = Annotated[
@@ -64,3 +66,12 @@ def require_project(project: Path | None, **options: object) -> None:
     for option, value in options.items():
         if project is None and value is not None:
             raise WorkbenchError(f"--{option} needs --project.")
+
+
+def require_files_or_corpus(paths: object, stored: object, reading: Reading) -> None:
+    if bool(paths) == bool(stored):
+        raise WorkbenchError("Give either files, or --corpus with --project.")
+    if stored and reading != Reading(sample=reading.sample, seed=reading.seed):
+        raise WorkbenchError(
+            "A project's corpus has been read already, so it takes no reading option but --sample."
+        )

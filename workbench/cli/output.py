@@ -13,9 +13,9 @@ def remark(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def remark_on_skipped(files: "Files") -> None:
-    if files.skipped:
-        remark(f"Skipped as hidden, linked or not text: {files.skipped:,}.")
+def remark_on_reading(files: "Files") -> None:
+    if not files.report.is_plain:
+        remark(str(files.report))
 
 
 def print_json(value: object) -> None:

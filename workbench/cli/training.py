@@ -1,21 +1,17 @@
-"""`train`."""
+"""The options of `train`."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
-from workbench.cli import options, output
-from workbench.cli.exporting import export_and_report
+from workbench.cli import options
+from workbench.cli.reading import with_reading_options
+from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
-from workbench.progress_bar import finish_with_bar
 from workbench.text.splits import DIGIT_GROUPS, SPLITS
 from workbench.training import choices
-
-if TYPE_CHECKING:
-    from workbench.models.tokenizer import Tokenizer
 
 
 def _one_of(names: Iterable[str], meaning: str) -> object:
@@ -37,13 +33,12 @@ def _parse_share(text: str) -> float:
         raise BadParameter(f"{text!r} is not a share such as 0.05 or 5%.") from error
 
 
+@with_reading_options
 def train(
-    paths: Annotated[
-        list[Path] | None, Argument(metavar="FILE...", help=options.FILES_HELP)
-    ] = None,
-    corpus: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="A corpus of the project, in place of files. Repeatable."),
+    paths: options.OptionalFiles = None,
+    corpus: options.StoredCorpora = None,
+    rerun: Annotated[
+        str | None, Option(metavar="NAME", help="Train an experiment of the project again.")
     ] = None,
     folder: Annotated[
         Path | None,
@@ -102,27 +97,20 @@ def train(
     word_counts: Annotated[
         bool, Option("--word-counts", help="Each line is a word and how often it occurs.")
     ] = False,
-    document: options.Document = None,
-    encoding: options.TextEncoding = "utf-8",
     threads: options.Threads = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Train a tokenizer."""
-    from workbench.corpus.sources import Files
-    from workbench.corpus.statistics import Sample
-    from workbench.formats.exporting import check_target, rehearse
-    from workbench.project import operations
-    from workbench.project.corpora import read_blocks
-    from workbench.training import trainer
+    from workbench.cli.runs import Run
     from workbench.training.seeds import vocabulary_of
     from workbench.training.settings import Settings
 
-    options.require_project(project, name=name, corpus=corpus)
-    if bool(paths) == bool(corpus):
-        raise WorkbenchError("Give either files to train on, or --corpus with --project.")
+    options.require_project(project, name=name, corpus=corpus, rerun=rerun)
     is_file = seed_from is not None and Path(seed_from).exists()
     seed = options.load_tokenizer(seed_from, None if is_file else project) if seed_from else None
-    settings = Settings.from_options(
-        preset,
+    given: dict[str, Any] = dict(  # noqa: C408
+        preset=preset,
         algorithm=algorithm,
         vocab_size=vocab_size,
         split=split,
@@ -150,47 +138,15 @@ def train(
         seed_vocabulary=vocabulary_of(seed) if seed else None,
         held_out=held_out,
     )
-    if settings.advice:
-        output.remark(f"Note: {settings.advice}")
-    files = Files(paths, document=document, encoding=encoding) if paths else None
-    if folder is not None:
-        check_target(folder, "huggingface", overwrite=overwrite)
-        finish_with_bar(rehearse(settings, "huggingface"))
-
-    sample = Sample()
-    experiment = None
-    with operations.created_if_needed(project) if project else nullcontext() as opened:
-        if opened and name is not None:
-            operations.check_experiment_name(opened, name)
-        if files and opened:
-            tokenizer, experiment = finish_with_bar(
-                operations.import_and_train(
-                    opened, sample.watch(files), files.name, settings, name=name, threads=threads
-                )
-            )
-        elif opened:
-            corpora = [opened.corpus(each) for each in corpus or ()]
-            blocks = sample.watch(read_blocks(opened.database, corpora))
-            tokenizer = finish_with_bar(trainer.train(blocks, settings, threads=threads))
-            experiment = operations.keep(opened, tokenizer, corpora, name)
-        else:
-            blocks = sample.watch(files or ())
-            tokenizer = finish_with_bar(trainer.train(blocks, settings, threads=threads))
-
-    if files:
-        output.remark_on_skipped(files)
-    _report(tokenizer, experiment.name if experiment else None)
-    if folder is not None:
-        export_and_report(tokenizer, folder, "huggingface", overwrite, sample.texts)
-    elif project is None:
-        output.remark("Nothing was saved: add -o DIR or --project P to keep the tokenizer.")
-
-
-def _report(tokenizer: "Tokenizer", experiment_name: str | None) -> None:
-    figures: dict[str, object] = {"experiment": experiment_name, "size": tokenizer.vocab_size}
-    if record := tokenizer.record:
-        text = ("training", "held-out")[record.judged_side]
-        figures |= {f"bytes per token ({text} text)": tokenizer.bytes_per_token}
-        for warning in record.warnings:
-            output.remark(f"Warning: {warning}")
-    output.print_figures(figures, as_json=False)
+    run = Run(project, name, folder, overwrite, threads)
+    if rerun is not None:
+        if paths or corpus or reading != Reading() or any(it is not None for it in given.values()):
+            raise WorkbenchError("--rerun repeats an experiment, so it takes no corpus or setting.")
+        run.again(rerun)
+        return
+    options.require_files_or_corpus(paths, corpus, reading)
+    settings = Settings.from_options(**given)
+    if paths:
+        run.on_files(paths, reading, settings)
+    else:
+        run.on_corpora(corpus or (), reading, settings)

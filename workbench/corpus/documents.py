@@ -6,12 +6,14 @@ import regex
 
 from workbench.text.blocks import DOCUMENT_END
 
-_BLANK_LINES = regex.compile(rb"(?<=[^ \t\n])[ \t]*+\n(?:[ \t]*+\n)++")
+_LONE_CR = regex.compile(rb"\r(?!\n)")
+_BLANK_LINES = regex.compile(rb"(?<=[^ \t\r\n])(?:[ \t]*+(?>\r\n?|\n)){2,}+")
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
-        yield chunk.replace(b"\n", b"\n" + DOCUMENT_END)
+        marked = chunk.replace(b"\n", b"\n" + DOCUMENT_END)
+        yield _LONE_CR.sub(_end_document, marked) if b"\r" in chunk else marked
 
 
 def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -19,7 +21,7 @@ def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
     # Whitespace at a chunk's end waits, because the next chunk may add blank lines to it.
     last_visible, waiting = b"", bytearray()
     for chunk in chunks:
-        body = chunk.rstrip(b" \t\n")
+        body = chunk.rstrip(b" \t\r\n")
         if body:
             marked = _BLANK_LINES.sub(_end_document, last_visible + waiting + body)
             yield marked[len(last_visible) :]
@@ -28,11 +30,11 @@ def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
     yield bytes(waiting)
 
 
-def _end_document(blank_lines: regex.Match[bytes]) -> bytes:
-    return blank_lines[0] + DOCUMENT_END
+def _end_document(ending: regex.Match[bytes]) -> bytes:
+    return ending[0] + DOCUMENT_END
 
 
-DOCUMENT_KINDS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
+_CUTTERS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
     "line": _lines,
     "paragraph": _paragraphs,
     "file": iter,
@@ -42,7 +44,7 @@ DOCUMENT_KINDS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
 def mark_documents(chunks: Iterable[bytes], kind: str) -> Iterator[bytes]:
     """Put a marker after each document of one file, whose UTF-8 comes in `chunks`."""
     last = DOCUMENT_END
-    for chunk in DOCUMENT_KINDS[kind](chunks):
+    for chunk in _CUTTERS[kind](chunks):
         if chunk:
             yield chunk
             last = chunk

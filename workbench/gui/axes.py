@@ -37,11 +37,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             ticks = [tick for tick in ticks if low <= tick <= high]
             if len(ticks) <= room:
                 break
-        return [(1, ticks)]
+        return [(1, ticks[:: math.ceil(max(len(ticks), 1) / (room + 1))])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_logarithmic:
-            return [f"{round(10**value):,}" for value in values]
+            numbers = (round(10**value) for value in values)
+            return [f"{it / 1e6:,g} M" if it >= 10**6 else f"{it:,}" for it in numbers]
         if max(map(abs, values), default=0) >= 1e6:
             return [f"{value / 1e6:,g} M" for value in values]
         return [f"{value:,g}" for value in values]

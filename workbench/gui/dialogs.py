@@ -1,15 +1,69 @@
-"""Messages and file choosers. None blocks its caller: answers arrive through callbacks."""
+"""Messages, forms and file choosers. None blocks its caller: answers arrive through callbacks."""
 
 import logging
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QMessageBox,
+    QWidget,
+)
 
 from workbench.errors import WorkbenchError
+from workbench.gui.widgets import column, label, row, tooltip
+from workbench.project.project import SUFFIX
 
 _log = logging.getLogger("workbench")
+
+
+class FormDialog(QDialog):
+    """If `submit` refuses what has been entered, the reason is shown and the dialog stays."""
+
+    def __init__(
+        self, parent: QWidget, title: str, verb: str, submit: Callable[[], object]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self._submit = submit
+        self.form = QFormLayout()
+        self.beside = column()
+        self.problem = label(style="advice", wrap=True)
+        self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.problem.hide()
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.submit_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.submit_button.setObjectName("primary")
+        sides = row(self.form, self.beside)
+        sides.setSpacing(16)
+        self.beside.setSpacing(6)
+        self.form.setSpacing(6)
+        self.setLayout(layout := column(sides, self.problem, buttons))
+        layout.setContentsMargins(12, 12, 12, 12)
+        layout.setSpacing(10)
+        self.submit_button.setDefault(True)
+        buttons.accepted.connect(self._try_to_submit)
+        buttons.rejected.connect(self.reject)
+
+    def add_row(self, text: str, widget: QWidget, tip: str) -> None:
+        self.form.addRow(text, widget)
+        widget.setToolTip(tooltip(tip))
+
+    def show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _try_to_submit(self) -> None:
+        try:
+            self._submit()
+        except WorkbenchError as error:
+            self.show_problem(str(error))
+        else:
+            self.accept()
 
 
 def open_once(dialog: QDialog) -> None:
@@ -57,4 +111,16 @@ def choose_paths(
     dialog.setFileMode(mode)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly, mode == QFileDialog.FileMode.Directory)
     dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
+    return dialog
+
+
+def choose_project(
+    parent: QWidget, title: str, then: Callable[[Path], object], *, saving: bool
+) -> QFileDialog:
+    mode = QFileDialog.FileMode.AnyFile if saving else QFileDialog.FileMode.ExistingFile
+    dialog = choose_paths(parent, title, mode, lambda paths: then(paths[0]))
+    dialog.setNameFilters([f"Tokenizer projects (*{SUFFIX})", "All files (*)"])
+    if saving:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(SUFFIX)
     return dialog

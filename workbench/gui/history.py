@@ -6,6 +6,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.analysis.histories import History, history_of
+from workbench.analysis.occurrences import Query, token_query
+from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.plots import SmallPlot
 from workbench.gui.tables import Column, Table
 from workbench.gui.theme import Theme
@@ -44,6 +46,7 @@ class HistoryPanel(QWidget):
         self.table.activated.connect(self._go_to)
         self.table.rows_chosen.connect(self._explain)
         self.search.textChanged.connect(self._start_over)
+        offer_row_lookup(self.table, workspace, self._query)
         workspace.selection_changed.connect(self._start_over)
         workspace.history_changed.connect(self._show_rows)
         workspace.size_changed.connect(self._show_size)
@@ -113,6 +116,15 @@ class HistoryPanel(QWidget):
     def _explain(self, rows: list[int]) -> None:
         if rows and self._history:
             self._workspace.step_chosen.emit(self._history, self._step(rows[0]))
+
+    def _query(self, row: int) -> Query | None:
+        """The step's token, as it was used when it was new. A round of pruning makes none."""
+        tokenizer = self._workspace.tokenizer
+        if tokenizer is None or not self.likelihood.isHidden():
+            return None
+        then = tokenizer.at_step(self._step(row) + 1)
+        ordinary = then.vocab_size - len(then.reserved.tokens)
+        return token_query(then, then.first_ordinary_id + ordinary - 1)
 
     def _step(self, row: int) -> int:
         return row if self._found is None else int(self._found[row])

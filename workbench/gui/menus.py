@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from workbench.analysis.curves import CURVES
 from workbench.gui import dialogs
+from workbench.gui.lookup import look_up_focused
 from workbench.gui.training.throttle import PACES
 from workbench.gui.widgets import action
 from workbench.version import VERSION
@@ -65,7 +66,6 @@ def build_menus(window: "MainWindow") -> None:
         "&File",
         [
             *(files.new_action, files.open_action, files.recent_menu, files.copy_action),
-            *(_SEPARATOR, *window.corpora.add_actions),
             *(_SEPARATOR, window.experiments.export_action),
             *(_SEPARATOR, action(window, "&Quit", window.close, "Ctrl+Q")),
         ],
@@ -78,6 +78,9 @@ def build_menus(window: "MainWindow") -> None:
                 for text, name in _EDITS.items()
             ),
             *(_SEPARATOR, window.history.find_action),
+            action(
+                window, "Show in C&orpus", lambda: look_up_focused(window.workspace), "Ctrl+Shift+F"
+            ),
         ],
     )
     add(
@@ -105,9 +108,18 @@ def build_menus(window: "MainWindow") -> None:
         ],
     )
     add(
+        "&Corpus",
+        [
+            *window.corpora.adder.actions,
+            *(_SEPARATOR, *window.corpora.item_actions),
+            *(_SEPARATOR, *window.corpus_view.menu_actions),
+        ],
+    )
+    add(
         "&Train",
         [
-            *(training.train_action, training.pause_action, training.step_action),
+            *(training.train_action, training.queue_action, training.sweep_action, _SEPARATOR),
+            *(training.pause_action, training.step_action),
             *(training.stop_action, training.play_action),
             one_of("P&ace", PACES, training.pace.get, training.pace.set),
             training.form.more_action,
@@ -115,6 +127,7 @@ def build_menus(window: "MainWindow") -> None:
             *(window.size_bar.keep_action, training.retrain_action),
         ],
     )
+    add("E&xperiment", window.experiments.managing.all)
     add("&Lessons", [*window.lesson.lesson_actions, _SEPARATOR, *window.lesson.step_actions])
     log = QUrl.fromLocalFile(str(window.log_path))
     add(

@@ -12,15 +12,15 @@ from workbench.gui.theme import current_theme
 
 
 class SmallPlot(pg.PlotWidget):  # type: ignore[misc]
-    def __init__(self, x_title: str, y_title: str, *, is_logarithmic: bool = False) -> None:
+    def __init__(self, x_title: str, y_title: str, *, logarithmic: str = "") -> None:
+        """`logarithmic` names the axes that are: x, y or both."""
         self._titles = {
-            Axis(side, is_logarithmic=is_logarithmic): title
-            for side, title in (("bottom", x_title), ("left", y_title))
+            Axis("bottom", is_logarithmic="x" in logarithmic): x_title,
+            Axis("left", is_logarithmic="y" in logarithmic): y_title,
         }
         super().__init__(
             axisItems={axis.orientation: axis for axis in self._titles}, enableMenu=False
         )
-        self._is_logarithmic = is_logarithmic
         self.setAccessibleName(f"{y_title} by {x_title.lower()}")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
@@ -31,19 +31,23 @@ class SmallPlot(pg.PlotWidget):  # type: ignore[misc]
         self._recolour()
 
     def show_line(self, x: Any, y: Any) -> None:
-        if self._is_logarithmic:
-            x, y = np.log10(x), np.log10(y)
-        self.line.setData(np.asarray(x, float), np.asarray(y, float))
+        self.line.setData(*self._positions(x, y), stepMode=None, fillLevel=None)
 
-    def show_bars(self, heights: Any) -> None:
-        """One for each whole number from 0 on."""
-        edges = np.arange(len(heights) + 1) - 0.5
-        self.line.setData(edges, np.asarray(heights, float), stepMode="center", fillLevel=0)
+    def show_bars(self, heights: Any, edges: Any = None) -> None:
+        """Without `edges`, one for each whole number from 0 on."""
+        edges = np.arange(len(heights) + 1) - 0.5 if edges is None else edges
+        self.line.setData(*self._positions(edges, heights), stepMode="center", fillLevel=0)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and "line" in vars(self):
             self._recolour()
+
+    def _positions(self, *values: Any) -> list[Any]:
+        pairs = zip(self._titles, values, strict=True)
+        return [
+            np.log10(it) if axis.is_logarithmic else np.asarray(it, float) for axis, it in pairs
+        ]
 
     def _recolour(self) -> None:
         theme = current_theme()

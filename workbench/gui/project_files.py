@@ -1,6 +1,5 @@
 """New, Open, Recent and Save a Copy."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from workbench.gui.widgets import action
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.project.operations import save_copy
-from workbench.project.project import SUFFIX
 
 _MOST_RECENT = 10
 
@@ -65,12 +63,16 @@ class ProjectFiles(QObject):
             else:
                 self._workspace.open_project(path, create=True)
 
-        dialog = self._chooser("New Project", create, saving=True)
+        dialog = dialogs.choose_project(self._window, "New Project", create, saving=True)
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialogs.open_once(dialog)
 
     def _open(self) -> None:
-        dialogs.open_once(self._chooser("Open Project", self._workspace.open_project, saving=False))
+        dialogs.open_once(
+            dialogs.choose_project(
+                self._window, "Open Project", self._workspace.open_project, saving=False
+            )
+        )
 
     def _copy(self) -> None:
         def copy(path: Path) -> None:
@@ -80,13 +82,4 @@ class ProjectFiles(QObject):
                     save_copy(project, path), lambda _: self._workspace.remarked.emit(remark)
                 )
 
-        dialogs.open_once(self._chooser("Save a Copy", copy, saving=True))
-
-    def _chooser(self, title: str, then: Callable[[Path], object], *, saving: bool) -> QFileDialog:
-        mode = QFileDialog.FileMode.AnyFile if saving else QFileDialog.FileMode.ExistingFile
-        dialog = dialogs.choose_paths(self._window, title, mode, lambda paths: then(paths[0]))
-        dialog.setNameFilters([f"Tokenizer projects (*{SUFFIX})", "All files (*)"])
-        if saving:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix(SUFFIX)
-        return dialog
+        dialogs.open_once(dialogs.choose_project(self._window, "Save a Copy", copy, saving=True))

@@ -121,14 +121,14 @@ class SizeBar(Card):
             # Unless it must be measured first, not even quitting cancels the write.
             complete = yield from measured(project, sized, selection.corpora)
             name = f"{source} at {sized.vocab_size:,}"
-            return keep(project, complete, selection.corpora, name), complete
+            return keep(project, complete, selection.sources, name), complete
 
         def show(kept: Experiment, complete: Tokenizer) -> None:
             if isinstance(selection, Run) and selection in workspace.unsaved:
                 workspace.unsaved.remove(selection)
             if workspace.project is project:
                 workspace.remarked.emit(f"Kept as “{kept.name}”.")
-                if workspace.selection is selection and selection is not workspace.run:
+                if workspace.selection == selection and selection is not workspace.run:
                     workspace.show(kept, complete)
                 workspace.refresh()
 

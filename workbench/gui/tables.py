@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.analysis.display import Section
@@ -34,6 +34,13 @@ class Column:
     text: Callable[[int], str]
     widest: str | None = None
     """For a column of figures, a text as wide as any. Other columns share the remaining room."""
+    leads_up: bool = False
+    """Its text runs on into the next column, so its end is what must be seen."""
+    is_accent: bool = False
+
+    @property
+    def is_flush_right(self) -> bool:
+        return bool(self.widest or self.leads_up) and not self.is_accent
 
 
 class Rows(QAbstractTableModel):
@@ -72,7 +79,7 @@ class Rows(QAbstractTableModel):
             return None
         if role == _ROLE.TextAlignmentRole:
             align = Qt.AlignmentFlag
-            side = align.AlignRight if self.columns[section].widest else align.AlignLeft
+            side = align.AlignRight if self.columns[section].is_flush_right else align.AlignLeft
             return side | align.AlignVCenter
         return self.columns[section].title if role == _ROLE.DisplayRole else None
 
@@ -145,6 +152,13 @@ class Table(QTableView):
         self.selectionModel().select(selection, flag.ClearAndSelect | flag.Rows)
         self._is_updating = False
 
+    def offer(self, actions: Sequence[QAction]) -> None:
+        """As its context menu. Their shortcuts work while it has the focus."""
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for each in actions:
+            each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self.addAction(each)
+
     def scroll_to_centre(self, row: int) -> None:
         # Rows that have just been added are not yet within the scroll bar's range.
         self.updateGeometries()
@@ -171,7 +185,7 @@ class Table(QTableView):
         ]
         # A common baseline: centring each text would let fallback fonts shift it.
         baseline = (height + metrics.ascent() - metrics.descent()) // 2
-        selected, first = self._selected_rows(), self.rowAt(area.top())
+        selected, first = self.selected_rows(), self.rowAt(area.top())
         for row in range(first, self.rows.rowCount()) if first >= 0 else ():
             top = self.rowViewportPosition(row)
             if top > area.bottom():
@@ -180,18 +194,19 @@ class Table(QTableView):
                 (theme.text, theme.selected) if row in selected else self.colours(row, theme)
             )
             painter.fillRect(0, top, self.viewport().width(), height, QColor(back))
-            painter.setPen(QColor(text))
             for column, (left, width) in zip(self.rows.columns, places, strict=True):
-                shown = metrics.elidedText(column.text(row), self.textElideMode(), width)
-                indent = width - metrics.horizontalAdvance(shown) if column.widest else 0
+                painter.setPen(QColor(theme.accent if column.is_accent else text))
+                elision = Qt.TextElideMode.ElideLeft if column.leads_up else self.textElideMode()
+                shown = metrics.elidedText(column.text(row), elision, width)
+                indent = width - metrics.horizontalAdvance(shown) if column.is_flush_right else 0
                 painter.drawText(left + indent, top + baseline, shown)
 
-    def _selected_rows(self) -> list[int]:
+    def selected_rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
     def _announce(self) -> None:
         if not self._is_updating:
-            self.rows_chosen.emit(self._selected_rows())
+            self.rows_chosen.emit(self.selected_rows())
 
 
 class SectionTable(Table):

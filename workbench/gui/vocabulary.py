@@ -11,8 +11,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from workbench.analysis.display import score_text, token_text
+from workbench.analysis.occurrences import Query, token_query
 from workbench.analysis.search import find_rows
 from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, describe
+from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.plots import SmallPlot
 from workbench.gui.status import JobStatus
 from workbench.gui.tables import Column, Table
@@ -67,7 +69,6 @@ class VocabularyView(Card):
         self._workspace = workspace
         self._worker = Worker(self)
         self._listing: _Listing | None = None
-        self._is_stale = False
         self.search = QLineEdit(placeholderText="Find a token", clearButtonEnabled=True)
         self.search.setMaxLength(200)
         self.unused = QCheckBox("Only unused")
@@ -85,7 +86,7 @@ class VocabularyView(Card):
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.lengths = SmallPlot("Token length (bytes)", "Tokens")
-        self.frequencies = SmallPlot("Rank", "Count", is_logarithmic=True)
+        self.frequencies = SmallPlot("Rank", "Count", logarithmic="xy")
         for plot in (self.lengths, self.frequencies):
             plot.setFixedHeight(10 * self.fontMetrics().height())
         status = row(self.summary, JobStatus(self._worker))
@@ -96,6 +97,7 @@ class VocabularyView(Card):
         self.search.textChanged.connect(self._update)
         self.unused.toggled.connect(self._update)
         header.sortIndicatorChanged.connect(self._update)
+        offer_row_lookup(self.table, workspace, self._query)
         workspace.selection_changed.connect(self._forget)
         workspace.corpora_selected.connect(self._follow_corpora)
         workspace.size_changed.connect(self._update)
@@ -105,6 +107,10 @@ class VocabularyView(Card):
 
     def _cell(self, text: Callable[[Vocabulary, int], str]) -> Callable[[int], str]:
         return lambda at: text(it.vocabulary, int(it.ids[at])) if (it := self._listing) else ""
+
+    def _query(self, at: int) -> Query | None:
+        listing = self._listing
+        return token_query(listing.vocabulary.tokenizer, int(listing.ids[at])) if listing else None
 
     def _follow_corpora(self) -> None:
         selection = self._workspace.selection
@@ -121,12 +127,12 @@ class VocabularyView(Card):
         self.frequencies.show_line([], [])
 
     def _update(self) -> None:
-        """Changes that come while a job runs wait for it, so even a large corpus keeps up."""
         workspace, known = self._workspace, self._listing
         project, selection, tokenizer = workspace.project, workspace.selection, workspace.sized
         self.table.empty_text = "" if tokenizer else "Press Train (F5) to get a vocabulary."
-        self._is_stale = self._worker.is_busy
-        if self._is_stale or not (project and selection and tokenizer and self.isVisible()):
+        if self._worker.defers(self._update):
+            return
+        if not (project and selection and tokenizer and self.isVisible()):
             return
         corpora = selection.corpora or tuple(workspace.selected_corpora)
         header, query, only_unused = (
@@ -176,5 +182,3 @@ class VocabularyView(Card):
             self.frequencies.show_line(ranks[: len(ranked)], ranked[ranks[: len(ranked)] - 1])
         lengths = listing.vocabulary.data.lengths[listing.ids]
         self.lengths.show_bars(np.bincount(np.minimum(lengths, _LONGEST_PLOTTED), minlength=1))
-        if self._is_stale:
-            self._update()

@@ -1,7 +1,7 @@
 """Building blocks that give the panels one look, and keep users' text from being read as HTML."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -12,6 +12,8 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
+    QPlainTextEdit,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -68,6 +70,32 @@ def button(for_action: QAction, style: str = "") -> QToolButton:
     return widget
 
 
+def menu_button(text: str, actions: Sequence[QAction], tip: str) -> QToolButton:
+    widget = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setText(text)
+    widget.setToolTip(tooltip(tip))
+    widget.setAccessibleName(tip)
+    menu = QMenu(widget)
+    menu.addActions(actions)
+    widget.setMenu(menu)
+    return widget
+
+
+def figure(value: QLabel, caption: str, tip: str) -> QBoxLayout:
+    """A large number above its meaning."""
+    meaning = label(caption, "muted")
+    for widget in (value, meaning):
+        widget.setToolTip(tooltip(tip))
+    pair = column(value, meaning)
+    pair.setSpacing(0)
+    return pair
+
+
+def typed_text(box: QPlainTextEdit) -> str:
+    # toPlainText() would turn no-break spaces into spaces.
+    return box.document().toRawText().replace("\u2029", "\n")
+
+
 def combo(labels: Mapping[str, str], name: str) -> QComboBox:
     """Each key is its item's data."""
     widget = QComboBox()
@@ -103,14 +131,3 @@ class Card(QFrame):
         self.setObjectName("card")
         layout.setContentsMargins(12, 8, 12, 8)
         self.setLayout(layout)
-
-
-def as_size(count: int) -> str:
-    for unit, size in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
-        if count >= size:
-            return f"{count / size:.1f} {unit}"
-    return f"{count} B"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,8 +8,9 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter, QTabWidget, QWidget
 
 from workbench.gui import dialogs
-from workbench.gui.corpora import CorporaPanel
-from workbench.gui.experiments import ExperimentsPanel
+from workbench.gui.corpora.panel import CorporaPanel
+from workbench.gui.corpus_view.view import CorpusView
+from workbench.gui.experiments.panel import ExperimentsPanel
 from workbench.gui.explanation.panel import ExplanationPanel
 from workbench.gui.history import HistoryPanel
 from workbench.gui.lessons.view import LessonView
@@ -22,7 +23,7 @@ from workbench.gui.status import JobStatus
 from workbench.gui.theme import apply_theme
 from workbench.gui.training.panel import TrainingPanel
 from workbench.gui.vocabulary import VocabularyView
-from workbench.gui.widgets import STRETCH, button, column, heading, label, row, tooltip
+from workbench.gui.widgets import STRETCH, column, heading, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.project.project import SUFFIX
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         self.explanation = ExplanationPanel(workspace)
         self.vocabulary = VocabularyView(workspace)
         self.lesson = LessonView(workspace)
+        self.corpus_view = CorpusView(workspace)
         self._lay_out()
         self._build_status_bar()
         build_menus(self)
@@ -76,7 +78,7 @@ class MainWindow(QMainWindow):
 
         def fill_if_empty() -> None:
             if not self.workspace.corpora:
-                self.corpora.add_samples()
+                self.corpora.adder.add_samples()
 
         def fall_back(error: BaseException) -> None:
             self.show_error(error)
@@ -123,7 +125,7 @@ class MainWindow(QMainWindow):
         if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
             self.workspace.open_project(paths[0])
         elif paths:
-            self.corpora.add(paths)
+            self.corpora.adder.offer_files(paths)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
@@ -148,8 +150,8 @@ class MainWindow(QMainWindow):
         transport.stop()
         workers = self.findChildren(Worker)
         for worker in workers:
-            # The run is left to save what it has learned.
-            if worker is not transport.worker:
+            # The run is left to save what it has learned, and changes are left to be written.
+            if worker not in (transport.worker, self.workspace.writer):
                 worker.cancel()
         for worker in workers:
             worker.shut_down()
@@ -164,10 +166,16 @@ class MainWindow(QMainWindow):
         self._splitter.addWidget(self.segmentation)
         self._splitter.addWidget(self.plot)
         self.tabs = QTabWidget()
-        views = {"Segment": self._splitter, "Vocabulary": self.vocabulary, "Lesson": self.lesson}
+        views = {
+            "Segment": self._splitter,
+            "Vocabulary": self.vocabulary,
+            "Lesson": self.lesson,
+            "Corpus": self.corpus_view,
+        }
         for title, view in views.items():
             self.tabs.addTab(view, title)
         self.lesson.opened.connect(lambda: self.tabs.setCurrentWidget(self.lesson))
+        self.corpus_view.opened.connect(lambda: self.tabs.setCurrentWidget(self.corpus_view))
         # A lesson has a tokenizer of its own, which the slider does not move.
         self.tabs.currentChanged.connect(lambda: self.size_bar.setHidden(self.lesson.isVisible()))
         centre = QWidget()
@@ -177,9 +185,9 @@ class MainWindow(QMainWindow):
         layout.setContentsMargins(0, 2, 0, 0)
         self.setCentralWidget(centre)
         self.docks = [
-            self._dock("Corpora", self.corpora, self.corpora.add_button),
+            self._dock("Corpora", self.corpora, *self.corpora.buttons),
             self._dock("Training", self.training),
-            self._dock("Experiments", self.experiments, button(self.experiments.export_action)),
+            self._dock("Experiments", self.experiments, *self.experiments.buttons),
             self._dock("History", self.history),
             self._dock("Why", self.explanation),
         ]
@@ -219,6 +227,7 @@ class MainWindow(QMainWindow):
         self.training_status = JobStatus(self.training.transport.worker)
         bar.addPermanentWidget(self.import_status)
         bar.addPermanentWidget(JobStatus(self.project_files.copier, stoppable=True))
+        bar.addPermanentWidget(JobStatus(self.workspace.tidier, stoppable=True))
         bar.addPermanentWidget(self.training_status)
         bar.addPermanentWidget(JobStatus(self.workspace.kernels))
 

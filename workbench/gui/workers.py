@@ -52,6 +52,7 @@ class Worker(QObject):
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="worker")
         self._tasks: list[_Task] = []
         self._reported: Progress | None = None
+        self._deferred: Callable[[], object] | None = None
         self._is_shut_down = False
         self._timer = QTimer(self, interval=_PROGRESS_INTERVAL_MS)
         self._timer.timeout.connect(self._report)
@@ -83,8 +84,18 @@ class Worker(QObject):
         self.cancel()
         self.enqueue(job, on_done, on_error)
 
+    def defers(self, update: Callable[[], object]) -> bool:
+        """While a job runs, put `update` off until it has been delivered.
+
+        A view that changes faster than it can be worked out then shows every so many states,
+        where cancelling each job for the next would show none.
+        """
+        self._deferred = update if self.is_busy else None
+        return self.is_busy
+
     def cancel(self) -> None:
         """Each job is closed when it next yields."""
+        self._deferred = None
         if self._tasks:
             for task in self._tasks:
                 task.cancelled = True
@@ -118,6 +129,9 @@ class Worker(QObject):
             task.on_error(error)
         else:
             task.on_done(future.result())
+        if self._deferred and not self.is_busy:
+            update, self._deferred = self._deferred, None
+            update()
 
 
 class KernelLoader(Worker):
@@ -135,6 +149,10 @@ class KernelLoader(Worker):
         while not self._ready[algorithm or list(ALGORITHMS)[-1]].wait(0.02):
             yield Progress("Waiting for the engine")
         return (yield from job)
+
+    def first(self, job: Job[T]) -> Job[T]:
+        """Wait for the kernels that every algorithm needs."""
+        return self.then(job, next(iter(ALGORITHMS)))
 
     def _load(self) -> Job[None]:
         from workbench.analysis.warm_up import warm_up

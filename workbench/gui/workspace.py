@@ -1,31 +1,47 @@
 """What the panels share: the open project, the selection and the size."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from workbench.gui.workers import KernelLoader, Worker, job_of
+from workbench.jobs import T
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus
+from workbench.project.database import Database
 from workbench.project.experiments import Experiment, load_experiment
-from workbench.project.operations import default_name
+from workbench.project.imports import sweep_up
+from workbench.project.plans import Plan
 from workbench.project.project import Project
 
 Contents = tuple[Project, list[Corpus], list[Experiment]]
+
+_REFRESH_DELAY_MS = 300
 
 
 @dataclass(eq=False)
 class Run:
     """A tokenizer that is being trained, or could not be saved."""
 
-    corpora: tuple[Corpus, ...]
-    target_size: int
+    plan: Plan
+    takes_stage: bool = True
+    """Whether it is shown as soon as it has something to show."""
+    is_stranded: bool = False
+    """Whether another project has been opened since."""
     tokenizer: Tokenizer | None = None
     """Absent while words are counted."""
     previous: "Experiment | Run | None" = None
     """What to show again if the run comes to nothing."""
+
+    @property
+    def sources(self) -> tuple[Corpus, ...]:
+        return self.plan.corpora
+
+    @property
+    def corpora(self) -> tuple[Corpus, ...]:
+        return () if self.is_stranded else self.sources
 
 
 class Workspace(QObject):
@@ -41,6 +57,9 @@ class Workspace(QObject):
     """A text, and a position in it."""
     step_chosen = Signal(object, object)
     """A history, and a step of it."""
+    sought = Signal(object)
+    """A query to show in the corpus, or `None` to ask for one."""
+    queue_changed = Signal()
     failed = Signal(object)
     remarked = Signal(str)
 
@@ -51,6 +70,9 @@ class Workspace(QObject):
         self.experiments: list[Experiment] = []
         self.selected_corpora: list[Corpus] = []
         self.run: Run | None = None
+        self.queue: list[Plan] = []
+        self.latest: Experiment | None = None
+        """What the last run was saved as."""
         self.unsaved: list[Run] = []
         """They outlast the project, so that they can be kept in another."""
         self.selection: Experiment | Run | None = None
@@ -61,6 +83,14 @@ class Workspace(QObject):
         self.kernels = KernelLoader(self)
         self.importer = Worker(self)
         self._opener, self._lister, self._loader = Worker(self), Worker(self), Worker(self)
+        self.writer = Worker(self)
+        """For short changes, which not even quitting cancels."""
+        self.tidier = Worker(self)
+        # Another program may change the project. One write is often followed by more.
+        self._watcher = QFileSystemWatcher(self)
+        self._soon = QTimer(self, singleShot=True, interval=_REFRESH_DELAY_MS)
+        self._watcher.fileChanged.connect(lambda: self._soon.isActive() or self._soon.start())
+        self._soon.timeout.connect(self._notice_changes)
 
     def open_project(
         self,
@@ -72,12 +102,14 @@ class Workspace(QObject):
     ) -> None:
         def switch(contents: Contents) -> None:
             was_importing = self.importer.is_busy
-            for worker in (self.importer, self._lister, self._loader):
+            for worker in (self.importer, self._lister, self._loader, self.tidier):
                 worker.cancel()
+            self._watch(contents[0].path)
+            self.selected_corpora, self.queue = [], []
             self.project, self.corpora, self.experiments = contents
             self.run = None
             for run in self.unsaved:
-                run.corpora = ()
+                run.is_stranded = True
             self.show(None, None)
             self.project_changed.emit()
             self.contents_changed.emit()
@@ -86,20 +118,73 @@ class Workspace(QObject):
                 self.select(self.experiments[-1])
             if was_importing:
                 self.remarked.emit("The import was stopped, because a project was opened.")
+            self.tidy()
             then()
 
         job = job_of(lambda: _contents(Project.open(path, create=create)))
         self._opener.replace(job, switch, on_error)
 
-    def refresh(self) -> None:
+    def refresh(self, on_error: Callable[[BaseException], object] | None = None) -> None:
         """List the project's contents again."""
+        if project := self.project:
+            self._lister.replace(job_of(lambda: _contents(project)), self._update, on_error)
 
-        def update(contents: Contents) -> None:
-            _, self.corpora, self.experiments = contents
-            self.contents_changed.emit()
+    def change(
+        self, write: Callable[[Database], T], then: Callable[[T], object] = lambda _: None
+    ) -> None:
+        def show(result: T) -> None:
+            if self.project is project:
+                self.refresh()
+                then(result)
 
         if project := self.project:
-            self._lister.replace(job_of(lambda: _contents(project)), update)
+            self.writer.enqueue(job_of(lambda: write(project.database)), show)
+
+    def tidy(self) -> None:
+        """Free the space of deleted corpora. If that fails, it is tried again another time."""
+        if self.project:
+            self.tidier.enqueue(sweep_up(self.project.database), _ignore, _ignore)
+
+    def enqueue(self, plans: Sequence[Plan]) -> None:
+        self.set_queue([*self.queue, *plans])
+
+    def set_queue(self, plans: Sequence[Plan]) -> None:
+        self.queue = list(plans)
+        self.queue_changed.emit()
+
+    def _watch(self, path: Path) -> None:
+        if self._watcher.files():
+            self._watcher.removePaths(self._watcher.files())
+        self._watcher.addPath(str(path))
+
+    def _notice_changes(self) -> None:
+        if any(worker.is_busy for worker in (self.importer, self.writer, self._lister)):
+            self._soon.start()
+        else:
+            self.refresh(_ignore)
+
+    def _update(self, contents: Contents) -> None:
+        """What is selected may have been renamed or deleted."""
+        _, self.corpora, self.experiments = contents
+        before = self.selected_corpora
+        self.selected_corpora = [
+            replace(corpus, weight=chosen.weight)
+            for chosen in before
+            for corpus in self.corpora
+            if corpus == chosen
+        ]
+        is_gone = isinstance(self.selection, Experiment) and self.selection not in self.experiments
+        self.selection = next((e for e in self.experiments if e == self.selection), self.selection)
+        self.contents_changed.emit()
+        if [*map(vars, before)] != [*map(vars, self.selected_corpora)]:
+            self.select_corpora(self.selected_corpora or self.corpora[:1])
+        if is_gone:
+            self._show_latest()
+
+    def _show_latest(self) -> None:
+        self.show(None, None)
+        if self.experiments:
+            self.select(self.experiments[-1])
 
     @property
     def is_awaiting_corpus(self) -> bool:
@@ -118,6 +203,11 @@ class Workspace(QObject):
         self.corpora_selected.emit()
 
     def select(self, item: Experiment | Run) -> None:
+        def fail(error: BaseException) -> None:
+            # It is selected all the same, so that it can be deleted.
+            self.show(item, None)
+            self.failed.emit(error)
+
         def show_loaded(tokenizer: Tokenizer | None) -> None:
             if item.corpora:
                 self.select_corpora(item.corpora)
@@ -127,7 +217,7 @@ class Workspace(QObject):
             show_loaded(item.tokenizer)
         elif project := self.project:
             job = job_of(lambda: load_experiment(project.database, item))
-            self._loader.replace(job, show_loaded)
+            self._loader.replace(job, show_loaded, fail)
 
     def show(
         self, item: Experiment | Run | None, tokenizer: Tokenizer | None, size: int | None = None
@@ -141,7 +231,7 @@ class Workspace(QObject):
 
     def begin_run(self, run: Run) -> None:
         """What is on show stays there until the run has something to show."""
-        self.run, run.previous = run, self.selection
+        self.run, run.previous, self.latest = run, self.selection, None
         self.contents_changed.emit()
 
     def extend_run(self, tokenizer: Tokenizer) -> None:
@@ -150,7 +240,7 @@ class Workspace(QObject):
         if run is None or run.tokenizer is tokenizer:
             return
         is_first, run.tokenizer = run.tokenizer is None, tokenizer
-        if is_first:
+        if is_first and (run.takes_stage or self.selection is run):
             self.show(run, tokenizer)
         elif self.selection is run:
             is_following = self.sized is self.tokenizer or (
@@ -163,18 +253,19 @@ class Workspace(QObject):
             if is_following:
                 self.size_changed.emit()
 
-    def end_run(self, saved: Experiment | None) -> None:
-        """Put the run's experiment in its place, or else just drop the run."""
+    def end_run(self, saved: Sequence[Experiment]) -> None:
+        """Put the run's experiments in its place, or else just drop the run."""
         run, self.run = self.run, None
-        if run and saved and saved not in self.experiments:
-            self.experiments = [*self.experiments, saved]
+        if run and saved:
+            self.experiments = [*self.experiments, *(e for e in saved if e not in self.experiments)]
+            self.latest = saved[-1]
         self.contents_changed.emit()
         if run and self.selection is run:
             if saved and self.sized:
-                self.show(saved, run.tokenizer, self.sized.vocab_size)
+                self.show(saved[-1], run.tokenizer, self.sized.vocab_size)
             else:
                 self.show(None, None)
-                if run.previous:
+                if run.previous in [*self.experiments, *self.unsaved] and run.previous:
                     self.select(run.previous)
         self.refresh()
 
@@ -182,10 +273,17 @@ class Workspace(QObject):
         """Keep a finished run that could not be saved."""
         run.tokenizer = tokenizer
         if run is not self.run:
-            run.corpora = ()
+            run.is_stranded = True
         self.run = None
         self.unsaved.append(run)
         self.contents_changed.emit()
+
+    def discard(self, unsaved: Run) -> None:
+        self.unsaved = [run for run in self.unsaved if run is not unsaved]
+        self.contents_changed.emit()
+        if self.selection is unsaved:
+            self._show_latest()
+        self.refresh(_ignore)
 
     def set_size(self, size: int) -> None:
         if self.tokenizer and self.sized:
@@ -202,15 +300,20 @@ class Workspace(QObject):
 
     @property
     def selection_name(self) -> str:
-        if isinstance(self.selection, Run) and self.tokenizer:
-            return default_name(self.tokenizer, self.selection.corpora)
-        return self.selection.name if isinstance(self.selection, Experiment) else ""
+        if isinstance(self.selection, Run):
+            return self.selection.plan.title
+        return self.selection.name if self.selection else ""
 
     @property
     def largest_size(self) -> int:
         """Where axes end: while training, at the size that is aimed for."""
-        target = self.selection.target_size if isinstance(self.selection, Run) else 0
+        selection = self.selection
+        target = selection.plan.settings.vocab_size if isinstance(selection, Run) else 0
         return max(target, self.tokenizer.max_size if self.tokenizer else 0)
+
+
+def _ignore(_: object) -> None:
+    pass
 
 
 def _nearest(tokenizer: Tokenizer, size: int) -> Tokenizer:

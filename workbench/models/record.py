@@ -24,6 +24,11 @@ class TrainingRecord:
     steps: dict[str, NDArray[Any]]
     """Columns with a row for each step of the history. The trainers say which they write."""
     seconds: float = 0
+    counting_seconds: float | None = None
+    """The part of `seconds` that went on reading and counting words."""
+    trained_to: int | None = None
+    """The size that the run aimed for, if this is another size of its history."""
+    was_stopped: bool = False
     shortfall: str | None = None
     """Why the vocabulary has another size than was asked for."""
 
@@ -50,6 +55,7 @@ class TrainingRecord:
         return replace(
             self,
             settings=self.settings | {"vocab_size": size},
+            trained_to=self.trained_to or self.settings["vocab_size"],
             sizes=self.sizes[:rows],
             tokens=self.tokens[:rows],
             unknown=self.unknown[:rows],

@@ -1,22 +1,39 @@
 """A project's SQLite file: opening, migrating, transactions and their errors."""
 
+import os
+import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
 from workbench.errors import WorkbenchError, file_errors
 from workbench.project.schema import APPLICATION_ID, FORMAT_VERSION
 
+_READ_ONLY = "it is read-only, or its folder is"
+_DAMAGED = "it is damaged"
 _CAUSES = {
     "SQLITE_NOTADB": "it is not a project file",
-    "SQLITE_CORRUPT": "it is damaged",
+    "SQLITE_CORRUPT": _DAMAGED,
     "SQLITE_FULL": "the disk is full",
-    "SQLITE_READONLY": "it is read-only",
+    "SQLITE_IOERR": "the disk is full, or could not be read or written",
+    "SQLITE_READONLY": _READ_ONLY,
     "SQLITE_BUSY": "another program keeps it locked",
     "SQLITE_CANTOPEN": "it is gone, or its folder is missing or closed to you",
 }
+
+
+class UnusableProjectError(WorkbenchError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"Cannot use the project {path}: {cause}.")
+        self.cause = cause
+
+
+class GarbledRowError(Exception):
+    """Raised inside a transaction, which reports it as damage."""
 
 
 class Database:
@@ -27,27 +44,33 @@ class Database:
 
     def __init__(self, path: Path, *, create: bool) -> None:
         self.path = path.absolute()
+        self._stand_in: TemporaryDirectory[str] | None = None
+        self._is_known_sound = False
         with file_errors("create" if create else "open", path):
             if create and not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.touch()
-            is_new = path.stat().st_size == 0
-        # In this mode SQLite does not create a file that has been moved away since.
-        url = sa.URL.create(
-            "sqlite", database=self.path.as_uri(), query={"mode": "rw", "uri": "true"}
-        )
-        # Left to itself, the driver would run schema changes outside our transactions.
-        arguments = {"isolation_level": None, "timeout": 30}
-        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments)
-        if (create and is_new) or self._version() < FORMAT_VERSION:
+                self._create()
+            is_empty = path.stat().st_size == 0
+        self._connect(self.path)
+        if create and is_empty:
             self._migrate()
+        elif self._version() < FORMAT_VERSION:
+            self._upgrade()
 
     def reading(self) -> AbstractContextManager[sa.Connection]:
         return self._transaction("BEGIN")
 
     def writing(self) -> AbstractContextManager[sa.Connection]:
+        if self._stand_in:
+            raise UnusableProjectError(self.path, _READ_ONLY)
+        self._require_sound()
         # Taking the lock first makes writers queue; upgrading a read lock would fail at once.
         return self._transaction("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE")
+
+    def require_writable(self) -> None:
+        """Refuse a long job before it starts, and not when its result is to be saved."""
+        with self.writing() as connection:
+            connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT_VERSION}")
+            connection.rollback()
 
     def copy_to(self, target: Path) -> None:
         """`target` must not exist."""
@@ -56,6 +79,50 @@ class Database:
 
     def damaged(self, what: str) -> WorkbenchError:
         return WorkbenchError(f"The project {self.path} is damaged: {what} cannot be read.")
+
+    def _connect(self, path: Path) -> None:
+        # In this mode SQLite does not create a file that has been moved away since.
+        url = sa.URL.create("sqlite", database=path.as_uri(), query={"mode": "rw", "uri": "true"})
+        # Left to itself, the driver would run schema changes outside our transactions.
+        arguments = {"isolation_level": None, "timeout": 30}
+        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments)
+
+    def _create(self) -> None:
+        """The file appears whole, so a crash leaves a project or nothing."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(".new", ".", self.path.parent) as staging:
+            new = Path(staging, "project")
+            new.touch()
+            self._connect(new)
+            self._migrate()
+            try:
+                # Unlike renaming, this never replaces what another program has just made.
+                os.link(new, self.path)
+            except OSError:
+                if not self.path.exists():
+                    new.rename(self.path)
+
+    def _upgrade(self) -> None:
+        """A read-only file of an older format is read through an upgraded copy."""
+        self._require_sound()
+        try:
+            self._migrate()
+        except UnusableProjectError as error:
+            if error.cause != _READ_ONLY:
+                raise
+            self._stand_in = TemporaryDirectory()
+            weakref.finalize(self, self._stand_in.cleanup)
+            self.copy_to(copy := Path(self._stand_in.name, "project"))
+            self._connect(copy)
+            self._migrate()
+
+    def _require_sound(self) -> None:
+        """Writing to a damaged file could overwrite what is still to be rescued."""
+        if not self._is_known_sound:
+            with self.reading() as connection:
+                if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                    raise UnusableProjectError(self.path, _DAMAGED)
+            self._is_known_sound = True
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[sa.Connection]:
@@ -66,15 +133,17 @@ class Database:
                 yield connection
         except sa.exc.DBAPIError as error:
             code = "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])
-            cause = _CAUSES.get(code, error.orig)
-            raise WorkbenchError(f"Cannot use the project {self.path}: {cause}.") from error
+            cause = _CAUSES.get(code, f"{_DAMAGED} ({error.orig})")
+            raise UnusableProjectError(self.path, cause) from error
+        except (GarbledRowError, JSONDecodeError, UnicodeDecodeError) as error:
+            raise UnusableProjectError(self.path, _DAMAGED) from error
 
     def _version(self) -> int:
         with self.reading() as connection:
             application = connection.exec_driver_sql("PRAGMA application_id").scalar_one()
             version: int = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
         if application != APPLICATION_ID:
-            raise WorkbenchError(f"Cannot use the project {self.path}: it is not a project file.")
+            raise UnusableProjectError(self.path, _CAUSES["SQLITE_NOTADB"])
         if version > FORMAT_VERSION:
             raise WorkbenchError(
                 f"{self.path} was saved by a newer Tokenizer Workbench (format {version}; this "
@@ -83,7 +152,7 @@ class Database:
         return version
 
     def _migrate(self) -> None:
-        from alembic import command, config
+        from alembic import command, config, util
 
         settings = config.Config()
         settings.set_main_option("script_location", "workbench.project:migrations")
@@ -91,7 +160,10 @@ class Database:
         # SQLite alters a table by replacing it, which would delete the rows that depend on it.
         with self._transaction("PRAGMA auto_vacuum = FULL", "BEGIN IMMEDIATE") as connection:
             settings.attributes["connection"] = connection
-            command.upgrade(settings, str(FORMAT_VERSION))
+            try:
+                command.upgrade(settings, str(FORMAT_VERSION))
+            except util.CommandError as error:
+                raise self.damaged("its format's number") from error
             if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise self.damaged("a link between its tables")
             connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -1,23 +1,19 @@
 """Experiments in a project: a tokenizer, with its settings, history and results."""
 
-import io
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
-from zipfile import BadZipFile
 
-import numpy as np
 import sqlalchemy as sa
 
-from workbench.corpus.compression import compress
 from workbench.errors import WorkbenchError
 from workbench.models.alphabets import ByteAlphabet, CharacterAlphabet
 from workbench.models.record import TrainingRecord
 from workbench.models.reserved import Reserved
 from workbench.models.tokenizer import Basis, Tokenizer
-from workbench.project import names, schema
-from workbench.project.corpora import Corpus, list_corpora, unpack
+from workbench.project import archives, names, schema
+from workbench.project.corpora import Corpus, Source, list_corpora
 from workbench.project.database import Database
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
@@ -27,54 +23,97 @@ from workbench.version import VERSION
 
 _RECORD_ARRAYS = ("sizes", "tokens", "unknown")
 _STEP = "steps."
-_LARGEST_ARRAYS_BYTES = 1 << 30
+_RESULTS = ("seconds", "counting_seconds", "trained_to", "was_stopped", "shortfall")
 
 
 @dataclass(frozen=True)
 class Experiment:
-    name: str
+    """It stays equal to itself when it is renamed or annotated, or loses a corpus."""
+
+    name: str = field(compare=False)
     algorithm: str
     vocab_size: int
     bytes_per_token: float | None
     """On the held-out text, or on the training text if none was held out."""
-    corpora: tuple[Corpus, ...]
-    """Those of the project that it was trained on."""
     created: str
+    program_version: str = field(repr=False)
+    note: str = field(repr=False, compare=False)
+    sources: tuple[Source, ...] = field(repr=False, compare=False)
+    """What it was trained on. Those that the project still has are of the class `Corpus`."""
     id: int = field(repr=False)
 
+    @property
+    def corpora(self) -> tuple[Corpus, ...]:
+        """All its sources, or none if any has been deleted."""
+        present = tuple(source for source in self.sources if isinstance(source, Corpus))
+        return present if len(present) == len(self.sources) else ()
 
-def list_experiments(connection: sa.Connection) -> list[Experiment]:
-    corpus_with_id = {corpus.id: corpus for corpus in list_corpora(connection)}
-    corpora = defaultdict(list)
-    links = schema.experiment_corpora
+
+def list_experiments(connection: sa.Connection, only: int | None = None) -> list[Experiment]:
+    corpora = list_corpora(connection)
+    with_id = {corpus.id: corpus for corpus in corpora}
+    with_hash = {corpus.sha256: corpus for corpus in corpora}
+    sources: dict[int, list[Source]] = defaultdict(list)
+    links, table = schema.experiment_corpora, schema.experiments
     for link in connection.execute(links.select().order_by(links.c.position)):
-        corpora[link.experiment_id].append(corpus_with_id[link.corpus_id])
-    listed = ("id", "name", "algorithm", "vocab_size", "bytes_per_token", "created")
-    rows = connection.execute(sa.select(*(schema.experiments.c[c] for c in listed)).order_by("id"))
-    return [Experiment(**row._asdict(), corpora=tuple(corpora[row.id])) for row in rows]
+        # The same text, imported again, stands in for a corpus that was deleted.
+        corpus = with_id.get(link.corpus_id) or with_hash.get(link.sha256)
+        source = corpus or Source(link.name, link.sha256)
+        sources[link.experiment_id].append(replace(source, weight=link.weight))
+    listed = (table.c[each.name] for each in fields(Experiment) if each.name in table.c)
+    query = sa.select(*listed).order_by(table.c.id)
+    rows = connection.execute(query if only is None else query.filter_by(id=only))
+    return [Experiment(**row._asdict(), sources=tuple(sources[row.id])) for row in rows]
+
+
+def recorded_runs(database: Database) -> dict[int, dict[str, Any]]:
+    """Each experiment's settings and timings, by its id, without loading any tokenizer."""
+    columns = schema.experiments.c
+    with database.reading() as connection:
+        rows = connection.execute(sa.select(columns.id, columns.settings, columns.results)).all()
+    timings = ("seconds", "counting_seconds")
+    return {
+        row.id: {"settings": row.settings}
+        | {name: (row.results or {}).get(name) for name in timings}
+        for row in rows
+    }
 
 
 def add_experiment(
     connection: sa.Connection,
     name: str,
     tokenizer: Tokenizer,
-    corpora: Sequence[Corpus],
+    sources: Sequence[Source],
     *,
     name_is_given: bool,
 ) -> Experiment:
-    listed: dict[str, Any] = {
-        "name": names.free_name(connection, schema.experiments, name, numbered=not name_is_given),
+    """The sources may be another project's corpora."""
+    row = _pack(tokenizer) | {
         "algorithm": tokenizer.algorithm,
         "vocab_size": tokenizer.vocab_size,
         "bytes_per_token": tokenizer.bytes_per_token,
         "created": names.now(),
+        "program_version": VERSION,
     }
-    row = listed | _pack(tokenizer) | {"program_version": VERSION}
-    experiment_id = connection.execute(schema.experiments.insert().values(row)).lastrowid
-    for position, corpus in enumerate(corpora):
-        link = {"experiment_id": experiment_id, "position": position, "corpus_id": corpus.id}
-        connection.execute(schema.experiment_corpora.insert().values(link))
-    return Experiment(**listed, corpora=tuple(corpora), id=experiment_id)
+    name = names.free_name(connection, schema.experiments, name, numbered=not name_is_given)
+    return _insert(connection, row | {"name": name}, sources)
+
+
+def duplicate_experiment(database: Database, experiment: Experiment) -> Experiment:
+    with database.writing() as connection:
+        row = _row(connection, experiment)._asdict()
+        name = names.free_name(connection, schema.experiments, f"{row['name']} copy", numbered=True)
+        return _insert(connection, row | {"id": None, "name": name}, experiment.sources)
+
+
+def delete_experiment(database: Database, experiment: Experiment) -> None:
+    with database.writing() as connection:
+        connection.execute(schema.experiments.delete().filter_by(id=experiment.id))
+
+
+def describe_experiment(database: Database, experiment: Experiment, name: str, note: str) -> None:
+    with database.writing() as connection:
+        names.describe(connection, schema.experiments, experiment.id, name, note)
 
 
 def load_experiment(database: Database, experiment: Experiment) -> Tokenizer:
@@ -84,11 +123,36 @@ def load_experiment(database: Database, experiment: Experiment) -> Tokenizer:
             "lacks. Upgrade the program to open it."
         )
     with database.reading() as connection:
-        row = connection.execute(schema.experiments.select().filter_by(id=experiment.id)).one()
+        row = _row(connection, experiment)
     try:
-        return _unpack(row, unpack(database, row.arrays, _LARGEST_ARRAYS_BYTES, row.name))
-    except (ValueError, LookupError, TypeError, EOFError, BadZipFile) as error:
+        return _unpack(row, archives.unpack_arrays(row.arrays))
+    except (ValueError, LookupError, TypeError) as error:
         raise database.damaged(f"“{experiment.name}”") from error
+
+
+def _row(connection: sa.Connection, experiment: Experiment) -> sa.Row[Any]:
+    row = connection.execute(schema.experiments.select().filter_by(id=experiment.id)).first()
+    if row is None:
+        raise names.deleted(experiment.name)
+    return row
+
+
+def _insert(
+    connection: sa.Connection, row: dict[str, Any], sources: Sequence[Source]
+) -> Experiment:
+    experiment_id = connection.execute(schema.experiments.insert().values(row)).lastrowid
+    present = list_corpora(connection)
+    for position, source in enumerate(sources):
+        link = schema.experiment_corpora.insert().values(
+            experiment_id=experiment_id,
+            position=position,
+            corpus_id=next((corpus.id for corpus in present if corpus == source), None),
+            name=source.name,
+            sha256=source.sha256,
+            weight=source.weight,
+        )
+        connection.execute(link)
+    return list_experiments(connection, only=experiment_id)[0]
 
 
 def _pack(tokenizer: Tokenizer) -> dict[str, Any]:
@@ -102,18 +166,12 @@ def _pack(tokenizer: Tokenizer) -> dict[str, Any]:
         arrays |= {name: getattr(record, name) for name in _RECORD_ARRAYS}
         arrays |= {_STEP + name: column for name, column in record.steps.items()}
         row["settings"] = record.settings
-        row["results"] = {
-            "totals": [asdict(side) for side in record.totals],
-            "seconds": record.seconds,
-            "shortfall": record.shortfall,
-        }
-    archive = io.BytesIO()
-    np.savez(archive, **arrays)  # type: ignore[arg-type]
-    return row | {"arrays": compress(archive.getvalue())}
+        row["results"] = {name: getattr(record, name) for name in _RESULTS}
+        row["results"]["totals"] = [asdict(side) for side in record.totals]
+    return row | {"arrays": archives.pack_arrays(arrays)}
 
 
-def _unpack(row: Any, archive: bytes) -> Tokenizer:
-    arrays = dict(np.load(io.BytesIO(archive), allow_pickle=False))
+def _unpack(row: Any, arrays: dict[str, Any]) -> Tokenizer:
     record = None
     if row.results is not None:
         training, held_out = (TextTotals(**side) for side in row.results["totals"])
@@ -122,8 +180,7 @@ def _unpack(row: Any, archive: bytes) -> Tokenizer:
             settings=row.settings,
             totals=(training, held_out),
             steps={name.removeprefix(_STEP): arrays.pop(name) for name in steps},
-            seconds=row.results["seconds"],
-            shortfall=row.results["shortfall"],
+            **{name: row.results[name] for name in _RESULTS if name in row.results},
             **{name: arrays.pop(name) for name in _RECORD_ARRAYS},
         )
     stored, characters = row.model["pipeline"], row.model["alphabet"]

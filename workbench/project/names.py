@@ -37,6 +37,21 @@ def free_name(connection: sa.Connection, table: sa.Table, name: str, *, numbered
     return next(other for number in count(2) if (other := f"{name} ({number})") not in taken)
 
 
+def describe(connection: sa.Connection, table: sa.Table, item: int, name: str, note: str) -> None:
+    """Rename and annotate."""
+    to_utf8(note)
+    old_name = connection.scalar(sa.select(table.c.name).filter_by(id=item))
+    if old_name is None:
+        raise deleted(name)
+    if name != old_name:
+        free_name(connection, table, name, numbered=False)
+    connection.execute(table.update().filter_by(id=item).values(name=name, note=note))
+
+
+def deleted(name: str) -> WorkbenchError:
+    return WorkbenchError(f"“{name}” has been deleted from the project meanwhile.")
+
+
 def find(kind: str, name: str, items: Sequence[Item]) -> Item:
     for item in items:
         if item.name == name:

@@ -3,22 +3,25 @@
 One that fails or is cancelled leaves the project as it was.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from workbench.corpus.sampling import Sampling
 from workbench.corpus.statistics import Sample
 from workbench.errors import WorkbenchError, file_errors
 from workbench.jobs import Job, Progress
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import names, schema
-from workbench.project.corpora import Corpus, importing, read_blocks
+from workbench.project.corpora import Corpus, Source, describe_corpus, read_blocks
 from workbench.project.experiments import Experiment, add_experiment
+from workbench.project.imports import importing, sweep_up
 from workbench.project.project import Project
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting import WordTable, count_words
-from workbench.training.measuring import count_tokens
+from workbench.training.measuring import with_figures
 from workbench.training.settings import Settings
 from workbench.training.trainer import train
 
@@ -36,14 +39,56 @@ def created_if_needed(path: Path) -> Iterator[Project]:
             raise
 
 
+class NotSavedError(WorkbenchError):
+    """A run has finished, but the project could not take it."""
+
+    def __init__(self, error: WorkbenchError, tokenizer: Tokenizer) -> None:
+        super().__init__(str(error))
+        self.tokenizer = tokenizer
+
+
 def add_corpus(
-    project: Project, blocks: Iterable[Block], name: str, *, name_is_given: bool = False
+    project: Project,
+    blocks: Iterable[Block],
+    name: str,
+    *,
+    name_is_given: bool = False,
+    origin: Callable[[], str] = str,
 ) -> Job[Corpus]:
+    """`origin` is asked, once all has been read, where the text came from."""
+    yield from sweep_up(project.database)
     with importing(project.database) as incoming:
         for block in incoming.store(blocks):
             yield Progress("Importing", block.fraction)
         with project.database.writing() as connection:
-            return incoming.complete(connection, name, name_is_given=name_is_given)
+            return incoming.complete(connection, name, origin(), name_is_given=name_is_given)
+
+
+def add_sample(
+    project: Project, corpus: Corpus, sampling: Sampling, name: str | None = None
+) -> Job[Corpus]:
+    """A corpus that is no larger than the sample stands for itself."""
+    if corpus.bytes <= sampling.size:
+        return corpus
+    sample = yield from add_corpus(
+        project,
+        sampling.draw(read_blocks(project.database, [corpus])),
+        name or sampling.name_for(corpus.name),
+        name_is_given=name is not None,
+        origin=lambda: sampling.describe(f"“{corpus.name}”"),
+    )
+    return replace(sample, weight=corpus.weight)
+
+
+def duplicate_corpus(project: Project, corpus: Corpus) -> Job[Corpus]:
+    with project.database.reading() as connection:
+        name = names.free_name(connection, schema.corpora, f"{corpus.name} copy", numbered=True)
+    blocks = read_blocks(project.database, [corpus])
+    copy = yield from add_corpus(
+        project, blocks, name, name_is_given=True, origin=lambda: corpus.origin
+    )
+    describe_corpus(project.database, copy, name, corpus.note)
+    return replace(copy, note=corpus.note)
 
 
 def check_experiment_name(project: Project, name: str) -> None:
@@ -53,22 +98,31 @@ def check_experiment_name(project: Project, name: str) -> None:
 
 
 def keep(
-    project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus], name: str | None = None
+    project: Project, tokenizer: Tokenizer, corpora: Sequence[Source], name: str | None = None
 ) -> Experiment:
     """Store an experiment. If its name has been taken meanwhile, it gets a number."""
+    name = name or default_name(tokenizer.algorithm, corpora)
+    return keep_all(project, {name: tokenizer}, corpora)[0]
+
+
+def keep_all(
+    project: Project, tokenizers: Mapping[str, Tokenizer], corpora: Sequence[Source]
+) -> list[Experiment]:
+    """All of them, or none."""
     with project.database.writing() as connection:
-        name = name or default_name(tokenizer, corpora)
-        return add_experiment(connection, name, tokenizer, corpora, name_is_given=False)
+        return [
+            add_experiment(connection, name, tokenizer, corpora, name_is_given=False)
+            for name, tokenizer in tokenizers.items()
+        ]
 
 
 def measured(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> Job[Tokenizer]:
-    """The tokenizer with its figures at its own size, which training may not have measured."""
+    """The corpora are counted only if the figures at this size are lacking."""
     record = tokenizer.record
     if record is None or not corpora or tokenizer.vocab_size in record.sizes:
         return tokenizer
     table = yield from word_table(project, tokenizer, corpora)
-    counts = yield from count_tokens(tokenizer, table, "Measuring")
-    return tokenizer.with_record(record.with_measurement(tokenizer.vocab_size, *counts))
+    return (yield from with_figures(tokenizer, table))
 
 
 def word_table(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> Job[WordTable]:
@@ -86,22 +140,32 @@ def import_and_train(
     *,
     name: str | None,
     threads: int | None,
+    origin: Callable[[], str] = str,
 ) -> Job[tuple[Tokenizer, Experiment]]:
     """Read the text once for both, and store the corpus and the experiment together."""
+    yield from sweep_up(project.database)
     with importing(project.database) as incoming:
         tokenizer = yield from train(incoming.store(blocks), settings, threads=threads)
-        with project.database.writing() as connection:
-            corpora = [incoming.complete(connection, corpus_name, name_is_given=False)]
-            name = name or default_name(tokenizer, corpora)
+        with saving(tokenizer), project.database.writing() as connection:
+            corpora = [incoming.complete(connection, corpus_name, origin(), name_is_given=False)]
+            name = name or default_name(tokenizer.algorithm, corpora)
             experiment = add_experiment(connection, name, tokenizer, corpora, name_is_given=False)
     return tokenizer, experiment
 
 
-def default_name(tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> str:
+@contextmanager
+def saving(tokenizer: Tokenizer) -> Iterator[None]:
+    try:
+        yield
+    except WorkbenchError as error:
+        raise NotSavedError(error, tokenizer) from error
+
+
+def default_name(algorithm: str, corpora: Sequence[Source]) -> str:
     if not corpora:
-        return tokenizer.algorithm
+        return algorithm
     more = f" + {len(corpora) - 1}" if len(corpora) > 1 else ""
-    return f"{corpora[0].name}{more}, {tokenizer.algorithm}"
+    return f"{corpora[0].name}{more}, {algorithm}"
 
 
 def sample_of(project: Project, corpora: Sequence[Corpus]) -> Job[list[str]]:

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 APPLICATION_ID = int.from_bytes(b"TokW")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # Named constraints can be altered by later migrations.
 metadata = sa.MetaData(
@@ -18,11 +18,13 @@ corpora = sa.Table(
     "corpora",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    # A corpus is complete once it has a name. Until then it is being imported, and is not listed.
+    # A corpus is complete once it has a name. Without one it is on its way in or out, and unlisted.
     sa.Column("name", sa.Text, unique=True),
     sa.Column("created", sa.Text, nullable=False),
     sa.Column("sha256", sa.Text),
     sa.Column("totals", sa.JSON),
+    sa.Column("origin", sa.Text, nullable=False, server_default=""),
+    sa.Column("note", sa.Text, nullable=False, server_default=""),
     sqlite_autoincrement=True,
 )
 
@@ -32,6 +34,13 @@ blocks = sa.Table(
     sa.Column("corpus_id", sa.ForeignKey("corpora.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+profiles = sa.Table(
+    "profiles",
+    metadata,
+    sa.Column("corpus_id", sa.ForeignKey("corpora.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("arrays", sa.LargeBinary, nullable=False),
 )
 
 experiments = sa.Table(
@@ -44,6 +53,7 @@ experiments = sa.Table(
     sa.Column("algorithm", sa.Text, nullable=False),
     sa.Column("vocab_size", sa.Integer, nullable=False),
     sa.Column("bytes_per_token", sa.Float),
+    sa.Column("note", sa.Text, nullable=False, server_default=""),
     sa.Column("model", sa.JSON, nullable=False),
     sa.Column("settings", sa.JSON(none_as_null=True)),
     sa.Column("results", sa.JSON(none_as_null=True)),
@@ -59,5 +69,9 @@ experiment_corpora = sa.Table(
         "experiment_id", sa.ForeignKey("experiments.id", ondelete="CASCADE"), primary_key=True
     ),
     sa.Column("position", sa.Integer, primary_key=True),
-    sa.Column("corpus_id", sa.ForeignKey("corpora.id"), nullable=False),
+    # The name and the hash outlast the corpus.
+    sa.Column("corpus_id", sa.ForeignKey("corpora.id", ondelete="SET NULL")),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("sha256", sa.Text, nullable=False),
+    sa.Column("weight", sa.Integer, nullable=False),
 )

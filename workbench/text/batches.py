@@ -8,7 +8,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.kernels import Bytes, Int64s, kernel
 from workbench.text import word_counts
-from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.blocks import DOCUMENT_END, Block, in_parts
 from workbench.text.pipeline import Pipeline
 
 TRAINING, HELD_OUT = 0, 1
@@ -17,6 +17,8 @@ HASHED_BYTES = 1 << 16
 """So much of a document decides its side, which lets longer ones stream."""
 LONGEST_UNCUT_BYTES = 1 << 29
 
+_SMALL_PART_BYTES = 1 << 16
+"""Python code takes long over a whole block, and the window would have to wait."""
 _END_BYTE = DOCUMENT_END[0]
 _CR, _LF = b"\r\n"
 
@@ -27,8 +29,8 @@ class Batch(NamedTuple):
     inherited_side: int | None
     """The first document's side, if it began in an earlier batch."""
     fraction: float | None
-    weights: Int64s | None = None
-    """How many times each document counts, if not once."""
+    weights: Int64s | int = 1
+    """How many times each document counts."""
 
     def sides(self) -> Bytes:
         """The side of each document, and of what follows the last one's end."""
@@ -46,7 +48,9 @@ def batches(blocks: Iterable[Block], pipeline: Pipeline, held_out: float) -> Ite
     """Yield batches that end with a document or, inside a long one, between two words."""
     waiting = bytearray()
     inherited_side = None
-    for data, fraction in blocks if pipeline.is_compiled else _in_small_parts(blocks):
+    for data, fraction, weight in (
+        blocks if pipeline.is_compiled else in_parts(blocks, _SMALL_PART_BYTES)
+    ):
         cut = data.rfind(DOCUMENT_END) + 1
         inside_document = not cut and len(waiting) > HASHED_BYTES
         if inside_document:
@@ -61,7 +65,7 @@ def batches(blocks: Iterable[Block], pipeline: Pipeline, held_out: float) -> Ite
             # An empty batch lets the caller report progress, and stop.
             yield Batch(b"", held_out, None, fraction)
             continue
-        batch = Batch(b"".join([waiting, data[:cut]]), held_out, inherited_side, fraction)
+        batch = Batch(b"".join([waiting, data[:cut]]), held_out, inherited_side, fraction, weight)
         yield batch
         inherited_side = int(batch.sides()[-1]) if inside_document else None
         waiting = bytearray(data[cut:])
@@ -70,24 +74,12 @@ def batches(blocks: Iterable[Block], pipeline: Pipeline, held_out: float) -> Ite
 def counted_lines(blocks: Iterable[Block]) -> Iterator[Batch]:
     """Yield batches of the words of "word count" lines, each weighted by its count."""
     rest = b""
-    for data, fraction in _in_small_parts(blocks):
+    for data, fraction, weight in in_parts(blocks, _SMALL_PART_BYTES):
         lines, _, rest = (rest + data).replace(DOCUMENT_END, b"\n").rpartition(b"\n")
         if len(rest) > word_counts.LONGEST_LINE_BYTES:
             raise WorkbenchError("A line is over 16 MB long, so these are not word counts.")
-        words, counts = word_counts.parse(lines)
+        words, counts = word_counts.parse(lines, weight)
         yield Batch(words, 0, None, fraction, counts)
-
-
-def _in_small_parts(blocks: Iterable[Block], size: int = 1 << 16) -> Iterator[Block]:
-    """Python code takes long over a whole block, and the window would have to wait."""
-    for data, fraction in blocks:
-        start = 0
-        while start < max(len(data), 1):
-            end = start + size
-            while end < len(data) and data[end] & 0xC0 == 0x80:
-                end += 1
-            yield Block(data[start:end], fraction)
-            start = end
 
 
 @kernel

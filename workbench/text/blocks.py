@@ -3,7 +3,8 @@
 The markers are bytes that UTF-8 never uses, so no text can be mistaken for one.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from numbers import Integral
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
@@ -17,6 +18,7 @@ MARKERS = DOCUMENT_END + SPECIAL_TOKEN + DROPPED
 LOWEST_MARKER = min(MARKERS)
 
 BLOCK_BYTES = 1 << 20
+LARGEST_WEIGHT = 1_000_000
 
 
 class Block(NamedTuple):
@@ -25,6 +27,33 @@ class Block(NamedTuple):
     data: bytes
     fraction: float | None = None
     """How much of the corpus has been read with this block, if that is known."""
+    weight: int = 1
+    """How many times its documents count. It changes only between documents."""
+
+
+def in_parts(blocks: Iterable[Block], size: int) -> Iterator[Block]:
+    """Cut each block, between characters, into parts of about `size` bytes."""
+    for data, fraction, weight in blocks:
+        start = 0
+        while start < max(len(data), 1):
+            end = character_start(data, start + size)
+            yield Block(data[start:end], fraction, weight)
+            start = end
+
+
+def character_start(data: bytes, position: int) -> int:
+    """The first place from `position` on that is not inside a character."""
+    while position < len(data) and data[position] & 0xC0 == 0x80:
+        position += 1
+    return position
+
+
+def check_weight(weight: object) -> int:
+    if not (isinstance(weight, Integral) and 1 <= int(weight) <= LARGEST_WEIGHT):
+        raise WorkbenchError(
+            f"A weight is a whole number from 1 to {LARGEST_WEIGHT:,}, not {weight}."
+        )
+    return int(weight)
 
 
 def to_utf8(text: str) -> bytes:

@@ -15,7 +15,7 @@ from workbench.jobs import Job, Progress
 from workbench.kernels import Bytes, Int32s, Int64s, kernel, with_room
 from workbench.text import scanner
 from workbench.text.batches import Batch, batches, counted_lines
-from workbench.text.blocks import MARKERS, Block
+from workbench.text.blocks import MARKERS, SPECIAL_TOKEN, Block
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
 from workbench.text.totals import TextTotals
@@ -118,10 +118,15 @@ class _Tally:
     def add_batch(self, batch: Batch, number: int, pipeline: Pipeline) -> None:
         sides = batch.sides()
         continued = batch.inherited_side is not None
-        weights = np.ones(len(sides), np.int64) if batch.weights is None else batch.weights
+        weights = np.full(len(sides), batch.weights, np.int64)
         self.totals += scanner.totals(batch.data, sides, weights, starts_inside_word=continued)
         marked, found = pipeline.cut_special_tokens(batch.data)
-        self._specials.update(found)
+        if found:
+            text = np.frombuffer(marked, np.uint8)
+            is_special = text[text >= SPECIAL_TOKEN[0]] == SPECIAL_TOKEN[0]
+            documents = np.cumsum(~is_special)[is_special]
+            for token, weight in zip(found, weights[documents].tolist(), strict=True):
+                self._specials[token] += weight
         numbers = self._number(pipeline.split(marked, continued=continued))
         _count(numbers, sides, weights, number << 32, self._counts)
 

@@ -19,13 +19,19 @@ def split(data: bytes, rule: Neighbours) -> Ragged:
 
 
 @cache
-def script_numbers() -> NDArray[np.uint16]:
-    """For each letter, one more than its script's place in `SCRIPTS`; 0 for other characters."""
+def character_scripts() -> NDArray[np.uint16]:
+    """For each character, one more than its script's place in `SCRIPTS`, or else 0."""
     numbers = np.zeros(unicode.CODE_POINTS, np.uint16)
     assigned, characters = unicode.assigned_characters()
     for run in regex.finditer("|".join(rf"(\p{{{name}}}+)" for name in SCRIPTS), characters):
         numbers[assigned[run.start() : run.end()]] = run.lastindex or 0
-    return numbers * (scanner.class_table({1: r"\p{L}"}, 0)[: len(numbers)])
+    return numbers
+
+
+@cache
+def script_numbers() -> NDArray[np.uint16]:
+    """The same for letters, and 0 for other characters."""
+    return character_scripts() * scanner.class_table({1: r"\p{L}"}, 0)[: unicode.CODE_POINTS]
 
 
 @cache

@@ -24,6 +24,8 @@ class Algorithm:
     """Those that it has besides the common ones, with their defaults."""
     has_split: bool = True
     """Whether the split makes any difference to it."""
+    serves_smaller_sizes: bool = True
+    """Whether each smaller size of its history is what a run to that size would give."""
 
     @property
     def model_class(self) -> Any:
@@ -104,6 +106,7 @@ ALGORITHMS = {
             "prune_share": 0.25,
             "cutoff": 1e-5,
         },
+        serves_smaller_sizes=False,
     ),
     "word": Algorithm(
         label="Whole words",

@@ -23,3 +23,12 @@ def count_tokens(tokenizer: Tokenizer, table: WordTable, stage: str) -> Job[tupl
         unknown += unknown_by_word @ weights
         yield Progress(stage, done)
     return tokens, unknown
+
+
+def with_figures(tokenizer: Tokenizer, table: WordTable) -> Job[Tokenizer]:
+    """The tokenizer with its figures at its own size, which training may not have measured."""
+    record = tokenizer.record
+    if record is None or tokenizer.vocab_size in record.sizes:
+        return tokenizer
+    counts = yield from count_tokens(tokenizer, table, "Measuring")
+    return tokenizer.with_record(record.with_measurement(tokenizer.vocab_size, *counts))

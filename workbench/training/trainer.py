@@ -28,6 +28,7 @@ class Trainer(ABC):
     def __init__(self, table: WordTable, settings: Settings) -> None:
         self.table = table
         self.settings = settings
+        self.counting_seconds = 0.0
         self._seconds = 0.0
 
     @abstractmethod
@@ -62,13 +63,17 @@ class Trainer(ABC):
         elif size < wanted:
             shortfall = f"The corpus ran out {reached}: {self._exhausted()}."
         assert tokenizer.record is not None
-        return tokenizer.with_record(
-            replace(tokenizer.record, seconds=self._seconds, shortfall=shortfall)
+        record = replace(
+            tokenizer.record,
+            seconds=self.counting_seconds + self._seconds,
+            counting_seconds=self.counting_seconds,
+            was_stopped=not was_finished,
+            shortfall=shortfall,
         )
+        return tokenizer.with_record(record)
 
-    def timed(self, job: Job[T], *, already: float = 0) -> Job[T]:
+    def timed(self, job: Job[T]) -> Job[T]:
         """Count the job's time as training. Pauses between its steps do not count."""
-        self._seconds += already
         with closing(job):
             while True:
                 started = time.perf_counter()
@@ -123,7 +128,8 @@ def prepare(
             "Hold out nothing, or read smaller documents, such as lines."
         )
     trainer: Trainer = ALGORITHMS[settings.algorithm].trainer_class(table, settings)
-    yield from trainer.timed(trainer.set_up(), already=time.perf_counter() - started)
+    trainer.counting_seconds = time.perf_counter() - started
+    yield from trainer.timed(trainer.set_up())
     return trainer
 
 

@@ -3,21 +3,23 @@
 from PySide6.QtWidgets import QHBoxLayout
 
 from workbench.analysis.display import token_text
+from workbench.analysis.occurrences import Query, token_query
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.errors import WorkbenchError
-from workbench.gui.segmentation.editor import TokenEditor, group_spans
+from workbench.gui.lookup import offer_lookup, offer_row_lookup
 from workbench.gui.segmentation.variations import VariationBar
 from workbench.gui.tables import Column, Table
+from workbench.gui.token_editor import TokenEditor, group_spans
 from workbench.gui.widgets import (
     STRETCH,
     Card,
     action,
     button,
     column,
+    figure,
     heading,
     label,
     row,
-    tooltip,
 )
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
@@ -43,7 +45,6 @@ class SegmentationPanel(Card):
         super().__init__()
         self._workspace = workspace
         self._worker = Worker(self)
-        self._is_stale = False
         self._is_edited = False
         self.segmentation: Segmentation | None = None
         self.editor = TokenEditor()
@@ -77,12 +78,8 @@ class SegmentationPanel(Card):
         self.figures = {name: label("–", "figure") for name in _FIGURES}
         totals = QHBoxLayout()
         totals.setSpacing(22)
-        for name, figure in self.figures.items():
-            caption = label(name, "muted")
-            for widget in (figure, caption):
-                widget.setToolTip(tooltip(_FIGURES[name]))
-            totals.addLayout(pair := column(figure, caption))
-            pair.setSpacing(0)
+        for name, value in self.figures.items():
+            totals.addLayout(figure(value, name, _FIGURES[name]))
         totals.addStretch()
         toggles = (button(self.whitespace_action), button(self.list_action))
         self.lay_out(
@@ -99,6 +96,8 @@ class SegmentationPanel(Card):
         self.editor.cursorPositionChanged.connect(self._follow_cursor)
         self.variations.changed.connect(self._update)
         self.tokens.rows_chosen.connect(self._mark)
+        offer_lookup(self.editor, workspace, lambda: self.editor.query(self.segmentation))
+        offer_row_lookup(self.tokens, workspace, self._query)
         workspace.selection_changed.connect(self._worker.cancel)
         workspace.size_changed.connect(self._update)
         self._update()
@@ -108,13 +107,11 @@ class SegmentationPanel(Card):
         self._update()
 
     def _update(self) -> None:
-        """Changes that come while a job runs wait for it, so even a long text keeps up."""
-        self._is_stale = self._worker.is_busy
         tokenizer = self._workspace.sized
         self.variations.offer(tokenizer.variations if tokenizer else ())
         if tokenizer is None:
             self._clear("Press Train (F5), and this text will be shown as tokens.")
-        elif not self._is_stale:
+        elif not self._worker.defers(self._update):
             text, self._is_edited = self.editor.text(), False
             options = self.variations.options()
 
@@ -142,23 +139,19 @@ class SegmentationPanel(Card):
                 self.figures[name].setText(text)
             is_shared = len(spans) < len(segmentation.ids)
             self._set_hint("Dotted characters take several tokens each." if is_shared else "")
-        if self._is_stale:
-            self._update()
 
     def _fail(self, error: BaseException) -> None:
         self._clear(str(error))
         if not isinstance(error, WorkbenchError):
             self._workspace.failed.emit(error)
-        if self._is_stale:
-            self._update()
 
     def _clear(self, reason: str) -> None:
         self.tokens.show_rows(0)
         self.segmentation = None
         self.editor.clear_tokens()
         self._set_hint(reason)
-        for figure in self.figures.values():
-            figure.setText("–")
+        for value in self.figures.values():
+            value.setText("–")
 
     def _set_hint(self, text: str) -> None:
         self.hint.setText(text)
@@ -182,6 +175,10 @@ class SegmentationPanel(Card):
     def _token(self, row: int) -> str:
         shown = self.segmentation
         return token_text(shown.tokenizer, int(shown.ids[row])) if shown else ""
+
+    def _query(self, row: int) -> Query | None:
+        shown = self.segmentation
+        return token_query(shown.tokenizer, int(shown.ids[row])) if shown else None
 
     def _id(self, row: int) -> str:
         return str(self.segmentation.ids[row]) if self.segmentation else ""

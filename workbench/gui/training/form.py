@@ -5,11 +5,12 @@ Only those that apply to the chosen algorithm are shown.
 
 from typing import Any
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QWidget
 
 from workbench.gui.training import fields, option_rows
 from workbench.gui.training.seed_picker import SeedPicker
-from workbench.gui.widgets import action, button, column, label, row, tooltip
+from workbench.gui.widgets import STRETCH, action, button, column, label, row, tooltip
 from workbench.gui.workspace import Workspace
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
 from workbench.training.choices import ALGORITHMS, PRESETS, RATIO_ADVICE
@@ -39,7 +40,8 @@ class OptionsForm(QWidget):
         self.advice = label("Ratio favours rare pairs; try Likelihood.", "advice")
         self.advice.setToolTip(tooltip(RATIO_ADVICE))
         usual.insertRow(list(self.inputs).index("score") + 1, self.advice)
-        usual.addRow(self._more_button)
+        self._links = row(self._more_button, STRETCH)
+        usual.addRow(self._links)
 
         self.more = QDialog(self)
         self.more.setWindowTitle("More Training Options")
@@ -69,6 +71,11 @@ class OptionsForm(QWidget):
         reactions = {"preset": self._apply_preset, "algorithm": self._apply_algorithm}
         for name, each in self.inputs.items():
             each.changed.connect(reactions.get(name, self._update))
+
+    def add_links(self, *actions: QAction) -> None:
+        """Beside the one for more options."""
+        for each in actions:
+            self._links.addWidget(button(each, "link"))
 
     def settings(self) -> Settings:
         options = {name: self.inputs[name].get() for name in self._applicable() - {"preset"}}
@@ -153,9 +160,7 @@ class OptionsForm(QWidget):
         plain = _values_of(Settings.from_options(algorithm=values["algorithm"]))
         inside = (name for name in values if self.more.isAncestorOf(self.inputs[name].widget))
         changed = sum(values[name] != plain[name] for name in inside)
-        self.more_action.setIconText(
-            f"More options ({changed} set)…" if changed else "More options…"
-        )
+        self.more_action.setIconText(f"More options ({changed})…" if changed else "More options…")
 
 
 def _agree(values: dict[str, Any], preset: dict[str, Any]) -> bool:

@@ -1,18 +1,17 @@
 """A training run as the window wants it: throttled, watched, and saved even when stopped."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
 from workbench.gui.training.throttle import Throttle
 from workbench.jobs import Job, Progress
 from workbench.models.tokenizer import Tokenizer
-from workbench.project.corpora import Corpus, read_blocks
+from workbench.project.corpora import read_blocks
 from workbench.project.experiments import Experiment
-from workbench.project.operations import keep
+from workbench.project.operations import keep_all
+from workbench.project.plans import Plan
 from workbench.project.project import Project
-from workbench.training.settings import Settings
 from workbench.training.trainer import Trainer, prepare
 
 _SECONDS_PER_BURST = 0.04
@@ -23,15 +22,17 @@ class Snapshot(Progress):
     tokenizer: Tokenizer
 
 
-def train_live(
-    project: Project,
-    corpora: Sequence[Corpus],
-    settings: Settings,
-    throttle: Throttle,
-    name: str | None,
-) -> Job[tuple[Tokenizer, Experiment | WorkbenchError]]:
-    """The result comes with its experiment, or with the reason why it could not be saved."""
-    trainer = yield from prepare(read_blocks(project.database, corpora), settings)
+@dataclass(frozen=True)
+class Outcome:
+    tokenizer: Tokenizer
+    """The largest of the results."""
+    saved: list[Experiment] | WorkbenchError
+    """Or the reason why they could not be."""
+    verdict: str
+
+
+def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]:
+    trainer = yield from prepare(read_blocks(project.database, plan.corpora), plan.settings)
     tokenizer, burst = trainer.snapshot(), 1
     while True:
         stage = "Paused" if throttle.is_paused else trainer.progress.stage
@@ -45,11 +46,13 @@ def train_live(
             is_quick = time.perf_counter() - started < _SECONDS_PER_BURST
             burst = 2 * merges if is_quick else max(merges // 2, 1)
             tokenizer = trainer.snapshot()
-    tokenizer = yield from trainer.conclude()
+    results = yield from plan.results((yield from trainer.conclude()), trainer.table)
+    *_, largest = results.values()
+    verdict = plan.verdict(largest)
     try:
-        return tokenizer, keep(project, tokenizer, corpora, name)
+        return Outcome(largest, keep_all(project, results, plan.corpora), verdict)
     except WorkbenchError as error:
-        return tokenizer, error
+        return Outcome(largest, error, verdict)
 
 
 def _advance(trainer: Trainer, merges: int, throttle: Throttle) -> None:

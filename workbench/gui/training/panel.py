@@ -7,13 +7,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
 from workbench.gui.training import fields
 from workbench.gui.training.form import USUAL_HELD_OUT, OptionsForm
+from workbench.gui.training.sweep_dialog import SweepDialog
 from workbench.gui.training.throttle import PACES
 from workbench.gui.training.transport import Transport
 from workbench.gui.widgets import action, button, column, label, row, tooltip
-from workbench.gui.workspace import Workspace
+from workbench.gui.workspace import Run, Workspace
 from workbench.project.experiments import Experiment
+from workbench.project.plans import Plan
 from workbench.training.settings import Settings
 
 _FEWEST_DOCUMENTS_TO_HOLD_OUT = 100
@@ -25,7 +28,7 @@ class TrainingPanel(QWidget):
         self._workspace = workspace
         self.transport = transport = Transport(self, workspace)
         self.form = OptionsForm(workspace)
-        self._last_settings: Settings | None = None
+        self._shown: object = None
         self._is_corpus_small = False
         self._usual_share = USUAL_HELD_OUT
         self._is_waiting_to_step = False
@@ -52,6 +55,14 @@ class TrainingPanel(QWidget):
             self._retrain,
             tip="Train again to the slider's size, this time on the held-out text too.",
         )
+        self.queue_action = action(
+            self, "Add to &Queue", self._queue, "Ctrl+F5", "Train so once the runs before it end."
+        )
+        self.queue_action.setIconText("Queue")
+        self.sweep_action = action(
+            self, "S&weep…", self._sweep, tip="Queue several algorithms and sizes at once."
+        )
+        self.form.add_links(self.queue_action, self.sweep_action)
         self.pace = fields.choice(PACES)
         self.pace.widget.setToolTip(tooltip("How many steps a second to train or replay."))
         self.pace.widget.setAccessibleName("Pace")
@@ -72,6 +83,7 @@ class TrainingPanel(QWidget):
         self.pace.changed.connect(lambda: transport.set_pace(self.pace.get()))
         transport.changed.connect(self._enable)
         workspace.importer.gave_up.connect(self._stop_waiting)
+        workspace.contents_changed.connect(self._enable)
         workspace.selection_changed.connect(self._show_experiment)
         workspace.corpora_selected.connect(self._suggest_held_out)
         self._enable()
@@ -82,19 +94,30 @@ class TrainingPanel(QWidget):
             # The corpus on its way is the one that the user means.
             self._is_waiting_to_step = one_step
             self._retry.start()
-        elif not workspace.selected_corpora:
-            advice = "Select one" if workspace.corpora else "Add one with File ▸ Add Files"
-            workspace.failed.emit(WorkbenchError(f"There is no corpus to train on. {advice}."))
-        else:
-            try:
-                self._last_settings = self.form.settings()
-            except WorkbenchError as error:
-                workspace.failed.emit(error)
-            else:
-                self.transport.train(
-                    workspace.selected_corpora, self._last_settings, one_step=one_step
-                )
+        elif plan := self._plan():
+            self.transport.train(plan, one_step=one_step)
         self._enable()
+
+    def _plan(self) -> Plan | None:
+        """What the panel says, unless that is refused."""
+        workspace = self._workspace
+        try:
+            if not workspace.selected_corpora:
+                advice = "Select one" if workspace.corpora else "Add one with Corpus ▸ Add Files"
+                raise WorkbenchError(f"There is no corpus to train on. {advice}.")
+            return Plan(tuple(workspace.selected_corpora), self.form.settings())
+        except WorkbenchError as error:
+            workspace.failed.emit(error)
+            return None
+
+    def _queue(self) -> None:
+        if plan := self._plan():
+            self._workspace.enqueue([plan])
+
+    def _sweep(self) -> None:
+        if plan := self._plan():
+            enqueue = self._workspace.enqueue
+            dialogs.open_once(SweepDialog(self, plan.corpora, plan.settings, enqueue))
 
     def _step(self) -> None:
         if self.transport.throttle:
@@ -115,16 +138,21 @@ class TrainingPanel(QWidget):
         if isinstance(selection, Experiment) and sized and sized.record:
             stored = Settings.from_options(**sized.record.settings)
             settings = replace(stored, vocab_size=sized.vocab_size, held_out=0.0)
-            self.transport.train(selection.corpora, settings, name=f"{selection.name}, all text")
+            self.transport.train(Plan(selection.corpora, settings, f"{selection.name}, all text"))
 
     def _show_experiment(self) -> None:
         """Show its settings, unless it is the run just made and they may have been edited since."""
         selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
-        if isinstance(selection, Experiment) and tokenizer and tokenizer.record:
-            settings = Settings.from_options(**tokenizer.record.settings)
-            if settings != self._last_settings:
-                self.form.show_settings(settings)
-            self._last_settings = None
+        is_from_form = isinstance(self._shown, Run) and self._shown.plan.name is None
+        is_just_made = is_from_form and selection == self._workspace.latest
+        if (
+            isinstance(selection, Experiment)
+            and tokenizer
+            and tokenizer.record
+            and not is_just_made
+        ):
+            self.form.show_settings(Settings.from_options(**tokenizer.record.settings))
+        self._shown = selection
         self._enable()
 
     def _suggest_held_out(self) -> None:

@@ -34,7 +34,7 @@ class SeedPicker(QComboBox):
 
     def _list(self) -> None:
         experiments = self._workspace.experiments
-        if experiments[: len(self._listed)] != self._listed:
+        if _names(experiments[: len(self._listed)]) != _names(self._listed):
             self._show(self._tokens)
             self.clear()
         self._listed = experiments
@@ -48,3 +48,7 @@ class SeedPicker(QComboBox):
 
     def _keep(self, tokens: tuple[str, ...]) -> None:
         self._tokens = tokens
+
+
+def _names(experiments: list[Experiment]) -> list[tuple[Experiment, str]]:
+    return [(experiment, experiment.name) for experiment in experiments]

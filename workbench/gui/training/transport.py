@@ -1,20 +1,16 @@
 """Starting, pausing, stepping and stopping: of a run, or of the replay of a saved history."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.errors import WorkbenchError
-from workbench.gui.training.job import Snapshot, train_live
+from workbench.gui.training.job import Outcome, Snapshot, train_live
 from workbench.gui.training.throttle import Throttle
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
 from workbench.jobs import Progress
-from workbench.models.tokenizer import Tokenizer
-from workbench.project.corpora import Corpus
-from workbench.project.experiments import Experiment
-from workbench.training.settings import Settings
+from workbench.project.plans import Plan
+from workbench.wording import listed
 
 _FRAME_MS = 33
 _FRAMES_AT_FULL_SPEED = 180
@@ -35,20 +31,14 @@ class Transport(QObject):
         self._replay.timeout.connect(self._show_next_frame)
         self.worker.progressed.connect(self._show_progress)
         workspace.selection_changed.connect(self._end_replay)
+        workspace.queue_changed.connect(self._take_next)
         workspace.project_changed.connect(self.stop)
 
     @property
     def is_training(self) -> bool:
         return self.throttle is not None and not self._replay.isActive()
 
-    def train(
-        self,
-        corpora: Sequence[Corpus],
-        settings: Settings,
-        *,
-        name: str | None = None,
-        one_step: bool = False,
-    ) -> None:
+    def train(self, plan: Plan, *, one_step: bool = False, takes_stage: bool = True) -> None:
         project = self._workspace.project
         if project is None or self.is_training:
             return
@@ -56,12 +46,13 @@ class Transport(QObject):
         throttle = Throttle(self._pace)
         if one_step:
             throttle.step()
-        run = Run(tuple(corpora), settings.vocab_size)
+        run = Run(plan, takes_stage)
         self._workspace.begin_run(run)
-        job = train_live(project, corpora, settings, throttle, name)
         self.worker.enqueue(
-            self._workspace.kernels.then(job, settings.algorithm),
-            lambda end: self._finish(run, *end),
+            self._workspace.kernels.then(
+                train_live(project, plan, throttle), plan.settings.algorithm
+            ),
+            lambda outcome: self._finish(run, outcome),
             self._fail,
         )
         self._set_throttle(throttle)
@@ -95,6 +86,7 @@ class Transport(QObject):
 
     def stop(self) -> None:
         """A run that has learned anything is saved; one that has not is dropped at once."""
+        self._workspace.set_queue([])
         self._end_replay()
         if self.throttle and not self.throttle.stop():
             self.worker.cancel()
@@ -110,28 +102,39 @@ class Transport(QObject):
         if isinstance(progress, Snapshot):
             self._workspace.extend_run(progress.tokenizer)
 
-    def _finish(self, run: Run, tokenizer: Tokenizer, outcome: Experiment | WorkbenchError) -> None:
+    def _take_next(self, takes_stage: bool = True) -> None:
         workspace = self._workspace
+        if workspace.queue and not self.is_training:
+            plan, *rest = workspace.queue
+            self.train(plan, takes_stage=takes_stage)
+            workspace.set_queue(rest)
+
+    def _finish(self, run: Run, outcome: Outcome) -> None:
+        workspace, saved = self._workspace, outcome.saved
         self._set_throttle(None)
         # If another project has been opened meanwhile, the run is no longer on show.
-        workspace.extend_run(tokenizer)
-        if isinstance(outcome, Experiment):
-            workspace.end_run(outcome)
-            if record := tokenizer.record:
-                summary = " ".join(record.warnings) or f"Trained in {record.seconds:.1f} s."
-                workspace.remarked.emit(f"{summary} Saved as “{outcome.name}”.")
+        workspace.extend_run(outcome.tokenizer)
+        was_watched = workspace.selection is run
+        if isinstance(saved, WorkbenchError):
+            workspace.set_aside(run, outcome.tokenizer)
+            advice = "The tokenizer is still here: export it, or use Experiment ▸ Save Elsewhere."
+            workspace.failed.emit(WorkbenchError(f"{saved} {advice}"))
         else:
-            workspace.set_aside(run, tokenizer)
-            advice = "The tokenizer is still here: export it, or keep it in another project."
-            workspace.failed.emit(WorkbenchError(f"{outcome} {advice}"))
+            workspace.end_run(saved)
+            if record := outcome.tokenizer.record:
+                summary = " ".join(record.warnings) or f"Trained in {record.seconds:.1f} s."
+                names = listed([f"“{each.name}”" for each in saved[::-1]], most=1)
+                workspace.remarked.emit(f"{summary} Saved as {names}. {outcome.verdict}".strip())
+        self._take_next(was_watched)
 
     def _fail(self, error: BaseException) -> None:
         self._drop_run()
         self._workspace.failed.emit(error)
+        self._take_next()
 
     def _drop_run(self) -> None:
         self._set_throttle(None)
-        self._workspace.end_run(None)
+        self._workspace.end_run(())
 
     def _show_next_frame(self) -> None:
         tokenizer = self._workspace.tokenizer

@@ -5,20 +5,36 @@ and Burmese. Those are slow, so only the visible text gets them.
 """
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QTimer
-from PySide6.QtGui import QColor, QResizeEvent, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+    QTextOption,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
+from workbench.analysis.occurrences import Query, text_query, token_query
 from workbench.analysis.segmentation import Segmentation
 from workbench.gui.theme import Theme, current_theme
+from workbench.gui.widgets import typed_text
 from workbench.kernels import Int64s
 from workbench.text.ragged import bounds_of
 from workbench.text.unicode import code_points
 
 _MOST_COLOURED = 4000
+_LONGEST_SOUGHT = 200
+_STAND_INS = str.maketrans("\r\0\ufeff\ufdd0\ufdd1", "␍␀\u2060\ufffd\ufffd")
+"""For characters that Qt would drop or act on, which would shift every colour after them."""
 _WHITESPACE_FLAGS = (
     QTextOption.Flag.ShowTabsAndSpaces | QTextOption.Flag.ShowLineAndParagraphSeparators
 )
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
 
 
 def group_spans(segmentation: Segmentation) -> Int64s:
@@ -47,8 +63,49 @@ class TokenEditor(QPlainTextEdit):
         self.textChanged.connect(self._forget_spans)
 
     def text(self) -> str:
-        # toPlainText() would turn no-break spaces into spaces.
-        return self.document().toRawText().replace("\u2029", "\n")
+        return typed_text(self)
+
+    def show_only(self) -> None:
+        """For text that is not typed, but comes from `show_text`."""
+        flag = Qt.TextInteractionFlag
+        self.setReadOnly(True)
+        self.setTextInteractionFlags(flag.TextSelectableByMouse | flag.TextSelectableByKeyboard)
+        self.setUndoRedoEnabled(False)
+        self.setObjectName("document")
+        self.setAccessibleName("Document")
+        self.setPlaceholderText("")
+
+    def show_text(self, text: str) -> None:
+        self.setPlainText(text.translate(_STAND_INS))
+        self.clear_tokens()
+
+    def highlight(self, before: str, match: str) -> None:
+        cursor, start = self.textCursor(), _units(before)
+        cursor.setPosition(min(start + _units(match), self.document().characterCount() - 1))
+        cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
+        self.centerCursor()
+
+    def query(self, shown: Segmentation | None) -> Query | None:
+        """For the selected text, or else the token at the cursor."""
+        if selected := self.textCursor().selectedText():
+            return text_query(selected.replace("\u2029", "\n")[:_LONGEST_SOUGHT])
+        token = self.token_at_cursor()
+        return (
+            token_query(shown.tokenizer, int(shown.ids[token]))
+            if shown and token is not None
+            else None
+        )
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        is_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if is_mouse and not self.textCursor().hasSelection():
+            self.setTextCursor(self.cursorForPosition(event.pos()))
+        menu = self.createStandardContextMenu()
+        menu.insertActions(first := menu.actions()[0], self.actions())
+        menu.insertSeparator(first)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPos())
 
     def show_tokens(self, groups: Int64s, spans: Int64s) -> None:
         self._groups, self._spans, self._marked_token = groups, spans, None

@@ -1,13 +1,15 @@
-"""The list of experiments, with the run in progress at its end."""
+"""The list of experiments, with the run in progress and the queue at its end."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.export_dialog import ExportDialog
+from workbench.gui.experiments.export_dialog import ExportDialog
+from workbench.gui.experiments.managing import ExperimentActions
 from workbench.gui.tables import Column, Table
-from workbench.gui.widgets import action, column
+from workbench.gui.widgets import action, button, column, menu_button
 from workbench.gui.workspace import Run, Workspace
 from workbench.project.experiments import Experiment
+from workbench.project.plans import Plan
 from workbench.training.choices import ALGORITHMS
 
 
@@ -15,7 +17,10 @@ class ExperimentsPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._items: list[Experiment | Run] = []
+        self._items: list[Experiment | Run | Plan] = []
+        self._queued: Plan | None = None
+        """It can be chosen in order to delete it, but has nothing for other panels to show."""
+        self.managing = ExperimentActions(self, workspace)
         self.export_dialog = ExportDialog(self, workspace)
         self.export_action = action(
             self,
@@ -23,6 +28,10 @@ class ExperimentsPanel(QWidget):
             self.export_dialog.offer,
             "Ctrl+E",
             "Write the tokenizer's files, at the size that the slider shows.",
+        )
+        self.buttons = (
+            button(self.export_action),
+            menu_button("⋯", self.managing.all, "More that can be done to the experiment."),
         )
         self.table = Table(
             "Experiments",
@@ -36,30 +45,47 @@ class ExperimentsPanel(QWidget):
         # Default names differ at their ends.
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.rows.describe = self._describe
+        self.table.colours = lambda row, theme: (
+            theme.muted if isinstance(self._items[row], Plan) else theme.text,
+            theme.card,
+        )
+        self.table.offer(self.managing.all)
         self.setLayout(column(self.table))
 
         self.table.rows_chosen.connect(self._choose)
         workspace.contents_changed.connect(self._show)
+        self.table.doubleClicked.connect(self.managing.details.trigger)
+        workspace.queue_changed.connect(self._show)
         workspace.selection_changed.connect(self._show)
         workspace.history_changed.connect(self.table.viewport().update)
         self._show()
 
     def _choose(self, rows: list[int]) -> None:
-        if rows:
-            self._workspace.select(self._items[rows[0]])
-        else:
+        item = self._items[rows[0]] if rows else None
+        self._queued = item if isinstance(item, Plan) else None
+        if item is None or isinstance(item, Plan) or item == self._workspace.selection:
             self._show()
+        else:
+            # Until it has loaded, the actions would apply to the one before.
+            self.managing.suspend()
+        if isinstance(item, Experiment | Run):
+            self._workspace.select(item)
 
     def _show(self) -> None:
         workspace = self._workspace
         running = [workspace.run] if workspace.run else []
-        self._items = [*workspace.experiments, *workspace.unsaved, *running]
+        self._items = [*workspace.experiments, *workspace.unsaved, *running, *workspace.queue]
+        self._queued = self._queued if self._queued in workspace.queue else None
+        chosen = self._queued or workspace.selection
         self.table.show_rows(len(self._items))
-        self.table.select_rows([n for n, it in enumerate(self._items) if it == workspace.selection])
+        self.table.select_rows([at for at, item in enumerate(self._items) if item == chosen])
         self.export_action.setEnabled(workspace.sized is not None)
+        self.managing.apply_to(self._queued)
 
     def _name(self, row: int) -> str:
         item = self._items[row]
+        if isinstance(item, Plan):
+            return f"Queued: {item.settings.algorithm}"
         if isinstance(item, Run):
             return "Training…" if item is self._workspace.run else "Not saved"
         return item.name
@@ -68,6 +94,8 @@ class ExperimentsPanel(QWidget):
         item = self._items[row]
         if isinstance(item, Experiment):
             return item.vocab_size, item.bytes_per_token
+        if isinstance(item, Plan):
+            return item.settings.vocab_size, None
         if item.tokenizer is None:
             return 0, None
         return item.tokenizer.vocab_size, item.tokenizer.bytes_per_token
@@ -85,6 +113,9 @@ class ExperimentsPanel(QWidget):
         lines = [self._name(row)]
         if isinstance(item, Experiment) and item.algorithm in ALGORITHMS:
             lines.append(f"{ALGORITHMS[item.algorithm].label}, {item.created[:10]}")
-        if item.corpora:
-            lines.append(f"Trained on: {', '.join(corpus.name for corpus in item.corpora)}")
+        if isinstance(item, Experiment) and item.note:
+            lines.append(item.note[:500])
+        if sources := item.corpora if isinstance(item, Plan) else item.sources:
+            names = (it.name + f" × {it.weight:,}" * (it.weight > 1) for it in sources)
+            lines.append(f"Corpora: {', '.join(names)}")
         return "\n".join([*lines, "B/token is bytes per token, on held-out text if there is any."])

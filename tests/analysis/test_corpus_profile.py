@@ -1,0 +1,147 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import PROSE, any_text, in_blocks, train
+from workbench.analysis import browsing, occurrences
+from workbench.analysis.corpus_profile import HELD_OUT_SHARE, analyse
+from workbench.analysis.document_tally import LENGTH_EDGES
+from workbench.analysis.occurrences import find_occurrences, text_query, token_query
+from workbench.corpus.sources import blocks_of
+from workbench.jobs import finish
+from workbench.text import batches
+from workbench.training.choices import ALGORITHMS
+
+repetitive_texts = st.lists(st.one_of(any_text, st.text("a \n", max_size=3)), max_size=10)
+
+
+def words_of(text):
+    return regex.findall(r"\S+", text)
+
+
+@given(repetitive_texts, st.integers(1, 30))
+def test_a_profile_equals_plain_counting(texts, size):
+    running = [word for text in texts for word in words_of(text)]
+    words, characters = Counter(running), Counter("".join(texts))
+    visible = [text.rstrip("\r\n") for text in texts if text.strip(" \t\r\n")]
+
+    profile = finish(analyse(in_blocks(texts, size)))
+
+    assert profile.figures == {
+        "documents": len(texts),
+        "bytes": len("".join(texts).encode()),
+        "characters": characters.total(),
+        "words": len(running),
+        "distinct_words": len(words),
+        "words_seen_once": list(words.values()).count(1),
+        "duplicate_documents": len(visible) - len(set(visible)),
+        "blank_documents": len(texts) - len(visible),
+    }
+    assert [*zip(profile.words.texts(), profile.word_counts, strict=True)] == words.most_common()
+    found = zip(map(chr, profile.characters), profile.character_counts, strict=True)
+    assert dict(found) == characters
+    assert all(count == words.most_common()[rank - 1][1] for rank, count in profile.zipf.T)
+    assert all(distinct == len(set(running[:read])) for read, distinct in profile.heaps.T)
+    assert profile.heaps[0, -1:].sum() == len(running)
+    lengths, _ = np.histogram([len(text) for text in texts], LENGTH_EDGES)
+    assert profile.lengths[:-1].tolist() == lengths.tolist()
+
+
+def test_scripts_share_the_characters():
+    profile = finish(analyse(blocks_of(["abcd कि, 猫!"])))
+
+    assert profile.scripts == {
+        "Latin": 4 / 11,
+        "Common": 4 / 11,
+        "Devanagari": 2 / 11,
+        "Han": 1 / 11,
+    }
+
+
+def test_the_unknown_rate_is_that_of_the_word_baseline():
+    words = train(PROSE, algorithm="word", split="whitespace", held_out=HELD_OUT_SHARE).record
+    expected = words.unknown[:, 1] / words.tokens[:, 1]
+    counts = np.append(words.steps["count"], 0)
+
+    sizes, rates = finish(analyse(blocks_of(PROSE))).unknown_rate
+
+    # Among words that are equally common, the two may choose differently.
+    compared = [
+        (int(n), rate)
+        for n, rate in zip(sizes, rates, strict=True)
+        if counts[int(n) - 1] > counts[int(n)]
+    ]
+    assert len(compared) > 10
+    assert [rate for _, rate in compared] == pytest.approx([expected[n] for n, _ in compared])
+
+
+@given(st.lists(st.text("ab \n猫😀", max_size=70), min_size=1, max_size=5), st.integers(1, 30))
+def test_the_browser_gives_every_document_whole(texts, size):
+    browser = browsing.Browser([block.data for block in in_blocks(texts, size)])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(browsing, "PART_BYTES", 24)
+        patch.setattr(browsing, "_SLACK_BYTES", 8)
+        for number, text in reversed(list(enumerate(texts))):
+            count = finish(browser.part(number)).count
+            parts = [finish(browser.part(number, at)) for at in range(count)]
+
+            assert "".join(part.text for part in parts) == text
+            for position in range(len(text.encode())):
+                part = finish(browser.part(number, at_byte=position))
+                assert part.start <= position < part.start + len(part.text.encode())
+
+
+def places(found):
+    return [(each.document, each.start) for each in found]
+
+
+@pytest.fixture
+def long_documents(monkeypatch):
+    """Some are cut into several batches."""
+    monkeypatch.setattr(batches, "HASHED_BYTES", 100)
+    monkeypatch.setattr(occurrences, "_BATCH_BYTES", 150)
+    return [*PROSE[:30], "".join(PROSE[30:90]), "", "".join(PROSE[90:120]) + "<s>"]
+
+
+@pytest.mark.parametrize(("text", "is_word"), [("the", True), ("é", False), ("the of", False)])
+def test_text_is_found_wherever_it_is(text, is_word, long_documents):
+    pattern = rf"(?<!\S){text}(?!\S)" if is_word else text
+    expected = [
+        (number, len(document[: match.start()].encode()))
+        for number, document in enumerate(long_documents)
+        for match in regex.finditer(pattern, document)
+    ]
+
+    found = finish(find_occurrences(blocks_of(long_documents), text_query(text, is_word=is_word)))
+
+    assert places(found) == expected != []
+    assert all(it.before + text + it.after in long_documents[it.document] for it in found)
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_token_is_found_where_encoding_gives_it(algorithm, lowercase, long_documents):
+    options = {"vocab_size": 330, "special_tokens": ["<s>"], "lowercase": lowercase}
+    tokenizer = train(PROSE[:60], algorithm=algorithm, **options)
+    expected = {}
+    for number, document in enumerate(long_documents):
+        encoding = tokenizer.encode(document)
+        for token, (start, _) in zip(encoding.ids, encoding.offsets, strict=True):
+            expected.setdefault(token, []).append((number, len(document[:start].encode())))
+    commonest = sorted(expected, key=lambda token: -len(expected[token]))
+
+    for token in {*commonest[:4], *commonest[::12], *expected.keys() & tokenizer.reserved_ids}:
+        found = finish(find_occurrences(blocks_of(long_documents), token_query(tokenizer, token)))
+        assert places(found) == expected[token][:1001]
+
+
+def test_the_search_ends_once_it_has_enough():
+    def blocks():
+        yield from blocks_of(["a b\n"] * 2000)
+        pytest.fail("It read on.")
+
+    assert len(finish(find_occurrences(blocks(), text_query("a")))) == 1001

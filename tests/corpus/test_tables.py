@@ -1,0 +1,267 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyarrow import parquet
+
+from tests.corpus.test_sources import documents, saved
+from tests.support import PROSE
+from workbench.corpus import compression, open_file
+from workbench.corpus.reading import Reading, ReadingError
+from workbench.corpus.sources import Files, PastedText
+from workbench.errors import WorkbenchError
+
+TEXTS = ["Café, with milk; hot.", "NaN", "null", "007", 'She said "no" \\ twice', " 猫 😀", "text"]
+
+
+def delimited(rows, separator=",", **options):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, lineterminator="\n", **options).writerows(rows)
+    return file.getvalue()
+
+
+def as_parquet(columns, **options):
+    file = io.BytesIO()
+    parquet.write_table(pa.table(columns), file, **options)
+    return file.getvalue()
+
+
+def forms(texts):
+    rows = [["id", "Text", "label"], *([n, text, "fine"] for n, text in enumerate(texts))]
+    objects = [{"id": n, "TEXT": text, "label": "fine"} for n, text in enumerate(texts)]
+    spaced = [[], ["", "", ""], *(each for row in rows for each in (row, [], ["", " ", ""]))]
+    return {
+        "commas.csv": delimited(rows),
+        "semicolons.csv": delimited(rows, ";"),
+        "bars.csv": delimited(rows, "|"),
+        "tabs.csv": delimited(rows, "\t"),
+        "all quoted.csv": delimited(rows, quoting=csv.QUOTE_ALL),
+        "announced.csv": "sep=;\n" + delimited(rows, ";"),
+        "title.csv": "Reviews, as exported; May\n\n" + delimited(rows),
+        "padded title.csv": delimited([["Our reviews", "", ""], *rows], ";"),
+        "two headers.csv": delimited([["Review", "", "Verdict"], *rows]),
+        "empty rows.csv": delimited(spaced),
+        "trailing.csv": delimited([*row, ""] for row in rows),
+        "joined.csv": delimited([*rows[:2], rows[0], *rows[2:]]),
+        "one column.csv": delimited(row[1:2] for row in rows),
+        "one column, semicolons.csv": delimited([["Title"], *(row[1:2] for row in rows)], ";"),
+        "only text.csv": delimited([["", "body"], *enumerate(texts)]),
+        "quoted.tsv": delimited(rows, "\t"),
+        "lines.jsonl": "".join(json.dumps(each) + "\n\n" for each in objects),
+        "lines.json": "\n".join(json.dumps(each, ensure_ascii=False) for each in objects),
+        "array.json": json.dumps(objects, indent=2, ensure_ascii=False),
+        "strings.json": json.dumps(texts),
+        "wrapped.json": json.dumps({"version": "2", "data": objects}),
+        "nested.ndjson": "\n".join(json.dumps({"n": 1, "doc": {"body": t}}) for t in texts),
+    }
+
+
+FORMS = forms(TEXTS) | {
+    "plain.txt": "\n".join(TEXTS),
+    "headless.csv": delimited(enumerate(TEXTS)),
+    "as it is.tsv": "".join(f"{n}\t{text}\n" for n, text in [("id", "text"), *enumerate(TEXTS)]),
+    "spaces.csv": "id, text\n"
+    + "".join(f'1, "{t.replace(chr(34), 2 * chr(34))}"\n' for t in TEXTS),
+}
+SAVINGS = {
+    "": str.encode,
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    ".gz": lambda text: gzip.compress(text.encode()),
+    ".bz2": lambda text: bz2.compress(text.encode("utf-16")),
+    ".XZ": lambda text: lzma.compress(text.encode()),
+    ".zst": lambda text: compression.compress(text.encode()),
+}
+
+
+def read(folder, name, content, **options):
+    data = content if isinstance(content, bytes) else content.encode()
+    files = Files(saved(folder, data, name), Reading(**options))
+    return documents(files), files.report
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_the_same_documents_read_alike_however_they_are_saved(name, tmp_path):
+    for saving, save in SAVINGS.items():
+        full_name = name + saving if saving.startswith(".") else name.upper() if saving else name
+        found, _ = read(tmp_path, full_name, save(FORMS[name]))
+
+        assert [text.removesuffix("\n") for text in found] == TEXTS, saving
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.binary(), "dictionary"])
+@pytest.mark.parametrize("name", ["a.PARQUET", "a.parquet.gz"])
+def test_parquet_reads_like_the_rest(kind, name, tmp_path):
+    texts = pa.array([*TEXTS, None])
+    texts = texts.dictionary_encode() if kind == "dictionary" else texts.cast(kind)
+    data = as_parquet({"id": range(len(texts)), "Text": texts}, row_group_size=3)
+
+    found, report = read(tmp_path, name, gzip.compress(data) if "gz" in name else data)
+
+    assert (found, report.empty_rows) == (TEXTS, 1)
+
+
+cells = st.text(st.sampled_from('ab ,;"\t\n|é1'), min_size=1, max_size=12).filter(
+    lambda text: "a" in text
+)
+
+
+@given(texts=st.lists(cells, min_size=1, max_size=6), chunk=st.integers(1, 40))
+def test_any_cells_come_back_from_every_form(texts, chunk, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("forms")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(open_file, "BLOCK_BYTES", chunk)
+        patch.setattr(open_file, "START_BYTES", 4)
+        for name, content in forms(texts).items():
+            assert read(folder, name, content)[0] == texts, name
+
+
+@pytest.mark.parametrize("name", ["commas.csv", "one column.csv", "quoted.tsv", "array.json"])
+def test_a_cell_may_hold_a_whole_book(name, tmp_path):
+    texts = ['"Quoted," she said.\n' + "".join(PROSE) * 200, "The end"]
+
+    assert read(tmp_path, name, forms(texts)[name])[0] == texts
+
+
+def test_numbers_in_the_column_keep_their_spelling(tmp_path):
+    content = '{"text": "a"}\n{"text": 1.50}\n{"text": NaN}\n{"text": null}\n{"Text": "b"}'
+
+    found, report = read(tmp_path, "a.jsonl", content)
+
+    assert (found, report.empty_rows) == (["a", "1.50", "NaN", "b"], 1)
+
+
+def test_quotation_marks_in_tsv_that_scripts_wrote_are_text(tmp_path):
+    texts = ['"Hello," she said.', '"An open quote', 'which ends here."']
+    content = "".join(f"{n}\t{text}\n" for n, text in [("id", "text"), *enumerate(texts)])
+
+    assert read(tmp_path, "a.tsv", content)[0] == texts
+    assert read(tmp_path, "a.tsv", 'text\n"Hi"\n', file_type="unquoted-tsv")[0] == ['"Hi"']
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,question,answer\n1,Why?,Because.\n"),
+        ("a.csv", "Survey\n\nid;question;answer\n1;Why?;Because.\n"),
+        ("a.jsonl", '{"id": 1, "question": "Why?", "answer": "Because."}'),
+        ("a.parquet", as_parquet({"id": [1], "question": ["Why?"], "answer": ["Because."]})),
+    ],
+)
+def test_among_several_text_columns_the_user_chooses(name, content, tmp_path):
+    with pytest.raises(ReadingError, match=r"“id”, “question” and “answer”.*--column"):
+        read(tmp_path, name, content)
+    with pytest.raises(ReadingError, match="no column “reply”"):
+        read(tmp_path, name, content, column="reply")
+    assert read(tmp_path, name, content, column="ANSWER")[0] == ["Because."]
+    assert read(tmp_path, name, content, column="2")[0] == ["Why?"]
+
+
+def test_a_value_that_reads_text_is_not_taken_for_the_header(tmp_path):
+    content = "kind,body\npicture,A cat\ntext,Some words\n"
+
+    assert read(tmp_path, "a.csv", content, column="body")[0] == ["A cat", "Some words"]
+    with pytest.raises(ReadingError, match="“kind” and “body”"):
+        read(tmp_path, "a.csv", content)
+
+
+def test_a_field_of_a_parquet_structure_is_a_column(tmp_path):
+    data = as_parquet({"translation": [{"en": "cat", "de": "Katze"}, None]})
+
+    assert read(tmp_path, "a.parquet", data, column="translation.de")[0] == ["Katze"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"id,text\n1,one\n2,too,many\n3,two\n", "line 3, has 3 cells where"),
+        ("a.csv", b"id,text\n1,one\n2\n3,two\n", "line 3, has 1 cell where"),
+        ("a.csv", b'id,text\n1,one\n2,"open\n3,two\n', "line 3, has a quoted cell"),
+        ("a.csv", b"id,text\n1,one\n2,caf\xe9\n3,two\n", "line 3 has the byte 0xE9"),
+        ("a.txt", b"one\ncaf\xe9\ntwo", "line 2 has the byte 0xE9"),
+        ("a.jsonl", b'{"text":"one"}\n{"text":"cut\n{"text":"two"}', "line 2, is not valid JSON"),
+        ("a.jsonl", b'{"text":"one"}\n{"a": 1,\n{"text":"two"}', "line 2, is not valid JSON"),
+        ("a.jsonl", b'{"text":"one"}\n{"text":"two"}\n{"text":', "line 3, is not valid JSON"),
+        ("a.jsonl", b'{"text":"one"}\n\n{"body":"x"}\n{"text":"two"}', "line 3, has no text under"),
+        ("a.jsonl", b'{"text":"one"}\n{"text":["x"]}\n{"text":"two"}', "line 2, has no text under"),
+        ("a.json", b'["one",\n"\\ud83d",\n"two"]', r"line 2, has a lone surrogate \(U\+D83D\)"),
+        ("a.jsonl", b'"one"\n' + b'{"a":' * 100_000 + b'\n"two"', "line 2, is nested too deeply"),
+        ("a.parquet", as_parquet({"text": [b"one", b"\xe9", b"two"]}), "row 2, has bytes that"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_row_is_refused_by_its_place_or_else_counted(name, content, message, tmp_path):
+    with pytest.raises(ReadingError, match=f"{name}.*{message}"):
+        read(tmp_path, name, content)
+
+    found, report = read(tmp_path, name, content, skip_bad_rows=True)
+
+    assert [text.strip() for text in found] == ["one", "two"]
+    assert report.bad_rows == 1
+    assert "Skipped 1 bad row" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.json", b'["one",\n"two"', "line 2, ends inside an array"),
+        ("a.json", b'["one",\n"tw', "line 2, is not valid JSON"),
+        ("a.json", b'["one"\n"two"]', "line 2, lacks a comma"),
+        ("a.parquet", as_parquet({"text": PROSE})[:-50], "is not Parquet, or is damaged or cut"),
+        ("a.csv.gz", gzip.compress(forms(PROSE)["commas.csv"].encode())[:-50], "cut short by byte"),
+        ("a.txt.bz2", b"BZh9" + b"nonsense" * 9, "damaged or cut short"),
+        ("a.txt", "Some text".encode("utf-32"), "many NUL characters"),
+        ("a.csv", "id,text\n1,one".encode("utf-16-le"), "many NUL characters"),
+        ("a.csv", b"id,text\n", "corpus is empty"),
+        ("a.csv", b"x,y\n1,2\n", "no column of text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_skipped_is_refused_all_the_same(name, content, message, tmp_path):
+    with pytest.raises(WorkbenchError, match=message):
+        read(tmp_path, name, content, skip_bad_rows=True)
+
+
+def test_windows_1252_needs_the_encoding_option(tmp_path):
+    data = "id;text\r\n1;“Café” – 5 €\r\n".encode("cp1252")
+
+    with pytest.raises(ReadingError, match=r"line 2.*--encoding windows-1252"):
+        read(tmp_path, "a.csv", data)
+    assert read(tmp_path, "a.csv", data, encoding="windows-1252")[0] == ["“Café” – 5 €"]
+
+
+@pytest.mark.parametrize("name", ["commas.csv", "lines.jsonl"])
+def test_cells_are_read_like_files_of_their_own(name, tmp_path):
+    content = forms(["a\r\nb\r\n\r\nc", "d\re"])[name].replace("1,d\re,", '1,"d\re",')
+
+    assert read(tmp_path, name, content)[0] == ["a\nb\n\nc", "d\ne"]
+    assert read(tmp_path, name, content, document="paragraph")[0] == ["a\nb\n\n", "c", "d\ne"]
+    kept, _ = read(tmp_path, name, content, document="line", keep_line_ends=True)
+    assert kept == ["a\r\n", "b\r\n", "\r\n", "c", "d\r", "e"]
+
+
+def test_a_folder_may_mix_tables_and_be_filtered_by_name(tmp_path):
+    saved(tmp_path, b"Read me", "README.md")
+    saved(tmp_path, gzip.compress(b'{"text": "one"}'), "a.JSONL.gz")
+    saved(tmp_path, as_parquet({"text": ["two"]}), "more/b.parquet")
+    filtered = Files(tmp_path, Reading(include=("*.jsonl, .parquet",)))
+
+    assert documents(Files(tmp_path)) == ["Read me", "one", "two"]
+    assert documents(filtered) == ["one", "two"]
+    assert str(filtered.report) == (
+        "Read 1 JSON Lines file and 1 Parquet file, from the column “text”. Skipped 1 file by name."
+    )
+
+
+def test_pasted_text_is_read_like_a_file():
+    assert documents(PastedText("é\r\nb", Reading(encoding="gbk"))) == ["é\n", "b"]
+    assert documents(PastedText("n\ttext\n1\tone", Reading(file_type="tsv"))) == ["one"]

@@ -1,0 +1,182 @@
+import runpy
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from tests.project.test_project import execute
+from tests.support import PROSE, ROOT, invented_prose, train
+from workbench import Project, WorkbenchError
+from workbench.corpus.sampling import Sampling
+from workbench.corpus.sources import blocks_of
+from workbench.jobs import finish
+from workbench.project import experiments, imports, operations, plans, profiles
+from workbench.project.corpora import describe_corpus, read_blocks
+from workbench.training import trainer
+from workbench.training.choices import ALGORITHMS
+from workbench.training.settings import Settings
+
+OTHER = [*invented_prose(80, seed=1), "<s>"]
+
+
+@pytest.fixture
+def corpora(project):
+    texts = {"prose": PROSE, "other": OTHER}
+    return [finish(operations.add_corpus(project, blocks_of(texts[name]), name)) for name in texts]
+
+
+def follow(project, plan):
+    prepared = finish(trainer.prepare(read_blocks(project.database, plan.corpora), plan.settings))
+    finish(prepared.advance())
+    return finish(plan.results(finish(prepared.conclude()), prepared.table))
+
+
+def vocabulary(tokenizer):
+    return tokenizer.pieces(range(tokenizer.vocab_size))
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_weight_counts_like_repeating_the_corpus(project, corpora, algorithm):
+    options = {
+        "algorithm": algorithm,
+        "vocab_size": 340,
+        "held_out": 0.1,
+        "special_tokens": ["<s>"],
+    }
+    weighted = (corpora[0], replace(corpora[1], weight=7))
+
+    (found,) = follow(project, plans.Plan(weighted, Settings.from_options(**options))).values()
+
+    expected = train(PROSE + 7 * OTHER, **options)
+    assert vocabulary(found) == vocabulary(expected)
+    assert found.record.totals == expected.record.totals
+    assert found.record.tokens.tolist() == expected.record.tokens.tolist()
+    table = finish(operations.word_table(project, found, weighted))
+    assert table.special_counts == {"<s>": 7}
+
+
+def test_a_sweep_trains_once_where_one_history_serves_and_equals_fresh_runs(project, corpora):
+    base = Settings.from_options(lowercase=True, split="gpt2")
+    algorithms = ["byte-bpe", "wordpiece", "unigram"]
+
+    runs = plans.sweep(corpora[:1], base, algorithms, [340, 320])
+    results = {name: it for plan in runs for name, it in follow(project, plan).items()}
+
+    assert [plan.settings.algorithm for plan in runs] == [*algorithms, "unigram"]
+    for algorithm in algorithms:
+        for size in (320, 340):
+            split = "gpt2" if algorithm == "byte-bpe" else None
+            fresh = train(PROSE, algorithm=algorithm, vocab_size=size, lowercase=True, split=split)
+            found = results[f"prose, {algorithm} at {fresh.vocab_size}"]
+            assert vocabulary(found) == vocabulary(fresh)
+            assert found.bytes_per_token == fresh.bytes_per_token
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_copy_reruns_a_kept_size_to_the_same_vocabulary(project, corpora, algorithm, tmp_path):
+    weighted = (replace(corpora[0], weight=2), corpora[1])
+    settings = Settings.from_options(algorithm=algorithm, vocab_size=340)
+    (whole,) = follow(project, plans.Plan(weighted, settings)).values()
+    kept = whole.at_size(whole.vocab_size - 9)
+    operations.keep(project, kept, weighted, "kept")
+    copy = Project.open(shutil.move(project.path, tmp_path / "moved.tokproj"))
+
+    plan = plans.rerun(copy.experiment("kept"), copy.load("kept"))
+    again = follow(copy, plan)["kept, rerun"]
+
+    assert vocabulary(again) == vocabulary(kept)
+    assert plan.verdict(again) == "The vocabulary is the same."
+    assert plan.verdict(whole) == "The vocabulary is not the same."
+
+
+def test_an_experiment_outlives_its_corpus_and_finds_the_text_again(project, corpora, tokenizer):
+    prose, other = corpora
+    operations.keep(project, tokenizer, [replace(prose, weight=3), other], "run")
+    describe_corpus(project.database, prose, "renamed", "")
+
+    imports.delete_corpora(project.database, [prose])
+    finish(imports.sweep_up(project.database))
+
+    orphan = project.experiment("run")
+    lost = orphan.sources[0]
+    assert (orphan.corpora, lost.name, lost.sha256, lost.weight) == ((), "renamed", prose.sha256, 3)
+    assert execute(project.path, "SELECT DISTINCT corpus_id FROM blocks") == [(other.id,)]
+    with pytest.raises(WorkbenchError, match="“renamed”, which the project no longer has"):
+        plans.rerun(orphan, project.load("run"))
+    with pytest.raises(WorkbenchError, match="has been deleted"):
+        list(read_blocks(project.database, [prose]))
+
+    finish(operations.add_corpus(project, blocks_of(PROSE), "back"))
+    found = project.experiment("run").corpora
+    assert [(corpus.name, corpus.weight) for corpus in found] == [("back", 3), ("other", 1)]
+
+
+def test_rename_annotate_duplicate_and_delete(project, corpora, tokenizer):
+    database = project.database
+    first = operations.keep(project, tokenizer, corpora, "first")
+    experiments.describe_experiment(database, first, "<b>one", "two\nlines")
+
+    copy = experiments.duplicate_experiment(database, first)
+    with pytest.raises(WorkbenchError, match="already among"):
+        experiments.describe_experiment(database, copy, "<b>one", "")
+    experiments.delete_experiment(database, first)
+
+    assert [(it.name, it.note, it.corpora) for it in project.experiments()] == [
+        ("<b>one copy", "two\nlines", tuple(corpora))
+    ]
+    assert project.load(copy.name).merges == tokenizer.merges
+    with pytest.raises(WorkbenchError, match="has been deleted"):
+        experiments.load_experiment(database, first)
+    twin = finish(operations.duplicate_corpus(project, corpora[0]))
+    assert (twin.name, twin.sha256) == ("prose copy", corpora[0].sha256)
+
+
+def test_a_sample_is_stored_once_and_a_small_corpus_is_its_own(project, corpora):
+    first, again = (
+        finish(operations.add_sample(project, corpora[0], Sampling(5000, 3))) for _ in range(2)
+    )
+
+    assert first == again
+    assert 4900 < first.bytes <= 5000
+    assert finish(operations.add_sample(project, corpora[1], Sampling(10**6))) == corpora[1]
+
+
+def test_a_profile_is_worked_out_once(project, corpora, monkeypatch):
+    first = finish(profiles.profile_of(project.database, corpora[0]))
+    monkeypatch.delattr(profiles, "analyse")
+
+    again = finish(profiles.profile_of(project.database, corpora[0]))
+
+    assert (again.figures, again.words.texts()) == (first.figures, first.words.texts())
+
+
+def test_format_2_keeps_notes_weights_and_lost_corpora(tmp_path):
+    project = Project.open(shutil.copy(ROOT / "tests" / "fixtures" / "format-2.tokproj", tmp_path))
+
+    experiment, tokenizer = project.experiment("weighted"), project.load("weighted")
+
+    assert (experiment.note, project.corpora()[0].note) == ("A note.", "Three lines.")
+    assert [(it.name, it.weight) for it in experiment.sources][1:] == [("gone", 3)]
+    assert (tokenizer.vocab_size, tokenizer.record.trained_to) == (259, 260)
+    assert finish(profiles.profile_of(project.database, project.corpora()[0])).totals.words == 8
+
+
+def test_the_example_projects_are_what_their_command_builds(tmp_path):
+    def summary(path):
+        project = Project.open(path)
+        return [
+            (
+                it.name,
+                it.note,
+                [(s.sha256, s.weight) for s in it.sources],
+                vocabulary(project.load(it.name)),
+            )
+            for it in project.experiments()
+        ]
+
+    runpy.run_path(str(ROOT / "tools" / "example_projects.py"))["build"](tmp_path)
+
+    committed = sorted((ROOT / "projects").glob("*.tokproj"))
+    assert len(committed) == 2
+    for path in committed:
+        assert summary(shutil.copy(path, tmp_path / "copy")) == summary(tmp_path / path.name) != []

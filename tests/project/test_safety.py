@@ -1,0 +1,130 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import sqlalchemy as sa
+
+from tests.project.test_project import contents, execute
+from tests.support import PROSE, ROOT, in_blocks, invented_prose
+from workbench import Project, WorkbenchError
+from workbench.corpus.sources import blocks_of
+from workbench.jobs import finish
+from workbench.project import imports, operations
+from workbench.project.profiles import profile_of
+
+
+def command(*arguments):
+    """In a process that file permissions bind, even if this one is root's."""
+    prefix = []
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root may write anything, and there is no setpriv to take that away")
+        prefix = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    words = [*prefix, sys.executable, "-m", "workbench", *map(str, arguments)]
+    return subprocess.run(words, capture_output=True, text=True)
+
+
+@pytest.fixture
+def filled(project, tokenizer):
+    corpus = finish(operations.add_corpus(project, blocks_of(PROSE), "prose"))
+    operations.keep(project, tokenizer, [corpus], "first")
+    return project
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the victims are forked")
+def test_a_kill_at_any_moment_leaves_all_finished_work_and_nothing_else(tmp_path):
+    crashes = [sys.executable, "-m", "tests.project.crashes", str(tmp_path), "50"]
+
+    result = subprocess.run(crashes, capture_output=True, text=True, cwd=ROOT)
+
+    assert result.returncode == 0, result.stderr
+    stages = json.loads(result.stdout)
+    assert sum(stages.values()) == 50
+    assert stages.keys() >= {"importing", "training", "saving"}
+
+
+def test_sweeping_up_spares_an_import_in_progress_but_not_its_copy(project, tmp_path):
+    job = operations.add_corpus(project, in_blocks(PROSE, 100), "prose")
+    for _ in range(20):
+        next(job)
+    copy = Project.open(shutil.copy(project.path, tmp_path / "copy.tokproj"))
+
+    for each in (Project.open(project.path), copy):
+        finish(imports.sweep_up(each.database))
+
+    assert execute(copy.path, "SELECT count(*) FROM blocks") == [(0,)]
+    assert finish(job).documents == len(PROSE)
+    assert [path.name for path in project.path.parent.iterdir()] == [project.path.name]
+
+
+def test_a_full_disk_is_named_and_changes_nothing(filled, tokenizer):
+    ((pages,),) = execute(filled.path, "PRAGMA page_count")
+    before = contents(filled.path)
+
+    def limit(connection, _):
+        connection.execute(f"PRAGMA max_page_count = {pages}")
+
+    sa.event.listen(sa.Pool, "connect", limit)
+    try:
+        with pytest.raises(WorkbenchError, match="the disk is full"):
+            finish(operations.add_corpus(filled, blocks_of(invented_prose(5000)), "more"))
+        with pytest.raises(WorkbenchError, match="the disk is full"):
+            filled.store("second", tokenizer)
+        assert contents(filled.path) == before
+        assert finish(profile_of(filled.database, filled.corpus("prose"))).totals.documents == 400
+    finally:
+        sa.event.remove(sa.Pool, "connect", limit)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_read_only_project_can_be_read_and_is_never_written(version, tmp_path, prose_file):
+    path = tmp_path / "locked.tokproj"
+    shutil.copy(ROOT / "tests" / "fixtures" / f"format-{version}.tokproj", path)
+    path.chmod(0o444)
+    before = path.read_bytes()
+
+    listing = command("list", path, "--json")
+    refusal = command("train", prose_file, "--project", path)
+
+    assert json.loads(listing.stdout)["experiments"][0]["name"] == "first"
+    assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
+    assert "read-only" in refusal.stderr
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("damage", ["cut", *range(1, 14)])
+def test_a_damaged_project_gets_a_message_and_is_not_written(filled, tokenizer, damage):
+    data = bytearray(filled.path.read_bytes())
+    if damage == "cut":
+        del data[len(data) // 2 :]
+    else:
+        data[4096 * damage : 4096 * (damage + 1)] = b"\x55" * 4096
+    filled.path.write_bytes(data)
+
+    def use():
+        project = Project.open(filled.path, create=True)
+        project.load("first")
+        project.store("second", tokenizer)
+
+    with pytest.raises(WorkbenchError, match="damaged"):
+        use()
+    assert filled.path.read_bytes() == data
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE corpora SET totals = '{'",
+        "UPDATE corpora SET totals = '[]'",
+        "UPDATE experiments SET model = '{}'",
+        "DROP TABLE experiment_corpora",
+    ],
+)
+def test_garbled_rows_get_a_message(filled, statement):
+    execute(filled.path, statement)
+
+    with pytest.raises(WorkbenchError, match="damaged"):
+        Project.open(filled.path).load("first")

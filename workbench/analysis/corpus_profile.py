@@ -1,0 +1,168 @@
+"""What a corpus is made of. Here a word is whatever whitespace separates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.analysis.document_tally import DocumentTally
+from workbench.corpus.statistics import Meter
+from workbench.jobs import Job, Progress
+from workbench.kernels import Bytes, Floats, Int32s, Int64s, kernel, with_room
+from workbench.text.batches import Batch, batches
+from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, Block
+from workbench.text.neighbours import character_scripts
+from workbench.text.pipeline import Pipeline
+from workbench.text.ragged import Ragged
+from workbench.text.scripts import SCRIPTS
+from workbench.text.splits import pattern_for
+from workbench.text.totals import TextTotals
+from workbench.text.word_set import WordSet
+
+WHITESPACE_WORDS = Pipeline(pattern_for("whitespace"), spaces="dropped")
+HELD_OUT_SHARE = 0.05
+MOST_LISTED_WORDS = 1_000_000
+
+_MOST_LISTED_BYTES = 1 << 26
+_PLOTTED_POINTS = 300
+_END_BYTE = DOCUMENT_END[0]
+_FIRST = 2
+"""The column, after a word's two counts, that says which running word was its first."""
+_FIGURES = (
+    "characters",
+    "distinct_words",
+    "words_seen_once",
+    "duplicate_documents",
+    "blank_documents",
+)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Only arrays, so that a project can keep it. A curve has a row of x and a row of y."""
+
+    sums: Int64s
+    """The fields of `TextTotals`, and then the other figures."""
+    word_text: Bytes
+    word_bounds: Int64s
+    word_counts: Int64s
+    """Of the commonest words, from the top. Equal counts go by first occurrence."""
+    characters: Int64s
+    character_counts: Int64s
+    """Likewise, for all code points."""
+    script_counts: Int64s
+    """Characters of no script, and then of each of `SCRIPTS`."""
+    zipf: Int64s
+    heaps: Int64s
+    lengths: Int64s
+    """Documents in each bin of `LENGTH_EDGES`."""
+    unknown_rate: Floats
+    """Empty if either the training or the held-out text has no words."""
+
+    @property
+    def totals(self) -> TextTotals:
+        return TextTotals(*self.sums[: -len(_FIGURES)].tolist())
+
+    @property
+    def figures(self) -> dict[str, int]:
+        totals = self.totals
+        others = dict(zip(_FIGURES, self.sums[-len(_FIGURES) :].tolist(), strict=True))
+        sizes = {"documents": totals.documents, "bytes": totals.bytes}
+        return sizes | {"characters": others.pop("characters"), "words": totals.words} | others
+
+    @property
+    def words(self) -> Ragged:
+        return Ragged(self.word_text, self.word_bounds)
+
+    @property
+    def scripts(self) -> dict[str, float]:
+        """Each one's share of the characters, from the largest."""
+        names, counts = ("Other", *SCRIPTS), self.script_counts
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return {names[at].replace("_", " "): float(counts[at] / counts.sum()) for at in order}
+
+
+def analyse(blocks: Iterable[Block]) -> Job[Profile]:
+    meter, documents, words = Meter(), DocumentTally(), _WordTally()
+    for batch in batches(blocks, WHITESPACE_WORDS, HELD_OUT_SHARE):
+        meter.add(batch.data)
+        documents.add(batch.data)
+        words.add(batch)
+        yield Progress("Analysing the corpus", batch.fraction)
+
+    rows = np.flatnonzero(words.counts[:, _FIRST])
+    training, held_out, firsts = words.counts[rows].T
+    counts = training + held_out
+    order = np.argsort(-counts, kind="stable")
+    yield Progress("Analysing the corpus", 1)
+    sizes = np.cumsum(words.distinct.words.lengths[rows[order[:MOST_LISTED_WORDS]]])
+    listed = order[: sizes.searchsorted(_MOST_LISTED_BYTES, "right")]
+    top_words = words.distinct.words.take(rows[listed])
+    ranks, running = _log_spaced(len(rows)), _log_spaced(meter.totals.words)
+
+    codes = np.flatnonzero(documents.characters[: len(character_scripts())])
+    codes = codes[np.argsort(-documents.characters[codes], kind="stable")]
+    character_counts = documents.characters[codes]
+    script_counts = np.zeros(1 + len(SCRIPTS), np.int64)
+    np.add.at(script_counts, character_scripts()[codes], character_counts)
+    once = np.count_nonzero(counts == 1)
+    figures = [character_counts.sum(), len(rows), once, documents.duplicates(), documents.blank]
+    return Profile(
+        sums=np.array([*vars(meter.totals).values(), *figures], np.int64),
+        word_text=top_words.values,
+        word_bounds=top_words.bounds,
+        word_counts=counts[listed],
+        characters=codes,
+        character_counts=character_counts,
+        script_counts=script_counts,
+        zipf=np.array([ranks, counts[order[ranks - 1]]]),
+        heaps=np.array([running, firsts.searchsorted(running, "right")]),
+        lengths=documents.lengths,
+        unknown_rate=_unknown_rate(training, held_out),
+    )
+
+
+def _unknown_rate(training: Int64s, held_out: Int64s) -> Floats:
+    """The share of held-out words that are not among the training text's so many commonest."""
+    sizes = _log_spaced(int(np.count_nonzero(training)) if held_out.any() else 0)
+    # Ties in order of first occurrence would favour the words that the held-out text has.
+    shuffled = np.argsort(np.random.PCG64(0).random_raw(len(training)))
+    known = np.cumsum(held_out[shuffled[np.argsort(-training[shuffled], kind="stable")]])
+    return np.array([sizes, 1 - known[sizes - 1] / max(held_out.sum(), 1)])
+
+
+def _log_spaced(most: int) -> Int64s:
+    points = np.geomspace(1, max(most, 1), _PLOTTED_POINTS).round().astype(np.int64)
+    return np.unique(points)[:most]
+
+
+class _WordTally:
+    def __init__(self) -> None:
+        self.distinct = WordSet()
+        self.counts: Int64s = np.zeros((0, 3), np.int64)
+        """A row for each of `distinct`. Those of the markers stay at zero."""
+        self._seen = 0
+
+    def add(self, batch: Batch) -> None:
+        words = WHITESPACE_WORDS.split(batch.data)
+        numbers = self.distinct.add(words)
+        self.counts = with_room(self.counts, len(self.distinct))
+        self._seen = _tally(
+            words.values, words.bounds, numbers, batch.sides(), self._seen, self.counts
+        )
+
+
+@kernel
+def _tally(
+    text: Bytes, bounds: Int64s, numbers: Int32s, sides: Bytes, seen: int, counts: Int64s
+) -> int:
+    """Go on from `seen` running words, and return how many there are now."""
+    document = 0
+    for index, word in enumerate(numbers):
+        lead = text[bounds[index]]
+        document += lead == _END_BYTE
+        if lead < LOWEST_MARKER:
+            seen += 1
+            counts[word, sides[document]] += 1
+            counts[word, _FIRST] = counts[word, _FIRST] or seen
+    return seen

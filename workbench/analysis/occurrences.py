@@ -1,0 +1,117 @@
+"""Where a word, a piece of text or a token occurs in a corpus."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+import regex
+
+from workbench.analysis.corpus_profile import WHITESPACE_WORDS
+from workbench.analysis.display import token_text
+from workbench.jobs import Job, Progress
+from workbench.models.tokenizer import Tokenizer
+from workbench.models.tokens import readable
+from workbench.text.batches import Batch, batches
+from workbench.text.blocks import (
+    DOCUMENT_END,
+    Block,
+    from_marked_text,
+    in_parts,
+    to_marked_text,
+    to_utf8,
+)
+from workbench.text.pipeline import Pipeline
+from workbench.text.ragged import bounds_of
+
+MOST_OCCURRENCES = 1000
+
+_CONTEXT_BYTES = 240
+_BATCH_BYTES = 1 << 17
+
+Spans = Iterator[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Query:
+    title: str
+    pipeline: Pipeline
+    """No occurrence spans a place where this can cut the text."""
+    find: Callable[[Batch], Spans]
+    """In bytes."""
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    document: int
+    start: int
+    """In bytes, from the document's start."""
+    before: str
+    match: str
+    after: str
+
+
+def text_query(text: str, *, is_word: bool = False) -> Query:
+    """A word has whitespace on both sides. Other text may be anywhere."""
+    wanted, end = to_utf8(text), to_marked_text(DOCUMENT_END)
+    pattern = regex.escape(text)
+    compiled = regex.compile(rf"(?<![^\s{end}]){pattern}(?![^\s{end}])" if is_word else pattern)
+
+    def find(batch: Batch) -> Spans:
+        if wanted in batch.data:
+            marked, done, position = to_marked_text(batch.data), 0, 0
+            for match in compiled.finditer(marked):
+                position += len(from_marked_text(marked[done : match.start()]))
+                done = match.start()
+                yield position, position + len(wanted)
+
+    title = f"the {'word' if is_word else 'text'} “{readable(wanted[:120])}”"
+    # As a special token, the text keeps a long document from being cut at its spaces.
+    return Query(title, replace(WHITESPACE_WORDS, special_tokens=(text,)), find)
+
+
+def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
+    """Where encoding gives this token, which is less often than its text occurs."""
+
+    def find(batch: Batch) -> Spans:
+        is_literal = not tokenizer.pipeline.normalizer.steps and token_id != tokenizer.unknown_id
+        spelled = tokenizer.token_bytes([token_id]).values.tobytes().lstrip(b" ")
+        if not batch.data or (is_literal and spelled not in batch.data):
+            return
+        # A document is only ever cut after a letter, so any letter stands in for what came before.
+        lead = b"" if batch.inherited_side is None else b"a"
+        data = lead + batch.data.removesuffix(DOCUMENT_END) + DOCUMENT_END
+        ids = tokenizer.encode_documents(data)
+        documents = data.split(DOCUMENT_END)
+        starts = bounds_of(np.array([len(document) + 1 for document in documents]))
+        for number in np.flatnonzero(ids.sums(ids.values == token_id)):
+            text = np.frombuffer(documents[number], np.uint8)
+            byte_of = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))
+            encoding = tokenizer.encode(documents[number].decode())
+            spans = byte_of[encoding.offset_array[encoding.id_array == token_id]]
+            spans += starts[number] - len(lead)
+            yield from ((start, end) for start, end in spans.tolist() if start >= 0)
+
+    return Query(f"the token “{token_text(tokenizer, token_id)}”", tokenizer.pipeline, find)
+
+
+def find_occurrences(blocks: Iterable[Block], query: Query) -> Job[list[Occurrence]]:
+    """The first `MOST_OCCURRENCES`, and one more if there are more."""
+    found: list[Occurrence] = []
+    document = begun = 0
+    for batch in batches(in_parts(blocks, _BATCH_BYTES), query.pipeline, 0):
+        data = batch.data
+        for start, end in islice(query.find(batch), MOST_OCCURRENCES + 1 - len(found)):
+            first = data.rfind(DOCUMENT_END, 0, start) + 1
+            before = data[max(start - _CONTEXT_BYTES, first) : start]
+            after = data[end : end + _CONTEXT_BYTES].partition(DOCUMENT_END)[0]
+            texts = (part.decode(errors="ignore") for part in (before, data[start:end], after))
+            number = document + data.count(DOCUMENT_END, 0, start)
+            found.append(Occurrence(number, start - first + (0 if first else begun), *texts))
+        if len(found) > MOST_OCCURRENCES:
+            break
+        last = data.rfind(DOCUMENT_END) + 1
+        document += data.count(DOCUMENT_END)
+        begun = len(data) - last + (0 if last else begun)
+        yield Progress("Searching the corpus", batch.fraction)
+    return found

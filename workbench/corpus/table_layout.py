@@ -1,0 +1,170 @@
+"""Finding a delimited table's separator and header, from its first rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+from itertools import islice
+
+import regex
+
+from workbench.corpus.columns import USUAL_NAME, is_named
+from workbench.corpus.records import Dialect, Record, records
+
+_SAMPLED_ROWS = 200
+_SAMPLED_CHARACTERS = 1 << 18
+_MOST_TITLE_ROWS = 30
+_NO_SEPARATOR = "\ud800"
+"""For a single column, whose commas are text."""
+
+_NUMBER = regex.compile(r"[-+]?[\d.,:/\s-]*\d(?:e[-+]?\d+)?%?", regex.IGNORECASE)
+_NOT_TEXT = regex.compile(
+    rf"{_NUMBER.pattern}|\d{{4}}-\d\d-\d\d[T ][\d:.+Z-]+|true|false|#?n/?a|nan|null|none|\W*",
+    regex.IGNORECASE,
+)
+_IDENTIFIER = regex.compile(r"[\p{L}_][\w.-]{0,30}(?<!\.)")
+_NAME = regex.compile(r"(?=.{0,40}$)(?:\S+ ){0,2}\S*(?<![.!?,;。！？])")
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    names: list[str]
+    """Empty ones if there is no header."""
+    title_rows: int
+    first_line: int
+    """Where the data begins."""
+    sample: list[Record]
+    """The first rows of data."""
+
+    @property
+    def has_text(self) -> list[bool]:
+        """A stray #DIV/0! does not make a column of numbers rival one of text."""
+        rows = [row.cells for row in self.sample if self.fits(row)]
+        shares = [_share_of_text(cells[at] for cells in rows) for at in range(len(self.names))]
+        return [share > max(shares) / 4 for share in shares]
+
+    def fits(self, row: Record) -> bool:
+        """Spreadsheets add empty cells at the end."""
+        width = len(self.names)
+        return len(row.cells) >= width and not any(map(str.strip, row.cells[width:]))
+
+
+def find_layout(lines: Iterator[str], file_type: str, column: str | None) -> Layout | None:
+    """`lines` comes from `itertools.tee`, and is not advanced. An empty table has no layout."""
+    if file_type == "csv":
+        dialects = [Dialect(separator) for separator in (",", ";", "\t", "|", _NO_SEPARATOR)]
+    else:
+        is_quoted = file_type == "tsv" and _uses_quoting(copy(lines))
+        dialects = [Dialect("\t", is_quoted), Dialect(",", is_quoted), Dialect(";", is_quoted)]
+    layouts = [layout for each in dialects if (layout := _layout(lines, each, column))]
+    if file_type != "csv":
+        # Commas in a single column of text are no separators, unless a header shows it.
+        layouts[1:] = [each for each in layouts[1:] if _is_announced(each, column)]
+    return max(layouts, key=lambda layout: _merit(layout, column), default=None)
+
+
+def _share_of_text(cells: Iterable[str]) -> float:
+    filled = [cell.strip()[:200] for cell in cells if cell.strip()]
+    return sum(not _NOT_TEXT.fullmatch(cell) for cell in filled) / max(len(filled), 1)
+
+
+def _uses_quoting(lines: Iterable[str]) -> bool:
+    """Spreadsheets quote TSV as they do CSV. Scripts often write each cell as it is."""
+    sample = [line.rstrip("\r\n") for line in islice(lines, 5000) if line.strip()]
+    rows = _sample((f"{line}\n" for line in sample), Dialect("\t"))
+    has_faults = any(row.fault for row in rows)
+    cells = (cell for line in sample for cell in line.split("\t"))
+    doubled = [cell for cell in cells if '""' in cell]
+    if doubled and (not has_faults or any(cell.startswith('"') for cell in doubled)):
+        return True
+    has_bare_marks = any('"' in cell for row in rows for cell in row.cells)
+    is_even = len({line.count("\t") for line in sample[len(sample) // 2 :]}) == 1
+    return not (is_even and (has_bare_marks or has_faults))
+
+
+def _sample(lines: Iterable[str], dialect: Dialect) -> list[Record]:
+    rows, size = [], 0
+    for row in records(lines, dialect):
+        if not row.is_empty:
+            rows.append(row)
+            size += sum(map(len, row.cells))
+            if len(rows) >= _SAMPLED_ROWS or size > _SAMPLED_CHARACTERS:
+                break
+    return rows
+
+
+def _layout(lines: Iterator[str], dialect: Dialect, column: str | None) -> Layout | None:
+    rows = _sample(copy(lines), dialect)
+    if not rows:
+        return None
+    top, has_header = _find_top(rows, column)
+    cells = rows[top].cells or [""]
+    if not has_header:
+        return Layout(dialect, [""] * len(cells), top, rows[top].line, rows[top:])
+    if len(cells) > 1 and not dialect.is_padded and all(c.startswith(" ") for c in cells[1:]):
+        return _layout(lines, dialect._replace(is_padded=True), column)
+    names = [cell.strip() for cell in cells]
+    while not names[-1] and all(not "".join(row.cells[len(names) - 1 :]) for row in rows[top:]):
+        names.pop()
+    return Layout(dialect, names, top, rows[top].line + 1, rows[top + 1 :])
+
+
+def _find_top(rows: Sequence[Record], column: str | None) -> tuple[int, bool]:
+    """The first row of the table proper, and whether that is a header."""
+    widths = Counter(len(row.cells) for row in rows)
+    width = max(widths, key=lambda each: (widths[each], each))
+    early = [[cell.strip() for cell in row.cells] for row in rows[:_MOST_TITLE_ROWS]]
+    # A title has fewer cells than the table, or fills only its first.
+    fills = (len(cells) >= width and (width < 2 or any(cells[1:])) for cells in early)
+    first = next((at for at, is_full in enumerate(fills) if is_full), 0)
+    for at, cells in enumerate(early):
+        if _names_the_column(cells, column):
+            is_value = at > first and (
+                _is_plain_header(early[first]) or any(map(_NUMBER.fullmatch, cells))
+            )
+            if not is_value:
+                return at, True
+    if _is_plain_header(early[0]):
+        first = 0
+    cells = early[first]
+    recurs = any(
+        cell and cell == other
+        for row in rows[first + 1 :]
+        if row.cells != rows[first].cells
+        for cell, other in zip(cells, row.cells, strict=False)
+    )
+    looks_like_names = all(_NAME.fullmatch(c) and not _NUMBER.fullmatch(c) for c in cells)
+    return first, bool(cells) and looks_like_names and not recurs
+
+
+def _names_the_column(cells: Sequence[str], column: str | None) -> bool:
+    # A number counts columns, and is not to be looked for among the data.
+    names = {USUAL_NAME, column if column and not column.strip().isdecimal() else USUAL_NAME}
+    return any(is_named(cell, name) for cell in cells for name in names)
+
+
+def _is_plain_header(cells: Sequence[str]) -> bool:
+    """Gaps between the names would show a row of headings above the real ones."""
+    names = "\t".join(cells).strip("\t").split("\t")
+    return len(names) > 1 and all(map(_IDENTIFIER.fullmatch, names))
+
+
+def _is_announced(layout: Layout, column: str | None) -> bool:
+    return len(layout.names) > 1 and _names_the_column(layout.names, column)
+
+
+def _merit(layout: Layout, column: str | None) -> tuple[float, ...]:
+    fitting = sum(map(layout.fits, layout.sample)) / len(layout.sample) if layout.sample else 1
+    has_header = any(layout.names)
+    is_even = fitting >= (0.5 if has_header else 0.8) and layout.title_rows <= len(layout.sample)
+    is_table = len(layout.names) > 1 and (is_even or _is_plain_header(layout.names))
+    return (
+        _names_the_column(layout.names, column),
+        is_table,
+        is_table and has_header,
+        fitting,
+        -layout.title_rows,
+        sum(len(row.cells) == len(layout.names) for row in layout.sample),
+        len(layout.names),
+    )

@@ -1,0 +1,1 @@
+"""The list of corpora, and the ways to add one."""

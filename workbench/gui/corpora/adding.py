@@ -1,0 +1,93 @@
+"""The ways to add a corpus."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from workbench.corpus.samples import SAMPLES
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.corpora.import_dialog import ImportDialog, Request
+from workbench.gui.widgets import action
+from workbench.gui.workspace import Workspace
+from workbench.jobs import Job
+from workbench.project.corpora import Corpus
+from workbench.project.database import UnusableProjectError
+from workbench.project.operations import add_corpus
+from workbench.project.project import Project
+from workbench.wording import as_size, counted
+
+
+class CorpusAdder(QObject):
+    def __init__(self, panel: QWidget, workspace: Workspace) -> None:
+        super().__init__(panel)
+        self._panel, self._workspace = panel, workspace
+        mode = QFileDialog.FileMode
+        self.actions = [
+            action(panel, "Add &Files…", lambda: self._choose(mode.ExistingFiles), "Ctrl+I"),
+            action(panel, "Add Fol&der…", lambda: self._choose(mode.Directory), "Ctrl+Shift+I"),
+            action(panel, "Add &Pasted Text…", self._paste, "Ctrl+Shift+V"),
+            action(panel, "Add Sa&mple Corpora", self.add_samples),
+        ]
+        workspace.project_changed.connect(self._enable)
+        self._enable()
+
+    def offer_files(self, paths: Sequence[Path]) -> None:
+        """Together, the files and folders are one corpus."""
+        self._offer(Request(tuple(paths)))
+
+    def start(self, request: Request) -> None:
+        def job(project: Project) -> Job[tuple[Corpus, str]]:
+            files = request.open()
+            name, is_given = request.name or files.name, request.name is not None
+            corpus = yield from add_corpus(
+                project, files, name, name_is_given=is_given, origin=files.origin
+            )
+            return corpus, str(files.report)
+
+        def fail(error: BaseException) -> None:
+            if isinstance(error, WorkbenchError) and not isinstance(error, UnusableProjectError):
+                self._offer(request, error)
+            else:
+                self._workspace.failed.emit(error)
+
+        if project := self._workspace.project:
+            self._workspace.importer.enqueue(job(project), lambda end: self.show_added(*end), fail)
+
+    def add_samples(self) -> None:
+        def job(project: Project, name: str) -> Job[Corpus]:
+            return (yield from add_corpus(project, SAMPLES[name](), name))
+
+        def add(corpus: Corpus) -> None:
+            workspace.add_corpus(corpus, select=not workspace.selected_corpora)
+
+        workspace = self._workspace
+        if project := workspace.project:
+            for name in SAMPLES:
+                workspace.importer.enqueue(job(project, name), add)
+
+    def show_added(self, corpus: Corpus, report: str = "") -> None:
+        if corpus in self._workspace.corpora:
+            remark = f"The project has this text already, as “{corpus.name}”."
+        else:
+            size = f"{counted(corpus.documents, 'document')}, {as_size(corpus.bytes)}"
+            remark = f"Added “{corpus.name}”: {size}."
+        self._workspace.remarked.emit(f"{remark} {report}".strip())
+        self._workspace.add_corpus(corpus, select=True)
+
+    def _offer(self, request: Request, failure: WorkbenchError | None = None) -> None:
+        if self._workspace.project:
+            taken = [corpus.name for corpus in self._workspace.corpora]
+            dialogs.open_once(ImportDialog(self._panel, request, taken, self.start, failure))
+
+    def _paste(self) -> None:
+        self._offer(Request(text=QApplication.clipboard().text()))
+
+    def _choose(self, mode: QFileDialog.FileMode) -> None:
+        dialogs.open_once(dialogs.choose_paths(self._panel, "Add a Corpus", mode, self.offer_files))
+
+    def _enable(self) -> None:
+        for each in self.actions:
+            each.setEnabled(self._workspace.project is not None)

@@ -1,0 +1,182 @@
+"""The project's corpora: choosing them, a look at their text, and what can be done to them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from workbench.corpus.sampling import Sampling
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.corpora.adding import CorpusAdder
+from workbench.gui.corpora.mixing import SampleDialog, WeightsDialog
+from workbench.gui.details import DetailsDialog
+from workbench.gui.tables import Column, Table
+from workbench.gui.widgets import action, button, column, label, menu_button, row
+from workbench.gui.workers import Worker, job_of
+from workbench.gui.workspace import Workspace
+from workbench.project.corpora import Corpus, describe_corpus
+from workbench.project.imports import delete_corpora
+from workbench.project.operations import add_sample, duplicate_corpus, preview_of
+from workbench.wording import as_size, counted, listed
+
+
+class CorporaPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._previewer = Worker(self)
+        self.adder = CorpusAdder(self, workspace)
+        self._weights_action = action(
+            self, "&Weights…", self._weigh, tip="Let some of the selected corpora count for more."
+        )
+        self._delete_action = action(
+            self, "De&lete…", self._delete, QKeySequence.StandardKey.Delete
+        )
+        details = action(self, "&Rename or Annotate…", self._describe, "F2")
+        self.item_actions = [
+            details,
+            self._weights_action,
+            action(self, "Draw a &Sample…", self._sample),
+            action(self, "D&uplicate", self._duplicate),
+            self._delete_action,
+        ]
+        self.buttons = (
+            menu_button(
+                "Add…",
+                self.adder.actions,
+                "Copy text into the project. You can also drop it on the window.",
+            ),
+            menu_button("⋯", self.item_actions, "More that can be done to the selected corpora."),
+        )
+        self.table = Table(
+            "Corpora",
+            [
+                Column("Name", self._name),
+                Column("Size", lambda at: as_size(workspace.corpora[at].bytes), "000.0 MB"),
+            ],
+            "Drop text files, tables or a folder here, or press Add.",
+        )
+        self.table.rows.describe = self._tip
+        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
+        self.table.offer(self.item_actions)
+        self.totals = label(style="muted")
+        self.totals.setMinimumWidth(1)
+        self._weights_button = button(self._weights_action, "link")
+        self.preview = QPlainTextEdit(readOnly=True)
+        self.preview.setObjectName("preview")
+        self.preview.setAccessibleName("The start of the corpus")
+        self.preview.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.preview.document().setDocumentMargin(0)
+        self.preview.setFixedHeight(2 * self.fontMetrics().height() + 2)
+        totals = row(self.totals, self._weights_button)
+        totals.setStretch(0, 1)
+        self.setLayout(column(self.table, totals, self.preview))
+
+        self.table.rows_chosen.connect(self._choose)
+        self.table.doubleClicked.connect(details.trigger)
+        workspace.contents_changed.connect(self._show_list)
+        workspace.corpora_selected.connect(self._show_selection)
+        self._show_selection()
+
+    def _name(self, at: int) -> str:
+        corpus = self._as_selected(self._workspace.corpora[at])
+        return corpus.name if corpus.weight == 1 else f"{corpus.weight:,} × {corpus.name}"
+
+    def _tip(self, at: int) -> str:
+        corpus = self._workspace.corpora[at]
+        lines = (corpus.name, corpus.note[:500], "Select several to train on them together.")
+        return "\n".join(filter(None, lines))
+
+    def _as_selected(self, corpus: Corpus) -> Corpus:
+        return next((it for it in self._workspace.selected_corpora if it == corpus), corpus)
+
+    def _choose(self, rows: list[int]) -> None:
+        """Weights last while several corpora are selected."""
+        chosen = [self._workspace.corpora[at] for at in rows]
+        self._workspace.select_corpora([*map(self._as_selected, chosen)] if rows[1:] else chosen)
+
+    def _show_list(self) -> None:
+        corpora, chosen = self._workspace.corpora, self._workspace.selected_corpora
+        self.table.show_rows(len(corpora))
+        self.table.select_rows([at for at, corpus in enumerate(corpora) if corpus in chosen])
+
+    def _show_selection(self) -> None:
+        project, chosen = self._workspace.project, self._workspace.selected_corpora
+        self._show_list()
+        for each in self.item_actions:
+            each.setEnabled(len(chosen) == 1)
+        self._delete_action.setEnabled(bool(chosen))
+        self._weights_action.setEnabled(len(chosen) > 1)
+        self._weights_button.setVisible(len(chosen) > 1)
+        self._previewer.cancel()
+        self.preview.clear()
+        self.totals.clear()
+        if project and chosen:
+            documents = counted(sum(corpus.documents for corpus in chosen), "document")
+            words = counted(sum(corpus.words for corpus in chosen), "word")
+            self.totals.setText(words if chosen[1:] else f"{documents}, {words}")
+            self._previewer.enqueue(
+                job_of(lambda: preview_of(project, chosen[0])), self.preview.setPlainText
+            )
+
+    def _weigh(self) -> None:
+        workspace = self._workspace
+        dialogs.open_once(WeightsDialog(self, workspace.selected_corpora, workspace.select_corpora))
+
+    def _sample(self) -> None:
+        def draw(sampling: Sampling) -> None:
+            if project := workspace.project:
+                workspace.importer.enqueue(
+                    add_sample(project, corpus, sampling), self.adder.show_added
+                )
+
+        workspace, corpus = self._workspace, self._workspace.selected_corpora[0]
+        dialogs.open_once(SampleDialog(self, corpus, draw))
+
+    def _duplicate(self) -> None:
+        workspace = self._workspace
+        if project := workspace.project:
+            job = duplicate_corpus(project, workspace.selected_corpora[0])
+            workspace.importer.enqueue(job, self.adder.show_added)
+
+    def _describe(self) -> None:
+        def save(name: str, note: str) -> None:
+            workspace.change(lambda database: describe_corpus(database, corpus, name, note))
+
+        workspace, corpus = self._workspace, self._workspace.selected_corpora[0]
+        facts = {
+            "Size": f"{counted(corpus.documents, 'document')}, {counted(corpus.bytes, 'byte')}",
+            "Origin": corpus.origin or "not recorded",
+            "SHA-256": corpus.sha256,
+            "Used by": listed(self._users([corpus])) or "no experiment",
+        }
+        taken = [each.name for each in workspace.corpora]
+        dialogs.open_once(DetailsDialog(self, corpus.name, corpus.note, facts, taken, save))
+
+    def _users(self, corpora: list[Corpus]) -> list[str]:
+        experiments = self._workspace.experiments
+        return [f"“{it.name}”" for it in experiments if any(c in it.sources for c in corpora)]
+
+    def _delete(self) -> None:
+        workspace, chosen = self._workspace, self._workspace.selected_corpora
+        names = listed([f"“{corpus.name}”" for corpus in chosen], most=5)
+        coming = workspace.queue + ([workspace.run.plan] if workspace.run else [])
+        if any(corpus in run.corpora for run in coming for corpus in chosen):
+            advice = "Stop it, or wait until it has ended."
+            workspace.failed.emit(WorkbenchError(f"A run still needs {names}. {advice}"))
+            return
+        users = self._users(chosen)
+        consequence = (
+            f"{counted(len(users), 'experiment')} trained on it will stay, but cannot be rerun "
+            f"unless the project has the same text: {listed(users, most=8)}."
+            if users
+            else "No experiment depends on it."
+        )
+        dialogs.ask(
+            self,
+            f"Delete {names} from the project? This cannot be undone.\n\n{consequence}",
+            "Delete",
+            lambda: workspace.change(
+                lambda database: delete_corpora(database, chosen), lambda _: workspace.tidy()
+            ),
+        )

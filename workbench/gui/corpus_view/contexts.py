@@ -1,0 +1,110 @@
+"""The occurrences of a word or a token, each in its context."""
+
+import regex
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from workbench.analysis.characters import shown_text
+from workbench.analysis.occurrences import (
+    MOST_OCCURRENCES,
+    Occurrence,
+    Query,
+    find_occurrences,
+    text_query,
+)
+from workbench.gui.status import JobStatus
+from workbench.gui.tables import Column, Table
+from workbench.gui.widgets import column, label, row, tooltip
+from workbench.gui.workers import Worker
+from workbench.gui.workspace import Workspace
+from workbench.project.corpora import Corpus, read_blocks
+from workbench.wording import counted
+
+_START = "Type some text above, or right-click any word or token and choose Show in Corpus."
+_UNSEEN = regex.compile(r"[\s\p{Cc}]")
+
+
+class ContextsPage(QWidget):
+    occurrence_chosen = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._searcher = Worker(self)
+        self._corpus: Corpus | None = None
+        self._query: Query | None = None
+        self._is_due = False
+        self._found: list[Occurrence] = []
+        self._soon = QTimer(self, singleShot=True, interval=250)
+        self.search = QLineEdit(placeholderText="Find text", clearButtonEnabled=True, maxLength=200)
+        self.whole_word = QCheckBox("Whole word")
+        self.whole_word.setToolTip(tooltip("Only with whitespace on both sides."))
+        self.table = Table("Occurrences", [], _START)
+        self.table.rows.describe = lambda _: "Double-click to open the document here."
+        self.summary = label(style="muted")
+        self.summary.setMinimumWidth(1)
+        status = row(self.summary, JobStatus(self._searcher, stoppable=True))
+        status.setStretch(0, 1)
+        self.setLayout(column(row(self.search, self.whole_word), self.table, status))
+
+        self._soon.timeout.connect(self._seek_typed)
+        self.search.textEdited.connect(lambda: self._soon.start())
+        self.search.returnPressed.connect(self._seek_typed)
+        self.whole_word.clicked.connect(self._seek_typed)
+        self.table.activated.connect(lambda at: self.occurrence_chosen.emit(self._found[at.row()]))
+        self._searcher.gave_up.connect(lambda: self.summary.setText("The search was stopped."))
+
+    def show_corpus(self, corpus: Corpus | None) -> None:
+        self._corpus = corpus
+        self._seek(self._query)
+
+    def show_query(self, query: Query) -> None:
+        self._soon.stop()
+        self.search.clear()
+        self._seek(query)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_due:
+            self._seek(self._query)
+
+    def _seek_typed(self) -> None:
+        self._soon.stop()
+        text = self.search.text()
+        self._seek(text_query(text, is_word=self.whole_word.isChecked()) if text else None)
+
+    def _seek(self, query: Query | None) -> None:
+        project, corpus = self._workspace.project, self._corpus
+        self._searcher.cancel()
+        self._query, self._is_due = query, not self.isVisible()
+        self.table.empty_text = "" if query else _START
+        self.table.show_rows(0)
+        self.summary.clear()
+        if project and corpus and query and self.isVisible():
+            self.summary.setText(f"Looking for {query.title}…")
+            job = find_occurrences(read_blocks(project.database, [corpus]), query)
+            self._searcher.enqueue(
+                self._workspace.kernels.first(job), lambda found: self._show(found, query)
+            )
+
+    def _show(self, found: list[Occurrence], query: Query) -> None:
+        self._found = shown = found[:MOST_OCCURRENCES]
+        matches = [shown_text(each.match[:24].encode()) for each in shown]
+        self.table.set_columns(
+            [
+                Column("Document", lambda at: f"{shown[at].document + 1:,}", "00,000,000"),
+                Column("Before", lambda at: _one_line(shown[at].before), leads_up=True),
+                Column(
+                    "Match", matches.__getitem__, max(["Match", *matches], key=len), is_accent=True
+                ),
+                Column("After", lambda at: _one_line(shown[at].after)),
+            ]
+        )
+        self.table.empty_text = "It does not occur in this corpus."
+        self.table.show_rows(len(shown))
+        first = "The first " * (len(found) > len(shown))
+        self.summary.setText(f"{first}{counted(len(shown), 'occurrence')} of {query.title}.")
+
+
+def _one_line(text: str) -> str:
+    return _UNSEEN.sub(" ", text)

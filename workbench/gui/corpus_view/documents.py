@@ -1,0 +1,161 @@
+"""Any document of a corpus, segmented by the selected tokenizer."""
+
+from PySide6.QtCore import QLocale, QSignalBlocker
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from workbench.analysis.browsing import Browser, Part
+from workbench.analysis.occurrences import Occurrence, Query
+from workbench.analysis.segmentation import Segmentation, segment
+from workbench.gui.lookup import offer_lookup
+from workbench.gui.status import JobStatus
+from workbench.gui.token_editor import TokenEditor, group_spans
+from workbench.gui.widgets import STRETCH, action, button, column, label, row
+from workbench.gui.workers import Worker, job_of
+from workbench.gui.workspace import Workspace
+from workbench.jobs import Job
+from workbench.kernels import Int64s
+from workbench.project.corpora import Corpus, StoredBlocks
+from workbench.wording import counted
+
+_LARGEST_NUMBER = 2**31 - 1
+_TURN = "A long document is shown in parts, which this goes through too."
+
+
+class DocumentsPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._reader, self._segmenter = Worker(self), Worker(self)
+        self._corpus: Corpus | None = None
+        self._browsers: dict[Corpus, Browser] = {}
+        """Only for the reader's thread."""
+        self._part: Part | None = None
+        self.segmentation: Segmentation | None = None
+        self.document, self.part = _number_box("Document"), _number_box("Part")
+        self._documents, self._parts, self._part_label = label(), label(), label("Part")
+        self.editor = TokenEditor()
+        self.editor.show_only()
+        self.summary = label(style="muted")
+        self.summary.setMinimumWidth(1)
+        self._back = action(self, "Pre&vious Document", lambda: self._turn(-1), "Alt+Up", _TURN)
+        self._forth = action(self, "&Next Document", lambda: self._turn(1), "Alt+Down", _TURN)
+        self._back.setIconText("Previous")
+        self._forth.setIconText("Next")
+        self.turn_actions = (self._back, self._forth)
+        place = (label("Document"), self.document, self._documents)
+        part = (self._part_label, self.part, self._parts)
+        status = row(self.summary, JobStatus(self._reader, stoppable=True))
+        status.setStretch(0, 1)
+        controls = row(*place, *part, STRETCH, button(self._back), button(self._forth))
+        self.setLayout(column(controls, self.editor, status))
+
+        self.document.valueChanged.connect(lambda number: self._open(number - 1))
+        self.part.valueChanged.connect(lambda n: self._open(self.document.value() - 1, n - 1))
+        self.editor.cursorPositionChanged.connect(self._explain)
+        workspace.selection_changed.connect(self._segmenter.cancel)
+        workspace.size_changed.connect(self._segment)
+        offer_lookup(self.editor, workspace, self._query)
+        self.show_corpus(None)
+
+    def show_corpus(self, corpus: Corpus | None) -> None:
+        self._reader.cancel()
+        self._corpus, self._browsers = corpus, {}
+        documents = corpus.documents if corpus else 0
+        with QSignalBlocker(self.document):
+            self.document.setMaximum(min(max(documents, 1), _LARGEST_NUMBER))
+        self._documents.setText(f"of {documents:,}")
+        self._show(None)
+        if self.isVisible():
+            self._open(0)
+
+    def show_occurrence(self, occurrence: Occurrence) -> None:
+        self._open(occurrence.document, occurrence=occurrence)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._part is None and not self._reader.is_busy:
+            self._open(0)
+        self._segment()
+
+    def _turn(self, step: int) -> None:
+        if part := self._part:
+            if 0 <= part.number + step < part.count:
+                self._open(part.document, part.number + step)
+            else:
+                self._open(part.document + step, 0 if step > 0 else _LARGEST_NUMBER)
+
+    def _open(self, document: int, number: int = 0, occurrence: Occurrence | None = None) -> None:
+        project, corpus, browsers = self._workspace.project, self._corpus, self._browsers
+        if project is None or corpus is None:
+            return
+
+        def job() -> Job[Part]:
+            if corpus not in browsers:
+                browsers[corpus] = Browser(StoredBlocks(project.database, corpus))
+            at_byte = occurrence.start if occurrence else None
+            return (yield from browsers[corpus].part(document, number, at_byte=at_byte))
+
+        self._reader.replace(job(), lambda part: self._show(part, occurrence))
+
+    def _show(self, part: Part | None, occurrence: Occurrence | None = None) -> None:
+        self._segmenter.cancel()
+        self._part, self.segmentation = part, None
+        document, number, count = (part.document, part.number, part.count) if part else (0, 0, 1)
+        with QSignalBlocker(self.document), QSignalBlocker(self.part):
+            self.document.setValue(document + 1)
+            self.part.setMaximum(count)
+            self.part.setValue(number + 1)
+        self._parts.setText(f"of {count:,}")
+        for widget in (self._part_label, self.part, self._parts):
+            widget.setVisible(count > 1)
+        self._back.setEnabled(document + number > 0)
+        self._forth.setEnabled(number + 1 < count or document + 1 < self.document.maximum())
+        self.editor.show_text(part.text if part else "")
+        if part and occurrence:
+            before = part.text.encode()[: occurrence.start - part.start].decode()
+            self.editor.highlight(before, occurrence.match)
+        self._segment()
+
+    def _segment(self) -> None:
+        part, tokenizer = self._part, self._workspace.sized
+        if not self.isVisible() or self._segmenter.defers(self._segment):
+            return
+        if part is None or tokenizer is None:
+            self.segmentation = None
+            self.editor.clear_tokens()
+            self.summary.setText(
+                "Press Train (F5), and it will be shown as tokens." if part else ""
+            )
+            return
+
+        def work() -> tuple[Segmentation, Int64s]:
+            segmentation = segment(tokenizer, part.text)
+            return segmentation, group_spans(segmentation)
+
+        job = self._workspace.kernels.then(job_of(work), tokenizer.algorithm)
+        self._segmenter.enqueue(job, lambda result: self._show_tokens(*result))
+
+    def _show_tokens(self, segmentation: Segmentation, spans: Int64s) -> None:
+        self.segmentation, totals = segmentation, segmentation.evaluation
+        self.editor.show_tokens(segmentation.groups, spans)
+        ratio = f", {totals.bytes_per_token:.2f} bytes per token" if totals.tokens else ""
+        unknown = f", {totals.unknown:,} unknown" if totals.unknown else ""
+        tokens, name = counted(totals.tokens, "token"), self._workspace.selection_name
+        self.summary.setText(f"{tokens}{ratio}{unknown}, under “{name}”.")
+
+    def _explain(self) -> None:
+        token, shown = self.editor.token_at_cursor(), self.segmentation
+        if shown and token is not None and self.editor.hasFocus():
+            self._workspace.word_chosen.emit(shown.text, int(shown.offsets[token].sum()) // 2)
+
+    def _query(self) -> Query | None:
+        return self.editor.query(self.segmentation)
+
+
+def _number_box(name: str) -> QSpinBox:
+    box = QSpinBox(minimum=1)
+    box.setKeyboardTracking(False)
+    box.setAccessibleName(name)
+    box.setLocale(QLocale(QLocale.Language.English))
+    box.setGroupSeparatorShown(True)
+    return box

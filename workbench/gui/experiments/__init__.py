@@ -1,0 +1,1 @@
+"""The list of experiments, and what can be done to one."""

@@ -1,0 +1,70 @@
+"""Choosing the algorithms and sizes of a sweep."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import regex
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.dialogs import FormDialog
+from workbench.gui.training.fields import parse_size
+from workbench.gui.widgets import column, label, tooltip
+from workbench.project.corpora import Corpus
+from workbench.project.plans import Plan, sweep
+from workbench.training.choices import ALGORITHMS
+from workbench.training.settings import Settings
+from workbench.wording import counted
+
+_MOST_SIZES = 100
+
+
+class SweepDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        corpora: Sequence[Corpus],
+        settings: Settings,
+        enqueue: Callable[[list[Plan]], object],
+    ) -> None:
+        super().__init__(parent, "Sweep", "Queue", lambda: enqueue(self._plans()))
+        self._corpora, self._settings = corpora, settings
+        self.algorithms = {name: QCheckBox(each.label) for name, each in ALGORITHMS.items()}
+        for name, box in self.algorithms.items():
+            box.setChecked(name == settings.algorithm)
+            box.setToolTip(tooltip(ALGORITHMS[name].description))
+            box.toggled.connect(self._summarise)
+        sizes = (size for part in (4, 2, 1) if (size := settings.vocab_size // part) >= 300)
+        self.sizes = QLineEdit(", ".join(map(str, sizes)))
+        self.sizes.textChanged.connect(self._summarise)
+        self.summary = label(style="title")
+        scope = (
+            f"{ALGORITHMS[settings.algorithm].label} takes the options of the Training panel. The "
+            "others share its normalising, special tokens and held-out text."
+        )
+        self.form.addRow("Algorithms", column(*self.algorithms.values()))
+        self.add_row("&Sizes", self.sizes, "Such as 2000, 8000, 32k. Each becomes an experiment.")
+        self.form.addRow(label(scope, "muted", wrap=True))
+        self.form.addRow(self.summary)
+        self._summarise()
+
+    def _plans(self) -> list[Plan]:
+        chosen = [name for name, box in self.algorithms.items() if box.isChecked()]
+        sizes = parse_sizes(self.sizes.text())
+        if not (chosen and 1 <= len(sizes) <= _MOST_SIZES):
+            raise WorkbenchError(f"Choose at least one algorithm, and 1 to {_MOST_SIZES} sizes.")
+        return sweep(self._corpora, self._settings, chosen, sizes)
+
+    def _summarise(self) -> None:
+        self.show_problem("")
+        self.summary.clear()
+        with suppress(WorkbenchError):
+            plans = self._plans()
+            results = counted(sum(len(plan.sizes) for plan in plans), "experiment")
+            self.summary.setText(f"{results} from {counted(len(plans), 'run')}")
+
+
+def parse_sizes(text: str) -> list[int]:
+    """A comma groups thousands in 8,000 and 50,257, but not in 500,1000 or 2000,500."""
+    sizes = regex.findall(r"\d{1,2}(?:,\d{3})+(?!\d)|\d{3},000|\d+ k\b|[^\s,;]+", text)
+    return [parse_size(size) for size in sizes]

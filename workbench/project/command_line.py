@@ -1,0 +1,60 @@
+"""An experiment as the command that trains it, and the way that command names corpora."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from workbench.models.tokenizer import Tokenizer
+from workbench.project.corpora import Corpus
+from workbench.project.experiments import Experiment
+from workbench.project.plans import rerun
+from workbench.project.project import Project
+from workbench.text.blocks import check_weight
+from workbench.text.splits import NAMED_PATTERNS, SPLITS
+from workbench.training.settings import Settings
+
+
+def weighted_corpus(project: Project, text: str) -> Corpus:
+    """From NAME or NAME:WEIGHT. A name may hold colons itself."""
+    name, _, weight = text.rpartition(":")
+    known = {corpus.name for corpus in project.corpora()}
+    is_number = weight.strip().isdecimal() and len(weight) < 100
+    if name in known and (is_number or text not in known):
+        return replace(
+            project.corpus(name), weight=check_weight(int(weight) if is_number else weight)
+        )
+    return project.corpus(name if is_number and name and text not in known else text)
+
+
+def command_for(project: Project, experiment: Experiment, tokenizer: Tokenizer) -> str:
+    """Quoted for a POSIX shell."""
+    plan = rerun(experiment, tokenizer)
+    words = ["workbench", "train", "--project", str(project.path)]
+    is_cut = tokenizer.record and tokenizer.record.trained_to == plan.settings.vocab_size
+    # Options cannot spell a seed vocabulary, or a size that was taken from a larger run.
+    if plan.settings.seed_vocabulary or is_cut:
+        return shlex.join([*words, "--rerun", experiment.name])
+    for corpus in plan.corpora:
+        is_bare = corpus.weight == 1 and ":" not in corpus.name
+        words += ["--corpus", corpus.name if is_bare else f"{corpus.name}:{corpus.weight}"]
+    return shlex.join([*words, *_options(plan.settings)])
+
+
+def _options(settings: Settings) -> Iterator[str]:
+    """The algorithm, the size, and whatever differs from the algorithm's defaults."""
+    yield from ("--algorithm", settings.algorithm, "--vocab-size", str(settings.vocab_size))
+    usual = Settings.from_options(algorithm=settings.algorithm)
+    for name, value in vars(settings).items():
+        flag = f"--{name.replace('_', '-')}"
+        if value == getattr(usual, name) or name == "vocab_size":
+            continue
+        if name == "pattern" and value in NAMED_PATTERNS:
+            split, digits = NAMED_PATTERNS[value]
+            yield from ("--split", split)
+            yield from () if digits == SPLITS[split].digits else ("--digits", str(digits))
+        elif name == "special_tokens":
+            yield from (word for token in value for word in ("--special-token", token))
+        elif isinstance(value, bool):
+            yield flag if value else f"--no-{flag[2:]}"
+        else:
+            yield from (flag, str(value))

@@ -1,0 +1,145 @@
+"""Corpora on their way into a project or out of it, in short transactions that a crash may end.
+
+Such a corpus has no name, so nobody sees it. While it is imported, its importer locks a small file
+beside the project. The system releases that lock when a process dies, which tells what is left over
+from what is in progress.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+
+from workbench.corpus.compression import compress
+from workbench.corpus.statistics import Meter
+from workbench.errors import WorkbenchError, file_errors
+from workbench.jobs import Job, Progress, finish
+from workbench.project import names, schema
+from workbench.project.corpora import Corpus, list_corpora
+from workbench.project.database import Database
+from workbench.text.blocks import Block
+
+_BLOCKS_PER_WRITE = 8
+_BLOCKS_PER_DELETION = 64
+
+
+class Import:
+    def __init__(self, database: Database, corpus_id: int) -> None:
+        self._database = database
+        self._id = corpus_id
+        self._blocks = 0
+        self._meter = Meter()
+        self._hash = hashlib.sha256()
+
+    def store(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Pass the blocks on, storing each."""
+        rows: list[dict[str, object]] = []
+        for block in blocks:
+            if block.data:
+                self._meter.add(block.data)
+                self._hash.update(block.data)
+                rows.append({"position": self._blocks, "data": compress(block.data)})
+                self._blocks += 1
+            if len(rows) == _BLOCKS_PER_WRITE:
+                self._write(rows)
+            yield block
+        self._write(rows)
+
+    def complete(
+        self, connection: sa.Connection, name: str, origin: str, *, name_is_given: bool
+    ) -> Corpus:
+        """Text that the project has already is not kept twice, unless it is given a new name."""
+        sha256 = self._hash.hexdigest()
+        for corpus in list_corpora(connection):
+            if corpus.sha256 == sha256 and (corpus.name == name or not name_is_given):
+                return corpus
+        completion = schema.corpora.update().values(
+            name=names.free_name(connection, schema.corpora, name, numbered=not name_is_given),
+            sha256=sha256,
+            totals=asdict(self._meter.totals),
+            origin=origin,
+        )
+        stored = sa.select(sa.func.count()).select_from(schema.blocks).filter_by(corpus_id=self._id)
+        # Where locks do not work, another program may have taken this import for a leftover.
+        if connection.scalar(stored) != self._blocks:
+            raise names.deleted(name)
+        connection.execute(completion.filter_by(id=self._id))
+        return next(corpus for corpus in list_corpora(connection) if corpus.id == self._id)
+
+    def _write(self, rows: list[dict[str, object]]) -> None:
+        if rows:
+            with self._database.writing() as connection:
+                connection.execute(schema.blocks.insert().values(corpus_id=self._id), rows)
+            rows.clear()
+
+
+@contextmanager
+def importing(database: Database) -> Iterator[Import]:
+    """On the way out, an import that was not completed is removed."""
+    with ExitStack() as stack:
+        with database.writing() as connection:
+            insertion = schema.corpora.insert().values(created=names.now())
+            corpus_id = connection.execute(insertion).lastrowid
+            with file_errors("write beside", database.path):
+                stack.enter_context(_claimed(database, corpus_id))
+        try:
+            yield Import(database, corpus_id)
+        finally:
+            # If the file cannot be written any more, the first error is the one to report.
+            with suppress(WorkbenchError):
+                finish(_remove_if_nameless(database, corpus_id))
+
+
+def delete_corpora(database: Database, corpora: Iterable[Corpus]) -> None:
+    """Their experiments stay. `sweep_up` then gives back the space."""
+    chosen = schema.corpora.c.id.in_([corpus.id for corpus in corpora])
+    with database.writing() as connection:
+        connection.execute(schema.corpora.update().where(chosen).values(name=None))
+
+
+def sweep_up(database: Database) -> Job[None]:
+    """Remove the text of deleted corpora, and of imports whose process died."""
+    with database.reading() as connection:
+        nameless = connection.scalars(sa.select(schema.corpora.c.id).filter_by(name=None)).all()
+    for corpus_id in nameless:
+        with (
+            file_errors("write beside", database.path),
+            suppress(Timeout),
+            _claimed(database, corpus_id),
+        ):
+            yield from _remove_if_nameless(database, corpus_id)
+
+
+@contextmanager
+def _claimed(database: Database, corpus_id: int) -> Iterator[None]:
+    project = database.path.resolve()
+    path = Path(project.parent, f".{project.name}-import-{corpus_id}")
+    lock = FileLock(path, timeout=0, thread_local=False)
+    lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            path.unlink()
+
+
+def _remove_if_nameless(database: Database, corpus_id: int) -> Job[None]:
+    table, blocks = schema.corpora, schema.blocks
+    with database.reading() as connection:
+        if not connection.scalar(sa.select(table.c.id).filter_by(id=corpus_id, name=None)):
+            return
+        last = sa.select(sa.func.max(blocks.c.position)).filter_by(corpus_id=corpus_id)
+        count = (connection.scalar(last) or 0) + 1
+    # From the end, so that few pages have to move as the file shrinks.
+    for first in reversed(range(0, count, _BLOCKS_PER_DELETION)):
+        with database.writing() as connection:
+            some = blocks.delete().filter_by(corpus_id=corpus_id).where(blocks.c.position >= first)
+            connection.execute(some)
+            if first == 0:
+                connection.execute(table.delete().filter_by(id=corpus_id))
+        yield Progress("Freeing space", 1 - first / count)
