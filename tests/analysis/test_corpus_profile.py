@@ -81,7 +81,9 @@ def test_the_unknown_rate_is_that_of_the_word_baseline():
 
 @given(st.lists(st.text("ab \n猫😀", max_size=70), min_size=1, max_size=5), st.integers(1, 30))
 def test_the_browser_gives_every_document_whole(texts, size):
-    browser = browsing.Browser([block.data for block in in_blocks(texts, size)])
+    blocks = in_blocks(texts, size)
+    sizes = finish(analyse(blocks)).block_sizes if size % 2 else None
+    browser = browsing.Browser([block.data for block in blocks], sizes)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(browsing, "PART_BYTES", 24)
         patch.setattr(browsing, "_SLACK_BYTES", 8)

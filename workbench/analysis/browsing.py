@@ -4,8 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 from workbench.jobs import Job, Progress
+from workbench.kernels import Int64s
 from workbench.text.blocks import DOCUMENT_END, character_start
 
 PART_BYTES = 20_000
@@ -24,11 +26,13 @@ class Part:
 
 
 class Browser:
-    """It indexes the blocks as far as it is asked to go. For one thread at a time."""
+    """For one thread at a time."""
 
-    def __init__(self, blocks: Sequence[bytes]) -> None:
+    def __init__(self, blocks: Sequence[bytes], block_sizes: Int64s | None = None) -> None:
+        """Without the sizes from a profile, it measures the blocks as far as it is asked to go."""
         self._block = lru_cache(4)(blocks.__getitem__)
-        self._bytes_before, self._ends_before = [0], [0]
+        known = ([], []) if block_sizes is None else block_sizes.T.tolist()
+        self._bytes_before, self._ends_before = ([0, *accumulate(each)] for each in known)
 
     def part(self, document: int, number: int = 0, *, at_byte: int | None = None) -> Job[Part]:
         """The part with this number, or the nearest, or else the one that has `at_byte`."""

@@ -1,6 +1,7 @@
 """What a corpus is made of. Here a word is whatever whitespace separates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +59,8 @@ class Profile:
     """Documents in each bin of `LENGTH_EDGES`."""
     unknown_rate: Floats
     """Empty if either the training or the held-out text has no words."""
+    block_sizes: Int64s
+    """The bytes and the document ends in each block, by which a browser finds its way."""
 
     @property
     def totals(self) -> TextTotals:
@@ -84,11 +87,23 @@ class Profile:
 
 def analyse(blocks: Iterable[Block]) -> Job[Profile]:
     meter, documents, words = Meter(), DocumentTally(), _WordTally()
-    for batch in batches(blocks, WHITESPACE_WORDS, HELD_OUT_SHARE):
-        meter.add(batch.data)
-        documents.add(batch.data)
-        words.add(batch)
-        yield Progress("Analysing the corpus", batch.fraction)
+    block_sizes: list[tuple[int, int]] = []
+
+    def measured() -> Iterator[Block]:
+        for block in blocks:
+            block_sizes.append((len(block.data), block.data.count(DOCUMENT_END)))
+            yield block
+
+    # The words take about as long as all the rest.
+    with ThreadPoolExecutor(1, thread_name_prefix="analyse") as helper:
+        counting = helper.submit(lambda: None)
+        for batch in batches(measured(), WHITESPACE_WORDS, HELD_OUT_SHARE):
+            counting.result()
+            counting = helper.submit(words.add, batch)
+            meter.add(batch.data)
+            documents.add(batch.data)
+            yield Progress("Analysing the corpus", batch.fraction)
+        counting.result()
 
     rows = np.flatnonzero(words.counts[:, _FIRST])
     training, held_out, firsts = words.counts[rows].T
@@ -119,6 +134,7 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
         heaps=np.array([running, firsts.searchsorted(running, "right")]),
         lengths=documents.lengths,
         unknown_rate=_unknown_rate(training, held_out),
+        block_sizes=np.array(block_sizes, np.int64).reshape(-1, 2),
     )
 
 

@@ -51,6 +51,11 @@ class Occurrence:
     after: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Found(Progress):
+    so_far: tuple[Occurrence, ...]
+
+
 def text_query(text: str, *, is_word: bool = False) -> Query:
     """A word has whitespace on both sides. Other text may be anywhere."""
     wanted, end = to_utf8(text), to_marked_text(DOCUMENT_END)
@@ -113,5 +118,5 @@ def find_occurrences(blocks: Iterable[Block], query: Query) -> Job[list[Occurren
         last = data.rfind(DOCUMENT_END) + 1
         document += data.count(DOCUMENT_END)
         begun = len(data) - last + (0 if last else begun)
-        yield Progress("Searching the corpus", batch.fraction)
+        yield Found("Searching the corpus", batch.fraction, so_far=tuple(found))
     return found

@@ -44,7 +44,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             numbers = (round(10**value) for value in values)
             return [f"{it / 1e6:,g} M" if it >= 10**6 else f"{it:,}" for it in numbers]
         if max(map(abs, values), default=0) >= 1e6:
-            return [f"{value / 1e6:,g} M" for value in values]
+            return [f"{value / 1e6:,g} M" if value else "0" for value in values]
         return [f"{value:,g}" for value in values]
 
 

@@ -61,11 +61,12 @@ class ImportDialog(FormDialog):
             "The first documents",
             [
                 Column("#", lambda at: str(at + 1), "000"),
-                Column("Document", lambda at: shown_text(self._documents[at][0])),
+                Column("Document", lambda at: shown_text(self._documents[at][0]).replace("·", " ")),
                 Column("Size", self._size, "000.0 MB"),
             ],
         )
         self.preview.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 72))
+        self.preview.setMinimumHeight((12 if request.paths else 8) * self.fontMetrics().height())
         self.summary = label(style="muted", wrap=True)
         self.beside.addWidget(self.preview, 1)
         self.beside.addWidget(self.summary)

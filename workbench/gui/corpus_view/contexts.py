@@ -1,5 +1,7 @@
 """The occurrences of a word or a token, each in its context."""
 
+from collections.abc import Sequence
+
 import regex
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from workbench.analysis.characters import shown_text
 from workbench.analysis.occurrences import (
     MOST_OCCURRENCES,
+    Found,
     Occurrence,
     Query,
     find_occurrences,
@@ -18,6 +21,7 @@ from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import column, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
+from workbench.jobs import Progress
 from workbench.project.corpora import Corpus, read_blocks
 from workbench.wording import counted
 
@@ -35,7 +39,7 @@ class ContextsPage(QWidget):
         self._corpus: Corpus | None = None
         self._query: Query | None = None
         self._is_due = False
-        self._found: list[Occurrence] = []
+        self._found: Sequence[Occurrence] = []
         self._soon = QTimer(self, singleShot=True, interval=250)
         self.search = QLineEdit(placeholderText="Find text", clearButtonEnabled=True, maxLength=200)
         self.whole_word = QCheckBox("Whole word")
@@ -53,6 +57,7 @@ class ContextsPage(QWidget):
         self.search.returnPressed.connect(self._seek_typed)
         self.whole_word.clicked.connect(self._seek_typed)
         self.table.activated.connect(lambda at: self.occurrence_chosen.emit(self._found[at.row()]))
+        self._searcher.progressed.connect(self._show_progress)
         self._searcher.gave_up.connect(lambda: self.summary.setText("The search was stopped."))
 
     def show_corpus(self, corpus: Corpus | None) -> None:
@@ -78,7 +83,7 @@ class ContextsPage(QWidget):
         self._searcher.cancel()
         self._query, self._is_due = query, not self.isVisible()
         self.table.empty_text = "" if query else _START
-        self.table.show_rows(0)
+        self._list([])
         self.summary.clear()
         if project and corpus and query and self.isVisible():
             self.summary.setText(f"Looking for {query.title}…")
@@ -87,8 +92,18 @@ class ContextsPage(QWidget):
                 self._workspace.kernels.first(job), lambda found: self._show(found, query)
             )
 
+    def _show_progress(self, progress: Progress) -> None:
+        if isinstance(progress, Found) and len(progress.so_far) > len(self._found):
+            self._list(progress.so_far)
+
     def _show(self, found: list[Occurrence], query: Query) -> None:
-        self._found = shown = found[:MOST_OCCURRENCES]
+        self.table.empty_text = "It does not occur in this corpus."
+        self._list(found[:MOST_OCCURRENCES])
+        first = "The first " * (len(found) > MOST_OCCURRENCES)
+        self.summary.setText(f"{first}{counted(len(self._found), 'occurrence')} of {query.title}.")
+
+    def _list(self, shown: Sequence[Occurrence]) -> None:
+        self._found = shown
         matches = [shown_text(each.match[:24].encode()) for each in shown]
         self.table.set_columns(
             [
@@ -100,10 +115,7 @@ class ContextsPage(QWidget):
                 Column("After", lambda at: _one_line(shown[at].after)),
             ]
         )
-        self.table.empty_text = "It does not occur in this corpus."
         self.table.show_rows(len(shown))
-        first = "The first " * (len(found) > len(shown))
-        self.summary.setText(f"{first}{counted(len(shown), 'occurrence')} of {query.title}.")
 
 
 def _one_line(text: str) -> str:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from workbench.analysis.browsing import Browser, Part
+from workbench.analysis.corpus_profile import Profile
 from workbench.analysis.occurrences import Occurrence, Query
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.gui.lookup import offer_lookup
@@ -30,6 +31,7 @@ class DocumentsPage(QWidget):
         self._corpus: Corpus | None = None
         self._browsers: dict[Corpus, Browser] = {}
         """Only for the reader's thread."""
+        self._block_sizes: Int64s | None = None
         self._part: Part | None = None
         self.segmentation: Segmentation | None = None
         self.document, self.part = _number_box("Document"), _number_box("Part")
@@ -69,6 +71,9 @@ class DocumentsPage(QWidget):
         if self.isVisible():
             self._open(0)
 
+    def show_profile(self, profile: Profile | None) -> None:
+        self._block_sizes, self._browsers = profile.block_sizes if profile else None, {}
+
     def show_occurrence(self, occurrence: Occurrence) -> None:
         self._open(occurrence.document, occurrence=occurrence)
 
@@ -89,9 +94,11 @@ class DocumentsPage(QWidget):
         if project is None or corpus is None:
             return
 
+        sizes = self._block_sizes
+
         def job() -> Job[Part]:
             if corpus not in browsers:
-                browsers[corpus] = Browser(StoredBlocks(project.database, corpus))
+                browsers[corpus] = Browser(StoredBlocks(project.database, corpus), sizes)
             at_byte = occurrence.start if occurrence else None
             return (yield from browsers[corpus].part(document, number, at_byte=at_byte))
 

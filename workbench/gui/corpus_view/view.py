@@ -111,7 +111,7 @@ class CorpusView(Card):
     def _show_profile(self, profile: Profile | None) -> None:
         self._has_profile = profile is not None
         self.problem.hide()
-        for page in (self.overview, self.words, self.characters):
+        for page in (self.overview, self.words, self.characters, self.documents):
             page.show_profile(profile)
         self._offer_to_resume()
 

@@ -1,0 +1,93 @@
+"""Measure a large project in the window: 100 experiments, and CORPUS as its text.
+
+    python -m tests.benchmarks.corpus_view CORPUS
+
+The window is asked to repaint every 20 ms. The wait is the longest time between two repaints.
+"""
+
+import sys
+import time
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+import workbench
+from workbench.analysis.occurrences import text_query, token_query
+from workbench.corpus.sources import Files
+from workbench.gui.app import favour_the_gui_thread
+from workbench.gui.window import MainWindow
+from workbench.gui.workers import Worker
+from workbench.jobs import finish
+from workbench.project import operations
+
+
+def build(corpus_path, path):
+    project = workbench.Project.open(path, create=True)
+    corpus = finish(operations.add_corpus(project, Files(corpus_path), "large"))
+    tokenizer = workbench.train(corpus_path, sample="20MB", progress=False)
+    operations.keep_all(project, {f"run {n}": tokenizer for n in range(100)}, [corpus])
+    return corpus
+
+
+def main(corpus_path, home):
+    corpus = build(corpus_path, home / "large.tokproj")
+    window = MainWindow(home)
+    workspace, view = window.workspace, window.corpus_view
+    window.show()
+    favour_the_gui_thread()
+
+    def report(name, start, step=lambda: None):
+        loop, timer, times = QEventLoop(), QTimer(interval=20), [time.perf_counter()]
+
+        def paint():
+            is_moving = step()
+            view.pages.currentWidget().repaint()
+            times.append(time.perf_counter())
+            if not (is_moving or any(each.is_busy for each in window.findChildren(Worker))):
+                loop.quit()
+
+        timer.timeout.connect(paint)
+        start()
+        timer.start()
+        loop.exec()
+        timer.stop()
+        wait = max(b - a for a, b in pairwise(times))
+        print(f"| {name} | {times[-1] - times[0]:.2f} | {1000 * wait:.0f} |", flush=True)
+
+    def show(page):
+        window.tabs.setCurrentWidget(view)
+        view.pages.setCurrentWidget(page)
+
+    def reopen():
+        workspace.open_project(home / "large.tokproj")
+
+    print("| Work | Seconds | Longest wait, ms |\n|---|---|---|")
+    report("Load the kernels", workspace.kernels.start)
+    report("Open the project", reopen)
+    report("Analyse the corpus, the first time", lambda: show(view.overview))
+    report("Open the project, with the analysis on show", reopen)
+    bar, places = view.words.table.verticalScrollBar(), iter(range(1, 101))
+
+    def scroll():
+        place = next(places, 0)
+        bar.setValue(bar.maximum() * place // 100)
+        return place
+
+    report("Scroll through the words in 100 steps", lambda: show(view.words), scroll)
+    report("Find words with an e", lambda: view.words.search.setText("e"))
+    show(view.documents)
+    report("Go to the last document", lambda: view.documents.document.setValue(corpus.documents))
+    last = token_query(workspace.sized, workspace.sized.vocab_size - 1)
+    report("Show the last token in the corpus", lambda: workspace.sought.emit(last))
+    report("Look for absent text", lambda: workspace.sought.emit(text_query("no such text!")))
+    window.close()
+
+
+if __name__ == "__main__":
+    application = QApplication([])
+    application.setStyle("Fusion")
+    with TemporaryDirectory() as folder:
+        main(Path(sys.argv[1]), Path(folder))
