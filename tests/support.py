@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -75,3 +76,19 @@ def in_blocks(documents, characters):
 def as_list(ragged):
     bounds = ragged.bounds.tolist()
     return [ragged.values[bounds[row] : bounds[row + 1]].tobytes() for row in range(len(ragged))]
+
+
+@cache
+def hub_file(name, file_name="tokenizer.json"):
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        return Path(hf_hub_download(name, file_name))
+    except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError):
+        pytest.skip(f"the Hub cannot be reached for {name}")
+
+
+def flores(part="devtest"):
+    """Every line of every language."""
+    files = sorted(data_path(f"flores200/{part}").iterdir())
+    return [line for file in files for line in file.read_bytes().decode().split("\n") if line]

@@ -13,6 +13,7 @@ from workbench.corpus.sources import Files, StrPath, blocks_of
 from workbench.errors import WorkbenchError
 from workbench.formats import exporting, loading
 from workbench.formats.exporting import ExportReport
+from workbench.formats.source import Statement
 from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
 from workbench.text.blocks import Block, check_weight
@@ -25,6 +26,7 @@ class ReadingOptions(TypedDict, total=False):
     document: str | None
     encoding: str
     column: str | int | None
+    header: bool | None
     file_type: str | None
     include: str | Iterable[str] | None
     keep_line_ends: bool
@@ -132,23 +134,54 @@ def export(
     *,
     size: int | None = None,
     overwrite: bool = False,
+    unknown_token: str | None = None,
+    padding_token: str | None = None,
+    start_token: str | None = None,
+    end_token: str | None = None,
+    mask_token: str | None = None,
+    add_start: bool | None = None,
+    add_end: bool | None = None,
     progress: bool = True,
 ) -> ExportReport:
     """Write the tokenizer's files, and compare their ids with ours in the library that loads them.
 
     If the ids differ, the report and a warning say where.
     """
-    sized = tokenizer if size is None else tokenizer.at_size(size)
-    job = exporting.export(sized, Path(path), format, overwrite=overwrite)
+    job = exporting.export(
+        tokenizer if size is None else tokenizer.at_size(size),
+        Path(path),
+        format,
+        overwrite=overwrite,
+        unknown=unknown_token,
+        padding=padding_token,
+        start=start_token,
+        end=end_token,
+        mask=mask_token,
+        add_start=add_start,
+        add_end=add_end,
+    )
     report = finish_with_bar(job, show=progress)
     if not report.identical:
         warnings.warn(str(report), stacklevel=2)
     return report
 
 
-def load(source: StrPath) -> Tokenizer:
-    """Load an exported tokenizer.json, or its folder."""
-    return loading.load(Path(source))
+def load(
+    source: StrPath,
+    *,
+    split: str | None = None,
+    pattern: str | None = None,
+    digits: str | None = None,
+    normalize: str | None = None,
+    lowercase: bool | None = None,
+    strip_accents: bool | None = None,
+    special_tokens: Iterable[str] = (),
+    progress: bool = True,
+) -> Tokenizer:
+    """Load a file, a folder or a Hub name. The options state what its files do not hold."""
+    specials = (special_tokens,) if isinstance(special_tokens, str) else tuple(special_tokens)
+    statement = Statement(split, pattern, digits, normalize, lowercase, strip_accents, specials)
+    return finish_with_bar(loading.load(source, statement), show=progress)
 
 
 def _corpus(

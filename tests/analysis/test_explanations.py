@@ -5,7 +5,7 @@ from tests.support import PROSE, train
 from workbench.analysis.display import BETWEEN
 from workbench.analysis.explanations import explain_word_at
 from workbench.analysis.histories import history_of
-from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, describe
+from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, describe, usage_in
 from workbench.corpus.sources import blocks_of
 from workbench.jobs import finish
 from workbench.text.counting import count_words
@@ -114,7 +114,7 @@ def test_vocabulary_counts_equal_real_encoding(algorithm):
     tokenizer = train(corpus, algorithm=algorithm, vocab_size=380, special_tokens=["<s>"])
     words = finish(count_words(blocks_of(corpus), tokenizer.pipeline, held_out=0.2))
 
-    vocabulary = finish(describe(tokenizer, words))
+    vocabulary = finish(describe(tokenizer, finish(usage_in(tokenizer, words))))
 
     ids = [token_id for text in corpus for token_id in tokenizer.encode(text).ids]
     assert vocabulary.counts.tolist() == np.bincount(ids, minlength=tokenizer.vocab_size).tolist()

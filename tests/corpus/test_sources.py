@@ -82,11 +82,12 @@ def test_a_folder_is_read_in_order_without_hidden_and_binary_files(tmp_path):
     for name in ("b.txt", "a.md", "inner/c", ".hidden", ".git/config"):
         saved(tmp_path, f"{name}\nend".encode(), name)
     saved(tmp_path, b"\x89PNG\0\0", "picture.png")
+    saved(tmp_path, b"%PDF-1.4\n%\xe2\xe3", "paper.pdf")
     (tmp_path / "loop").symlink_to(tmp_path)
     files = Files(tmp_path)
 
     assert documents(files) == ["a.md\nend", "b.txt\nend", "inner/c\nend"]
-    assert files.report.unreadable_files == 4
+    assert files.report.unreadable_files == 5
 
 
 def test_undecodable_bytes_name_the_place_and_the_way_out(tmp_path):

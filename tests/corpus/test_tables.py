@@ -59,6 +59,10 @@ def forms(texts):
         "array.json": json.dumps(objects, indent=2, ensure_ascii=False),
         "strings.json": json.dumps(texts),
         "wrapped.json": json.dumps({"version": "2", "data": objects}),
+        "pandas.json": json.dumps({"id": {"0": 1}, "text": dict(enumerate(texts))}),
+        "array.jsonl": json.dumps(objects),
+        "lists.jsonl": "\n".join(json.dumps([n, text]) for n, text in [(0, ""), *enumerate(texts)]),
+        "joined with marks.csv": delimited(rows[:2]) + "\ufeff" + delimited([rows[0], *rows[2:]]),
         "nested.ndjson": "\n".join(json.dumps({"n": 1, "doc": {"body": t}}) for t in texts),
     }
 
@@ -166,12 +170,61 @@ def test_among_several_text_columns_the_user_chooses(name, content, tmp_path):
     assert read(tmp_path, name, content, column="2")[0] == ["Why?"]
 
 
-def test_a_value_that_reads_text_is_not_taken_for_the_header(tmp_path):
-    content = "kind,body\npicture,A cat\ntext,Some words\n"
+@pytest.mark.parametrize(
+    ("content", "column", "expected"),
+    [
+        ("kind,body\npicture,A cat\ntext,Some words\n", "body", ["A cat", "Some words"]),
+        ("Sent by,Kind,The body\nAnn,text,Hi.\nBo,text,Yes\n", "3", ["Hi.", "Yes"]),
+        ("word\nthe\nof\ntext\nin\n", None, ["the", "of", "text", "in"]),
+        ("id,What did you think of it?\n1,Fine\n2,Dull\n", None, ["Fine", "Dull"]),
+        ("id,comment,2023\n1,Fine,5\n", None, ["Fine"]),
+        ("今天下午在公园见面\n别忘了。\n", None, ["今天下午在公园见面", "别忘了。"]),
+    ],
+)
+def test_headers_and_data_are_told_apart(content, column, expected, tmp_path):
+    assert read(tmp_path, "a.csv", content, column=column)[0] == expected
 
-    assert read(tmp_path, "a.csv", content, column="body")[0] == ["A cat", "Some words"]
-    with pytest.raises(ReadingError, match="“kind” and “body”"):
+
+def test_a_first_row_like_the_others_is_left_to_the_user(tmp_path):
+    content = "apple\nbanana\n"
+
+    with pytest.raises(ReadingError, match=r"“apple”, may be a header.*--no-header"):
         read(tmp_path, "a.csv", content)
+    assert read(tmp_path, "a.csv", content, header=False)[0] == ["apple", "banana"]
+    assert read(tmp_path, "a.csv", content, header=True)[0] == ["banana"]
+    assert read(tmp_path, "a.csv", content, column="apple")[0] == ["banana"]
+
+
+CHATS = [{"id": "c1", "turns": [{"role": "user", "says": "Hi"}, {"role": "bot", "says": "Yes"}]}]
+CHATS += [{"id": "c2", "turns": []}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column"),
+    [
+        ("a.jsonl", "\n".join(map(json.dumps, CHATS)), "turns.says"),
+        ("a.json", json.dumps({"name": "chats", "data": CHATS}), "data.turns.says"),
+        ("a.json", json.dumps({"name": "chats", "sentences": ["Hi", "Yes"]}), "sentences"),
+        ("a.parquet", as_parquet(pa.Table.from_pylist(CHATS)), "turns.says"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_text_inside_lists_is_a_column_like_any(name, content, column, tmp_path):
+    with pytest.raises(ReadingError, match=f"several columns.*“{column}”"):
+        read(tmp_path, name, content)
+    assert read(tmp_path, name, content, column=column)[0] == ["Hi", "Yes"]
+
+
+def test_late_quotation_marks_do_not_swallow_rows_in_silence(tmp_path):
+    content = "id\ttext\n" + "1\tplain\n" * 6000 + '2\t"open\n3\tmore\n4\tshut"\n'
+
+    with pytest.raises(ReadingError, match=r"line 6,002.*unquoted-tsv"):
+        read(tmp_path, "a.tsv", content)
+
+
+def test_a_column_of_plain_text_is_refused(tmp_path):
+    with pytest.raises(ReadingError, match="--file-type csv"):
+        read(tmp_path, "a.dat", "text\nhello", column="text")
 
 
 def test_a_field_of_a_parquet_structure_is_a_column(tmp_path):
@@ -192,7 +245,8 @@ def test_a_field_of_a_parquet_structure_is_a_column(tmp_path):
         ("a.jsonl", b'{"text":"one"}\n{"a": 1,\n{"text":"two"}', "line 2, is not valid JSON"),
         ("a.jsonl", b'{"text":"one"}\n{"text":"two"}\n{"text":', "line 3, is not valid JSON"),
         ("a.jsonl", b'{"text":"one"}\n\n{"body":"x"}\n{"text":"two"}', "line 3, has no text under"),
-        ("a.jsonl", b'{"text":"one"}\n{"text":["x"]}\n{"text":"two"}', "line 2, has no text under"),
+        ("a.jsonl", b'{"text":"one"}\n{"text":true}\n{"text":"two"}', "line 2, has no text under"),
+        ("a.jsonl", b'{"text":"one"}\n[INFO] done\n{"text":"two"}', "line 2, is not valid JSON"),
         ("a.json", b'["one",\n"\\ud83d",\n"two"]', r"line 2, has a lone surrogate \(U\+D83D\)"),
         ("a.jsonl", b'"one"\n' + b'{"a":' * 100_000 + b'\n"two"', "line 2, is nested too deeply"),
         ("a.parquet", as_parquet({"text": [b"one", b"\xe9", b"two"]}), "row 2, has bytes that"),
@@ -237,6 +291,7 @@ def test_windows_1252_needs_the_encoding_option(tmp_path):
     with pytest.raises(ReadingError, match=r"line 2.*--encoding windows-1252"):
         read(tmp_path, "a.csv", data)
     assert read(tmp_path, "a.csv", data, encoding="windows-1252")[0] == ["“Café” – 5 €"]
+    assert read(tmp_path, "a.csv", data, encoding="latin-1")[0] == ["“Café” – 5 €"]
 
 
 @pytest.mark.parametrize("name", ["commas.csv", "lines.jsonl"])

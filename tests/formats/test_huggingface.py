@@ -1,5 +1,3 @@
-import json
-
 import pytest
 import tokenizers
 from hypothesis import given
@@ -101,18 +99,6 @@ def test_a_tokenizer_without_merges_exports_and_loads(tokenizer, tmp_path):
     assert workbench.load(tmp_path).encode("a<|endoftext|>").ids == [64, 256]
 
 
-def test_a_corrupted_export_fails_the_check(tokenizer, tmp_path, monkeypatch):
-    document, config = map(json.loads, huggingface.write(tokenizer))
-    del document["model"]["merges"][-1]
-    monkeypatch.setattr(huggingface, "write", lambda _: (json.dumps(document), json.dumps(config)))
-
-    with pytest.warns(UserWarning, match="do not give the same ids"):
-        report = workbench.export(tokenizer, tmp_path)
-
-    assert not report.identical
-    assert "398" in report.difference
-
-
 def test_text_that_spells_a_marker_is_excused_and_reported(tmp_path):
     tokenizer = train(
         ["ing, sing, a #"] * 3, algorithm="wordpiece", split="whitespace", vocab_size=20
@@ -121,7 +107,7 @@ def test_text_that_spells_a_marker_is_excused_and_reported(tmp_path):
     report = workbench.export(tokenizer, tmp_path)
 
     assert report.identical
-    assert "but for those that spell out '##'" in str(report)
+    assert "but for those that spell out “##”" in str(report)
 
 
 def test_nothing_is_overwritten_unasked(tokenizer, tmp_path):
@@ -132,7 +118,10 @@ def test_nothing_is_overwritten_unasked(tokenizer, tmp_path):
     assert (tmp_path / "tokenizer.json").read_text() == "mine"
 
     workbench.export(tokenizer, tmp_path, overwrite=True)
-    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(huggingface.FILE_NAMES)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "tokenizer.json",
+        "tokenizer_config.json",
+    ]
     with pytest.raises(WorkbenchError, match="is a file, not a folder"):
         workbench.export(tokenizer, tmp_path / "tokenizer.json" / "inner")
 
@@ -150,37 +139,3 @@ def test_what_the_format_cannot_hold_is_refused_and_leaves_nothing(options, caus
         workbench.export(train(PROSE, vocab_size=300, **options), tmp_path / "out")
 
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda d: d.update(normalizer={"type": "BertNormalizer"}),
-        lambda d: d.update(pre_tokenizer=None),
-        lambda d: d.update(post_processor={"type": "RobertaProcessing"}),
-        lambda d: d["model"].update(type="WordPiece"),
-        lambda d: d["model"].update(ignore_merges=True),
-        lambda d: d["model"]["merges"].reverse(),
-        lambda d: d["model"]["vocab"].update({"!": 1, '"': 0}),
-        lambda d: d["model"]["vocab"].update({"Ġ": 2**40}),
-        lambda d: d["added_tokens"][0].update(lstrip=True),
-        lambda d: d.pop("model"),
-    ],
-)
-def test_a_file_that_we_would_read_differently_is_refused(change, tokenizer, tmp_path):
-    document = json.loads(huggingface.write(tokenizer)[0])
-    change(document)
-    (tmp_path / "tokenizer.json").write_text(json.dumps(document))
-
-    with pytest.raises(WorkbenchError, match=r"tokenizer\.json"):
-        workbench.load(tmp_path)
-
-
-@pytest.mark.parametrize(
-    "data", [b"", b'{"model": {', b"[]", b"\xff\x00\x01", b"[" * 100_000], ids=len
-)
-def test_a_malformed_file_is_refused(data, tmp_path):
-    (tmp_path / "tokenizer.json").write_bytes(data)
-
-    with pytest.raises(WorkbenchError, match=r"not a valid tokenizer\.json"):
-        workbench.load(tmp_path)

@@ -63,7 +63,7 @@ def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm
     user = launch()
     assert user.window.training.form.settings().as_json() == smaller.record.settings
     user.press("Export…")
-    user.type(user.window.experiments.export_dialog.folder, str(tmp_path / "out"))
+    user.type(user.window.experiments.export_dialog.path, str(tmp_path / "out"))
     user.press("Export", user.window.experiments.export_dialog)
     user.settle()
     assert workbench.load(tmp_path / "out").encode(TEXT).ids == smaller.encode(TEXT).ids

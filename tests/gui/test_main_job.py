@@ -75,7 +75,7 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     user.slide_to(333)
     user.press("Export…")
     dialog = window.experiments.export_dialog
-    user.type(dialog.folder, str(tmp_path / "out"))
+    user.type(dialog.path, str(tmp_path / "out"))
     user.press("Export", dialog)
     user.settle()
     assert "identical on" in dialog.outcome.text()

@@ -11,8 +11,11 @@ from tests.gui.test_training import step_to
 from tests.project.test_project import execute
 from tests.support import PROSE, train
 from workbench import Project
+from workbench.gui.corpora.import_dialog import Request
 from workbench.gui.details import DetailsDialog
 from workbench.gui.training.sweep_dialog import SweepDialog, parse_sizes
+from workbench.project.plans import sweep
+from workbench.training.settings import Settings
 
 
 def press_key(user, table, key):
@@ -189,3 +192,40 @@ def test_the_command_line_adds_to_the_open_project_and_neither_loses_work(user):
     user.press("Pause")
     user.settle()
     assert user.experiments == [["prose, byte-bpe", "300"], ["prose, byte-bpe (2)", "400"]]
+
+
+def test_quitting_asks_first_if_the_run_then_cannot_be_saved(user):
+    step_to(user, 258)
+    user.workspace.project.path.unlink()
+
+    user.window.close()
+
+    assert "quitting loses it" in user.read_message("Cancel")
+    assert "The tokenizer is still here" in user.read_message()
+    assert (user.window.isVisible(), user.experiments) == (True, [["Not saved", "258"]])
+
+
+def test_every_size_of_a_sweep_is_saved_elsewhere(user, tmp_path):
+    workspace = user.workspace
+    workspace.enqueue(sweep(workspace.corpora, Settings.from_options(), ["byte-bpe"], [300, 320]))
+    user.window.training.step_action.trigger()
+    user.wait(lambda: workspace.sized)
+    workspace.project.path.unlink()
+    user.press("Pause")
+    user.read_message()
+
+    user.menu("Save Elsewhere…")
+    user.pick_file(tmp_path / "spare")
+
+    saved = Project.open(tmp_path / "spare.tokproj").experiments()
+    assert [it.name for it in saved] == ["prose, byte-bpe at 300", "prose, byte-bpe at 320"]
+
+
+def test_a_queued_run_waits_for_the_corpus_that_is_being_imported(user, tmp_path):
+    (tmp_path / "newer.txt").write_text("newer words\n" * 50)
+
+    user.window.corpora.adder.start(Request((tmp_path / "newer.txt",)))
+    user.window.training.queue_action.trigger()
+
+    user.wait(lambda: user.workspace.experiments)
+    assert user.experiments[0][0] == "newer, byte-bpe"

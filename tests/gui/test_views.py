@@ -149,7 +149,7 @@ def test_export_asks_before_it_replaces_files(trained, tmp_path):
     workbench.export(trained.workspace.tokenizer, tmp_path / "out", size=300)
     trained.press("Export…")
     dialog = trained.window.experiments.export_dialog
-    trained.type(dialog.folder, str(tmp_path / "out"))
+    trained.type(dialog.path, str(tmp_path / "out"))
 
     for answer, size in (("Cancel", 300), ("Replace", 400)):
         trained.press("Export", dialog)

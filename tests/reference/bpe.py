@@ -64,8 +64,8 @@ def encode(text, pipeline, merges):
 
 
 def merges_of(tokenizer):
-    first = tokenizer.first_ordinary_id
+    ids = tokenizer.layout.ordinary
     return [
-        (tokenizer.decode_bytes([first + left]), tokenizer.decode_bytes([first + right]))
+        (tokenizer.decode_bytes([ids[left]]), tokenizer.decode_bytes([ids[right]]))
         for left, right in tokenizer.pairs.tolist()
     ]

@@ -22,7 +22,7 @@ PLAIN = {"algorithm": "unigram", "byte_fallback": False, "character_coverage": 1
 
 
 def scores_of(tokenizer):
-    pieces = tokenizer.pieces(range(tokenizer.first_ordinary_id, tokenizer.vocab_size))
+    pieces = tokenizer.pieces(tokenizer.layout.ordinary)
     return dict(zip((p.replace("▁", " ") for p in pieces), tokenizer.scores.tolist(), strict=True))
 
 

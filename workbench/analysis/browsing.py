@@ -31,7 +31,7 @@ class Browser:
     def __init__(self, blocks: Sequence[bytes], block_sizes: Int64s | None = None) -> None:
         """Without the sizes from a profile, it measures the blocks as far as it is asked to go."""
         self._block = lru_cache(4)(blocks.__getitem__)
-        known = ([], []) if block_sizes is None else block_sizes.T.tolist()
+        known: Sequence[list[int]] = ([], []) if block_sizes is None else block_sizes.T.tolist()
         self._bytes_before, self._ends_before = ([0, *accumulate(each)] for each in known)
 
     def part(self, document: int, number: int = 0, *, at_byte: int | None = None) -> Job[Part]:

@@ -14,6 +14,7 @@ from workbench.jobs import Job
 from workbench.kernels import Int32s, Int64s
 from workbench.models.alphabets import Spelled
 from workbench.models.bpe import Bpe
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import Kind, Token
 from workbench.text.ragged import ragged_bytes
@@ -49,6 +50,11 @@ class History(ABC):
 
     @abstractmethod
     def details(self, step: int) -> Explanation: ...
+
+    def token_of(self, step: int) -> tuple[Tokenizer, int] | None:
+        """The id that the step made, in the tokenizer as it was then."""
+        then = self.tokenizer.at_step(step + 1)
+        return then, int(then.layout.ordinary[-1])
 
     def find(self, query: str) -> Job[Int64s]:
         return find_rows(len(self), self._spell, query)
@@ -207,6 +213,9 @@ class RoundHistory(History):
         section = Section([(title, None)], [(piece,) for piece in removed])
         return Explanation(f"Round {step}: {count:,} pieces removed", note, [section])
 
+    def token_of(self, step: int) -> None:
+        return None
+
     def _removed_count(self, step: int) -> int:
         return int(self.sizes[max(step - 1, 0)] - self.sizes[step])
 
@@ -231,10 +240,38 @@ class Ranking(History):
         return Explanation(f"Rank {step + 1:,}: {self._token(step)}", "Tokens go by count.", [])
 
     def _token(self, step: int) -> str:
-        return token_text(self.tokenizer, self.tokenizer.first_ordinary_id + step)
+        return token_text(self.tokenizer, int(self.tokenizer.layout.ordinary[step]))
 
     def _spell(self, steps: Int32s) -> Spelled:
-        return self.tokenizer.spell(steps + self.tokenizer.first_ordinary_id)
+        return self.tokenizer.spell(self.tokenizer.layout.ordinary[steps])
+
+
+class ListedMerges(History):
+    """Those of a tokenizer that its own library runs."""
+
+    def __init__(self, tokenizer: ForeignTokenizer) -> None:
+        super().__init__(tokenizer)
+        self._merges = tokenizer.merge_ids
+
+    def columns(self) -> list[Cell]:
+        return [
+            ("#", lambda step: f"{step + 1:,}", "000,000"),
+            ("Pair", lambda step: " + ".join(self._texts(step)[:2]), None),
+            ("Token", lambda step: self._texts(step)[2], None),
+        ]
+
+    def details(self, step: int) -> Explanation:
+        left, right, result = self._texts(step)
+        return Explanation(f"Merge {step + 1:,}: {result}", f"It joins {left} and {right}.", [])
+
+    def token_of(self, step: int) -> tuple[Tokenizer, int]:
+        return self.tokenizer, int(self._merges[step, 2])
+
+    def _texts(self, step: int) -> list[str]:
+        return [token_text(self.tokenizer, token_id) for token_id in self._merges[step].tolist()]
+
+    def _spell(self, steps: Int32s) -> Spelled:
+        return self.tokenizer.spell(self._merges[steps, 2])
 
 
 def _short(count: int) -> str:
@@ -252,4 +289,6 @@ _HISTORIES: dict[str, type[History]] = {
 
 
 def history_of(tokenizer: Tokenizer) -> History:
+    if isinstance(tokenizer, ForeignTokenizer):
+        return ListedMerges(tokenizer)
     return _HISTORIES[ALGORITHMS[tokenizer.algorithm].family](tokenizer)

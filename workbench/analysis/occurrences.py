@@ -10,6 +10,7 @@ import regex
 from workbench.analysis.corpus_profile import WHITESPACE_WORDS
 from workbench.analysis.display import token_text
 from workbench.jobs import Job, Progress
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import readable
 from workbench.text.batches import Batch, batches
@@ -79,7 +80,10 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
     """Where encoding gives this token, which is less often than its text occurs."""
 
     def find(batch: Batch) -> Spans:
-        is_literal = not tokenizer.pipeline.normalizer.steps and token_id != tokenizer.unknown_id
+        may_normalize = tokenizer.pipeline.normalizer.steps or isinstance(
+            tokenizer, ForeignTokenizer
+        )
+        is_literal = not may_normalize and token_id != tokenizer.unknown_id
         spelled = tokenizer.token_bytes([token_id]).values.tobytes().lstrip(b" ")
         if not batch.data or (is_literal and spelled not in batch.data):
             return

@@ -25,6 +25,8 @@ class Vocabulary:
 
     tokenizer: Tokenizer
     data: Ragged
+    marks: NDArray[np.bool]
+    """Two rows: whether a token continues a word, and whether it ends one."""
     kinds: Int64s
     """Places in `KINDS`."""
     scripts: Int64s
@@ -53,30 +55,27 @@ class Vocabulary:
         )
 
 
-def describe(tokenizer: Tokenizer, table: WordTable | None) -> Job[Vocabulary]:
-    """`table` has the words that the tokenizer's pipeline made of a corpus."""
+def describe(tokenizer: Tokenizer, counts: Int64s | None) -> Job[Vocabulary]:
     yield Progress("Listing the vocabulary")
-    size, first = tokenizer.vocab_size, tokenizer.first_ordinary_id
-    data = tokenizer.token_bytes(np.arange(size))
-    kinds = np.full(size, KINDS.index(Kind.ORDINARY.value))
-    kinds[first : first + tokenizer.alphabet.first_mergeable] = KINDS.index(Kind.BYTE.value)
-    for token_id in tokenizer.reserved_ids:
+    data, *marks = tokenizer.spell(np.arange(tokenizer.vocab_size, dtype=np.int32))
+    kinds = np.full(tokenizer.vocab_size, KINDS.index(Kind.ORDINARY.value))
+    kinds[tokenizer.byte_ids] = KINDS.index(Kind.BYTE.value)
+    for token_id in tokenizer.layout.reserved:
         kinds[token_id] = KINDS.index(tokenizer.token(token_id).kind.value)
-    scores = np.full(size, np.nan)
-    scores[first : first + size - len(tokenizer.reserved_ids)] = tokenizer.scores
     scripts = np.where(kinds == KINDS.index(Kind.ORDINARY.value), _scripts(data), 0)
-    counts = None if table is None else (yield from _usage(tokenizer, table))
-    return Vocabulary(tokenizer, data, kinds, scripts, scores, counts)
+    scores = tokenizer.scores_by_id
+    return Vocabulary(tokenizer, data, np.array(marks), kinds, scripts, scores, counts)
 
 
-def _usage(tokenizer: Tokenizer, table: WordTable) -> Job[Int64s]:
+def usage_in(tokenizer: Tokenizer, table: WordTable) -> Job[Int64s]:
+    """By id. `table` has the words that the tokenizer's pipeline made of a corpus."""
     counts = np.zeros(tokenizer.vocab_size, np.int64)
     for words, weights, done in table.in_parts():
         tokens, _ = tokenizer.split_words(words, None)
         times = np.repeat(weights.sum(axis=1), tokens.lengths)
         np.add.at(counts, tokenizer.ids_of(tokens.values), times)
         yield Progress("Counting tokens", done)
-    for token_id, token in zip(tokenizer.reserved_ids, tokenizer.reserved.tokens, strict=True):
+    for token, token_id in tokenizer.special_ids.items():
         counts[token_id] += table.special_counts.get(token, 0)
     return counts
 

@@ -127,12 +127,11 @@ def _walk_rounds(unpruned: Trainer) -> Job[Walkthrough]:
         rounds.append((trainer.snapshot(), trainer.losses()))
 
     def pieces_of(tokenizer: Unigram) -> list[bytes]:
-        first = tokenizer.first_ordinary_id
-        return [tokenizer.token(first + number).data for number in range(len(tokenizer.scores))]
+        return [tokenizer.token(token_id).data for token_id in tokenizer.layout.ordinary]
 
     def frame(step: int) -> Frame:
         tokenizer, losses = rounds[step]
-        first, pieces = tokenizer.first_ordinary_id, pieces_of(tokenizer)
+        ids, pieces = tokenizer.layout.ordinary, pieces_of(tokenizer)
         staying = set(pieces_of(rounds[min(step + 1, len(rounds) - 1)][0]))
         order = sorted(
             range(len(pieces)),
@@ -140,7 +139,7 @@ def _walk_rounds(unpruned: Trainer) -> Job[Walkthrough]:
         )
         rows = [
             (
-                token_text(tokenizer, first + number),
+                token_text(tokenizer, ids[number]),
                 percent(math.exp(tokenizer.scores[number])),
                 _loss_text(losses.get(pieces[number])),
                 "" if pieces[number] in staying else "goes",

@@ -7,11 +7,12 @@ from dataclasses import asdict
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from workbench.cli import options, output
+from workbench.cli.importing import load_tokenizer, with_statement_options
 from workbench.cli.reading import with_reading_options
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
@@ -19,9 +20,13 @@ from workbench.jobs import Job, Progress
 from workbench.progress_bar import finish_with_bar
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
+if TYPE_CHECKING:
+    from workbench.formats.source import Statement
+
 InputFile = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: standard input.")]
 
 
+@with_statement_options
 def encode(
     source: options.TokenizerArgument,
     path: InputFile = None,
@@ -45,11 +50,13 @@ def encode(
     seed: Annotated[int | None, Option(metavar="N", min=0, help="Makes draws repeat.")] = None,
     encoding: options.TextEncoding = "utf-8",
     project: options.SourceProject = None,
+    *,
+    statement: "Statement",
 ) -> None:
     """Print a JSON array of ids for each line, without its line end."""
     from numpy.random import default_rng
 
-    tokenizer = options.load_tokenizer(source, project)
+    tokenizer = load_tokenizer(source, project, statement)
     is_varied = dropout is not None or longest_match or alpha is not None
     if nbest is not None and is_varied:
         raise WorkbenchError("--nbest lists the best splits, so it takes no other way to split.")
@@ -64,7 +71,7 @@ def encode(
     )
 
     def results(data: bytes) -> Iterator[object]:
-        if nbest is None and not is_varied:
+        if nbest is None and not is_varied and not (pieces and tokenizer.alphabet.spells_unknown):
             ids = tokenizer.encode_documents(data, specials_as_text=specials_as_text)
             tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
             yield from (tokens[start:end] for start, end in pairwise(ids.bounds.tolist()))
@@ -86,11 +93,16 @@ def encode(
     _finish_filter(job(), path)
 
 
+@with_statement_options
 def decode(
-    source: options.TokenizerArgument, path: InputFile = None, project: options.SourceProject = None
+    source: options.TokenizerArgument,
+    path: InputFile = None,
+    project: options.SourceProject = None,
+    *,
+    statement: "Statement",
 ) -> None:
     """Print a line of text for each JSON array of ids."""
-    tokenizer = options.load_tokenizer(source, project)
+    tokenizer = load_tokenizer(source, project, statement)
 
     def job() -> Job[None]:
         number = 0
@@ -108,6 +120,7 @@ def decode(
     _finish_filter(job(), path)
 
 
+@with_statement_options
 @with_reading_options
 def evaluate(
     source: options.TokenizerArgument,
@@ -117,13 +130,14 @@ def evaluate(
     as_json: options.AsJson = False,
     *,
     reading: Reading,
+    statement: "Statement",
 ) -> None:
     """Count the tokens that a corpus takes."""
     from workbench.analysis import evaluation
     from workbench.corpus.sources import Files
 
     files = Files(paths, reading)
-    tokenizer = options.load_tokenizer(source, project)
+    tokenizer = load_tokenizer(source, project, statement)
     result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
     output.remark_on_reading(files)
     output.print_figures(asdict(result), as_json=as_json)

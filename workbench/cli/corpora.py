@@ -61,6 +61,8 @@ def _in_project(
         project = Project.open(path)
         kept = project.corpus(source)
         if sampling := Sampling.from_options(reading.sample, reading.seed):
+            if kept.bytes <= sampling.size:
+                raise WorkbenchError(f"The whole of “{source}” has only {kept.bytes:,} bytes.")
             kept = finish_with_bar(operations.add_sample(project, kept, sampling, name))
         elif name is not None:
             raise WorkbenchError("--name names what is added: files, or a --sample of the corpus.")

@@ -2,31 +2,58 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from workbench.cli import options
+from workbench.cli.groups import option_group
+from workbench.cli.importing import load_tokenizer, with_statement_options
 from workbench.errors import WorkbenchError
 from workbench.formats.catalogue import FORMATS
 from workbench.progress_bar import finish_with_bar
+from workbench.wording import listed
 
 if TYPE_CHECKING:
+    from workbench.formats.source import Statement
     from workbench.models.tokenizer import Tokenizer
 
 
+def _token(role: str) -> object:
+    return Option(metavar="TOKEN", help=f"The special token for {role}; '' for none.")
+
+
+def _roles(
+    unknown_token: Annotated[str | None, _token("unknown text")] = None,
+    padding_token: Annotated[str | None, _token("padding")] = None,
+    start_token: Annotated[str | None, _token("the start of a text")] = None,
+    end_token: Annotated[str | None, _token("the end of a text")] = None,
+    mask_token: Annotated[str | None, _token("a masked token")] = None,
+    add_start: Annotated[bool | None, Option(help="Make the file add the start token.")] = None,
+    add_end: Annotated[bool | None, Option(help="Make the file add the end token.")] = None,
+) -> dict[str, Any]:
+    tokens = {"unknown": unknown_token, "padding": padding_token, "mask": mask_token}
+    ends = {"start": start_token, "end": end_token, "add_start": add_start, "add_end": add_end}
+    return tokens | ends
+
+
+@with_statement_options
+@option_group("roles", _roles)
 def export(
     source: options.TokenizerArgument,
-    path: Annotated[Path, Option("--output", "-o", metavar="PATH", help="Where the files go.")],
+    path: Annotated[Path, Option("--output", "-o", metavar="PATH", help="A file or a folder.")],
     format_name: Annotated[
         str, Option("--format", metavar="F", help=f"One of: {', '.join(FORMATS)}.")
     ] = "huggingface",
     size: Annotated[int | None, Option(metavar="N", help="A smaller vocabulary size.")] = None,
     overwrite: options.Overwrite = False,
     project: options.SourceProject = None,
+    *,
+    roles: dict[str, Any],
+    statement: "Statement",
 ) -> None:
     """Export a tokenizer, and check it in the library that loads it."""
-    tokenizer = options.load_tokenizer(source, project)
+    tokenizer = load_tokenizer(source, project, statement)
     if size is not None:
         tokenizer = tokenizer.at_size(size)
     sample: list[str] = []
@@ -35,17 +62,24 @@ def export(
         from workbench.project.project import Project
 
         with Project.open(project) as opened:
-            sample = finish_with_bar(sample_of(opened, opened.experiment(source).corpora))
-    export_and_report(tokenizer, path, format_name, overwrite, sample)
+            corpora = opened.experiment(source).corpora or opened.corpora()[:1]
+            sample = finish_with_bar(sample_of(opened, corpora))
+    export_and_report(tokenizer, path, format_name, overwrite, sample, **roles)
 
 
 def export_and_report(
-    tokenizer: "Tokenizer", path: Path, format_name: str, overwrite: bool, sample: Sequence[str]
+    tokenizer: "Tokenizer",
+    path: Path,
+    format_name: str,
+    overwrite: bool,
+    sample: Sequence[str],
+    **roles: Any,
 ) -> None:
-    from workbench.formats import exporting
+    from workbench.formats.exporting import export
 
-    job = exporting.export(tokenizer, path, format_name, overwrite=overwrite, corpus_sample=sample)
+    job = export(tokenizer, path, format_name, overwrite=overwrite, corpus_sample=sample, **roles)
     report = finish_with_bar(job)
     if not report.identical:
         raise WorkbenchError(str(report))
-    print(f"Exported to {path}. {report}")
+    print(f"Exported to {listed([str(file) for file in report.files])}. {report}".strip())
+    print(f"\n{report.usage}")

@@ -4,15 +4,12 @@ The commands import the engine inside their bodies, so that `--help` does not wa
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.models.tokenizer import Tokenizer
 
 FILES_HELP = "Text files, tables, folders of them, or - for standard input."
 
@@ -22,8 +19,11 @@ TokenizerArgument = Annotated[
     str,
     Argument(
         metavar="TOKENIZER",
-        help="A tokenizer.json or its folder or, with --project, an experiment's name.",
+        help="A file, a folder or a Hub name or, with --project, an experiment's name.",
     ),
+]
+ImportArgument = Annotated[
+    str, Argument(metavar="TOKENIZER", help="A file, a folder or a Hub name.")
 ]
 SourceProject = Annotated[
     Path | None, Option("--project", metavar="P", help="The project that has the experiment.")
@@ -50,16 +50,6 @@ Threads = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace exported files that exist.")]
-
-
-def load_tokenizer(source: str, project: Path | None) -> "Tokenizer":
-    if project is None:
-        from workbench.formats.loading import load
-
-        return load(Path(source))
-    from workbench.project.project import Project
-
-    return Project.open(project).load(source)
 
 
 def require_project(project: Path | None, **options: object) -> None:

@@ -1,13 +1,11 @@
 """The options that say how files are read, which several commands share."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from workbench.cli import options
+from workbench.cli.groups import option_group
 from workbench.corpus.reading import FILE_TYPES, Reading
 
 
@@ -23,6 +21,9 @@ def _reading(
     encoding: options.TextEncoding = "utf-8",
     column: Annotated[
         str | None, Option(metavar="NAME", help="The column of text, by name or number.")
+    ] = None,
+    header: Annotated[
+        bool | None, Option(help="Whether CSV or TSV has a header. Default: as it seems.")
     ] = None,
     file_type: Annotated[
         str | None,
@@ -47,6 +48,7 @@ def _reading(
         document=document,
         encoding=encoding,
         column=column,
+        header=header,
         file_type=file_type,
         include=tuple(include or ()),
         keep_line_ends=keep_line_ends,
@@ -56,17 +58,4 @@ def _reading(
     )
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer those options in place of the command's parameter `reading`."""
-    shared = inspect.signature(_reading).parameters
-    own = inspect.signature(command).parameters
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        reading = _reading(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, reading=reading)
-
-    parameters = [*(each for each in own.values() if each.name != "reading"), *shared.values()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+with_reading_options = option_group("reading", _reading)

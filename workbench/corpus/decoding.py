@@ -13,12 +13,28 @@ from workbench.errors import WorkbenchError
 UNDECODABLE = "\udfff"
 """Stands for bad bytes until their row is skipped. No decoded text has a lone surrogate."""
 
+_PYTHON_SPELLINGS = {
+    "latin-1": "latin1",
+    "utf-8-sig": "utf-8",
+    "utf16": "utf-16",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+    "cp932": "shift_jis",
+    "cp936": "gbk",
+    "cp949": "euc-kr",
+}
+"""Those that differ from the web's labels."""
+
 MARKING = "workbench.mark"
 codecs.register_error(MARKING, lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
 
 
+def _label(encoding: str) -> str:
+    return _PYTHON_SPELLINGS.get(encoding.lower().replace("_", "-"), encoding)
+
+
 def check_encoding(encoding: str) -> None:
-    if not encoding.isascii() or webencodings.lookup(encoding) is None:
+    if not encoding.isascii() or webencodings.lookup(_label(encoding)) is None:
         raise WorkbenchError(
             f"There is no encoding “{encoding}”. "
             "Common ones are utf-8, utf-16, windows-1252, iso-8859-2, shift_jis and gbk."
@@ -37,7 +53,9 @@ def decode(
     line_ends = io.IncrementalNewlineDecoder(None, translate=not keep_line_ends)
     line = 1
     try:
-        texts, _ = webencodings.iter_decode(chunks, encoding, MARKING if mark_errors else "strict")
+        texts, _ = webencodings.iter_decode(
+            chunks, _label(encoding), MARKING if mark_errors else "strict"
+        )
         for text in map(line_ends.decode, texts):
             line += text.count("\n")
             yield text
@@ -53,7 +71,7 @@ def decode(
 
 def share_of_nuls(start: bytes, encoding: str) -> float:
     """Text has next to none. Archives, pictures and text read with too narrow a code have many."""
-    text: str = webencodings.decode(start, encoding)[0]
+    text: str = webencodings.decode(start, _label(encoding))[0]
     return text.count("\0") / max(len(text), 40)
 
 

@@ -1,90 +1,91 @@
-"""JSON and JSON Lines: each row is an object, or just a string."""
+"""JSON and JSON Lines: each row is an object, a list or just a string."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 from workbench.corpus.columns import choose_column, is_named
 from workbench.corpus.json_values import Value, values
+from workbench.corpus.nesting import leaves
 from workbench.corpus.open_file import Cells, OpenFile
 
 _SAMPLED_ROWS = 100
 _SAMPLED_CHARACTERS = 1 << 20
-_DEEPEST_COLUMN = 4
-_ABSENT = object()
 
 
-def read_cells(file: OpenFile, _: str) -> Cells:
-    rows = values(file)
-    sample, kinds = _sample(rows)
-    if len(sample) == 1 and (inner := _wrapped_rows(sample[0], file.reading.column)) is not None:
-        file.row_noun = "item"
-        rows = (Value(number, row) for number, row in enumerate(inner, start=1))
-        sample, kinds = _sample(rows)
+def read_cells(file: OpenFile, file_type: str) -> Cells:
+    rows = values(file, is_lines=file_type == "jsonl")
+    sample, sizes = _sample(rows)
+    if len(sample) == 1 and file_type == "jsonl" and isinstance(sample[0].content, list):
+        rows = (Value(sample[0].line, item) for item in sample[0].content)
+        sample, sizes = _sample(rows)
     for row in sample:
         if row.fault and not file.reading.skip_bad_rows:
             file.bad_row(row.line, row.fault)
-    names = list(kinds)
-    name = names[choose_column(file, names, list(kinds.values()))] if names else None
+    names = [name for name in sizes if name]
+    has_text = _with_text(names, sizes, is_wrapped=len(sample) == 1)
+    name = names[choose_column(file, names, has_text)] if names else ""
     for line, content, fault in chain(sample, rows):
-        text = None if fault else _text(content, name)
-        if text is None:
+        texts = None if fault else _texts(content, name)
+        if texts is None:
             file.bad_row(line, fault or (f"has no text under “{name}”" if name else "is not text"))
-        yield line, text
+            yield line, None
+        for text in texts or ():
+            yield line, text
 
 
-def _sample(rows: Iterator[Value]) -> tuple[list[Value], dict[str, bool]]:
-    """The first rows, and whether each of their columns has text."""
+def _cells(row: Any) -> Iterator[tuple[str, Any]]:
+    """A row such as ["en", "Hello"] has its columns by number."""
+    if isinstance(row, list) and not any(isinstance(cell, dict | list) for cell in row):
+        return ((str(number), cell) for number, cell in enumerate(row, start=1))
+    return leaves(row)
+
+
+def _sample(rows: Iterator[Value]) -> tuple[list[Value], Counter[str]]:
+    """The first rows, and how much text each of their columns has."""
     sample: list[Value] = []
-    kinds: dict[str, bool] = {}
+    sizes: Counter[str] = Counter()
     spellings: dict[str, str] = {}
-    size = 0
     for row in rows:
         sample.append(row)
-        fields = _fields(row.content) if isinstance(row.content, dict) else {}
-        for spelling, cell in fields.items():
+        own: Counter[str] = Counter()
+        for name, cell in _cells(row.content):
+            own[name] += 1 + len(cell) if type(cell) is str else 0
+        for spelling, size in own.items():
             # Rows may spell one column differently.
             name = spellings.setdefault(spelling.casefold(), spelling)
-            name = spelling if name in fields else name
-            kinds[name] = kinds.get(name, False) or type(cell) is str
-            size += len(cell) if isinstance(cell, str) else 0
-        if len(sample) == _SAMPLED_ROWS or (size > _SAMPLED_CHARACTERS and len(sample) > 1):
+            sizes[spelling if name in own else name] += size
+        if len(sample) == _SAMPLED_ROWS or (sample[1:] and sizes.total() > _SAMPLED_CHARACTERS):
             break
-    return sample, kinds
+    return sample, sizes
 
 
-def _wrapped_rows(only: Value, column: str | None) -> list[Any] | None:
-    """The list in a file such as {"version": 2, "data": [...]}."""
-    fields = _fields(only.content) if isinstance(only.content, dict) else {}
-    named = [cell for name, cell in fields.items() if is_named(name, column)]
-    lists = [cell for cell in named or fields.values() if isinstance(cell, list) and cell]
-    of_objects = [cell for cell in lists if isinstance(cell[0], dict)]
-    has_other_text = not named and any(type(cell) is str for cell in fields.values())
-    candidates = of_objects or ([] if has_other_text else lists)
-    return candidates[0] if len(candidates) == 1 else None
+def _with_text(names: list[str], sizes: Counter[str], *, is_wrapped: bool) -> list[bool]:
+    """An inner field called text has no rival if it is the largest, or in the only list of rows."""
+    inner = [name for name in names if is_named(name.rpartition(".")[2], None)]
+    if len(inner) == 1:
+        (name,) = inner
+        beside = (other for other in names if not other.startswith(name.partition(".")[0] + "."))
+        is_table = is_wrapped and name.count(".") == 1 and all(sizes[it] < 40 for it in beside)
+        if is_table or sizes[name] == max(sizes.values()):
+            return [other == name for other in names]
+    return [sizes[name] > 0 for name in names]
 
 
-def _fields(row: dict[str, Any], depth: int = 1) -> dict[str, Any]:
-    """Those of inner objects go by names such as translation.en."""
-    fields: dict[str, Any] = {}
-    for name, cell in row.items():
-        if isinstance(cell, dict) and depth < _DEEPEST_COLUMN:
-            fields |= {f"{name}.{inner}": it for inner, it in _fields(cell, depth + 1).items()}
-        else:
-            fields[name] = cell
-    return fields
-
-
-def _text(row: Any, name: str | None) -> str | None:
+def _texts(row: Any, name: str) -> list[str] | None:
     """Null is no text. A number in the column is text, as it would be in CSV."""
-    if row is None or row == {}:
-        return ""
-    if name is None:
-        return row if type(row) is str else None
-    if not isinstance(row, dict):
-        return None
-    fields = row if name in row else _fields(row)
-    if name not in fields:
-        name = next((other for other in fields if is_named(other, name)), name)
-    cell = fields.get(name, _ABSENT)
-    return "" if cell is None else cell if isinstance(cell, str) else None
+    if row in (None, {}, []):
+        return [""]
+    if not name:
+        return [row] if type(row) is str else None
+    if isinstance(row, dict) and isinstance(row.get(name), str):
+        return [row[name]]
+    cells = list(_cells(row))
+    found = [cell for at, cell in cells if at == name] or [
+        c for at, c in cells if is_named(at, name)
+    ]
+    if not found and any(cell is None and name.startswith(f"{at}.") for at, cell in cells):
+        return [""]
+    is_text = found and all(cell is None or isinstance(cell, str) for cell in found)
+    return [cell or "" for cell in found] if is_text else None

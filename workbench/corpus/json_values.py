@@ -27,12 +27,14 @@ class Value(NamedTuple):
     fault: str | None = None
 
 
-def values(file: OpenFile) -> Iterator[Value]:
+def values(file: OpenFile, *, is_lines: bool) -> Iterator[Value]:
+    """With `is_lines`, an array is one row. Otherwise its items are the rows."""
     text = _Text(file)
     while first := text.next_character():
-        if first == "[":
+        if first == "[" and not is_lines:
             yield from _items(text)
             continue
+        is_lines = True
         value = text.take_value()
         if value.fault:
             text.skip_line()

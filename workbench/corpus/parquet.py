@@ -10,6 +10,7 @@ from pyarrow import parquet
 
 from workbench.corpus.columns import choose_column
 from workbench.corpus.decoding import MARKING
+from workbench.corpus.nesting import leaves
 from workbench.corpus.open_file import Cells, OpenFile
 from workbench.errors import WorkbenchError
 
@@ -29,8 +30,9 @@ def read_cells(file: OpenFile, _: str) -> Cells:
                 yield 0, None
         number = 0
         try:
-            for number, cell in enumerate(_column(file, stream), start=1):
-                yield number, (cell or b"").decode(errors=MARKING)
+            for number, cells in enumerate(_column(file, stream), start=1):
+                for cell in cells:
+                    yield number, cell.decode(errors=MARKING) if isinstance(cell, bytes) else cell
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             place = f" after row {number:,}" if number else ""
             raise WorkbenchError(
@@ -39,28 +41,30 @@ def read_cells(file: OpenFile, _: str) -> Cells:
             ) from error
 
 
-def _column(file: OpenFile, stream: BinaryIO) -> Iterator[bytes | None]:
+def _column(file: OpenFile, stream: BinaryIO) -> Iterator[list[bytes | str]]:
+    """Each row's cells, of which a list holds several."""
     table = parquet.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    fields = [leaf for field in table.schema_arrow for leaf in _leaves(field)]
-    field = fields[
-        choose_column(file, [f.name for f in fields], [_is_text(f.type) for f in fields])
-    ]
-    if pa.types.is_nested(field.type):
-        raise WorkbenchError(f"The column “{field.name}” of {file.name} holds lists, not text.")
-    for batch in table.iter_batches(_ROWS_PER_BATCH, columns=[field.name], use_threads=False):
+    columns = [(top, *leaf) for top in table.schema_arrow for leaf in _leaves(top.name, top.type)]
+    names, kinds = [name for _, name, _ in columns], [kind for *_, kind in columns]
+    top, name, kind = columns[choose_column(file, names, [*map(_is_text, kinds)])]
+    for batch in table.iter_batches(_ROWS_PER_BATCH, columns=[top.name], use_threads=False):
         cells = batch.column(0)
-        while pa.types.is_struct(cells.type):
-            cells = cells.flatten()[0]
-        if not _is_text(cells.type) and "binary" not in str(cells.type):
+        if pa.types.is_nested(top.type):
+            for row in cells.to_pylist():
+                found = [cell for at, cell in leaves(row, top.name) if at == name]
+                yield ["" if cell is None else str(cell) for cell in found] or [""]
+            continue
+        if not _is_text(kind) and "binary" not in str(kind):
             cells = cells.cast(pa.large_string())
-        yield from cells.cast(pa.large_binary()).to_pylist()
+        # As bytes, so that one row that is not UTF-8 does not fail its whole batch.
+        yield from ([cell or b""] for cell in cells.cast(pa.large_binary()).to_pylist())
 
 
-def _leaves(field: Any) -> list[Any]:
-    """Those of a structure go by names such as translation.en."""
-    if not pa.types.is_struct(field.type):
-        return [field]
-    return [leaf for inner in field.flatten() for leaf in _leaves(inner)]
+def _leaves(name: str, kind: Any) -> list[tuple[str, Any]]:
+    if pa.types.is_struct(kind):
+        return [leaf for inner in kind for leaf in _leaves(f"{name}.{inner.name}", inner.type)]
+    is_list = pa.types.is_nested(kind) and hasattr(kind, "value_type")
+    return _leaves(name, kind.value_type) if is_list else [(name, kind)]
 
 
 def _is_text(kind: Any) -> bool:

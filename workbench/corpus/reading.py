@@ -37,6 +37,8 @@ _ADVICE = {
     "such as --encoding windows-1252.",
     "column": "Name the one to read with --column, or read the file as it is with "
     "--file-type text.",
+    "header": "Say which with --header or --no-header.",
+    "file_type": "If it is a table, name its type, such as --file-type csv.",
     "skip_bad_rows": "Mend it, or pass over such rows with --skip-bad-rows.",
 }
 
@@ -54,6 +56,8 @@ class Reading:
     document: str | None = None
     encoding: str = "utf-8"
     column: str | None = None
+    header: bool | None = None
+    """Whether delimited text has one, if that is not left to be found."""
     file_type: str | None = None
     include: tuple[str, ...] = ()
     """Patterns such as *.txt. A folder's files that match none are passed over."""

@@ -97,7 +97,8 @@ class Files:
 
     def _documents(self, file: OpenFile, file_type: str, in_folder: bool) -> Iterator[bytes]:
         if file_type != "parquet":
-            if in_folder and share_of_nuls(file.start, self.reading.encoding):
+            is_pdf = file.start.startswith(b"%PDF-")
+            if in_folder and (is_pdf or share_of_nuls(file.start, self.reading.encoding)):
                 self.report.unreadable_files += 1
                 return
             if share_of_nuls(file.start[:128], self.reading.encoding) > _MOST_NULS:
@@ -107,8 +108,16 @@ class Files:
                     "a spreadsheet as CSV. UTF-16 without a byte order mark looks like this too.",
                     "encoding",
                 )
+        if file_type == "text" and self.reading.column and not in_folder:
+            raise ReadingError(
+                f"{file.name} is read as plain text, so it has no column.", "file_type"
+            )
         self.report.files[file_type] += 1
-        yield from read_documents(file, file_type, "file" if in_folder else "line")
+        try:
+            yield from read_documents(file, file_type, "file" if in_folder else "line")
+        except ReadingError as error:
+            aside = " If the file does not belong, leave it out with a name filter (--include)."
+            raise ReadingError(error.cause + aside * in_folder, error.option) from error
 
     def _title(self, path: Path) -> str:
         return "standard input" if path == STANDARD_INPUT else _printable(str(path))

@@ -9,6 +9,7 @@ from itertools import islice
 import regex
 
 from workbench.corpus.columns import USUAL_NAME, is_named
+from workbench.corpus.reading import Reading
 from workbench.corpus.records import Dialect, Record, records
 
 _SAMPLED_ROWS = 200
@@ -24,6 +25,12 @@ _NOT_TEXT = regex.compile(
 )
 _IDENTIFIER = regex.compile(r"[\p{L}_][\w.-]{0,30}(?<!\.)")
 _NAME = regex.compile(r"(?=.{0,40}$)(?:\S+ ){0,2}\S*(?<![.!?,;。！？])")
+_UNSPACED_PHRASE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{8}")
+_USUAL_NAME = regex.compile(
+    r"(?:id|word|token|sentence|line|paragraph|document|doc|content|body|review|comment|message|"
+    r"tweet|title|description|name|question|answer|label|source|target|value|data)s?|.*text.*",
+    regex.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class Layout:
     """Where the data begins."""
     sample: list[Record]
     """The first rows of data."""
+    is_doubtful: bool = False
+    """Whether nothing sets the header apart from the rows below it."""
 
     @property
     def has_text(self) -> list[bool]:
@@ -50,14 +59,15 @@ class Layout:
         return len(row.cells) >= width and not any(map(str.strip, row.cells[width:]))
 
 
-def find_layout(lines: Iterator[str], file_type: str, column: str | None) -> Layout | None:
+def find_layout(lines: Iterator[str], file_type: str, reading: Reading) -> Layout | None:
     """`lines` comes from `itertools.tee`, and is not advanced. An empty table has no layout."""
+    column = reading.column
     if file_type == "csv":
         dialects = [Dialect(separator) for separator in (",", ";", "\t", "|", _NO_SEPARATOR)]
     else:
         is_quoted = file_type == "tsv" and _uses_quoting(copy(lines))
         dialects = [Dialect("\t", is_quoted), Dialect(",", is_quoted), Dialect(";", is_quoted)]
-    layouts = [layout for each in dialects if (layout := _layout(lines, each, column))]
+    layouts = [layout for each in dialects if (layout := _layout(lines, each, reading))]
     if file_type != "csv":
         # Commas in a single column of text are no separators, unless a header shows it.
         layouts[1:] = [each for each in layouts[1:] if _is_announced(each, column)]
@@ -94,48 +104,78 @@ def _sample(lines: Iterable[str], dialect: Dialect) -> list[Record]:
     return rows
 
 
-def _layout(lines: Iterator[str], dialect: Dialect, column: str | None) -> Layout | None:
+def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout | None:
     rows = _sample(copy(lines), dialect)
     if not rows:
         return None
-    top, has_header = _find_top(rows, column)
+    top, has_header = _find_top(rows, reading)
     cells = rows[top].cells or [""]
-    if not has_header:
+    if has_header is False:
         return Layout(dialect, [""] * len(cells), top, rows[top].line, rows[top:])
     if len(cells) > 1 and not dialect.is_padded and all(c.startswith(" ") for c in cells[1:]):
-        return _layout(lines, dialect._replace(is_padded=True), column)
+        return _layout(lines, dialect._replace(is_padded=True), reading)
     names = [cell.strip() for cell in cells]
-    while not names[-1] and all(not "".join(row.cells[len(names) - 1 :]) for row in rows[top:]):
+    while (
+        names[1:]
+        and not names[-1]
+        and all(not "".join(row.cells[len(names) - 1 :]) for row in rows[top:])
+    ):
         names.pop()
-    return Layout(dialect, names, top, rows[top].line + 1, rows[top + 1 :])
+    return Layout(dialect, names, top, rows[top].line + 1, rows[top + 1 :], has_header is None)
 
 
-def _find_top(rows: Sequence[Record], column: str | None) -> tuple[int, bool]:
-    """The first row of the table proper, and whether that is a header."""
+def _find_top(rows: Sequence[Record], reading: Reading) -> tuple[int, bool | None]:
+    """The first row of the table proper, and whether that is a header, if it can be told."""
     widths = Counter(len(row.cells) for row in rows)
     width = max(widths, key=lambda each: (widths[each], each))
-    early = [[cell.strip() for cell in row.cells] for row in rows[:_MOST_TITLE_ROWS]]
+    table = [[cell.strip() for cell in row.cells] for row in rows]
+    early = table[:_MOST_TITLE_ROWS]
     # A title has fewer cells than the table, or fills only its first.
     fills = (len(cells) >= width and (width < 2 or any(cells[1:])) for cells in early)
     first = next((at for at, is_full in enumerate(fills) if is_full), 0)
+    if reading.header is False:
+        return first, False
     for at, cells in enumerate(early):
-        if _names_the_column(cells, column):
-            is_value = at > first and (
-                _is_plain_header(early[first]) or any(map(_NUMBER.fullmatch, cells))
-            )
-            if not is_value:
-                return at, True
-    if _is_plain_header(early[0]):
-        first = 0
-    cells = early[first]
-    recurs = any(
-        cell and cell == other
-        for row in rows[first + 1 :]
-        if row.cells != rows[first].cells
-        for cell, other in zip(cells, row.cells, strict=False)
+        if _names_the_column(cells, reading.column) and (
+            at <= first or _overrules(table, first, at)
+        ):
+            return at, True
+    first = 0 if _is_plain_header(early[0]) else first
+    return first, reading.header or _is_header(table[first], table[first + 1 :])
+
+
+def _overrules(table: Sequence[list[str]], first: int, at: int) -> bool:
+    """Whether the rows above this one are titles, so that its cell “text” is no value."""
+    if len(table[at]) == 1:
+        return at == 1 or any(" " in "".join(cells) for cells in table[:at])
+    is_header = _are_names(table[at]) and not _recurs(table[at], table[at + 1 :])
+    return is_header and not _is_plain_header(table[first])
+
+
+def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
+    if not cells or _recurs(cells, below):
+        return False
+    rows = [row for row in below if len(row) == len(cells)]
+    for at, cell in enumerate(cells):
+        if rows and not _NOT_TEXT.fullmatch(cell) and all(_NUMBER.fullmatch(r[at]) for r in rows):
+            return True
+    if not _are_names(cells):
+        return False
+    is_apart = not all(map(_are_names, rows)) or not all(cells)
+    return True if is_apart or any(map(_USUAL_NAME.fullmatch, cells)) else None
+
+
+def _are_names(cells: Sequence[str]) -> bool:
+    return all(
+        _NAME.fullmatch(cell) and not (_NUMBER.fullmatch(cell) or _UNSPACED_PHRASE.search(cell))
+        for cell in cells
     )
-    looks_like_names = all(_NAME.fullmatch(c) and not _NUMBER.fullmatch(c) for c in cells)
-    return first, bool(cells) and looks_like_names and not recurs
+
+
+def _recurs(cells: list[str], below: Sequence[list[str]]) -> bool:
+    """Values come again in their column. A name does only with the whole header."""
+    pairs = (pair for row in below if row != cells for pair in zip(cells, row, strict=False))
+    return any(cell and cell == other for cell, other in pairs)
 
 
 def _names_the_column(cells: Sequence[str], column: str | None) -> bool:

@@ -1,28 +1,34 @@
 """Writing a tokenizer's files, once they have been tried in their library."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.corpus.sources import blocks_of
 from workbench.errors import WorkbenchError, file_errors
-from workbench.formats.catalogue import format_named
-from workbench.formats.verification import first_difference, texts_to_check
+from workbench.formats.catalogue import FORMATS, Format, format_named
+from workbench.formats.verification import Verdict, compare, texts_to_check
 from workbench.jobs import Job, Progress
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
+from workbench.models.tokens import readable
 from workbench.training.settings import Settings
 from workbench.training.trainer import train
+from workbench.wording import listed
 
 
 class WouldOverwriteError(WorkbenchError):
-    pass
+    def __init__(self, file: Path) -> None:
+        super().__init__(f"{file} exists already. Choose another place, or use --overwrite.")
+        self.file = file
 
 
 @dataclass(frozen=True)
 class ExportReport:
     files: tuple[Path, ...]
-    library: str
+    library: str | None
+    """Absent for a format that is not checked."""
     texts: int
     """How many were compared."""
     difference: str | None
@@ -31,61 +37,86 @@ class ExportReport:
     """Texts that spell one of these out are excused: the format reads it as a marker."""
     usage: str
     """Python that loads the files."""
+    caveat: str = ""
 
     @property
     def identical(self) -> bool:
         return self.difference is None
 
     def __str__(self) -> str:
-        if self.identical:
-            spelled = " or ".join(map(ascii, self.markers))
-            excuse = f", but for those that spell out {spelled}" if spelled else ""
-            return f"Reloaded with {self.library}: identical on {self.texts:,} texts{excuse}."
-        return f"The files are written, but they do not give the same ids. {self.difference}"
+        if not self.identical:
+            return f"The files are written, but they do not give the same ids. {self.difference}"
+        spelled = " or ".join(f"“{readable(marker.encode())}”" for marker in self.markers)
+        excuse = f", but for those that spell out {spelled}" if spelled else ""
+        check = f"Reloaded with {self.library}: identical on {self.texts:,} texts{excuse}."
+        return f"{check if self.library else ''} {self.caveat}".strip()
 
 
-def check_target(folder: Path, format_name: str, *, overwrite: bool) -> list[Path]:
+def misfit(tokenizer: Tokenizer, name: str) -> str | None:
+    """Why this format is not for this kind of tokenizer. Unlike `objection`, it is instant."""
+    if isinstance(tokenizer, ForeignTokenizer):
+        is_held = name in ("csv", tokenizer.format_name)
+        return None if is_held else f"{tokenizer.limitation}, so it cannot be converted."
+    algorithms = FORMATS[name].algorithms
+    return None if tokenizer.algorithm in algorithms else f"It is only for {listed(algorithms)}."
+
+
+def objection(tokenizer: Tokenizer, name: str) -> str | None:
+    """Why this format cannot hold the tokenizer."""
+    reason = misfit(tokenizer, name)
+    if reason or isinstance(tokenizer, ForeignTokenizer):
+        return reason
+    return FORMATS[name].module.objection(tokenizer)
+
+
+def check_target(path: Path, format_name: str, *, overwrite: bool) -> list[Path]:
     """The files that an export will write, unless something is in their way."""
-    files = [folder / name for name in format_named(format_name).module.FILE_NAMES]
-    with file_errors("write", folder):
-        nearest = _nearest_existing(folder)
+    with file_errors("write", path):
+        files = format_named(format_name).files(path)
+        nearest = _nearest_existing(files[0].parent)
         if not nearest.is_dir():
-            raise WorkbenchError(f"Cannot export into {folder}: {nearest} is a file, not a folder.")
+            raise WorkbenchError(f"Cannot export to {path}: {nearest} is a file, not a folder.")
         for file in files:
+            if file.is_dir():
+                raise WorkbenchError(f"Cannot export to {path}: {file} is a folder, not a file.")
             if file.exists() and not overwrite:
-                raise WouldOverwriteError(
-                    f"{file} exists already. Choose another folder, or replace it with --overwrite."
-                )
+                raise WouldOverwriteError(file)
     return files
 
 
 def export(
     tokenizer: Tokenizer,
-    folder: Path,
+    path: Path,
     format_name: str,
     *,
     overwrite: bool = False,
     corpus_sample: Sequence[str] = (),
+    **role_changes: str | bool | None,
 ) -> Job[ExportReport]:
     file_format = format_named(format_name)
-    files = check_target(folder, format_name, overwrite=overwrite)
+    _require_fit(tokenizer, format_name.lower(), role_changes)
+    tokenizer = tokenizer.with_basis(
+        roles=tokenizer.roles.changed(tokenizer.reserved, **role_changes)
+    )
+    files = check_target(path, format_name, overwrite=overwrite)
     yield Progress("Writing")
     contents = file_format.module.write(tokenizer)
-    texts = texts_to_check(tokenizer, corpus_sample)
     # Staging on the target's own drive makes each file's arrival atomic.
-    staging_place = _nearest_existing(folder)
-    with file_errors("write", folder), TemporaryDirectory(".export", ".", staging_place) as name:
-        staging = Path(name)
-        for file, text in zip(files, contents, strict=True):
-            (staging / file.name).write_bytes(text.encode())
-        difference, markers = yield from first_difference(tokenizer, file_format, staging, texts)
+    folder = files[0].parent
+    with (
+        file_errors("write", path),
+        TemporaryDirectory(".export", ".", _nearest_existing(folder)) as staging,
+    ):
+        staged = [Path(staging, file.name) for file in files]
+        for file, content in zip(staged, contents, strict=True):
+            file.write_bytes(content.encode() if isinstance(content, str) else content)
+        verdict = yield from _check(tokenizer, file_format, staged, corpus_sample)
+        check_target(path, format_name, overwrite=overwrite)
         folder.mkdir(parents=True, exist_ok=True)
-        for file in files:
-            (staging / file.name).replace(file)
-    usage = file_format.module.usage(folder.absolute())
-    return ExportReport(
-        tuple(files), file_format.library, len(texts), difference, tuple(markers), usage
-    )
+        for file, target in zip(staged, files, strict=True):
+            file.replace(target)
+    usage = file_format.module.usage([file.absolute() for file in files], tokenizer)
+    return ExportReport(tuple(files), file_format.library, *verdict, usage, file_format.caveat)
 
 
 def rehearse(settings: Settings, format_name: str) -> Job[None]:
@@ -95,6 +126,29 @@ def rehearse(settings: Settings, format_name: str) -> Job[None]:
     )
     with TemporaryDirectory() as folder:
         yield from export(tokenizer, Path(folder), format_name)
+
+
+def _require_fit(tokenizer: Tokenizer, name: str, role_changes: Mapping[str, object]) -> None:
+    reason, others = objection(tokenizer, name), list(FORMATS)
+    is_adding = role_changes.get("add_start") or role_changes.get("add_end")
+    if is_adding and not reason and name != "huggingface":
+        reason, others = "It has no way to add start and end tokens.", ["huggingface"]
+    if reason:
+        able = [other for other in others if not objection(tokenizer, other)]
+        way_out = f" These can: {', '.join(able)}." if able else ""
+        raise WorkbenchError(f"The {name} format cannot hold this tokenizer. {reason}{way_out}")
+
+
+def _check(
+    tokenizer: Tokenizer, file_format: Format, files: Sequence[Path], corpus_sample: Sequence[str]
+) -> Job[Verdict]:
+    if file_format.library is None:
+        return Verdict(0, None, ())
+    module, texts = file_format.module, texts_to_check(tokenizer, corpus_sample)
+    yield Progress(f"Checking with {file_format.library}", 0)
+    theirs = module.library_encoder(files, tokenizer)
+    markers = [] if isinstance(tokenizer, ForeignTokenizer) else module.markers(tokenizer)
+    return (yield from compare(tokenizer, file_format.library, theirs, texts, markers))
 
 
 def _nearest_existing(folder: Path) -> Path:

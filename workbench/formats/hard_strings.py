@@ -21,6 +21,7 @@ HARD_STRINGS = (
     "\u2581low\u2581 line \u2581",
     "##ing, a##b and ### title",
     "end</w> of</w>word </w>",
+    "private\ue000use \ue000",
     "sub@@ word @@",
     "<0x20> is not <0xF0><0x9F>",
     "<unk> [UNK] <s>struck</s> [CLS]",

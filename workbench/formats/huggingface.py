@@ -1,22 +1,28 @@
 """Writing Hugging Face's tokenizer.json."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
+from workbench.formats.catalogue import Encoder
+from workbench.formats.huggingface_roles import config_of, with_roles
+from workbench.formats.libraries import library_errors
 from workbench.models.alphabets import CharacterAlphabet
 from workbench.models.bpe import Bpe
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.normalizer import Normalizer
+from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS
 
 Json = dict[str, Any]
 
-FILE_NAMES: tuple[str, ...] = ("tokenizer.json", "tokenizer_config.json")
+CANNOT_LOAD = "The tokenizers library cannot load this tokenizer"
+PATTERN_ADVICE = "If it has a pattern of your own, write that in syntax which Oniguruma shares."
 
 END_OF_WORD = "\ue000"
 """Spells a `</w>` that is a symbol of its own: the format has no such thing, but has characters."""
@@ -27,7 +33,6 @@ APPEND_END_OF_WORD = {
 }
 PREPEND_SPACE = {"type": "Prepend", "prepend": " "}
 
-_CONFIG = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
 _BYTE_LEVEL = {
     "type": "ByteLevel",
     "add_prefix_space": False,
@@ -43,10 +48,36 @@ _NEVER_MATCHED = -1000.0
 """The library looks for every Unigram piece in the text, also for the bytes and the specials."""
 
 
+def objection(tokenizer: Tokenizer) -> str | None:
+    if _marking(tokenizer) == "separate" and _split_name(tokenizer.pipeline) != "whitespace":
+        return (
+            "It can hold an end-of-word symbol of its own only with the whitespace split. Train "
+            "with that split, or with the end of word fused to the last character."
+        )
+    pieces = _pieces(tokenizer)
+    if len(set(pieces)) == len(pieces):
+        return None
+    ((piece, _),) = Counter(pieces).most_common(1)
+    if piece in tokenizer.reserved.special_tokens:
+        return (
+            f"It cannot tell the special token “{piece}” from an ordinary token with the same "
+            "spelling. Choose a special token such as “<|sep|>”."
+        )
+    return (
+        f"It would spell two tokens as “{piece}”, because the corpus has that as text. Train with "
+        "the bert or the sentencepiece split, which cut such text apart."
+    )
+
+
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
-    unknown = tokenizer.reserved.unknown
-    documents = (describe(tokenizer), _CONFIG | ({"unk_token": unknown} if unknown else {}))
-    return tuple(json.dumps(document, ensure_ascii=False) + "\n" for document in documents)
+    is_foreign = isinstance(tokenizer, ForeignTokenizer)
+    document = (
+        json.loads(cast(ForeignTokenizer, tokenizer).files[0])
+        if is_foreign
+        else describe(tokenizer)
+    )
+    parts = (with_roles(document, tokenizer), config_of(tokenizer.roles))
+    return tuple(json.dumps(part, ensure_ascii=False) + "\n" for part in parts)
 
 
 def markers(tokenizer: Tokenizer) -> list[str]:
@@ -55,37 +86,64 @@ def markers(tokenizer: Tokenizer) -> list[str]:
     return [marker for marker in found if marker]
 
 
-def encode_with_library(folder: Path, texts: Sequence[str]) -> list[list[int]]:
+def library_encoder(files: Sequence[Path], tokenizer: Tokenizer) -> Encoder:
     import tokenizers
 
-    try:
-        theirs = tokenizers.Tokenizer.from_file(str(folder / FILE_NAMES[0]))
-    except Exception as error:  # the library has no narrower class
-        raise WorkbenchError(
-            f"The tokenizers library cannot load this tokenizer: {error}. If it has a pattern of "
-            "your own, write that in syntax which the Oniguruma engine shares."
-        ) from error
-    return [theirs.encode(text, add_special_tokens=False).ids for text in texts]
+    with library_errors(CANNOT_LOAD, PATTERN_ADVICE):
+        theirs = tokenizers.Tokenizer.from_file(str(files[0]))
+        if tokenizer.reserved.unknown and not isinstance(tokenizer, ForeignTokenizer):
+            # As transformers does with each token that the configuration names.
+            theirs.add_special_tokens([tokenizer.reserved.unknown])
+    return encoder_of(theirs)
 
 
-def usage(folder: Path) -> str:
+def encoder_of(theirs: Any) -> Encoder:
+    def encode(text: str) -> list[int]:
+        with library_errors("The tokenizers library fails with this tokenizer", PATTERN_ADVICE):
+            return list(theirs.encode(text, add_special_tokens=False).ids)
+
+    theirs.no_truncation()
+    theirs.no_padding()
+    return encode
+
+
+def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
     return (
         "from transformers import AutoTokenizer\n"
-        f"tokenizer = AutoTokenizer.from_pretrained({str(folder)!r})"
+        f"tokenizer = AutoTokenizer.from_pretrained({str(files[0].parent)!r})"
     )
 
 
 def describe(tokenizer: Tokenizer) -> Json:
-    vocabulary = _vocabulary(tokenizer)
+    """Without the roles."""
+    vocabulary = vocabulary_of(tokenizer)
+    stages = _RECIPES[tokenizer.algorithm](tokenizer, vocabulary)
+    return document_of(tokenizer.pipeline, vocabulary, stages)
+
+
+def document_of(pipeline: Pipeline, vocabulary: dict[str, int], stages: Json) -> Json:
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+    added = [
+        {"id": vocabulary[token], "content": token, **flags, "special": True}
+        for token in sorted(pipeline.special_tokens, key=vocabulary.__getitem__)
+    ]
+    return {"version": "1.0", "added_tokens": added, "post_processor": None, **stages}
+
+
+def byte_level_document(
+    pipeline: Pipeline, vocabulary: dict[str, int], merges: list[list[str]]
+) -> Json:
+    model = {"type": "BPE", "vocab": vocabulary, "merges": merges}
+    return document_of(pipeline, vocabulary, _byte_level_stages(pipeline) | {"model": model})
+
+
+def wordpiece_model(vocabulary: dict[str, int], unknown: str | None) -> Json:
     return {
-        "version": "1.0",
-        "added_tokens": [
-            {"id": vocabulary[token], "content": token, **flags, "special": True}
-            for token in tokenizer.pipeline.special_tokens
-        ],
-        "post_processor": None,
-        **_RECIPES[tokenizer.algorithm](tokenizer, vocabulary),
+        "type": "WordPiece",
+        "vocab": vocabulary,
+        "unk_token": unknown,
+        "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 1_000_000_000,
     }
 
 
@@ -98,40 +156,29 @@ def _marking(tokenizer: Tokenizer) -> str:
     return alphabet.marking if isinstance(alphabet, CharacterAlphabet) else "none"
 
 
-def _vocabulary(tokenizer: Tokenizer) -> dict[str, int]:
-    alphabet, reserved = tokenizer.alphabet, tokenizer.reserved
-    if isinstance(alphabet, CharacterAlphabet):
-        numbers = np.arange(tokenizer.vocab_size - len(reserved.tokens), dtype=np.int32)
-        end_mark = END_OF_WORD if alphabet.marking == "separate" else "</w>"
-        pieces = alphabet.spelled_with(tokenizer.symbols_of(numbers), end_mark)
-        pieces[tokenizer.reserved_ids.start : tokenizer.reserved_ids.start] = reserved.tokens
-    else:
-        pieces = tokenizer.pieces(range(tokenizer.vocab_size))
-    vocabulary = {piece: token_id for token_id, piece in enumerate(pieces)}
-    for token_id, piece in enumerate(pieces):
-        if vocabulary[piece] == token_id:
-            continue
-        if piece in reserved.special_tokens:
-            raise WorkbenchError(
-                f"tokenizer.json cannot tell the special token “{piece}” from an ordinary token "
-                "with the same spelling. Choose a special token such as “<|sep|>”."
-            )
-        raise WorkbenchError(
-            f"tokenizer.json would spell two tokens as “{piece}”, because the corpus has that as "
-            "text. Train with the bert or the sentencepiece split, which cut such text apart."
-        )
-    return vocabulary
+def vocabulary_of(tokenizer: Tokenizer) -> dict[str, int]:
+    return {piece: token_id for token_id, piece in enumerate(_pieces(tokenizer))}
+
+
+def _pieces(tokenizer: Tokenizer) -> list[str]:
+    alphabet, layout = tokenizer.alphabet, tokenizer.layout
+    if not isinstance(alphabet, CharacterAlphabet):
+        return tokenizer.pieces(np.arange(tokenizer.vocab_size))
+    numbers = np.arange(len(layout.ordinary), dtype=np.int32)
+    end_mark = END_OF_WORD if alphabet.marking == "separate" else "</w>"
+    ordinary = alphabet.spelled_with(tokenizer.symbols_of(numbers), end_mark)
+    by_number = [*ordinary, *tokenizer.reserved.tokens]
+    return [by_number[number] for number in layout.numbers.tolist()]
 
 
 def _sequence(kind: str, steps: list[Json]) -> Json | None:
     return {"type": "Sequence", kind: steps} if steps else None
 
 
-def _text_stages(tokenizer: Tokenizer, *, then: Sequence[Json] = (), splits: bool = True) -> Json:
+def text_stages(pipeline: Pipeline, *, then: Sequence[Json] = (), splits: bool = True) -> Json:
     """`then` goes after the normalisers."""
-    pipeline = tokenizer.pipeline
     cuts = [{"type": "WhitespaceSplit"}] if pipeline.spaces == "dropped" else []
-    if splits and not (cuts and _split_name(tokenizer) == "whitespace"):
+    if splits and not (cuts and _split_name(pipeline) == "whitespace"):
         split = {"pattern": {"Regex": pipeline.pattern}, "behavior": "Isolated", "invert": False}
         cuts.append({"type": "Split", **split})  # type: ignore[dict-item]
     return {
@@ -140,36 +187,37 @@ def _text_stages(tokenizer: Tokenizer, *, then: Sequence[Json] = (), splits: boo
     }
 
 
-def _split_name(tokenizer: Tokenizer) -> str | None:
-    return NAMED_PATTERNS.get(tokenizer.pipeline.pattern, (None,))[0]
+def _split_name(pipeline: Pipeline) -> str | None:
+    return NAMED_PATTERNS.get(pipeline.pattern, (None,))[0]
 
 
 def _bpe_model(tokenizer: Tokenizer, vocabulary: dict[str, int], **options: Any) -> Json:
-    pieces, first = list(vocabulary), tokenizer.first_ordinary_id
-    pairs = tokenizer.pairs.tolist() if isinstance(tokenizer, Bpe) else []
-    merges = [[pieces[first + left], pieces[first + right]] for left, right in pairs]
+    pieces = list(vocabulary)
+    pairs = (
+        tokenizer.layout.ordinary[tokenizer.pairs].tolist() if isinstance(tokenizer, Bpe) else []
+    )
+    merges = [[pieces[left], pieces[right]] for left, right in pairs]
     unknown = {"unk_token": tokenizer.reserved.unknown} if tokenizer.reserved.unknown else {}
     return {"type": "BPE", "vocab": vocabulary, "merges": merges, **unknown, **options}
 
 
-def _byte_bpe(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
-    stages = _text_stages(tokenizer)
+def _byte_level_stages(pipeline: Pipeline) -> Json:
+    stages = text_stages(pipeline)
     stages["pre_tokenizer"]["pretokenizers"].append(_BYTE_LEVEL)
-    return stages | {"decoder": _BYTE_LEVEL, "model": _bpe_model(tokenizer, vocabulary)}
+    return stages | {"decoder": _BYTE_LEVEL}
+
+
+def _byte_bpe(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
+    return _byte_level_stages(tokenizer.pipeline) | {"model": _bpe_model(tokenizer, vocabulary)}
 
 
 def _classic_bpe(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
     if _marking(tokenizer) == "fused":
-        return _text_stages(tokenizer) | {
+        return text_stages(tokenizer.pipeline) | {
             "decoder": {"type": "BPEDecoder", "suffix": "</w>"},
             "model": _bpe_model(tokenizer, vocabulary, end_of_word_suffix="</w>"),
         }
-    if _split_name(tokenizer) != "whitespace":
-        raise WorkbenchError(
-            "tokenizer.json can hold an end-of-word symbol of its own only with the whitespace "
-            "split. Train with that split, or with the end of word fused to the last character."
-        )
-    return _text_stages(tokenizer, then=[APPEND_END_OF_WORD]) | {
+    return text_stages(tokenizer.pipeline, then=[APPEND_END_OF_WORD]) | {
         "decoder": {"type": "BPEDecoder", "suffix": END_OF_WORD},
         "model": _bpe_model(tokenizer, vocabulary),
     }
@@ -178,14 +226,14 @@ def _classic_bpe(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
 def _prefixed_stages(tokenizer: Tokenizer) -> Json:
     """No piece spans a cut of the sentencepiece split, so only runs of unknowns would notice it."""
     has_bytes = cast(CharacterAlphabet, tokenizer.alphabet).byte_fallback
-    splits = not (has_bytes and _split_name(tokenizer) == "sentencepiece")
+    splits = not (has_bytes and _split_name(tokenizer.pipeline) == "sentencepiece")
     unprefix = [
         {"type": "Replace", "pattern": {"String": f"{token} "}, "content": token}
         for token in tokenizer.pipeline.special_tokens
     ]
     strip = {"type": "Strip", "content": " ", "start": 1, "stop": 0}
     decoders = [{"type": "ByteFallback"}, {"type": "Fuse"}, *unprefix, strip]
-    stages = _text_stages(tokenizer, then=[PREPEND_SPACE], splits=splits)
+    stages = text_stages(tokenizer.pipeline, then=[PREPEND_SPACE], splits=splits)
     return stages | {"decoder": {"type": "Sequence", "decoders": decoders}}
 
 
@@ -196,9 +244,7 @@ def _sentencepiece_bpe(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json
 
 
 def _unigram(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
-    scores = np.nan_to_num(tokenizer.scores, nan=_NEVER_MATCHED).tolist()
-    start = tokenizer.reserved_ids.start
-    scores[start:start] = [_NEVER_MATCHED] * len(tokenizer.reserved_ids)
+    scores = np.nan_to_num(tokenizer.scores_by_id, nan=_NEVER_MATCHED).tolist()
     model = {
         "type": "Unigram",
         "unk_id": tokenizer.unknown_id,
@@ -209,26 +255,20 @@ def _unigram(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
 
 
 def _wordpiece(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
-    return _text_stages(tokenizer) | {
+    return text_stages(tokenizer.pipeline) | {
         "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": False},
-        "model": {
-            "type": "WordPiece",
-            "vocab": vocabulary,
-            "unk_token": tokenizer.reserved.unknown,
-            "continuing_subword_prefix": "##",
-            "max_input_chars_per_word": 1_000_000_000,
-        },
+        "model": wordpiece_model(vocabulary, tokenizer.reserved.unknown),
     }
 
 
 def _words(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
     model = {"type": "WordLevel", "vocab": vocabulary, "unk_token": tokenizer.reserved.unknown}
-    return _text_stages(tokenizer) | {"decoder": None, "model": model}
+    return text_stages(tokenizer.pipeline) | {"decoder": None, "model": model}
 
 
 def _characters(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
     parts = {"decoder": {"type": "Fuse"}, "model": _bpe_model(tokenizer, vocabulary)}
-    return _text_stages(tokenizer, splits=False) | parts
+    return text_stages(tokenizer.pipeline, splits=False) | parts
 
 
 _RECIPES: dict[str, Callable[[Tokenizer, dict[str, int]], Json]] = {

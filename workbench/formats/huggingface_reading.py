@@ -1,23 +1,22 @@
-"""Reading a tokenizer.json of the kinds that we write."""
+"""Reading a tokenizer.json: as our own model if that is exact, or else for its library to run."""
 
-from collections.abc import Callable, Sequence
-from itertools import product, takewhile
+import json
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from workbench.errors import WorkbenchError
-from workbench.formats import huggingface
+from workbench.formats import byte_level, huggingface, own_models
+from workbench.formats.foreign_huggingface import HuggingFaceTokenizer, listed_merges, steps_of
 from workbench.formats.huggingface import Json
-from workbench.models.alphabets import Alphabet, ByteAlphabet, CharacterAlphabet
-from workbench.models.baselines import Characters, Words
-from workbench.models.bpe import Bpe
+from workbench.formats.huggingface_roles import roles_in
+from workbench.formats.source import NotOursError, Statement, read_json
+from workbench.formats.verification import own_if_exact
+from workbench.jobs import Job, Progress
 from workbench.models.reserved import Reserved
-from workbench.models.tokenizer import Basis, Tokenizer
-from workbench.models.unigram import Unigram
-from workbench.models.wordpiece import NEVER, WordPiece
+from workbench.models.tokenizer import Tokenizer
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
-from workbench.text.ragged import ragged_bytes
 from workbench.text.splits import pattern_for
 from workbench.training.choices import ALGORITHMS
 
@@ -33,142 +32,98 @@ _ALGORITHM_OF = {
 _NORMALIZERS = [
     Normalizer(*each) for each in product((None, "nfc", "nfkc"), (False, True), (False, True))
 ]
-_COMPARED = (
-    "normalizer",
-    "pre_tokenizer",
-    "added_tokens",
-    "post_processor",
-    "truncation",
-    "padding",
-)
+_COMPARED = ("normalizer", "pre_tokenizer", "added_tokens", "model")
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
-def read(document: Json) -> Tokenizer:
+def read(path: Path, statement: Statement) -> Job[Tokenizer]:
+    statement.require_none()
+    document = read_json(path)
+    config = path.with_name("tokenizer_config.json")
+    tokenizer = yield from read_document(document)
+    roles = roles_in(document, read_json(config) if config.is_file() else {}, tokenizer)
+    return tokenizer.with_basis(roles=roles)
+
+
+def read_document(document: Json) -> Job[Tokenizer]:
+    yield Progress("Reading the tokenizer")
+    # What is malformed is left for the library to describe.
+    with suppress(*_MALFORMED):
+        return _our_export(document)
+    theirs = HuggingFaceTokenizer([json.dumps(document).encode()])
+    return (yield from own_if_exact(theirs, lambda: _byte_level(document, theirs)))
+
+
+def _our_export(document: Json) -> Tokenizer:
     """Build our own model, and accept it only if it describes itself as `document` does."""
-    file = _File(document)
-    tokenizer = _BUILDERS[file.algorithm](file)
+    model = document["model"]
+    algorithm = _ALGORITHM_OF[model["type"], (document.get("decoder") or {}).get("type")]
+    vocabulary = model["vocab"]
+    is_scored = isinstance(vocabulary, list)
+    pieces = [it for it, _ in vocabulary] if is_scored else sorted(vocabulary, key=vocabulary.get)
+    unknown = pieces[model["unk_id"]] if is_scored else model.get("unk_token")
+    named = {unknown, *(token["content"] for token in document.get("added_tokens", []))}
+    tokens = [piece for piece in pieces if piece in named]
+    reserved = Reserved(tokens, unknown, first=not tokens or pieces[0] in named)
+
+    usual = ALGORITHMS[algorithm]
+    cuts = steps_of(document.get("pre_tokenizer"), "pretokenizers")
+    patterns = (cut["pattern"]["Regex"] for cut in cuts if cut["type"] == "Split")
+    implied = pattern_for("whitespace" if usual.spaces == "dropped" else usual.split)
+    pipeline = Pipeline(
+        next(patterns, implied), _normalizer(document), reserved.special_tokens, usual.spaces
+    )
+    if algorithm == "byte-bpe":
+        tokenizer: Tokenizer = byte_level.build(vocabulary, listed_merges(model), pipeline)
+    else:
+        tokenizer = own_models.rebuild(algorithm, pipeline, reserved, model)
     ours = huggingface.describe(tokenizer)
-    for part in _COMPARED:
-        _require(part, (document.get(part) or None) == (ours.get(part) or None))
-    for part in file.model.keys() | ours["model"].keys():
-        _require(part, (file.model.get(part) or None) == (ours["model"].get(part) or None))
+    if any(_filled(document.get(part)) != _filled(ours.get(part)) for part in _COMPARED):
+        raise NotOursError("it is not one of our exports")
     return tokenizer
 
 
-def _require(part: str, is_same: bool) -> None:
-    if not is_same:
-        raise WorkbenchError(
-            f"Its {part} differs from what this program exports, and only those files load."
-        )
+def _filled(part: Any) -> Any:
+    """The library writes out the defaults that we leave out."""
+    return {key: it for key, it in part.items() if it} if isinstance(part, dict) else part or None
 
 
-class _File:
-    def __init__(self, document: Json) -> None:
-        self.model = model = document["model"]
-        kind = (model.get("type"), (document.get("decoder") or {}).get("type"))
-        _require("kind of model", kind in _ALGORITHM_OF)
-        self.algorithm = _ALGORITHM_OF[kind]
-        vocabulary = model["vocab"]
-        is_scored = isinstance(vocabulary, list)
-        self.scores = dict(vocabulary) if is_scored else {}
-        pieces = list(self.scores) if is_scored else sorted(vocabulary, key=vocabulary.get)
-        unknown = pieces[model["unk_id"]] if is_scored else model.get("unk_token")
-        named = {unknown, *(token["content"] for token in document.get("added_tokens", []))}
-        tokens = [piece for piece in pieces if piece in named]
-        self._reserved = Reserved(tokens, unknown, first=not tokens or pieces[0] in named)
-        self.pieces: list[str] = [piece for piece in pieces if piece not in named]
-        self.byte_count = 256 * bool(model.get("byte_fallback"))
-        self._pipeline = self._read_pipeline(document)
-
-    def basis(self, alphabet: Alphabet) -> Basis:
-        return Basis(self.algorithm, self._pipeline, self._reserved, alphabet)
-
-    def characters(self, pieces: Sequence[str], marking: str) -> CharacterAlphabet:
-        codes = np.array(sorted(map(ord, pieces)), np.int32)
-        return CharacterAlphabet(
-            codes, marking, bool(self.byte_count), self._pipeline.spaces == "prefixed"
-        )
-
-    def _read_pipeline(self, document: Json) -> Pipeline:
-        algorithm = ALGORITHMS[self.algorithm]
-        ours_alone = (huggingface.PREPEND_SPACE, huggingface.APPEND_END_OF_WORD)
-        steps = (document.get("normalizer") or {}).get("normalizers", [])
-        steps = [step for step in steps if step not in ours_alone]
-        matching = (each for each in _NORMALIZERS if huggingface.normalizer_steps(each) == steps)
-        cuts = (document.get("pre_tokenizer") or {}).get("pretokenizers", [])
-        patterns = (cut["pattern"]["Regex"] for cut in cuts if cut["type"] == "Split")
-        implied = pattern_for("whitespace" if algorithm.spaces == "dropped" else algorithm.split)
-        specials = self._reserved.special_tokens
-        return Pipeline(
-            next(patterns, implied), next(matching, Normalizer()), specials, algorithm.spaces
-        )
+def _normalizer(document: Json) -> Normalizer:
+    ours_alone = (huggingface.PREPEND_SPACE, huggingface.APPEND_END_OF_WORD)
+    steps = [s for s in steps_of(document.get("normalizer"), "normalizers") if s not in ours_alone]
+    for normalizer in _NORMALIZERS:
+        if huggingface.normalizer_steps(normalizer) == steps:
+            return normalizer
+    raise NotOursError("its normaliser is not one of ours")
 
 
-def _bpe(file: _File, alphabet: Alphabet) -> Bpe:
-    number_of = {piece: number for number, piece in enumerate(file.pieces)}
-    pairs = np.array(
-        [[number_of[part] for part in pair] for pair in file.model["merges"]], np.int32
-    )
-    tokenizer = Bpe(file.basis(alphabet), None, pairs=pairs.reshape(len(pairs), 2))
-    # Checked before spelling them: merges that double a token describe gigabytes in a few lines.
-    _require("vocabulary", tokenizer.rules.lengths.max() <= max(map(len, file.pieces), default=1))
-    return tokenizer
+def _byte_level(document: Json, theirs: HuggingFaceTokenizer) -> Tokenizer:
+    model, added = document["model"], document.get("added_tokens", [])
+    if theirs.algorithm != "byte-bpe":
+        raise NotOursError("only byte-level BPE and our own exports load as our own model")
+    options = ("continuing_subword_prefix", "end_of_word_suffix", "ignore_merges")
+    if any(map(model.get, options)):
+        raise NotOursError("it does more than apply its merges in order")
+    normalizer = _normalizer(document)
+    for token in added:
+        flags = ("lstrip", "rstrip", "single_word", *["normalized"] * bool(normalizer.steps))
+        if any(map(token.get, flags)):
+            raise NotOursError(f"its token {token['content']} matches more than its own text")
+    specials = tuple(token["content"] for token in added)
+    vocabulary = model["vocab"] | {token: theirs.id_of(token) for token in specials}
+    pipeline = Pipeline(_byte_level_pattern(document), normalizer, specials)
+    return byte_level.build(vocabulary, listed_merges(model), pipeline)
 
 
-def _character_bpe(file: _File) -> Bpe:
-    symbols = file.pieces[file.byte_count : len(file.pieces) - len(file.model["merges"])]
-    if file.model.get("end_of_word_suffix"):
-        return _bpe(file, file.characters(symbols[: len(symbols) // 2], "fused"))
-    if file.algorithm == "bpe":
-        return _bpe(file, file.characters(symbols[:-1], "separate"))
-    return _bpe(file, file.characters(symbols, "none"))
-
-
-def _wordpiece(file: _File) -> WordPiece:
-    alphabet = file.characters(list(takewhile(lambda p: len(p) == 1, file.pieces)), "continuing")
-    learned = file.pieces[alphabet.size :]
-    continues = np.array([piece.startswith("##") and len(piece) > 3 for piece in learned], np.bool)
-    texts = [piece[2 * bool(skip) :] for piece, skip in zip(learned, continues, strict=True)]
-    rows = alphabet.symbols(ragged_bytes(texts))
-    rows.values[rows.bounds[:-1][continues]] += len(alphabet.characters)
-    return WordPiece(
-        file.basis(alphabet),
-        None,
-        pairs=np.zeros((0, 2), np.int32),
-        dropped_at=np.full(len(learned), NEVER, np.int32),
-        listed=rows.values,
-        listed_bounds=rows.bounds,
-    )
-
-
-def _unigram(file: _File) -> Unigram:
-    pieces = file.pieces[file.byte_count :]
-    characters = sorted(piece for piece in pieces if len(piece) == 1)
-    longer = [piece for piece in pieces if len(piece) != 1]
-    alphabet = file.characters(characters, "none")
-    rows = alphabet.symbols(ragged_bytes(longer))
-    scores = [0.0] * file.byte_count + [file.scores[piece] for piece in characters + longer]
-    return Unigram(
-        file.basis(alphabet),
-        None,
-        longer=rows.values,
-        longer_bounds=rows.bounds,
-        round_scores=np.array([scores], np.float32),
-        count=np.array(len(scores)),
-    )
-
-
-def _baseline(file: _File, kind: type[Words]) -> Words:
-    units = ByteAlphabet().symbols(ragged_bytes(file.pieces))
-    return kind(file.basis(ByteAlphabet()), None, units=units.values, unit_bounds=units.bounds)
-
-
-_BUILDERS: dict[str, Callable[[_File], Tokenizer]] = {
-    "byte-bpe": lambda file: _bpe(file, ByteAlphabet()),
-    "bpe": _character_bpe,
-    "sentencepiece-bpe": _character_bpe,
-    "wordpiece": _wordpiece,
-    "unigram": _unigram,
-    "word": lambda file: _baseline(file, Words),
-    "char": lambda file: _baseline(file, Characters),
-}
+def _byte_level_pattern(document: Json) -> str:
+    match steps_of(document.get("pre_tokenizer"), "pretokenizers"):
+        case [*_, {"add_prefix_space": True}]:
+            raise NotOursError("it puts a space before the text")
+        case [{"type": "ByteLevel"} as only] if only.get("use_regex", True):
+            return pattern_for("gpt2")
+        case [
+            {"pattern": {"Regex": str(pattern)}, "behavior": "Isolated", "invert": False},
+            {"type": "ByteLevel", "use_regex": False},
+        ]:
+            return pattern
+    raise NotOursError("no single pattern describes its split")

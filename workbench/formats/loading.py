@@ -1,27 +1,145 @@
-"""Opening a tokenizer's file."""
+"""Telling what kind of tokenizer a file, a folder or a Hub name is, and loading it."""
 
-import json
+import os
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from typing import Any
+
+import regex
+import webencodings
 
 from workbench.errors import WorkbenchError, file_errors
-from workbench.formats import huggingface, huggingface_reading
+from workbench.formats import bert, gpt2
+from workbench.formats.source import Statement, read_bytes, read_json, read_lines
+from workbench.jobs import Job
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
+from workbench.wording import listed
 
-LARGEST_FILE_BYTES = 1 << 30
+_IN_A_FOLDER = (
+    r"tokenizer\.json",
+    r".*\.model",
+    r".*(?:vocab|encoder)\.json",
+    r".*\.tiktoken",
+    r"vocab\.txt",
+    r".*codes(?:\.txt)?|codes\..*",
+)
+_HUB_NAME = regex.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.(?:json|model|txt|tiktoken|tokproj))")
+_RANK = regex.compile(r"[A-Za-z0-9+/]+=* \d+")
+_KINDS = (
+    "a tokenizer.json, a SentencePiece model, tiktoken ranks, GPT-2's vocab.json and merges.txt, "
+    "a BERT vocab.txt, or subword-nmt codes"
+)
+_FOREIGN = {
+    "tokenizers": "foreign_huggingface.HuggingFaceTokenizer",
+    "sentencepiece": "sentencepiece_reading.SentencePieceTokenizer",
+    "tiktoken": "tiktoken.TiktokenTokenizer",
+}
 
 
-def load(path: Path) -> Tokenizer:
-    """`path` is a tokenizer.json or its folder."""
-    if path.is_dir():
-        path /= huggingface.FILE_NAMES[0]
+def load(source: str | os.PathLike[str], statement: Statement) -> Job[Tokenizer]:
+    """Only a `str` that names nothing here is looked for on the Hub."""
+    path = Path(source)
     with file_errors("read", path):
-        if path.stat().st_size > LARGEST_FILE_BYTES:
-            raise WorkbenchError(f"{path} is over 1 GB, which is too large for a tokenizer.")
-        data = path.read_bytes()
+        is_remote = isinstance(source, str) and _is_hub_name(source)
+    if is_remote:
+        from workbench.formats import hub
+
+        path = yield from hub.download(str(source))
     try:
-        return huggingface_reading.read(json.loads(data))
+        with file_errors("read", path):
+            main = _main_file(path) if path.is_dir() else path
+            main, module = _identify(main)
+            read: Callable[[Path, Statement], Job[Tokenizer]] = _import(f"{module}.read")
+            tokenizer = yield from read(main, statement)
     except WorkbenchError as error:
-        raise WorkbenchError(f"Cannot load {path}. {error}") from error
+        if str(error).startswith("Cannot read"):
+            raise
+        raise WorkbenchError(f"Cannot load {source}. {error}") from error
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as e:
         reason = f"it lacks {e}" if isinstance(e, KeyError) else str(e)
-        raise WorkbenchError(f"{path} is not a valid tokenizer.json: {reason}.") from e
+        raise WorkbenchError(f"Cannot load {source}. It is malformed: {reason}.") from e
+    whence = f"the Hub's {source}" if is_remote else os.fsencode(main.name).decode(errors="replace")
+    return tokenizer.with_basis(origin=f"Imported from {whence}. {tokenizer.basis.origin}".strip())
+
+
+def name_for(source: str) -> str:
+    """The model's name on the Hub, or the file's, or its folder's if that says more."""
+    path = Path(os.path.abspath(source))  # noqa: PTH100 (keeps the names of links)
+    is_generic = path.stem.lower() in ("tokenizer", "vocab", "merges", "ranks", "codes", "spiece")
+    name = path.parent.name if is_generic else path.stem if path.is_file() else path.name
+    return os.fsencode(name).decode(errors="replace") or "Tokenizer"
+
+
+def is_named_like_a_tokenizer(path: Path) -> bool:
+    """And so not like a corpus."""
+    names = ("tokenizer.json", "vocab.json", "merges.txt", "vocab.txt")
+    is_file = path.name.lower() in names or path.suffix.lower() in (".model", ".tiktoken")
+    return is_file or (path / names[0]).is_file()
+
+
+def reopen(library: str, files: list[bytes]) -> ForeignTokenizer:
+    """From the files that a project has kept."""
+    tokenizer: ForeignTokenizer = _import(_FOREIGN[library])(files)
+    return tokenizer
+
+
+def _import(name: str) -> Any:
+    module, _, attribute = name.partition(".")
+    return getattr(import_module(f"{__package__}.{module}"), attribute)
+
+
+def _is_hub_name(text: str) -> bool:
+    return _HUB_NAME.fullmatch(text) is not None and not Path(text).exists()
+
+
+def _main_file(folder: Path) -> Path:
+    files = sorted(file for file in folder.iterdir() if file.is_file())
+    for pattern in _IN_A_FOLDER:
+        found = [file for file in files if regex.fullmatch(pattern, file.name, regex.IGNORECASE)]
+        if len(found) > 1:
+            raise WorkbenchError(f"It has {listed([it.name for it in found])}. Name one of them.")
+        if found:
+            return found[0]
+    raise WorkbenchError(f"The folder has no tokenizer. That would be {_KINDS}.")
+
+
+def _identify(path: Path) -> tuple[Path, str]:
+    """The file to read, and the module that reads it. Contents count for more than names."""
+    data = read_bytes(path, 4096)
+    start: str = webencodings.decode(data, "utf-8")[0].lstrip()
+    first_lines = start.splitlines()[:2]
+    if not start:
+        raise WorkbenchError("The file is empty.")
+    if start.startswith("version https://git-lfs"):
+        raise WorkbenchError("It is a Git LFS pointer to the file. Fetch that with `git lfs pull`.")
+    if all(map(_RANK.fullmatch, first_lines)):
+        return path, "tiktoken"
+    if regex.match(r'\{\s*["}]', start):
+        return _identify_json(path)
+    if path.suffix.lower() == ".model" or regex.match(rb"\n.\n", data, regex.DOTALL):
+        return path, "sentencepiece_reading"
+    if (partner := gpt2.partner_of(path)) and partner.is_file():
+        return path, "gpt2"
+    if "\ufffd" not in start[:20] and "\0" not in start[:2]:
+        if path.suffix.lower() == ".vocab" and "\t" in start:
+            raise WorkbenchError("It only lists a SentencePiece model's pieces. Name the .model.")
+        if start.startswith("#version:") or regex.fullmatch(
+            r"\S \S(?: \d+)?|\S \S?</w>", first_lines[0].strip()
+        ):
+            return path, "subword_nmt"
+        if not set(bert.UNKNOWN_TOKENS).isdisjoint(read_lines(path)):
+            return path, "bert"
+    raise WorkbenchError(f"It is not {_KINDS}.")
+
+
+def _identify_json(path: Path) -> tuple[Path, str]:
+    document = read_json(path)
+    if isinstance(document.get("model"), dict):
+        return path, "huggingface_reading"
+    if isinstance(document.get("pat_str"), str):
+        return path.with_suffix(".tiktoken"), "tiktoken"
+    if document and all(type(value) is int for value in document.values()) and "Ġ" in document:
+        return path, "gpt2"
+    raise WorkbenchError(f"{path.name} is JSON, but not {_KINDS}.")

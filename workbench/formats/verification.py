@@ -1,14 +1,17 @@
 """Comparing our ids with those that an exported file gives in its own library."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from workbench.formats.catalogue import Format
+from workbench.errors import WorkbenchError
+from workbench.formats.catalogue import Encoder
 from workbench.formats.hard_strings import HARD_STRINGS
+from workbench.formats.source import NotOursError
 from workbench.jobs import Job, Progress
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.splits import rules_for
 
@@ -16,9 +19,18 @@ _TOKENS_PER_TEXT = 64
 _VOCABULARY_TEXTS = 500
 
 
+class Verdict(NamedTuple):
+    texts: int
+    difference: str | None
+    """The first, with its likely cause."""
+    markers: tuple[str, ...]
+    """Those that explain other differences: a text that spells one out is excused."""
+
+
 def texts_to_check(tokenizer: Tokenizer, corpus_sample: Sequence[str]) -> list[str]:
     """Hard strings, the special tokens, the corpus sample, and texts made of the vocabulary."""
-    specials = [f"a{token} b {token}{token}\n" for token in tokenizer.pipeline.special_tokens]
+    named = [*tokenizer.reserved.special_tokens, *filter(None, [tokenizer.reserved.unknown])]
+    specials = [f"a{token} b {token}{token}\n" for token in named]
     ids = np.arange(tokenizer.vocab_size)
     ids = ids[:: 1 + len(ids) // (_TOKENS_PER_TEXT * _VOCABULARY_TEXTS)]
     vocabulary = [
@@ -28,33 +40,60 @@ def texts_to_check(tokenizer: Tokenizer, corpus_sample: Sequence[str]) -> list[s
     return list(dict.fromkeys([*HARD_STRINGS, *specials, *corpus_sample, *vocabulary]))
 
 
-def first_difference(
-    tokenizer: Tokenizer, file_format: Format, folder: Path, texts: Sequence[str]
-) -> Job[tuple[str | None, list[str]]]:
-    """Also the markers that explain other differences: texts that spell one out are excused."""
-    markers, excusing = file_format.module.markers(tokenizer), set()
-    stage = f"Checking with {file_format.library}"
-    yield Progress(stage, 0)
-    all_theirs = file_format.module.encode_with_library(folder, texts)
-    for done, (text, theirs) in enumerate(zip(texts, all_theirs, strict=True)):
-        ours = tokenizer.encode(text)
+def compare(
+    tokenizer: Tokenizer, library: str, encode: Encoder, texts: Sequence[str], markers: list[str]
+) -> Job[Verdict]:
+    excusing: set[str] = set()
+    for done, text in enumerate(texts):
+        ours, theirs = tokenizer.encode(text), encode(text)
         if ours.ids != theirs and (spelled := _spelled_in(text, markers, tokenizer)):
             excusing |= spelled
         elif ours.ids != theirs:
             at = next(at for at, (a, b) in enumerate(zip_longest(ours.ids, theirs)) if a != b)
             start = ours.offsets[at][0] if at < len(ours) else max(len(text) - 30, 0)
             difference = (
-                f"For {text[start : start + 30]!r}, {file_format.library} gives the ids "
-                f"{theirs[at : at + 5]} where this program gives {ours.ids[at : at + 5]}."
+                f"For {text[start : start + 30]!r}, {library} gives the ids {theirs[at : at + 5]} "
+                f"where this program gives {ours.ids[at : at + 5]}. "
+                + _cause(tokenizer, library, text, ours.ids[max(at - 1, 0) : at + 1])
             )
-            if rules_for(tokenizer.pipeline.pattern) is None:
-                difference += (
-                    r" Its regular expressions read \w, $ and {1,3}+ differently; "
-                    "spell those out in the pattern."
-                )
-            return difference, sorted(excusing)
-        yield Progress(stage, done / len(texts))
-    return None, sorted(excusing)
+            return Verdict(len(texts), difference, tuple(sorted(excusing)))
+        yield Progress(f"Checking with {library}", done / len(texts))
+    return Verdict(len(texts), None, tuple(sorted(excusing)))
+
+
+def own_if_exact(theirs: ForeignTokenizer, build: Callable[[], Tokenizer]) -> Job[Tokenizer]:
+    """Our own model of a published tokenizer, unless there is none or its ids differ."""
+    try:
+        ours = build()
+        texts = texts_to_check(ours, ())
+        verdict = yield from compare(
+            ours, theirs.library, lambda t: theirs.encode(t).ids, texts, []
+        )
+        if verdict.difference:
+            raise NotOursError("our own model of it gives other ids")
+    except NotOursError as reason:
+        return theirs.with_remark(f"{theirs.limitation}: {reason}.")
+    except WorkbenchError:
+        return theirs.with_remark(f"{theirs.limitation}: our engine cannot read its pattern.")
+    return ours
+
+
+def _cause(tokenizer: Tokenizer, library: str, text: str, near: list[int]) -> str:
+    pipeline, specials = tokenizer.pipeline, tokenizer.pipeline.special_tokens
+    if library == "sentencepiece" and near.count(tokenizer.unknown_id or 0) == 2:
+        return "Without byte fallback, it gives one id to unknown characters even across words."
+    if library == "sentencepiece" and pipeline.normalizer.apply(text) != text:
+        return "It normalises by a table, which cannot hold every run of combining marks."
+    if any(
+        one != other and other.startswith(one)
+        for one in specials
+        for other in specials
+        if other in text
+    ):
+        return "One special token begins another, and it does not always take the longer."
+    if rules_for(pipeline.pattern) is None:
+        return r"Its regular expressions read \w, $ and {1,3}+ differently; spell those out."
+    return "The file does not hold this model, which is a fault of this program."
 
 
 def _spelled_in(text: str, markers: list[str], tokenizer: Tokenizer) -> set[str]:

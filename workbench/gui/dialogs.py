@@ -25,11 +25,18 @@ class FormDialog(QDialog):
     """If `submit` refuses what has been entered, the reason is shown and the dialog stays."""
 
     def __init__(
-        self, parent: QWidget, title: str, verb: str, submit: Callable[[], object]
+        self,
+        parent: QWidget,
+        title: str,
+        verb: str,
+        submit: Callable[[], object],
+        *,
+        closes: bool = True,
     ) -> None:
+        """Unless it `closes`, `submit` only starts something that will close the dialog."""
         super().__init__(parent)
         self.setWindowTitle(title)
-        self._submit = submit
+        self._submit, self._closes = submit, closes
         self.form = QFormLayout()
         self.beside = column()
         self.problem = label(style="advice", wrap=True)
@@ -38,11 +45,12 @@ class FormDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.submit_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.submit_button.setObjectName("primary")
+        self.footer = row(buttons)
         sides = row(self.form, self.beside)
         sides.setSpacing(16)
         self.beside.setSpacing(6)
         self.form.setSpacing(6)
-        self.setLayout(layout := column(sides, self.problem, buttons))
+        self.setLayout(layout := column(sides, self.problem, self.footer))
         layout.setContentsMargins(12, 12, 12, 12)
         layout.setSpacing(10)
         self.submit_button.setDefault(True)
@@ -63,7 +71,8 @@ class FormDialog(QDialog):
         except WorkbenchError as error:
             self.show_problem(str(error))
         else:
-            self.accept()
+            if self._closes:
+                self.accept()
 
 
 def open_once(dialog: QDialog) -> None:

@@ -17,7 +17,7 @@ from workbench.gui.workspace import Workspace
 from workbench.kernels import Int64s
 
 _NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
-_FROM_FILE = "This tokenizer came from a file that holds no history."
+_FROM_FILE = "This tokenizer's files hold no merges, and no other history."
 
 
 class HistoryPanel(QWidget):
@@ -118,13 +118,8 @@ class HistoryPanel(QWidget):
             self._workspace.step_chosen.emit(self._history, self._step(rows[0]))
 
     def _query(self, row: int) -> Query | None:
-        """The step's token, as it was used when it was new. A round of pruning makes none."""
-        tokenizer = self._workspace.tokenizer
-        if tokenizer is None or not self.likelihood.isHidden():
-            return None
-        then = tokenizer.at_step(self._step(row) + 1)
-        ordinary = then.vocab_size - len(then.reserved.tokens)
-        return token_query(then, then.first_ordinary_id + ordinary - 1)
+        made = self._history.token_of(self._step(row)) if self._history else None
+        return token_query(*made) if made else None
 
     def _step(self, row: int) -> int:
         return row if self._found is None else int(self._found[row])

@@ -35,6 +35,7 @@ def build_menus(window: "MainWindow") -> None:
 
     def add(title: str, items: Iterable[QAction | QMenu | None]) -> None:
         menu = window.menuBar().addMenu(title)
+        menu.setToolTipsVisible(title == "E&xperiment")
         for item in items:
             if item is _SEPARATOR:
                 menu.addSeparator()
@@ -66,7 +67,7 @@ def build_menus(window: "MainWindow") -> None:
         "&File",
         [
             *(files.new_action, files.open_action, files.recent_menu, files.copy_action),
-            *(_SEPARATOR, window.experiments.export_action),
+            *(_SEPARATOR, window.experiments.import_action, window.experiments.export_action),
             *(_SEPARATOR, action(window, "&Quit", window.close, "Ctrl+Q")),
         ],
     )

@@ -10,6 +10,7 @@ from workbench.gui.widgets import Card, action, button, column, label, row, tool
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
 from workbench.jobs import Job
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.experiments import Experiment
 from workbench.project.operations import keep, measured
@@ -46,9 +47,8 @@ class SizeBar(Card):
             action(self, "One Token &More", lambda: self._move(1), "Ctrl+]"),
         ]
         buttons = (button(self.keep_action), button(retrain_action))
-        self.caveat = label(
-            "Trimmed from a larger round, so this approximates a fresh run.", "muted"
-        )
+        self.caveat = label(style="muted")
+        self.caveat.setMinimumWidth(1)
         slider = row(label("Size"), self.slider, self.size_box, self.total, *buttons)
         self.lay_out(column(slider, self.caveat))
 
@@ -88,11 +88,14 @@ class SizeBar(Card):
         tokenizer, sized = self._workspace.tokenizer, self._workspace.sized
         controls: list[QWidget | QAction] = [self.slider, self.size_box, *self.step_actions]
         for control in controls:
-            control.setEnabled(tokenizer is not None)
+            control.setEnabled(
+                tokenizer is not None and not isinstance(tokenizer, ForeignTokenizer)
+            )
         is_new = sized and (sized is not tokenizer or isinstance(self._workspace.selection, Run))
         self.keep_action.setEnabled(bool(is_new) and not self._saver.is_busy)
         self.total.setText(f"of {self._workspace.largest_size:,}" if tokenizer else "")
-        self.caveat.setVisible(sized is not None and sized.is_approximate)
+        self.caveat.setText(_caveat(sized))
+        self.caveat.setVisible(bool(self.caveat.text()))
         least, span = self._scale()
         size = sized.vocab_size if sized else 0
         with QSignalBlocker(self.slider), QSignalBlocker(self.size_box):
@@ -133,3 +136,10 @@ class SizeBar(Card):
                 workspace.refresh()
 
         self._saver.enqueue(job(), lambda result: show(*result))
+
+
+def _caveat(sized: Tokenizer | None) -> str:
+    if isinstance(sized, ForeignTokenizer):
+        return f"{sized.limitation}, so it has no other sizes."
+    is_approximate = sized is not None and sized.is_approximate
+    return "Trimmed from a larger round, so this approximates a fresh run." * is_approximate

@@ -2,6 +2,7 @@
 
 import html
 import math
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from PySide6.QtGui import QColor
 
 from workbench.analysis.curves import CURVES, Curve, Points
 from workbench.gui.axes import Axis
+from workbench.gui.curve_source import CurveSource
+from workbench.gui.status import JobStatus
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import STRETCH, Card, column, combo, heading, label, row, tooltip
 from workbench.gui.workspace import Workspace
@@ -26,6 +29,7 @@ class SizePlot(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self.source = CurveSource(self, workspace)
         self._points: dict[int, Points] = {}
         self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
         self.readout = label(style="muted")
@@ -53,7 +57,8 @@ class SizePlot(Card):
             self._view.addItem(item)
         self._view.addItem(self._notice)
         self._hover_line.hide()
-        title = row(heading("Vocabulary size"), STRETCH, self.readout, self.measure)
+        status = JobStatus(self.source.worker, stoppable=True)
+        title = row(heading("Vocabulary size"), STRETCH, status, self.readout, self.measure)
         self.lay_out(column(title, self.plot))
 
         self.measure.currentIndexChanged.connect(self._restyle)
@@ -61,6 +66,7 @@ class SizePlot(Card):
         self.plot.scene().sigMouseMoved.connect(self._hover)
         self.plot.scene().sigMouseClicked.connect(self._click)
         workspace.selection_changed.connect(self._restyle)
+        self.source.changed.connect(self._restyle)
         workspace.history_changed.connect(self._draw)
         workspace.size_changed.connect(self._place_marker)
         self._restyle()
@@ -79,7 +85,7 @@ class SizePlot(Card):
 
     @property
     def _record(self) -> TrainingRecord | None:
-        return self._workspace.tokenizer.record if self._workspace.tokenizer else None
+        return self.source.tokenizer.record if self.source.tokenizer else None
 
     def _restyle(self) -> None:
         theme, record = current_theme(), self._record
@@ -105,12 +111,12 @@ class SizePlot(Card):
             else:
                 line.setPen(QColor(theme.muted), width=1.5, style=Qt.PenStyle.DashLine)
             if record and record.tokens[:, side].any():
-                self._legend.addItem(line, _LEGEND[side])
+                self._legend.addItem(line, html.escape(self.source.text_name) or _LEGEND[side])
         self._end_hover()
         self._draw()
 
     def _draw(self) -> None:
-        tokenizer, drawn = self._workspace.tokenizer, []
+        tokenizer, drawn = self.source.tokenizer, []
         measured = {side: tokenizer and self._curve.points(tokenizer, side) for side in self.lines}
         self._points = {side: points for side, points in measured.items() if points}
         for side, line in self.lines.items():
@@ -133,7 +139,8 @@ class SizePlot(Card):
             corner = (1, 1 if rises else 0)
             self._legend.anchor(corner, corner, offset=(-30, -26 if rises else 0))
         else:
-            self._notice.setText(self._why_empty())
+            lines = self._why_empty().split("\n")
+            self._notice.setText("\n".join(fill(line, 75) for line in lines))
             self._notice.setPos((left + right) / 2, 0.5)
         self._place_marker()
 
@@ -147,10 +154,10 @@ class SizePlot(Card):
         return np.log10(sizes[rows]), heights
 
     def _why_empty(self) -> str:
-        if self._workspace.tokenizer is None:
+        if self.source.tokenizer is None:
             return "Press Train (F5) to see what each vocabulary size gains."
         if self._record is None:
-            return "This tokenizer came from a file, which holds no training figures."
+            return self.source.notice
         return "There is no such figure for this tokenizer and text. Choose another above."
 
     def _place_marker(self) -> None:
@@ -167,14 +174,14 @@ class SizePlot(Card):
 
     def _values_at(self, size: int, sides: list[int]) -> str:
         figures = [
-            f"{text} {_SIDE_NAMES[side]}"
+            text if self.source.text_name else f"{text} {_SIDE_NAMES[side]}"
             for side in sides
             if side in self._points and (text := self._curve.text_at(self._points[side], size))
         ]
         return f"Size {size:,}: {', '.join(figures)}".removesuffix(": ")
 
     def _size_at(self, position: QPointF) -> int | None:
-        tokenizer = self._workspace.tokenizer
+        tokenizer = self.source.tokenizer
         if not (tokenizer and tokenizer.record) or not self._view.sceneBoundingRect().contains(
             position
         ):

@@ -11,9 +11,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from workbench.analysis.display import score_text, token_text
+from workbench.analysis.evaluation import usage_by_document
 from workbench.analysis.occurrences import Query, token_query
 from workbench.analysis.search import find_rows
-from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, describe
+from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, describe, usage_in
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.plots import SmallPlot
 from workbench.gui.status import JobStatus
@@ -22,7 +23,8 @@ from workbench.gui.widgets import Card, column, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
-from workbench.project.operations import word_table
+from workbench.models.foreign import ForeignTokenizer
+from workbench.project.operations import affordable_text, word_table
 from workbench.text.counting import WordTable
 
 _LONGEST_PLOTTED = 40
@@ -89,7 +91,7 @@ class VocabularyView(Card):
         self.frequencies = SmallPlot("Rank", "Count", logarithmic="xy")
         for plot in (self.lengths, self.frequencies):
             plot.setFixedHeight(10 * self.fontMetrics().height())
-        status = row(self.summary, JobStatus(self._worker))
+        status = row(self.summary, JobStatus(self._worker, stoppable=True))
         status.setStretch(0, 1)
         plots = row(self.lengths, self.frequencies)
         self.lay_out(column(row(self.search, self.unused), self.table, status, plots))
@@ -143,14 +145,21 @@ class VocabularyView(Card):
         by = list(_COLUMNS)[header.sortIndicatorSection()]
         direction = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
 
+        is_foreign = isinstance(tokenizer, ForeignTokenizer)
+        blocks, sample_name = affordable_text(project, corpora)
+
         def job() -> Job[_Listing]:
             table = known.table if known else None
-            if table is None and corpora:
-                table = yield from word_table(project, tokenizer, corpora)
             if known and known.vocabulary.tokenizer is tokenizer:
                 vocabulary = known.vocabulary
             else:
-                vocabulary = yield from describe(tokenizer, table)
+                counts = None
+                if corpora and is_foreign:
+                    counts, _ = yield from usage_by_document(tokenizer, blocks)
+                elif corpora:
+                    table = table or (yield from word_table(project, tokenizer, corpora))
+                    counts = yield from usage_in(tokenizer, table)
+                vocabulary = yield from describe(tokenizer, counts)
             ids = vocabulary.order_by(by)[::direction]
             if query:
                 found = yield from find_rows(len(ids), tokenizer.spell, query)
@@ -159,7 +168,7 @@ class VocabularyView(Card):
                 ids = ids[vocabulary.counts[ids] == 0]
             return _Listing(vocabulary, table, ids)
 
-        names = ", ".join(corpus.name for corpus in corpora)
+        names = sample_name if is_foreign else ", ".join(corpus.name for corpus in corpora)
         waiting = workspace.kernels.then(job(), tokenizer.algorithm)
         self._worker.enqueue(waiting, lambda listing: self._show(listing, names))
 

@@ -76,6 +76,7 @@ def menu_button(text: str, actions: Sequence[QAction], tip: str) -> QToolButton:
     widget.setToolTip(tooltip(tip))
     widget.setAccessibleName(tip)
     menu = QMenu(widget)
+    menu.setToolTipsVisible(True)
     menu.addActions(actions)
     widget.setMenu(menu)
     return widget

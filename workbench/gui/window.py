@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter, QTabWidget, QWidget
 
+from workbench.formats.loading import is_named_like_a_tokenizer
 from workbench.gui import dialogs
 from workbench.gui.corpora.panel import CorporaPanel
 from workbench.gui.corpus_view.view import CorpusView
@@ -124,18 +125,16 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
             self.workspace.open_project(paths[0])
+        elif len(paths) == 1 and is_named_like_a_tokenizer(paths[0]):
+            self.experiments.offer_import(str(paths[0]))
         elif paths:
             self.corpora.adder.offer_files(paths)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace.unsaved and self.isVisible():
-            event.ignore()
-            question = "A tokenizer could not be saved, and quitting loses it. Quit all the same?"
-            dialogs.ask(self, question, "Quit", self._quit_all_the_same)
-            return
-        if self.isVisible():
+        was_visible, transport = self.isVisible(), self.training.transport
+        if was_visible:
             for name, state in (
                 ("geometry", self.saveGeometry()),
                 ("docks", self.saveState()),
@@ -143,15 +142,24 @@ class MainWindow(QMainWindow):
             ):
                 self._preferences.setValue(name, state)
         self._preferences.sync()
+        if transport.is_training:
+            # Saving what it has learned takes a moment, and may fail.
+            self.hide()
+            transport.stop()
+            transport.worker.drain()
+        if self.workspace.unsaved and was_visible:
+            event.ignore()
+            self.show()
+            question = "A tokenizer could not be saved, and quitting loses it. Quit all the same?"
+            dialogs.ask(self, question, "Quit", self._quit_all_the_same)
+            return
         # A kernel that is compiling cannot be interrupted, and nobody needs to watch that.
         self.hide()
         self.training.form.more.hide()
-        transport = self.training.transport
         transport.stop()
         workers = self.findChildren(Worker)
         for worker in workers:
-            # The run is left to save what it has learned, and changes are left to be written.
-            if worker not in (transport.worker, self.workspace.writer):
+            if worker is not self.workspace.writer:
                 worker.cancel()
         for worker in workers:
             worker.shut_down()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from workbench.jobs import Job, Progress, T, finish
 from workbench.training.choices import ALGORITHMS
@@ -46,6 +46,7 @@ class Worker(QObject):
     gave_up = Signal()
     """A job has failed or been cancelled."""
     _ended = Signal(object, object)
+    _retired = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -57,6 +58,7 @@ class Worker(QObject):
         self._timer = QTimer(self, interval=_PROGRESS_INTERVAL_MS)
         self._timer.timeout.connect(self._report)
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._retired.connect(self._vanish, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_busy(self) -> bool:
@@ -102,11 +104,32 @@ class Worker(QObject):
             self._set_tasks([])
             self.gave_up.emit()
 
+    def drain(self) -> None:
+        """Wait for the jobs to end, and deliver their results now."""
+        if not self._is_shut_down:
+            self._thread.submit(bool).result()
+            QCoreApplication.sendPostedEvents(self)
+
+    def retire(self) -> None:
+        """For a dialog that closes: its job is cancelled, and the window does not wait for that."""
+        if self._is_shut_down:
+            return
+        self.cancel()
+        self._is_shut_down = True
+        # It must outlive its thread, which the window joins at the latest when it closes.
+        if dialog := self.parent():
+            self.setParent(dialog.parent())
+        self._thread.submit(bool).add_done_callback(lambda _: self._retired.emit())
+
     def shut_down(self) -> None:
         """Wait for the jobs to end, and deliver nothing more."""
         self._is_shut_down = True
         self._thread.shutdown()
         self.cancel()
+
+    def _vanish(self) -> None:
+        self._thread.shutdown()
+        self.deleteLater()
 
     def _set_tasks(self, tasks: list[_Task]) -> None:
         was_busy, self._tasks = self.is_busy, tasks

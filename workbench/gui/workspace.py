@@ -1,7 +1,7 @@
 """What the panels share: the open project, the selection and the size."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
@@ -32,6 +32,8 @@ class Run:
     """Whether another project has been opened since."""
     tokenizer: Tokenizer | None = None
     """Absent while words are counted."""
+    results: dict[str, Tokenizer] = field(default_factory=dict)
+    """What could not be saved, by name."""
     previous: "Experiment | Run | None" = None
     """What to show again if the run comes to nothing."""
 
@@ -269,9 +271,9 @@ class Workspace(QObject):
                     self.select(run.previous)
         self.refresh()
 
-    def set_aside(self, run: Run, tokenizer: Tokenizer) -> None:
+    def set_aside(self, run: Run, results: dict[str, Tokenizer]) -> None:
         """Keep a finished run that could not be saved."""
-        run.tokenizer = tokenizer
+        run.results, run.tokenizer = results, [*results.values()][-1]
         if run is not self.run:
             run.is_stranded = True
         self.run = None

@@ -24,6 +24,21 @@ _UNPRINTABLE = [byte for byte in range(256) if byte not in _PRINTABLE]
 _BYTE_OF_SYMBOL = np.array(_PRINTABLE + _UNPRINTABLE, np.uint8)
 _SYMBOL_OF_BYTE = np.argsort(_BYTE_OF_SYMBOL).astype(np.uint8)
 _BYTE_SPELLING = {byte: 256 + rank for rank, byte in enumerate(_UNPRINTABLE)}
+BYTE_PIECES = [*bytes(_BYTE_OF_SYMBOL).decode("latin-1").translate(_BYTE_SPELLING)]
+_SPELLED_BYTE = {code: byte for byte, code in _BYTE_SPELLING.items()}
+
+
+def piece_of_bytes(data: bytes) -> str:
+    """One printable character per byte: a space is Ġ."""
+    return data.decode("latin-1").translate(_BYTE_SPELLING)
+
+
+def bytes_of_piece(piece: str) -> bytes:
+    """A piece that is not in that spelling stands for its own text."""
+    try:
+        return piece.translate(_SPELLED_BYTE).encode("latin-1")
+    except UnicodeEncodeError:
+        return piece.encode()
 
 
 class Spelled(NamedTuple):
@@ -38,6 +53,7 @@ class Alphabet(ABC):
     size: int
     first_mergeable = 0
     """The symbols below it stand for bytes of unknown characters, and are always tokens alone."""
+    spells_unknown = False
 
     @property
     def symbol_sizes(self) -> Int64s:
@@ -85,9 +101,8 @@ class ByteAlphabet(Alphabet):
         return Token(Kind.ORDINARY, _BYTE_OF_SYMBOL[list(symbols)].tobytes())
 
     def pieces(self, tokens: Ragged) -> list[str]:
-        """One printable character per byte: a space is Ġ."""
         data = self.spell(tokens).data
-        spelled = data.values.tobytes().decode("latin-1").translate(_BYTE_SPELLING)
+        spelled = piece_of_bytes(data.values.tobytes())
         return [spelled[start:end] for start, end in pairwise(data.bounds.tolist())]
 
 
@@ -105,6 +120,8 @@ class CharacterAlphabet(Alphabet):
     byte_fallback: bool = False
     fuses_unknown: bool = False
     """Whether a run of unknown characters is one token."""
+    spells_unknown: bool = False
+    """Whether an unknown character is its own piece, as in subword-nmt, which has no ids."""
 
     def __post_init__(self) -> None:
         require_choice("marking", self.marking, MARKINGS)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from workbench.errors import WorkbenchError
+from workbench.models.tokens import Kind
 
 
 @dataclass(frozen=True)
@@ -14,12 +16,29 @@ class Reserved:
     """Which of them stands for what the vocabulary cannot spell. It never matches text."""
     first: bool = True
     """Whether their ids come before all others, or after."""
+    unused: Sequence[str] = ()
+    """Which of them only hold an id, as published tokenizers have some."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tokens", tuple(self.tokens))
+        object.__setattr__(self, "unused", tuple(self.unused))
         if self.unknown is not None and self.unknown not in self.tokens:
             raise WorkbenchError(f"The unknown token {self.unknown} has no id.")
 
-    @property
+    @cached_property
     def special_tokens(self) -> tuple[str, ...]:
-        return tuple(token for token in self.tokens if token != self.unknown)
+        return tuple(token for token in self.tokens if self.kind_of(token) is Kind.SPECIAL)
+
+    def kind_of(self, token: str) -> Kind:
+        if token == self.unknown:
+            return Kind.UNKNOWN
+        return Kind.UNUSED if token in self._unused else Kind.SPECIAL
+
+    @cached_property
+    def _unused(self) -> frozenset[str]:
+        return frozenset(self.unused)
+
+
+def unused_name(token_id: int) -> str:
+    """For an id that a file leaves out."""
+    return f"<unused {token_id}>"

@@ -42,11 +42,15 @@ class TextWords:
         ends = np.flatnonzero(self._first_bytes == DOCUMENT_END[0])
         return Ragged(in_order.values, np.append(0, in_order.bounds[ends]))
 
-    def word_at(self, position: int) -> Ragged | None:
-        """The word at a code point of the text, or just before it. `words` must not be distinct."""
+    def spans(self) -> Int64s:
+        """Each word's (start, end) in code points of the text, in order."""
         whole = Ragged(self.words.lengths.astype(np.int32), np.arange(len(self.words) + 1))
         is_word = self._rows[self._rows != len(self.words)] < len(self.words)
-        spans = self.offsets(whole)[is_word]
+        return np.compress(is_word, self.offsets(whole), axis=0)
+
+    def word_at(self, position: int) -> Ragged | None:
+        """The word at a code point of the text, or just before it. `words` must not be distinct."""
+        spans = self.spans()
         rows = np.flatnonzero((spans[:, 0] <= position) & (position <= spans[:, 1]))
         return self.words.take(rows[-1:]) if len(rows) else None
 

@@ -12,10 +12,12 @@ from workbench.errors import WorkbenchError
 from workbench.kernels import Floats, Int32s, Int64s
 from workbench.models.alphabets import UNKNOWN, Alphabet, Spelled
 from workbench.models.encoding import Encoding, Variation
+from workbench.models.id_layout import IdLayout
 from workbench.models.record import TrainingRecord
 from workbench.models.reserved import Reserved
+from workbench.models.roles import Roles
 from workbench.models.text_words import TextWords
-from workbench.models.tokens import Kind, Token
+from workbench.models.tokens import Token
 from workbench.text.blocks import to_utf8
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged, bounds_of, concatenate, ragged_bytes
@@ -28,12 +30,17 @@ class Basis(NamedTuple):
     pipeline: Pipeline
     reserved: Reserved
     alphabet: Alphabet
+    published_ids: Int32s | None = None
+    """See `IdLayout`. Absent if the ids are in our own order."""
+    roles: Roles | None = None
+    origin: str = ""
+    """Of an import: where it came from, and how it is read."""
 
 
 class Tokenizer(ABC):
     """Immutable, and safe to share between threads.
 
-    An ordinary token's number is its id, less the reserved ids before it.
+    Models work with the numbers of ordinary tokens, which `layout` turns into ids.
     """
 
     variations: ClassVar[tuple[str, ...]] = ()
@@ -41,10 +48,11 @@ class Tokenizer(ABC):
 
     def __init__(self, basis: Basis, record: TrainingRecord | None, ordinary_count: int) -> None:
         self.basis = basis
-        self.algorithm, self.pipeline, self.reserved, self.alphabet = basis
+        self.algorithm, self.pipeline, self.reserved, self.alphabet = basis[:4]
         self.record = record
-        """Absent from a tokenizer that was loaded from an exported file."""
+        """Absent from a tokenizer that was imported."""
         self._ordinary_count = ordinary_count
+        self._layout: IdLayout | None = None
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.algorithm}, {self.vocab_size:,} tokens>"
@@ -69,18 +77,35 @@ class Tokenizer(ABC):
         return False
 
     @property
-    def reserved_ids(self) -> range:
-        first = 0 if self.reserved.first else self._ordinary_count
-        return range(first, first + len(self.reserved.tokens))
+    def layout(self) -> IdLayout:
+        # A copy that has been given another size comes with the old one.
+        if self._layout is None or len(self._layout.numbers) != self.vocab_size:
+            self._layout = IdLayout(
+                len(self.reserved.tokens),
+                self._ordinary_count,
+                first=self.reserved.first,
+                published=self.basis.published_ids,
+            )
+        return self._layout
 
     @property
-    def first_ordinary_id(self) -> int:
-        return len(self.reserved.tokens) * self.reserved.first
+    def special_ids(self) -> dict[str, int]:
+        ids = dict(zip(self.reserved.tokens, self.layout.reserved, strict=True))
+        return {token: ids[token] for token in self.reserved.special_tokens}
 
     @property
     def unknown_id(self) -> int | None:
         tokens, unknown = self.reserved.tokens, self.reserved.unknown
-        return None if unknown is None else self.reserved_ids[tokens.index(unknown)]
+        return None if unknown is None else self.layout.reserved[tokens.index(unknown)]
+
+    @property
+    def byte_ids(self) -> Int32s:
+        """Of the tokens that spell the bytes of characters which the alphabet lacks."""
+        return self.layout.ordinary[: self.alphabet.first_mergeable]
+
+    @property
+    def roles(self) -> Roles:
+        return self.basis.roles or Roles.usual(self.reserved)
 
     @property
     def bytes_per_token(self) -> float | None:
@@ -103,6 +128,12 @@ class Tokenizer(ABC):
         return scores
 
     @property
+    def scores_by_id(self) -> Floats:
+        scores = np.full(self.vocab_size, np.nan)
+        scores[self.layout.ordinary] = self.scores
+        return scores
+
+    @property
     @abstractmethod
     def step_sizes(self) -> Int64s:
         """The size after each step of the history that led to this size."""
@@ -110,6 +141,8 @@ class Tokenizer(ABC):
     def at_size(self, size: int) -> Self:
         """The tokenizer at another size of its history."""
         if not (isinstance(size, int | np.integer) and self.min_size <= size <= self.max_size):
+            if self.min_size == self.max_size:
+                raise self._lacks("other sizes")
             raise WorkbenchError(
                 f"This tokenizer has the sizes {self.min_size:,} to {self.max_size:,}, "
                 f"not {size:,}."
@@ -130,6 +163,15 @@ class Tokenizer(ABC):
         other.record = record
         return other
 
+    def with_basis(self, **changes: Any) -> Self:
+        """Only for the roles and the origin, on which nothing else depends."""
+        other = copy(self)
+        other.basis = self.basis._replace(**changes)
+        return other
+
+    def with_remark(self, remark: str) -> Self:
+        return self.with_basis(origin=f"{self.basis.origin} {remark}".strip())
+
     def encode(
         self,
         text: str,
@@ -149,8 +191,7 @@ class Tokenizer(ABC):
         variation = Variation.from_options(dropout, longest_match, alpha, seed)
         if variation and variation.name not in self.variations:
             raise self._lacks(variation.name)
-        words = TextWords(self.pipeline, to_utf8(text), specials_as_text, distinct=not variation)
-        return self._encoding(words, *self.split_words(words.words, variation))
+        return self._encode(to_utf8(text), specials_as_text, variation)
 
     def nbest(
         self, text: str, n: int, *, specials_as_text: bool = False
@@ -169,8 +210,8 @@ class Tokenizer(ABC):
         return tokens.lengths, tokens.sums(tokens.values == UNKNOWN)
 
     def ids_of(self, numbers: Int32s) -> Int32s:
-        ids = numbers + self.first_ordinary_id
-        ids[numbers == UNKNOWN] = self.unknown_id or 0
+        ids = np.full(len(numbers), self.unknown_id or 0, np.int32)
+        ids[numbers != UNKNOWN] = self.layout.ordinary[numbers[numbers != UNKNOWN]]
         return ids
 
     def decode(self, ids: Iterable[int]) -> str:
@@ -181,7 +222,7 @@ class Tokenizer(ABC):
         checked = self._checked(ids)
         data, continues_word, ends_word = self.spell(checked)
         starts = data.bounds[:-1]
-        is_special = self._is_reserved(checked) & (checked != self.unknown_id)
+        is_special = (self.layout.numbers[checked] < 0) & (checked != self.unknown_id)
         follows_special = np.append(True, is_special)[:-1]
         if self.pipeline.spaces == "prefixed":
             first_bytes = starts[follows_special & ~is_special]
@@ -198,30 +239,27 @@ class Tokenizer(ABC):
 
     def spell(self, ids: Int32s) -> Spelled:
         """The ids must be valid."""
-        is_reserved = self._is_reserved(ids)
-        spelled = self.alphabet.spell(self.symbols_of(ids[~is_reserved] - self.first_ordinary_id))
+        numbers = self.layout.numbers[ids]
+        is_reserved = numbers < 0
+        spelled = self.alphabet.spell(self.symbols_of(numbers[~is_reserved]))
         flags = np.zeros((2, len(ids)), np.bool)
         flags[:, ~is_reserved] = spelled.continues_word, spelled.ends_word
         texts = ragged_bytes(self.reserved.tokens)
         ordinary_rows = len(texts) + np.cumsum(~is_reserved) - 1
-        rows = np.where(is_reserved, ids - self.reserved_ids.start, ordinary_rows)
+        rows = np.where(is_reserved, numbers + len(texts), ordinary_rows)
         return Spelled(concatenate([texts, spelled.data]).take(rows), flags[0], flags[1])
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
-        checked = self._checked(ids)
-        is_reserved = self._is_reserved(checked)
-        ordinary = iter(self._pieces(checked[~is_reserved] - self.first_ordinary_id))
-        reserved = dict(zip(self.reserved_ids, self.reserved.tokens, strict=True))
-        return [reserved.get(token_id) or next(ordinary) for token_id in checked.tolist()]
+        numbers = self.layout.numbers[self._checked(ids)]
+        ordinary, reserved = iter(self._pieces(numbers[numbers >= 0])), self.reserved.tokens
+        return [reserved[number] if number < 0 else next(ordinary) for number in numbers.tolist()]
 
     def token(self, token_id: int, *, most_symbols: int = 256) -> Token:
         """The start of one token, for display. It needs no kernel, so it never has to wait."""
-        if token_id in self.reserved_ids:
-            text = self.reserved.tokens[token_id - self.reserved_ids.start][:most_symbols]
-            return Token(
-                Kind.UNKNOWN if token_id == self.unknown_id else Kind.SPECIAL, text.encode()
-            )
-        number = token_id - self.first_ordinary_id
+        number = int(self.layout.numbers[token_id])
+        if number < 0:
+            text = self.reserved.tokens[number]
+            return Token(self.reserved.kind_of(text), text[:most_symbols].encode())
         return self.alphabet.token(self._first_symbols(number, most_symbols))
 
     @abstractmethod
@@ -266,6 +304,25 @@ class Tokenizer(ABC):
         offered = f" It has {' and '.join(self.variations)}." if self.variations else ""
         return WorkbenchError(f"A {self.algorithm} tokenizer has no {variation}.{offered}")
 
+    def _encode(self, data: bytes, specials_as_text: bool, variation: Variation | None) -> Encoding:
+        words = TextWords(self.pipeline, data, specials_as_text, distinct=not variation)
+        encoding = self._encoding(words, *self.split_words(words.words, variation))
+        if self.alphabet.spells_unknown and self.unknown_id in encoding.id_array:
+            encoding.pieces = self._with_unknown_spelled(encoding, words, data.decode())
+        return encoding
+
+    def _with_unknown_spelled(self, encoding: Encoding, words: TextWords, text: str) -> list[str]:
+        """Only a fused end of word is lost with an unknown character."""
+        word_ends = set(words.spans()[:, 1].tolist())
+        is_fused = getattr(self.alphabet, "marking", None) == "fused"
+        spans = zip(encoding.pieces, encoding.offsets, strict=True)
+        return [
+            text[start:end] + "</w>" * (is_fused and end in word_ends)
+            if token_id == self.unknown_id
+            else piece
+            for token_id, (piece, (start, end)) in zip(encoding.ids, spans, strict=True)
+        ]
+
     def _encoding(self, words: TextWords, tokens: Ragged, spans: Int32s) -> Encoding:
         def find_offsets() -> Int64s:
             bounds = bounds_of(self.alphabet.widths(words.words))[bounds_of(spans)]
@@ -274,12 +331,9 @@ class Tokenizer(ABC):
         return Encoding(self._ids_by_word(words, tokens).values, self.pieces, find_offsets)
 
     def _ids_by_word(self, words: TextWords, tokens: Ragged) -> Ragged:
-        id_of = dict(zip(map(str.encode, self.reserved.tokens), self.reserved_ids, strict=True))
+        id_of = self.special_ids if words.special_tokens else {}
         ids = Ragged(self.ids_of(tokens.values), tokens.bounds)
-        return words.in_order(ids, [id_of[token] for token in words.special_tokens])
-
-    def _is_reserved(self, ids: Int32s) -> NDArray[np.bool]:
-        return (ids >= self.reserved_ids.start) & (ids < self.reserved_ids.stop)
+        return words.in_order(ids, [id_of[token.decode()] for token in words.special_tokens])
 
     def _checked(self, ids: Iterable[int]) -> Int32s:
         listed = ids if isinstance(ids, np.ndarray) else list(ids)

@@ -10,6 +10,8 @@ class Kind(Enum):
     ORDINARY = "ordinary"
     SPECIAL = "special"
     UNKNOWN = "unknown"
+    UNUSED = "unused"
+    """It holds an id of a published tokenizer, and no text gives it."""
     BYTE = "byte"
     """Part of a character that the alphabet lacks."""
 

@@ -2,28 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from workbench.errors import WorkbenchError
-from workbench.models.alphabets import ByteAlphabet, CharacterAlphabet
-from workbench.models.record import TrainingRecord
-from workbench.models.reserved import Reserved
-from workbench.models.tokenizer import Basis, Tokenizer
-from workbench.project import archives, names, schema
+from workbench.models.tokenizer import Tokenizer
+from workbench.project import names, packing, schema
 from workbench.project.corpora import Corpus, Source, list_corpora
 from workbench.project.database import Database
-from workbench.text.normalizer import Normalizer
-from workbench.text.pipeline import Pipeline
-from workbench.text.totals import TextTotals
 from workbench.training.choices import ALGORITHMS
 from workbench.version import VERSION
-
-_RECORD_ARRAYS = ("sizes", "tokens", "unknown")
-_STEP = "steps."
-_RESULTS = ("seconds", "counting_seconds", "trained_to", "was_stopped", "shortfall")
 
 
 @dataclass(frozen=True)
@@ -88,7 +78,7 @@ def add_experiment(
     name_is_given: bool,
 ) -> Experiment:
     """The sources may be another project's corpora."""
-    row = _pack(tokenizer) | {
+    row = packing.pack(tokenizer) | {
         "algorithm": tokenizer.algorithm,
         "vocab_size": tokenizer.vocab_size,
         "bytes_per_token": tokenizer.bytes_per_token,
@@ -125,7 +115,7 @@ def load_experiment(database: Database, experiment: Experiment) -> Tokenizer:
     with database.reading() as connection:
         row = _row(connection, experiment)
     try:
-        return _unpack(row, archives.unpack_arrays(row.arrays))
+        return packing.unpack(row)
     except (ValueError, LookupError, TypeError) as error:
         raise database.damaged(f"“{experiment.name}”") from error
 
@@ -153,43 +143,3 @@ def _insert(
         )
         connection.execute(link)
     return list_experiments(connection, only=experiment_id)[0]
-
-
-def _pack(tokenizer: Tokenizer) -> dict[str, Any]:
-    arrays, alphabet = tokenizer.arrays(), None
-    if isinstance(tokenizer.alphabet, CharacterAlphabet):
-        alphabet = asdict(tokenizer.alphabet)
-        arrays["characters"] = alphabet.pop("characters")
-    basis = {"pipeline": asdict(tokenizer.pipeline), "reserved": asdict(tokenizer.reserved)}
-    row: dict[str, Any] = {"model": basis | {"alphabet": alphabet}}
-    if record := tokenizer.record:
-        arrays |= {name: getattr(record, name) for name in _RECORD_ARRAYS}
-        arrays |= {_STEP + name: column for name, column in record.steps.items()}
-        row["settings"] = record.settings
-        row["results"] = {name: getattr(record, name) for name in _RESULTS}
-        row["results"]["totals"] = [asdict(side) for side in record.totals]
-    return row | {"arrays": archives.pack_arrays(arrays)}
-
-
-def _unpack(row: Any, arrays: dict[str, Any]) -> Tokenizer:
-    record = None
-    if row.results is not None:
-        training, held_out = (TextTotals(**side) for side in row.results["totals"])
-        steps = [name for name in arrays if name.startswith(_STEP)]
-        record = TrainingRecord(
-            settings=row.settings,
-            totals=(training, held_out),
-            steps={name.removeprefix(_STEP): arrays.pop(name) for name in steps},
-            **{name: row.results[name] for name in _RESULTS if name in row.results},
-            **{name: arrays.pop(name) for name in _RECORD_ARRAYS},
-        )
-    stored, characters = row.model["pipeline"], row.model["alphabet"]
-    normalizer, specials = Normalizer(**stored["normalizer"]), tuple(stored["special_tokens"])
-    basis = Basis(
-        row.algorithm,
-        Pipeline(stored["pattern"], normalizer, specials, stored["spaces"]),
-        Reserved(**row.model["reserved"]),
-        CharacterAlphabet(arrays.pop("characters"), **characters) if characters else ByteAlphabet(),
-    )
-    tokenizer: Tokenizer = ALGORITHMS[row.algorithm].model_class(basis, record, **arrays)
-    return tokenizer

@@ -12,6 +12,8 @@ from tempfile import TemporaryDirectory
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.statistics import Sample
 from workbench.errors import WorkbenchError, file_errors
+from workbench.formats import loading
+from workbench.formats.source import Statement
 from workbench.jobs import Job, Progress
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import names, schema
@@ -24,6 +26,9 @@ from workbench.text.counting import WordTable, count_words
 from workbench.training.measuring import with_figures
 from workbench.training.settings import Settings
 from workbench.training.trainer import train
+from workbench.wording import as_size, listed
+
+_AFFORDABLE = Sampling(4 * 10**6)
 
 
 @contextmanager
@@ -91,6 +96,15 @@ def duplicate_corpus(project: Project, corpus: Corpus) -> Job[Corpus]:
     return replace(copy, note=corpus.note)
 
 
+def import_tokenizer(
+    project: Project, source: str, statement: Statement, name: str | None
+) -> Job[tuple[Experiment, Tokenizer]]:
+    if name is not None:
+        check_experiment_name(project, name)
+    tokenizer = yield from loading.load(source, statement)
+    return keep(project, tokenizer, (), name or loading.name_for(source)), tokenizer
+
+
 def check_experiment_name(project: Project, name: str) -> None:
     """Refuse a name before training starts rather than after it."""
     with project.database.reading() as connection:
@@ -130,6 +144,14 @@ def word_table(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]
     settings = tokenizer.record.settings if tokenizer.record else {}
     reading = {name: settings[name] for name in ("held_out", "word_counts") if name in settings}
     return count_words(read_blocks(project.database, corpora), tokenizer.pipeline, **reading)
+
+
+def affordable_text(project: Project, corpora: Sequence[Corpus]) -> tuple[Iterator[Block], str]:
+    """For a view to encode with a library, which takes a second for each megabyte; and its name."""
+    blocks, name = read_blocks(project.database, corpora), listed([c.name for c in corpora], most=2)
+    if sum(corpus.bytes for corpus in corpora) <= _AFFORDABLE.size:
+        return blocks, name
+    return _AFFORDABLE.draw(blocks), f"{as_size(_AFFORDABLE.size)} of {name}"
 
 
 def import_and_train(

@@ -41,7 +41,7 @@ class Plan:
         return results
 
     def verdict(self, result: Tokenizer) -> str:
-        if self.repeats is None:
+        if self.repeats is None or (result.record and result.record.was_stopped):
             return ""
         ours, theirs = (each.pieces(range(each.vocab_size)) for each in (result, self.repeats))
         return "The vocabulary is " + ("the same." if ours == theirs else "not the same.")

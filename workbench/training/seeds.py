@@ -49,7 +49,7 @@ def vocabulary_of(tokenizer: Tokenizer) -> tuple[str, ...]:
     for token_id in range(tokenizer.vocab_size):
         token = tokenizer.token(token_id)
         text = token.data.decode(errors="ignore")
-        if token_id not in tokenizer.reserved_ids and text.encode() == token.data:
+        if tokenizer.layout.numbers[token_id] >= 0 and text.encode() == token.data:
             texts[text] = True
             if tokenizer.pipeline.spaces == "dropped" and not token.continues_word:
                 texts[f" {text}"] = True

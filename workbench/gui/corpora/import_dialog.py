@@ -20,9 +20,12 @@ from workbench.jobs import Job
 from workbench.wording import as_size, listed
 
 _ENCODINGS = "utf-8 utf-16 windows-1252 windows-1250 windows-1251 iso-8859-2 shift_jis gbk big5"
+_HEADERS = {"yes": True, "no": False}
 _ADVICE = {
     "encoding": "If it is text in another encoding, choose that under Encoding.",
     "column": "Choose one under Column.",
+    "header": "Say which under Header.",
+    "file_type": "Choose a table's type under File type, or else no column.",
     "skip_bad_rows": "Mend it, or tick “Skip bad rows”.",
 }
 
@@ -80,6 +83,7 @@ class ImportDialog(FormDialog):
             document=self.document.currentData() or None,
             encoding=self.encoding.currentText().strip(),
             column=self.column.currentData() or None,
+            header=_HEADERS.get(self.header.currentData()),
             file_type=self.file_type.currentData() or None,
             include=(self.include.text(),),
             keep_line_ends=self.keep_line_ends.isChecked(),
@@ -102,6 +106,7 @@ class ImportDialog(FormDialog):
         self.column.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
+        self.header = combo({"": "As it seems", "yes": "Yes", "no": "No"}, "Header")
         self.document = combo({"": "The usual"} | DOCUMENT_KINDS, "A document is")
         self.include = QLineEdit("".join(reading.include), placeholderText="All, or *.txt, *.md")
         self.sample = QLineEdit(str(reading.sample or ""), placeholderText="All, or 100 MB")
@@ -114,6 +119,7 @@ class ImportDialog(FormDialog):
         for box, value in (
             (self.file_type, reading.file_type),
             (self.column, reading.column),
+            (self.header, {True: "yes", False: "no", None: ""}[reading.header]),
             (self.document, reading.document),
         ):
             box.setCurrentIndex(box.findData(value or ""))
@@ -123,6 +129,7 @@ class ImportDialog(FormDialog):
             ("File &type", self.file_type, "Compressed files are unpacked in any case."),
             ("&Encoding", self.encoding, "Of files that have no byte order mark."),
             ("&Column", self.column, "The one called text, or else the only one with text."),
+            ("&Header", self.header, "Whether the first full row of CSV or TSV names the columns."),
             (
                 "&Document",
                 self.document,
@@ -206,7 +213,8 @@ class ImportDialog(FormDialog):
 
     def _explain(self, error: WorkbenchError | None) -> None:
         if isinstance(error, ReadingError):
-            self.show_problem(f"{error.cause} {_ADVICE[error.option]}")
+            cause = error.cause.replace("(--include)", "under Files")
+            self.show_problem(f"{cause} {_ADVICE[error.option]}")
         else:
             self.show_problem(str(error or ""))
 
@@ -216,8 +224,7 @@ class ImportDialog(FormDialog):
 
     def _end(self) -> None:
         self._soon.stop()
-        self._previewer.cancel()
-        self._previewer.shut_down()
+        self._previewer.retire()
 
 
 def _capitalised(labels: dict[str, str]) -> dict[str, str]:

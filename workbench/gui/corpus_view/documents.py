@@ -56,6 +56,7 @@ class DocumentsPage(QWidget):
         self.part.valueChanged.connect(lambda n: self._open(self.document.value() - 1, n - 1))
         self.editor.cursorPositionChanged.connect(self._explain)
         workspace.selection_changed.connect(self._segmenter.cancel)
+        workspace.contents_changed.connect(self._segment)
         workspace.size_changed.connect(self._segment)
         offer_lookup(self.editor, workspace, self._query)
         self.show_corpus(None)

@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import regex
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -19,8 +21,9 @@ from PySide6.QtWidgets import (
 
 from workbench.errors import WorkbenchError
 from workbench.formats.catalogue import FORMATS
-from workbench.formats.exporting import ExportReport, WouldOverwriteError, export
+from workbench.formats.exporting import ExportReport, WouldOverwriteError, export, misfit
 from workbench.gui import dialogs
+from workbench.gui.experiments.role_form import RoleForm
 from workbench.gui.status import JobStatus
 from workbench.gui.widgets import combo, label, row
 from workbench.gui.workers import Worker
@@ -31,35 +34,45 @@ from workbench.project.corpora import Corpus
 from workbench.project.operations import sample_of
 from workbench.project.project import Project
 
+_ENDING = regex.compile(r"\.(?:model|tiktoken|txt|csv)$", regex.IGNORECASE)
+
 
 class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self.setMinimumWidth(600)
+        self.setMinimumWidth(720)
         self._workspace = workspace
         self._worker = Worker(self)
         self._offered: tuple[Project, tuple[Corpus, ...], Tokenizer] | None = None
         self.subject = label(wrap=True)
+        self._objections: dict[str, str | None] = {}
         self.format = combo({name: each.label for name, each in FORMATS.items()}, "Format")
+        self.format.setSizeAdjustPolicy(
+            self.format.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
         self.format.setToolTip("The library that is to load the tokenizer.")
-        self.folder = QLineEdit()
-        self.folder.setToolTip("The files go into this folder, which is created if need be.")
+        self.path, self._path_label = QLineEdit(), label()
+        self.path.setAccessibleName("Where to export")
+        self.path.setToolTip("Its folder is created if need be.")
+        self.roles = RoleForm()
         browse = QPushButton("Browse…", autoDefault=False)
         self.outcome = label(wrap=True)
         self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.usage = QPlainTextEdit(readOnly=True)
+        self.usage.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.usage.setObjectName("code")
-        self.usage.setFixedHeight(5 * self.fontMetrics().height())
+        self.usage.setFixedHeight(7 * self.fontMetrics().height())
         self.usage.setPlaceholderText("The lines that load the files will appear here.")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.export_button = buttons.addButton("Export", QDialogButtonBox.ButtonRole.ActionRole)
         self.export_button.setObjectName("primary")
 
-        form = QFormLayout()
+        self._form = form = QFormLayout()
         form.addRow("Tokenizer", self.subject)
         form.addRow("Format", self.format)
-        form.addRow("Folder", row(self.folder, browse))
+        form.addRow(self._path_label, row(self.path, browse))
+        form.addRow("Roles", self.roles)
         layout = QVBoxLayout(self)
         layout.addLayout(form)
         layout.addWidget(self.outcome)
@@ -71,7 +84,8 @@ class ExportDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.finished.connect(self._worker.cancel)
         self.export_button.clicked.connect(lambda: self._export(overwrite=False))
-        self.folder.textChanged.connect(self._enable)
+        self.format.currentIndexChanged.connect(self._show_format)
+        self.path.textChanged.connect(self._enable)
         self._worker.busy_changed.connect(self._enable)
 
     def offer(self) -> None:
@@ -79,33 +93,60 @@ class ExportDialog(QDialog):
         workspace = self._workspace
         project, selection, sized = workspace.project, workspace.selection, workspace.sized
         if project and selection and sized:
-            self._offered = project, selection.corpora, sized
+            corpora = selection.corpora or tuple(workspace.selected_corpora)
+            self._offered = project, corpora, sized
             name = workspace.selection_name
             self.subject.setText(f"{name}, at size {sized.vocab_size:,}")
-            folder = regex.sub(r"[^\w-]+", "-", f"{name} {sized.vocab_size}").strip("-")
-            self.folder.setText(str(project.path.parent / folder))
-            self.outcome.setText("The files are reloaded by their library, and the ids compared.")
-            self.usage.clear()
-            self.folder.setFocus()
+            stem = regex.sub(r"[^\w-]+", "-", f"{name[:80]} {sized.vocab_size}").strip("-")
+            self.path.setText(str(project.path.parent / stem))
+            self.roles.show_roles(sized)
+            self._objections = {name: misfit(sized, name) for name in FORMATS}
+            model = cast(QStandardItemModel, self.format.model())
+            for at, (name, reason) in enumerate(self._objections.items()):
+                model.item(at).setEnabled(reason is None)
+                model.item(at).setText(FORMATS[name].label + f"  ({reason})" * bool(reason))
+            if self._objections[self.format.currentData()]:
+                self.format.setCurrentIndex(list(self._objections.values()).index(None))
+            self._show_format()
+            self.path.setFocus()
             self.open()
 
+    def _show_format(self) -> None:
+        """The path keeps its folder and its name, and takes the format's ending."""
+        name = self.format.currentData()
+        chosen, typed = FORMATS[name], self.path.text().strip()
+        ending = "" if chosen.is_folder else Path(chosen.file_names[0]).suffix
+        self.path.setText(_ENDING.sub("", typed) + ending)
+        self._path_label.setText("Folder" if chosen.is_folder else "File")
+        has_specials = bool(self._offered and self._offered[2].reserved.special_tokens)
+        self._form.setRowVisible(self.roles, has_specials and chosen.holds_roles)
+        self.roles.allow_adding(name == "huggingface")
+        check = f"The files are reloaded with {chosen.library}, and the ids compared."
+        self.outcome.setText(f"{check if chosen.library else ''} {chosen.caveat}".strip())
+        self.usage.clear()
+
     def _enable(self) -> None:
-        self.export_button.setEnabled(bool(self.folder.text().strip()) and not self._worker.is_busy)
+        self.format.setDisabled(self._worker.is_busy)
+        self.export_button.setEnabled(bool(self.path.text().strip()) and not self._worker.is_busy)
 
     def _browse(self) -> None:
-        mode = QFileDialog.FileMode.Directory
-        dialogs.open_once(
-            dialogs.choose_paths(
-                self, "Export To", mode, lambda to: self.folder.setText(str(to[0]))
-            )
+        is_folder = FORMATS[self.format.currentData()].is_folder
+        mode = QFileDialog.FileMode.Directory if is_folder else QFileDialog.FileMode.AnyFile
+        dialog = dialogs.choose_paths(
+            self, "Export To", mode, lambda to: self.path.setText(str(to[0]))
         )
+        if not is_folder:
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            dialog.selectFile(self.path.text())
+        dialogs.open_once(dialog)
 
     def _export(self, *, overwrite: bool) -> None:
         if self._offered is None:
             return
         project, corpora, sized = self._offered
-        folder = project.path.parent / Path(self.folder.text().strip()).expanduser()
-        format_name = self.format.currentData()
+        path = project.path.parent / Path(self.path.text().strip()).expanduser()
+        format_name, roles = self.format.currentData(), self.roles.changes()
 
         def job() -> Job[ExportReport]:
             sample: list[str] = []
@@ -114,13 +155,13 @@ class ExportDialog(QDialog):
                 sample = yield from sample_of(project, corpora)
             return (
                 yield from export(
-                    sized, folder, format_name, overwrite=overwrite, corpus_sample=sample
+                    sized, path, format_name, overwrite=overwrite, corpus_sample=sample, **roles
                 )
             )
 
         def fail(error: BaseException) -> None:
             if isinstance(error, WouldOverwriteError):
-                question = f"{folder} holds a tokenizer already. Replace its files?"
+                question = f"{error.file} exists already. Replace it?"
                 dialogs.ask(self, question, "Replace", lambda: self._export(overwrite=True))
             else:
                 dialogs.show_error(self, error)

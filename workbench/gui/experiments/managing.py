@@ -18,9 +18,9 @@ from workbench.project import experiments, plans
 from workbench.project.command_line import command_for
 from workbench.project.corpora import Corpus
 from workbench.project.experiments import Experiment
-from workbench.project.operations import keep
+from workbench.project.operations import keep_all
 from workbench.project.project import Project
-from workbench.wording import counted
+from workbench.wording import counted, listed
 
 
 class ExperimentActions(QObject):
@@ -35,11 +35,14 @@ class ExperimentActions(QObject):
         self._delete = action(
             panel, "De&lete…", self._ask_to_delete, QKeySequence.StandardKey.Delete
         )
+        self._repeating = [
+            action(panel, "Reru&n", self._rerun),
+            action(panel, "Copy as &Command Line", self._copy_command),
+        ]
         self.all = [
             self.details,
             action(panel, "D&uplicate", self._duplicate),
-            action(panel, "Reru&n", self._rerun, tip="Train again, and compare the vocabularies."),
-            action(panel, "Copy as &Command Line", self._copy_command),
+            *self._repeating,
             self._rescue,
             self._delete,
         ]
@@ -50,6 +53,10 @@ class ExperimentActions(QObject):
         selection = None if queued else self._workspace.selection
         for each in self.all:
             each.setEnabled(isinstance(selection, Experiment) and bool(self._workspace.tokenizer))
+        is_imported = isinstance(selection, Experiment) and not selection.sources
+        for each in self._repeating:
+            each.setEnabled(each.isEnabled() and not is_imported)
+            each.setToolTip("It was not trained in this project." if is_imported else "")
         is_unsaved = selection in self._workspace.unsaved
         self._rescue.setEnabled(is_unsaved)
         self._delete.setEnabled(bool(queued) or is_unsaved or isinstance(selection, Experiment))
@@ -114,15 +121,17 @@ class ExperimentActions(QObject):
 
     def _save_elsewhere(self) -> None:
         workspace, run = self._workspace, self._workspace.selection
-        if not (isinstance(run, Run) and (tokenizer := run.tokenizer)):
+        if not isinstance(run, Run):
             return
 
-        def report(kept: Experiment, path: Path) -> None:
+        def report(kept: list[Experiment], path: Path) -> None:
             workspace.discard(run)
-            workspace.remarked.emit(f"Saved as “{kept.name}” in {path}.")
+            workspace.remarked.emit(f"Saved {listed([f'“{it.name}”' for it in kept])} in {path}.")
 
         def save(path: Path) -> None:
-            job = job_of(lambda: keep(Project.open(path, create=True), tokenizer, run.sources))
+            job = job_of(
+                lambda: keep_all(Project.open(path, create=True), run.results, run.sources)
+            )
             workspace.writer.enqueue(job, lambda kept: report(kept, path))
 
         dialog = dialogs.choose_project(self._panel, "Save in a Project", save, saving=True)
@@ -134,6 +143,8 @@ class ExperimentActions(QObject):
 def _facts(experiment: Experiment, tokenizer: Tokenizer) -> dict[str, str]:
     made = experiment.created.replace("T", " ").replace("+00:00", " UTC")
     facts = {"Made": f"{made}, by version {experiment.program_version}"}
+    if tokenizer.basis.origin:
+        facts["Origin"] = tokenizer.basis.origin
     for number, source in enumerate(experiment.sources, start=1):
         state = "" if isinstance(source, Corpus) else ", no longer in the project"
         facts[f"Corpus {number}"] = (

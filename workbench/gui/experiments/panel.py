@@ -3,7 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui import dialogs
 from workbench.gui.experiments.export_dialog import ExportDialog
+from workbench.gui.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.experiments.managing import ExperimentActions
 from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import action, button, column, menu_button
@@ -29,9 +31,12 @@ class ExperimentsPanel(QWidget):
             "Ctrl+E",
             "Write the tokenizer's files, at the size that the slider shows.",
         )
+        self.import_action = action(self, "&Import a Tokenizer…", self.offer_import, "Ctrl+T")
         self.buttons = (
             button(self.export_action),
-            menu_button("⋯", self.managing.all, "More that can be done to the experiment."),
+            menu_button(
+                "⋯", [self.import_action, *self.managing.all], "Import, rename, rerun and more."
+            ),
         )
         self.table = Table(
             "Experiments",
@@ -40,7 +45,7 @@ class ExperimentsPanel(QWidget):
                 Column("Size", self._size, "000,000"),
                 Column("B/token", self._bytes_per_token, "B/token"),
             ],
-            "Each tokenizer that you train is kept here.",
+            "Each tokenizer that you train or import is kept here.",
         )
         # Default names differ at their ends.
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -59,6 +64,9 @@ class ExperimentsPanel(QWidget):
         workspace.selection_changed.connect(self._show)
         workspace.history_changed.connect(self.table.viewport().update)
         self._show()
+
+    def offer_import(self, source: str = "") -> None:
+        dialogs.open_once(TokenizerImportDialog(self, self._workspace, source))
 
     def _choose(self, rows: list[int]) -> None:
         item = self._items[rows[0]] if rows else None
@@ -80,6 +88,7 @@ class ExperimentsPanel(QWidget):
         self.table.show_rows(len(self._items))
         self.table.select_rows([at for at, item in enumerate(self._items) if item == chosen])
         self.export_action.setEnabled(workspace.sized is not None)
+        self.import_action.setEnabled(workspace.project is not None)
         self.managing.apply_to(self._queued)
 
     def _name(self, row: int) -> str:

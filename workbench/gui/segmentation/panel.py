@@ -20,10 +20,12 @@ from workbench.gui.widgets import (
     heading,
     label,
     row,
+    tooltip,
 )
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.kernels import Int64s
+from workbench.models.foreign import ForeignTokenizer
 
 EXAMPLE = (
     "A tokenizer decides what a model gets to read. Common words stay whole, while "
@@ -109,6 +111,10 @@ class SegmentationPanel(Card):
     def _update(self) -> None:
         tokenizer = self._workspace.sized
         self.variations.offer(tokenizer.variations if tokenizer else ())
+        if isinstance(tokenizer, ForeignTokenizer):
+            self.variations.kind.setToolTip(
+                tooltip(f"{tokenizer.limitation}, and it splits one way.")
+            )
         if tokenizer is None:
             self._clear("Press Train (F5), and this text will be shown as tokens.")
         elif not self._worker.defers(self._update):

@@ -24,11 +24,15 @@ class Snapshot(Progress):
 
 @dataclass(frozen=True)
 class Outcome:
-    tokenizer: Tokenizer
-    """The largest of the results."""
+    results: dict[str, Tokenizer]
+    """By name, with the largest last."""
     saved: list[Experiment] | WorkbenchError
     """Or the reason why they could not be."""
     verdict: str
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return [*self.results.values()][-1]
 
 
 def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]:
@@ -50,9 +54,9 @@ def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]
     *_, largest = results.values()
     verdict = plan.verdict(largest)
     try:
-        return Outcome(largest, keep_all(project, results, plan.corpora), verdict)
+        return Outcome(results, keep_all(project, results, plan.corpora), verdict)
     except WorkbenchError as error:
-        return Outcome(largest, error, verdict)
+        return Outcome(results, error, verdict)
 
 
 def _advance(trainer: Trainer, merges: int, throttle: Throttle) -> None:

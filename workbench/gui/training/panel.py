@@ -1,5 +1,6 @@
 """The training options, and the buttons that run them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from workbench.gui.training.throttle import PACES
 from workbench.gui.training.transport import Transport
 from workbench.gui.widgets import action, button, column, label, row, tooltip
 from workbench.gui.workspace import Run, Workspace
+from workbench.models.foreign import ForeignTokenizer
 from workbench.project.experiments import Experiment
 from workbench.project.plans import Plan
 from workbench.training.settings import Settings
@@ -31,7 +33,7 @@ class TrainingPanel(QWidget):
         self._shown: object = None
         self._is_corpus_small = False
         self._usual_share = USUAL_HELD_OUT
-        self._is_waiting_to_step = False
+        self._waiting: list[Callable[[Plan], object]] = []
         self._retry = QTimer(self, singleShot=True, interval=50)
 
         self.train_action = action(
@@ -79,7 +81,7 @@ class TrainingPanel(QWidget):
         )
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
-        self._retry.timeout.connect(lambda: self._train(one_step=self._is_waiting_to_step))
+        self._retry.timeout.connect(self._act)
         self.pace.changed.connect(lambda: transport.set_pace(self.pace.get()))
         transport.changed.connect(self._enable)
         workspace.importer.gave_up.connect(self._stop_waiting)
@@ -89,13 +91,22 @@ class TrainingPanel(QWidget):
         self._enable()
 
     def _train(self, *, one_step: bool = False) -> None:
-        workspace = self._workspace
-        if workspace.is_awaiting_corpus or self.form.seeds.loader.is_busy:
+        self._when_ready(lambda plan: self.transport.train(plan, one_step=one_step))
+
+    def _when_ready(self, use: Callable[[Plan], object]) -> None:
+        self._waiting.append(use)
+        self._act()
+
+    def _act(self) -> None:
+        if self._workspace.is_awaiting_corpus or self.form.seeds.loader.is_busy:
             # The corpus on its way is the one that the user means.
-            self._is_waiting_to_step = one_step
             self._retry.start()
-        elif plan := self._plan():
-            self.transport.train(plan, one_step=one_step)
+        else:
+            self._retry.stop()
+            waiting, self._waiting = self._waiting, []
+            if plan := self._plan():
+                for use in waiting:
+                    use(replace(plan))
         self._enable()
 
     def _plan(self) -> Plan | None:
@@ -111,13 +122,13 @@ class TrainingPanel(QWidget):
             return None
 
     def _queue(self) -> None:
-        if plan := self._plan():
-            self._workspace.enqueue([plan])
+        self._when_ready(lambda plan: self._workspace.enqueue([plan]))
 
     def _sweep(self) -> None:
-        if plan := self._plan():
-            enqueue = self._workspace.enqueue
-            dialogs.open_once(SweepDialog(self, plan.corpora, plan.settings, enqueue))
+        enqueue = self._workspace.enqueue
+        self._when_ready(
+            lambda plan: dialogs.open_once(SweepDialog(self, plan.corpora, plan.settings, enqueue))
+        )
 
     def _step(self) -> None:
         if self.transport.throttle:
@@ -126,11 +137,12 @@ class TrainingPanel(QWidget):
             self._train(one_step=True)
 
     def _stop(self) -> None:
-        self._retry.stop()
+        self._stop_waiting()
         self.transport.stop()
 
     def _stop_waiting(self) -> None:
         self._retry.stop()
+        self._waiting.clear()
         self._enable()
 
     def _retrain(self) -> None:
@@ -174,7 +186,8 @@ class TrainingPanel(QWidget):
         self.pause_action.setChecked(is_live and throttle is not None and throttle.is_paused)
         self.step_action.setEnabled(is_live or can_train)
         self.stop_action.setEnabled(is_live or self._retry.isActive())
-        self.play_action.setEnabled(throttle is None and tokenizer is not None)
+        has_history = tokenizer is not None and not isinstance(tokenizer, ForeignTokenizer)
+        self.play_action.setEnabled(throttle is None and has_history)
         selection, record = self._workspace.selection, tokenizer.record if tokenizer else None
         has_text = isinstance(selection, Experiment) and bool(selection.corpora)
         is_partial = record is not None and record.settings["held_out"] > 0

@@ -116,7 +116,7 @@ class Transport(QObject):
         workspace.extend_run(outcome.tokenizer)
         was_watched = workspace.selection is run
         if isinstance(saved, WorkbenchError):
-            workspace.set_aside(run, outcome.tokenizer)
+            workspace.set_aside(run, outcome.results)
             advice = "The tokenizer is still here: export it, or use Experiment ▸ Save Elsewhere."
             workspace.failed.emit(WorkbenchError(f"{saved} {advice}"))
         else:

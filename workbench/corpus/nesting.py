@@ -1,0 +1,21 @@
+"""The columns of nested rows, which go by names such as messages.content."""
+
+from collections.abc import Iterator
+from typing import Any
+
+_DEEPEST = 12
+
+
+def leaves(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """The items of a list share their column, so one row may have many cells in it."""
+    # pandas writes a column as an object whose keys are the rows' numbers.
+    if isinstance(value, dict) and value and all(map(str.isdecimal, value)):
+        value = list(value.values())
+    if depth > _DEEPEST or not value or not isinstance(value, dict | list):
+        yield name, None if value in ({}, []) else value
+    elif isinstance(value, list):
+        for item in value:
+            yield from leaves(item, name, depth + 1)
+    else:
+        for key, inner in value.items():
+            yield from leaves(inner, f"{name}.{key}" if name else key, depth + 1)

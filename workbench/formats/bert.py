@@ -1,0 +1,84 @@
+"""BERT's vocab.txt: a token on each line."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.formats import huggingface, huggingface_reading, own_models
+from workbench.formats.bare_models import library_encoder, usage
+from workbench.formats.huggingface import Json, markers
+from workbench.formats.source import Statement, described, read_json, read_lines
+from workbench.jobs import Job
+from workbench.models.reserved import Reserved
+from workbench.models.tokenizer import Tokenizer
+
+__all__ = ["library_encoder", "markers", "objection", "read", "usage", "write"]
+
+UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+_SPECIAL_TOKENS = ("[PAD]", "[CLS]", "[SEP]", "[MASK]", "<pad>", "<s>", "</s>", "<mask>")
+
+
+def objection(tokenizer: Tokenizer) -> str | None:
+    for token in tokenizer.reserved.tokens:
+        if token != token.rstrip() or "\n" in token or "\r" in token:
+            return f"A line cannot hold the whitespace of the special token {token!r}."
+    return huggingface.objection(tokenizer)
+
+
+def write(tokenizer: Tokenizer) -> tuple[str, ...]:
+    return ("".join(f"{piece}\n" for piece in huggingface.vocabulary_of(tokenizer)),)
+
+
+def read(path: Path, statement: Statement) -> Job[Tokenizer]:
+    pieces = read_lines(path)
+    unknown = next((token for token in UNKNOWN_TOKENS if token in pieces), None)
+    if unknown is None:
+        raise WorkbenchError("A BERT vocabulary has [UNK] on a line, and this has none.")
+    if statement.lowercase is None:
+        statement = replace(statement, lowercase=_is_uncased(path, pieces, statement))
+    model = huggingface.wordpiece_model({piece: at for at, piece in enumerate(pieces)}, unknown)
+    with suppress(ValueError, LookupError):
+        return _our_export(pieces, model, statement)
+
+    named = (unknown, *_SPECIAL_TOKENS, *statement.special_tokens)
+    specials = [token for token in dict.fromkeys(named) if token in model["vocab"]]
+    pipeline = statement.pipeline("bert", specials, "dropped")
+    stages = huggingface.text_stages(pipeline)
+    if not (statement.has_split or statement.normalize):
+        stages = _berts_stages(statement)
+        model["max_input_chars_per_word"] = 100
+    document = huggingface.document_of(pipeline, model["vocab"], stages)
+    document |= {"model": model, "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True}}
+    tokenizer = yield from huggingface_reading.read_document(document)
+    return tokenizer.with_remark(described(pipeline))
+
+
+def _is_uncased(path: Path, pieces: list[str], statement: Statement) -> bool:
+    config = path.with_name("tokenizer_config.json")
+    if config.is_file() and isinstance(stated := read_json(config).get("do_lower_case"), bool):
+        return stated
+    return all(piece == piece.lower() or statement.is_special(piece) for piece in pieces)
+
+
+def _our_export(pieces: list[str], model: Json, statement: Statement) -> Tokenizer:
+    leading = list(takewhile(lambda piece: len(piece) > 1, pieces))
+    trailing = list(takewhile(statement.is_special, reversed(pieces)))[::-1]
+    reserved = Reserved(leading or trailing, model["unk_token"], first=bool(leading))
+    pipeline = statement.pipeline("bert", reserved.special_tokens, "dropped")
+    tokenizer = own_models.rebuild("wordpiece", pipeline, reserved, model)
+    return tokenizer.with_remark(described(pipeline))
+
+
+def _berts_stages(statement: Statement) -> Json:
+    return {
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": True,
+            "strip_accents": statement.strip_accents,
+            "lowercase": statement.lowercase,
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+    }

@@ -1,0 +1,83 @@
+"""A normaliser as SentencePiece holds one: a table of replacements, of which the longest applies.
+
+No table can hold all that Unicode's normal forms do, since they sort runs of marks of any length.
+This one has every character, every composition, and every pair of one script's marks.
+"""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
+
+from workbench.text import unicode
+from workbench.text.normalizer import Normalizer
+
+_SYLLABLES = range(0xAC00, 0xD7A4)
+
+
+@cache
+def replacements(normalizer: Normalizer) -> dict[str, str]:
+    table = _changed(normalizer, _characters())
+    if normalizer.form or normalizer.strip_accents:
+        sequences = sorted(set(_sequences(Normalizer(normalizer.form))), key=lambda s: (len(s), s))
+        # Shorter rules come first, so that a rule is added only where they go wrong.
+        for sequence, result in zip(sequences, _applied(normalizer, sequences), strict=True):
+            if _by_table(table, sequence) != result:
+                table[sequence] = result
+    return table
+
+
+def _characters() -> list[str]:
+    codes, _ = unicode.assigned_characters()
+    return [chr(code) for code in codes.tolist() if code and not 0xD800 <= code <= 0xDFFF]
+
+
+def _applied(normalizer: Normalizer, texts: Iterable[str]) -> list[str]:
+    return normalizer.apply("\0".join(texts)).split("\0")
+
+
+def _changed(normalizer: Normalizer, texts: list[str]) -> dict[str, str]:
+    pairs = zip(texts, _applied(normalizer, texts), strict=True)
+    return {text: result for text, result in pairs if result != text}
+
+
+def _sequences(form: Normalizer) -> Iterator[str]:
+    characters = _characters()
+    spellings = defaultdict(list)
+    for character, result in _changed(form, characters).items():
+        spellings[result].append(character)
+    compositions = dict(_compositions(characters))
+    composing = _by_block({second for _, second in compositions if unicodedata.combining(second)})
+    for (first, second), whole in compositions.items():
+        yield from map("".join, product([first, *spellings[first]], [second, *spellings[second]]))
+        yield unicodedata.normalize("NFD", whole)
+        if unicodedata.combining(second):
+            for other in composing[ord(second) >> 8]:
+                yield from (first + other + second, first + second + other, whole + other)
+    for marks in _by_block(filter(unicodedata.combining, characters)).values():
+        yield from map("".join, product(marks, repeat=2))
+
+
+def _compositions(characters: list[str]) -> Iterator[tuple[tuple[str, str], str]]:
+    for character in characters:
+        codes = unicodedata.decomposition(character).split()
+        if ord(character) in _SYLLABLES:
+            letters = unicodedata.normalize("NFD", character)
+            yield (unicodedata.normalize("NFC", letters[:-1]), letters[-1]), character
+        elif len(codes) == 2 and not codes[0].startswith("<"):
+            yield (chr(int(codes[0], 16)), chr(int(codes[1], 16))), character
+
+
+def _by_block(marks: Iterable[str]) -> dict[int, list[str]]:
+    blocks = defaultdict(list)
+    for mark in marks:
+        blocks[ord(mark) >> 8].append(mark)
+    return blocks
+
+
+def _by_table(table: dict[str, str], text: str) -> str:
+    for end in range(len(text), 0, -1):
+        if text[:end] in table or end == 1:
+            return table.get(text[:end], text[0]) + _by_table(table, text[end:])
+    return ""

@@ -1,0 +1,128 @@
+"""A tokenizer.json that the `tokenizers` library runs."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import regex
+
+from workbench.formats.libraries import library_errors
+from workbench.models.alphabets import bytes_of_piece
+from workbench.models.foreign import Entry, ForeignTokenizer
+from workbench.models.tokens import Kind, Token
+
+Json = dict[str, Any]
+
+_BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
+_FAILED = "The tokenizers library fails on this text"
+
+
+def steps_of(stage: Json | None, name: str) -> list[Json]:
+    """A stage may be absent, one step, or a sequence with its steps under this name."""
+    if stage and stage["type"] == "Sequence":
+        return [step for inner in stage[name] for step in steps_of(inner, name)]
+    return [stage] if stage else []
+
+
+def listed_merges(model: Json) -> list[list[str]]:
+    return [it.split(" ") if isinstance(it, str) else it for it in model.get("merges", [])]
+
+
+class HuggingFaceTokenizer(ForeignTokenizer):
+    library, format_name = "tokenizers", "huggingface"
+
+    def __init__(self, files: Sequence[bytes]) -> None:
+        self.files = tuple(files)
+        self._theirs = self._load()
+        document = json.loads(files[0])
+        model = document["model"]
+        stages = [
+            *steps_of(document.get("pre_tokenizer"), "pretokenizers"),
+            *steps_of(document.get("decoder"), "decoders"),
+        ]
+        self._is_byte_level = any(step["type"] == "ByteLevel" for step in stages)
+        self._prefix = model.get("continuing_subword_prefix")
+        self._suffix = model.get("end_of_word_suffix")
+        self._has_bytes = bool(model.get("byte_fallback"))
+        signs = (
+            step.get("replacement") or step.get("pattern", {}).get("String") for step in stages
+        )
+        self._space = next((sign for sign in signs if sign in ("▁", "_")), None)
+
+        ids = self._theirs.get_vocab()
+        is_scored = isinstance(model["vocab"], list)
+        scores = dict(model["vocab"]) if is_scored else {}
+        unknown = model.get("unk_id") if is_scored else ids.get(model.get("unk_token"))
+        kinds = dict.fromkeys(self._theirs.get_added_tokens_decoder(), Kind.SPECIAL)
+        kinds[unknown] = Kind.UNKNOWN
+        entries = {
+            at: Entry(piece, Token(kinds[at], piece.encode()))
+            if at in kinds
+            else Entry(piece, self._ordinary(piece), scores.get(piece, float("nan")))
+            for piece, at in ids.items()
+        }
+        merges = [
+            (ids[left], ids[right], ids[left + right[len(self._prefix or "") :]])
+            for left, right in listed_merges(model)
+        ]
+        super().__init__(self._nearest_algorithm(), entries, merges, files)
+
+    def id_of(self, piece: str) -> int:
+        return int(self._theirs.token_to_id(piece))
+
+    def _load(self) -> Any:
+        import tokenizers
+
+        with library_errors("The tokenizers library cannot load it"):
+            theirs = tokenizers.Tokenizer.from_buffer(self.files[0])
+            theirs.no_truncation()
+            theirs.no_padding()
+            # It would add tokens, or trim the spaces off their offsets.
+            theirs.post_processor = None
+            if isinstance(theirs.model, tokenizers.models.BPE):
+                theirs.model.dropout = None
+        return theirs
+
+    @cached_property
+    def _literal(self) -> Any:
+        """A second copy, because the setting would race between threads."""
+        theirs = self._load()
+        theirs.encode_special_tokens = True
+        return theirs
+
+    def _nearest_algorithm(self) -> str:
+        bpe = "byte-bpe" if self._is_byte_level else "sentencepiece-bpe" if self._space else "bpe"
+        others = {"WordPiece": "wordpiece", "Unigram": "unigram", "WordLevel": "word"}
+        return others.get(type(self._theirs.model).__name__, bpe)
+
+    def _ordinary(self, piece: str) -> Token:
+        if self._has_bytes and (byte := _BYTE.fullmatch(piece)):
+            return Token(Kind.BYTE, bytes.fromhex(byte[1]))
+        body = piece.removeprefix(self._prefix or "") or piece
+        text = body.removesuffix(self._suffix or "") or body
+        if self._is_byte_level:
+            data = bytes_of_piece(text)
+        else:
+            data = (text.replace(self._space, " ") if self._space else text).encode()
+        return Token(Kind.ORDINARY, data, body != piece, text != body)
+
+    def _encode_one(
+        self, text: str, specials_as_text: bool
+    ) -> tuple[Sequence[int], Sequence[tuple[int, int]]]:
+        theirs = self._literal if specials_as_text else self._theirs
+        with library_errors(_FAILED):
+            # Unlike `encode`, this lets go of the GIL.
+            (encoding,) = theirs.encode_batch([text], add_special_tokens=False)
+        return encoding.ids, encoding.offsets
+
+    def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
+        theirs = self._literal if specials_as_text else self._theirs
+        with library_errors(_FAILED):
+            return [each.ids for each in theirs.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def _decode(self, ids: list[int]) -> bytes:
+        if self._is_byte_level and not self._suffix:
+            return b"".join(self._entries[at].token.data for at in ids)
+        with library_errors("The tokenizers library cannot decode these ids"):
+            return str(self._theirs.decode(ids, skip_special_tokens=False)).encode() if ids else b""

@@ -1,0 +1,78 @@
+"""Special tokens' roles in Hugging Face's files."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from workbench.errors import WorkbenchError
+from workbench.formats.foreign_huggingface import Json, steps_of
+from workbench.models.roles import Roles
+from workbench.models.tokenizer import Tokenizer
+
+# A model's own class, such as BertTokenizer, would replace parts of the pipeline.
+_CONFIG = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
+_KEYS = {
+    "unknown": ("unk_token",),
+    "padding": ("pad_token",),
+    "start": ("bos_token", "cls_token"),
+    "end": ("eos_token", "sep_token"),
+    "mask": ("mask_token",),
+}
+
+
+def config_of(roles: Roles) -> Json:
+    tokens = {keys[0]: getattr(roles, role) for role, keys in _KEYS.items()}
+    if roles.add_start and roles.add_end:
+        tokens |= {"cls_token": roles.start, "sep_token": roles.end}
+    return _CONFIG | {key: token for key, token in tokens.items() if token}
+
+
+def with_roles(document: Json, tokenizer: Tokenizer) -> Json:
+    """A published file keeps its own post-processor, unless other tokens are to be added."""
+    roles = tokenizer.roles
+    start, end = roles.start if roles.add_start else None, roles.end if roles.add_end else None
+    if (start, end) == _added_around(document):
+        return document
+
+    def template(text: str, type_id: int, before: str | None) -> list[Json]:
+        parts = (("SpecialToken", before), ("Sequence", text), ("SpecialToken", end))
+        return [{kind: {"id": name, "type_id": type_id}} for kind, name in parts if name]
+
+    ids = dict(zip(tokenizer.reserved.tokens, tokenizer.layout.reserved, strict=True))
+    processor = {
+        "type": "TemplateProcessing",
+        "single": template("A", 0, start),
+        # As in BERT, an end token separates a pair. Without one, each text starts anew.
+        "pair": template("A", 0, start) + template("B", 1, None if end else start),
+        "special_tokens": {
+            token: {"id": token, "ids": [ids[token]], "tokens": [token]}
+            for token in filter(None, (start, end))
+        },
+    }
+    return document | {"post_processor": processor if start or end else None}
+
+
+def roles_in(document: Json, config: Json, tokenizer: Tokenizer) -> Roles:
+    """Those that the files name. A file of another's making may also leave the usual unnamed."""
+    reserved = tokenizer.reserved
+    roles = Roles(reserved.unknown) if _CONFIG.items() <= config.items() else tokenizer.roles
+    for role, keys in _KEYS.items():
+        named = (config.get(key) for key in keys)
+        names = (name.get("content") if isinstance(name, dict) else name for name in named)
+        token = next((name for name in names if name in reserved.tokens), None)
+        with suppress(WorkbenchError):
+            roles = roles.changed(reserved, **{role: token})
+    start, end = _added_around(document)
+    with suppress(WorkbenchError):
+        adding = replace(roles, add_start=bool(start), add_end=bool(end))
+        roles = adding.changed(reserved, start=start, end=end)
+    return roles
+
+
+def _added_around(document: Json) -> tuple[str | None, str | None]:
+    for step in steps_of(document.get("post_processor"), "processors"):
+        if "cls" in step:
+            return step["cls"][0], step["sep"][0]
+        if "single" in step:
+            first, last = (step["single"][at].get("SpecialToken", {}).get("id") for at in (0, -1))
+            return first, last
+    return None, None

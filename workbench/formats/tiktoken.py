@@ -1,0 +1,209 @@
+"""tiktoken's ranks, with the pattern and the special tokens in a JSON file beside them."""
+
+import hashlib
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.formats import byte_level
+from workbench.formats.catalogue import FORMATS, Encoder
+from workbench.formats.libraries import library_errors
+from workbench.formats.merge_recovery import recover_merges
+from workbench.formats.source import NotOursError, Statement, described, read_json, read_lines
+from workbench.formats.verification import own_if_exact
+from workbench.jobs import Job, Progress
+from workbench.models.alphabets import BYTE_PIECES, piece_of_bytes
+from workbench.models.foreign import Entry, ForeignTokenizer
+from workbench.models.tokenizer import Tokenizer
+from workbench.models.tokens import Kind, Token
+from workbench.text.pipeline import Pipeline
+from workbench.text.ragged import bounds_of
+from workbench.text.splits import NAMED_PATTERNS, pattern_for
+
+_PATTERN_ADVICE = "If it has a pattern of your own, write that in syntax which fancy-regex shares."
+_END, _PROMPT = "<|endoftext|>", "<|endofprompt|>"
+_FILL_IN = ("<|fim_prefix|>", "<|fim_middle|>", "<|fim_suffix|>")
+_PUBLISHED = {
+    "306cd27f03c1a714": ("gpt2", {_END: 50256}),
+    "94b5ca7dff4d0076": ("gpt2", {_END: 50256}),
+    "223921b76ee99bde": ("cl100k", dict(zip((_END, *_FILL_IN), count(100257))) | {_PROMPT: 100276}),
+    "446a9538cb6c348e": ("o200k", {_END: 199999, _PROMPT: 200018}),
+}
+"""r50k_base, p50k_base, cl100k_base and o200k_base, by the start of their SHA-256."""
+
+
+class TiktokenTokenizer(ForeignTokenizer):
+    library = format_name = "tiktoken"
+
+    def __init__(self, files: Sequence[bytes]) -> None:
+        import tiktoken
+
+        ranks, options = _ranks(files[0].decode().split("\n")), json.loads(files[1])
+        specials = options["special_tokens"]
+        if not all(bytes([byte]) in ranks for byte in range(256)):
+            raise WorkbenchError("It lacks some of the 256 bytes, so it may be cut short.")
+        if len({*ranks.values(), *specials.values()}) < len(ranks) + len(specials):
+            raise WorkbenchError("Two of its tokens have one id.")
+        entries = {
+            n: Entry(piece_of_bytes(it), Token(Kind.ORDINARY, it)) for it, n in ranks.items()
+        }
+        entries |= {n: Entry(it, Token(Kind.SPECIAL, it.encode())) for it, n in specials.items()}
+        super().__init__("byte-bpe", entries, (), files)
+        with library_errors("The tiktoken library cannot load it"):
+            self._theirs = tiktoken.Encoding(
+                "", pat_str=options["pat_str"], mergeable_ranks=ranks, special_tokens=specials
+            )
+
+    def _encode_one(
+        self, text: str, specials_as_text: bool
+    ) -> tuple[Sequence[int], Sequence[tuple[int, int]]]:
+        (ids,) = self._encode_all([text], specials_as_text)
+        bounds = bounds_of(np.array([len(self._entries[at].token.data) for at in ids], np.int64))
+        character_at = np.cumsum(np.frombuffer(text.encode(), np.uint8) & 0xC0 != 0x80) - 1
+        starts, ends = character_at[bounds[:-1]], character_at[bounds[1:] - 1] + 1
+        return ids, list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+    def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
+        allowed = set() if specials_as_text else self._theirs.special_tokens_set
+        with library_errors("The tiktoken library fails on this text"):
+            return [
+                self._theirs.encode(t, allowed_special=allowed, disallowed_special=())
+                for t in texts
+            ]
+
+    def _decode(self, ids: list[int]) -> bytes:
+        return b"".join(self._entries[at].token.data for at in ids)
+
+
+def objection(tokenizer: Tokenizer) -> str | None:
+    if tokenizer.pipeline.normalizer.steps:
+        return "tiktoken does not normalise or lowercase text."
+    if (np.diff(tokenizer.layout.ordinary[tokenizer.alphabet.size :]) < 0).any():
+        return "In tiktoken, ids must follow the order of the merges."
+    return None
+
+
+def write(tokenizer: Tokenizer) -> tuple[str | bytes, ...]:
+    if isinstance(tokenizer, ForeignTokenizer):
+        return tokenizer.files
+    ids = np.sort(tokenizer.layout.ordinary)
+    tokens = tokenizer.token_bytes(ids)
+    data, bounds = tokens.values.tobytes(), tokens.bounds.tolist()
+    ranks = b"".join(
+        b"%b %d\n" % (b64encode(data[bounds[row] : bounds[row + 1]]), rank)
+        for row, rank in enumerate(ids.tolist())
+    )
+    # The library checks a size only if no id is left out.
+    size = None if tokenizer.reserved.unused else tokenizer.vocab_size
+    return ranks, _options(tokenizer.pipeline.pattern, tokenizer.special_ids, size)
+
+
+def markers(tokenizer: Tokenizer) -> list[str]:
+    return []
+
+
+def library_encoder(files: Sequence[Path], tokenizer: Tokenizer) -> Encoder:
+    import tiktoken
+
+    # Its own loader would leave a copy of every file in a cache, by path.
+    with library_errors("The tiktoken library cannot load this tokenizer", _PATTERN_ADVICE):
+        theirs = tiktoken.Encoding(
+            "", mergeable_ranks=_ranks(read_lines(files[0])), **read_json(files[1])
+        )
+
+    def encode(text: str) -> list[int]:
+        with library_errors("The tiktoken library fails with this tokenizer", _PATTERN_ADVICE):
+            return theirs.encode(text, allowed_special="all")
+
+    return encode
+
+
+def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
+    return (
+        "import json, os, pathlib, tiktoken, tiktoken.load\n"
+        "os.environ['TIKTOKEN_CACHE_DIR'] = ''  # or it may return an older file of this path\n"
+        f"ranks = tiktoken.load.load_tiktoken_bpe({str(files[0])!r})\n"
+        f"options = json.loads(pathlib.Path({str(files[1])!r}).read_bytes())\n"
+        f"tokenizer = tiktoken.Encoding({files[0].stem!r}, mergeable_ranks=ranks, **options)"
+    )
+
+
+def read(path: Path, statement: Statement) -> Job[Tokenizer]:
+    yield Progress("Reading the ranks")
+    lines = read_lines(path)
+    ranks, text = _ranks(lines), "\n".join([*lines, ""]).encode()
+    if statement.normalize or statement.lowercase or statement.strip_accents:
+        raise WorkbenchError("tiktoken does not normalise or lowercase text.")
+    pattern, specials = _beside(path, text)
+    if pattern is None and not statement.has_split:
+        raise WorkbenchError(
+            "Ranks do not hold their split, and these are not a published file, or not all of "
+            "one. State the split, such as --split cl100k."
+        )
+    free = count(max([*ranks.values(), *specials.values()], default=0) + 1)
+    specials |= {token: next(free) for token in statement.special_tokens if token not in specials}
+    pipeline = statement.pipeline("gpt2", list(specials), "kept")
+    if pattern is not None and not statement.has_split:
+        pipeline = Pipeline(pattern, special_tokens=pipeline.special_tokens)
+    theirs = TiktokenTokenizer([text, _options(pipeline.pattern, specials).encode()])
+
+    vocabulary = {piece_of_bytes(token): rank for token, rank in ranks.items()}
+    learned = sorted((piece for piece in vocabulary if piece[1:]), key=vocabulary.__getitem__)
+    try:
+        merges = yield from recover_merges(BYTE_PIECES, learned)
+    except NotOursError as reason:
+        return theirs.with_remark(f"{theirs.limitation}: {reason}. {described(pipeline)}")
+    vocabulary |= specials
+    tokenizer = yield from own_if_exact(
+        theirs, lambda: byte_level.build(vocabulary, merges, pipeline)
+    )
+    return tokenizer.with_remark(described(pipeline))
+
+
+def _ranks(lines: Sequence[str]) -> dict[bytes, int]:
+    ranks = {}
+    for number, line in enumerate(lines, start=1):
+        if line.strip():
+            try:
+                token, rank = line.split()
+                ranks[b64decode(token, validate=True)] = int(rank)
+            except ValueError as error:
+                fault = f"Line {number:,} is not a token in base64 and its rank: {line[:60]!r}."
+                raise WorkbenchError(fault) from error
+    return ranks
+
+
+def _beside(path: Path, text: bytes) -> tuple[str | None, dict[str, int]]:
+    """The pattern and the special tokens, if anything tells them."""
+    if published := _PUBLISHED.get(hashlib.sha256(text).hexdigest()[:16]):
+        return pattern_for(published[0]), dict(published[1])
+    companion = FORMATS["tiktoken"].files(path)[1]
+    options: dict[str, Any] = read_json(companion) if companion.is_file() else {}
+    if "pat_str" not in options:
+        return None, {}
+    specials = dict(options.get("special_tokens", {}))
+    size = options.get("explicit_n_vocab")
+    if size is not None and size != len(text.split()) // 2 + len(specials):
+        raise WorkbenchError(f"It does not have the {size:,} tokens that {companion.name} names.")
+    return _without_covering(options["pat_str"]), specials
+
+
+def _options(pattern: str, specials: dict[str, int], size: int | None = None) -> str:
+    options = {"pat_str": _covering(pattern), "special_tokens": specials, "explicit_n_vocab": size}
+    return json.dumps(options, ensure_ascii=False, indent=2) + "\n"
+
+
+def _covering(pattern: str) -> str:
+    """tiktoken drops the text between matches, which for us is a word too."""
+    return pattern if pattern in NAMED_PATTERNS else rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"
+
+
+def _without_covering(pattern: str) -> str:
+    inner = pattern[3 : 3 + (len(pattern) - len(_covering(""))) // 2]
+    return inner if _covering(inner) == pattern else pattern

@@ -1,0 +1,45 @@
+"""The vocabulary as a table for spreadsheets."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, describe
+from workbench.jobs import finish
+from workbench.models.tokenizer import Tokenizer
+from workbench.models.tokens import Kind, Token
+from workbench.spreadsheet import as_csv
+
+
+def objection(tokenizer: Tokenizer) -> None:
+    return None
+
+
+def write(tokenizer: Tokenizer) -> tuple[bytes]:
+    return (as_csv(_rows(tokenizer)),)
+
+
+def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
+    return (
+        "import csv\n"
+        f"with open({str(files[0])!r}, encoding='utf-8-sig', newline='') as table:\n"
+        "    tokens = list(csv.DictReader(table))"
+    )
+
+
+def _rows(tokenizer: Tokenizer) -> Iterator[Sequence[object]]:
+    vocabulary = finish(describe(tokenizer, None))
+    text, bounds = vocabulary.data.values.tobytes(), vocabulary.data.bounds.tolist()
+    yield "id", "token", "bytes", "kind", "score", "script"
+    for at, score in enumerate(vocabulary.scores.tolist()):
+        data, kind = text[bounds[at] : bounds[at + 1]], KINDS[vocabulary.kinds[at]]
+        token = Token(Kind(kind), data, *vocabulary.marks[:, at].tolist())
+        script = SCRIPT_NAMES[vocabulary.scripts[at]]
+        yield (
+            at,
+            token.readable(),
+            f"0x{data.hex().upper()}",
+            kind,
+            "" if math.isnan(score) else score,
+            script,
+        )
