@@ -9,6 +9,9 @@ from workbench.errors import WorkbenchError
 from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
 
+# A vocabulary that has the end-of-word mark as text does not load back as our own model.
+WITHOUT_END_MARK = [text for text in HARD_STRINGS if "\ue000" not in text]
+
 SETTINGS = {
     "default": {},
     "gpt2": {"preset": "gpt2"},
@@ -37,7 +40,7 @@ SETTINGS = {
 @pytest.fixture(scope="module", params=SETTINGS)
 def exported(request, tmp_path_factory):
     """Our tokenizer, the library's copy of it, and our own copy from the same file."""
-    ours = train([*PROSE, *HARD_STRINGS * 3], **{"vocab_size": 1200} | SETTINGS[request.param])
+    ours = train([*PROSE, *WITHOUT_END_MARK * 3], **{"vocab_size": 1200} | SETTINGS[request.param])
     folder = tmp_path_factory.mktemp("export")
     assert workbench.export(ours, folder).identical
     theirs = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -108,6 +111,27 @@ def test_text_that_spells_a_marker_is_excused_and_reported(tmp_path):
 
     assert report.identical
     assert "but for those that spell out “##”" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("options", "marker"),
+    [
+        ({"algorithm": "bpe", "end_of_word": "fused"}, "</w>"),
+        ({"algorithm": "bpe"}, "\ue000"),
+        ({"algorithm": "bpe"}, "<unk>"),
+        ({"algorithm": "word", "split": "whitespace"}, "<unk>"),
+        ({"algorithm": "wordpiece", "split": "whitespace", "score": "frequency"}, "##"),
+    ],
+)
+def test_a_corpus_that_spells_a_marker_exports_all_the_same(options, marker, tmp_path):
+    typed = f"the {marker} the{marker}s {marker}e {marker}e"
+    tokenizer = train([*PROSE, *[typed] * 200], vocab_size=200, **options)
+
+    report = workbench.export(tokenizer, tmp_path)
+
+    assert (report.identical, marker in report.markers) == (True, True)
+    loaded = workbench.load(tmp_path)
+    assert all(loaded.encode(text).ids == tokenizer.encode(text).ids for text in PROSE)
 
 
 def test_nothing_is_overwritten_unasked(tokenizer, tmp_path):

@@ -63,7 +63,9 @@ def check(tokenizer, report, texts, ours, theirs):
     assert set(report.markers) <= {"▁", "##", "</w>", "\ue000", tokenizer.reserved.unknown}
     for text, our_ids, their_ids in zip(texts, ours, theirs, strict=True):
         normalized = tokenizer.pipeline.normalizer.apply(text)
-        assert our_ids == their_ids or any(it in normalized for it in report.markers), ascii(text)
+        assert our_ids == their_ids or any(it in text + normalized for it in report.markers), ascii(
+            text
+        )
 
 
 def cases_of(format_name):

@@ -1,5 +1,6 @@
 """The text pipeline, plainly: `regex` splits, and the `tokenizers` library normalises."""
 
+import unicodedata
 from collections import Counter
 from itertools import pairwise
 
@@ -17,6 +18,8 @@ _MASK_NEW_CHARACTERS = normalizers.Sequence(
 
 
 def normalize(text, normalizer):
+    if normalizer.form == "nfkc":
+        text = regex.sub("[㋿🅬]", lambda it: unicodedata.normalize("NFKC", it[0]), text)
     if normalizer.strip_accents:
         decomposition = normalizers.NFKD() if normalizer.form == "nfkc" else normalizers.NFD()
         text = decomposition.normalize_str(text)

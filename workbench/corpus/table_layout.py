@@ -148,7 +148,7 @@ def _overrules(table: Sequence[list[str]], first: int, at: int) -> bool:
     """Whether the rows above this one are titles, so that its cell “text” is no value."""
     if len(table[at]) == 1:
         return at == 1 or any(" " in "".join(cells) for cells in table[:at])
-    is_header = _are_names(table[at]) and not _recurs(table[at], table[at + 1 :])
+    is_header = _are_names(table[at]) and not _recurs(table[at], table[first:])
     return is_header and not _is_plain_header(table[first])
 
 

@@ -59,7 +59,8 @@ def _call(step: Json) -> str:
     }
     if "behavior" in options:
         options["behavior"] = options["behavior"].lower()
-    pattern = [f"Regex({step['pattern']['Regex']!r})"] if "pattern" in step else []
+    kinds = step.get("pattern", {}).items()
+    pattern = [f"Regex({text!r})" if kind == "Regex" else repr(text) for kind, text in kinds]
     return f"{step['type']}({', '.join([*pattern, *_keywords(options)])})"
 
 

@@ -30,7 +30,9 @@ def replacements(normalizer: Normalizer) -> dict[str, str]:
 
 def _characters() -> list[str]:
     codes, _ = unicode.assigned_characters()
-    return [chr(code) for code in codes.tolist() if code and not 0xD800 <= code <= 0xDFFF]
+    # Lowercasing knows newer letters than the splits do.
+    every = sorted({*range(1, 0x20000), *codes[1:].tolist()})
+    return [chr(code) for code in every if not 0xD800 <= code <= 0xDFFF]
 
 
 def _applied(normalizer: Normalizer, texts: Iterable[str]) -> list[str]:

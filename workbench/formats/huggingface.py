@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,8 +15,9 @@ from workbench.formats.libraries import library_errors
 from workbench.models.alphabets import CharacterAlphabet
 from workbench.models.bpe import Bpe
 from workbench.models.foreign import ForeignTokenizer
+from workbench.models.reserved import unused_name
 from workbench.models.tokenizer import Tokenizer
-from workbench.text.normalizer import Normalizer
+from workbench.text.normalizer import RECENT_FORMS, Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS
 
@@ -43,6 +45,10 @@ _NORMALIZER_STEPS: dict[str, Json] = {
     "lowercase": {"type": "Lowercase"},
     # StripAccents would also delete spacing marks, and follows an old version of Unicode.
     "strip": {"type": "Replace", "pattern": {"Regex": r"\p{Mn}"}, "content": ""},
+    **{
+        old: {"type": "Replace", "pattern": {"String": old}, "content": new}
+        for old, new in RECENT_FORMS.items()
+    },
 }
 _NEVER_MATCHED = -1000.0
 """The library looks for every Unigram piece in the text, also for the bytes and the specials."""
@@ -161,6 +167,22 @@ def vocabulary_of(tokenizer: Tokenizer) -> dict[str, int]:
 
 
 def _pieces(tokenizer: Tokenizer) -> list[str]:
+    """If a corpus spells out a marker, two tokens may be spelled alike.
+
+    Then the tokens that have the marker as text only hold their ids. No other text needs them.
+    """
+    pieces = _spellings(tokenizer)
+    if len(set(pieces)) < len(pieces):
+        ids, typed = tokenizer.layout.ordinary, [it.encode() for it in markers(tokenizer)]
+        tokens = tokenizer.token_bytes(ids)
+        data, bounds = tokens.values.tobytes(), tokens.bounds.tolist()
+        for token_id, (start, end) in zip(ids.tolist(), pairwise(bounds), strict=True):
+            if any(marker in data[start:end] for marker in typed):
+                pieces[token_id] = unused_name(token_id)
+    return pieces
+
+
+def _spellings(tokenizer: Tokenizer) -> list[str]:
     alphabet, layout = tokenizer.alphabet, tokenizer.layout
     if not isinstance(alphabet, CharacterAlphabet):
         return tokenizer.pieces(np.arange(tokenizer.vocab_size))
@@ -193,10 +215,13 @@ def _split_name(pipeline: Pipeline) -> str | None:
 
 def _bpe_model(tokenizer: Tokenizer, vocabulary: dict[str, int], **options: Any) -> Json:
     pieces = list(vocabulary)
-    pairs = (
-        tokenizer.layout.ordinary[tokenizer.pairs].tolist() if isinstance(tokenizer, Bpe) else []
-    )
-    merges = [[pieces[left], pieces[right]] for left, right in pairs]
+    merges = []
+    if isinstance(tokenizer, Bpe):
+        ids = tokenizer.layout.ordinary
+        made = zip(
+            ids[tokenizer.pairs].tolist(), ids[tokenizer.alphabet.size :].tolist(), strict=True
+        )
+        merges = [[pieces[a], pieces[b]] for (a, b), it in made if pieces[it] != unused_name(it)]
     unknown = {"unk_token": tokenizer.reserved.unknown} if tokenizer.reserved.unknown else {}
     return {"type": "BPE", "vocab": vocabulary, "merges": merges, **unknown, **options}
 

@@ -122,7 +122,7 @@ def _identify(path: Path) -> tuple[Path, str]:
         return path, "sentencepiece_reading"
     if (partner := gpt2.partner_of(path)) and partner.is_file():
         return path, "gpt2"
-    if "\ufffd" not in start[:20] and "\0" not in start[:2]:
+    if "\ufffd" not in start[:20]:
         if path.suffix.lower() == ".vocab" and "\t" in start:
             raise WorkbenchError("It only lists a SentencePiece model's pieces. Name the .model.")
         if start.startswith("#version:") or regex.fullmatch(

@@ -13,10 +13,12 @@ from workbench.formats.source import NotOursError
 from workbench.jobs import Job, Progress
 from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
+from workbench.models.tokens import Token
 from workbench.text.splits import rules_for
 
 _TOKENS_PER_TEXT = 64
-_VOCABULARY_TEXTS = 500
+_MOST_TOKENS = 64_000
+"""Of a larger vocabulary, an even share is tried."""
 
 
 class Verdict(NamedTuple):
@@ -32,12 +34,19 @@ def texts_to_check(tokenizer: Tokenizer, corpus_sample: Sequence[str]) -> list[s
     named = [*tokenizer.reserved.special_tokens, *filter(None, [tokenizer.reserved.unknown])]
     specials = [f"a{token} b {token}{token}\n" for token in named]
     ids = np.arange(tokenizer.vocab_size)
-    ids = ids[:: 1 + len(ids) // (_TOKENS_PER_TEXT * _VOCABULARY_TEXTS)]
+    ids = ids[:: 1 + len(ids) // _MOST_TOKENS]
+    has_marks = tokenizer.pipeline.spaces == "dropped"
+
+    def spelled(token: Token) -> bytes:
+        return b" " * (has_marks and not token.continues_word) + token.data
+
     vocabulary = [
-        b"".join(tokenizer.token(token_id).data for token_id in some).decode(errors="ignore")
+        b"".join(spelled(tokenizer.token(token_id)) for token_id in some).decode(errors="ignore")
         for some in np.array_split(ids, 1 + len(ids) // _TOKENS_PER_TEXT)
     ]
-    return list(dict.fromkeys([*HARD_STRINGS, *specials, *corpus_sample, *vocabulary]))
+    # Joining tokens makes runs of marks that no real text has; those are normalised away first.
+    joined = map(tokenizer.pipeline.normalizer.apply, vocabulary)
+    return list(dict.fromkeys([*HARD_STRINGS, *specials, *corpus_sample, *joined]))
 
 
 def compare(
@@ -98,4 +107,4 @@ def _cause(tokenizer: Tokenizer, library: str, text: str, near: list[int]) -> st
 
 def _spelled_in(text: str, markers: list[str], tokenizer: Tokenizer) -> set[str]:
     normalized = tokenizer.pipeline.normalizer.apply(text)
-    return {marker for marker in markers if marker in normalized}
+    return {marker for marker in markers if marker in text or marker in normalized}

@@ -13,6 +13,9 @@ from workbench.kernels import Int64s
 from workbench.text import unicode
 from workbench.text.blocks import MARKER_CHARACTERS
 
+RECENT_FORMS = {"\u32ff": "令和", "\U0001f16c": "MR"}
+"""Only newer tables have these NFKC forms. Replaced first, they come out alike in every library."""
+
 # Marks, and the vowels and final consonants of Hangul syllables.
 _COMBINING = regex.compile(r"[\p{M}\u1160-\u11ff]")
 
@@ -26,8 +29,8 @@ class Normalizer:
 
     @property
     def steps(self) -> list[str]:
-        """Unicode normal forms, `strip` and `lowercase`, in the order that they apply."""
-        steps = []
+        """Recent characters, normal forms, `strip` and `lowercase`, in the order they apply."""
+        steps = [*RECENT_FORMS] if self.form == "nfkc" else []
         if self.strip_accents:
             steps += ["NFKD" if self.form == "nfkc" else "NFD", "strip"]
         if self.form:
@@ -40,6 +43,8 @@ class Normalizer:
         for step in self.steps:
             if step == "lowercase":
                 text = unicode.lowercase(text)
+            elif step in RECENT_FORMS:
+                text = text.replace(step, RECENT_FORMS[step])
             elif step == "strip":
                 text = unicode.without_nonspacing_marks(text)
             else:
