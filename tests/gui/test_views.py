@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 import workbench
 from tests.gui.driver import LEFT, cells
+from workbench.gui.tables import Table
 from workbench.gui.theme import THEMES
 
 
@@ -153,7 +154,7 @@ def test_export_asks_before_it_replaces_files(trained, tmp_path):
 
     for answer, size in (("Cancel", 300), ("Replace", 400)):
         trained.press("Export", dialog)
-        assert "Replace its files?" in trained.read_message(answer)
+        assert "tokenizer.json exists already. Replace it?" in trained.read_message(answer)
         trained.settle()
         assert workbench.load(tmp_path / "out").vocab_size == size
 
@@ -210,7 +211,13 @@ def test_the_window_fits_a_small_screen(trained):
 def test_every_button_is_in_a_menu_and_no_shortcut_is_used_twice(trained):
     window = trained.window
     in_menus = {action for menu in window.findChildren(QMenu) for action in menu.actions()}
-    shortcuts = [key.toString() for action in in_menus for key in action.shortcuts()]
+    # The two lists share F2 and Delete, which act only where the focus is.
+    scopes = {action: table for table in window.findChildren(Table) for action in table.actions()}
+    shortcuts = [
+        (key.toString(), a.shortcutContext() == Qt.ShortcutContext.WidgetShortcut and scopes[a])
+        for a in in_menus
+        for key in a.shortcuts()
+    ]
     actions = {button.defaultAction() for button in window.findChildren(QToolButton)}
 
     assert {action.text() for action in actions - in_menus if action and action.text()} == {"Stop"}

@@ -180,3 +180,14 @@ def test_the_example_projects_are_what_their_command_builds(tmp_path):
     assert len(committed) == 2
     for path in committed:
         assert summary(shutil.copy(path, tmp_path / "copy")) == summary(tmp_path / path.name) != []
+
+
+@pytest.mark.parametrize("name", ["published", "foreign"])
+def test_format_2_keeps_imports_with_their_ids_and_roles(name, tmp_path):
+    project = Project.open(shutil.copy(ROOT / "tests" / "fixtures" / "format-2.tokproj", tmp_path))
+
+    tokenizer = project.load(name)
+
+    assert (tokenizer.encode("<s>low").ids, tokenizer.vocab_size) == ([0, 260], 261)
+    assert (tokenizer.roles.start, tokenizer.roles.add_start) == ("<s>", True)
+    assert ("library runs" in tokenizer.basis.origin) == (name == "foreign")
