@@ -17,6 +17,7 @@ from workbench.formats.catalogue import FORMATS
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.formats.merge_recovery import recover_merges
 from workbench.formats.sentencepiece import schema
+from workbench.formats.verification import compare
 from workbench.jobs import finish
 from workbench.spreadsheet import as_csv
 
@@ -161,6 +162,7 @@ def test_a_start_token_alone_is_added_as_llamas_is(tmp_path):
         ({"mask_token": "the"}, "“the” is not one. This tokenizer has “<s>” and “</s>”"),
         ({"unknown_token": "<s>"}, "unknown token is “<unk>”"),
         ({"add_end": True, "end_token": ""}, "say which special token"),
+        ({"start_token": "</s>", "format": "csv"}, "cannot take other roles"),
         ({"add_start": True, "format": "sentencepiece"}, "no way to add.*These can: huggingface"),
     ],
 )
@@ -185,6 +187,18 @@ def test_sentencepiece_normalises_as_we_do(normalizer, tmp_path):
     theirs = sentencepiece.SentencePieceProcessor(model_file=str(tmp_path / "tokenizer.model"))
     assert theirs.decode(theirs.encode(sample)).split(" ") == normalizer.apply(sample).split(" ")
     character_map.replacements.cache_clear()
+
+
+def test_a_marker_excuses_no_other_difference_in_its_text(tokenizer):
+    def encode(text):
+        return tokenizer.encode(text.replace("▁", "").replace("cat", "dog")).ids
+
+    excused, caught = (
+        finish(compare(tokenizer, "it", encode, [t], ["▁"])) for t in ("a▁b", "▁cat")
+    )
+
+    assert (excused.difference, excused.markers) == (None, ("▁",))
+    assert "it gives the ids" in caught.difference
 
 
 def test_a_known_limit_of_a_library_is_named_as_the_cause(tmp_path):

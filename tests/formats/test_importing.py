@@ -117,6 +117,42 @@ def test_what_a_file_does_not_hold_must_be_stated_and_only_that(tmp_path):
         workbench.load(tmp_path / "huggingface", split="gpt2")
 
 
+def test_a_bert_folder_is_read_as_transformers_reads_it(tmp_path):
+    (tmp_path / "vocab.txt").write_text(
+        "[PAD]\n[UNK]\n[CLS]\n[SEP]\nhello \ncafé\n猫\n##猫\n", "utf-8"
+    )
+    (tmp_path / "added_tokens.json").write_text('{"[NEW]": 8}')
+    config = {"do_lower_case": True, "strip_accents": False, "tokenize_chinese_chars": False}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
+
+    loaded = workbench.load(tmp_path)
+
+    assert loaded.encode("Hello CAFÉ 猫猫[NEW]").ids == [4, 5, 6, 7, 8]
+    again = tokenizers.Tokenizer.from_file(str(workbench.export(loaded, tmp_path / "out").files[0]))
+    assert again.encode("hello").ids == [2, 4, 3]
+    (tmp_path / "tokenizer_config.json").write_text("")
+    with pytest.raises(WorkbenchError, match="load the tokenizer without it"):
+        workbench.load(tmp_path)
+
+
+def test_gpt2_files_that_are_not_byte_level_are_named_so(tmp_path):
+    (tmp_path / "vocab.json").write_text('{"t": 0, "h</w>": 1, "th</w>": 2}')
+    (tmp_path / "merges.txt").write_text("t h</w>\n")
+
+    with pytest.raises(WorkbenchError, match="not byte-level"):
+        workbench.load(tmp_path / "vocab.json")
+
+
+def test_a_template_that_roles_cannot_hold_is_remarked_on(tokenizer, tmp_path):
+    (path, _) = workbench.export(tokenizer, tmp_path, add_end=True).files
+    document = json.loads(path.read_bytes())
+    assert "outermost" not in workbench.load(path).basis.origin
+    document["post_processor"]["single"] += document["post_processor"]["single"][-1:]
+    path.write_text(json.dumps(document))
+
+    assert "keep only the outermost" in workbench.load(path).basis.origin
+
+
 def shuffle_ids(document):
     vocabulary = document["model"]["vocab"]
     ids = random.Random(0).sample(range(len(vocabulary) + 5), len(vocabulary))

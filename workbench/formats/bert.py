@@ -5,17 +5,20 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+import regex
+
 from workbench.errors import WorkbenchError
 from workbench.formats import huggingface, huggingface_reading, own_models
 from workbench.formats.bare_models import library_encoder, usage
 from workbench.formats.huggingface import Json, markers
-from workbench.formats.source import Statement, described, read_json, read_lines
+from workbench.formats.source import Statement, described, json_beside, read_lines
 from workbench.jobs import Job
 from workbench.models.reserved import Reserved
 from workbench.models.tokenizer import Tokenizer
 
 __all__ = ["library_encoder", "markers", "objection", "read", "usage", "write"]
 
+_TRAILING_SPACE = regex.compile(r"\s+\Z", regex.REVERSE)
 UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 _SPECIAL_TOKENS = ("[PAD]", "[CLS]", "[SEP]", "[MASK]", "<pad>", "<s>", "</s>", "<mask>")
 
@@ -32,32 +35,38 @@ def write(tokenizer: Tokenizer) -> tuple[str, ...]:
 
 
 def read(path: Path, statement: Statement) -> Job[Tokenizer]:
-    pieces = read_lines(path)
+    pieces = [_TRAILING_SPACE.sub("", line) for line in read_lines(path)]
+    config, added = (json_beside(path, f"{it}.json") for it in ("tokenizer_config", "added_tokens"))
     unknown = next((token for token in UNKNOWN_TOKENS if token in pieces), None)
     if unknown is None:
         raise WorkbenchError("A BERT vocabulary has [UNK] on a line, and this has none.")
     if statement.lowercase is None:
-        statement = replace(statement, lowercase=_is_uncased(path, pieces, statement))
-    model = huggingface.wordpiece_model({piece: at for at, piece in enumerate(pieces)}, unknown)
+        statement = replace(statement, lowercase=_is_uncased(config, pieces, statement))
+    model = huggingface.wordpiece_model(
+        {piece: at for at, piece in enumerate(pieces)} | added, unknown
+    )
     with suppress(ValueError, LookupError):
-        return _our_export(pieces, model, statement)
+        if not added:
+            return _our_export(pieces, model, statement)
 
-    named = (unknown, *_SPECIAL_TOKENS, *statement.special_tokens)
+    named = (unknown, *_SPECIAL_TOKENS, *statement.special_tokens, *added)
     specials = [token for token in dict.fromkeys(named) if token in model["vocab"]]
     pipeline = statement.pipeline("bert", specials, "dropped")
     stages = huggingface.text_stages(pipeline)
     if not (statement.has_split or statement.normalize):
-        stages = _berts_stages(statement)
+        stages = _berts_stages(statement, config)
         model["max_input_chars_per_word"] = 100
     document = huggingface.document_of(pipeline, model["vocab"], stages)
     document |= {"model": model, "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True}}
     tokenizer = yield from huggingface_reading.read_document(document)
-    return tokenizer.with_remark(described(pipeline))
+    usual = tokenizer.roles
+    # As BERT's own class does with such a file.
+    roles = replace(usual, add_start=bool(usual.start), add_end=bool(usual.end))
+    return tokenizer.with_basis(roles=roles).with_remark(described(pipeline))
 
 
-def _is_uncased(path: Path, pieces: list[str], statement: Statement) -> bool:
-    config = path.with_name("tokenizer_config.json")
-    if config.is_file() and isinstance(stated := read_json(config).get("do_lower_case"), bool):
+def _is_uncased(config: Json, pieces: list[str], statement: Statement) -> bool:
+    if isinstance(stated := config.get("do_lower_case"), bool):
         return stated
     return all(piece == piece.lower() or statement.is_special(piece) for piece in pieces)
 
@@ -71,13 +80,14 @@ def _our_export(pieces: list[str], model: Json, statement: Statement) -> Tokeniz
     return tokenizer.with_remark(described(pipeline))
 
 
-def _berts_stages(statement: Statement) -> Json:
+def _berts_stages(statement: Statement, config: Json) -> Json:
+    stated = statement.strip_accents
     return {
         "normalizer": {
             "type": "BertNormalizer",
             "clean_text": True,
-            "handle_chinese_chars": True,
-            "strip_accents": statement.strip_accents,
+            "handle_chinese_chars": config.get("tokenize_chinese_chars", True),
+            "strip_accents": config.get("strip_accents") if stated is None else stated,
             "lowercase": statement.lowercase,
         },
         "pre_tokenizer": {"type": "BertPreTokenizer"},

@@ -1,6 +1,6 @@
 """Writing a tokenizer's files, once they have been tried in their library."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from workbench.formats.catalogue import FORMATS, Format, format_named
 from workbench.formats.verification import Verdict, compare, texts_to_check
 from workbench.jobs import Job, Progress
 from workbench.models.foreign import ForeignTokenizer
+from workbench.models.roles import USUAL_NAMES, Roles
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import readable
 from workbench.training.settings import Settings
@@ -94,10 +95,9 @@ def export(
     **role_changes: str | bool | None,
 ) -> Job[ExportReport]:
     file_format = format_named(format_name)
-    _require_fit(tokenizer, format_name.lower(), role_changes)
-    tokenizer = tokenizer.with_basis(
-        roles=tokenizer.roles.changed(tokenizer.reserved, **role_changes)
-    )
+    roles = tokenizer.roles.changed(tokenizer.reserved, **role_changes)
+    _require_fit(tokenizer, format_name.lower(), roles)
+    tokenizer = tokenizer.with_basis(roles=roles)
     files = check_target(path, format_name, overwrite=overwrite)
     yield Progress("Writing")
     contents = file_format.module.write(tokenizer)
@@ -128,11 +128,15 @@ def rehearse(settings: Settings, format_name: str) -> Job[None]:
         yield from export(tokenizer, Path(folder), format_name)
 
 
-def _require_fit(tokenizer: Tokenizer, name: str, role_changes: Mapping[str, object]) -> None:
-    reason, others = objection(tokenizer, name), list(FORMATS)
-    is_adding = role_changes.get("add_start") or role_changes.get("add_end")
-    if is_adding and not reason and name != "huggingface":
-        reason, others = "It has no way to add start and end tokens.", ["huggingface"]
+def _require_fit(tokenizer: Tokenizer, name: str, roles: Roles) -> None:
+    """Roles that came with the tokenizer may be left out, but not those that are asked for."""
+    reason, others, had = objection(tokenizer, name), list(FORMATS), tokenizer.roles
+    if not reason and name != "huggingface":
+        takes_roles = FORMATS[name].holds_roles and not isinstance(tokenizer, ForeignTokenizer)
+        if roles.add_start > had.add_start or roles.add_end > had.add_end:
+            reason, others = "It has no way to add start and end tokens.", ["huggingface"]
+        elif not takes_roles and any(getattr(roles, r) != getattr(had, r) for r in USUAL_NAMES):
+            reason, others = "It cannot take other roles for the special tokens.", ["huggingface"]
     if reason:
         able = [other for other in others if not objection(tokenizer, other)]
         way_out = f" These can: {', '.join(able)}." if able else ""

@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats import huggingface, huggingface_reading
 from workbench.formats.bare_models import library_encoder, usage
 from workbench.formats.huggingface import markers, objection
-from workbench.formats.source import Statement, described, read_json, read_lines
+from workbench.formats.source import Statement, described, json_beside, read_json, read_lines
 from workbench.jobs import Job
 from workbench.models.alphabets import BYTE_PIECES, bytes_of_piece
 from workbench.models.tokenizer import Tokenizer
@@ -45,13 +45,15 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
         (path, partner), key=lambda it: it.suffix.lower() != ".json"
     )
     vocabulary, merges = read_json(vocabulary_path), read_merges(merges_path)[1]
+    added = json_beside(path, "added_tokens.json")
+    vocabulary |= added
     if not all(type(token_id) is int for token_id in vocabulary.values()):
         raise WorkbenchError(f"{vocabulary_path.name} does not map tokens to ids.")
     if "Ġ" not in vocabulary:
         raise WorkbenchError("It is not byte-level BPE, which GPT-2's files are.")
     made = {*BYTE_PIECES, *(left + right for left, right in merges)}
     unexplained = [piece for piece in vocabulary if piece not in made]
-    specials = [piece for piece in unexplained if statement.is_special(piece)]
+    specials = [piece for piece in unexplained if piece in added or statement.is_special(piece)]
     for piece in set(unexplained).difference(specials):
         if any(
             piece[:cut] in made and piece[cut:] in made for cut in range(1, min(len(piece), 99))

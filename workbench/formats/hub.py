@@ -18,7 +18,7 @@ _CHOICES = (
     ("vocab.json", "merges.txt"),
     ("vocab.txt",),
 )
-_CONFIG = "tokenizer_config.json"
+_OPTIONAL = ("tokenizer_config.json", "added_tokens.json")
 
 
 def download(name: str) -> Job[Path]:
@@ -47,8 +47,8 @@ def download(name: str) -> Job[Path]:
 def _fetch_tokenizer(name: str, is_stopped: Event) -> Path:
     for main, *partners in _CHOICES:
         if not is_stopped.is_set() and (path := _fetch(name, main)):
-            for other in (*partners, _CONFIG):
-                _fetch(name, other, is_optional=other == _CONFIG)
+            for other in (*partners, *_OPTIONAL):
+                _fetch(name, other, is_optional=other in _OPTIONAL)
             return path
     wanted = ", ".join(main for main, *_ in _CHOICES)
     raise WorkbenchError(f"The Hub has no tokenizer under “{name}”: it has none of {wanted}.")

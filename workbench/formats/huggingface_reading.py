@@ -9,8 +9,8 @@ from typing import Any
 from workbench.formats import byte_level, huggingface, own_models
 from workbench.formats.foreign_huggingface import HuggingFaceTokenizer, listed_merges, steps_of
 from workbench.formats.huggingface import Json
-from workbench.formats.huggingface_roles import roles_in
-from workbench.formats.source import NotOursError, Statement, read_json
+from workbench.formats.huggingface_roles import adds_several, roles_in
+from workbench.formats.source import NotOursError, Statement, json_beside, read_json
 from workbench.formats.verification import own_if_exact
 from workbench.jobs import Job, Progress
 from workbench.models.reserved import Reserved
@@ -39,9 +39,11 @@ _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 def read(path: Path, statement: Statement) -> Job[Tokenizer]:
     statement.require_none()
     document = read_json(path)
-    config = path.with_name("tokenizer_config.json")
+    config = json_beside(path, "tokenizer_config.json")
     tokenizer = yield from read_document(document)
-    roles = roles_in(document, read_json(config) if config.is_file() else {}, tokenizer)
+    roles = roles_in(document, config, tokenizer)
+    if adds_several(document) and not isinstance(tokenizer, HuggingFaceTokenizer):
+        tokenizer = tokenizer.with_remark("Of the tokens it adds, exports keep only the outermost.")
     return tokenizer.with_basis(roles=roles)
 
 

@@ -68,6 +68,12 @@ def roles_in(document: Json, config: Json, tokenizer: Tokenizer) -> Roles:
     return roles
 
 
+def adds_several(document: Json) -> bool:
+    """Whether it puts several tokens before or after a text, which roles cannot express."""
+    steps = steps_of(document.get("post_processor"), "processors")
+    return any("SpecialToken" in part for step in steps for part in step.get("single", [])[1:-1])
+
+
 def _added_around(document: Json) -> tuple[str | None, str | None]:
     for step in steps_of(document.get("post_processor"), "processors"):
         if "cls" in step:

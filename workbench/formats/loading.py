@@ -140,6 +140,10 @@ def _identify_json(path: Path) -> tuple[Path, str]:
         return path, "huggingface_reading"
     if isinstance(document.get("pat_str"), str):
         return path.with_suffix(".tiktoken"), "tiktoken"
-    if document and all(type(value) is int for value in document.values()) and "Ġ" in document:
+    if (
+        document
+        and all(type(value) is int for value in document.values())
+        and ("Ġ" in document or gpt2.partner_of(path))
+    ):
         return path, "gpt2"
     raise WorkbenchError(f"{path.name} is JSON, but not {_KINDS}.")

@@ -64,11 +64,20 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
     statement.require_none()
     yield Progress("Reading the model")
     theirs = SentencePieceTokenizer([read_bytes(path)])
-    tokenizer = theirs.with_remark(f"{theirs.limitation}, as it does all but our own exports.")
     if theirs.model.normalizer_spec.name.startswith(OUR_NORMALIZER):
         with suppress(ValueError, LookupError, TypeError):
             return (yield from _our_export(theirs))
-    return tokenizer
+    remark = f"{theirs.limitation}, as it does all but our own exports."
+    if path.with_name("added_tokens.json").is_file():
+        remark += " It knows nothing of the tokens in added_tokens.json."
+    return theirs.with_basis(roles=_roles(theirs)).with_remark(remark)
+
+
+def _roles(theirs: SentencePieceTokenizer) -> Roles:
+    trainer, reserved = theirs.model.trainer_spec, theirs.reserved
+    named = (trainer.pad_piece, trainer.bos_piece, trainer.eos_piece)
+    padding, start, end = (piece if piece in reserved.special_tokens else None for piece in named)
+    return Roles(reserved.unknown, padding, start, end, Roles.usual(reserved).mask)
 
 
 def _entry(piece: Any) -> Entry:
@@ -99,9 +108,7 @@ def _our_export(theirs: SentencePieceTokenizer) -> Job[Tokenizer]:
         characters, learned = [p for p in ordinary if len(p) == 1], [p for p in ordinary if p[1:]]
         parts["merges"] = yield from recover_merges(characters, learned)
         parts["vocab"] = {piece: at for at, piece in enumerate(pieces)}
-    named = (trainer.pad_piece, trainer.bos_piece, trainer.eos_piece)
-    padding, start, end = (piece if piece in tokens else None for piece in named)
-    roles = Roles(reserved.unknown, padding, start, end, Roles.usual(reserved).mask)
+    roles = _roles(theirs)
     ours = own_models.rebuild(theirs.algorithm, pipeline, reserved, parts).with_basis(roles=roles)
     # It may have been edited since.
     if describe(ours) != model:

@@ -93,3 +93,13 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise WorkbenchError(f"{path.name} is JSON, but not a tokenizer's.")
     return document
+
+
+def json_beside(path: Path, name: str) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    try:
+        return read_json(path.with_name(name)) if path.with_name(name).is_file() else {}
+    except WorkbenchError as error:
+        raise WorkbenchError(
+            f"{error} Mend that file, or load the tokenizer without it."
+        ) from error

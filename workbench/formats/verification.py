@@ -57,7 +57,11 @@ def compare(
         ours, theirs = tokenizer.encode(text), encode(text)
         if ours.ids != theirs and (spelled := _spelled_in(text, markers, tokenizer)):
             excusing |= spelled
-        elif ours.ids != theirs:
+            # The marker must not hide another difference in the same text.
+            for marker in spelled:
+                text = text.replace(marker, " ")
+            ours, theirs = tokenizer.encode(text), encode(text)
+        if ours.ids != theirs and not _spelled_in(text, markers, tokenizer):
             at = next(at for at, (a, b) in enumerate(zip_longest(ours.ids, theirs)) if a != b)
             start = ours.offsets[at][0] if at < len(ours) else max(len(text) - 30, 0)
             difference = (

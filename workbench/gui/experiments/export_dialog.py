@@ -146,7 +146,10 @@ class ExportDialog(QDialog):
             return
         project, corpora, sized = self._offered
         path = project.path.parent / Path(self.path.text().strip()).expanduser()
-        format_name, roles = self.format.currentData(), self.roles.changes()
+        format_name, roles = (
+            self.format.currentData(),
+            self.roles.changes() if self.roles.isVisible() else {},
+        )
 
         def job() -> Job[ExportReport]:
             sample: list[str] = []
