@@ -52,6 +52,15 @@ def load_tokenizer(
     return Project.open(project).load(source)
 
 
+def find_tokenizer(source: str, project: Path | None) -> "Tokenizer":
+    """For a command whose project is there for another purpose, and so may not have it."""
+    from workbench.project.project import Project
+
+    experiments = Project.open(project).experiments() if project and project.exists() else []
+    is_stored = not Path(source).exists() and any(it.name == source for it in experiments)
+    return load_tokenizer(source, project if is_stored else None)
+
+
 @with_statement_options
 def import_tokenizer(
     source: options.ImportArgument,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import BadParameter, Option
 
 from workbench.cli import options
-from workbench.cli.importing import load_tokenizer
+from workbench.cli.importing import find_tokenizer
 from workbench.cli.reading import with_reading_options
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
@@ -108,8 +108,7 @@ def train(
     from workbench.training.settings import Settings
 
     options.require_project(project, name=name, corpus=corpus, rerun=rerun)
-    is_file = seed_from is not None and (Path(seed_from).exists() or "/" in seed_from)
-    seed = load_tokenizer(seed_from, None if is_file else project) if seed_from else None
+    seed = find_tokenizer(seed_from, project) if seed_from else None
     given: dict[str, Any] = dict(  # noqa: C408
         preset=preset,
         algorithm=algorithm,

@@ -1,5 +1,6 @@
 """Which column of a table holds the text."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from workbench.corpus.open_file import OpenFile
@@ -16,7 +17,9 @@ def is_named(name: str, wanted: str | None) -> bool:
 def choose_column(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> int:
     """The one that the user names or numbers, the one called text, or the only one with text."""
     wanted, places = file.reading.column, range(len(names))
-    labels = [_label(names, at) for at in places]
+    # A column goes by its number where its name would not single it out.
+    uses = Counter(names)
+    labels = [name if name and uses[name] == 1 else str(at + 1) for at, name in enumerate(names)]
     file.report.columns = labels
     found = [at for at in places if labels[at] == wanted] or [
         at for at in places if is_named(names[at], wanted)
@@ -36,8 +39,3 @@ def choose_column(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]
         fault = f"no column “{wanted}”" if wanted else "no column of text"
     columns = listed([f"“{label[:60]}”" for label in labels], most=40) or "none"
     raise ReadingError(f"{file.name} has {fault}. Its columns are {columns}.", "column")
-
-
-def _label(names: Sequence[str], at: int) -> str:
-    """A column goes by its number where its name would not single it out."""
-    return names[at] if names[at] and names.count(names[at]) == 1 else str(at + 1)

@@ -51,7 +51,8 @@ class Layout:
         """A stray #DIV/0! does not make a column of numbers rival one of text."""
         rows = [row.cells for row in self.sample if self.fits(row)]
         shares = [_share_of_text(cells[at] for cells in rows) for at in range(len(self.names))]
-        return [share > max(shares) / 4 for share in shares]
+        least = max(shares) / 4
+        return [share > least for share in shares]
 
     def fits(self, row: Record) -> bool:
         """Spreadsheets add empty cells at the end."""

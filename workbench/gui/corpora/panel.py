@@ -110,6 +110,8 @@ class CorporaPanel(QWidget):
         self._weights_button.setVisible(len(chosen) > 1)
         self._previewer.cancel()
         self.preview.clear()
+        # On a small screen, several corpora need its room.
+        self.preview.setHidden(len(chosen) > 1)
         self.totals.clear()
         if project and chosen:
             documents = counted(sum(corpus.documents for corpus in chosen), "document")
@@ -165,12 +167,12 @@ class CorporaPanel(QWidget):
             advice = "Stop it, or wait until it has ended."
             workspace.failed.emit(WorkbenchError(f"A run still needs {names}. {advice}"))
             return
-        users = self._users(chosen)
+        users, them = self._users(chosen), "them" if chosen[1:] else "it"
         consequence = (
-            f"{counted(len(users), 'experiment')} trained on it will stay, but cannot be rerun "
+            f"{counted(len(users), 'experiment')} trained on {them} will stay, but cannot be rerun "
             f"unless the project has the same text: {listed(users, most=8)}."
             if users
-            else "No experiment depends on it."
+            else f"No experiment depends on {them}."
         )
         dialogs.ask(
             self,
