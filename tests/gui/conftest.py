@@ -1,6 +1,8 @@
+import gc
 import threading
 
 import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
 
 from tests.gui.driver import Driver
 from workbench.analysis.warm_up import warm_up
@@ -32,6 +34,9 @@ def launch(qtbot, qapp, tmp_path):
         driver.workspace.unsaved.clear()
         driver.window.close()
         driver.window.deleteLater()
+    # Left to the garbage collector, a window might go while Qt holds a lock that it needs.
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
     assert unread == []
     assert threading.active_count() == threads
 
