@@ -8,7 +8,7 @@ from tests.gui.driver import cells
 from tests.support import PROSE, train
 from workbench.analysis import warm_up
 from workbench.errors import WorkbenchError
-from workbench.gui.corpora.import_dialog import ImportDialog
+from workbench.gui.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
 from workbench.text import custom_pattern
@@ -157,7 +157,7 @@ def test_train_waits_for_the_corpus_that_is_being_imported(user, tmp_path):
 
 
 def test_a_failed_import_cancels_the_run_that_waited_for_it(user, tmp_path, qtbot):
-    user.add(tmp_path / "absent.txt")
+    user.window.corpora.adder.start(Request((tmp_path / "absent.txt",)))
     user.window.training.train_action.trigger()
 
     assert "Cannot read" in user.dialog(ImportDialog).problem.text()

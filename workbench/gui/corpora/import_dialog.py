@@ -76,6 +76,7 @@ class ImportDialog(FormDialog):
 
         self._soon.timeout.connect(self._preview)
         self.finished.connect(self._end)
+        self._explain(failure)
         self._preview()
 
     def request(self) -> Request:
