@@ -19,7 +19,6 @@ from workbench.models.reserved import unused_name
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.normalizer import RECENT_FORMS, Normalizer
 from workbench.text.pipeline import Pipeline
-from workbench.text.splits import NAMED_PATTERNS
 
 Json = dict[str, Any]
 
@@ -55,7 +54,7 @@ _NEVER_MATCHED = -1000.0
 
 
 def objection(tokenizer: Tokenizer) -> str | None:
-    if _marking(tokenizer) == "separate" and _split_name(tokenizer.pipeline) != "whitespace":
+    if _marking(tokenizer) == "separate" and tokenizer.pipeline.split_name != "whitespace":
         return (
             "It can hold an end-of-word symbol of its own only with the whitespace split. Train "
             "with that split, or with the end of word fused to the last character."
@@ -200,17 +199,13 @@ def _sequence(kind: str, steps: list[Json]) -> Json | None:
 def text_stages(pipeline: Pipeline, *, then: Sequence[Json] = (), splits: bool = True) -> Json:
     """`then` goes after the normalisers."""
     cuts = [{"type": "WhitespaceSplit"}] if pipeline.spaces == "dropped" else []
-    if splits and not (cuts and _split_name(pipeline) == "whitespace"):
+    if splits and not (cuts and pipeline.split_name == "whitespace"):
         split = {"pattern": {"Regex": pipeline.pattern}, "behavior": "Isolated", "invert": False}
         cuts.append({"type": "Split", **split})  # type: ignore[dict-item]
     return {
         "normalizer": _sequence("normalizers", [*normalizer_steps(pipeline.normalizer), *then]),
         "pre_tokenizer": _sequence("pretokenizers", cuts),
     }
-
-
-def _split_name(pipeline: Pipeline) -> str | None:
-    return NAMED_PATTERNS.get(pipeline.pattern, (None,))[0]
 
 
 def _bpe_model(tokenizer: Tokenizer, vocabulary: dict[str, int], **options: Any) -> Json:
@@ -251,7 +246,7 @@ def _classic_bpe(tokenizer: Tokenizer, vocabulary: dict[str, int]) -> Json:
 def _prefixed_stages(tokenizer: Tokenizer) -> Json:
     """No piece spans a cut of the sentencepiece split, so only runs of unknowns would notice it."""
     has_bytes = cast(CharacterAlphabet, tokenizer.alphabet).byte_fallback
-    splits = not (has_bytes and _split_name(tokenizer.pipeline) == "sentencepiece")
+    splits = not (has_bytes and tokenizer.pipeline.split_name == "sentencepiece")
     unprefix = [
         {"type": "Replace", "pattern": {"String": f"{token} "}, "content": token}
         for token in tokenizer.pipeline.special_tokens

@@ -32,7 +32,7 @@ _ROLES = {"unknown": "unk", "start": "bos", "end": "eos", "padding": "pad"}
 
 
 def objection(tokenizer: Tokenizer) -> str | None:
-    if NAMED_PATTERNS.get(tokenizer.pipeline.pattern, ("",))[0] != "sentencepiece":
+    if tokenizer.pipeline.split_name != "sentencepiece":
         return "SentencePiece does not split text into words, so it needs the sentencepiece split."
     if any("\0" in token for token in tokenizer.reserved.tokens):
         return "A piece cannot hold the character NUL."

@@ -13,7 +13,7 @@ from workbench.corpus.reading import ReadingError
 from workbench.errors import WorkbenchError, file_errors, require_choice
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
-from workbench.text.splits import NAMED_PATTERNS, pattern_for
+from workbench.text.splits import pattern_for
 from workbench.training.choices import NAMED_OPTIONS
 
 LARGEST_FILE_BYTES = 1 << 30
@@ -61,7 +61,7 @@ class Statement:
 
 
 def described(pipeline: Pipeline) -> str:
-    split = NAMED_PATTERNS.get(pipeline.pattern, (None,))[0]
+    split = pipeline.split_name
     casing = "lowercased" if pipeline.normalizer.lowercase else "with its case"
     return f"Text is read {casing}, by {f'the {split} split' if split else 'the stated pattern'}."
 

@@ -18,7 +18,7 @@ from workbench.text.blocks import (
 )
 from workbench.text.normalizer import Normalizer
 from workbench.text.ragged import Ragged, bounds_of
-from workbench.text.splits import Neighbours, pattern_for, rules_for
+from workbench.text.splits import NAMED_PATTERNS, Neighbours, pattern_for, rules_for
 
 # Every other named split than `whitespace` cuts between a letter and one of these, and no
 # normaliser changes them.
@@ -45,6 +45,11 @@ class Pipeline:
             if token in seen:
                 raise WorkbenchError(f"The special token “{token}” is given twice.")
             seen.add(token)
+
+    @property
+    def split_name(self) -> str | None:
+        """Absent for a pattern of one's own."""
+        return NAMED_PATTERNS.get(self.pattern, (None,))[0]
 
     @property
     def is_compiled(self) -> bool:
