@@ -1,12 +1,20 @@
 """The public functions. docs/reference.md describes their options."""
 
+import os
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from workbench.analysis import evaluation
 from workbench.analysis.evaluation import Evaluation
+from workbench.analysis.extension_report import Check, with_report
+from workbench.analysis.metrics import measure_all
+from workbench.analysis.tax import Tax, measure_tax
+from workbench.corpus.by_language import paths_by_language
+from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.reading import Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files, StrPath, blocks_of
@@ -18,8 +26,9 @@ from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
 from workbench.text.blocks import Block, check_weight
 from workbench.training import trainer
+from workbench.training.extending import Extension, settings_for
+from workbench.training.parity import Languages
 from workbench.training.seeds import vocabulary_of
-from workbench.training.settings import Settings
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -66,19 +75,31 @@ def train(
     word_counts: bool | None = None,
     seed_from: Tokenizer | None = None,
     held_out: float | None = None,
+    extend: Tokenizer | None = None,
+    add: int | None = None,
+    check_on: StrPath | Iterable[StrPath] | None = None,
+    parity: StrPath | None = None,
+    global_merges: int | None = None,
     threads: int | None = None,
     progress: bool = True,
     **reading: Unpack[ReadingOptions],
 ) -> Tokenizer:
     """Train on files and folders, or on `texts`, an iterable of documents.
 
-    `files` may also map each path to its weight.
+    `files` may also map each path to its weight. With `parity`, `texts` maps each language to its
+    documents.
 
     An option left at `None` comes from the preset, or else has its default. If the corpus runs
     out before `vocab_size` is reached, the result is smaller and a warning says why.
     """
-    settings = Settings.from_options(
-        preset,
+    base = None if extend is None else Extension.of(extend, extend.algorithm)
+    settings = settings_for(
+        base,
+        add,
+        has_check=check_on is not None,
+        has_parity=parity is not None,
+        preset=preset,
+        global_merges=global_merges,
         algorithm=algorithm,
         vocab_size=vocab_size,
         split=split,
@@ -106,8 +127,19 @@ def train(
         seed_vocabulary=vocabulary_of(seed_from) if seed_from else None,
         held_out=held_out,
     )
-    corpus = _corpus(files, texts, reading)
-    tokenizer = finish_with_bar(trainer.train(corpus, settings, threads=threads), show=progress)
+    how, check = _reading(reading), None
+    if check_on is not None:
+        checked = Files(check_on, how)
+        check = Check(checked.name, checked)
+    corpus: Iterable[Block] | Languages
+    if parity is None:
+        corpus = _corpus(files, texts, how)
+    else:
+        development = finish_with_bar(read_parallel(Path(parity), how.encoding), show=progress)
+        corpus = _languages(files, texts, how, development)
+    job = trainer.train(corpus, settings, base=base, threads=threads)
+    tokenizer = finish_with_bar(job, show=progress)
+    tokenizer = finish_with_bar(with_report(tokenizer, check), show=progress)
     for warning in tokenizer.record.warnings if tokenizer.record else ():
         warnings.warn(warning, stacklevel=2)
     return tokenizer
@@ -118,13 +150,32 @@ def evaluate(
     files: StrPath | Iterable[StrPath] | None = None,
     *,
     texts: Iterable[str] | None = None,
+    metrics: bool = False,
     threads: int | None = None,
     progress: bool = True,
     **reading: Unpack[ReadingOptions],
 ) -> Evaluation:
-    """Count the tokens that files and folders, or `texts`, take."""
-    job = evaluation.evaluate(tokenizer, _corpus(files, texts, reading), threads=threads)
-    return finish_with_bar(job, show=progress)
+    """Count the tokens that files and folders, or `texts`, take. All `metrics` take longer."""
+    corpus = _corpus(files, texts, _reading(reading))
+    if metrics:
+        return finish_with_bar(measure_all(tokenizer, corpus), show=progress)
+    return finish_with_bar(evaluation.evaluate(tokenizer, corpus, threads=threads), show=progress)
+
+
+def tax(
+    tokenizer: Tokenizer,
+    folder: StrPath,
+    *,
+    reference: str | None = None,
+    encoding: str = "utf-8",
+    progress: bool = True,
+) -> Tax:
+    """What the same lines cost in each language of a folder. It warns if text is lost."""
+    text = finish_with_bar(read_parallel(Path(folder), encoding), show=progress)
+    result = finish_with_bar(measure_tax(tokenizer, text, reference), show=progress)
+    for warning in filter(None, (text.notice, result.warning)):
+        warnings.warn(warning, stacklevel=2)
+    return result
 
 
 def export(
@@ -184,15 +235,38 @@ def load(
     return finish_with_bar(loading.load(source, statement), show=progress)
 
 
-def _corpus(
-    files: StrPath | Iterable[StrPath] | None, texts: Iterable[str] | None, options: ReadingOptions
-) -> Iterator[Block]:
+def _reading(options: ReadingOptions) -> Reading:
     include, column = options.get("include") or (), options.get("column")
     spelled: dict[str, Any] = {
         "include": (include,) if isinstance(include, str) else tuple(include),
         "column": None if column is None else str(column),
     }
-    reading = Reading(**{**options, **spelled})
+    return Reading(**{**options, **spelled})
+
+
+def _languages(
+    files: StrPath | Iterable[StrPath] | None,
+    texts: Iterable[str] | None,
+    reading: Reading,
+    development: ParallelText,
+) -> Languages:
+    corpora: dict[str, list[Iterator[Block]]] = defaultdict(list)
+    if files is None and isinstance(texts, Mapping):
+        for language, documents in texts.items():
+            corpora[development.language(language)].append(_corpus(None, documents, reading))
+    elif files is not None and texts is None:
+        for given in [files] if isinstance(files, str | os.PathLike) else files:
+            weight = files[given] if isinstance(files, Mapping) else 1
+            for language, paths in paths_by_language([Path(given)], development).items():
+                corpora[language].append(_corpus(dict.fromkeys(paths, weight), None, reading))
+    else:
+        raise WorkbenchError("Give either files, or texts that map each language to its documents.")
+    return Languages({language: chain(*its) for language, its in corpora.items()}, development)
+
+
+def _corpus(
+    files: StrPath | Iterable[StrPath] | None, texts: Iterable[str] | None, reading: Reading
+) -> Iterator[Block]:
     if texts is not None and files is None:
         blocks = blocks_of([texts] if isinstance(texts, str) else texts)
         sampling = Sampling.from_options(reading.sample, reading.seed)

@@ -28,3 +28,15 @@ def finish(job: Job[T], report: Callable[[Progress], object] = lambda _: None) -
                 result: T = end.value
                 return result
             report(progress)
+
+
+def relabelled(job: Job[T], progress: Progress) -> Job[T]:
+    """For one small part of a larger job, whose own stages would only flicker."""
+    with closing(job):
+        while True:
+            try:
+                next(job)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+            yield progress

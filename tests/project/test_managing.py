@@ -28,7 +28,7 @@ def corpora(project):
 def follow(project, plan):
     prepared = finish(trainer.prepare(read_blocks(project.database, plan.corpora), plan.settings))
     finish(prepared.advance())
-    return finish(plan.results(finish(prepared.conclude()), prepared.table))
+    return finish(plan.results(project.database, finish(prepared.conclude()), prepared.table))
 
 
 def vocabulary(tokenizer):

@@ -10,6 +10,7 @@ import numpy as np
 from workbench.analysis.display import Section, merged_text, score_text, shown, token_text
 from workbench.analysis.explanations import Explanation
 from workbench.analysis.search import find_rows
+from workbench.corpus.languages import language_name
 from workbench.jobs import Job
 from workbench.kernels import Int32s, Int64s
 from workbench.models.alphabets import Spelled
@@ -70,27 +71,41 @@ class MergeHistory(History):
     def __init__(self, tokenizer: Tokenizer) -> None:
         super().__init__(tokenizer)
         self._rules = cast(Bpe, tokenizer).rules
+        self._first = tokenizer.first_learned
+        self._inherited = self._first - self._rules.alphabet_size
 
     def __len__(self) -> int:
         return min(len(self.sizes), len(self._rules.pairs))
 
     def columns(self) -> list[Cell]:
+        is_parity_aware = "language" in self.steps
         return [
-            ("#", lambda step: f"{step + 1:,}", "000,000"),
+            ("#", self._rank, "00,000" if is_parity_aware else "000,000"),
             ("Pair", self._pair, None),
-            ("Token", self._result, None),
-            ("Count", self._count, "00,000,000"),
+            ("Chosen by", self._chooser, None)
+            if is_parity_aware
+            else ("Token", self._result, None),
+            ("Count", self._count, "000,000" if is_parity_aware else "00,000,000"),
         ]
 
     def details(self, step: int) -> Explanation:
-        tree = list(self._tree(self._rules.alphabet_size + step, "", ""))
+        tree = list(self._tree(self._first + step, "", ""))
         sections = [Section([("Made of", None), ("Merge", "000,000")], tree)]
         note = ""
         if "contenders" in self.steps:
             contenders = [each for each in self.steps["contenders"][step] if each["count"]]
             sections.insert(0, self._contest(contenders))
             note = self._verdict(contenders)
-        return Explanation(f"Merge {step + 1:,}: {self._result(step)}", note, sections)
+        if "language" in self.steps and self.steps["language"][step]:
+            note = f"{self._chooser(step)} cost most, so its best pair won. {note}"
+        return Explanation(f"Merge {self._rank(step)}: {self._result(step)}", note, sections)
+
+    def _rank(self, step: int) -> str:
+        return f"{self._inherited + step + 1:,}"
+
+    def _chooser(self, step: int) -> str:
+        language = str(self.steps["language"][step])
+        return language_name(language) if language else "All"
 
     def _contest(self, contenders: list[Any]) -> Section:
         is_tied = [each["score"] == contenders[0]["score"] for each in contenders]
@@ -133,13 +148,13 @@ class MergeHistory(History):
         return merged_text(self.tokenizer, self._rules, int(symbol))
 
     def _pair(self, step: int) -> str:
-        return " + ".join(map(self._text, self._rules.pairs[step]))
+        return " + ".join(map(self._text, self._rules.pairs[self._inherited + step]))
 
     def _result(self, step: int) -> str:
-        return self._text(self._rules.alphabet_size + step)
+        return self._text(self._first + step)
 
     def _spell(self, steps: Int32s) -> Spelled:
-        symbols = self._rules.expand(steps + self._rules.alphabet_size)
+        symbols = self._rules.expand(steps + self._first)
         return self.tokenizer.alphabet.spell(symbols)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from workbench.analysis.corpus_profile import analyse
+from workbench.analysis.measured_curves import count_at_sizes
+from workbench.analysis.metrics import measure_all
 from workbench.analysis.segmentation import segment
 from workbench.corpus.sources import blocks_of
 from workbench.corpus.statistics import measure
@@ -23,6 +25,8 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
         tokenizer = yield from train(blocks_of([_TEXT] * 2), settings)
         segment(tokenizer, _TEXT)
+        yield from measure_all(tokenizer, blocks_of([_TEXT]))
+        yield from count_at_sizes(tokenizer, blocks_of([_TEXT]))
         for variation in _VARIATIONS.keys() & set(tokenizer.variations):
             yield Progress("Encoding")
             segment(tokenizer, _TEXT, {variation: _VARIATIONS[variation]})

@@ -126,6 +126,9 @@ def evaluate(
     source: options.TokenizerArgument,
     paths: options.FilesArgument,
     project: options.SourceProject = None,
+    metrics: Annotated[
+        bool, Option("--metrics", help="Add every other metric, which takes longer.")
+    ] = False,
     threads: options.Threads = None,
     as_json: options.AsJson = False,
     *,
@@ -134,11 +137,20 @@ def evaluate(
 ) -> None:
     """Count the tokens that a corpus takes."""
     from workbench.analysis import evaluation
+    from workbench.analysis.metrics import FLAGS, measure_all
     from workbench.corpus.sources import Files
 
     files = Files(paths, reading)
     tokenizer = load_tokenizer(source, project, statement)
-    result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
+    result: evaluation.Evaluation
+    if metrics:
+        result = finish_with_bar(measure_all(tokenizer, files))
+        if result.flag:
+            output.remark(f"Warning: {FLAGS[result.flag]}")
+    else:
+        result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
+        if result.unknown:
+            output.remark("Warning: Unknown tokens lose text, which flatters the figures.")
     output.remark_on_reading(files)
     output.print_figures(asdict(result), as_json=as_json)
 

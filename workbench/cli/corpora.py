@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from workbench.cli import options, output
+from workbench.cli.languages import add_parallel_set
 from workbench.cli.reading import with_reading_options
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
@@ -28,6 +29,9 @@ def corpus(
     top: Annotated[
         int, Option(metavar="N", min=0, help="How many words and characters to list.")
     ] = 10,
+    parallel: Annotated[
+        bool, Option("--parallel", help="Add a folder with a file for each language, as a set.")
+    ] = False,
     as_json: options.AsJson = False,
     *,
     reading: Reading,
@@ -37,8 +41,11 @@ def corpus(
     from workbench.cli.profile_output import print_profile
     from workbench.corpus.sources import Files
 
-    options.require_project(project, name=name, corpus=stored)
+    options.require_project(project, name=name, corpus=stored, parallel=parallel or None)
     options.require_files_or_corpus(paths, stored, reading)
+    if project and parallel:
+        add_parallel_set(project, paths or (), name, reading, as_json=as_json)
+        return
     files = Files(paths, reading) if paths else None
     if project is None:
         profile = finish_with_bar(analyse(files or ()))
@@ -97,11 +104,12 @@ def list_project(
     ]
     if as_json:
         for row, each in zip(corpus_rows, corpora, strict=True):
-            row |= _fields(each, "sha256", "origin", "note")
+            row |= _fields(each, "sha256", "origin", "note", "language", "parallel_set")
         for row, experiment in zip(experiment_rows, experiments, strict=True):
             row |= _fields(experiment, "created", "program_version", "note")
-            row["corpora"] = [source.name for source in experiment.sources]
-            row["sources"] = [_fields(s, "name", "sha256", "weight") for s in experiment.sources]
+            row["corpora"] = [it.name for it in experiment.sources if not it.is_development]
+            recorded = ("name", "sha256", "weight", "language", "is_development")
+            row["sources"] = [_fields(source, *recorded) for source in experiment.sources]
             row |= runs.get(experiment.id, {})
         output.print_json({"corpora": corpus_rows, "experiments": experiment_rows})
         return

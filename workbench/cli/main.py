@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from workbench.cli import coding, corpora, exporting, importing, training
+from workbench.cli import coding, corpora, exporting, importing, languages, training
 from workbench.errors import WorkbenchError
 from workbench.version import VERSION
 
@@ -19,6 +19,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "encode": coding.encode,
     "decode": coding.decode,
     "evaluate": coding.evaluate,
+    "tax": languages.tax,
     "import": importing.import_tokenizer,
     "export": exporting.export,
 }

@@ -39,6 +39,8 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.3f}"
     return f"{value:,}" if isinstance(value, int) else str(value or "-")

@@ -8,6 +8,7 @@ from tempfile import mkdtemp
 
 from workbench.cli import output
 from workbench.cli.exporting import export_and_report
+from workbench.cli.remedies import Remedies
 from workbench.corpus.reading import Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files
@@ -17,8 +18,8 @@ from workbench.formats.exporting import check_target, rehearse
 from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
 from workbench.project import operations, plans
-from workbench.project.command_line import weighted_corpus
-from workbench.project.corpora import Source, read_blocks
+from workbench.project.command_line import weighted_corpora
+from workbench.project.corpora import Source
 from workbench.project.project import SUFFIX, Project
 from workbench.training import trainer
 from workbench.training.settings import Settings
@@ -31,11 +32,15 @@ class Run:
     folder: Path | None
     overwrite: bool
     threads: int | None
+    remedies: Remedies = field(default_factory=Remedies)
     _sample: Sample = field(default_factory=Sample)
 
     def on_files(self, paths: Sequence[Path], reading: Reading, settings: Settings) -> None:
         files = Files(paths, reading)
         self._check_export(settings)
+        if self.remedies.any:
+            self._with_remedies(files, settings)
+            return
         blocks, saved_as = self._sample.watch(files), None
         if self.project is None:
             tokenizer = finish_with_bar(trainer.train(blocks, settings, threads=self.threads))
@@ -58,19 +63,28 @@ class Run:
 
     def on_corpora(self, names: Sequence[str], reading: Reading, settings: Settings) -> None:
         project = self._open()
-        corpora = [weighted_corpus(project, name) for name in names]
+        corpora = weighted_corpora(project, names)
         self._check_export(settings)
         if sampling := Sampling.from_options(reading.sample, reading.seed):
             corpora = [
                 finish_with_bar(operations.add_sample(project, c, sampling)) for c in corpora
             ]
-        self._follow(project, plans.Plan(tuple(corpora), settings))
+        self._follow(project, self.remedies.plan(project, corpora, settings, Reading()))
 
     def again(self, name: str) -> None:
         project = self._open()
         plan = plans.rerun(project.experiment(name), project.load(name))
         self._check_export(plan.settings)
         self._follow(project, plan)
+
+    def _with_remedies(self, files: Files, settings: Settings) -> None:
+        if self.project is None:
+            job = self.remedies.train(files, settings, self._sample, self.threads)
+            self._conclude(finish_with_bar(job), None)
+            return
+        with operations.created_if_needed(self.project) as project:
+            self._check_name(project)
+            self._follow(project, self.remedies.imported_plan(project, files, settings))
 
     def _open(self) -> Project:
         assert self.project is not None
@@ -80,14 +94,16 @@ class Run:
         return project
 
     def _follow(self, project: Project, plan: plans.Plan) -> None:
-        blocks = self._sample.watch(read_blocks(project.database, plan.corpora))
-        prepared = finish_with_bar(trainer.prepare(blocks, plan.settings, threads=self.threads))
+        prepared = finish_with_bar(plan.prepare(project.database, self.threads))
         finish_with_bar(prepared.advance())
         trained = finish_with_bar(prepared.conclude())
-        ((name, tokenizer),) = finish_with_bar(plan.results(trained, prepared.table)).items()
-        with self._rescuing(plan.corpora), operations.saving(tokenizer):
-            experiment = operations.keep(project, tokenizer, plan.corpora, self.name or name)
-        if verdict := plan.verdict(tokenizer):
+        results = finish_with_bar(plan.results(project.database, trained, prepared.table))
+        ((name, tokenizer),) = results.items()
+        if self.folder is not None:
+            self._sample.texts = finish_with_bar(operations.sample_of(project, plan.corpora))
+        with self._rescuing(plan.sources), operations.saving(tokenizer):
+            experiment = operations.keep(project, tokenizer, plan.sources, self.name or name)
+        if plan.repeats and (verdict := plan.verdict(tokenizer)):
             output.remark(verdict)
         self._conclude(tokenizer, experiment.name)
 
@@ -129,6 +145,8 @@ class Run:
             for warning in record.warnings:
                 output.remark(f"Warning: {warning}")
         output.print_figures(figures, as_json=False)
+        if tokenizer.origin:
+            print(tokenizer.origin)
         if self.folder is not None:
             texts = self._sample.texts
             export_and_report(tokenizer, self.folder, "huggingface", self.overwrite, texts)

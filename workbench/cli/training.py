@@ -98,14 +98,36 @@ def train(
     word_counts: Annotated[
         bool, Option("--word-counts", help="Each line is a word and how often it occurs.")
     ] = False,
+    extend: Annotated[
+        str | None,
+        Option(metavar="TOKENIZER", help="Add to this byte-level BPE, keeping all its ids."),
+    ] = None,
+    add: Annotated[int | None, Option(metavar="N", help="How many tokens --extend adds.")] = None,
+    check_on: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Report what --extend changes in this file or corpus."),
+    ] = None,
+    parity: Annotated[
+        str | None,
+        Option(
+            metavar="FOLDER",
+            help="Let the language that costs most on this parallel text choose each merge. "
+            "Each training file is named after its language.",
+        ),
+    ] = None,
+    global_merges: Annotated[
+        int | None, Option(metavar="N", help="With --parity: so many ordinary merges come first.")
+    ] = None,
     threads: options.Threads = None,
     *,
     reading: Reading,
 ) -> None:
     """Train a tokenizer."""
+    from workbench.cli.remedies import Remedies
     from workbench.cli.runs import Run
+    from workbench.formats.loading import name_for
+    from workbench.training.extending import Extension, settings_for
     from workbench.training.seeds import vocabulary_of
-    from workbench.training.settings import Settings
 
     options.require_project(project, name=name, corpus=corpus, rerun=rerun)
     seed = find_tokenizer(seed_from, project) if seed_from else None
@@ -137,15 +159,22 @@ def train(
         word_counts=word_counts or None,
         seed_vocabulary=vocabulary_of(seed) if seed else None,
         held_out=held_out,
+        global_merges=global_merges,
     )
-    run = Run(project, name, folder, overwrite, threads)
     if rerun is not None:
-        if paths or corpus or reading != Reading() or any(it is not None for it in given.values()):
+        others = (*given.values(), extend, add, check_on, parity)
+        if paths or corpus or reading != Reading() or any(it is not None for it in others):
             raise WorkbenchError("--rerun repeats an experiment, so it takes no corpus or setting.")
-        run.again(rerun)
+        Run(project, name, folder, overwrite, threads).again(rerun)
         return
     options.require_files_or_corpus(paths, corpus, reading)
-    settings = Settings.from_options(**given)
+    base = None
+    if extend is not None:
+        base = Extension.of(find_tokenizer(extend, project), name_for(extend))
+    settings = settings_for(
+        base, add, has_check=check_on is not None, has_parity=parity is not None, **given
+    )
+    run = Run(project, name, folder, overwrite, threads, Remedies(base, check_on, parity))
     if paths:
         run.on_files(paths, reading, settings)
     else:

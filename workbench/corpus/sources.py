@@ -50,13 +50,13 @@ class Files:
         name = first.name if first.is_dir() else unpacked_name(first).stem
         if self.paths[0] == STANDARD_INPUT:
             name = self._title(STANDARD_INPUT)
-        name = _printable(name) or "Corpus"
+        name = printable(name) or "Corpus"
         name += f" and {len(self.paths) - 1:,} more" * (len(self.paths) > 1)
         return self.sampling.name_for(name) if self.sampling else name
 
     def origin(self) -> str:
         """Once they have been read: which files, and what was made of them."""
-        names = listed([_printable(path.name) or self._title(path) for path in self.paths], most=5)
+        names = listed([printable(path.name) or self._title(path) for path in self.paths], most=5)
         names = self._title(STANDARD_INPUT) if self.paths == [STANDARD_INPUT] else names
         whence = self.sampling.describe(names) if self.sampling else f"From {names}."
         return f"{whence} {self.report}"
@@ -120,7 +120,7 @@ class Files:
             raise ReadingError(error.cause + aside * in_folder, error.option) from error
 
     def _title(self, path: Path) -> str:
-        return "standard input" if path == STANDARD_INPUT else _printable(str(path))
+        return "standard input" if path == STANDARD_INPUT else printable(str(path))
 
     def _size(self, path: Path) -> int:
         with file_errors("read", path):
@@ -173,6 +173,6 @@ def _in_blocks(parts: Iterable[Block]) -> Iterator[Block]:
     yield Block(b"".join(waiting), fraction)
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """A file's name may hold bytes that are not text."""
     return os.fsencode(name).decode(errors="replace")

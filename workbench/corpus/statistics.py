@@ -22,11 +22,11 @@ class Meter:
     def totals(self) -> TextTotals:
         return TextTotals(*self._sums.tolist())
 
-    def add(self, data: bytes) -> None:
+    def add(self, data: bytes, weight: int = 1) -> None:
         if not data:
             return
         sides = np.zeros(data.count(DOCUMENT_END) + 1, np.uint8)
-        weights = np.ones(len(sides), np.int64)
+        weights = np.full(len(sides), weight, np.int64)
         self._sums += scanner.totals(data, sides, weights, starts_inside_word=self._inside_word)[0]
         tail = data[-4:].rpartition(DOCUMENT_END)[2].decode(errors="ignore")
         self._inside_word = _ENDS_INSIDE_WORD.match(tail) is not None

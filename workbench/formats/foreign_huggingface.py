@@ -9,7 +9,7 @@ import regex
 
 from workbench.formats.libraries import library_errors
 from workbench.models.alphabets import bytes_of_piece
-from workbench.models.foreign import Entry, ForeignTokenizer
+from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
 from workbench.models.tokens import Kind, Token
 
 Json = dict[str, Any]
@@ -107,14 +107,12 @@ class HuggingFaceTokenizer(ForeignTokenizer):
             data = (text.replace(self._space, " ") if self._space else text).encode()
         return Token(Kind.ORDINARY, data, body != piece, text != body)
 
-    def _encode_one(
-        self, text: str, specials_as_text: bool
-    ) -> tuple[Sequence[int], Sequence[tuple[int, int]]]:
+    def _encode_one(self, text: str, specials_as_text: bool) -> Encoded:
         theirs = self._literal if specials_as_text else self._theirs
         with library_errors(_FAILED):
             # Unlike `encode`, this lets go of the GIL.
             (encoding,) = theirs.encode_batch([text], add_special_tokens=False)
-        return encoding.ids, encoding.offsets
+        return Encoded(encoding.ids, encoding.offsets, len(set(encoding.word_ids)))
 
     def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
         theirs = self._literal if specials_as_text else self._theirs

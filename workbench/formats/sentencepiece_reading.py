@@ -14,7 +14,7 @@ from workbench.formats.merge_recovery import recover_merges
 from workbench.formats.sentencepiece import OUR_NORMALIZER, SPACE, STAND_IN, Piece, describe, schema
 from workbench.formats.source import NotOursError, Statement, read_bytes
 from workbench.jobs import Job, Progress
-from workbench.models.foreign import Entry, ForeignTokenizer
+from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
 from workbench.models.reserved import Reserved
 from workbench.models.roles import Roles
 from workbench.models.tokenizer import Tokenizer
@@ -45,12 +45,10 @@ class SentencePieceTokenizer(ForeignTokenizer):
             entries = {at: _entry(piece) for at, piece in enumerate(model.pieces)}
         super().__init__(_ALGORITHMS[model.trainer_spec.model_type], entries, (), files)
 
-    def _encode_one(
-        self, text: str, specials_as_text: bool
-    ) -> tuple[Sequence[int], Sequence[tuple[int, int]]]:
+    def _encode_one(self, text: str, specials_as_text: bool) -> Encoded:
         with library_errors(_FAILED):
             encoding = self._theirs.encode(text, out_type="offset_mapping")
-        return encoding["ids"], encoding["offsets"]
+        return Encoded(encoding["ids"], encoding["offsets"], self._spaced_words(encoding["ids"]))
 
     def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
         with library_errors(_FAILED):

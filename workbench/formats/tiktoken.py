@@ -19,7 +19,7 @@ from workbench.formats.source import NotOursError, Statement, described, read_js
 from workbench.formats.verification import own_if_exact
 from workbench.jobs import Job, Progress
 from workbench.models.alphabets import BYTE_PIECES, piece_of_bytes
-from workbench.models.foreign import Entry, ForeignTokenizer
+from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import Kind, Token
 from workbench.text.pipeline import Pipeline
@@ -60,14 +60,13 @@ class TiktokenTokenizer(ForeignTokenizer):
                 "", pat_str=options["pat_str"], mergeable_ranks=ranks, special_tokens=specials
             )
 
-    def _encode_one(
-        self, text: str, specials_as_text: bool
-    ) -> tuple[Sequence[int], Sequence[tuple[int, int]]]:
+    def _encode_one(self, text: str, specials_as_text: bool) -> Encoded:
         (ids,) = self._encode_all([text], specials_as_text)
         bounds = bounds_of(np.array([len(self._entries[at].token.data) for at in ids], np.int64))
         character_at = np.cumsum(np.frombuffer(text.encode(), np.uint8) & 0xC0 != 0x80) - 1
         starts, ends = character_at[bounds[:-1]], character_at[bounds[1:] - 1] + 1
-        return ids, list(zip(starts.tolist(), ends.tolist(), strict=True))
+        offsets = list(zip(starts.tolist(), ends.tolist(), strict=True))
+        return Encoded(ids, offsets, self._spaced_words(ids))
 
     def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
         allowed = set() if specials_as_text else self._theirs.special_tokens_set

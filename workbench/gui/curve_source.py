@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from workbench.analysis.evaluation import Evaluation, evaluate
-from workbench.analysis.import_curves import with_curve
+from workbench.analysis.measured_curves import with_curve
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job

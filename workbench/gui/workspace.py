@@ -39,11 +39,11 @@ class Run:
 
     @property
     def sources(self) -> tuple[Corpus, ...]:
-        return self.plan.corpora
+        return self.plan.sources
 
     @property
     def corpora(self) -> tuple[Corpus, ...]:
-        return () if self.is_stranded else self.sources
+        return () if self.is_stranded else self.plan.corpora
 
 
 class Workspace(QObject):

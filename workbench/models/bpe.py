@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.errors import WorkbenchError
 from workbench.kernels import Int32s, Int64s
 from workbench.models.encoding import Variation
 from workbench.models.merge_rules import MergeRules
@@ -19,9 +20,19 @@ class Bpe(Tokenizer):
 
     variations = ("dropout", "longest_match")
 
-    def __init__(self, basis: Basis, record: TrainingRecord | None, *, pairs: Int32s) -> None:
+    def __init__(
+        self, basis: Basis, record: TrainingRecord | None, *, pairs: Int32s, inherited: int = 0
+    ) -> None:
+        """The first merges may be `inherited` from a tokenizer that this one extends."""
         super().__init__(basis, record, basis.alphabet.size + len(pairs))
         self.rules = MergeRules(pairs, basis.alphabet.size)
+        self._inherited = int(inherited)
+        if not 0 <= self._inherited <= len(pairs):
+            raise WorkbenchError("It inherits more merges than it has.")
+
+    @property
+    def first_learned(self) -> int:
+        return self.alphabet.size + self._inherited
 
     @property
     def pairs(self) -> Int32s:
@@ -51,13 +62,13 @@ class Bpe(Tokenizer):
         return self.rules.expand(numbers)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"pairs": self.pairs}
+        return {"pairs": self.pairs, "inherited": np.array(self._inherited)}
 
     def _first_symbols(self, number: int, most: int) -> list[int]:
         return self.rules.first_parts(number, most)
 
     def _resize(self) -> int:
-        return len(self.pairs)
+        return len(self.pairs) - self._inherited
 
     def _starts_word(
         self, continues_word: NDArray[np.bool], ends_word: NDArray[np.bool]

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.kernels import Int32s, Int64s
+from workbench.text.ragged import Ragged
 
 
 class Encoding:
@@ -50,6 +52,17 @@ class Encoding:
         text, such as a lone </w>, starts where it ends.
         """
         return [(start, end) for start, end in self.offset_array.tolist()]
+
+
+class Placed(NamedTuple):
+    """The tokens of a block of documents."""
+
+    ids: Ragged
+    """By document."""
+    offsets: Int64s
+    """In code points of the block, where each document's end counts as one."""
+    words: int
+    """How many the split made."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.kernels import Floats, Int32s, Int64s
 from workbench.models.alphabets import ByteAlphabet, Spelled
-from workbench.models.encoding import Encoding, Variation
+from workbench.models.encoding import Encoding, Placed, Variation
 from workbench.models.reserved import Reserved, unused_name
 from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.models.tokens import Kind, Token
@@ -24,13 +24,22 @@ LONGEST_TEXT_BYTES = 1 << 25
 """The libraries take a text whole, and need a few hundred times its size in memory."""
 LARGEST_ID = 4_000_000
 
-_UNCUT = Pipeline(r"[\s\S]+")
+UNCUT = Pipeline(r"[\s\S]+")
+"""Batches of it hold whole documents."""
 
 
 class Entry(NamedTuple):
     piece: str
     token: Token
     score: float = np.nan
+
+
+class Encoded(NamedTuple):
+    ids: Sequence[int]
+    offsets: Sequence[tuple[int, int]]
+    """In code points."""
+    words: int
+    """How many the library's split made."""
 
 
 class ForeignTokenizer(Tokenizer):
@@ -61,7 +70,7 @@ class ForeignTokenizer(Tokenizer):
         unknown = next(iter(pieces(kinds == Kind.UNKNOWN.value)), None)
         reserved = Reserved(pieces(is_reserved), unknown, unused=pieces(kinds == Kind.UNUSED.value))
         ids = np.argsort(~is_reserved, kind="stable").astype(np.int32)
-        basis = Basis(algorithm, _UNCUT, reserved, ByteAlphabet(), ids)
+        basis = Basis(algorithm, UNCUT, reserved, ByteAlphabet(), ids)
         super().__init__(basis, None, len(ids) - len(reserved.tokens))
         self._byte_ids = np.flatnonzero(kinds == Kind.BYTE.value).astype(np.int32)
 
@@ -93,14 +102,21 @@ class ForeignTokenizer(Tokenizer):
     def scores(self) -> Floats:
         return np.array([entry.score for entry in self._entries])[self.layout.ordinary]
 
-    def decode_bytes(self, ids: Iterable[int]) -> bytes:
-        return self._decode(self._checked(ids).tolist())
+    def decode_documents(self, ids: Ragged) -> list[bytes]:
+        listed = ids.values.tolist()
+        return [self._decode(listed[start:end]) for start, end in pairwise(ids.bounds.tolist())]
 
     def encode_documents(self, data: bytes, *, specials_as_text: bool = False) -> Ragged:
-        texts = [_limited(document).decode() for document in data.split(DOCUMENT_END)[:-1]]
-        rows = self._encode_all(texts, specials_as_text)
-        lengths = np.array([len(row) for row in rows], np.int64)
-        return Ragged(np.fromiter(chain.from_iterable(rows), np.int32), bounds_of(lengths))
+        return _ragged(self._encode_all(_texts_in(data), specials_as_text))
+
+    def place_documents(self, data: bytes) -> Placed:
+        texts = _texts_in(data)
+        encoded = [self._encode_one(text, specials_as_text=False) for text in texts]
+        ids = _ragged([each.ids for each in encoded])
+        offsets = np.array([span for each in encoded for span in each.offsets], np.int64)
+        starts = bounds_of(np.array([len(text) + 1 for text in texts], np.int64))[:-1]
+        offsets = offsets.reshape(-1, 2) + np.repeat(starts, ids.lengths)[:, None]
+        return Placed(ids, offsets, sum(each.words for each in encoded))
 
     def spell(self, ids: Int32s) -> Spelled:
         tokens = [self._entries[at].token for at in ids.tolist()]
@@ -123,7 +139,7 @@ class ForeignTokenizer(Tokenizer):
 
     def _encode(self, data: bytes, specials_as_text: bool, variation: Variation | None) -> Encoding:
         text = _limited(data).decode()
-        ids, offsets = self._encode_one(text, specials_as_text)
+        ids, offsets, _ = self._encode_one(text, specials_as_text)
         spans = np.array(offsets, np.int64).reshape(-1, 2)
         return Encoding(
             np.array(ids, np.int32), self.pieces, lambda: self._mended(text, ids, spans)
@@ -143,6 +159,10 @@ class ForeignTokenizer(Tokenizer):
                 spans[at, 1] = min(spans[at + 1, 1], start + 1)
         return np.minimum(np.maximum.accumulate(spans), len(text))
 
+    def _spaced_words(self, ids: Sequence[int]) -> int:
+        """For a library that does not tell its words: one begins at each token with a space."""
+        return sum(self._entries[at].token.data[:1].isspace() for at in ids[1:]) + bool(ids)
+
     def _lacks(self, variation: str) -> WorkbenchError:
         return WorkbenchError(f"{self.limitation}, so it has no {variation}.")
 
@@ -150,10 +170,7 @@ class ForeignTokenizer(Tokenizer):
         raise self._lacks("other sizes")
 
     @abstractmethod
-    def _encode_one(
-        self, text: str, specials_as_text: bool
-    ) -> tuple[Sequence[int], Sequence[tuple[int, int]]]:
-        """The ids, and their offsets in code points."""
+    def _encode_one(self, text: str, specials_as_text: bool) -> Encoded: ...
 
     @abstractmethod
     def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]: ...
@@ -173,6 +190,15 @@ class ForeignTokenizer(Tokenizer):
 
 def _gap(token_id: int) -> Entry:
     return Entry(unused_name(token_id), Token(Kind.UNUSED, unused_name(token_id).encode()))
+
+
+def _texts_in(data: bytes) -> list[str]:
+    return [_limited(document).decode() for document in data.split(DOCUMENT_END)[:-1]]
+
+
+def _ragged(rows: Sequence[Sequence[int]]) -> Ragged:
+    lengths = np.array([len(row) for row in rows], np.int64)
+    return Ragged(np.fromiter(chain.from_iterable(rows), np.int32), bounds_of(lengths))
 
 
 def _limited(data: bytes) -> bytes:

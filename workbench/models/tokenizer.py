@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from copy import copy
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.kernels import Floats, Int32s, Int64s
 from workbench.models.alphabets import UNKNOWN, Alphabet, Spelled
-from workbench.models.encoding import Encoding, Variation
+from workbench.models.encoding import Encoding, Placed, Variation
 from workbench.models.id_layout import IdLayout
 from workbench.models.record import TrainingRecord
 from workbench.models.reserved import Reserved
@@ -34,7 +35,6 @@ class Basis(NamedTuple):
     """See `IdLayout`. Absent if the ids are in our own order."""
     roles: Roles | None = None
     origin: str = ""
-    """Of an import: where it came from, and how it is read."""
 
 
 class Tokenizer(ABC):
@@ -63,9 +63,14 @@ class Tokenizer(ABC):
         return self._ordinary_count + len(self.reserved.tokens)
 
     @property
+    def first_learned(self) -> int:
+        """The number of the token that the history's first step made."""
+        return self.alphabet.size
+
+    @property
     def min_size(self) -> int:
         """The smallest size that `at_size` can give."""
-        return self.alphabet.size + len(self.reserved.tokens)
+        return self.first_learned + len(self.reserved.tokens)
 
     @property
     def max_size(self) -> int:
@@ -104,6 +109,11 @@ class Tokenizer(ABC):
         return self.layout.ordinary[: self.alphabet.first_mergeable]
 
     @property
+    def origin(self) -> str:
+        """Where an import came from, or what an extension saved and changed."""
+        return self.basis.origin
+
+    @property
     def roles(self) -> Roles:
         return self.basis.roles or Roles.usual(self.reserved)
 
@@ -123,7 +133,7 @@ class Tokenizer(ABC):
         steps = self.record.steps if self.record else {}
         scores = np.full(self._ordinary_count, np.nan)
         if "contenders" in steps:
-            learned = np.arange(self.alphabet.size, self._ordinary_count, dtype=np.int32)
+            learned = np.arange(self.first_learned, self._ordinary_count, dtype=np.int32)
             scores[learned] = steps["contenders"]["score"][self._steps_of(learned), 0]
         return scores
 
@@ -204,6 +214,14 @@ class Tokenizer(ABC):
         words = TextWords(self.pipeline, data, specials_as_text, distinct=True)
         return words.by_document(self._ids_by_word(words, self.split_words(words.words, None)[0]))
 
+    def place_documents(self, data: bytes) -> Placed:
+        """The same, with where each token lies."""
+        words = TextWords(self.pipeline, data, specials_as_text=False, distinct=True)
+        tokens, spans = self.split_words(words.words, None)
+        by_word = self._ids_by_word(words, tokens)
+        word_count = int(np.count_nonzero(by_word.lengths))
+        return Placed(words.by_document(by_word), self._offsets(words, tokens, spans), word_count)
+
     def count_tokens(self, words: Ragged) -> tuple[Int64s, Int64s]:
         """How many tokens each of the pipeline's words takes, and how many are unknown."""
         tokens, _ = self.split_words(words, None)
@@ -220,19 +238,27 @@ class Tokenizer(ABC):
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
         checked = self._checked(ids)
-        data, continues_word, ends_word = self.spell(checked)
-        starts = data.bounds[:-1]
-        is_special = (self.layout.numbers[checked] < 0) & (checked != self.unknown_id)
-        follows_special = np.append(True, is_special)[:-1]
+        return self.decode_documents(Ragged(checked, np.array([0, len(checked)])))[0]
+
+    def decode_documents(self, ids: Ragged) -> list[bytes]:
+        """The ids must be valid."""
+        data, continues_word, ends_word = self.spell(ids.values)
+        text, bounds = data.values, data.bounds[ids.bounds]
+        is_first = np.zeros(len(data) + 1, np.bool)
+        is_first[ids.bounds] = True
+        is_special = (self.layout.numbers[ids.values] < 0) & (ids.values != self.unknown_id)
+        starts_stretch = is_first[:-1] | np.append(True, is_special)[:-1]
         if self.pipeline.spaces == "prefixed":
-            first_bytes = starts[follows_special & ~is_special]
-            return np.delete(data.values, first_bytes[data.values[first_bytes] == 32]).tobytes()
-        if self.pipeline.spaces == "dropped":
-            starts_word = (
-                self._starts_word(continues_word, ends_word) | is_special | follows_special
-            )
-            return np.insert(data.values, starts[1:][starts_word[1:]], 32).tobytes()
-        return data.values.tobytes()
+            spaces = data.bounds[:-1][starts_stretch & ~is_special]
+            spaces = spaces[text[spaces] == 32]
+            text, bounds = np.delete(text, spaces), bounds - spaces.searchsorted(bounds)
+        elif self.pipeline.spaces == "dropped":
+            starts_word = self._starts_word(continues_word, ends_word) | is_special | starts_stretch
+            is_spaced = starts_word & ~is_first[:-1]
+            text = np.insert(text, data.bounds[:-1][is_spaced], 32)
+            bounds = bounds + bounds_of(is_spaced)[ids.bounds]
+        joined = text.tobytes()
+        return [joined[start:end] for start, end in pairwise(bounds.tolist())]
 
     def token_bytes(self, ids: Iterable[int]) -> Ragged:
         return self.spell(self._checked(ids)).data
@@ -289,7 +315,7 @@ class Tokenizer(ABC):
 
     def _steps_of(self, numbers: Int32s) -> Int32s:
         """The merges that made these tokens."""
-        return numbers - self.alphabet.size
+        return numbers - self.first_learned
 
     def _pieces(self, numbers: Int32s) -> list[str]:
         return self.alphabet.pieces(self.symbols_of(numbers))
@@ -324,11 +350,12 @@ class Tokenizer(ABC):
         ]
 
     def _encoding(self, words: TextWords, tokens: Ragged, spans: Int32s) -> Encoding:
-        def find_offsets() -> Int64s:
-            bounds = bounds_of(self.alphabet.widths(words.words))[bounds_of(spans)]
-            return words.offsets(Ragged(np.diff(bounds).astype(np.int32), tokens.bounds))
+        ids = self._ids_by_word(words, tokens).values
+        return Encoding(ids, self.pieces, lambda: self._offsets(words, tokens, spans))
 
-        return Encoding(self._ids_by_word(words, tokens).values, self.pieces, find_offsets)
+    def _offsets(self, words: TextWords, tokens: Ragged, spans: Int32s) -> Int64s:
+        bounds = bounds_of(self.alphabet.widths(words.words))[bounds_of(spans)]
+        return words.offsets(Ragged(np.diff(bounds).astype(np.int32), tokens.bounds))
 
     def _ids_by_word(self, words: TextWords, tokens: Ragged) -> Ragged:
         id_of = self.special_ids if words.special_tokens else {}

@@ -1,12 +1,13 @@
 """An experiment as the command that trains it, and the way that command names corpora."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus
 from workbench.project.experiments import Experiment
+from workbench.project.parallel_sets import sets_among
 from workbench.project.plans import rerun
 from workbench.project.project import Project
 from workbench.text.blocks import check_weight
@@ -14,16 +15,25 @@ from workbench.text.splits import NAMED_PATTERNS, SPLITS
 from workbench.training.settings import Settings
 
 
-def weighted_corpus(project: Project, text: str) -> Corpus:
-    """From NAME or NAME:WEIGHT. A name may hold colons itself."""
+def weighted_corpora(project: Project, texts: Sequence[str]) -> list[Corpus]:
+    """Each is NAME or NAME:WEIGHT. A parallel set stands for those of its corpora not named too."""
+    corpora = project.corpora()
+    named = sets_among(corpora) | {corpus.name: [corpus] for corpus in corpora}
+    chosen = []
+    for name, weight in (_name_and_weight(text, named) for text in texts):
+        members = named.get(name) or [project.corpus(name)]
+        chosen.append([replace(corpus, weight=weight) for corpus in members])
+    singly = [members[0] for members in chosen if len(members) == 1]
+    return [it for members in chosen for it in members if len(members) == 1 or it not in singly]
+
+
+def _name_and_weight(text: str, known: Collection[str]) -> tuple[str, int]:
+    """A name may hold colons itself."""
     name, _, weight = text.rpartition(":")
-    known = {corpus.name for corpus in project.corpora()}
     is_number = weight.strip().isdecimal() and len(weight) < 100
     if name in known and (is_number or text not in known):
-        return replace(
-            project.corpus(name), weight=check_weight(int(weight) if is_number else weight)
-        )
-    return project.corpus(name if is_number and name and text not in known else text)
+        return name, check_weight(int(weight) if is_number else weight)
+    return name if is_number and name and text not in known else text, 1
 
 
 def command_for(project: Project, experiment: Experiment, tokenizer: Tokenizer) -> str:
@@ -31,8 +41,8 @@ def command_for(project: Project, experiment: Experiment, tokenizer: Tokenizer) 
     plan = rerun(experiment, tokenizer)
     words = ["workbench", "train", "--project", str(project.path)]
     is_cut = tokenizer.record and tokenizer.record.trained_to == plan.settings.vocab_size
-    # Options cannot spell a seed vocabulary, or a size that was taken from a larger run.
-    if plan.settings.seed_vocabulary or is_cut:
+    # Options cannot spell a seed or a base, each corpus's language, or a size of a larger run.
+    if plan.settings.seed_vocabulary or plan.base or plan.development or is_cut:
         return shlex.join([*words, "--rerun", experiment.name])
     for corpus in plan.corpora:
         is_bare = corpus.weight == 1 and ":" not in corpus.name

@@ -21,6 +21,9 @@ class Source:
     sha256: str = field(repr=False)
     weight: int = field(default=1, compare=False, kw_only=True)
     """How many times it counts in training. The project lists each corpus with 1."""
+    language: str | None = field(default=None, compare=False, kw_only=True, repr=False)
+    is_development: bool = field(default=False, compare=False, kw_only=True, repr=False)
+    """Whether a parity-aware run judged the languages by it, and did not train on it."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Corpus(Source):
     origin: str = field(repr=False, compare=False)
     note: str = field(repr=False, compare=False)
     id: int = field(repr=False)
+    parallel_set: str | None = field(default=None, compare=False, kw_only=True, repr=False)
 
 
 class StoredBlocks(Sequence[bytes]):
@@ -71,7 +75,16 @@ def list_corpora(connection: sa.Connection) -> list[Corpus]:
     table = schema.corpora
     rows = connection.execute(table.select().where(table.c.name.is_not(None)).order_by(table.c.id))
     return [
-        Corpus(row.name, row.sha256, *_totals(row.totals), row.origin, row.note, row.id)
+        Corpus(
+            row.name,
+            row.sha256,
+            *_totals(row.totals),
+            row.origin,
+            row.note,
+            row.id,
+            language=row.language,
+            parallel_set=row.parallel_set,
+        )
         for row in rows
     ]
 

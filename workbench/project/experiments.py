@@ -29,14 +29,22 @@ class Experiment:
     program_version: str = field(repr=False)
     note: str = field(repr=False, compare=False)
     sources: tuple[Source, ...] = field(repr=False, compare=False)
-    """What it was trained on. Those that the project still has are of the class `Corpus`."""
+    """What it was made from. Those that the project still has are of the class `Corpus`."""
     id: int = field(repr=False)
 
     @property
     def corpora(self) -> tuple[Corpus, ...]:
-        """All its sources, or none if any has been deleted."""
-        present = tuple(source for source in self.sources if isinstance(source, Corpus))
-        return present if len(present) == len(self.sources) else ()
+        """What it was trained on, or nothing if any of that has been deleted."""
+        return _present([source for source in self.sources if not source.is_development])
+
+    @property
+    def development(self) -> tuple[Corpus, ...]:
+        return _present([source for source in self.sources if source.is_development])
+
+
+def _present(sources: Sequence[Source]) -> tuple[Corpus, ...]:
+    present = tuple(source for source in sources if isinstance(source, Corpus))
+    return present if len(present) == len(sources) else ()
 
 
 def list_experiments(connection: sa.Connection, only: int | None = None) -> list[Experiment]:
@@ -49,7 +57,14 @@ def list_experiments(connection: sa.Connection, only: int | None = None) -> list
         # The same text, imported again, stands in for a corpus that was deleted.
         corpus = with_id.get(link.corpus_id) or with_hash.get(link.sha256)
         source = corpus or Source(link.name, link.sha256)
-        sources[link.experiment_id].append(replace(source, weight=link.weight))
+        sources[link.experiment_id].append(
+            replace(
+                source,
+                weight=link.weight,
+                language=link.language,
+                is_development=link.is_development,
+            )
+        )
     listed = (table.c[each.name] for each in fields(Experiment) if each.name in table.c)
     query = sa.select(*listed).order_by(table.c.id)
     rows = connection.execute(query if only is None else query.filter_by(id=only))
@@ -140,6 +155,8 @@ def _insert(
             name=source.name,
             sha256=source.sha256,
             weight=source.weight,
+            language=source.language,
+            is_development=source.is_development,
         )
         connection.execute(link)
     return list_experiments(connection, only=experiment_id)[0]

@@ -28,7 +28,7 @@ from workbench.training.settings import Settings
 from workbench.training.trainer import train
 from workbench.wording import as_size, listed
 
-_AFFORDABLE = Sampling(4 * 10**6)
+AFFORDABLE = Sampling(4 * 10**6)
 
 
 @contextmanager
@@ -82,7 +82,7 @@ def add_sample(
         name_is_given=name is not None,
         origin=lambda: sampling.describe(f"“{corpus.name}”"),
     )
-    return replace(sample, weight=corpus.weight)
+    return replace(sample, weight=corpus.weight, language=corpus.language)
 
 
 def duplicate_corpus(project: Project, corpus: Corpus) -> Job[Corpus]:
@@ -149,9 +149,9 @@ def word_table(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]
 def affordable_text(project: Project, corpora: Sequence[Corpus]) -> tuple[Iterator[Block], str]:
     """For a view to encode with a library, which takes a second for each megabyte; and its name."""
     blocks, name = read_blocks(project.database, corpora), listed([c.name for c in corpora], most=2)
-    if sum(corpus.bytes for corpus in corpora) <= _AFFORDABLE.size:
+    if sum(corpus.bytes for corpus in corpora) <= AFFORDABLE.size:
         return blocks, name
-    return _AFFORDABLE.draw(blocks), f"{as_size(_AFFORDABLE.size)} of {name}"
+    return AFFORDABLE.draw(blocks), f"{as_size(AFFORDABLE.size)} of {name}"
 
 
 def import_and_train(
@@ -184,10 +184,15 @@ def saving(tokenizer: Tokenizer) -> Iterator[None]:
 
 
 def default_name(algorithm: str, corpora: Sequence[Source]) -> str:
-    if not corpora:
-        return algorithm
-    more = f" + {len(corpora) - 1}" if len(corpora) > 1 else ""
-    return f"{corpora[0].name}{more}, {algorithm}"
+    return f"{mix_name(corpora)}, {algorithm}" if corpora else algorithm
+
+
+def mix_name(corpora: Sequence[Source]) -> str:
+    first, *others = corpora
+    sets = {each.parallel_set if isinstance(each, Corpus) else None for each in corpora}
+    if others and len(sets) == 1 and (name := sets.pop()):
+        return name
+    return f"{first.name} + {len(others)}" if others else first.name
 
 
 def sample_of(project: Project, corpora: Sequence[Corpus]) -> Job[list[str]]:

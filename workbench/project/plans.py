@@ -1,18 +1,28 @@
 """Runs that are yet to be made: single ones, sweeps and reruns."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from workbench.analysis.extension_report import Check, with_report
+from workbench.corpus.by_language import unknown_language
+from workbench.corpus.languages import find_language
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job
 from workbench.models.tokenizer import Tokenizer
-from workbench.project.corpora import Corpus
+from workbench.project.corpora import Corpus, read_blocks
+from workbench.project.database import Database
 from workbench.project.experiments import Experiment
-from workbench.project.operations import default_name
+from workbench.project.operations import default_name, mix_name
+from workbench.project.parallel_sets import read_set
+from workbench.text.blocks import Block
 from workbench.text.counting import WordTable
 from workbench.training.choices import ALGORITHMS
+from workbench.training.extending import Extension
 from workbench.training.measuring import with_figures
+from workbench.training.parity import Languages, require_several
 from workbench.training.settings import Settings
+from workbench.training.trainer import Trainer, prepare
 from workbench.wording import listed
 
 
@@ -25,26 +35,74 @@ class Plan:
     """Those to keep as experiments, in ascending order, if not just the one that is reached."""
     repeats: Tokenizer | None = None
     """What a rerun is to be compared with."""
+    development: tuple[Corpus, ...] = ()
+    """Makes the run parity-aware. Each of `corpora` then names one of its languages."""
+    base: Extension | None = None
+    check_on: tuple[Corpus, ...] = ()
+    """For an extension to report what it changed."""
 
     @property
     def title(self) -> str:
-        return self.name or default_name(self.settings.algorithm, self.corpora)
+        if self.name:
+            return self.name
+        if self.base:
+            return f"{self.base.name} + {mix_name(self.corpora)}"
+        return default_name("parity" if self.development else self.settings.algorithm, self.corpora)
 
-    def results(self, trained: Tokenizer, table: WordTable) -> Job[dict[str, Tokenizer]]:
+    @property
+    def sources(self) -> tuple[Corpus, ...]:
+        return (*self.corpora, *(replace(it, is_development=True) for it in self.development))
+
+    def prepare(self, database: Database, threads: int | None = None) -> Job[Trainer]:
+        corpus: Iterable[Block] | Languages = read_blocks(database, self.corpora)
+        if self.development:
+            by_language = defaultdict(list)
+            for each in self.corpora:
+                by_language[str(each.language)].append(each)
+            corpus = Languages(
+                {language: read_blocks(database, its) for language, its in by_language.items()},
+                (yield from read_set(database, self.development)),
+            )
+        return (yield from prepare(corpus, self.settings, base=self.base, threads=threads))
+
+    def results(
+        self, database: Database, trained: Tokenizer, table: WordTable
+    ) -> Job[dict[str, Tokenizer]]:
         """What to keep, by name. A size that the history lacks gives the nearest that it has."""
-        results = {}
+        results, check = {}, None
+        if self.check_on:
+            check = Check(mix_name(self.check_on), read_blocks(database, self.check_on))
         for wanted in self.sizes or [trained.vocab_size]:
             reach = trained.max_size if self.repeats else trained.vocab_size
             size = max(trained.min_size, min(wanted, reach))
             name = f"{self.title} at {size:,}" if self.sizes and not self.name else self.title
-            results[name] = yield from with_figures(trained.at_size(size), table)
+            measured = yield from with_figures(trained.at_size(size), table)
+            results[name] = yield from with_report(measured, check)
         return results
 
     def verdict(self, result: Tokenizer) -> str:
         if self.repeats is None or (result.record and result.record.was_stopped):
-            return ""
+            return result.origin
         ours, theirs = (each.pieces(range(each.vocab_size)) for each in (result, self.repeats))
         return "The vocabulary is " + ("the same." if ours == theirs else "not the same.")
+
+
+def parity_plan(
+    corpora: Sequence[Corpus],
+    development: Sequence[Corpus],
+    settings: Settings,
+    base: Extension | None = None,
+) -> Plan:
+    """A corpus that has no language is taken to be in the one that it is named after."""
+    known = {str(each.language): each for each in development}
+    named = []
+    for corpus in corpora:
+        if (language := find_language(corpus.language or corpus.name, known)) is None:
+            raise unknown_language(f"“{corpus.name}”", mix_name(development), known)
+        named.append(replace(corpus, language=language))
+    used = tuple(known[it] for it in dict.fromkeys(str(corpus.language) for corpus in named))
+    require_several(len(used))
+    return Plan(tuple(named), settings.parity_aware(), development=used, base=base)
 
 
 def sweep(
@@ -68,8 +126,7 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
         raise WorkbenchError(
             f"“{experiment.name}” was not trained in this project, so it cannot be run again."
         )
-    if not experiment.corpora:
-        gone = [f"“{each.name}”" for each in experiment.sources if not isinstance(each, Corpus)]
+    if gone := [f"“{each.name}”" for each in experiment.sources if not isinstance(each, Corpus)]:
         raise WorkbenchError(
             f"“{experiment.name}” was trained on {listed(gone)}, which the project no longer has. "
             "Import the same text again, and it can be rerun."
@@ -79,5 +136,23 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
         target = size if record.was_stopped else settings.vocab_size
     else:
         target = record.trained_to or settings.vocab_size
-    name = f"{experiment.name}, rerun"
-    return Plan(experiment.corpora, replace(settings, vocab_size=target), name, (size,), tokenizer)
+    base = None
+    if settings.extends is not None:
+        base = Extension.of(tokenizer.at_size(tokenizer.min_size), settings.extends)
+    return Plan(
+        experiment.corpora,
+        replace(settings, vocab_size=target),
+        f"{experiment.name}, rerun",
+        sizes=(size,),
+        repeats=tokenizer,
+        development=experiment.development,
+        base=base,
+    )
+
+
+def on_all_text(experiment: Experiment, sized: Tokenizer) -> Plan:
+    """The same run to this size, with nothing held out."""
+    plan = rerun(experiment, sized)
+    settings = replace(plan.settings, vocab_size=sized.vocab_size, held_out=0.0)
+    name = f"{experiment.name}, all text"
+    return replace(plan, settings=settings, name=name, sizes=(), repeats=None)

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 APPLICATION_ID = int.from_bytes(b"TokW")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # Named constraints can be altered by later migrations.
 metadata = sa.MetaData(
@@ -25,6 +25,9 @@ corpora = sa.Table(
     sa.Column("totals", sa.JSON),
     sa.Column("origin", sa.Text, nullable=False, server_default=""),
     sa.Column("note", sa.Text, nullable=False, server_default=""),
+    # Corpora of one parallel set are the same lines in their languages.
+    sa.Column("language", sa.Text),
+    sa.Column("parallel_set", sa.Text),
     sqlite_autoincrement=True,
 )
 
@@ -74,4 +77,18 @@ experiment_corpora = sa.Table(
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("sha256", sa.Text, nullable=False),
     sa.Column("weight", sa.Integer, nullable=False),
+    # These two are for parity-aware runs.
+    sa.Column("language", sa.Text),
+    sa.Column("is_development", sa.Boolean, nullable=False, server_default="0"),
+)
+
+measurements = sa.Table(
+    "measurements",
+    metadata,
+    sa.Column(
+        "experiment_id", sa.ForeignKey("experiments.id", ondelete="CASCADE"), primary_key=True
+    ),
+    # What was measured, and a hash of the text.
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("figures", sa.JSON, nullable=False),
 )

@@ -71,6 +71,22 @@ def batches(blocks: Iterable[Block], pipeline: Pipeline, held_out: float) -> Ite
         waiting = bytearray(data[cut:])
 
 
+def held_out_only(blocks: Iterable[Block], share: float) -> Iterator[Block]:
+    """The documents that training holds out."""
+    start, side = b"", None
+    for data, fraction, weight in blocks:
+        batch = Batch(start + data, share, side, fraction)
+        text, sides = np.frombuffer(batch.data, np.uint8), batch.sides()
+        lengths = np.diff(np.flatnonzero(text == _END_BYTE), prepend=-1, append=len(text) - 1)
+        # The last document waits for the next block, until enough is there to decide its side.
+        is_decided = lengths[-1] >= HASHED_BYTES or (side is not None and len(sides) == 1)
+        end = len(text) if is_decided else len(text) - lengths[-1]
+        start, side = batch.data[end:], int(sides[-1]) if is_decided else None
+        yield Block(
+            text[:end][np.repeat(sides, lengths)[:end] == HELD_OUT].tobytes(), fraction, weight
+        )
+
+
 def counted_lines(blocks: Iterable[Block]) -> Iterator[Batch]:
     """Yield batches of the words of "word count" lines, each weighted by its count."""
     rest = b""

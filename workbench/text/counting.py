@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import pairwise
 from queue import SimpleQueue
 
@@ -17,7 +17,7 @@ from workbench.text import scanner
 from workbench.text.batches import Batch, batches, counted_lines
 from workbench.text.blocks import MARKERS, SPECIAL_TOKEN, Block
 from workbench.text.pipeline import Pipeline
-from workbench.text.ragged import Ragged
+from workbench.text.ragged import Ragged, concatenate
 from workbench.text.totals import TextTotals
 from workbench.text.word_set import WordSet
 
@@ -50,6 +50,19 @@ class WordTable:
         for start, stop in pairwise(np.union1d(starts, [len(self.words)]).tolist()):
             words = self.words.rows(start, stop)
             yield words.compact(), self.counts[start:stop], int(words.bounds[-1]) / size
+
+
+def joined(tables: Sequence[WordTable]) -> WordTable:
+    """One after the other, so that a word may have several rows."""
+    totals = np.sum([[astuple(side) for side in table.totals] for table in tables], axis=0)
+    training, held_out = (TextTotals(*side) for side in totals.tolist())
+    return WordTable(
+        words=concatenate([table.words for table in tables]),
+        counts=np.concatenate([table.counts for table in tables]),
+        special_tokens=np.sum([table.special_tokens for table in tables], axis=0),
+        totals=(training, held_out),
+        special_counts=sum((Counter(table.special_counts) for table in tables), Counter()),
+    )
 
 
 def count_words(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.kernels import Bytes, Int64s, inner_kernel, kernel
 from workbench.text import unicode
-from workbench.text.blocks import DOCUMENT_END, DROPPED
+from workbench.text.blocks import DOCUMENT_END, DROPPED, to_marked_text
 from workbench.text.ragged import Ragged
 from workbench.text.splits import ANY_CASE, NO_CONTRACTIONS, ONE_CASE, Rules
 
@@ -76,6 +76,13 @@ def drop_whitespace(data: bytes) -> bytes:
     text = padded(data)
     _drop_whitespace(text, _classes())
     return text[: len(data)].tobytes()
+
+
+def separates_words(codes: NDArray[np.uint32]) -> NDArray[np.bool]:
+    """For each code point of a marked text: whether it is whitespace or a document's end."""
+    is_space = np.not_equal(_classes()[codes] & SPACE, 0)
+    is_space[codes == ord(to_marked_text(DOCUMENT_END))] = True
+    return np.asarray(is_space)
 
 
 def totals(data: bytes, sides: Bytes, weights: Int64s, *, starts_inside_word: bool) -> Int64s:

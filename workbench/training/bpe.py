@@ -5,6 +5,7 @@ import numpy as np
 from workbench.jobs import Job
 from workbench.models.alphabets import Alphabet, ByteAlphabet
 from workbench.models.bpe import Bpe
+from workbench.models.record import TrainingRecord
 from workbench.training.characters import choose_alphabet
 from workbench.training.merging import MergeTrainer
 
@@ -19,6 +20,9 @@ class BpeTrainer(MergeTrainer):
             unknown=np.broadcast_to(self._merging.unknown, (len(merges) + 1, 2)),
             steps=self._steps() | {"in_held_out": merges["in_held_out"]},
         )
+        return self._model(record)
+
+    def _model(self, record: TrainingRecord) -> Bpe:
         return Bpe(self.basis, record, pairs=self._engine.pairs)
 
     def _advance(self, steps: int | None) -> Job[None]:

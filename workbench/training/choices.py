@@ -28,6 +28,10 @@ class Algorithm:
     """Whether each smaller size of its history is what a run to that size would give."""
 
     @property
+    def takes_remedies(self) -> bool:
+        return self.family == "bpe"
+
+    @property
     def model_class(self) -> Any:
         return resolve_name(f"workbench.models.{self.model}")
 

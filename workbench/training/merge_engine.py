@@ -1,11 +1,12 @@
 """Learning merges: the adjacent pair with the best score, again and again."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.jobs import Job, Progress
-from workbench.kernels import Int64s, Records, table_size
+from workbench.kernels import Int32s, Int64s, Records, table_size
 from workbench.text.ragged import Ragged
 from workbench.training import merge_kernels as kernels
 
@@ -17,6 +18,19 @@ _CELLS_PER_STEP = 1 << 16
 _SLOTS_PER_STEP = 1 << 19
 _PLACES_PER_STEP = 1 << 18
 _PREPARING = "Counting pairs"
+
+
+class Balance(NamedTuple):
+    """Groups of words that take turns: the one whose tokens cost most chooses the next merge."""
+
+    groups: Int32s
+    costs: Int64s
+    """By word: its group, and what each of its tokens costs that group."""
+    after: int
+    """So many merges are first chosen by all the words together."""
+
+
+_NO_BALANCE = Balance(np.zeros(0, np.int32), np.zeros(0, np.int64), 0)
 
 
 class MergeEngine:
@@ -39,6 +53,7 @@ class MergeEngine:
         min_frequency: int = 1,
         largest: int | None = None,
         ties_by_place: bool = False,
+        balance: Balance | None = None,
     ) -> None:
         """`words` come in parts, in order of first occurrence; a negative symbol never merges.
 
@@ -48,6 +63,9 @@ class MergeEngine:
         self._words: Iterable[Ragged] | None = words
         self._lowest_floor = max(min_frequency, 1)
         self.ran_out = False
+        self._parting = balance.after if balance else most_merges
+        """The merge from which the groups choose apart."""
+        balance = balance or _NO_BALANCE
         cell_count = most_symbols + len(weights) + 1
         symbols = np.zeros(len(symbol_sizes) + most_merges, kernels.SYMBOL)
         symbols["size"][: len(symbol_sizes)] = symbol_sizes
@@ -55,6 +73,10 @@ class MergeEngine:
         self._state = kernels.State(
             cells=np.empty(cell_count, kernels.CELL),
             weights=weights,
+            word_groups=balance.groups,
+            word_costs=balance.costs,
+            costs=np.zeros(balance.groups.max(initial=0) + 1, np.int64),
+            groups=np.zeros(1, kernels.GROUP),
             lengths=np.ones(len(symbols), np.int64),
             symbols=symbols,
             pairs=np.zeros(0, kernels.PAIR),
@@ -94,6 +116,11 @@ class MergeEngine:
         return np.column_stack([winners["left"], winners["right"]])
 
     @property
+    def choosers(self) -> Int64s:
+        """The group that chose each merge, or -1 where all chose together."""
+        return np.where(np.arange(len(self)) < self._parting, -1, self.merges["group"])
+
+    @property
     def is_finished(self) -> bool:
         return self.ran_out or len(self) == len(self._state.merges)
 
@@ -103,14 +130,18 @@ class MergeEngine:
         goal = most if merges is None else min(len(self) + merges, most)
         if self._words is not None:
             yield from self._lay_out(self._words)
-            yield from self._index_pairs()
+            if self._parting or len(self._state.costs) == 1:
+                yield from self._index_pairs()
             self._words = None
         while len(self) < goal and not self.ran_out:
-            outcome = kernels.merge_until(self._state, goal, _PLACES_PER_STEP)
+            if len(self) == self._parting and len(self._state.groups) < len(self._state.costs):
+                yield from self._part_groups()
+            stop = min(goal, self._parting) if len(self) < self._parting else goal
+            outcome = kernels.merge_until(self._state, stop, _PLACES_PER_STEP)
             if outcome == kernels.NEEDS_ROOM:
-                rows = self._pairs(least_count=self._state.floor)
-                self._rehash(rows, table_size(3 * (len(rows) + self._used("wanted")) // 2))
-                yield from self._fill_heap(Progress("Merging", len(self) / most))
+                rows, wanted = self._live_pairs(), int(self._state.groups["wanted"].sum())
+                self._rehash(rows, table_size(3 * (len(rows) + wanted) // 2))
+                yield from self._fill_heap(rows, Progress("Merging", len(self) / most))
             elif outcome == kernels.NO_PAIR_LEFT and self._state.floor > self._lowest_floor:
                 self._set_floor(self._state.floor // 16)
                 yield from self._index_pairs()
@@ -124,6 +155,8 @@ class MergeEngine:
         word, cell = 0, 1
         for part in parts:
             kernels.lay_out(state, part.values, part.bounds, word, cell)
+            if len(costs := state.word_costs[word : word + len(part)]):
+                np.add.at(state.costs, state.word_groups[word:][: len(part)], costs * part.lengths)
             word, cell = word + len(part), cell + len(part.values) + len(part)
             yield Progress(_PREPARING, 0)
         state.used["tokens"] = state.symbols["count"].sum()
@@ -132,6 +165,11 @@ class MergeEngine:
             # In natural text the last merge is several times as frequent as this.
             self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
 
+    def _part_groups(self) -> Job[None]:
+        self._state = self._state._replace(groups=np.zeros(len(self._state.costs), kernels.GROUP))
+        self._set_floor(0)
+        yield from self._index_pairs()
+
     def _set_floor(self, floor: int) -> None:
         self._state = self._state._replace(floor=max(floor, self._lowest_floor))
 
@@ -139,14 +177,14 @@ class MergeEngine:
         self._rehash(np.zeros(0, kernels.PAIR), 0)
         yield from self._visit_pairs(placing=False)
 
-        rows, sizes = self._pairs(least_count=self._state.floor), self._state.symbols["size"]
+        rows, sizes = self._live_pairs(), self._state.symbols["size"]
         left, right = kernels.symbols_of(rows["key"])
         rows = rows[sizes[left] + sizes[right] <= self._state.largest]
         self._state.used["places"] = rows["stop"].sum()
         rows["start"] = rows["stop"] = np.cumsum(rows["stop"]) - rows["stop"]
         self._rehash(rows, table_size(2 * len(rows)))
         yield from self._visit_pairs(placing=True)
-        yield from self._fill_heap(Progress(_PREPARING, 1))
+        yield from self._fill_heap(rows, Progress(_PREPARING, 1))
 
     def _visit_pairs(self, *, placing: bool) -> Job[None]:
         at, end = 0, len(self._state.cells)
@@ -154,7 +192,8 @@ class MergeEngine:
             stop = min(at + _CELLS_PER_STEP, end)
             most_pairs = self._used("pairs") + stop - at
             if not placing and 4 * most_pairs >= 3 * len(self._state.pairs):
-                self._rehash(self._pairs(least_count=0), table_size(most_pairs))
+                pairs = self._state.pairs
+                self._rehash(np.compress(pairs["key"] != 0, pairs), table_size(most_pairs))
             at = kernels.index_pairs(self._state, at, stop, placing)
             yield Progress(_PREPARING, (placing + at / end) / 2)
 
@@ -163,11 +202,15 @@ class MergeEngine:
         kernels.insert_pairs(rows, self._state.pairs)
         self._state.used["pairs"] = len(rows)
 
-    def _fill_heap(self, progress: Progress) -> Job[None]:
-        slots = len(self._state.pairs)
-        heap, links = np.empty(2 * slots, kernels.ENTRY), np.empty(slots, kernels.LINK)
+    def _fill_heap(self, rows: Records, progress: Progress) -> Job[None]:
+        slots, groups = len(self._state.pairs), self._state.groups
+        pairs = np.bincount(kernels.groups_of(rows["key"]), minlength=len(groups))
+        room = 2 * (pairs + groups["wanted"] + slots // len(groups) + 1)
+        groups["stop"], groups["entries"], groups["is_spent"] = np.cumsum(room), 0, False
+        groups["start"] = groups["stop"] - room
+        heap, links = np.empty(room.sum(), kernels.ENTRY), np.empty(slots, kernels.LINK)
         state = self._state = self._state._replace(heap=heap, links=links)
-        state.used["heap"] = state.used["links"] = 0
+        state.used["links"] = 0
         symbols = state.symbols[: len(state.symbols) - len(state.merges) + len(self)]
         symbols["least"] = symbols["count"] - (symbols["count"] >> kernels.SLACK_BITS)
         symbols["link"] = -1
@@ -175,9 +218,11 @@ class MergeEngine:
             kernels.track_pairs(state, start, start + _SLOTS_PER_STEP)
             yield progress
 
-    def _pairs(self, least_count: int) -> Records:
+    def _live_pairs(self) -> Records:
         pairs = self._state.pairs
-        return np.compress((pairs["key"] != 0) & (pairs["count"] >= least_count), pairs)
+        if len(self._state.groups) > 1:
+            return np.compress(pairs["stop"] > pairs["start"], pairs)
+        return np.compress(pairs["count"] >= self._state.floor, pairs)
 
     def _used(self, what: str) -> int:
         return int(self._state.used[0][what])

@@ -3,6 +3,9 @@
 All distinct words lie in one array of cells, with a gap before and after each. A token's symbol
 stands at both ends of its span, so either neighbour is one step away. Each pair owns a run of the
 places where it arose. Places go stale as other merges take their tokens, and are checked on use.
+
+Words may be in groups, such as languages. Then each group has its own pairs and its own heap: the
+costliest group chooses a merge, and all of them apply it.
 """
 
 import math
@@ -25,20 +28,24 @@ SYMBOL = np.dtype([(name, "i8") for name in ("size", "count", "least", "link")],
 LINK = np.dtype([("key", "i8"), ("next", "i8")], align=True)
 ENTRY = np.dtype([("negated", "f8"), ("place", "i8"), ("key", "i8")], align=True)
 """Of the heap, whose least entry is the best: a negated score, and then what breaks ties."""
-NEIGHBOUR = np.dtype([(name, "i8") for name in ("weight", "places", "next")], align=True)
+NEIGHBOUR = np.dtype([(name, "i8") for name in ("weight", "places", "next", "slot")], align=True)
 """What one merge found on one side of itself; row `2 * symbol + side`."""
 SIGHTING = np.dtype([("neighbour", np.int32), ("place", np.int32)], align=True)
 CONTENDER = np.dtype(
     [("left", "i4"), ("right", "i4"), ("count", "i8"), ("score", "f8")], align=True
 )
 MERGE = np.dtype(
-    [(name, "i8") for name in ("in_training", "in_held_out", "left_count", "right_count")],
+    [(name, "i8") for name in ("in_training", "in_held_out", "left_count", "right_count", "group")],
     align=True,
 )
-"""How many tokens a merge saved, and how often its two symbols occurred before it."""
-USED = np.dtype(
-    [(name, "i8") for name in ("pairs", "places", "heap", "links", "merges", "tokens", "wanted")],
+"""How many tokens a merge saved, how often its two symbols occurred before it, and who chose it."""
+GROUP = np.dtype(
+    [(name, "i8") for name in ("start", "stop", "entries", "wanted", "slot", "is_spent")],
     align=True,
+)
+"""It has so many entries in `heap[start:stop]`. The next merge is at `slot`, and wants room."""
+USED = np.dtype(
+    [(name, "i8") for name in ("pairs", "places", "links", "merges", "tokens")], align=True
 )
 
 SLACK_BITS = 7
@@ -47,7 +54,8 @@ GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT = range(3)
 
 _LEFT, _RIGHT = range(2)
 _KEY_TAG = 1 << 62
-_SYMBOL_MASK = (1 << 30) - 1
+_SYMBOL_MASK = (1 << 24) - 1
+_GROUP_MASK = (1 << 12) - 1
 
 Entry = tuple[float, int, int]
 
@@ -56,6 +64,12 @@ class State(NamedTuple):
     cells: Records
     weights: Int64s
     """Each word's count in the training text and in the held-out text."""
+    word_groups: Int32s
+    word_costs: Int64s
+    """Each word's group, and what each of its tokens costs that group. Empty without groups."""
+    costs: Int64s
+    groups: Records
+    """Only one while the groups choose together."""
     lengths: Int64s
     """Each symbol's span, in cells."""
     symbols: Records
@@ -74,7 +88,7 @@ class State(NamedTuple):
     leaders: Records
     """The last four are scratch space for one merge."""
     floor: int
-    """Rarer pairs are not tracked."""
+    """Rarer pairs cannot win, and are forgotten unless another group may choose them."""
     largest: int
     score: int
     ties_by_place: bool
@@ -94,15 +108,15 @@ def lay_out(state: State, symbols: Int32s, bounds: Int64s, first_word: int, star
 
 
 @inner_kernel
-def _key(left: int, right: int) -> int:
+def _key(left: int, right: int, group: int) -> int:
     """Keys sort by left symbol, then by right."""
-    return _KEY_TAG | left << 32 | right
+    return _KEY_TAG | left << 36 | right << 12 | group
 
 
 @inner_kernel
 def _slot(pairs: Records, key: int) -> int:
     """Where the pair is, or the free slot where it belongs."""
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & (len(pairs) - 1)
+    slot = (key * 0x2545F4914F6CDD1D >> 36) & (len(pairs) - 1)
     while pairs[slot]["key"] != key and pairs[slot]["key"] != 0:
         slot = (slot + 1) & (len(pairs) - 1)
     return slot
@@ -126,7 +140,8 @@ def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
         left = cells[at]["symbol"]
         after = at + (1 if left == GAP else state.lengths[left])
         if left != GAP and cells[after]["symbol"] != GAP:
-            key = _key(left, cells[after]["symbol"])
+            group = state.word_groups[cells[at]["word"]] if len(state.groups) > 1 else 0
+            key = _key(left, cells[after]["symbol"], group)
             pair = pairs[_slot(pairs, key)]
             if not placing:
                 state.used[0]["pairs"] += pair["key"] == 0
@@ -141,12 +156,16 @@ def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
 
 
 def symbols_of(keys: Int64s) -> tuple[Int64s, Int64s]:
-    return keys >> 32 & _SYMBOL_MASK, keys & _SYMBOL_MASK
+    return keys >> 36 & _SYMBOL_MASK, keys >> 12 & _SYMBOL_MASK
+
+
+def groups_of(keys: Int64s) -> Int64s:
+    return keys & _GROUP_MASK
 
 
 @inner_kernel
 def _symbols_of(key: int) -> tuple[int, int]:
-    return key >> 32 & _SYMBOL_MASK, key & _SYMBOL_MASK
+    return key >> 36 & _SYMBOL_MASK, key >> 12 & _SYMBOL_MASK
 
 
 @inner_kernel
@@ -160,9 +179,10 @@ def _put(entries: Records, at: int, entry: Entry) -> None:
 
 
 @inner_kernel
-def _push(heap: Records, used: np.void, entry: Entry) -> None:
-    at = used["heap"]
-    used["heap"] += 1
+def _push(state: State, entry: Entry) -> None:
+    group = state.groups[entry[2] & _GROUP_MASK]
+    heap, at = state.heap[group["start"] : group["stop"]], group["entries"]
+    group["entries"] += 1
     while at > 0 and entry < _entry(heap, (at - 1) // 2):
         _put(heap, at, _entry(heap, (at - 1) // 2))
         at = (at - 1) // 2
@@ -214,7 +234,7 @@ def _hopeful_entry(state: State, pair: np.void) -> Entry:
 @inner_kernel
 def _track(state: State, pair: np.void) -> None:
     used = state.used[0]
-    _push(state.heap, used, _hopeful_entry(state, pair))
+    _push(state, _hopeful_entry(state, pair))
     if state.score != FREQUENCY:
         for symbol in _symbols_of(pair["key"]):
             link = state.links[used["links"]]
@@ -227,7 +247,7 @@ def _track(state: State, pair: np.void) -> None:
 def track_pairs(state: State, start: int, stop: int) -> None:
     """Put the pairs in these slots on the heap."""
     for pair in state.pairs[start:stop]:
-        if pair["key"] != 0:
+        if pair["count"] >= state.floor:
             _track(state, pair)
 
 
@@ -244,29 +264,31 @@ def _raise_bounds(state: State, symbol: int) -> None:
         pair = state.pairs[_slot(state.pairs, state.links[this]["key"])]
         if pair["count"] >= state.floor:
             state.links[this]["next"], row["link"] = row["link"], this
-            _push(state.heap, state.used[0], _hopeful_entry(state, pair))
+            _push(state, _hopeful_entry(state, pair))
 
 
 @inner_kernel
-def _find_leaders(state: State) -> int:
-    """Put the best pairs into `leaders`, in order, and return how many there are.
+def _find_leaders(state: State, group: np.void) -> int:
+    """Put the group's best pairs into `leaders`, in order, and return how many there are.
 
     Entries are hopeful, so they are examined until none can beat the leaders. Those examined wait
     at the far end of the heap's array, and then go back.
     """
-    heap, used, leaders = state.heap, state.used[0], state.leaders
+    heap, leaders = state.heap[group["start"] : group["stop"]], state.leaders
     found = waiting = 0
-    while used["heap"] and (found < len(leaders) or _entry(heap, 0) < _entry(leaders, found - 1)):
+    while group["entries"] and (
+        found < len(leaders) or _entry(heap, 0) < _entry(leaders, found - 1)
+    ):
         top = _entry(heap, 0)
         pair = state.pairs[_slot(state.pairs, top[2])]
         is_current = pair["count"] >= state.floor and pair["bound"] == -top[0]
         if is_current:
             hopeful = _hopeful_entry(state, pair)
             if hopeful != top:
-                _replace_top(heap, used["heap"], hopeful)
+                _replace_top(heap, group["entries"], hopeful)
                 continue
-        used["heap"] -= 1
-        _replace_top(heap, used["heap"], _entry(heap, used["heap"]))
+        group["entries"] -= 1
+        _replace_top(heap, group["entries"], _entry(heap, group["entries"]))
         if not is_current or (waiting and top == _entry(heap, len(heap) - waiting)):
             continue
         waiting += 1
@@ -282,7 +304,7 @@ def _find_leaders(state: State) -> int:
         if at < found:
             _put(leaders, at, exact)
     for at in range(len(heap) - waiting, len(heap)):
-        _push(heap, used, _entry(heap, at))
+        _push(state, _entry(heap, at))
     return found
 
 
@@ -302,9 +324,12 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
         end = start + lengths[symbol]
         cells[start + lengths[left]]["symbol"] = GAP
         cells[start]["symbol"] = cells[end - 1]["symbol"] = symbol
-        weight = state.weights[cells[start]["word"], 0]
+        word = cells[start]["word"]
+        weight = state.weights[word, 0]
         merge["in_training"] += weight
-        merge["in_held_out"] += state.weights[cells[start]["word"], 1]
+        merge["in_held_out"] += state.weights[word, 1]
+        if len(state.word_costs):
+            state.costs[state.word_groups[word]] -= state.word_costs[word]
         for side in range(2):
             beside = cells[start - 1 if side == _LEFT else end]["symbol"]
             # An occurrence that follows directly will see this one on its left.
@@ -324,46 +349,41 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
 
 
 @inner_kernel
-def _merge(state: State, slot: int) -> None:
+def _merge(state: State, slot: int, symbol: int) -> None:
+    """In one group."""
     pairs, symbols, used = state.pairs, state.symbols, state.used[0]
-    left, right = _symbols_of(pairs[slot]["key"])
-    merge = state.merges[used["merges"]]
-    merge["left_count"], merge["right_count"] = symbols[left]["count"], symbols[right]["count"]
-    symbol = len(symbols) - len(state.merges) + used["merges"]
-    state.lengths[symbol] = state.lengths[left] + state.lengths[right]
+    (left, right), group = _symbols_of(pairs[slot]["key"]), pairs[slot]["key"] & _GROUP_MASK
     sighted, touched = _rewrite(state, slot, symbol)
-    used["merges"] += 1
-    made_count = merge["in_training"]
+
+    row = symbols[symbol]
+    made_count = state.merges[used["merges"]]["in_training"] - row["count"]
     used["tokens"] -= made_count
     symbols[left]["count"] -= made_count
     symbols[right]["count"] -= made_count
-    row = symbols[symbol]
-    row["size"] = symbols[left]["size"] + symbols[right]["size"]
-    row["count"], row["least"], row["link"] = (
-        made_count,
-        made_count - (made_count >> SLACK_BITS),
-        -1,
-    )
+    row["count"] += made_count
+    row["least"], row["link"] = row["count"] - (row["count"] >> SLACK_BITS), -1
 
     # Counts change once per distinct neighbour, however often it was seen.
     for index in state.touched[:touched]:
         neighbour, beside = state.neighbours[index], index // 2
         if index % 2 == _LEFT:
-            lost, made = _key(right if beside == symbol else beside, left), _key(beside, symbol)
+            lost = _key(right if beside == symbol else beside, left, group)
+            made = _key(beside, symbol, group)
         else:
-            lost, made = _key(right, beside), _key(symbol, beside)
+            lost, made = _key(right, beside, group), _key(symbol, beside, group)
         pair = pairs[_slot(pairs, lost)]
         if pair["key"] != 0:
             pair["count"] -= neighbour["weight"]
         neighbour["next"] = -1
-        size = symbols[beside]["size"] + row["size"]
-        if neighbour["weight"] >= state.floor and size <= state.largest:
-            pair = pairs[_slot(pairs, made)]
+        is_kept = neighbour["weight"] >= state.floor or len(state.groups) > 1
+        if is_kept and symbols[beside]["size"] + row["size"] <= state.largest:
+            neighbour["slot"] = _slot(pairs, made)
+            pair = pairs[neighbour["slot"]]
             pair["key"], pair["count"] = made, neighbour["weight"]
             neighbour["next"] = pair["start"] = used["places"]
             used["places"] = pair["stop"] = used["places"] + neighbour["places"]
             used["pairs"] += 1
-    pairs[slot]["count"] = 0
+    pairs[slot]["count"], pairs[slot]["stop"] = 0, pairs[slot]["start"]
 
     for sighting in state.sightings[:sighted]:
         neighbour = state.neighbours[sighting["neighbour"]]
@@ -375,34 +395,74 @@ def _merge(state: State, slot: int) -> None:
         _raise_bounds(state, left)
         _raise_bounds(state, right)
     for index in state.touched[:touched]:
-        neighbour, beside = state.neighbours[index], index // 2
-        if neighbour["next"] >= 0:
-            made = _key(beside, symbol) if index % 2 == _LEFT else _key(symbol, beside)
-            _track(state, pairs[_slot(pairs, made)])
+        neighbour = state.neighbours[index]
+        if neighbour["next"] >= 0 and neighbour["weight"] >= state.floor:
+            _track(state, pairs[neighbour["slot"]])
         neighbour["weight"] = neighbour["places"] = 0
+
+
+@inner_kernel
+def _choose(state: State) -> int:
+    """Find the leaders of the costliest group that has any; return how many there are."""
+    while True:
+        best = -1
+        for number, group in enumerate(state.groups):
+            if not group["is_spent"] and (best < 0 or state.costs[number] > state.costs[best]):
+                best = number
+        if best < 0:
+            return 0
+        found = _find_leaders(state, state.groups[best])
+        if found:
+            return found
+        state.groups[best]["is_spent"] = True
+
+
+@inner_kernel
+def _has_room(state: State, left: int, right: int, symbol: int) -> bool:
+    """Also notes where each group has the pair, and how many new pairs it may make."""
+    pairs, used = state.pairs, state.used[0]
+    raised = 0 if state.score == FREQUENCY else 2 * used["pairs"]
+    fits, most_pairs = True, used["pairs"]
+    for number, group in enumerate(state.groups):
+        group["slot"] = _slot(pairs, _key(left, right, number))
+        group["wanted"] = 2 * min(_places_of(pairs[group["slot"]]), symbol + 1)
+        fits &= group["start"] + group["entries"] + group["wanted"] + raised <= group["stop"]
+        most_pairs += group["wanted"]
+    return bool(fits and 2 * most_pairs <= len(pairs))
+
+
+@inner_kernel
+def _places_of(pair: np.void) -> int:
+    return int(np.int64(pair["stop"]) - np.int64(pair["start"]))
 
 
 @kernel
 def merge_until(state: State, merges: int, effort: int) -> int:
     """Merge until there are so many merges in all, or about `effort` places have been visited."""
-    used, pairs = state.used[0], state.pairs
+    used, pairs, symbols = state.used[0], state.pairs, state.symbols
     while used["merges"] < merges and effort > 0:
-        found = _find_leaders(state)
+        found = _choose(state)
         if not found:
             return NO_PAIR_LEFT
-        slot = _slot(pairs, state.leaders[0]["key"])
-        places = np.int64(pairs[slot]["stop"]) - np.int64(pairs[slot]["start"])
-        symbols = len(state.symbols) - len(state.merges) + used["merges"] + 1
-        used["wanted"] = 2 * min(places, symbols)
-        most_entries = used["heap"] + used["wanted"] + 2 * used["pairs"]
-        if 2 * (used["pairs"] + used["wanted"]) > len(pairs) or most_entries > len(state.heap):
+        left, right = _symbols_of(state.leaders[0]["key"])
+        symbol = len(symbols) - len(state.merges) + used["merges"]
+        if not _has_room(state, left, right, symbol):
             return NEEDS_ROOM
+
         for rank in range(found):
             contender, leader = state.contenders[used["merges"], rank], state.leaders[rank]
             contender["left"], contender["right"] = _symbols_of(leader["key"])
             contender["count"] = pairs[_slot(pairs, leader["key"])]["count"]
             contender["score"] = -leader["negated"]
-        entries = used["heap"]
-        _merge(state, slot)
-        effort -= places + used["heap"] - entries + 64
+        merge = state.merges[used["merges"]]
+        merge["left_count"], merge["right_count"] = symbols[left]["count"], symbols[right]["count"]
+        merge["group"] = state.leaders[0]["key"] & _GROUP_MASK
+        state.lengths[symbol] = state.lengths[left] + state.lengths[right]
+        symbols[symbol]["size"] = symbols[left]["size"] + symbols[right]["size"]
+        for group in state.groups:
+            if group["wanted"]:
+                effort -= _places_of(pairs[group["slot"]]) - group["entries"]
+                _merge(state, group["slot"], symbol)
+                effort -= group["entries"] + 64
+        used["merges"] += 1
     return GOING_ON

@@ -2,63 +2,82 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.jobs import Job, Progress
+from workbench.kernels import Int64s
 from workbench.models.alphabets import UNKNOWN, Alphabet
 from workbench.text.counting import WordTable
 from workbench.text.ragged import Ragged
-from workbench.training.merge_engine import MergeEngine
+from workbench.training.merge_engine import Balance, MergeEngine
 from workbench.training.settings import Settings
 from workbench.training.trainer import Trainer
+
+
+class Start(Protocol):
+    """The symbols that merging starts from, usually an alphabet."""
+
+    @property
+    def first_mergeable(self) -> int: ...
+
+    @property
+    def symbol_sizes(self) -> Int64s: ...
+
+    def symbols(self, words: Ragged) -> Ragged: ...
 
 
 class Merging:
     """An engine at work on a word table, and the tokens that the table had at the start."""
 
     def __init__(
-        self, table: WordTable, alphabet: Alphabet, settings: Settings, most_merges: int
+        self,
+        table: WordTable,
+        start: Start,
+        settings: Settings,
+        most_merges: int,
+        balance: Balance | None = None,
     ) -> None:
         self.starting_tokens = table.special_tokens.copy()
         self.unknown = np.zeros(2, np.int64)
         most_symbols = int(table.words.bounds[-1]) + len(table.words)
         self.engine = MergeEngine(
-            self._starting_symbols(table, alphabet),
+            self._starting_symbols(table, start),
             table.counts,
             most_symbols=most_symbols,
-            symbol_sizes=alphabet.symbol_sizes,
+            symbol_sizes=start.symbol_sizes,
             # One more, so that an engine that has joined everything finds that it has run out.
             most_merges=min(most_merges, most_symbols + 1),
             score=settings.score or "frequency",
             min_frequency=settings.min_frequency,
             largest=settings.max_token_length,
             ties_by_place=settings.ties == "first-seen",
+            balance=balance,
         )
 
-    def _starting_symbols(self, table: WordTable, alphabet: Alphabet) -> Iterator[Ragged]:
+    def _starting_symbols(self, table: WordTable, start: Start) -> Iterator[Ragged]:
         for words, weights, _ in table.in_parts():
-            symbols = alphabet.symbols(words)
+            symbols = start.symbols(words)
             values = symbols.values.astype(np.int32)
             self.starting_tokens += symbols.lengths @ weights
-            if values.min() < alphabet.first_mergeable:
+            if values.min() < start.first_mergeable:
                 self.unknown += symbols.sums(values == UNKNOWN) @ weights
-                values[values < alphabet.first_mergeable] = UNKNOWN
+                values[values < start.first_mergeable] = UNKNOWN
             yield Ragged(values, symbols.bounds)
 
 
 class MergeTrainer(Trainer):
-    """Its record's `steps` have the `count` of each merge and its `contenders`."""
+    """Its record's `steps` have the `count` of each merge and its `contenders`.
+
+    In a parity-aware run those are of the `language` that chose it, which is empty if all did.
+    """
 
     def set_up(self) -> Job[None]:
         alphabet = yield from self._choose_alphabet()
         self.basis = self._basis(alphabet)
-        self._min_size = alphabet.size + len(self.basis.reserved.tokens)
-        self._merging = Merging(self.table, alphabet, self.settings, self._most_merges())
-        self._engine = self._merging.engine
-        yield from self._engine.advance(0)
+        yield from self._start_from(alphabet)
 
     @property
     def is_finished(self) -> bool:
@@ -71,6 +90,13 @@ class MergeTrainer(Trainer):
     @abstractmethod
     def _choose_alphabet(self) -> Job[Alphabet]: ...
 
+    def _start_from(self, start: Start) -> Job[None]:
+        self._min_size = len(start.symbol_sizes) + len(self.basis.reserved.tokens)
+        balance = self.parity.balance if self.parity else None
+        self._merging = Merging(self.table, start, self.settings, self._most_merges(), balance)
+        self._engine = self._merging.engine
+        yield from self._engine.advance(0)
+
     def _most_merges(self) -> int:
         return self.settings.vocab_size - self._min_size
 
@@ -79,7 +105,10 @@ class MergeTrainer(Trainer):
 
     def _steps(self) -> dict[str, NDArray[Any]]:
         contenders = self._engine.contenders
-        return {"count": contenders["count"][:, 0], "contenders": contenders}
+        steps = {"count": contenders["count"][:, 0], "contenders": contenders}
+        if self.parity:
+            steps["language"] = np.array([*self.parity.languages, ""])[self._engine.choosers]
+        return steps
 
     def _exhausted(self) -> str:
         settings, limits = self.settings, []

@@ -24,6 +24,7 @@ _COMMON_OPTIONS: dict[str, Any] = {
     "word_counts": False,
 }
 _SPLIT_OPTIONS = ("split", "digits", "pattern")
+REMEDY_OPTIONS = ("global_merges", "extends")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class Settings:
     pruning: str | None = None
     prune_share: float | None = None
     cutoff: float | None = None
+    global_merges: int | None = None
+    """Present only in a parity-aware run."""
+    extends: str | None = None
+    """The name of the tokenizer that is extended, if any."""
 
     @classmethod
     def from_options(cls, preset: str | None = None, **options: Any) -> "Settings":
@@ -68,6 +73,10 @@ class Settings:
         wanted = PRESETS[require_choice("preset", preset or "general", PRESETS)].options | given
         name = require_choice("algorithm", wanted.get("algorithm", "byte-bpe"), ALGORITHMS)
         defaults = _COMMON_OPTIONS | ALGORITHMS[name].options
+        if ALGORITHMS[name].takes_remedies:
+            defaults |= dict.fromkeys(REMEDY_OPTIONS)
+        elif "global_merges" in given:
+            raise WorkbenchError(f"Only BPE can be parity-aware, and {name} is not BPE.")
         for option in given.keys() - {"algorithm", *_SPLIT_OPTIONS, *defaults}:
             raise WorkbenchError(f"The {name} algorithm has no option {option.replace('_', '-')}.")
         values = {option: wanted.get(option, default) for option, default in defaults.items()}
@@ -84,6 +93,11 @@ class Settings:
         }
         shared.update(algorithm=algorithm, vocab_size=vocab_size)
         return self.from_options(**shared)
+
+    def parity_aware(self) -> "Settings":
+        options = self.as_json()
+        options.setdefault("global_merges", 0)
+        return self.from_options(**options)
 
     @property
     def reserved(self) -> Reserved:
@@ -197,6 +211,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "character_coverage": _share("character coverage", "above 0, up to 1", lambda x: 0 < x <= 1),
     "prune_share": _share("share to prune", "from 0.01 to below 1", lambda x: 0.01 <= x < 1),
     "cutoff": _share("cutoff", "above 0 and below 1", lambda x: 0 < x < 1),
+    "global_merges": _whole_number("number of global merges", 0),
+    "extends": str,
     "special_tokens": _texts,
     "seed_vocabulary": _texts,
 }

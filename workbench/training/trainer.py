@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
@@ -19,6 +19,7 @@ from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
 from workbench.text.counting import WordTable, count_words
 from workbench.training.choices import ALGORITHMS
+from workbench.training.parity import Languages, Parity
 from workbench.training.settings import Settings
 
 
@@ -28,6 +29,7 @@ class Trainer(ABC):
     def __init__(self, table: WordTable, settings: Settings) -> None:
         self.table = table
         self.settings = settings
+        self.parity: Parity | None = None
         self.counting_seconds = 0.0
         self._seconds = 0.0
 
@@ -111,31 +113,52 @@ class Trainer(ABC):
         return TrainingRecord(settings, self.table.totals, sizes, tokens, unknown, steps)
 
 
+class Base(Protocol):
+    """A tokenizer that is to be extended."""
+
+    def trainer(self, table: WordTable, settings: Settings) -> Trainer: ...
+
+
 def prepare(
-    corpus: Iterable[Block], settings: Settings, *, threads: int | None = None
+    corpus: Iterable[Block] | Languages,
+    settings: Settings,
+    *,
+    base: Base | None = None,
+    threads: int | None = None,
 ) -> Job[Trainer]:
-    started = time.perf_counter()
-    table = yield from count_words(
-        corpus,
-        settings.pipeline,
-        held_out=settings.held_out,
-        word_counts=settings.word_counts,
-        threads=threads,
-    )
+    def count(blocks: Iterable[Block]) -> Job[WordTable]:
+        return count_words(
+            blocks,
+            settings.pipeline,
+            held_out=settings.held_out,
+            word_counts=settings.word_counts,
+            threads=threads,
+        )
+
+    started, parity = time.perf_counter(), None
+    if isinstance(corpus, Languages):
+        table, parity = yield from corpus.count(count, settings)
+    else:
+        table = yield from count(corpus)
     if not table.counts[:, TRAINING].any() and table.counts.any():
         raise WorkbenchError(
             "Every document fell into the held-out share, which leaves nothing to train on. "
             "Hold out nothing, or read smaller documents, such as lines."
         )
-    trainer: Trainer = ALGORITHMS[settings.algorithm].trainer_class(table, settings)
-    trainer.counting_seconds = time.perf_counter() - started
+    make = base.trainer if base else ALGORITHMS[settings.algorithm].trainer_class
+    trainer: Trainer = make(table, settings)
+    trainer.parity, trainer.counting_seconds = parity, time.perf_counter() - started
     yield from trainer.timed(trainer.set_up())
     return trainer
 
 
 def train(
-    corpus: Iterable[Block], settings: Settings, *, threads: int | None = None
+    corpus: Iterable[Block] | Languages,
+    settings: Settings,
+    *,
+    base: Base | None = None,
+    threads: int | None = None,
 ) -> Job[Tokenizer]:
-    trainer = yield from prepare(corpus, settings, threads=threads)
+    trainer = yield from prepare(corpus, settings, base=base, threads=threads)
     yield from trainer.advance()
     return (yield from trainer.conclude())

@@ -163,7 +163,7 @@ class CorporaPanel(QWidget):
         workspace, chosen = self._workspace, self._workspace.selected_corpora
         names = listed([f"“{corpus.name}”" for corpus in chosen], most=5)
         coming = workspace.queue + ([workspace.run.plan] if workspace.run else [])
-        if any(corpus in run.corpora for run in coming for corpus in chosen):
+        if any(corpus in (*run.sources, *run.check_on) for run in coming for corpus in chosen):
             advice = "Stop it, or wait until it has ended."
             workspace.failed.emit(WorkbenchError(f"A run still needs {names}. {advice}"))
             return

@@ -14,7 +14,7 @@ from workbench.gui.widgets import STRETCH, action, button, column, label, row, t
 from workbench.gui.workspace import Workspace
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
 from workbench.training.choices import ALGORITHMS, PRESETS, RATIO_ADVICE
-from workbench.training.settings import Settings
+from workbench.training.settings import REMEDY_OPTIONS, Settings
 
 STARTING_SIZE = 8000
 USUAL_HELD_OUT = 0.05
@@ -171,6 +171,7 @@ def _values_of(settings: Settings) -> dict[str, Any]:
     """As the inputs hold them, without those that no preset sets or that the algorithm lacks."""
     split, digits = NAMED_PATTERNS.get(settings.pattern, (None, None))
     lacking = _OF_SOME_ALGORITHM - ALGORITHMS[settings.algorithm].options.keys()
+    lacking.update(REMEDY_OPTIONS)
     values = {name: v for name, v in vars(settings).items() if name not in _OF_NO_PRESET | lacking}
     is_usual = split and digits == SPLITS[split].digits
     return values | {"split": split, "digits": None if is_usual else digits}

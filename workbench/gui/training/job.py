@@ -7,12 +7,11 @@ from workbench.errors import WorkbenchError
 from workbench.gui.training.throttle import Throttle
 from workbench.jobs import Job, Progress
 from workbench.models.tokenizer import Tokenizer
-from workbench.project.corpora import read_blocks
 from workbench.project.experiments import Experiment
 from workbench.project.operations import keep_all
 from workbench.project.plans import Plan
 from workbench.project.project import Project
-from workbench.training.trainer import Trainer, prepare
+from workbench.training.trainer import Trainer
 
 _SECONDS_PER_BURST = 0.04
 
@@ -36,7 +35,7 @@ class Outcome:
 
 
 def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]:
-    trainer = yield from prepare(read_blocks(project.database, plan.corpora), plan.settings)
+    trainer = yield from plan.prepare(project.database)
     tokenizer, burst = trainer.snapshot(), 1
     while True:
         stage = "Paused" if throttle.is_paused else trainer.progress.stage
@@ -50,11 +49,12 @@ def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]
             is_quick = time.perf_counter() - started < _SECONDS_PER_BURST
             burst = 2 * merges if is_quick else max(merges // 2, 1)
             tokenizer = trainer.snapshot()
-    results = yield from plan.results((yield from trainer.conclude()), trainer.table)
+    trained = yield from trainer.conclude()
+    results = yield from plan.results(project.database, trained, trainer.table)
     *_, largest = results.values()
     verdict = plan.verdict(largest)
     try:
-        return Outcome(results, keep_all(project, results, plan.corpora), verdict)
+        return Outcome(results, keep_all(project, results, plan.sources), verdict)
     except WorkbenchError as error:
         return Outcome(results, error, verdict)
 

@@ -18,7 +18,7 @@ from workbench.gui.widgets import action, button, column, label, row, tooltip
 from workbench.gui.workspace import Run, Workspace
 from workbench.models.foreign import ForeignTokenizer
 from workbench.project.experiments import Experiment
-from workbench.project.plans import Plan
+from workbench.project.plans import Plan, on_all_text
 from workbench.training.settings import Settings
 
 _FEWEST_DOCUMENTS_TO_HOLD_OUT = 100
@@ -148,9 +148,10 @@ class TrainingPanel(QWidget):
     def _retrain(self) -> None:
         selection, sized = self._workspace.selection, self._workspace.sized
         if isinstance(selection, Experiment) and sized and sized.record:
-            stored = Settings.from_options(**sized.record.settings)
-            settings = replace(stored, vocab_size=sized.vocab_size, held_out=0.0)
-            self.transport.train(Plan(selection.corpora, settings, f"{selection.name}, all text"))
+            try:
+                self.transport.train(on_all_text(selection, sized))
+            except WorkbenchError as error:
+                self._workspace.failed.emit(error)
 
     def _show_experiment(self) -> None:
         """Show its settings, unless it is the run just made and they may have been edited since."""

@@ -1,0 +1,221 @@
+"""Every figure of a tokenizer on a text. Unlike a count of tokens, they need whole documents."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from workbench.analysis.evaluation import Evaluation
+from workbench.corpus.statistics import Meter
+from workbench.errors import WorkbenchError
+from workbench.jobs import Job, Progress
+from workbench.kernels import Int64s
+from workbench.models.foreign import LONGEST_TEXT_BYTES, UNCUT
+from workbench.models.tokenizer import Tokenizer
+from workbench.text import scanner
+from workbench.text.batches import batches
+from workbench.text.blocks import DOCUMENT_END, Block, to_marked_text
+from workbench.text.ragged import Ragged, bounds_of
+from workbench.text.unicode import code_points
+
+RENYI_POWER = 2.5
+TOLERATED_LOSS = 0.005
+"""From this share of unknown tokens or lost characters on, a tokenizer looks cheaper than it is."""
+
+
+@dataclass(frozen=True)
+class Metrics(Evaluation):
+    """Shares are from 0 to 1."""
+
+    split_words: float | None
+    renyi_efficiency: float | None
+    vocabulary_used: float
+    unknown_share: float
+    byte_fallback: float
+    round_trip: float
+    lost: float
+    """Of the characters, apart from whitespace, letter case and Unicode form."""
+    lossy: bool
+    words_made: int
+    cuts_between_characters: int
+    cuts_inside_characters: int
+    """The last three add up to the tokens."""
+
+    @property
+    def flag(self) -> str:
+        """The sign, explained in `FLAGS`, that follows every figure of cost."""
+        return LOSSY if self.lossy else INEXACT if self.round_trip < 1 else ""
+
+
+LOSSY, INEXACT = "†", "*"
+FLAGS = {
+    LOSSY: "Lossy: it drops text, which makes it look cheaper than it is.",
+    INEXACT: "Its tokens do not give back every document exactly, such as its spacing or case.",
+}
+
+
+def flags_explained(measured: Iterable[Metrics]) -> str:
+    used = {each.flag for each in measured}
+    return " ".join(f"{flag} {meaning}" for flag, meaning in FLAGS.items() if flag in used)
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    description: str
+    spelling: Callable[[float], str]
+    is_cost: bool = False
+    """Whether losing text improves it."""
+
+    def text(self, value: float | None, flag: str) -> str:
+        return "–" if value is None else f"{flag * self.is_cost} {self.spelling(value)}".strip()
+
+
+def percentage(share: float) -> str:
+    """Only none and all are shown as 0% and 100%."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}"
+
+
+_COUNT, _RATIO = "{:,}".format, "{:.3f}".format
+
+METRICS = {
+    "tokens": Metric("Tokens", "How many the whole text takes. Lower is better.", _COUNT, True),
+    "bytes_per_token": Metric(
+        "Bytes per token", "How much text one token covers. Higher is better.", _RATIO, True
+    ),
+    "tokens_per_word": Metric(
+        "Tokens per word", "Words are what spaces separate. Lower is better.", _RATIO, True
+    ),
+    "split_words": Metric(
+        "Split words", "The share of words that take two tokens or more.", percentage, True
+    ),
+    "renyi_efficiency": Metric(
+        "Rényi efficiency", "How evenly the vocabulary is used, from 0 to 1.", _RATIO, True
+    ),
+    "vocabulary_used": Metric("Vocabulary used", "The share of ids that occur.", percentage),
+    "unknown_share": Metric(
+        "Unknown", "The share of tokens that stand for text which cannot be spelled.", percentage
+    ),
+    "byte_fallback": Metric(
+        "Byte fallback", "The share of tokens that spell a byte of a rare character.", percentage
+    ),
+    "round_trip": Metric("Round trip", "The share of documents that decode exactly.", percentage),
+    "lost": Metric(
+        "Text lost",
+        "The share of characters that decoding does not give back, spacing and case aside.",
+        percentage,
+    ),
+}
+BREAKDOWN = {
+    "words_made": Metric(
+        "Words of the split", "No token spans two, so no vocabulary can need fewer.", _COUNT, True
+    ),
+    "cuts_between_characters": Metric(
+        "Cuts between characters", "The vocabulary lacks the word as a whole.", _COUNT, True
+    ),
+    "cuts_inside_characters": Metric(
+        "Cuts inside characters", "The vocabulary lacks even the character.", _COUNT, True
+    ),
+}
+
+
+def measure_all(tokenizer: Tokenizer, corpus: Iterable[Block]) -> Job[Metrics]:
+    tally = _Tally(tokenizer)
+    for batch in batches(corpus, UNCUT, 0):
+        if len(batch.data) > LONGEST_TEXT_BYTES:
+            raise WorkbenchError(
+                f"These figures take each document whole, and one has over "
+                f"{LONGEST_TEXT_BYTES >> 20} MB. Read lines or paragraphs as the documents."
+            )
+        if batch.data:
+            tally.add(batch.data, int(batch.weights))
+        yield Progress("Measuring", batch.fraction)
+    return tally.metrics()
+
+
+class _Tally:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._meter = Meter()
+        self._usage = np.zeros(tokenizer.vocab_size, np.int64)
+        self._sums: Counter[str] = Counter()
+
+    def add(self, data: bytes, weight: int) -> None:
+        ids, offsets, words_made = self._tokenizer.place_documents(data)
+        used, rows, times = np.unique(ids.values, return_inverse=True, return_counts=True)
+        self._usage[used] += weight * times
+        self._meter.add(data, weight)
+        spelled = self._tokenizer.spell(used).data
+        first_bytes = np.append(spelled.values, 0)[spelled.bounds[:-1]]
+        starts_inside = (first_bytes & 0xC0 == 0x80) & (spelled.lengths > 0)
+        # Some libraries give the space that they put before a word the place of its first letter.
+        covers_text = (spelled.sums(spelled.values != ord(" ")) > 0)[rows]
+        sums = {
+            "words_made": words_made,
+            "inside": times[starts_inside].sum(),
+            "split": _split_words(to_marked_text(data), offsets[covers_text]),
+            **self._decoding(data.split(DOCUMENT_END)[:-1], ids),
+        }
+        self._sums.update({name: weight * int(count) for name, count in sums.items()})
+
+    def metrics(self) -> Metrics:
+        tokenizer, usage, sums = self._tokenizer, self._usage, self._sums
+        totals, tokens = self._meter.totals, int(usage.sum())
+        unknown = 0 if tokenizer.unknown_id is None else int(usage[tokenizer.unknown_id])
+        unknown_share, lost = unknown / max(tokens, 1), sums["lost"] / max(sums["characters"], 1)
+        return Metrics(
+            **asdict(Evaluation.of(totals, tokens, unknown)),
+            split_words=sums["split"] / totals.words if totals.has_spaces else None,
+            renyi_efficiency=renyi_efficiency(usage),
+            vocabulary_used=int(np.count_nonzero(usage)) / len(usage),
+            unknown_share=unknown_share,
+            byte_fallback=int(usage[tokenizer.byte_ids].sum()) / max(tokens, 1),
+            round_trip=sums["exact"] / max(totals.documents, 1),
+            lost=lost,
+            lossy=max(lost, unknown_share) >= TOLERATED_LOSS,
+            words_made=sums["words_made"],
+            cuts_between_characters=tokens - sums["words_made"] - sums["inside"],
+            cuts_inside_characters=sums["inside"],
+        )
+
+    def _decoding(self, documents: list[bytes], ids: Ragged) -> dict[str, int]:
+        tokenizer = self._tokenizer
+        decoded = tokenizer.decode_documents(ids)
+        exact = sum(map(bytes.__eq__, documents, decoded))
+        given, lost = _characters(documents), 0
+        if exact < len(documents):
+            if not (is_known := ids.values != tokenizer.unknown_id).all():
+                known = Ragged(ids.values[is_known], bounds_of(ids.sums(is_known)))
+                decoded = tokenizer.decode_documents(known)
+            back = _characters(decoded, len(given))[: len(given)]
+            lost = int(np.maximum(given - back, 0).sum())
+        return {"exact": exact, "characters": int(given.sum()), "lost": lost}
+
+
+def renyi_efficiency(usage: Int64s) -> float | None:
+    """`usage` has a count for every id of the vocabulary."""
+    if len(usage) < 2 or not usage.any():
+        return None
+    collision = np.sum((usage[usage > 0] / usage.sum()) ** RENYI_POWER)
+    return abs(float(np.log2(collision) / ((1 - RENYI_POWER) * np.log2(len(usage)))))
+
+
+def _split_words(text: str, offsets: Int64s) -> int:
+    """How many whitespace-separated words have their characters in more than one token."""
+    in_word = ~scanner.separates_words(code_points(text))
+    starts, ends = np.flatnonzero(np.diff(in_word, prepend=False, append=False)).reshape(-1, 2).T
+    first, after = np.sort(offsets[offsets[:, 0] < offsets[:, 1]], axis=0).T
+    return int(np.count_nonzero(first.searchsorted(ends) - after.searchsorted(starts, "right") > 1))
+
+
+def _characters(documents: list[bytes], least: int = 0) -> Int64s:
+    """How often each code point occurs, in a form that lowercasing and NFKC do not change."""
+    text = b" ".join(documents).decode(errors="ignore")
+    codes = code_points(
+        unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    )
+    return np.bincount(codes[~scanner.separates_words(codes)], minlength=least)

@@ -1,0 +1,101 @@
+"""`tax`, and adding a parallel set to a project."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from workbench.cli import options, output
+from workbench.cli.importing import load_tokenizer, with_statement_options
+from workbench.corpus.reading import Reading
+from workbench.errors import WorkbenchError
+from workbench.progress_bar import finish_with_bar
+
+if TYPE_CHECKING:
+    from workbench.analysis.tax import Tax
+    from workbench.formats.source import Statement
+
+
+@with_statement_options
+def tax(
+    source: options.TokenizerArgument,
+    folder: Annotated[
+        str,
+        Argument(
+            metavar="FOLDER",
+            help="A file for each language, aligned by line; or, with --project, a parallel set.",
+        ),
+    ],
+    reference: Annotated[
+        str | None,
+        Option(metavar="LANGUAGE", help="Its premium is 1. Default: English, or else the first."),
+    ] = None,
+    encoding: options.TextEncoding = "utf-8",
+    project: options.SourceProject = None,
+    as_json: options.AsJson = False,
+    *,
+    statement: "Statement",
+) -> None:
+    """Measure what the same text costs in each language."""
+    from workbench.analysis.tax import measure_tax
+    from workbench.corpus.parallel import read_parallel
+
+    if project is None or Path(folder).exists():
+        text = finish_with_bar(read_parallel(Path(folder), encoding))
+    else:
+        from workbench.project.parallel_sets import find_set, read_set
+        from workbench.project.project import Project
+
+        opened = Project.open(project)
+        text = finish_with_bar(read_set(opened.database, find_set(opened.corpora(), folder)))
+    result = finish_with_bar(
+        measure_tax(load_tokenizer(source, project, statement), text, reference)
+    )
+    for warning in filter(None, (text.notice, result.warning)):
+        output.remark(f"Warning: {warning}")
+    output.print_json(asdict(result)) if as_json else _print_tax(result)
+
+
+def _print_tax(result: "Tax") -> None:
+    from workbench.analysis.metrics import flags_explained, percentage
+    from workbench.analysis.tax import CONTEXT, PREMIUM
+    from workbench.corpus.languages import language_name
+
+    rows: list[Sequence[object]] = [("Language", "Tokens", "Premium", "Context", "Text lost")]
+    for language, cost in result.languages.items():
+        flag, name = result.flag(language), language_name(language)
+        rows.append(
+            (
+                language if name == language else f"{language} ({name})",
+                cost.tokens,
+                PREMIUM.text(cost.premium, flag),
+                CONTEXT.text(cost.context_share, flag),
+                percentage(cost.lost),
+            )
+        )
+    output.print_table(rows)
+    print(f"\nGini coefficient: {result.gini_text}. The reference is {result.reference}.")
+    if flags := flags_explained(result.languages.values()):
+        print(flags)
+
+
+def add_parallel_set(
+    project: Path, paths: Sequence[Path], name: str | None, reading: Reading, *, as_json: bool
+) -> None:
+    from workbench.corpus.parallel import read_parallel
+    from workbench.project.operations import created_if_needed
+    from workbench.project.parallel_sets import add_set
+
+    if len(paths) != 1 or reading != Reading(encoding=reading.encoding):
+        raise WorkbenchError("--parallel takes one folder, and no reading option but --encoding.")
+    text = finish_with_bar(read_parallel(paths[0], reading.encoding))
+    with created_if_needed(project) as opened:
+        members = finish_with_bar(add_set(opened.database, text, name))
+    if text.notice:
+        output.remark(f"Warning: {text.notice}")
+    figures: dict[str, object] = {"name": members[0].parallel_set, "languages": len(members)}
+    for total in ("documents", "bytes", "words"):
+        figures[total] = sum(getattr(corpus, total) for corpus in members)
+    output.print_figures(figures, as_json=as_json)

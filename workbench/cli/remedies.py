@@ -1,0 +1,96 @@
+"""What `--extend` and `--parity` add to a run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from workbench.analysis.extension_report import Check, with_report
+from workbench.cli import output
+from workbench.corpus.by_language import paths_by_language
+from workbench.corpus.parallel import ParallelText, read_parallel
+from workbench.corpus.reading import Reading
+from workbench.corpus.sources import Files
+from workbench.corpus.statistics import Sample
+from workbench.jobs import Job
+from workbench.models.tokenizer import Tokenizer
+from workbench.progress_bar import finish_with_bar
+from workbench.project.command_line import weighted_corpora
+from workbench.project.corpora import Corpus
+from workbench.project.operations import add_corpus
+from workbench.project.parallel_sets import add_set, find_set, read_set
+from workbench.project.plans import Plan, parity_plan
+from workbench.project.project import Project
+from workbench.text.blocks import Block
+from workbench.training import trainer
+from workbench.training.extending import Extension
+from workbench.training.parity import Languages
+from workbench.training.settings import Settings
+
+
+@dataclass(frozen=True)
+class Remedies:
+    base: Extension | None = None
+    check_on: str | None = None
+    parity: str | None = None
+    """The last two name what is on disk, or else in the project."""
+
+    @property
+    def any(self) -> bool:
+        return self.base is not None or self.parity is not None
+
+    def train(
+        self, files: Files, settings: Settings, sample: Sample, threads: int | None
+    ) -> Job[Tokenizer]:
+        """Without a project."""
+        corpus: Iterable[Block] | Languages = sample.watch(files)
+        check, parts = None, {"": files}
+        if self.check_on is not None:
+            checked = Files(self.check_on, files.reading)
+            check = Check(checked.name, checked)
+        if self.parity is not None:
+            development = yield from read_parallel(Path(self.parity), files.reading.encoding)
+            parts = _by_language(files, development)
+            corpus = Languages({name: sample.watch(it) for name, it in parts.items()}, development)
+        tokenizer = yield from trainer.train(corpus, settings, base=self.base, threads=threads)
+        for each in parts.values():
+            output.remark_on_reading(each)
+        return (yield from with_report(tokenizer, check))
+
+    def imported_plan(self, project: Project, files: Files, settings: Settings) -> Plan:
+        parts: Iterable[tuple[str | None, Files]] = [(None, files)]
+        if members := self._development(project, files.reading):
+            development = finish_with_bar(read_set(project.database, members))
+            parts = _by_language(files, development).items()
+        corpora = [replace(_added(project, it), language=name) for name, it in parts]
+        return self.plan(project, corpora, settings, files.reading)
+
+    def plan(
+        self, project: Project, corpora: Sequence[Corpus], settings: Settings, reading: Reading
+    ) -> Plan:
+        plan = Plan(tuple(corpora), settings, base=self.base)
+        if members := self._development(project, reading):
+            plan = parity_plan(corpora, members, settings, self.base)
+        if self.check_on is None:
+            return plan
+        if Path(self.check_on).exists():
+            return replace(plan, check_on=(_added(project, Files(self.check_on, reading)),))
+        return replace(plan, check_on=tuple(weighted_corpora(project, [self.check_on])))
+
+    def _development(self, project: Project, reading: Reading) -> list[Corpus]:
+        if self.parity is None:
+            return []
+        if not Path(self.parity).exists():
+            return find_set(project.corpora(), self.parity)
+        text = finish_with_bar(read_parallel(Path(self.parity), reading.encoding))
+        return finish_with_bar(add_set(project.database, text))
+
+
+def _by_language(files: Files, development: ParallelText) -> dict[str, Files]:
+    paths = paths_by_language(files.paths, development)
+    return {language: Files(its, files.reading) for language, its in paths.items()}
+
+
+def _added(project: Project, files: Files) -> Corpus:
+    corpus = finish_with_bar(add_corpus(project, files, files.name, origin=files.origin))
+    output.remark_on_reading(files)
+    return corpus
