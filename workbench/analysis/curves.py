@@ -11,6 +11,8 @@ from workbench.models.record import TrainingRecord
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.batches import TRAINING
 
+SIZE_TITLE = "Vocabulary size (tokens)"
+
 Points = tuple[Int64s, NDArray[np.number]]
 """Ascending sizes, and the figure at each."""
 

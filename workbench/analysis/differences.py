@@ -19,7 +19,7 @@ from workbench.text.splits import NAMED_PATTERNS, pattern_for
 from workbench.training.choices import ALGORITHMS
 from workbench.wording import counted, listed
 
-FREQUENT_WORDS = 2000
+FREQUENT_WORDS = 1000
 
 _WORD = regex.compile(r" ?(\p{L}[\p{L}\p{M}\u200c\u200d]{0,39})")
 _TOKENS_PER_STEP = 4096

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.analysis.evaluation import Evaluation
 from workbench.corpus.statistics import Meter
@@ -146,18 +147,20 @@ class _Tally:
 
     def add(self, data: bytes, weight: int) -> None:
         ids, offsets, words_made = self._tokenizer.place_documents(data)
-        used, rows, times = np.unique(ids.values, return_inverse=True, return_counts=True)
-        self._usage[used] += weight * times
+        times = np.bincount(ids.values, minlength=len(self._usage))
+        used = np.flatnonzero(times).astype(np.int32)
+        self._usage += weight * times
         self._meter.add(data, weight)
         spelled = self._tokenizer.spell(used).data
         first_bytes = np.append(spelled.values, 0)[spelled.bounds[:-1]]
         starts_inside = (first_bytes & 0xC0 == 0x80) & (spelled.lengths > 0)
         # Some libraries give the space that they put before a word the place of its first letter.
-        covers_text = (spelled.sums(spelled.values != ord(" ")) > 0)[rows]
+        has_text = np.zeros(len(times), np.bool)
+        has_text[used] = spelled.sums(spelled.values != ord(" ")) > 0
         sums = {
             "words_made": words_made,
-            "inside": times[starts_inside].sum(),
-            "split": _split_words(to_marked_text(data), offsets[covers_text]),
+            "inside": times[used[starts_inside]].sum(),
+            "split": _split_words(to_marked_text(data), offsets, has_text[ids.values]),
             **self._decoding(data.split(DOCUMENT_END)[:-1], ids),
         }
         self._sums.update({name: weight * int(count) for name, count in sums.items()})
@@ -204,11 +207,12 @@ def renyi_efficiency(usage: Int64s) -> float | None:
     return abs(float(np.log2(collision) / ((1 - RENYI_POWER) * np.log2(len(usage)))))
 
 
-def _split_words(text: str, offsets: Int64s) -> int:
+def _split_words(text: str, offsets: Int64s, counts: NDArray[np.bool]) -> int:
     """How many whitespace-separated words have their characters in more than one token."""
     in_word = ~scanner.separates_words(code_points(text))
     starts, ends = np.flatnonzero(np.diff(in_word, prepend=False, append=False)).reshape(-1, 2).T
-    first, after = np.sort(offsets[offsets[:, 0] < offsets[:, 1]], axis=0).T
+    counts = counts & (offsets[:, 0] < offsets[:, 1])
+    first, after = (np.sort(column[counts], kind="stable") for column in offsets.T)
     return int(np.count_nonzero(first.searchsorted(ends) - after.searchsorted(starts, "right") > 1))
 
 

@@ -6,6 +6,7 @@ from workbench.analysis.corpus_profile import analyse
 from workbench.analysis.measured_curves import count_at_sizes
 from workbench.analysis.metrics import measure_all
 from workbench.analysis.segmentation import segment
+from workbench.corpus.languages import language_name
 from workbench.corpus.sources import blocks_of
 from workbench.corpus.statistics import measure
 from workbench.jobs import Job, Progress
@@ -21,6 +22,7 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     # First, because importing a corpus needs nothing else.
     yield from measure(blocks_of([_TEXT]))
     yield from analyse(blocks_of([_TEXT]))
+    language_name("en")
     for name in algorithms:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
         tokenizer = yield from train(blocks_of([_TEXT] * 2), settings)

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.analysis.histories import History, history_of
 from workbench.analysis.occurrences import Query, token_query
+from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
-from workbench.gui.plots import SmallPlot
 from workbench.gui.tables import Column, Table
 from workbench.gui.theme import Theme
 from workbench.gui.widgets import action, column, tooltip

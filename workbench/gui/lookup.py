@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -24,7 +23,6 @@ def offer_lookup(widget: QWidget, workspace: Workspace, query: Callable[[], Quer
 def offer_row_lookup(
     table: Table, workspace: Workspace, query: Callable[[int], Query | None]
 ) -> None:
-    table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
     offer_lookup(table, workspace, lambda: next(map(query, table.selected_rows()), None))
 
 

@@ -68,6 +68,7 @@ def build_menus(window: "MainWindow") -> None:
         [
             *(files.new_action, files.open_action, files.recent_menu, files.copy_action),
             *(_SEPARATOR, window.experiments.import_action, window.experiments.export_action),
+            window.saver.menu,
             *(_SEPARATOR, action(window, "&Quit", window.close, "Ctrl+Q")),
         ],
     )
@@ -119,7 +120,8 @@ def build_menus(window: "MainWindow") -> None:
     add(
         "&Train",
         [
-            *(training.train_action, training.queue_action, training.sweep_action, _SEPARATOR),
+            *(training.train_action, training.queue_action, training.sweep_action),
+            *(window.remedies.extend_action, window.remedies.parity_action, _SEPARATOR),
             *(training.pause_action, training.step_action),
             *(training.stop_action, training.play_action),
             one_of("P&ace", PACES, training.pace.get, training.pace.set),
@@ -128,7 +130,7 @@ def build_menus(window: "MainWindow") -> None:
             *(window.size_bar.keep_action, training.retrain_action),
         ],
     )
-    add("E&xperiment", window.experiments.managing.all)
+    add("E&xperiment", [*window.experiments.managing.all, _SEPARATOR, window.lineup.choose_action])
     add("&Lessons", [*window.lesson.lesson_actions, _SEPARATOR, *window.lesson.step_actions])
     log = QUrl.fromLocalFile(str(window.log_path))
     add(

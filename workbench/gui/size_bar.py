@@ -47,7 +47,7 @@ class SizeBar(Card):
             action(self, "One Token &More", lambda: self._move(1), "Ctrl+]"),
         ]
         buttons = (button(self.keep_action), button(retrain_action))
-        self.caveat = label(style="muted")
+        self.caveat = label(style="muted", wrap=True)
         self.caveat.setMinimumWidth(1)
         slider = row(label("Size"), self.slider, self.size_box, self.total, *buttons)
         self.lay_out(column(slider, self.caveat))
@@ -94,7 +94,9 @@ class SizeBar(Card):
         is_new = sized and (sized is not tokenizer or isinstance(self._workspace.selection, Run))
         self.keep_action.setEnabled(bool(is_new) and not self._saver.is_busy)
         self.total.setText(f"of {self._workspace.largest_size:,}" if tokenizer else "")
-        self.caveat.setText(_caveat(sized))
+        # What an extension reports stays while the slider moves, so that the bar keeps its height.
+        report = tokenizer.origin if tokenizer and tokenizer.record else ""
+        self.caveat.setText(report or _caveat(sized))
         self.caveat.setVisible(bool(self.caveat.text()))
         least, span = self._scale()
         size = sized.vocab_size if sized else 0

@@ -10,9 +10,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor
 
-from workbench.analysis.curves import CURVES, Curve, Points
-from workbench.gui.axes import Axis
+from workbench.analysis.curves import CURVES, SIZE_TITLE, Curve, Points
+from workbench.gui.charts.axes import Axis
+from workbench.gui.charts.chart import Lines, Series
+from workbench.gui.charts.view import savable_chart
 from workbench.gui.curve_source import CurveSource
+from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.status import JobStatus
 from workbench.gui.theme import current_theme
 from workbench.gui.widgets import STRETCH, Card, column, combo, heading, label, row, tooltip
@@ -69,7 +72,21 @@ class SizePlot(Card):
         self.source.changed.connect(self._restyle)
         workspace.history_changed.connect(self._draw)
         workspace.size_changed.connect(self._place_marker)
+        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        offer_saving(self)
         self._restyle()
+
+    def savable(self) -> Savable:
+        curve, judged = self._curve, self._record and self._record.judged_side
+        series = [
+            Series(self.source.text_name or _LEGEND[side], *points)
+            if side == judged
+            else Series(_LEGEND[side], *points, colour=1, style="dashed")
+            for side, points in self._points.items()
+        ]
+        title, axes = f"{curve.label} by size", "xy" if curve.logarithmic else "x"
+        note = self._workspace.selection_name
+        return savable_chart(Lines(title, SIZE_TITLE, curve.label, series, axes, note=note))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -92,7 +109,7 @@ class SizePlot(Card):
         self.plot.setBackground(theme.card)
         self.measure.setToolTip(tooltip(self._curve.description))
         self._y_axis.is_logarithmic = self._curve.logarithmic
-        titles = {self._x_axis: "Vocabulary size (tokens)", self._y_axis: self._curve.label}
+        titles = {self._x_axis: SIZE_TITLE, self._y_axis: self._curve.label}
         for axis, title in titles.items():
             axis.style_as(theme, html.escape(title))
             axis.setVisible(record is not None)
@@ -203,7 +220,8 @@ class SizePlot(Card):
         self._hover_line.hide()
 
     def _click(self, event: Any) -> None:
-        if not event.isAccepted() and (size := self._size_at(event.scenePos())):
+        is_new = event.button() == Qt.MouseButton.LeftButton and not event.isAccepted()
+        if is_new and (size := self._size_at(event.scenePos())):
             self._workspace.set_size(size)
 
     def _drag(self) -> None:

@@ -1,8 +1,10 @@
 """Tables whose cells are worked out only when they are on screen."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from typing import Any, Literal
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -19,6 +21,8 @@ from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.analysis.display import Section
+from workbench.errors import WorkbenchError
+from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.theme import Theme, current_theme
 from workbench.gui.widgets import tooltip
 
@@ -26,6 +30,9 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _PADDING = 5
+_NUMBER = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[+-][0-9]+)?%?")
+_ISOLATES = re.compile("[\u2068\u2069]")
+_ROWS_SAVED_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -37,9 +44,23 @@ class Column:
     leads_up: bool = False
     """Its text runs on into the next column, so its end is what must be seen."""
     is_accent: bool = False
+    alignment: Literal["left", "right"] | None = None
+    """Usually figures are right, and text is left."""
+    value: Callable[[int], object] | None = None
+    """What is saved, if that is more exact than the text."""
+
+    def saved(self, row: int) -> object:
+        if self.value:
+            return self.value(row)
+        text = _ISOLATES.sub("", self.text(row))
+        if self.widest and self.is_flush_right and _NUMBER.fullmatch(text := text.strip()):
+            return Decimal(text.replace(",", "").removesuffix("%")).scaleb(-2 * text.endswith("%"))
+        return text
 
     @property
     def is_flush_right(self) -> bool:
+        if self.alignment:
+            return self.alignment == "right"
         return bool(self.widest or self.leads_up) and not self.is_accent
 
 
@@ -104,6 +125,7 @@ class Table(QTableView):
         """A row's text and background, unless it is selected."""
         self.rows = Rows(self, [])
         self._is_updating = False
+        self._fillings = 0
         self.setAccessibleName(name)
         self.setModel(self.rows)
         self.setTabKeyNavigation(False)
@@ -120,6 +142,25 @@ class Table(QTableView):
         header.setMinimumSectionSize(4 * _PADDING)
         self.set_columns(columns)
         self.selectionModel().selectionChanged.connect(self._announce)
+        offer_saving(self)
+
+    def savable(self) -> Savable:
+        columns, count, filling = self.rows.columns, self.rows.rowCount(), self._fillings
+        first = [[it.saved(at) for it in columns] for at in range(min(count, _ROWS_SAVED_AT_ONCE))]
+
+        def rows() -> Iterator[Sequence[object]]:
+            yield [" ".join(column.title.split()) for column in columns]
+            yield from first
+            # The cells are worked out from what the view holds at that moment.
+            for at in range(len(first), count):
+                try:
+                    cells = [column.saved(at) for column in columns]
+                finally:
+                    if self._fillings != filling:
+                        raise WorkbenchError("The table changed meanwhile. Pause, and save again.")
+                yield cells
+
+        return Savable(self.accessibleName(), rows)
 
     def set_columns(self, columns: Sequence[Column]) -> None:
         """Other headings than before also empty the table."""
@@ -136,6 +177,7 @@ class Table(QTableView):
                 header.resizeSection(number, width + 2 * _PADDING + 2)
 
     def show_rows(self, count: int) -> None:
+        self._fillings += 1
         self._is_updating = True
         self.rows.set_count(count)
         self._is_updating = False
@@ -154,10 +196,16 @@ class Table(QTableView):
 
     def offer(self, actions: Sequence[QAction]) -> None:
         """As its context menu. Their shortcuts work while it has the focus."""
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for each in actions:
             each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            self.addAction(each)
+        self.insertActions(self.actions()[0], actions)
+
+    def scroll_below(self, narrowest: str) -> None:
+        """For a table with any number of columns, none of which may be narrower than this text."""
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        width = self.fontMetrics().horizontalAdvance(narrowest)
+        self.horizontalHeader().setMinimumSectionSize(width + 2 * _PADDING)
 
     def scroll_to_centre(self, row: int) -> None:
         # Rows that have just been added are not yet within the scroll bar's range.

@@ -23,6 +23,11 @@ class Theme:
     marker: str
     tokens: tuple[str, ...]
     """Neighbours alternate between blue and yellow tones, which colour-blind eyes tell apart."""
+    series: tuple[str, ...]
+    """For plots, after Okabe and Ito's colours."""
+
+    def series_colour(self, number: int) -> str:
+        return self.series[number % len(self.series)]
 
 
 THEMES = {
@@ -38,6 +43,7 @@ THEMES = {
         selected="#dbe7fc",
         marker="#b85400",
         tokens=("#c6defc", "#ffe0b3", "#ddd0f7", "#f3f0b4", "#b9e6e8", "#ffd3c7"),
+        series=("#2a68d8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#444444"),
     ),
     "dark": Theme(
         window="#181b21",
@@ -51,6 +57,7 @@ THEMES = {
         selected="#2d4166",
         marker="#ffa14f",
         tokens=("#274b7a", "#6e4a17", "#4d3c7d", "#565718", "#17555e", "#763a2c"),
+        series=("#6ea4ff", "#e69f00", "#2bbf92", "#e08fbb", "#f0e442", "#f07a30", "#d0d0d0"),
     ),
 }
 

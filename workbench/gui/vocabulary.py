@@ -15,8 +15,8 @@ from workbench.analysis.evaluation import usage_by_document
 from workbench.analysis.occurrences import Query, token_query
 from workbench.analysis.search import find_rows
 from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, describe, usage_in
+from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
-from workbench.gui.plots import SmallPlot
 from workbench.gui.status import JobStatus
 from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import Card, column, label, row, tooltip

@@ -2,8 +2,9 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPlainTextEdit,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -103,6 +105,53 @@ def combo(labels: Mapping[str, str], name: str) -> QComboBox:
     widget.setAccessibleName(name)
     for key, text in labels.items():
         widget.addItem(text, key)
+    return widget
+
+
+def chooser(name: str, tip: str, characters: int = 10) -> QComboBox:
+    """For names of any length, which must not widen the window."""
+    widget = QComboBox(minimumContentsLength=characters)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(tip))
+    return widget
+
+
+def refill(box: QComboBox, labels: Mapping[Any, str], usual: Any = None) -> bool:
+    """Each key is its item's data. The choice stays if it can; the result says if it changed."""
+    before = box.currentData()
+    keys = list(labels)
+    if [(box.itemData(n), box.itemText(n)) for n in range(box.count())] != [*labels.items()]:
+        with QSignalBlocker(box):
+            box.clear()
+            for key, text in labels.items():
+                box.addItem(text, key)
+            box.setCurrentIndex(next((keys.index(it) for it in (before, usual) if it in keys), 0))
+    return bool(box.currentData() != before)
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    """Upright only, and without a frame or a background."""
+    area = QScrollArea(widgetResizable=True)
+    area.setObjectName("plain")
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(widget)
+    widget.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
+    return area
+
+
+def scrolling_form(rows: QLayout) -> QScrollArea:
+    """For a dialog with any number of rows: as large as they need, up to a limit."""
+    area = scrolling(holding(rows))
+    area.setMinimumWidth(rows.sizeHint().width() + 12)
+    area.setFixedHeight(min(rows.sizeHint().height(), 18 * area.fontMetrics().height()))
+    return area
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
     return widget
 
 

@@ -9,14 +9,19 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter,
 
 from workbench.formats.loading import is_named_like_a_tokenizer
 from workbench.gui import dialogs
+from workbench.gui.compare.view import CompareView
 from workbench.gui.corpora.panel import CorporaPanel
 from workbench.gui.corpus_view.view import CorpusView
 from workbench.gui.experiments.panel import ExperimentsPanel
 from workbench.gui.explanation.panel import ExplanationPanel
 from workbench.gui.history import HistoryPanel
+from workbench.gui.languages.view import LanguagesView
 from workbench.gui.lessons.view import LessonView
+from workbench.gui.lineup import Lineup
 from workbench.gui.menus import build_menus
 from workbench.gui.project_files import ProjectFiles
+from workbench.gui.remedies.actions import Remedies
+from workbench.gui.saving import Saver
 from workbench.gui.segmentation.panel import SegmentationPanel
 from workbench.gui.size_bar import SizeBar
 from workbench.gui.size_plot import SizePlot
@@ -56,6 +61,18 @@ class MainWindow(QMainWindow):
         self.vocabulary = VocabularyView(workspace)
         self.lesson = LessonView(workspace)
         self.corpus_view = CorpusView(workspace)
+        self.saver = Saver(self, workspace.remarked.emit)
+        self.lineup = lineup = Lineup(self, workspace)
+        self.compare = CompareView(workspace, lineup)
+        self.remedies = Remedies(
+            self, workspace, lineup, self.training.form.settings, lambda: self.languages.chosen()
+        )
+        self.languages: LanguagesView = LanguagesView(
+            workspace,
+            lineup,
+            (self.corpora.adder.parallel_action, self.corpora.adder.demo_action),
+            (self.remedies.extend_action, self.remedies.parity_action),
+        )
         self._lay_out()
         self._build_status_bar()
         build_menus(self)
@@ -179,6 +196,8 @@ class MainWindow(QMainWindow):
             "Vocabulary": self.vocabulary,
             "Lesson": self.lesson,
             "Corpus": self.corpus_view,
+            "Compare": self.compare,
+            "Languages": self.languages,
         }
         for title, view in views.items():
             self.tabs.addTab(view, title)
@@ -236,6 +255,7 @@ class MainWindow(QMainWindow):
         bar.addPermanentWidget(self.import_status)
         bar.addPermanentWidget(JobStatus(self.project_files.copier, stoppable=True))
         bar.addPermanentWidget(JobStatus(self.workspace.tidier, stoppable=True))
+        bar.addPermanentWidget(JobStatus(self.saver.worker, stoppable=True))
         bar.addPermanentWidget(self.training_status)
         bar.addPermanentWidget(JobStatus(self.workspace.kernels))
 

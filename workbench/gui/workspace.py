@@ -192,12 +192,13 @@ class Workspace(QObject):
     def is_awaiting_corpus(self) -> bool:
         return self._opener.is_busy or self.importer.is_busy
 
-    def add_corpus(self, corpus: Corpus, *, select: bool) -> None:
-        if corpus not in self.corpora:
-            self.corpora = [*self.corpora, corpus]
+    def add_corpora(self, corpora: Sequence[Corpus], *, select: bool = False) -> None:
+        """They are selected in any case if nothing is."""
+        if new := [corpus for corpus in corpora if corpus not in self.corpora]:
+            self.corpora = [*self.corpora, *new]
             self.contents_changed.emit()
-        if select:
-            self.select_corpora([corpus])
+        if select or not self.selected_corpora:
+            self.select_corpora(corpora)
         self.refresh()
 
     def select_corpora(self, corpora: Sequence[Corpus]) -> None:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from workbench.project import archives, names, schema
 from workbench.project.database import Database, GarbledRowError
 from workbench.text.blocks import BLOCK_BYTES, Block
+from workbench.wording import listed
 
 _LARGEST_BLOCK_BYTES = 64 * BLOCK_BYTES
 
@@ -37,6 +38,11 @@ class Corpus(Source):
     note: str = field(repr=False, compare=False)
     id: int = field(repr=False)
     parallel_set: str | None = field(default=None, compare=False, kw_only=True, repr=False)
+
+
+def training_text(sources: Iterable[Source]) -> str:
+    trained = (source for source in sources if not source.is_development)
+    return listed([it.name + f" × {it.weight:,}" * (it.weight > 1) for it in trained], most=8)
 
 
 class StoredBlocks(Sequence[bytes]):

@@ -38,6 +38,10 @@ class Entrant:
         name = f"{self.name} at {sized.vocab_size:,}"
         return Entrant(self.database, name, self.sources, sized, self)
 
+    def lend(self, tokenizer: Tokenizer) -> None:
+        """The experiment's own, which has been loaded already."""
+        self._subject = tokenizer
+
     def load(self) -> Tokenizer:
         if isinstance(self._subject, Experiment):
             self._subject = load_experiment(self.database, self._subject)

@@ -18,6 +18,7 @@ from workbench.jobs import Job, Progress
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import names, schema
 from workbench.project.corpora import Corpus, Source, describe_corpus, read_blocks
+from workbench.project.database import Database
 from workbench.project.experiments import Experiment, add_experiment
 from workbench.project.imports import importing, sweep_up
 from workbench.project.project import Project
@@ -148,10 +149,18 @@ def word_table(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]
 
 def affordable_text(project: Project, corpora: Sequence[Corpus]) -> tuple[Iterator[Block], str]:
     """For a view to encode with a library, which takes a second for each megabyte; and its name."""
-    blocks, name = read_blocks(project.database, corpora), listed([c.name for c in corpora], most=2)
-    if sum(corpus.bytes for corpus in corpora) <= AFFORDABLE.size:
-        return blocks, name
-    return AFFORDABLE.draw(blocks), f"{as_size(AFFORDABLE.size)} of {name}"
+    name = listed([corpus.name for corpus in corpora], most=2)
+    part = f"{as_size(AFFORDABLE.size)} of " * (not _is_affordable(corpora))
+    return affordable_blocks(project.database, corpora), part + name
+
+
+def affordable_blocks(database: Database, corpora: Sequence[Corpus]) -> Iterator[Block]:
+    blocks = read_blocks(database, corpora)
+    return blocks if _is_affordable(corpora) else AFFORDABLE.draw(blocks)
+
+
+def _is_affordable(corpora: Sequence[Corpus]) -> bool:
+    return sum(corpus.bytes for corpus in corpora) <= AFFORDABLE.size
 
 
 def import_and_train(

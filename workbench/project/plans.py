@@ -25,6 +25,9 @@ from workbench.training.settings import Settings
 from workbench.training.trainer import Trainer, prepare
 from workbench.wording import listed
 
+USUAL_HELD_OUT = 0.05
+_FEWEST_DOCUMENTS_TO_HOLD_OUT = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -85,6 +88,12 @@ class Plan:
             return result.origin
         ours, theirs = (each.pieces(range(each.vocab_size)) for each in (result, self.repeats))
         return "The vocabulary is " + ("the same." if ours == theirs else "not the same.")
+
+
+def usual_held_out(corpora: Iterable[Corpus]) -> float:
+    """What the window holds out."""
+    documents = sum(corpus.documents for corpus in corpora)
+    return USUAL_HELD_OUT if documents >= _FEWEST_DOCUMENTS_TO_HOLD_OUT else 0
 
 
 def parity_plan(

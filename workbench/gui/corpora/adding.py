@@ -1,11 +1,12 @@
 """The ways to add a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from workbench.corpus.parallel import SAMPLE_NOTICE, ParallelText, read_parallel, read_sample
 from workbench.corpus.samples import SAMPLES
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
@@ -16,6 +17,7 @@ from workbench.jobs import Job
 from workbench.project.corpora import Corpus
 from workbench.project.database import UnusableProjectError
 from workbench.project.operations import add_corpus
+from workbench.project.parallel_sets import add_set
 from workbench.project.project import Project
 from workbench.wording import as_size, counted
 
@@ -25,11 +27,20 @@ class CorpusAdder(QObject):
         super().__init__(panel)
         self._panel, self._workspace = panel, workspace
         mode = QFileDialog.FileMode
+        self.parallel_action = action(
+            panel,
+            "Add Para&llel Folder…",
+            self._choose_parallel,
+            tip="A folder with one file for each language, aligned by line.",
+        )
+        self.demo_action = action(panel, "Add Demo Se&ntences", self._add_demo, tip=SAMPLE_NOTICE)
         self.actions = [
             action(panel, "Add &Files…", lambda: self._choose(mode.ExistingFiles), "Ctrl+I"),
             action(panel, "Add Fol&der…", lambda: self._choose(mode.Directory), "Ctrl+Shift+I"),
             action(panel, "Add &Pasted Text…", self._paste, "Ctrl+Shift+V"),
+            self.parallel_action,
             action(panel, "Add Sa&mple Corpora", self.add_samples),
+            self.demo_action,
         ]
         workspace.project_changed.connect(self._enable)
         self._enable()
@@ -61,12 +72,37 @@ class CorpusAdder(QObject):
             return (yield from add_corpus(project, SAMPLES[name](), name))
 
         def add(corpus: Corpus) -> None:
-            workspace.add_corpus(corpus, select=not workspace.selected_corpora)
+            workspace.add_corpora([corpus])
 
         workspace = self._workspace
         if project := workspace.project:
             for name in SAMPLES:
                 workspace.importer.enqueue(job(project, name), add)
+            self._add_demo()
+
+    def add_parallel(self, folder: Path) -> None:
+        def show(members: list[Corpus]) -> None:
+            size = f"{counted(members[0].documents, 'line')} in {len(members):,} languages"
+            self._workspace.remarked.emit(f"“{members[0].parallel_set}” has {size}.")
+            self._workspace.add_corpora(members)
+
+        self._add_set(read_parallel(folder), show)
+
+    def _add_demo(self) -> None:
+        self._add_set(read_sample(), self._workspace.add_corpora)
+
+    def _add_set(self, reading: Job[ParallelText], show: Callable[[list[Corpus]], object]) -> None:
+        def job(project: Project) -> Job[list[Corpus]]:
+            return (yield from add_set(project.database, (yield from reading)))
+
+        if project := self._workspace.project:
+            self._workspace.importer.enqueue(job(project), show)
+
+    def _choose_parallel(self) -> None:
+        title, mode = "Add a Parallel Folder", QFileDialog.FileMode.Directory
+        dialogs.open_once(
+            dialogs.choose_paths(self._panel, title, mode, lambda it: self.add_parallel(it[0]))
+        )
 
     def show_added(self, corpus: Corpus, report: str = "") -> None:
         if corpus in self._workspace.corpora:
@@ -75,7 +111,7 @@ class CorpusAdder(QObject):
             size = f"{counted(corpus.documents, 'document')}, {as_size(corpus.bytes)}"
             remark = f"Added “{corpus.name}”: {size}."
         self._workspace.remarked.emit(f"{remark} {report}".strip())
-        self._workspace.add_corpus(corpus, select=True)
+        self._workspace.add_corpora([corpus], select=True)
 
     def _offer(self, request: Request, failure: WorkbenchError | None = None) -> None:
         if self._workspace.project:

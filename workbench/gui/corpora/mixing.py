@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from workbench.corpus.sampling import Sampling
 from workbench.errors import WorkbenchError
 from workbench.gui.dialogs import FormDialog
-from workbench.gui.widgets import label, row
+from workbench.gui.widgets import label, row, scrolling_form
 from workbench.project.corpora import Corpus
 from workbench.text.blocks import LARGEST_WEIGHT
 from workbench.wording import as_size
@@ -27,12 +27,15 @@ class WeightsDialog(FormDialog):
         self.form.addRow(
             label("A corpus with weight 3 counts as if its text were there three times.")
         )
+        rows = QFormLayout()
+        rows.setContentsMargins(0, 0, 0, 0)
         for corpus, box, share in zip(corpora, self.boxes, self.shares, strict=True):
             box.setValue(corpus.weight)
             box.setAccessibleName(corpus.name)
             box.valueChanged.connect(self._show_shares)
-            self.form.addRow(label(corpus.name[:_LONGEST_LABEL]), row(box, share))
+            rows.addRow(label(corpus.name[:_LONGEST_LABEL]), row(box, share))
         self._show_shares()
+        self.form.addRow(scrolling_form(rows))
 
     def _weighted(self) -> list[Corpus]:
         pairs = zip(self._corpora, self.boxes, strict=True)

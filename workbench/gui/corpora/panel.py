@@ -8,6 +8,7 @@ from workbench.corpus.sampling import Sampling
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.corpora.adding import CorpusAdder
+from workbench.gui.corpora.listing import Listing
 from workbench.gui.corpora.mixing import SampleDialog, WeightsDialog
 from workbench.gui.details import DetailsDialog
 from workbench.gui.tables import Column, Table
@@ -17,6 +18,7 @@ from workbench.gui.workspace import Workspace
 from workbench.project.corpora import Corpus, describe_corpus
 from workbench.project.imports import delete_corpora
 from workbench.project.operations import add_sample, duplicate_corpus, preview_of
+from workbench.project.parallel_sets import rename_set
 from workbench.wording import as_size, counted, listed
 
 
@@ -32,9 +34,12 @@ class CorporaPanel(QWidget):
         self._delete_action = action(
             self, "De&lete…", self._delete, QKeySequence.StandardKey.Delete
         )
-        details = action(self, "&Rename or Annotate…", self._describe, "F2")
+        self._listing = Listing()
+        self._details = action(self, "&Rename or Annotate…", self._describe, "F2")
+        self._fold_action = action(self, "F&old or Unfold", self._fold, "Space")
         self.item_actions = [
-            details,
+            self._details,
+            self._fold_action,
             self._weights_action,
             action(self, "Draw a &Sample…", self._sample),
             action(self, "D&uplicate", self._duplicate),
@@ -52,7 +57,7 @@ class CorporaPanel(QWidget):
             "Corpora",
             [
                 Column("Name", self._name),
-                Column("Size", lambda at: as_size(workspace.corpora[at].bytes), "000.0 MB"),
+                Column("Size", self._size, "000.0 MB"),
             ],
             "Drop text files, tables or a folder here, or press Add.",
         )
@@ -73,38 +78,62 @@ class CorporaPanel(QWidget):
         self.setLayout(column(self.table, totals, self.preview))
 
         self.table.rows_chosen.connect(self._choose)
-        self.table.doubleClicked.connect(details.trigger)
+        self.table.doubleClicked.connect(self._open)
         workspace.contents_changed.connect(self._show_list)
         workspace.corpora_selected.connect(self._show_selection)
         self._show_selection()
 
     def _name(self, at: int) -> str:
-        corpus = self._as_selected(self._workspace.corpora[at])
-        return corpus.name if corpus.weight == 1 else f"{corpus.weight:,} × {corpus.name}"
+        listed_row = self._listing.rows[at]
+        if listed_row.is_set:
+            sign = "▾" if listed_row.parallel_set in self._listing.unfolded else "▸"
+            return f"{sign} {listed_row.parallel_set} ({len(listed_row.corpora)})"
+        corpus = self._as_selected(listed_row.corpora[0])
+        name = corpus.name
+        if listed_row.parallel_set:
+            name = name.removeprefix(f"{listed_row.parallel_set}/")
+        name = name if corpus.weight == 1 else f"{corpus.weight:,} × {name}"
+        return "    " * bool(listed_row.parallel_set) + name
+
+    def _size(self, at: int) -> str:
+        return as_size(sum(corpus.bytes for corpus in self._listing.rows[at].corpora))
 
     def _tip(self, at: int) -> str:
-        corpus = self._workspace.corpora[at]
-        lines = (corpus.name, corpus.note[:500], "Select several to train on them together.")
-        return "\n".join(filter(None, lines))
+        listed_row = self._listing.rows[at]
+        corpus = listed_row.corpora[0]
+        name, advice = corpus.name, "Select several to train on them together."
+        if listed_row.is_set:
+            name, advice = str(corpus.parallel_set), "Parallel text. Double-click to see its files."
+        return "\n".join(filter(None, (name, corpus.note[:500], advice)))
+
+    def _open(self) -> None:
+        (self._fold_action if self._fold_action.isEnabled() else self._details).trigger()
+
+    def _fold(self) -> None:
+        self._listing.unfolded ^= {self._listing.set_that_is(self._workspace.selected_corpora)}
+        self._show_list()
 
     def _as_selected(self, corpus: Corpus) -> Corpus:
         return next((it for it in self._workspace.selected_corpora if it == corpus), corpus)
 
     def _choose(self, rows: list[int]) -> None:
         """Weights last while several corpora are selected."""
-        chosen = [self._workspace.corpora[at] for at in rows]
-        self._workspace.select_corpora([*map(self._as_selected, chosen)] if rows[1:] else chosen)
+        chosen = self._listing.corpora_in(rows)
+        self._workspace.select_corpora([*map(self._as_selected, chosen)] if chosen[1:] else chosen)
 
     def _show_list(self) -> None:
-        corpora, chosen = self._workspace.corpora, self._workspace.selected_corpora
-        self.table.show_rows(len(corpora))
-        self.table.select_rows([at for at, corpus in enumerate(corpora) if corpus in chosen])
+        chosen = self._listing.arrange(self._workspace.corpora, self._workspace.selected_corpora)
+        self.table.show_rows(len(self._listing.rows))
+        self.table.select_rows(chosen)
 
     def _show_selection(self) -> None:
         project, chosen = self._workspace.project, self._workspace.selected_corpora
         self._show_list()
         for each in self.item_actions:
             each.setEnabled(len(chosen) == 1)
+        is_set = self._listing.set_that_is(chosen) is not None
+        self._fold_action.setEnabled(is_set)
+        self._details.setEnabled(is_set or len(chosen) == 1)
         self._delete_action.setEnabled(bool(chosen))
         self._weights_action.setEnabled(len(chosen) > 1)
         self._weights_button.setVisible(len(chosen) > 1)
@@ -143,17 +172,24 @@ class CorporaPanel(QWidget):
 
     def _describe(self) -> None:
         def save(name: str, note: str) -> None:
-            workspace.change(lambda database: describe_corpus(database, corpus, name, note))
+            if parallel_set:
+                workspace.change(lambda database: rename_set(database, chosen, name, note))
+            else:
+                workspace.change(lambda database: describe_corpus(database, first, name, note))
 
-        workspace, corpus = self._workspace, self._workspace.selected_corpora[0]
+        workspace, chosen = self._workspace, self._workspace.selected_corpora
+        first, parallel_set = chosen[0], self._listing.set_that_is(chosen)
+        size = counted(sum(corpus.bytes for corpus in chosen), "byte")
+        languages = listed([corpus.language for corpus in chosen if corpus.language], most=1000)
         facts = {
-            "Size": f"{counted(corpus.documents, 'document')}, {counted(corpus.bytes, 'byte')}",
-            "Origin": corpus.origin or "not recorded",
-            "SHA-256": corpus.sha256,
-            "Used by": listed(self._users([corpus])) or "no experiment",
+            "Size": f"{counted(sum(corpus.documents for corpus in chosen), 'document')}, {size}",
+            "Origin": first.origin or "not recorded",
+            **({"Languages": languages} if parallel_set else {"SHA-256": first.sha256}),
+            "Used by": listed(self._users(chosen)) or "no experiment",
         }
-        taken = [each.name for each in workspace.corpora]
-        dialogs.open_once(DetailsDialog(self, corpus.name, corpus.note, facts, taken, save))
+        taken = [it for each in workspace.corpora for it in (each.name, each.parallel_set or "")]
+        name = parallel_set or first.name
+        dialogs.open_once(DetailsDialog(self, name, first.note, facts, taken, save))
 
     def _users(self, corpora: list[Corpus]) -> list[str]:
         experiments = self._workspace.experiments

@@ -107,7 +107,12 @@ class CharactersPage(QWidget):
         self.table = Table(
             "Characters",
             [
-                Column("", lambda at: shown_text(chr(self._codes[at]).encode()), "⟨U+0000⟩"),
+                Column(
+                    "",
+                    lambda at: shown_text(chr(self._codes[at]).encode()),
+                    "⟨U+0000⟩",
+                    alignment="left",
+                ),
                 Column("Name", self._name),
                 Column("Count", lambda at: f"{self._counts[at]:,}", "000,000,000"),
                 Column("Coverage", lambda at: _percent(self._coverage[at]), "Coverage"),

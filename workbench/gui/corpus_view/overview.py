@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.analysis.corpus_profile import HELD_OUT_SHARE, Profile
 from workbench.analysis.document_tally import LENGTH_EDGES
-from workbench.gui.plots import SmallPlot
+from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.widgets import column, figure, label, tooltip
 
 _FIGURES = {
@@ -32,7 +32,9 @@ class Overview(QWidget):
         self.zipf = SmallPlot("Rank", "Count", logarithmic="xy")
         self.heaps = SmallPlot("Words read", "Distinct words", logarithmic="xy")
         self.lengths = SmallPlot("Characters", "Documents", logarithmic="x")
-        self.unknown = SmallPlot("Words in the vocabulary", "Unknown (%)", logarithmic="x")
+        self.unknown = SmallPlot(
+            "Words in the vocabulary", "Unknown (%)", logarithmic="x", y_range=(0, 100)
+        )
         titles = {
             self.zipf: ("Frequency by rank (Zipf)", "A few words are very common, and most rare."),
             self.heaps: ("Distinct words (Heaps)", "New words keep coming, however much is read."),
@@ -66,7 +68,6 @@ class Overview(QWidget):
             self.zipf.show_line(*profile.zipf)
             self.heaps.show_line(*profile.heaps)
             self.unknown.show_line(sizes, 100 * rates)
-            self.unknown.setYRange(0, 100)
             used = np.flatnonzero(profile.lengths)
             first, after = (used[0], used[-1] + 1) if len(used) else (0, 1)
             self.lengths.show_bars(profile.lengths[first:after], LENGTH_EDGES[first : after + 1])

@@ -147,7 +147,9 @@ def _facts(experiment: Experiment, tokenizer: Tokenizer) -> dict[str, str]:
         facts["Origin"] = tokenizer.basis.origin
     for number, source in enumerate(experiment.sources, start=1):
         state = "" if isinstance(source, Corpus) else ", no longer in the project"
-        facts[f"Corpus {number}"] = (
+        role = "Development text" if source.is_development else "Corpus"
+        state += f", in {source.language}" * bool(source.language)
+        facts[f"{role} {number}"] = (
             f"“{source.name}”, weight {source.weight:,}{state}\n    SHA-256 {source.sha256}"
         )
     if record := tokenizer.record:

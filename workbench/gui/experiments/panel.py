@@ -10,6 +10,7 @@ from workbench.gui.experiments.managing import ExperimentActions
 from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import action, button, column, menu_button
 from workbench.gui.workspace import Run, Workspace
+from workbench.project.corpora import training_text
 from workbench.project.experiments import Experiment
 from workbench.project.plans import Plan
 from workbench.training.choices import ALGORITHMS
@@ -124,7 +125,6 @@ class ExperimentsPanel(QWidget):
             lines.append(f"{ALGORITHMS[item.algorithm].label}, {item.created[:10]}")
         if isinstance(item, Experiment) and item.note:
             lines.append(item.note[:500])
-        if sources := item.corpora if isinstance(item, Plan) else item.sources:
-            names = (it.name + f" × {it.weight:,}" * (it.weight > 1) for it in sources)
-            lines.append(f"Corpora: {', '.join(names)}")
+        if corpora := training_text(item.sources):
+            lines.append(f"Corpora: {corpora}")
         return "\n".join([*lines, "B/token is bytes per token, on held-out text if there is any."])

@@ -1,13 +1,16 @@
 """A drawing of a word's lattice: each piece is a bar over the characters that it covers."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.explanations import Edge
-from workbench.gui.theme import current_theme
+from workbench.gui.charts.pictures import of_painting
+from workbench.gui.saving import Savable, offer_saving
+from workbench.gui.theme import THEMES, Theme, current_theme
 
 _GAP = 3
 
@@ -19,6 +22,7 @@ class LatticeView(QWidget):
         self.placed: list[tuple[Edge, int]] = []
         """Each edge with its row. The best path is the first row."""
         self._positions = 0
+        offer_saving(self)
 
     def show_edges(self, edges: Sequence[Edge]) -> None:
         taken: list[set[int]] = [set()]
@@ -36,30 +40,37 @@ class LatticeView(QWidget):
         self.setMinimumSize(QSize(width, self._row_height() * len(taken)))
         self.update()
 
+    def savable(self) -> Savable:
+        size = self.minimumSize().expandedTo(QSize(self.width(), 1))
+        rows = [(it.text, it.start, it.end, float(it.score), it.is_best) for it, _ in self.placed]
+        return Savable(
+            "Lattice",
+            lambda: [("Piece", "Start", "End", "Log-probability", "On the best path"), *rows],
+            partial(of_painting, lambda it: self._paint(it, THEMES["light"], size), size),
+        )
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, height = current_theme(), self._row_height()
-        step = self.width() / max(self._positions, 1)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), QColor(theme.card))
-            painter.setPen(QPen(QColor(theme.border), 1, Qt.PenStyle.DotLine))
-            for position in range(1, self._positions):
-                painter.drawLine(round(position * step), 0, round(position * step), self.height())
-            font = painter.font()
-            font.setPointSizeF(0.85 * font.pointSizeF())
-            painter.setFont(font)
-            for edge, row in self.placed:
-                bar = QRectF(
-                    edge.start * step, row * height, (edge.end - edge.start) * step, height
-                )
-                bar.adjust(_GAP / 2, _GAP / 2, -_GAP / 2, -_GAP / 2)
-                painter.setPen(QColor(theme.accent if edge.is_best else theme.border))
-                painter.setBrush(QColor(theme.accent if edge.is_best else theme.window))
-                painter.drawRoundedRect(bar, 4, 4)
-                painter.setPen(QColor(theme.on_accent if edge.is_best else theme.text))
-                painter.drawText(
-                    bar, Qt.AlignmentFlag.AlignCenter, f"{edge.text}\n{edge.score:.1f}"
-                )
+            self._paint(painter, current_theme(), self.size())
+
+    def _paint(self, painter: QPainter, theme: Theme, size: QSize) -> None:
+        step, height = size.width() / max(self._positions, 1), self._row_height()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(0, 0, size.width(), size.height(), QColor(theme.card))
+        painter.setPen(QPen(QColor(theme.border), 1, Qt.PenStyle.DotLine))
+        for position in range(1, self._positions):
+            painter.drawLine(round(position * step), 0, round(position * step), size.height())
+        font = self.font()
+        font.setPointSizeF(0.85 * font.pointSizeF())
+        painter.setFont(font)
+        for edge, row in self.placed:
+            bar = QRectF(edge.start * step, row * height, (edge.end - edge.start) * step, height)
+            bar.adjust(_GAP / 2, _GAP / 2, -_GAP / 2, -_GAP / 2)
+            painter.setPen(QColor(theme.accent if edge.is_best else theme.border))
+            painter.setBrush(QColor(theme.accent if edge.is_best else theme.window))
+            painter.drawRoundedRect(bar, 4, 4)
+            painter.setPen(QColor(theme.on_accent if edge.is_best else theme.text))
+            painter.drawText(bar, Qt.AlignmentFlag.AlignCenter, f"{edge.text}\n{edge.score:.1f}")
 
     def _row_height(self) -> int:
         return round(1.75 * self.fontMetrics().height()) + _GAP

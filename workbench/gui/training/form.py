@@ -12,12 +12,12 @@ from workbench.gui.training import fields, option_rows
 from workbench.gui.training.seed_picker import SeedPicker
 from workbench.gui.widgets import STRETCH, action, button, column, label, row, tooltip
 from workbench.gui.workspace import Workspace
+from workbench.project.plans import USUAL_HELD_OUT
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
 from workbench.training.choices import ALGORITHMS, PRESETS, RATIO_ADVICE
 from workbench.training.settings import REMEDY_OPTIONS, Settings
 
 STARTING_SIZE = 8000
-USUAL_HELD_OUT = 0.05
 
 _OF_SOME_ALGORITHM = {name for algorithm in ALGORITHMS.values() for name in algorithm.options}
 _OF_NO_PRESET = {"preset", "vocab_size", "held_out", "word_counts", "seed_vocabulary"}

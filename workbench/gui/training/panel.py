@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.training import fields
-from workbench.gui.training.form import USUAL_HELD_OUT, OptionsForm
+from workbench.gui.training.form import OptionsForm
 from workbench.gui.training.sweep_dialog import SweepDialog
 from workbench.gui.training.throttle import PACES
 from workbench.gui.training.transport import Transport
@@ -18,10 +18,8 @@ from workbench.gui.widgets import action, button, column, label, row, tooltip
 from workbench.gui.workspace import Run, Workspace
 from workbench.models.foreign import ForeignTokenizer
 from workbench.project.experiments import Experiment
-from workbench.project.plans import Plan, on_all_text
+from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, usual_held_out
 from workbench.training.settings import Settings
-
-_FEWEST_DOCUMENTS_TO_HOLD_OUT = 100
 
 
 class TrainingPanel(QWidget):
@@ -163,6 +161,8 @@ class TrainingPanel(QWidget):
             and tokenizer
             and tokenizer.record
             and not is_just_made
+            # The panel cannot express an extension, and would only take on its large size.
+            and "extends" not in tokenizer.record.settings
         ):
             self.form.show_settings(Settings.from_options(**tokenizer.record.settings))
         self._shown = selection
@@ -170,7 +170,7 @@ class TrainingPanel(QWidget):
 
     def _suggest_held_out(self) -> None:
         if corpora := self._workspace.selected_corpora:
-            is_small = sum(corpus.documents for corpus in corpora) < _FEWEST_DOCUMENTS_TO_HOLD_OUT
+            is_small = not usual_held_out(corpora)
             if is_small != self._is_corpus_small:
                 self._is_corpus_small = is_small
                 share = self.form.inputs["held_out"]

@@ -1,6 +1,7 @@
 """A plot axis that labels a logarithmic scale with round numbers."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -23,6 +24,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setPen(theme.faint)
         self.setTextPen(theme.muted)
         self.setLabel(title_html, color=theme.muted)
+
+    def name_places(self, theme: Theme, names: Sequence[str], width: int) -> None:
+        """In place of a scale: the first name is at 0, and the others go downward."""
+        self.setPen(theme.faint)
+        self.setTextPen(theme.text)
+        self.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
+        self.setTicks([[(-place, name) for place, name in enumerate(names)]])
+        self.setWidth(width)
 
     def tickValues(self, low: float, high: float, pixels: float) -> Any:
         room = max(pixels / _PIXELS_PER_TICK[self.orientation], 3)

@@ -1,0 +1,1 @@
+"""Plots: described as data, then drawn in the window or into a file."""

@@ -1,0 +1,92 @@
+"""The text around and on a plot. pyqtgraph's own items would read it as HTML."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+
+from workbench.gui.charts.chart import Entry
+from workbench.gui.theme import Theme, current_theme
+
+_SWATCH, _GAP = 18, 14
+_WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+
+
+class Caption(pg.GraphicsWidget):  # type: ignore[misc]
+    """A legend that flows into as many lines as it needs, or a note."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._theme = current_theme()
+        self.placed: list[tuple[QPointF, Entry]] = []
+        self._note, self._note_area = "", QRectF()
+
+    def arrange(self, entries: Sequence[Entry], note: str, width: float, theme: Theme) -> None:
+        metrics = QFontMetricsF(self.font())
+        line, x, y = metrics.height() + 2, 0.0, 0.0
+        self._theme, self.placed = theme, []
+        for name, colour, style in entries:
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width - _SWATCH - _GAP)
+            room = _SWATCH + metrics.horizontalAdvance(text) + _GAP + 5
+            if x and x + room > width + _GAP:
+                x, y = 0, y + line
+            self.placed.append((QPointF(x, y + line / 2), Entry(text, colour, style)))
+            x += room
+        y += (line + 4) * bool(entries)
+        self._note = note
+        self._note_area = metrics.boundingRect(QRectF(0, y, width, 0), _WRAPPED, note)
+        self._note_area.setWidth(width)
+        self.setFixedHeight(y + self._note_area.height() * bool(note))
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setFont(self.font())
+        painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for start, (text, number, style) in self.placed:
+            colour = QColor(self._theme.series_colour(number))
+            if style == "dot":
+                _dot(painter, start + QPointF(_SWATCH / 2, 0), colour)
+            else:
+                dashes = Qt.PenStyle.DotLine if style == "dashed" else Qt.PenStyle.SolidLine
+                painter.setPen(QPen(colour, 3, dashes, Qt.PenCapStyle.FlatCap))
+                painter.drawLine(start, start + QPointF(_SWATCH, 0))
+            _write(painter, start + QPointF(_SWATCH + 5, 0), text, self._theme.text)
+        painter.setPen(QColor(self._theme.muted))
+        painter.drawText(self._note_area, _WRAPPED, self._note)
+
+
+class Marks(pg.GraphicsWidget):  # type: ignore[misc]
+    """Labels and dots at places in the data, which keep their size on screen."""
+
+    def __init__(self, view: Any) -> None:
+        super().__init__(view)
+        self._view = view
+        self.labels: list[tuple[QPointF, str, str]] = []
+        self.dots: list[tuple[QPointF, str]] = []
+        view.sigResized.connect(self._fit)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for place, text, colour in self.labels:
+            _write(painter, self._view.mapFromView(place) + QPointF(4, 0), text, colour)
+        for place, colour in self.dots:
+            _dot(painter, self._view.mapFromView(place), QColor(colour))
+
+    def _fit(self) -> None:
+        self.setGeometry(self._view.rect())
+
+
+def _dot(painter: QPainter, centre: QPointF, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawEllipse(centre, 4, 4)
+
+
+def _write(painter: QPainter, left_middle: QPointF, text: str, colour: str) -> None:
+    metrics = QFontMetricsF(painter.font())
+    painter.setPen(QColor(colour))
+    painter.drawText(left_middle + QPointF(0, (metrics.ascent() - metrics.descent()) / 2), text)

@@ -1,0 +1,62 @@
+"""Drawings as PNG or SVG files."""
+
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QRectF, QSize
+from PySide6.QtGui import QImage, QImageWriter, QPainter
+from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
+
+_SHARPNESS = 3
+"""Pixels of a PNG for each on screen, which gives about 300 to the inch."""
+_SUBPATH = re.compile(r"M(\S+)([^MZ]*)Z")
+
+
+def of_painting(paint: Callable[[QPainter], object], size: QSize, suffix: str) -> bytes:
+    file = QBuffer()
+    if suffix == "svg":
+        svg = QSvgGenerator(size=size, viewBox=QRectF(0, 0, size.width(), size.height()))
+        svg.setOutputDevice(file)
+        svg.setResolution(QImage(1, 1, QImage.Format.Format_Mono).logicalDpiX())
+        with QPainter(svg) as painter:
+            paint(painter)
+    else:
+        image = QImage(size * _SHARPNESS, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_SHARPNESS)
+        with QPainter(image) as painter:
+            paint(painter)
+        QImageWriter(file, b"png").write(image)
+    return bytes(file.data().data())
+
+
+def of_plot(view: Any, suffix: str) -> bytes:
+    # An axis learns how much room its labels need by being painted.
+    for _ in range(2):
+        view.grab()
+        view.plotItem.layout.activate()
+    svg = _svg_of(view)
+    # Painted from the drawing, because pyqtgraph's own lines stay thin at a higher resolution.
+    area = QRectF(0, 0, view.width(), view.height())
+    paint = QSvgRenderer(svg).render
+    return svg if suffix == "svg" else of_painting(lambda it: paint(it, area), view.size(), suffix)
+
+
+def _svg_of(view: Any) -> bytes:
+    """pyqtgraph cannot parse the Z that closes Qt's paths, so each becomes a line to the start."""
+    exporter = import_module("pyqtgraph.exporters.SVGExporter")
+    correct = exporter.correctCoordinates
+
+    def correct_closed(node: Any, *others: Any) -> None:
+        for path in node.getElementsByTagName("path"):
+            path.setAttribute("d", _SUBPATH.sub(r"M\1\2L\1", path.getAttribute("d")))
+        correct(node, *others)
+
+    exporter.correctCoordinates = correct_closed  # type: ignore[attr-defined]
+    try:
+        writer = exporter.SVGExporter(view.scene())
+        writer.params["scaling stroke"] = True
+        return bytes(writer.export(toBytes=True))
+    finally:
+        exporter.correctCoordinates = correct  # type: ignore[attr-defined]

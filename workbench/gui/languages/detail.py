@@ -1,0 +1,112 @@
+"""One language: why it costs what it does, a sentence of it, and what would help."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from workbench.analysis.diagnosis import Diagnosis, diagnose
+from workbench.analysis.metrics import BREAKDOWN, percentage
+from workbench.analysis.segmentation import Segmentation, segment
+from workbench.analysis.tax import PREMIUM
+from workbench.gui.languages.findings import Findings
+from workbench.gui.passage import Passage
+from workbench.gui.tables import Column, Table
+from workbench.gui.widgets import STRETCH, button, chooser, column, label, refill, row, tooltip
+from workbench.gui.workers import Worker, job_of
+from workbench.training.extending import objection
+
+_LONGEST_SENTENCE = 1000
+
+
+class _Case(NamedTuple):
+    sentences: tuple[Segmentation, Segmentation]
+    diagnosis: Diagnosis
+
+
+class LanguageDetail(QWidget):
+    def __init__(self, extend: QAction, parity: QAction) -> None:
+        super().__init__()
+        self._findings: Findings | None = None
+        self._worker = Worker(self)
+        self.language = chooser("Language", "Or click its bar.", 8)
+        self.premium = label(style="figure")
+        self.subject = label(style="muted", wrap=True)
+        self.breakdown = Table("Cost breakdown", [])
+        self.breakdown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.breakdown.horizontalHeader().hide()
+        self.breakdown.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.breakdown.setFixedHeight(len(BREAKDOWN) * (self.fontMetrics().height() + 6) + 8)
+        self.cause, self.advice = label(wrap=True), label(style="title", wrap=True)
+        self.remedies = {"extend": button(extend), "parity": button(parity)}
+        self.line = QSpinBox(minimum=1, prefix="Line ")
+        self.line.setToolTip(tooltip("Which line of the parallel text is shown."))
+        self.line.setAccessibleName("Sample line")
+        self.passages = Passage(), Passage()
+        title = row(self.language, self.premium)
+        title.setStretch(0, 1)
+        remedies = row(*self.remedies.values(), STRETCH)
+        parts = (title, self.subject, self.breakdown, self.cause, self.advice, remedies)
+        self.setLayout(column(*parts, *self.passages, row(self.line, STRETCH), STRETCH))
+
+        self.language.currentIndexChanged.connect(self._show)
+        self.line.valueChanged.connect(self._explain)
+
+    def show_findings(self, findings: Findings | None) -> None:
+        self._findings = findings
+        if findings is None:
+            self._worker.cancel()
+            return
+        by_name = dict(sorted(findings.names.items(), key=lambda item: item[1]))
+        refill(self.language, by_name, usual=findings.order[0])
+        self.line.setMaximum(findings.members[0].documents)
+        self._show()
+
+    def _show(self) -> None:
+        if (found := self._findings) is None:
+            return
+        key, tax = self.language.currentData(), found.taxes[found.focus]
+        cost, name = tax.languages[key], found.entrants[found.focus].name
+        self.premium.setText("lossy" if cost.lossy else PREMIUM.text(cost.premium, tax.flag(key)))
+        self.premium.setToolTip(tooltip(PREMIUM.description))
+        self.subject.setText(f"{cost.tokens:,} tokens under “{name}”")
+        parts, counts = list(BREAKDOWN.values()), [getattr(cost, field) for field in BREAKDOWN]
+        self.breakdown.set_columns(
+            [
+                Column("Tokens come from", lambda at: parts[at].label),
+                Column("Share", lambda at: percentage(counts[at] / max(cost.tokens, 1)), "100.0%"),
+            ]
+        )
+        self.breakdown.rows.describe = lambda at: f"{counts[at]:,} tokens. {parts[at].description}"
+        self.breakdown.show_rows(len(parts))
+        self._explain()
+
+    def _explain(self) -> None:
+        if (found := self._findings) is None:
+            return
+        key, line, tax = self.language.currentData(), self.line.value(), found.taxes[found.focus]
+
+        def work() -> _Case:
+            tokenizer = found.entrants[found.focus].load()
+            own, reference = (
+                segment(tokenizer, found.text.sentence(each, line - 1)[:_LONGEST_SENTENCE])
+                for each in (key, found.reference)
+            )
+            return _Case(
+                (own, reference), diagnose(tax, key, is_extendable=not objection(tokenizer))
+            )
+
+        self._worker.replace(job_of(work), lambda case: self._show_case(found, key, case))
+
+    def _show_case(self, found: Findings, key: str, case: _Case) -> None:
+        self.cause.setText(case.diagnosis.cause)
+        self.advice.setText(case.diagnosis.advice)
+        self.advice.setVisible(bool(case.diagnosis.advice))
+        shown = zip(self.passages, (key, found.reference), case.sentences, strict=True)
+        for passage, language, sentence in shown:
+            passage.show_tokens(found.names[language], sentence)
+        self.passages[1].setVisible(key != found.reference)
+        for remedy, each in self.remedies.items():
+            each.setObjectName("primary" if remedy == case.diagnosis.remedy else "")
+            each.style().polish(each)

@@ -1,0 +1,208 @@
+"""The Languages tab: what the same text costs in each language."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from workbench.corpus.languages import language_names
+from workbench.gui.charts.chart import Bars, Lines
+from workbench.gui.charts.view import ChartView
+from workbench.gui.computation import Computation
+from workbench.gui.languages.detail import LanguageDetail
+from workbench.gui.languages.findings import Curves, Findings
+from workbench.gui.lineup import Lineup
+from workbench.gui.saving import save_button
+from workbench.gui.tables import Table
+from workbench.gui.widgets import (
+    STRETCH,
+    Card,
+    button,
+    chooser,
+    column,
+    holding,
+    label,
+    refill,
+    row,
+    scrolling,
+    tooltip,
+)
+from workbench.gui.workspace import Workspace
+from workbench.jobs import Job
+from workbench.project.comparing import LanguageTrial
+from workbench.project.corpora import Corpus
+from workbench.project.parallel_sets import notice_of, sets_among
+
+_NO_BARS = Bars("Languages", "Language", "", [], [], 1)
+_NO_LINES = Lines("Tokens by size and language", "", "")
+_NO_SET = (
+    "This view needs parallel text: a folder with a file for each language, in which each line is "
+    "the same sentence. FLORES-200 and NTREX come that way."
+)
+_NO_TOKENIZER = "Press Train (F5), or import a tokenizer (Ctrl+T), to see what each language pays."
+_GINI = "How unequal the languages' token counts are: 0 if all pay the same, and at most 1."
+
+
+class LanguagesView(Card):
+    def __init__(
+        self,
+        workspace: Workspace,
+        lineup: Lineup,
+        adding: Sequence[QAction],
+        remedies: tuple[QAction, QAction],
+    ) -> None:
+        super().__init__()
+        self._workspace, self._lineup = workspace, lineup
+        self._trial: LanguageTrial | None = None
+        self._subject: object = None
+        self._known_sets: set[str] = set()
+        self.findings: Findings | None = None
+        self._curves: Curves = ()
+        self.text = chooser("Parallel text", "The same sentences in several languages.")
+        self.reference = chooser("Reference language", "Its premium is 1.", 8)
+        self.notice = label(style="advice", wrap=True)
+        self.note, self.gini = label(style="muted", wrap=True), label(style="title")
+        self.gini.setToolTip(tooltip(_GINI))
+        self.premiums, self.contexts = ChartView(_NO_BARS), ChartView(_NO_BARS)
+        self.by_size, self.table = ChartView(_NO_LINES), Table("Cost by language", [])
+        self.detail = LanguageDetail(*remedies)
+        self.computation = Computation(self, workspace, self._measure, self._show)
+        self._sizing = Computation(self.by_size, workspace, self._measure_curves, self._show_curves)
+        self._lay_out([button(each) for each in adding])
+
+        self.text.currentIndexChanged.connect(self._follow_text)
+        self.reference.currentIndexChanged.connect(lambda: self._show(self.findings))
+        self.detail.language.currentIndexChanged.connect(self._mark)
+        self.premiums.category_clicked.connect(self._choose)
+        self.contexts.category_clicked.connect(self._choose)
+        self.table.rows_chosen.connect(self._choose_row)
+        workspace.contents_changed.connect(self._list)
+        lineup.changed.connect(self._restart)
+        lineup.resized.connect(self._resize)
+        self._show(None)
+
+    def chosen(self) -> tuple[Corpus, Corpus] | None:
+        """The corpora of the language that is explained, and of the reference language."""
+        if not (self.isVisible() and self.findings):
+            return None
+        corpora = {corpus.language: corpus for corpus in self.findings.members}
+        return corpora[self.detail.language.currentData()], corpora[self.findings.reference]
+
+    def _lay_out(self, adding: Sequence[QWidget]) -> None:
+        self.pages = QTabWidget()
+        self.pages.addTab(scrolling(self.premiums), "Premium")
+        self.pages.addTab(scrolling(self.contexts), "Context")
+        self.pages.addTab(holding(column(self.by_size, self._sizing)), "By Size")
+        self.pages.addTab(self.table, "Table")
+        self._body = QSplitter(childrenCollapsible=False)
+        self._body.addWidget(self.pages)
+        self._body.addWidget(beside := scrolling(self.detail))
+        self.pages.currentChanged.connect(lambda: beside.setHidden(self.table.isVisible()))
+        self._body.setSizes([600, 400])
+        self.invitation = label(style="muted", wrap=True)
+        self._adding = holding(row(*adding, STRETCH))
+        self._empty = holding(column(self.invitation, self._adding, STRETCH))
+        subjects = (self.premiums, self.contexts, self.by_size, self.table)
+        self._save = save_button(lambda: subjects[self.pages.currentIndex()])
+        choose = button(self._lineup.choose_action)
+        top = row(self.text, label("against"), self.reference, choose, self._save)
+        top.setStretch(0, 3)
+        top.setStretch(2, 2)
+        foot = row(self.gini, self.computation)
+        foot.setStretch(1, 1)
+        self.lay_out(layout := column(top, self.notice, self._empty, self._body, self.note, foot))
+        for part in (self._empty, self._body):
+            layout.setStretchFactor(part, 1)
+
+    def _list(self) -> None:
+        """A set that has just been added is the one that the user wants to see."""
+        sets = sets_among(self._workspace.corpora)
+        refill(self.text, {name: name for name in sets})
+        if new := [name for name in sets if name not in self._known_sets]:
+            self.text.setCurrentIndex(self.text.findData(new[-1]))
+        self._known_sets = set(sets)
+        self._follow_text()
+
+    def _follow_text(self) -> None:
+        project = self._workspace.project
+        members = sets_among(self._workspace.corpora).get(self.text.currentData(), [])
+        if (subject := (project, [*map(vars, members)])) != self._subject:
+            self._subject = subject
+            self._trial = LanguageTrial(project.database, members) if project and members else None
+            self.notice.setText(notice_of(members)[:300])
+            self._restart()
+
+    def _restart(self) -> None:
+        self.computation.restart()
+        self._sizing.restart()
+
+    def _resize(self) -> None:
+        self.computation.refresh()
+        if self._workspace.selection is self._workspace.run:
+            self._sizing.refresh()
+
+    def _measure(self) -> Job[Findings] | None:
+        trial, entrants, focus = self._trial, self._lineup.entrants, self._lineup.selected
+
+        def job(trial: LanguageTrial) -> Job[Findings]:
+            text, measured = (yield from trial.text()), []
+            for entrant in entrants:
+                measured.append((yield from trial.metrics(entrant)))
+            names, usual = language_names(text.texts), text.usual_reference
+            return Findings(trial.members, text, names, entrants, measured, focus or 0, usual)
+
+        return job(trial) if trial and entrants else None
+
+    def _measure_curves(self) -> Job[Curves] | None:
+        def job(trial: LanguageTrial) -> Job[Curves]:
+            curves = []
+            for entrant in entrants:
+                curves.append((yield from trial.curves(entrant)))
+            return curves
+
+        entrants = self._lineup.entrants
+        return job(self._trial) if self._trial and entrants else None
+
+    def _show(self, found: Findings | None) -> None:
+        if found:
+            by_name = dict(sorted(found.names.items(), key=lambda item: item[1]))
+            refill(self.reference, by_name, usual=found.reference)
+            found = replace(found, reference=self.reference.currentData())
+        self.findings, is_ready = found, bool(self._trial and self._lineup.entrants)
+        self.invitation.setText(_NO_TOKENIZER if self._trial else _NO_SET)
+        self._adding.setVisible(self._trial is None)
+        self._empty.setVisible(not is_ready)
+        self._body.setVisible(is_ready)
+        self.notice.setVisible(bool(self.notice.text()))
+        self.detail.setVisible(found is not None)
+        self._save.setEnabled(found is not None)
+        self.note.setText(found.note if found else "")
+        self.note.setVisible(bool(self.note.text()))
+        self.gini.setText(f"Gini coefficient {found.taxes[found.focus].gini_text}" if found else "")
+        self.premiums.show_chart(found.premiums() if found else _NO_BARS)
+        self.contexts.show_chart(found.contexts() if found else _NO_BARS)
+        self.table.set_columns(found.columns() if found else [])
+        self.table.show_rows(len(found.names) * len(found.entrants) if found else 0)
+        self.detail.show_findings(found)
+        self._mark()
+
+    def _show_curves(self, curves: Curves | None) -> None:
+        self._curves = curves or ()
+        self._mark()
+
+    def _mark(self) -> None:
+        found, language = self.findings, self.detail.language.currentData()
+        place = found.order.index(language) if found else None
+        self.premiums.mark(place)
+        self.contexts.mark(place)
+        self.by_size.show_chart(found.by_size(self._curves, language) if found else _NO_LINES)
+
+    def _choose(self, place: int) -> None:
+        if self.findings:
+            box = self.detail.language
+            box.setCurrentIndex(box.findData(self.findings.order[place]))
+
+    def _choose_row(self, rows: list[int]) -> None:
+        if rows and self.findings:
+            self._choose(rows[0] // len(self.findings.entrants))

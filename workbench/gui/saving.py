@@ -1,0 +1,112 @@
+"""Saving any plot or table. A widget that can be saved has a method `savable`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+import regex
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QFileDialog, QMenu, QToolButton, QWidget
+
+from workbench.errors import WorkbenchError, file_errors
+from workbench.gui import dialogs
+from workbench.gui.widgets import action, tooltip
+from workbench.gui.workers import Worker
+from workbench.jobs import Job, Progress
+from workbench.spreadsheet import as_csv
+
+_KINDS = {"png": "PNG picture (*.png)", "svg": "SVG drawing (*.svg)", "csv": "CSV data (*.csv)"}
+_ROWS_PER_STEP = 200
+
+
+@dataclass(frozen=True)
+class Savable:
+    title: str
+    rows: Callable[[], Iterable[Sequence[object]]]
+    """The heading first. They are read in a worker."""
+    draw: Callable[[str], bytes] | None = None
+    """Of a plot: its picture, for the suffix png or svg."""
+
+
+@runtime_checkable
+class CanBeSaved(Protocol):
+    def savable(self) -> Savable: ...
+
+
+def offer_saving(widget: QWidget) -> None:
+    """Put the action into the widget's context menu."""
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    widget.addAction(action(widget, "&Save As…", partial(save, widget)))
+
+
+def save_button(subject: Callable[[], QWidget | None]) -> QToolButton:
+    widget = QToolButton()
+    widget.setText("Save…")
+    widget.setToolTip(tooltip("Save this plot as PNG or SVG, or its data or this table as CSV."))
+    widget.clicked.connect(lambda: save(subject()))
+    return widget
+
+
+def save(widget: QWidget | None) -> None:
+    owner: QObject | None = widget
+    while owner and not owner.findChild(Saver):
+        owner = owner.parent()
+    if owner and isinstance(widget, CanBeSaved) and (saver := owner.findChild(Saver)):
+        saver.offer(widget)
+
+
+class Saver(QObject):
+    def __init__(self, window: QWidget, remark: Callable[[str], object]) -> None:
+        super().__init__(window)
+        self._window, self._remark = window, remark
+        self._folder = Path()
+        self.worker = Worker(self)
+        self.menu = QMenu("Save a &Plot or Table", window)
+        self.menu.aboutToShow.connect(self._list)
+
+    def offer(self, subject: CanBeSaved) -> None:
+        def save_to(paths: list[Path]) -> None:
+            self._folder = paths[0].parent
+            self._save(subject.savable(), paths[0], dialog.defaultSuffix())
+
+        def choose_kind(name_filter: str) -> None:
+            dialog.setDefaultSuffix(next(it for it in _KINDS if _KINDS[it] == name_filter))
+
+        savable, mode = subject.savable(), QFileDialog.FileMode.AnyFile
+        dialog = dialogs.choose_paths(self._window, f"Save “{savable.title}”", mode, save_to)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilters(filters := [*_KINDS.values()] if savable.draw else [_KINDS["csv"]])
+        dialog.filterSelected.connect(choose_kind)
+        choose_kind(filters[0])
+        dialog.selectFile(str(self._folder / regex.sub(r"[^\w -]+", "", savable.title)[:80]))
+        dialogs.open_once(dialog)
+
+    def _save(self, savable: Savable, path: Path, chosen: str) -> None:
+        """A known suffix in the name counts for more than the kind that is `chosen`."""
+        suffix = path.suffix[1:].lower() if path.suffix[1:].lower() in _KINDS else chosen
+        picture = savable.draw(suffix) if savable.draw and suffix != "csv" else None
+
+        def job() -> Job[None]:
+            if picture is None and suffix != "csv":
+                raise WorkbenchError(f"A table is saved as CSV, so it cannot be {path.name}.")
+            rows: list[Sequence[object]] = []
+            for row in () if picture else savable.rows():
+                if len(rows) % _ROWS_PER_STEP == 0:
+                    yield Progress(f"Saving {path.name}")
+                rows.append(row)
+            with file_errors("write", path):
+                path.write_bytes(picture or as_csv(rows))
+
+        self.worker.enqueue(job(), lambda _: self._remark(f"Saved {path}."))
+
+    def _list(self) -> None:
+        """Those on screen."""
+        self.menu.clear()
+        for widget in self._window.findChildren(QWidget):
+            if widget.isVisible() and isinstance(widget, CanBeSaved):
+                savable = widget.savable()
+                text = f"{'Plot' if savable.draw else 'Table'}: {savable.title}…"
+                offer = partial(self.offer, widget)
+                self.menu.addAction(action(self.menu, text.replace("&", "&&"), offer))
