@@ -92,3 +92,22 @@ def flores(part="devtest"):
     """Every line of every language."""
     files = sorted(data_path(f"flores200/{part}").iterdir())
     return [line for file in files for line in file.read_bytes().decode().split("\n") if line]
+
+
+def lines_of(path):
+    return path.read_bytes().decode().split("\n")[:-1]
+
+
+def write_parallel(folder, texts, name="{}.txt"):
+    """`texts` has each language's lines."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for language, lines in texts.items():
+        (folder / name.format(language)).write_bytes("".join(f"{it}\n" for it in lines).encode())
+    return folder
+
+
+TRANSLATIONS = {
+    "eng_Latn": ["the cat of the house", "the house and the cat", "of the cat"],
+    "deu_Latn": ["die Katze des Hauses", "das Haus und die Katze", "der Katze"],
+    "hin_Deva": ["घर की बिल्ली", "घर और बिल्ली", "बिल्ली का"],
+}

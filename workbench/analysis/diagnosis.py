@@ -32,7 +32,7 @@ def diagnose(tax: Tax, language: str, *, is_extendable: bool) -> Diagnosis:
     if unit.lossy or cost.premium is None:
         return Diagnosis(f"{reference} is measured wrongly.", "Choose another reference.", None)
     if cost.premium <= FAIR_PREMIUM:
-        return Diagnosis(f"It costs no more than about what {reference} does.", "", None)
+        return Diagnosis(f"It costs about what {reference} does, or less.", "", None)
     if cost.cuts_inside_characters > cost.cuts_between_characters:
         cause = "The vocabulary lacks its characters, which are cut into bytes."
     else:

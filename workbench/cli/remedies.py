@@ -1,7 +1,8 @@
 """What `--extend` and `--parity` add to a run."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.analysis.extension_report import Check, with_report
@@ -11,11 +12,13 @@ from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
 from workbench.corpus.statistics import Sample
-from workbench.jobs import Job
+from workbench.errors import WorkbenchError
+from workbench.jobs import Job, finish
 from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
 from workbench.project.command_line import weighted_corpora
 from workbench.project.corpora import Corpus
+from workbench.project.imports import delete_corpora, sweep_up
 from workbench.project.operations import add_corpus
 from workbench.project.parallel_sets import add_set, find_set, read_set
 from workbench.project.plans import Plan, parity_plan
@@ -33,6 +36,7 @@ class Remedies:
     check_on: str | None = None
     parity: str | None = None
     """The last two name what is on disk, or else in the project."""
+    _imported: list[Corpus] = field(default_factory=list)
 
     @property
     def any(self) -> bool:
@@ -56,12 +60,25 @@ class Remedies:
             output.remark_on_reading(each)
         return (yield from with_report(tokenizer, check))
 
+    @contextmanager
+    def undoing_imports(self, project: Project) -> Iterator[None]:
+        """A run that fails or is interrupted leaves the project without the text that it added."""
+        before = project.corpora()
+        try:
+            yield
+        except BaseException:
+            # If the file cannot be written any more, the first error is the one to report.
+            with suppress(WorkbenchError):
+                delete_corpora(project.database, set(self._imported).difference(before))
+                finish(sweep_up(project.database))
+            raise
+
     def imported_plan(self, project: Project, files: Files, settings: Settings) -> Plan:
         parts: Iterable[tuple[str | None, Files]] = [(None, files)]
         if members := self._development(project, files.reading):
             development = finish_with_bar(read_set(project.database, members))
             parts = _by_language(files, development).items()
-        corpora = [replace(_added(project, it), language=name) for name, it in parts]
+        corpora = [replace(self._added(project, it), language=name) for name, it in parts]
         return self.plan(project, corpora, settings, files.reading)
 
     def plan(
@@ -73,7 +90,7 @@ class Remedies:
         if self.check_on is None:
             return plan
         if Path(self.check_on).exists():
-            return replace(plan, check_on=(_added(project, Files(self.check_on, reading)),))
+            return replace(plan, check_on=(self._added(project, Files(self.check_on, reading)),))
         return replace(plan, check_on=tuple(weighted_corpora(project, [self.check_on])))
 
     def _development(self, project: Project, reading: Reading) -> list[Corpus]:
@@ -82,15 +99,16 @@ class Remedies:
         if not Path(self.parity).exists():
             return find_set(project.corpora(), self.parity)
         text = finish_with_bar(read_parallel(Path(self.parity), reading.encoding))
-        return finish_with_bar(add_set(project.database, text))
+        self._imported.extend(members := finish_with_bar(add_set(project.database, text)))
+        return members
+
+    def _added(self, project: Project, files: Files) -> Corpus:
+        corpus = finish_with_bar(add_corpus(project, files, files.name, origin=files.origin))
+        self._imported.append(corpus)
+        output.remark_on_reading(files)
+        return corpus
 
 
 def _by_language(files: Files, development: ParallelText) -> dict[str, Files]:
     paths = paths_by_language(files.paths, development)
     return {language: Files(its, files.reading) for language, its in paths.items()}
-
-
-def _added(project: Project, files: Files) -> Corpus:
-    corpus = finish_with_bar(add_corpus(project, files, files.name, origin=files.origin))
-    output.remark_on_reading(files)
-    return corpus

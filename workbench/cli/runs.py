@@ -69,13 +69,17 @@ class Run:
             corpora = [
                 finish_with_bar(operations.add_sample(project, c, sampling)) for c in corpora
             ]
-        self._follow(project, self.remedies.plan(project, corpora, settings, Reading()))
+        with self.remedies.undoing_imports(project):
+            result = self._follow(
+                project, self.remedies.plan(project, corpora, settings, Reading())
+            )
+        self._conclude(*result)
 
     def again(self, name: str) -> None:
         project = self._open()
         plan = plans.rerun(project.experiment(name), project.load(name))
         self._check_export(plan.settings)
-        self._follow(project, plan)
+        self._conclude(*self._follow(project, plan))
 
     def _with_remedies(self, files: Files, settings: Settings) -> None:
         if self.project is None:
@@ -84,7 +88,11 @@ class Run:
             return
         with operations.created_if_needed(self.project) as project:
             self._check_name(project)
-            self._follow(project, self.remedies.imported_plan(project, files, settings))
+            with self.remedies.undoing_imports(project):
+                result = self._follow(
+                    project, self.remedies.imported_plan(project, files, settings)
+                )
+        self._conclude(*result)
 
     def _open(self) -> Project:
         assert self.project is not None
@@ -93,7 +101,7 @@ class Run:
         self._check_name(project)
         return project
 
-    def _follow(self, project: Project, plan: plans.Plan) -> None:
+    def _follow(self, project: Project, plan: plans.Plan) -> tuple[Tokenizer, str]:
         prepared = finish_with_bar(plan.prepare(project.database, self.threads))
         finish_with_bar(prepared.advance())
         trained = finish_with_bar(prepared.conclude())
@@ -105,7 +113,7 @@ class Run:
             experiment = operations.keep(project, tokenizer, plan.sources, self.name or name)
         if plan.repeats and (verdict := plan.verdict(tokenizer)):
             output.remark(verdict)
-        self._conclude(tokenizer, experiment.name)
+        return tokenizer, experiment.name
 
     def _check_name(self, project: Project) -> None:
         if self.name is not None:

@@ -145,7 +145,7 @@ def scrolling_form(rows: QLayout) -> QScrollArea:
     """For a dialog with any number of rows: as large as they need, up to a limit."""
     area = scrolling(holding(rows))
     area.setMinimumWidth(rows.sizeHint().width() + 12)
-    area.setFixedHeight(min(rows.sizeHint().height(), 18 * area.fontMetrics().height()))
+    area.setFixedHeight(min(rows.sizeHint().height(), 14 * area.fontMetrics().height()))
     return area
 
 

@@ -47,8 +47,12 @@ class Languages:
                 np.append(np.zeros(len(trained.words), np.int64), judged.counts[:, TRAINING])
             )
         groups = np.repeat(np.arange(len(costs), dtype=np.int32), [len(each) for each in costs])
-        balance = Balance(groups, np.concatenate(costs), settings.global_merges or 0)
-        return joined(tables), Parity(tuple(self.corpora), balance)
+        table = joined(tables)
+        # Words that are not trained on come last, or their places would settle ties.
+        order = np.argsort(table.counts[:, TRAINING] == 0, kind="stable")
+        table = replace(table, words=table.words.take(order), counts=table.counts[order])
+        balance = Balance(groups[order], np.concatenate(costs)[order], settings.global_merges or 0)
+        return table, Parity(tuple(self.corpora), balance)
 
 
 def require_several(languages: int) -> None:

@@ -24,6 +24,7 @@ def of_painting(paint: Callable[[QPainter], object], size: QSize, suffix: str) -
             paint(painter)
     else:
         image = QImage(size * _SHARPNESS, QImage.Format.Format_RGB32)
+        image.fill("white")
         image.setDevicePixelRatio(_SHARPNESS)
         with QPainter(image) as painter:
             paint(painter)
@@ -57,6 +58,9 @@ def _svg_of(view: Any) -> bytes:
     try:
         writer = exporter.SVGExporter(view.scene())
         writer.params["scaling stroke"] = True
-        return bytes(writer.export(toBytes=True))
+        svg: bytes = writer.export(toBytes=True)
     finally:
         exporter.correctCoordinates = correct  # type: ignore[attr-defined]
+    # Not every renderer takes the background's size as a percentage.
+    size = f'width="{view.width()}" height="{view.height()}"'
+    return svg.replace(b'width="100%" height="100%"', size.encode(), 1)

@@ -61,6 +61,10 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         self._marked = category
         self._draw()
 
+    def marked_height(self) -> int:
+        """In pixels from the top."""
+        return int(self._view.mapViewToScene(QPointF(0, -(self._marked or 0))).y())
+
     def savable(self) -> Savable:
         return savable_chart(self.chart)
 

@@ -81,11 +81,12 @@ class FiguresPage(Page):
 
 
 def _column(entrant: Entrant, measured: Metrics) -> Column:
-    values = [entrant.size, *(getattr(measured, name) for name in _ROWS), measured.lossy]
+    is_lossy = "yes" if measured.lossy else "no"
+    values = [entrant.size, *(getattr(measured, name) for name in _ROWS), is_lossy]
     figures = (
         metric.text(getattr(measured, name), measured.flag) for name, metric in _ROWS.items()
     )
-    texts = [f"{entrant.size:,}", *figures, "yes" if measured.lossy else "no"]
+    texts = [f"{entrant.size:,}", *figures, is_lossy]
     return Column(
         heading_for(entrant.name), texts.__getitem__, alignment="right", value=values.__getitem__
     )

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from workbench.corpus.parallel import SAMPLE_NOTICE, ParallelText, read_parallel, read_sample
+from workbench.corpus.reading import ReadingError
 from workbench.corpus.samples import SAMPLES
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
@@ -95,8 +96,13 @@ class CorpusAdder(QObject):
         def job(project: Project) -> Job[list[Corpus]]:
             return (yield from add_set(project.database, (yield from reading)))
 
+        def fail(error: BaseException) -> None:
+            if isinstance(error, ReadingError):
+                error = WorkbenchError(f"{error.cause} Save it as UTF-8 text, or move it away.")
+            self._workspace.failed.emit(error)
+
         if project := self._workspace.project:
-            self._workspace.importer.enqueue(job(project), show)
+            self._workspace.importer.enqueue(job(project), show, fail)
 
     def _choose_parallel(self) -> None:
         title, mode = "Add a Parallel Folder", QFileDialog.FileMode.Directory

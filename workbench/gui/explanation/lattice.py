@@ -42,7 +42,9 @@ class LatticeView(QWidget):
 
     def savable(self) -> Savable:
         size = self.minimumSize().expandedTo(QSize(self.width(), 1))
-        rows = [(it.text, it.start, it.end, float(it.score), it.is_best) for it, _ in self.placed]
+        rows = [
+            (it.text, it.start, it.end, float(it.score), int(it.is_best)) for it, _ in self.placed
+        ]
         return Savable(
             "Lattice",
             lambda: [("Piece", "Start", "End", "Log-probability", "On the best path"), *rows],

@@ -69,7 +69,7 @@ class Findings:
         series = []
         for colour, (number, key) in enumerate([*coloured, *grey] if curves else ()):
             flag, name = self.measured[number][key].flag, self.names[key]
-            name += f", {self.entrants[number].whole.name}" * (len(self.entrants) > 1)
+            name += f": {self.entrants[number].whole.name}" * (len(self.entrants) > 1)
             series.append(
                 Series(
                     f"{name} {flag}".strip(),
@@ -86,6 +86,7 @@ class Findings:
         """A row for each language and tokenizer."""
         count = len(self.entrants)
         rows = [(key, number) for key in self.order for number in range(count)]
+        is_lossy = [self.measured[number][key].lossy for key, number in rows]
 
         def column(field: str, metric: Metric, widest: str) -> Column:
             def value(at: int) -> float | None:
@@ -103,6 +104,7 @@ class Findings:
             Column("Language", lambda at: self.names[rows[at][0]]),
             *[Column("Tokenizer", lambda at: self.entrants[rows[at][1]].name)] * (count > 1),
             *(column(field, metric, widest) for field, (metric, widest) in _COLUMNS.items()),
+            Column("Lossy", lambda at: "yes" if is_lossy[at] else "no", "Lossy"),
         ]
 
     @property

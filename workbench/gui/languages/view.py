@@ -74,6 +74,7 @@ class LanguagesView(Card):
         self.text.currentIndexChanged.connect(self._follow_text)
         self.reference.currentIndexChanged.connect(lambda: self._show(self.findings))
         self.detail.language.currentIndexChanged.connect(self._mark)
+        self.detail.language.currentIndexChanged.connect(self._reveal)
         self.premiums.category_clicked.connect(self._choose)
         self.contexts.category_clicked.connect(self._choose)
         self.table.rows_chosen.connect(self._choose_row)
@@ -91,8 +92,9 @@ class LanguagesView(Card):
 
     def _lay_out(self, adding: Sequence[QWidget]) -> None:
         self.pages = QTabWidget()
-        self.pages.addTab(scrolling(self.premiums), "Premium")
-        self.pages.addTab(scrolling(self.contexts), "Context")
+        self._areas = {plot: scrolling(plot) for plot in (self.premiums, self.contexts)}
+        self.pages.addTab(self._areas[self.premiums], "Premium")
+        self.pages.addTab(self._areas[self.contexts], "Context")
         self.pages.addTab(holding(column(self.by_size, self._sizing)), "By Size")
         self.pages.addTab(self.table, "Table")
         self._body = QSplitter(childrenCollapsible=False)
@@ -197,6 +199,10 @@ class LanguagesView(Card):
         self.premiums.mark(place)
         self.contexts.mark(place)
         self.by_size.show_chart(found.by_size(self._curves, language) if found else _NO_LINES)
+
+    def _reveal(self) -> None:
+        for plot, area in self._areas.items() if self.findings else ():
+            area.ensureVisible(0, plot.marked_height())
 
     def _choose(self, place: int) -> None:
         if self.findings:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinBox, QWidget
 
 from workbench.corpus.languages import find_language, language_names
 from workbench.errors import WorkbenchError
@@ -61,6 +61,9 @@ class ParityDialog(FormDialog):
         )
         self.add_row("&Global merges", self.global_merges, "So many ordinary merges come first.")
         self.add_row("", self.from_panel, "Otherwise it is byte-level BPE with the default split.")
+
+        if layout := self.layout():
+            layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
         self.corpora.currentIndexChanged.connect(self._list_languages)
         self.development.currentIndexChanged.connect(self._list_languages)
