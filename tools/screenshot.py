@@ -27,7 +27,7 @@ with TemporaryDirectory() as home:
     window.show()
     window.start(None)
     settle(window)
-    for corpus, size in zip(window.workspace.corpora, (8000, 16_000), strict=True):
+    for corpus, size in zip(window.workspace.corpora[:2], (8000, 16_000), strict=True):
         window.workspace.select_corpora([corpus])
         window.training.form.inputs["vocab_size"].set(size)
         window.training.train_action.trigger()

@@ -1,7 +1,6 @@
 """Drawing a chart with pyqtgraph."""
 
 import html
-from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from workbench.gui.theme import THEMES, Theme, current_theme
 _MOST_POINTS = 600
 _SAVED_SIZE = (680, 420)
 _GROUP_HEIGHT = 0.82
-_LONGEST_CATEGORY = 24
 
 
 class ChartView(pg.PlotWidget):  # type: ignore[misc]
@@ -133,7 +131,10 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
 
     def _draw_bars(self, chart: Bars, theme: Theme) -> None:
         metrics, count = self.fontMetrics(), len(chart.categories)
-        names = [shorten(it, _LONGEST_CATEGORY, placeholder="…") for it in chart.categories]
+        most = max(self.width() // 3, metrics.horizontalAdvance("x" * 16))
+        names = [
+            metrics.elidedText(it, Qt.TextElideMode.ElideMiddle, most) for it in chart.categories
+        ]
         bottom, left = self._axes
         bottom.style_as(theme, html.escape(chart.value_title))
         left.name_places(theme, names, max(map(metrics.horizontalAdvance, [*names, ""])) + 10)
