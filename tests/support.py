@@ -64,7 +64,9 @@ any_text = st.one_of(tricky_text, st.text(max_size=40))
 def train(documents, *, threads=None, **options):
     """Unlike `workbench.train`, it does not warn when a small corpus runs out."""
     settings = Settings.from_options(**options)
-    return finish(trainer.train(blocks_of(documents), settings, threads=threads))
+    return finish(
+        trainer.train(blocks_of(documents), settings, workforce=trainer.Workforce(threads))
+    )
 
 
 def in_blocks(documents, characters):

@@ -22,6 +22,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats import exporting, loading
 from workbench.formats.exporting import ExportReport
 from workbench.formats.source import Statement
+from workbench.models.corpus_encoding import EncodedCorpus, encode_corpus
 from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
 from workbench.text.blocks import Block, check_weight
@@ -81,6 +82,7 @@ def train(
     parity: StrPath | None = None,
     global_merges: int | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
     progress: bool = True,
     **reading: Unpack[ReadingOptions],
 ) -> Tokenizer:
@@ -137,12 +139,30 @@ def train(
     else:
         development = finish_with_bar(read_parallel(Path(parity), how.encoding), show=progress)
         corpus = _languages(files, texts, how, development)
-    job = trainer.train(corpus, settings, base=base, threads=threads)
+    job = trainer.train(
+        corpus, settings, base=base, workforce=trainer.Workforce(threads, scheduler)
+    )
     tokenizer = finish_with_bar(job, show=progress)
     tokenizer = finish_with_bar(with_report(tokenizer, check), show=progress)
     for warning in tokenizer.record.warnings if tokenizer.record else ():
         warnings.warn(warning, stacklevel=2)
     return tokenizer
+
+
+def encode(
+    tokenizer: Tokenizer,
+    files: StrPath | Iterable[StrPath] | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    specials_as_text: bool = False,
+    threads: int | None = None,
+    progress: bool = True,
+    **reading: Unpack[ReadingOptions],
+) -> EncodedCorpus:
+    """The ids of all documents in files and folders, or in `texts`, as one array."""
+    corpus = _corpus(files, texts, _reading(reading))
+    job = encode_corpus(tokenizer, corpus, specials_as_text=specials_as_text, threads=threads)
+    return finish_with_bar(job, show=progress)
 
 
 def evaluate(

@@ -5,14 +5,17 @@ from PySide6.QtCore import Qt
 
 import workbench
 from tests.gui.driver import cells
-from tests.support import PROSE, train
+from tests.support import PROSE, invented_prose, train
 from workbench.analysis import warm_up
 from workbench.errors import WorkbenchError
 from workbench.gui.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
+from workbench.project import plans
 from workbench.text import custom_pattern
+from workbench.training.memory import LIMIT_VARIABLE
 from workbench.training.settings import Settings
+from workbench.training.trainer import count
 
 
 def step_to(user, size):
@@ -306,3 +309,35 @@ def test_the_throttle_keeps_its_pace_and_forgets_a_pause(monkeypatch):
     assert paced.take(99) == 0
     paced.set_paused(False)
     assert paced.take(99) == 1
+
+
+def test_a_second_run_on_the_same_text_and_split_reads_nothing(trained, monkeypatch):
+    reads = []
+    monkeypatch.setattr(plans, "count", lambda *given: reads.append(given) or count(*given))
+
+    def train_again():
+        trained.press("Train")
+        trained.settle()
+        return len(reads)
+
+    trained.enter("vocab_size", "350")
+    assert train_again() == 0
+    expected = workbench.train(texts=PROSE, vocab_size=350, held_out=0.05)
+    assert trained.workspace.tokenizer.merges == expected.merges
+    trained.choose("split", "GPT-2")
+    assert train_again() == 1
+
+
+def test_a_run_that_would_not_fit_offers_a_sample(user, monkeypatch, tmp_path):
+    path = tmp_path / "wordy.txt"
+    path.write_text("".join(invented_prose(60_000, stems=200_000)), encoding="utf-8")
+    user.add(path)
+    user.settle()
+    monkeypatch.setenv(LIMIT_VARIABLE, "8MB")
+
+    user.press("Train")
+    assert "8.0 MB are free" in user.read_message("Train on a Sample")
+    user.settle()
+
+    ((name, size),) = user.experiments
+    assert ("sample" in name, size) == (True, "400")

@@ -107,7 +107,7 @@ def test_the_remedies_of_format_3_open_and_rerun(name, tmp_path):
     stored = project.load(name)
 
     plan = plans.rerun(project.experiment(name), stored)
-    trainer = finish(plan.prepare(project.database))
+    trainer = finish(plan.prepare(project))
     finish(trainer.advance())
 
     assert finish(trainer.conclude()).merges == stored.merges

@@ -22,6 +22,7 @@ from workbench.text.blocks import join_documents
 from workbench.training import trainer
 from workbench.training.choices import ALGORITHMS
 from workbench.training.settings import Settings
+from workbench.training.trainer import EVERY_CORE
 
 
 def execute(path, statement):
@@ -63,7 +64,7 @@ def test_a_tokenizer_from_a_file_can_be_stored(project, tokenizer, tmp_path):
 def test_a_copy_retrains_to_the_same_vocabulary_without_the_sources(project, prose_file, tmp_path):
     settings = Settings.from_options(vocab_size=400, held_out=0.1, lowercase=True)
     job = operations.import_and_train(
-        project, Files(prose_file), "prose", settings, name="first", threads=None
+        project, Files(prose_file), "prose", settings, name="first", workforce=EVERY_CORE
     )
     first, _ = finish(job)
     prose_file.unlink()
@@ -108,7 +109,11 @@ def test_a_failed_run_leaves_no_corpus(project, monkeypatch):
     settings = Settings.from_options(pattern="(a|aa)+$")
 
     with pytest.raises(WorkbenchError, match="ran away"):
-        finish(operations.import_and_train(project, blocks, "c", settings, name=None, threads=None))
+        finish(
+            operations.import_and_train(
+                project, blocks, "c", settings, name=None, workforce=EVERY_CORE
+            )
+        )
 
     assert contents(project.path) == before
 

@@ -7,6 +7,7 @@ import sentencepiece
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 import workbench
+from tests.reference.sentencepiece_options import LIKE_OURS
 
 
 def train_huggingface(path, vocab_size, special_tokens=()):
@@ -28,22 +29,13 @@ def huggingface_merges(tokenizer):
 
 
 def train_sentencepiece(lines, vocab_size):
-    """With our defaults: identity normalisation, spaces kept, byte fallback, cuts by script."""
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(lines),
         model_writer=model,
         model_type="unigram",
         vocab_size=vocab_size,
-        normalization_rule_name="identity",
-        remove_extra_whitespaces=False,
-        allow_whitespace_only_pieces=True,
-        byte_fallback=True,
-        split_by_unicode_script=True,
-        max_sentence_length=1 << 20,
-        bos_id=-1,
-        eos_id=-1,
-        minloglevel=2,
+        **LIKE_OURS,
     )
     return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
 

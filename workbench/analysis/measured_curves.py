@@ -13,7 +13,8 @@ from workbench.models.bpe import Bpe
 from workbench.models.record import TrainingRecord
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.blocks import Block
-from workbench.text.counting import WordTable, count_words
+from workbench.text.counting import count_words
+from workbench.text.word_table import WordTable
 from workbench.training.measuring import count_tokens, sizes_to_measure
 
 _KEPT_SIZES = 120

@@ -11,9 +11,9 @@ from workbench.kernels import Floats, Int64s
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import Kind
 from workbench.text import neighbours, unicode
-from workbench.text.counting import WordTable
 from workbench.text.ragged import Ragged
 from workbench.text.scripts import SCRIPTS
+from workbench.text.word_table import WordTable
 
 KINDS = tuple(kind.value for kind in Kind)
 SCRIPT_NAMES = ("", *(name.replace("_", " ") for name in SCRIPTS), "Mixed")

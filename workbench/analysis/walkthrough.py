@@ -15,11 +15,11 @@ from workbench.jobs import Job
 from workbench.models.bpe import Bpe
 from workbench.models.unigram import Unigram
 from workbench.text.batches import TRAINING
-from workbench.text.counting import WordTable
 from workbench.text.ragged import Ragged
+from workbench.text.word_table import WordTable
 from workbench.training.choices import ALGORITHMS
 from workbench.training.settings import Settings
-from workbench.training.trainer import Trainer, prepare, train
+from workbench.training.trainer import Trainer, Workforce, prepare, train
 from workbench.training.unigram import UnigramTrainer
 
 LARGEST_CORPUS = 20_000
@@ -59,7 +59,9 @@ def walk_through(text: str, options: dict[str, Any]) -> Job[Walkthrough]:
     plain: dict[str, Any] = {"byte_fallback": False, "character_coverage": 1.0}
     defaults = {name: value for name, value in plain.items() if name in algorithm.options}
     settings = Settings.from_options(vocab_size=3 * LARGEST_CORPUS, **defaults | options)
-    trainer = yield from prepare(blocks_of(text.splitlines()), settings, threads=1)
+    trainer = yield from prepare(
+        blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
+    )
     return (yield from _WALKS[algorithm.family](trainer))
 
 
@@ -188,7 +190,9 @@ def compare_units(text: str, sentence: str) -> Job[Section]:
     }
     for title, options in kinds.items():
         settings = Settings.from_options(lowercase=True, **options)
-        tokenizer = yield from train(blocks_of(text.splitlines()), settings, threads=1)
+        tokenizer = yield from train(
+            blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
+        )
         ids = tokenizer.encode(sentence).ids
         columns.append((title, None))
         summary = [

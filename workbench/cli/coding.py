@@ -56,10 +56,14 @@ def encode(
     """Print a JSON array of ids for each line, without its line end."""
     from numpy.random import default_rng
 
+    from workbench.models.corpus_encoding import BatchEncoder
+    from workbench.text.batches import Batch
+
     tokenizer = load_tokenizer(source, project, statement)
     is_varied = dropout is not None or longest_match or alpha is not None
     if nbest is not None and is_varied:
         raise WorkbenchError("--nbest lists the best splits, so it takes no other way to split.")
+    encoder = BatchEncoder(tokenizer, specials_as_text=specials_as_text)
     field = "pieces" if pieces else "ids"
     encode_line = partial(
         tokenizer.encode,
@@ -72,7 +76,7 @@ def encode(
 
     def results(data: bytes) -> Iterator[object]:
         if nbest is None and not is_varied and not (pieces and tokenizer.alphabet.spells_unknown):
-            ids = tokenizer.encode_documents(data, specials_as_text=specials_as_text)
+            ids = encoder.encode(Batch(data, 0, None, None))
             tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
             yield from (tokens[start:end] for start, end in pairwise(ids.bounds.tolist()))
             return

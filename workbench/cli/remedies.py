@@ -43,7 +43,7 @@ class Remedies:
         return self.base is not None or self.parity is not None
 
     def train(
-        self, files: Files, settings: Settings, sample: Sample, threads: int | None
+        self, files: Files, settings: Settings, sample: Sample, workforce: trainer.Workforce
     ) -> Job[Tokenizer]:
         """Without a project."""
         corpus: Iterable[Block] | Languages = sample.watch(files)
@@ -55,7 +55,7 @@ class Remedies:
             development = yield from read_parallel(Path(self.parity), files.reading.encoding)
             parts = _by_language(files, development)
             corpus = Languages({name: sample.watch(it) for name, it in parts.items()}, development)
-        tokenizer = yield from trainer.train(corpus, settings, base=self.base, threads=threads)
+        tokenizer = yield from trainer.train(corpus, settings, base=self.base, workforce=workforce)
         for each in parts.values():
             output.remark_on_reading(each)
         return (yield from with_report(tokenizer, check))

@@ -31,7 +31,7 @@ class Run:
     name: str | None
     folder: Path | None
     overwrite: bool
-    threads: int | None
+    workforce: trainer.Workforce
     remedies: Remedies = field(default_factory=Remedies)
     _sample: Sample = field(default_factory=Sample)
 
@@ -43,7 +43,7 @@ class Run:
             return
         blocks, saved_as = self._sample.watch(files), None
         if self.project is None:
-            tokenizer = finish_with_bar(trainer.train(blocks, settings, threads=self.threads))
+            tokenizer = finish_with_bar(trainer.train(blocks, settings, workforce=self.workforce))
         else:
             with self._rescuing(()), operations.created_if_needed(self.project) as project:
                 self._check_name(project)
@@ -53,7 +53,7 @@ class Run:
                     files.name,
                     settings,
                     name=self.name,
-                    threads=self.threads,
+                    workforce=self.workforce,
                     origin=files.origin,
                 )
                 tokenizer, experiment = finish_with_bar(job)
@@ -83,7 +83,7 @@ class Run:
 
     def _with_remedies(self, files: Files, settings: Settings) -> None:
         if self.project is None:
-            job = self.remedies.train(files, settings, self._sample, self.threads)
+            job = self.remedies.train(files, settings, self._sample, self.workforce)
             self._conclude(finish_with_bar(job), None)
             return
         with operations.created_if_needed(self.project) as project:
@@ -102,7 +102,7 @@ class Run:
         return project
 
     def _follow(self, project: Project, plan: plans.Plan) -> tuple[Tokenizer, str]:
-        prepared = finish_with_bar(plan.prepare(project.database, self.threads))
+        prepared = finish_with_bar(plan.prepare(project, self.workforce))
         finish_with_bar(prepared.advance())
         trained = finish_with_bar(prepared.conclude())
         results = finish_with_bar(plan.results(project.database, trained, prepared.table))

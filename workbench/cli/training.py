@@ -119,6 +119,9 @@ def train(
         int | None, Option(metavar="N", help="With --parity: so many ordinary merges come first.")
     ] = None,
     threads: options.Threads = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Count the words on this Dask cluster.")
+    ] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -128,6 +131,7 @@ def train(
     from workbench.formats.loading import name_for
     from workbench.training.extending import Extension, settings_for
     from workbench.training.seeds import vocabulary_of
+    from workbench.training.trainer import Workforce
 
     options.require_project(project, name=name, corpus=corpus, rerun=rerun)
     seed = find_tokenizer(seed_from, project) if seed_from else None
@@ -165,7 +169,7 @@ def train(
         others = (*given.values(), extend, add, check_on, parity)
         if paths or corpus or reading != Reading() or any(it is not None for it in others):
             raise WorkbenchError("--rerun repeats an experiment, so it takes no corpus or setting.")
-        Run(project, name, folder, overwrite, threads).again(rerun)
+        Run(project, name, folder, overwrite, Workforce(threads, scheduler)).again(rerun)
         return
     options.require_files_or_corpus(paths, corpus, reading)
     base = None
@@ -174,7 +178,14 @@ def train(
     settings = settings_for(
         base, add, has_check=check_on is not None, has_parity=parity is not None, **given
     )
-    run = Run(project, name, folder, overwrite, threads, Remedies(base, check_on, parity))
+    run = Run(
+        project,
+        name,
+        folder,
+        overwrite,
+        Workforce(threads, scheduler),
+        Remedies(base, check_on, parity),
+    )
     if paths:
         run.on_files(paths, reading, settings)
     else:

@@ -25,7 +25,7 @@ from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
 from workbench.models.foreign import ForeignTokenizer
 from workbench.project.operations import affordable_text, word_table
-from workbench.text.counting import WordTable
+from workbench.text.word_table import WordTable
 
 _LONGEST_PLOTTED = 40
 _RANKS_PLOTTED = 400

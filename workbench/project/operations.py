@@ -22,11 +22,13 @@ from workbench.project.database import Database
 from workbench.project.experiments import Experiment, add_experiment
 from workbench.project.imports import importing, sweep_up
 from workbench.project.project import Project
+from workbench.project.word_tables import TableKey
 from workbench.text.blocks import DOCUMENT_END, Block
-from workbench.text.counting import WordTable, count_words
+from workbench.text.counting import count_words
+from workbench.text.word_table import WordTable
 from workbench.training.measuring import with_figures
 from workbench.training.settings import Settings
-from workbench.training.trainer import train
+from workbench.training.trainer import Workforce, train
 from workbench.wording import as_size, listed
 
 AFFORDABLE = Sampling(4 * 10**6)
@@ -144,7 +146,10 @@ def word_table(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]
     """The corpora as the tokenizer's training saw them, or would have."""
     settings = tokenizer.record.settings if tokenizer.record else {}
     reading = {name: settings[name] for name in ("held_out", "word_counts") if name in settings}
-    return count_words(read_blocks(project.database, corpora), tokenizer.pipeline, **reading)
+    return project.word_tables.remembered(
+        TableKey.of(corpora, tokenizer.pipeline, **reading),
+        lambda: count_words(read_blocks(project.database, corpora), tokenizer.pipeline, **reading),
+    )
 
 
 def affordable_text(project: Project, corpora: Sequence[Corpus]) -> tuple[Iterator[Block], str]:
@@ -170,13 +175,13 @@ def import_and_train(
     settings: Settings,
     *,
     name: str | None,
-    threads: int | None,
+    workforce: Workforce,
     origin: Callable[[], str] = str,
 ) -> Job[tuple[Tokenizer, Experiment]]:
     """Read the text once for both, and store the corpus and the experiment together."""
     yield from sweep_up(project.database)
     with importing(project.database) as incoming:
-        tokenizer = yield from train(incoming.store(blocks), settings, threads=threads)
+        tokenizer = yield from train(incoming.store(blocks), settings, workforce=workforce)
         with saving(tokenizer), project.database.writing() as connection:
             corpora = [incoming.complete(connection, corpus_name, origin(), name_is_given=False)]
             name = name or default_name(tokenizer.algorithm, corpora)

@@ -1,28 +1,31 @@
 """Runs that are yet to be made: single ones, sweeps and reruns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from workbench.analysis.extension_report import Check, with_report
 from workbench.corpus.by_language import unknown_language
 from workbench.corpus.languages import find_language
+from workbench.corpus.sampling import LONGEST_WHOLE_BYTES, Sampling
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus, read_blocks
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment
-from workbench.project.operations import default_name, mix_name
+from workbench.project.operations import add_sample, default_name, mix_name
 from workbench.project.parallel_sets import read_set
-from workbench.text.blocks import Block
-from workbench.text.counting import WordTable
+from workbench.project.project import Project
+from workbench.project.word_tables import TableKey
+from workbench.text.word_table import WordTable
 from workbench.training.choices import ALGORITHMS
 from workbench.training.extending import Extension
 from workbench.training.measuring import with_figures
 from workbench.training.parity import Languages, require_several
 from workbench.training.settings import Settings
-from workbench.training.trainer import Trainer, prepare
+from workbench.training.trainer import EVERY_CORE, Trainer, Workforce, count, prepare
 from workbench.wording import listed
 
 USUAL_HELD_OUT = 0.05
@@ -56,8 +59,13 @@ class Plan:
     def sources(self) -> tuple[Corpus, ...]:
         return (*self.corpora, *(replace(it, is_development=True) for it in self.development))
 
-    def prepare(self, database: Database, threads: int | None = None) -> Job[Trainer]:
-        corpus: Iterable[Block] | Languages = read_blocks(database, self.corpora)
+    def prepare(self, project: Project, workforce: Workforce = EVERY_CORE) -> Job[Trainer]:
+        database, settings = project.database, self.settings
+        corpus: Languages | Callable[[], Job[WordTable]] = partial(
+            project.word_tables.remembered,
+            TableKey.of(self.corpora, settings.pipeline, settings.held_out, settings.word_counts),
+            lambda: count(read_blocks(database, self.corpora), settings, workforce),
+        )
         if self.development:
             by_language = defaultdict(list)
             for each in self.corpora:
@@ -66,7 +74,7 @@ class Plan:
                 {language: read_blocks(database, its) for language, its in by_language.items()},
                 (yield from read_set(database, self.development)),
             )
-        return (yield from prepare(corpus, self.settings, base=self.base, threads=threads))
+        return (yield from prepare(corpus, settings, base=self.base, workforce=workforce))
 
     def results(
         self, database: Database, trained: Tokenizer, table: WordTable
@@ -88,6 +96,15 @@ class Plan:
             return result.origin
         ours, theirs = (each.pieces(range(each.vocab_size)) for each in (result, self.repeats))
         return "The vocabulary is " + ("the same." if ours == theirs else "not the same.")
+
+
+def on_samples(project: Project, plan: Plan, size: int) -> Job[Plan]:
+    """The same run on so many bytes in all, of which each corpus gives its share."""
+    whole, samples = sum(corpus.bytes for corpus in plan.corpora), []
+    for corpus in plan.corpora:
+        sampling = Sampling(max(size * corpus.bytes // whole, LONGEST_WHOLE_BYTES))
+        samples.append((yield from add_sample(project, corpus, sampling)))
+    return replace(plan, corpora=tuple(samples), repeats=None)
 
 
 def usual_held_out(corpora: Iterable[Corpus]) -> float:

@@ -15,6 +15,7 @@ from workbench.project.experiments import (
     list_experiments,
     load_experiment,
 )
+from workbench.project.word_tables import WordTables
 
 SUFFIX = ".tokproj"
 
@@ -25,6 +26,7 @@ class Project:
     def __init__(self, database: Database) -> None:
         self.path = database.path
         self._database: Database | None = database
+        self.word_tables = WordTables()
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], *, create: bool = False) -> Self:

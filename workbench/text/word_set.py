@@ -16,8 +16,9 @@ from workbench.kernels import (
     table_size,
     with_room,
 )
+from workbench.text.blocks import MARKERS
 from workbench.text.ragged import Ragged
-from workbench.text.scanner import PADDING
+from workbench.text.scanner import PADDING, padded
 
 MOST_BYTES = 700_000_000
 """Of distinct words. Three places for each byte and word still fit 32 bits."""
@@ -37,6 +38,13 @@ class WordSet:
         self._text = np.zeros(PADDING, np.uint8)
         self._bounds = np.zeros(1, np.int64)
         self._count = 0
+
+    @classmethod
+    def with_markers(cls) -> "WordSet":
+        """The markers are words like any other, under the first numbers."""
+        words = cls()
+        words.add(Ragged(padded(MARKERS), np.arange(len(MARKERS) + 1)))
+        return words
 
     def __len__(self) -> int:
         return self._count

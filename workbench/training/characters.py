@@ -7,7 +7,7 @@ from workbench.kernels import Int64s
 from workbench.models.alphabets import CharacterAlphabet
 from workbench.text import unicode
 from workbench.text.batches import TRAINING
-from workbench.text.counting import WordTable
+from workbench.text.word_table import WordTable
 from workbench.training.settings import Settings
 
 _BYTE_TOKEN_CHARACTERS = "<>x0123456789ABCDEF"

@@ -22,6 +22,8 @@ class Algorithm:
     unknown_token: str | None
     options: dict[str, Any]
     """Those that it has besides the common ones, with their defaults."""
+    bytes_per_symbol: int = 40
+    """The memory that training takes, for each starting symbol of the distinct words."""
     has_split: bool = True
     """Whether the split makes any difference to it."""
     serves_smaller_sizes: bool = True

@@ -14,8 +14,8 @@ from workbench.models.bpe import Bpe
 from workbench.models.foreign import ForeignTokenizer
 from workbench.models.record import TrainingRecord
 from workbench.models.tokenizer import Tokenizer
-from workbench.text.counting import WordTable
 from workbench.text.ragged import Ragged
+from workbench.text.word_table import WordTable
 from workbench.training.bpe import ByteBpeTrainer
 from workbench.training.settings import Settings
 

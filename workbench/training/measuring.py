@@ -5,7 +5,7 @@ import numpy as np
 from workbench.jobs import Job, Progress
 from workbench.kernels import Int64s
 from workbench.models.tokenizer import Tokenizer
-from workbench.text.counting import WordTable
+from workbench.text.word_table import WordTable
 
 MEASURED_SIZES = 20
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from workbench.jobs import Job, Progress
 from workbench.kernels import Int64s
 from workbench.models.alphabets import UNKNOWN, Alphabet
-from workbench.text.counting import WordTable
 from workbench.text.ragged import Ragged
+from workbench.text.word_table import WordTable
 from workbench.training.merge_engine import Balance, MergeEngine
 from workbench.training.settings import Settings
 from workbench.training.trainer import Trainer

@@ -11,8 +11,9 @@ from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress, relabelled
 from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
-from workbench.text.counting import WordTable, count_words, joined
+from workbench.text.counting import count_words
 from workbench.text.totals import TextTotals
+from workbench.text.word_table import WordTable, joined
 from workbench.training.merge_engine import Balance
 from workbench.training.settings import Settings
 

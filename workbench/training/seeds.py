@@ -7,10 +7,10 @@ from workbench.kernels import Int32s, Int64s, with_room
 from workbench.models.alphabets import Alphabet
 from workbench.models.merge_rules import MergeRules
 from workbench.models.tokenizer import Tokenizer
-from workbench.text.counting import WordTable
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
 from workbench.text.scanner import padded
 from workbench.text.word_set import WordSet
+from workbench.text.word_table import WordTable
 from workbench.training.merging import Merging
 from workbench.training.settings import Settings
 

@@ -2,10 +2,10 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -17,8 +17,10 @@ from workbench.models.record import TrainingRecord
 from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
-from workbench.text.counting import WordTable, count_words
+from workbench.text.counting import count_words
+from workbench.text.word_table import WordTable
 from workbench.training.choices import ALGORITHMS
+from workbench.training.memory import Budget
 from workbench.training.parity import Languages, Parity
 from workbench.training.settings import Settings
 
@@ -113,38 +115,55 @@ class Trainer(ABC):
         return TrainingRecord(settings, self.table.totals, sizes, tokens, unknown, steps)
 
 
+class Workforce(NamedTuple):
+    """Who counts the words. It never changes the result."""
+
+    threads: int | None = None
+    scheduler: str | None = None
+
+
+EVERY_CORE = Workforce()
+
+
 class Base(Protocol):
     """A tokenizer that is to be extended."""
 
     def trainer(self, table: WordTable, settings: Settings) -> Trainer: ...
 
 
+def count(
+    corpus: Iterable[Block], settings: Settings, workforce: Workforce = EVERY_CORE
+) -> Job[WordTable]:
+    return count_words(
+        corpus,
+        settings.pipeline,
+        held_out=settings.held_out,
+        word_counts=settings.word_counts,
+        threads=workforce.threads,
+        scheduler=workforce.scheduler,
+        watch=Budget(settings).check_tallies,
+    )
+
+
 def prepare(
-    corpus: Iterable[Block] | Languages,
+    corpus: Iterable[Block] | Languages | Callable[[], Job[WordTable]],
     settings: Settings,
     *,
     base: Base | None = None,
-    threads: int | None = None,
+    workforce: Workforce = EVERY_CORE,
 ) -> Job[Trainer]:
-    def count(blocks: Iterable[Block]) -> Job[WordTable]:
-        return count_words(
-            blocks,
-            settings.pipeline,
-            held_out=settings.held_out,
-            word_counts=settings.word_counts,
-            threads=threads,
-        )
-
+    """A `corpus` that is a function gives its word table, which it may have already."""
     started, parity = time.perf_counter(), None
     if isinstance(corpus, Languages):
-        table, parity = yield from corpus.count(count, settings)
+        table, parity = yield from corpus.count(lambda it: count(it, settings, workforce), settings)
     else:
-        table = yield from count(corpus)
+        table = yield from corpus() if callable(corpus) else count(corpus, settings, workforce)
     if not table.counts[:, TRAINING].any() and table.counts.any():
         raise WorkbenchError(
             "Every document fell into the held-out share, which leaves nothing to train on. "
             "Hold out nothing, or read smaller documents, such as lines."
         )
+    Budget(settings).check_table(table)
     make = base.trainer if base else ALGORITHMS[settings.algorithm].trainer_class
     trainer: Trainer = make(table, settings)
     trainer.parity, trainer.counting_seconds = parity, time.perf_counter() - started
@@ -157,8 +176,8 @@ def train(
     settings: Settings,
     *,
     base: Base | None = None,
-    threads: int | None = None,
+    workforce: Workforce = EVERY_CORE,
 ) -> Job[Tokenizer]:
-    trainer = yield from prepare(corpus, settings, base=base, threads=threads)
+    trainer = yield from prepare(corpus, settings, base=base, workforce=workforce)
     yield from trainer.advance()
     return (yield from trainer.conclude())

@@ -35,7 +35,7 @@ class Outcome:
 
 
 def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]:
-    trainer = yield from plan.prepare(project.database)
+    trainer = yield from plan.prepare(project)
     tokenizer, burst = trainer.snapshot(), 1
     while True:
         stage = "Paused" if throttle.is_paused else trainer.progress.stage

@@ -18,8 +18,10 @@ from workbench.gui.widgets import action, button, column, label, row, tooltip
 from workbench.gui.workspace import Run, Workspace
 from workbench.models.foreign import ForeignTokenizer
 from workbench.project.experiments import Experiment
-from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, usual_held_out
+from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, on_samples, usual_held_out
+from workbench.training.memory import TooLargeError
 from workbench.training.settings import Settings
+from workbench.wording import as_size
 
 
 class TrainingPanel(QWidget):
@@ -82,6 +84,7 @@ class TrainingPanel(QWidget):
         self._retry.timeout.connect(self._act)
         self.pace.changed.connect(lambda: transport.set_pace(self.pace.get()))
         transport.changed.connect(self._enable)
+        transport.too_large.connect(self._offer_sample)
         workspace.importer.gave_up.connect(self._stop_waiting)
         workspace.contents_changed.connect(self._enable)
         workspace.selection_changed.connect(self._show_experiment)
@@ -150,6 +153,19 @@ class TrainingPanel(QWidget):
                 self.transport.train(on_all_text(selection, sized))
             except WorkbenchError as error:
                 self._workspace.failed.emit(error)
+
+    def _offer_sample(self, plan: Plan, error: TooLargeError) -> None:
+        def draw() -> None:
+            if project and project is workspace.project:
+                workspace.importer.enqueue(on_samples(project, plan, error.sample), train)
+
+        def train(sampled: Plan) -> None:
+            workspace.add_corpora(sampled.corpora, select=True)
+            workspace.enqueue([sampled])
+
+        workspace, project = self._workspace, self._workspace.project
+        question = f"{error.estimate} A random sample of {as_size(error.sample)} should fit."
+        dialogs.ask(self, question, "Train on a Sample", draw)
 
     def _show_experiment(self) -> None:
         """Show its settings, unless it is the run just made and they may have been edited since."""

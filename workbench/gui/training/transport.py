@@ -10,6 +10,7 @@ from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
 from workbench.jobs import Progress
 from workbench.project.plans import Plan
+from workbench.training.memory import TooLargeError
 from workbench.wording import listed
 
 _FRAME_MS = 33
@@ -18,6 +19,8 @@ _FRAMES_AT_FULL_SPEED = 180
 
 class Transport(QObject):
     changed = Signal()
+    too_large = Signal(object, object)
+    """A plan that does not fit in memory, and the error that says so."""
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
@@ -53,7 +56,7 @@ class Transport(QObject):
                 train_live(project, plan, throttle), plan.settings.algorithm
             ),
             lambda outcome: self._finish(run, outcome),
-            self._fail,
+            lambda error: self._fail(plan, error),
         )
         self._set_throttle(throttle)
 
@@ -127,9 +130,12 @@ class Transport(QObject):
                 workspace.remarked.emit(f"{summary} Saved as {names}. {outcome.verdict}".strip())
         self._take_next(was_watched)
 
-    def _fail(self, error: BaseException) -> None:
+    def _fail(self, plan: Plan, error: BaseException) -> None:
         self._drop_run()
-        self._workspace.failed.emit(error)
+        if isinstance(error, TooLargeError) and error.sample:
+            self.too_large.emit(plan, error)
+        else:
+            self._workspace.failed.emit(error)
         self._take_next()
 
     def _drop_run(self) -> None:

@@ -1,0 +1,160 @@
+"""One timed run in a process of its own. `tests.benchmarks.peers` starts it, and reads its JSON.
+
+Each contestant loads what it needs, and returns the work to time and a way to judge the result.
+The Python that has tokenizers 1.0 runs this file too, so nothing is imported before it is needed.
+"""
+
+import hashlib
+import io
+import json
+import os
+import sys
+import time
+from array import array
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+CORES = os.cpu_count()
+
+
+def digest(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest_of_ids(rows):
+    code = hashlib.sha256()
+    for row in rows:
+        code.update(array("i", row))
+    return code.hexdigest()
+
+
+def lines_in(path):
+    with open(path, encoding="utf-8", newline="\n") as file:  # noqa: PTH123
+        return file.readlines()
+
+
+def held_out(corpus):
+    return [line.rstrip("\n") for line in lines_in(f"{corpus}.held-out")]
+
+
+def our_training(corpus, size, **options):
+    import workbench
+
+    train = partial(workbench.train, progress=False, **options)
+    train(texts=["to be or not to be"] * 9, vocab_size=300)
+
+    def judge(tokenizer):
+        if tokenizer.merges:
+            return digest(json.dumps(tokenizer.merges).encode())
+        return workbench.evaluate(tokenizer, texts=held_out(corpus), progress=False).tokens
+
+    return partial(train, corpus, vocab_size=size), judge
+
+
+def gigabpe_training(corpus, size):
+    import gigabpe
+
+    work = partial(gigabpe.train_bpe, [corpus], vocab_size=size, pretokenizer="bytelevel")
+    return work, lambda result: digest(json.dumps(result[1]).encode())
+
+
+def sentencepiece_training(corpus, size, model_type):
+    import sentencepiece
+
+    from tests.reference.sentencepiece_options import LIKE_OURS
+
+    def work():
+        sentencepiece.SentencePieceTrainer.train(
+            input=corpus,
+            model_writer=(model := io.BytesIO()),
+            model_type=model_type,
+            vocab_size=size,
+            num_threads=CORES,
+            **LIKE_OURS,
+        )
+        return model.getvalue()
+
+    def judge(model):
+        encode = sentencepiece.SentencePieceProcessor(model_proto=model).encode
+        return sum(map(len, encode(held_out(corpus)))) if model_type == "unigram" else None
+
+    return work, judge
+
+
+def tokenizers_wordpiece(corpus, size):
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
+
+    tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
+    # This is how the library isolates ideographs, which our bert split does too.
+    tokenizer.normalizer = normalizers.BertNormalizer(False, True, False, False)
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    trainer = trainers.WordPieceTrainer(vocab_size=size, show_progress=False)
+    return partial(tokenizer.train, [corpus], trainer), lambda _: None
+
+
+def our_encoding(corpus, folder):
+    import workbench
+
+    tokenizer = workbench.load(Path(folder), progress=False)
+    workbench.encode(tokenizer, texts=["to be or not to be"], progress=False)
+    return partial(workbench.encode, tokenizer, corpus, progress=False), lambda it: digest(it.ids)
+
+
+def tiktoken_encoding(corpus, folder):
+    """In threads of our own, because its batch call is several times slower on short lines."""
+    import tiktoken
+    from tiktoken.load import load_tiktoken_bpe
+    from tiktoken_ext.openai_public import r50k_pat_str
+
+    os.environ["TIKTOKEN_CACHE_DIR"] = ""
+    ranks = load_tiktoken_bpe(f"{folder}/ranks.tiktoken")
+    encode = tiktoken.Encoding(
+        "", pat_str=r50k_pat_str, mergeable_ranks=ranks, special_tokens={}
+    ).encode_ordinary
+
+    def work():
+        lines = lines_in(corpus)
+        parts = (lines[start : start + 2000] for start in range(0, len(lines), 2000))
+        with ThreadPoolExecutor(CORES) as pool:
+            return list(pool.map(lambda part: [*chain.from_iterable(map(encode, part))], parts))
+
+    return work, digest_of_ids
+
+
+def gigatoken_encoding(corpus, folder):
+    import gigatoken
+
+    tokenizer = gigatoken.Tokenizer(f"{folder}/tokenizer.json")
+    return lambda: tokenizer.encode_batch(lines_in(corpus)), lambda it: digest_of_ids(it.to_list())
+
+
+def tokenizers_1_encoding(corpus, folder):
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json").compile()
+    return (
+        lambda: tokenizer.encode_batch(lines_in(corpus), add_special_tokens=False),
+        lambda encodings: digest_of_ids(map(int, each.ids) for each in encodings),
+    )
+
+
+def peak_megabytes():
+    try:
+        import resource
+    except ImportError:
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 1e6
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
+if __name__ == "__main__":
+    name, arguments = json.loads(sys.argv[1])
+    work, judge = globals()[name](**arguments)
+    started = time.perf_counter()
+    result = work()
+    figures = {"seconds": time.perf_counter() - started, "ended": time.time()}
+    print(json.dumps(figures | {"megabytes": peak_megabytes(), "result": judge(result)}))

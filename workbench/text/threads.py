@@ -1,0 +1,58 @@
+"""Sharing batches among threads, each of which has a state of its own."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from queue import SimpleQueue
+from typing import TypeVar
+
+from workbench.errors import WorkbenchError
+
+MOST_THREADS = 8
+"""Each has a word table of its own, and one reader cannot feed more."""
+
+_PATIENCE_SECONDS = 0.05
+
+State = TypeVar("State")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(wanted: int | None = None) -> int:
+    if wanted is not None and not 1 <= wanted <= 256:
+        raise WorkbenchError(f"The number of threads must be 1 to 256, not {wanted}.")
+    return wanted or min(os.cpu_count() or 1, MOST_THREADS)
+
+
+def in_order(
+    work: Callable[[State, Item], Result], items: Iterable[Item], states: Sequence[State]
+) -> Generator[tuple[Item, Result | None], None, None]:
+    """Each item with its result. While that is slow to come, the item also comes with `None`."""
+    idle: SimpleQueue[State] = SimpleQueue()
+    for state in states:
+        idle.put(state)
+
+    def run(item: Item) -> Result:
+        state = idle.get()
+        try:
+            return work(state, item)
+        finally:
+            idle.put(state)
+
+    def deliver(most_pending: int) -> Generator[tuple[Item, Result | None], None, None]:
+        while len(pending) > most_pending:
+            item, future = pending.popleft()
+            while not wait([future], _PATIENCE_SECONDS).done:
+                yield item, None
+            yield item, future.result()
+
+    pending: deque[tuple[Item, Future[Result]]] = deque()
+    pool = ThreadPoolExecutor(len(states), thread_name_prefix="batch")
+    try:
+        for item in items:
+            pending.append((item, pool.submit(run, item)))
+            yield from deliver(2 * len(states))
+        yield from deliver(0)
+    finally:
+        pool.shutdown(cancel_futures=True)
