@@ -76,7 +76,7 @@ def train(
     word_counts: bool | None = None,
     seed_from: Tokenizer | None = None,
     held_out: float | None = None,
-    extend: Tokenizer | None = None,
+    extend: Tokenizer | StrPath | None = None,
     add: int | None = None,
     check_on: StrPath | Iterable[StrPath] | None = None,
     parity: StrPath | None = None,
@@ -94,7 +94,11 @@ def train(
     An option left at `None` comes from the preset, or else has its default. If the corpus runs
     out before `vocab_size` is reached, the result is smaller and a warning says why.
     """
-    base = None if extend is None else Extension.of(extend, extend.algorithm)
+    base = None
+    if isinstance(extend, Tokenizer):
+        base = Extension.of(extend, f"{extend.algorithm} of {extend.vocab_size:,}")
+    elif extend is not None:
+        base = Extension.of(load(extend, progress=progress), loading.name_for(os.fspath(extend)))
     settings = settings_for(
         base,
         add,

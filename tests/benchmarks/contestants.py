@@ -57,7 +57,8 @@ def gigabpe_training(corpus, size):
     import gigabpe
 
     work = partial(gigabpe.train_bpe, [corpus], vocab_size=size, pretokenizer="bytelevel")
-    return work, lambda result: digest(json.dumps(result[1]).encode())
+    # It gives no id to a byte that the corpus lacks, and so has room for more merges.
+    return work, lambda result: digest(json.dumps(result[1][: size - 256]).encode())
 
 
 def sentencepiece_training(corpus, size, model_type):
@@ -126,7 +127,10 @@ def tiktoken_encoding(corpus, folder):
 def gigatoken_encoding(corpus, folder):
     import gigatoken
 
-    tokenizer = gigatoken.Tokenizer(f"{folder}/tokenizer.json")
+    # It knows GPT-2's split only by this name for it.
+    document = json.loads(Path(folder, "tokenizer.json").read_bytes())
+    document["pre_tokenizer"] = {"type": "ByteLevel", "add_prefix_space": False, "use_regex": True}
+    tokenizer = gigatoken.Tokenizer.from_json(json.dumps(document))
     return lambda: tokenizer.encode_batch(lines_in(corpus)), lambda it: digest_of_ids(it.to_list())
 
 

@@ -87,7 +87,7 @@ def test_a_projects_parallel_set_serves_for_training_and_measuring(run):
 
     assert (added["name"], added["languages"]) == ("tiny", 3)
     sources = experiments(run)["a"]["sources"]
-    assert [(it["language"], it["weight"]) for it in sources if not it["is_development"]] == [
+    assert [(it["language"], it["weight"]) for it in sources if it["role"] == "training"] == [
         ("deu_Latn", 1),
         ("hin_Deva", 1),
         ("eng_Latn", 10),

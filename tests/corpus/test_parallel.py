@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pytest
 
@@ -107,3 +108,25 @@ def test_the_sample_has_the_hard_scripts_and_says_what_it_is():
     assert all(it in names for it in ("Burmese", "Thai", "Hindi", "Chinese", "Japanese", "Arabic"))
     assert [text.count(b"\n") for text in sample.texts.values()] == [30] * 20
     assert "Model-translated" in sample.notice
+
+
+def test_a_table_for_each_language_gives_its_text_column(tmp_path):
+    def row(number, line):
+        return json.dumps({"id": number, "text": line.replace(" ", "\n", 1), "topic": "some pets"})
+
+    rows = {key: [*map(row, range(3), lines)] for key, lines in TRANSLATIONS.items()}
+
+    assert lines_in(write_parallel(tmp_path, rows, "{}.jsonl")) == TRANSLATIONS
+
+
+def test_the_ids_beside_an_opus_pair_are_no_language(tmp_path):
+    texts = {"de": ["a"], "en": ["b"], "ids": ["1"], "xml": ["<a>", "</a>"]}
+
+    assert list(lines_in(write_parallel(tmp_path, texts, "TED.de-en.{}"))) == ["de", "en"]
+
+
+def test_a_code_may_follow_other_words():
+    keys = ["flores_en", "news-deu_Latn", "train_set", "my_notes", "ref.zho-CN", "ref.zho-TW"]
+
+    names = ["English", "German", "train_set", "my_notes", "Chinese (CN)", "Chinese (TW)"]
+    assert [*language_names(keys).values()] == names

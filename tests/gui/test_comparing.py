@@ -286,3 +286,20 @@ def test_a_folder_that_is_not_aligned_is_reported(user, folder):
     user.pick_file(folder)
 
     assert "fra.txt has 1" in user.read_message()
+
+
+def test_an_extension_remembers_its_bases_text_and_reports_on_a_kept_size(languages):
+    languages.press("Extend…")
+    languages.dialog(ExtendDialog).add.setValue(12)
+    languages.press("Extend", languages.dialog(ExtendDialog))
+    languages.settle()
+
+    languages.slide_to(403)
+    languages.press("Keep This Size")
+    languages.settle()
+    languages.window.lineup.tick([])
+    open_page(languages, languages.window.compare, "Figures")
+
+    assert "by 3 tokens" in languages.window.size_bar.caveat.text()
+    assert figures(languages)["Size"] == ["403"]
+    assert "held-out 5% of “prose”" in languages.window.compare.figures.note.text()

@@ -91,6 +91,7 @@ def test_first_launch_trains_on_the_sample_even_if_f5_comes_at_once(launch):
 
     user.wait(lambda: user.workspace.experiments)
     user.settle()
-    assert [row[0] for row in cells(user.window.corpora.table)] == ["Python docs", "Python source"]
+    listed = [row[0] for row in cells(user.window.corpora.table)]
+    assert listed == ["Python docs", "Python source", "▸ Demo sentences (20)"]
     assert user.experiments[0][0] == "Python docs, byte-bpe"
     assert user.window.segmentation.figures["round trip"].text() == "Exact"

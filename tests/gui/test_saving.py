@@ -154,3 +154,9 @@ def test_a_table_that_changes_while_it_is_saved_is_not_saved_mixed(trained):
 
     with pytest.raises(WorkbenchError, match="changed meanwhile"):
         list(rows)
+
+
+def test_an_empty_view_is_not_saved(user, tmp_path):
+    path = save(user, "Plot: Bytes per token by size", tmp_path / "nothing.png")
+
+    assert ("is empty" in user.read_message(), path.exists()) == (True, False)

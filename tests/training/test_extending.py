@@ -118,3 +118,12 @@ def test_gpt2_learns_turkish_and_keeps_its_english(tmp_path):
     theirs, lines = AutoTokenizer.from_pretrained(tmp_path), [*turkish, *english, "<|endoftext|>"]
     assert theirs(lines).input_ids == [extended.encode(line).ids for line in lines]
     assert (len(theirs), theirs.eos_token_id) == (51_257, 50_256)
+
+
+def test_a_base_may_be_named_by_its_path(tokenizer, tmp_path):
+    workbench.export(tokenizer, tmp_path / "old")
+
+    extended = workbench.train(texts=NEW_TEXT, extend=tmp_path / "old", add=5)
+
+    assert extended.origin.startswith("Extending “old” by 5 tokens")
+    assert extended.at_size(402).origin == ""

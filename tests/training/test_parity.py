@@ -129,3 +129,10 @@ def test_on_flores_it_lowers_the_gini_coefficient_by_85_percent():
 
     assert len(weighted) == 30
     assert workbench.tax(fair, devtest).gini <= 0.15 * workbench.tax(plain, devtest).gini
+
+
+def test_a_run_of_nothing_but_global_merges_says_so(tmp_path):
+    folder = write_parallel(tmp_path, TRANSLATIONS)
+
+    with pytest.warns(UserWarning, match="No merge was parity-aware"):
+        workbench.train(folder, parity=folder, vocab_size=270, global_merges=500)

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.analysis.display import Section, merged_text, score_text, shown, token_text
 from workbench.analysis.explanations import Explanation
 from workbench.analysis.search import find_rows
-from workbench.corpus.languages import language_name
+from workbench.corpus.languages import language_names
 from workbench.jobs import Job
 from workbench.kernels import Int32s, Int64s
 from workbench.models.alphabets import Spelled
@@ -104,8 +104,11 @@ class MergeHistory(History):
         return f"{self._inherited + step + 1:,}"
 
     def _chooser(self, step: int) -> str:
-        language = str(self.steps["language"][step])
-        return language_name(language) if language else "All"
+        return self._languages.get(str(self.steps["language"][step]), "All")
+
+    @cached_property
+    def _languages(self) -> dict[str, str]:
+        return language_names(set(self.steps["language"].tolist()) - {""})
 
     def _contest(self, contenders: list[Any]) -> Section:
         is_tied = [each["score"] == contenders[0]["score"] for each in contenders]

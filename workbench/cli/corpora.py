@@ -107,8 +107,8 @@ def list_project(
             row |= _fields(each, "sha256", "origin", "note", "language", "parallel_set")
         for row, experiment in zip(experiment_rows, experiments, strict=True):
             row |= _fields(experiment, "created", "program_version", "note")
-            row["corpora"] = [it.name for it in experiment.sources if not it.is_development]
-            recorded = ("name", "sha256", "weight", "language", "is_development")
+            row["corpora"] = [it.name for it in experiment.sources if it.role == "training"]
+            recorded = ("name", "sha256", "weight", "language", "role")
             row["sources"] = [_fields(source, *recorded) for source in experiment.sources]
             row |= runs.get(experiment.id, {})
         output.print_json({"corpora": corpus_rows, "experiments": experiment_rows})

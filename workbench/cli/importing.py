@@ -13,6 +13,7 @@ from workbench.progress_bar import finish_with_bar
 if TYPE_CHECKING:
     from workbench.formats.source import Statement
     from workbench.models.tokenizer import Tokenizer
+    from workbench.project.experiments import Experiment
 
 _UNHELD = "If the tokenizer's files do not hold it:"
 
@@ -52,13 +53,16 @@ def load_tokenizer(
     return Project.open(project).load(source)
 
 
-def find_tokenizer(source: str, project: Path | None) -> "Tokenizer":
+def find_experiment(source: str, project: Path | None) -> "Experiment | None":
     """For a command whose project is there for another purpose, and so may not have it."""
     from workbench.project.project import Project
 
     experiments = Project.open(project).experiments() if project and project.exists() else []
-    is_stored = not Path(source).exists() and any(it.name == source for it in experiments)
-    return load_tokenizer(source, project if is_stored else None)
+    return next((it for it in experiments if it.name == source and not Path(source).exists()), None)
+
+
+def find_tokenizer(source: str, project: Path | None) -> "Tokenizer":
+    return load_tokenizer(source, project if find_experiment(source, project) else None)
 
 
 @with_statement_options

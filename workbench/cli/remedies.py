@@ -7,21 +7,23 @@ from pathlib import Path
 
 from workbench.analysis.extension_report import Check, with_report
 from workbench.cli import output
+from workbench.cli.importing import find_experiment, find_tokenizer
 from workbench.corpus.by_language import paths_by_language
 from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
 from workbench.corpus.statistics import Sample
 from workbench.errors import WorkbenchError
+from workbench.formats.loading import name_for
 from workbench.jobs import Job, finish
 from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
 from workbench.project.command_line import weighted_corpora
-from workbench.project.corpora import Corpus
+from workbench.project.corpora import Corpus, Source
 from workbench.project.imports import delete_corpora, sweep_up
 from workbench.project.operations import add_corpus
 from workbench.project.parallel_sets import add_set, find_set, read_set
-from workbench.project.plans import Plan, parity_plan
+from workbench.project.plans import Plan, inherited_from, parity_plan
 from workbench.project.project import Project
 from workbench.text.blocks import Block
 from workbench.training import trainer
@@ -36,7 +38,20 @@ class Remedies:
     check_on: str | None = None
     parity: str | None = None
     """The last two name what is on disk, or else in the project."""
+    inherited: tuple[Source, ...] = ()
     _imported: list[Corpus] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls, extend: str | None, check_on: str | None, parity: str | None, project: Path | None
+    ) -> "Remedies":
+        if extend is None:
+            return cls(None, check_on, parity)
+        stored, tokenizer = find_experiment(extend, project), find_tokenizer(extend, project)
+        base = Extension.of(tokenizer, extend if stored else name_for(extend))
+        return cls(
+            base, check_on, parity, inherited_from(stored.sources if stored else (), tokenizer)
+        )
 
     @property
     def any(self) -> bool:
@@ -87,6 +102,7 @@ class Remedies:
         plan = Plan(tuple(corpora), settings, base=self.base)
         if members := self._development(project, reading):
             plan = parity_plan(corpora, members, settings, self.base)
+        plan = replace(plan, inherited=self.inherited)
         if self.check_on is None:
             return plan
         if Path(self.check_on).exists():

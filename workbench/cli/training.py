@@ -128,8 +128,7 @@ def train(
     """Train a tokenizer."""
     from workbench.cli.remedies import Remedies
     from workbench.cli.runs import Run
-    from workbench.formats.loading import name_for
-    from workbench.training.extending import Extension, settings_for
+    from workbench.training.extending import settings_for
     from workbench.training.seeds import vocabulary_of
     from workbench.training.trainer import Workforce
 
@@ -172,11 +171,9 @@ def train(
         Run(project, name, folder, overwrite, Workforce(threads, scheduler)).again(rerun)
         return
     options.require_files_or_corpus(paths, corpus, reading)
-    base = None
-    if extend is not None:
-        base = Extension.of(find_tokenizer(extend, project), name_for(extend))
+    remedies = Remedies.of(extend, check_on, parity, project)
     settings = settings_for(
-        base, add, has_check=check_on is not None, has_parity=parity is not None, **given
+        remedies.base, add, has_check=check_on is not None, has_parity=parity is not None, **given
     )
     run = Run(
         project,
@@ -184,7 +181,7 @@ def train(
         folder,
         overwrite,
         Workforce(threads, scheduler),
-        Remedies(base, check_on, parity),
+        remedies,
     )
     if paths:
         run.on_files(paths, reading, settings)

@@ -6,7 +6,12 @@ from functools import lru_cache
 
 import regex
 
-_CODE = regex.compile(r"(?:.*\.)?([^\W\d_]+)(?:[_-](\w+))?")
+_CODES = (
+    regex.compile(r"(?:.*\.)?([^\W\d_]+)(?:[_-](\w{2,4}))?"),
+    # After other words, three letters alone are more often a word than a code.
+    regex.compile(r".*[_-]([a-z]{3})_([A-Z][a-z]{3})"),
+    regex.compile(r".*[_-]([a-z]{2})()"),
+)
 _ASIDE = regex.compile(r" \(.*\)")
 
 
@@ -17,11 +22,15 @@ def language_name(key: str) -> str:
 
 def language_names(keys: Collection[str]) -> dict[str, str]:
     """Where two keys have one language, their scripts or regions tell them apart."""
-    times = Counter(map(language_name, keys))
+    identities = {key: (language_name(key), _identify(key)[1]) for key in keys}
+    languages, twins = (
+        Counter(name for name, _ in identities.values()),
+        Counter(identities.values()),
+    )
     names = {}
-    for key in keys:
-        name, variant = language_name(key), _identify(key)[1]
-        names[key] = name if times[name] == 1 else f"{name} ({variant or key})"
+    for key, (name, variant) in identities.items():
+        mark = key if twins[name, variant] > 1 else variant * (languages[name] > 1)
+        names[key] = f"{name} ({mark})" if mark else name
     return names if len(set(names.values())) == len(names) else {key: key for key in keys}
 
 
@@ -48,8 +57,10 @@ def _identify(key: str) -> tuple[str, str]:
     """The language's name and its script or region, either of which may be empty."""
     from iso639 import Lang, is_language
 
-    if match := _CODE.fullmatch(key):
+    for match in filter(None, (code.fullmatch(key) for code in _CODES)):
         for spelling in (match[1].lower(), match[1].title()):
             if is_language(spelling):
-                return _ASIDE.sub("", Lang(spelling).name), (match[2] or "").title()
+                variant = (match[2] or "").title()
+                variant = variant.upper() if len(variant) == 2 else variant
+                return _ASIDE.sub("", Lang(spelling).name), variant
     return "", ""

@@ -10,7 +10,7 @@ from pathlib import Path
 import regex
 
 from workbench.corpus.languages import find_language
-from workbench.corpus.reading import Reading, unpacked_name
+from workbench.corpus.reading import AS_IT_COMES, Reading, unpacked_name
 from workbench.corpus.sources import Files, printable
 from workbench.errors import WorkbenchError, file_errors
 from workbench.jobs import Job, Progress
@@ -25,10 +25,9 @@ SAMPLE_NOTICE = "Model-translated, and for demonstration only. Measure on FLORES
 
 _ASIDE = regex.compile(
     r"\..*|(?:read[ _-]?me|licen[cs]es?|copying|notice|citation|change(?:s|log)|authors|metadata"
-    r"|thumbs|desktop)(?:[ ._-].*)?|.*\.(?:md|rst|html?|pdf|ya?ml|py|zip|tar)",
+    r"|thumbs|desktop)(?:[ ._-].*)?|.*\.(?:md|rst|html?|pdf|ya?ml|py|zip|tar|xml|ids)",
     regex.IGNORECASE,
 )
-_NOT_LINES = (".json", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,9 @@ def language_files(folder: Path) -> dict[str, Path]:
     with file_errors("read", folder):
         inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
         paths = [path for path in inside if path.is_file() and not is_aside(path)]
-        paths = [path for path in paths if unpacked_name(path).suffix.lower() not in _NOT_LINES]
+        # Beside plain text, a table only describes it.
+        plain = [path for path in paths if AS_IT_COMES.type_of(path) == "text"]
+        paths = plain if len(plain) > 1 else paths
         if len(paths) < 2:
             folders = [printable(path.name) for path in inside if path.is_dir()]
             raise WorkbenchError(
@@ -95,7 +96,7 @@ def language_files(folder: Path) -> dict[str, Path]:
 
 
 def read_parallel(folder: Path, encoding: str = "utf-8") -> Job[ParallelText]:
-    paths, reading = language_files(folder), Reading("line", encoding, file_type="text")
+    paths, reading = language_files(folder), Reading(encoding=encoding)
     lines, size = {}, 0
     for done, (language, path) in enumerate(paths.items()):
         parts = []
@@ -120,8 +121,9 @@ def read_sample() -> Job[ParallelText]:
 
 
 def _lines_of(data: bytes) -> list[bytes]:
-    """Those with only whitespace are empty, and left out at the end."""
-    lines = [line if line.strip() else b"" for line in data.replace(b"\n", b"").split(DOCUMENT_END)]
+    """Or cells, each made one line. Blank ones are empty, and left out at the end."""
+    joined = data.replace(b"\n" + DOCUMENT_END, DOCUMENT_END).replace(b"\n", b" ")
+    lines = [line if line.strip() else b"" for line in joined.split(DOCUMENT_END)]
     while lines and not lines[-1]:
         lines.pop()
     return lines

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -85,6 +86,11 @@ class Saver(QObject):
 
     def _save(self, savable: Savable, path: Path, chosen: str) -> None:
         """A known suffix in the name counts for more than the kind that is `chosen`."""
+        if len([*islice(savable.rows(), 2)]) < 2:
+            self.worker.failed.emit(
+                WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
+            )
+            return
         suffix = path.suffix[1:].lower() if path.suffix[1:].lower() in _KINDS else chosen
         picture = savable.draw(suffix) if savable.draw and suffix != "csv" else None
 

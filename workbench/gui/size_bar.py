@@ -6,6 +6,7 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
+from workbench.analysis.extension_report import with_report
 from workbench.gui.widgets import Card, action, button, column, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Run, Workspace
@@ -125,6 +126,7 @@ class SizeBar(Card):
         def job() -> Job[tuple[Experiment, Tokenizer]]:
             # Unless it must be measured first, not even quitting cancels the write.
             complete = yield from measured(project, sized, selection.corpora)
+            complete = yield from with_report(complete, None)
             name = f"{source} at {sized.vocab_size:,}"
             return keep(project, complete, selection.sources, name), complete
 

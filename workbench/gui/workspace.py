@@ -9,7 +9,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from workbench.gui.workers import KernelLoader, Worker, job_of
 from workbench.jobs import T
 from workbench.models.tokenizer import Tokenizer
-from workbench.project.corpora import Corpus
+from workbench.project.corpora import Corpus, Source
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment, load_experiment
 from workbench.project.imports import sweep_up
@@ -38,7 +38,7 @@ class Run:
     """What to show again if the run comes to nothing."""
 
     @property
-    def sources(self) -> tuple[Corpus, ...]:
+    def sources(self) -> tuple[Source, ...]:
         return self.plan.sources
 
     @property

@@ -38,10 +38,17 @@ class TrainingRecord:
         return HELD_OUT if self.totals[HELD_OUT].bytes else TRAINING
 
     @property
+    def held_out(self) -> float:
+        """The share, unless no document fell into it."""
+        return float(self.settings["held_out"]) if self.judged_side == HELD_OUT else 0
+
+    @property
     def warnings(self) -> list[str]:
         found = [self.shortfall] if self.shortfall else []
         if (share := self.settings["held_out"]) and self.judged_side == TRAINING:
             found.append(f"No document fell into the held-out share of {100 * share:g}%.")
+        if "language" in self.steps and not any(self.steps["language"][-1:]):
+            found.append("No merge was parity-aware: there were no more than the global ones.")
         return found
 
     def bytes_per_token(self, size: int) -> float | None:

@@ -310,7 +310,10 @@ class Tokenizer(ABC):
     def _with_record_cut(self, steps: int | None) -> Self:
         """For a copy that has just been given another size."""
         size = self.vocab_size
-        self.record = self.record and self.record.cut(size, largest=self.max_size, steps=steps)
+        if self.record:
+            self.record = self.record.cut(size, largest=self.max_size, steps=steps)
+            # An extension's report holds only for its own size.
+            self.basis = self.basis._replace(origin="")
         return self
 
     def _steps_of(self, numbers: Int32s) -> Int32s:

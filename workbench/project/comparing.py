@@ -16,7 +16,7 @@ from workbench.project.database import Database
 from workbench.project.entrants import Entrant
 from workbench.project.operations import AFFORDABLE
 from workbench.project.parallel_sets import read_set
-from workbench.text.batches import HELD_OUT, held_out_only
+from workbench.text.batches import held_out_only
 from workbench.text.blocks import Block
 from workbench.wording import as_size, listed
 
@@ -37,9 +37,8 @@ class Trial:
         shares = {}
         for entrant in entrants:
             yield Progress("Loading")
-            if entrant.was_trained_on(corpus) and (record := entrant.load().record):
-                has_any = record.judged_side == HELD_OUT
-                shares[entrant.name] = record.settings["held_out"] * has_any
+            if entrant.was_trained_on(corpus):
+                shares[entrant.name] = entrant.held_out_of(corpus)
         least = min(filter(None, shares.values()), default=0)
         seen = tuple(name for name, share in shares.items() if not share)
         # A share of a mix of corpora may hold nothing of this one.

@@ -11,6 +11,9 @@ from workbench.project.database import Database, GarbledRowError
 from workbench.text.blocks import BLOCK_BYTES, Block
 from workbench.wording import listed
 
+TRAINING, DEVELOPMENT, INHERITED = "training", "development", "inherited"
+"""What a run used a source for. An extension inherits those of the tokenizer that it extends."""
+
 _LARGEST_BLOCK_BYTES = 64 * BLOCK_BYTES
 
 
@@ -23,8 +26,9 @@ class Source:
     weight: int = field(default=1, compare=False, kw_only=True)
     """How many times it counts in training. The project lists each corpus with 1."""
     language: str | None = field(default=None, compare=False, kw_only=True, repr=False)
-    is_development: bool = field(default=False, compare=False, kw_only=True, repr=False)
-    """Whether a parity-aware run judged the languages by it, and did not train on it."""
+    role: str = field(default=TRAINING, compare=False, kw_only=True, repr=False)
+    held_out: float = field(default=0, compare=False, kw_only=True, repr=False)
+    """Of an inherited one: the share that its own run held out."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Corpus(Source):
 
 
 def training_text(sources: Iterable[Source]) -> str:
-    trained = (source for source in sources if not source.is_development)
+    trained = (source for source in sources if source.role == TRAINING)
     return listed([it.name + f" × {it.weight:,}" * (it.weight > 1) for it in trained], most=8)
 
 

@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.jobs import Job, T
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import schema
-from workbench.project.corpora import Source
+from workbench.project.corpora import TRAINING, Source
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment, load_experiment
 
@@ -49,6 +49,15 @@ class Entrant:
 
     def was_trained_on(self, corpus: Source) -> bool:
         return any(each.sha256 == corpus.sha256 for each in self.sources)
+
+    def held_out_of(self, corpus: Source) -> float:
+        """The share of a corpus that it was trained on, which it has never seen."""
+        record = self.load().record
+        return min(
+            record.held_out if record and each.role == TRAINING else each.held_out
+            for each in self.sources
+            if each.sha256 == corpus.sha256
+        )
 
     def remembered(
         self, key: str, measure: Callable[[Tokenizer], Job[Any]], revive: Callable[[Any], T]

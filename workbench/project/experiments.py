@@ -10,10 +10,12 @@ import sqlalchemy as sa
 from workbench.errors import WorkbenchError
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import names, packing, schema
-from workbench.project.corpora import Corpus, Source, list_corpora
+from workbench.project.corpora import DEVELOPMENT, TRAINING, Corpus, Source, list_corpora
 from workbench.project.database import Database
 from workbench.training.choices import ALGORITHMS
 from workbench.version import VERSION
+
+_USES = ("weight", "language", "role", "held_out")
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,11 @@ class Experiment:
     @property
     def corpora(self) -> tuple[Corpus, ...]:
         """What it was trained on, or nothing if any of that has been deleted."""
-        return _present([source for source in self.sources if not source.is_development])
+        return _present([source for source in self.sources if source.role == TRAINING])
 
     @property
     def development(self) -> tuple[Corpus, ...]:
-        return _present([source for source in self.sources if source.is_development])
+        return _present([source for source in self.sources if source.role == DEVELOPMENT])
 
 
 def _present(sources: Sequence[Source]) -> tuple[Corpus, ...]:
@@ -57,14 +59,8 @@ def list_experiments(connection: sa.Connection, only: int | None = None) -> list
         # The same text, imported again, stands in for a corpus that was deleted.
         corpus = with_id.get(link.corpus_id) or with_hash.get(link.sha256)
         source = corpus or Source(link.name, link.sha256)
-        sources[link.experiment_id].append(
-            replace(
-                source,
-                weight=link.weight,
-                language=link.language,
-                is_development=link.is_development,
-            )
-        )
+        uses = {name: getattr(link, name) for name in _USES}
+        sources[link.experiment_id].append(replace(source, **uses))
     listed = (table.c[each.name] for each in fields(Experiment) if each.name in table.c)
     query = sa.select(*listed).order_by(table.c.id)
     rows = connection.execute(query if only is None else query.filter_by(id=only))
@@ -154,9 +150,7 @@ def _insert(
             corpus_id=next((corpus.id for corpus in present if corpus == source), None),
             name=source.name,
             sha256=source.sha256,
-            weight=source.weight,
-            language=source.language,
-            is_development=source.is_development,
+            **{name: getattr(source, name) for name in _USES},
         )
         connection.execute(link)
     return list_experiments(connection, only=experiment_id)[0]

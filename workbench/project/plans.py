@@ -12,7 +12,7 @@ from workbench.corpus.sampling import LONGEST_WHOLE_BYTES, Sampling
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job
 from workbench.models.tokenizer import Tokenizer
-from workbench.project.corpora import Corpus, read_blocks
+from workbench.project.corpora import DEVELOPMENT, INHERITED, TRAINING, Corpus, Source, read_blocks
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment
 from workbench.project.operations import add_sample, default_name, mix_name
@@ -46,6 +46,7 @@ class Plan:
     base: Extension | None = None
     check_on: tuple[Corpus, ...] = ()
     """For an extension to report what it changed."""
+    inherited: tuple[Source, ...] = ()
 
     @property
     def title(self) -> str:
@@ -56,8 +57,9 @@ class Plan:
         return default_name("parity" if self.development else self.settings.algorithm, self.corpora)
 
     @property
-    def sources(self) -> tuple[Corpus, ...]:
-        return (*self.corpora, *(replace(it, is_development=True) for it in self.development))
+    def sources(self) -> tuple[Source, ...]:
+        development = (replace(corpus, role=DEVELOPMENT) for corpus in self.development)
+        return (*self.corpora, *development, *self.inherited)
 
     def prepare(self, project: Project, workforce: Workforce = EVERY_CORE) -> Job[Trainer]:
         database, settings = project.database, self.settings
@@ -107,6 +109,15 @@ def on_samples(project: Project, plan: Plan, size: int) -> Job[Plan]:
     return replace(plan, corpora=tuple(samples), repeats=None)
 
 
+def inherited_from(sources: Iterable[Source], base: Tokenizer) -> tuple[Source, ...]:
+    """The text that a base has seen, so that no comparison takes it for new to the extension."""
+    share = base.record.held_out if base.record else 0
+    return tuple(
+        replace(it, role=INHERITED, held_out=share if it.role == TRAINING else it.held_out)
+        for it in sources
+    )
+
+
 def usual_held_out(corpora: Iterable[Corpus]) -> float:
     """What the window holds out."""
     documents = sum(corpus.documents for corpus in corpora)
@@ -152,7 +163,8 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
         raise WorkbenchError(
             f"“{experiment.name}” was not trained in this project, so it cannot be run again."
         )
-    if gone := [f"“{each.name}”" for each in experiment.sources if not isinstance(each, Corpus)]:
+    needed = [each for each in experiment.sources if each.role != INHERITED]
+    if gone := [f"“{each.name}”" for each in needed if not isinstance(each, Corpus)]:
         raise WorkbenchError(
             f"“{experiment.name}” was trained on {listed(gone)}, which the project no longer has. "
             "Import the same text again, and it can be rerun."
@@ -173,6 +185,7 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
         repeats=tokenizer,
         development=experiment.development,
         base=base,
+        inherited=tuple(each for each in experiment.sources if each.role == INHERITED),
     )
 
 

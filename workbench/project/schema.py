@@ -77,9 +77,9 @@ experiment_corpora = sa.Table(
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("sha256", sa.Text, nullable=False),
     sa.Column("weight", sa.Integer, nullable=False),
-    # These two are for parity-aware runs.
     sa.Column("language", sa.Text),
-    sa.Column("is_development", sa.Boolean, nullable=False, server_default="0"),
+    sa.Column("role", sa.Text, nullable=False, server_default="training"),
+    sa.Column("held_out", sa.Float, nullable=False, server_default="0"),
 )
 
 measurements = sa.Table(

@@ -125,8 +125,9 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         line.setPen(colour, width=1 if series.colour is None else 1.8, style=style)
         line.setBrush(theme.selected)
         line.setZValue(series.colour is not None)
-        if len(x) == 1:
-            self._marks.dots.append((QPointF(x[0], y[0]), colour))
+        # Among others, a line over so few sizes could not be seen.
+        if len(x) == 1 or (len(x) and series.name and series.x[-1] < 1.1 * series.x[0]):
+            self._marks.dots.append((QPointF(x[-1], y[-1]), colour))
         return x, y
 
     def _draw_bars(self, chart: Bars, theme: Theme) -> None:

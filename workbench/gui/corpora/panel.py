@@ -15,7 +15,7 @@ from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import action, button, column, label, menu_button, row
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
-from workbench.project.corpora import Corpus, describe_corpus
+from workbench.project.corpora import INHERITED, Corpus, describe_corpus
 from workbench.project.imports import delete_corpora
 from workbench.project.operations import add_sample, duplicate_corpus, preview_of
 from workbench.project.parallel_sets import rename_set
@@ -192,14 +192,21 @@ class CorporaPanel(QWidget):
         dialogs.open_once(DetailsDialog(self, name, first.note, facts, taken, save))
 
     def _users(self, corpora: list[Corpus]) -> list[str]:
-        experiments = self._workspace.experiments
-        return [f"“{it.name}”" for it in experiments if any(c in it.sources for c in corpora)]
+        return [
+            f"“{experiment.name}”"
+            for experiment in self._workspace.experiments
+            if any(it in corpora and it.role != INHERITED for it in experiment.sources)
+        ]
 
     def _delete(self) -> None:
         workspace, chosen = self._workspace, self._workspace.selected_corpora
         names = listed([f"“{corpus.name}”" for corpus in chosen], most=5)
         coming = workspace.queue + ([workspace.run.plan] if workspace.run else [])
-        if any(corpus in (*run.sources, *run.check_on) for run in coming for corpus in chosen):
+        if any(
+            corpus in (*run.corpora, *run.development, *run.check_on)
+            for run in coming
+            for corpus in chosen
+        ):
             advice = "Stop it, or wait until it has ended."
             workspace.failed.emit(WorkbenchError(f"A run still needs {names}. {advice}"))
             return

@@ -16,7 +16,7 @@ from workbench.gui.workspace import Run, Workspace
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import experiments, plans
 from workbench.project.command_line import command_for
-from workbench.project.corpora import Corpus
+from workbench.project.corpora import TRAINING, Corpus
 from workbench.project.experiments import Experiment
 from workbench.project.operations import keep_all
 from workbench.project.project import Project
@@ -147,7 +147,7 @@ def _facts(experiment: Experiment, tokenizer: Tokenizer) -> dict[str, str]:
         facts["Origin"] = tokenizer.basis.origin
     for number, source in enumerate(experiment.sources, start=1):
         state = "" if isinstance(source, Corpus) else ", no longer in the project"
-        role = "Development text" if source.is_development else "Corpus"
+        role = "Corpus" if source.role == TRAINING else f"{source.role.capitalize()} text"
         state += f", in {source.language}" * bool(source.language)
         facts[f"{role} {number}"] = (
             f"“{source.name}”, weight {source.weight:,}{state}\n    SHA-256 {source.sha256}"

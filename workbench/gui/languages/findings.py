@@ -86,7 +86,7 @@ class Findings:
         """A row for each language and tokenizer."""
         count = len(self.entrants)
         rows = [(key, number) for key in self.order for number in range(count)]
-        is_lossy = [self.measured[number][key].lossy for key, number in rows]
+        is_lossy = [self.taxes[number].flag(key) == LOSSY for key, number in rows]
 
         def column(field: str, metric: Metric, widest: str) -> Column:
             def value(at: int) -> float | None:

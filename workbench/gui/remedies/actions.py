@@ -1,6 +1,7 @@
 """Offering the two remedies, with what the Languages tab shows as their suggestion."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -15,7 +16,7 @@ from workbench.gui.widgets import action
 from workbench.gui.workspace import Workspace
 from workbench.project.corpora import Corpus
 from workbench.project.parallel_sets import sets_among
-from workbench.project.plans import Plan
+from workbench.project.plans import Plan, inherited_from
 from workbench.training.extending import Extension
 from workbench.training.settings import Settings
 
@@ -66,10 +67,15 @@ class Remedies(QObject):
         corpora, check_on = workspace.selected_corpora, None
         if shown := self._languages():
             corpora, check_on = [self._most_text_like(shown[0])], shown[1]
-        dialog = ExtendDialog(
-            self._window, base, workspace.corpora, (corpora, check_on), self._start
+        inherited = inherited_from(
+            workspace.selection.sources if workspace.selection else (), sized
         )
-        dialogs.open_once(dialog)
+
+        def start(plan: Plan) -> None:
+            self._start(replace(plan, inherited=inherited))
+
+        suggested = corpora, check_on
+        dialogs.open_once(ExtendDialog(self._window, base, workspace.corpora, suggested, start))
 
     def _most_text_like(self, measured: Corpus) -> Corpus:
         """In the same language, and if possible not the text that the result is measured on."""

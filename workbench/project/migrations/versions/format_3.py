@@ -1,4 +1,4 @@
-"""Languages and parallel sets, the development text of a run, and stored measurements."""
+"""Languages and parallel sets, the roles of a run's corpora, and stored measurements."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,11 +10,12 @@ down_revision = "2"
 def upgrade() -> None:
     op.add_column("corpora", sa.Column("language", sa.Text))
     op.add_column("corpora", sa.Column("parallel_set", sa.Text))
-    op.add_column("experiment_corpora", sa.Column("language", sa.Text))
-    op.add_column(
-        "experiment_corpora",
-        sa.Column("is_development", sa.Boolean, nullable=False, server_default="0"),
-    )
+    for column in (
+        sa.Column("language", sa.Text),
+        sa.Column("role", sa.Text, nullable=False, server_default="training"),
+        sa.Column("held_out", sa.Float, nullable=False, server_default="0"),
+    ):
+        op.add_column("experiment_corpora", column)
     experiment = sa.ForeignKey(
         "experiments.id", name="fk_measurements_experiment_id", ondelete="CASCADE"
     )
