@@ -8,7 +8,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Bytes: TypeAlias = NDArray[np.uint8]
@@ -38,6 +41,27 @@ def inner_kernel(function: F) -> F:
 def _compiled(function: F, **options: Any) -> F:
     options |= {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
     return cast(F, njit(**options)(function))
+
+
+@intrinsic
+def _prefetch(_: Any, array: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        byte, number = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        address = builder.bitcast(builder.gep(data, [values[1]]), byte)
+        # For reading, into every level of the cache, and as data.
+        builder.call(hint, [address, number(0), number(3), number(1)])
+
+    return types.void(array, types.intp), generate
+
+
+prefetch = cast(Callable[[NDArray[Any], int], None], _prefetch)
+"""In a kernel: start fetching this element of a flat array. One outside the array does no harm."""
+
+AHEAD = 12
+"""So many turns of a loop hide the wait for memory."""
 
 
 def table_size(entries: int) -> int:

@@ -98,8 +98,10 @@ def tokenizers_wordpiece(corpus, size):
 def our_encoding(corpus, folder):
     import workbench
 
+    # Another tokenizer loads the kernels, so that this one's tables are built on the clock.
+    small = workbench.train(texts=["to be"], vocab_size=257, progress=False)
+    workbench.encode(small, texts=["be" * 1000], progress=False)
     tokenizer = workbench.load(Path(folder), progress=False)
-    workbench.encode(tokenizer, texts=["to be or not to be"], progress=False)
     return partial(workbench.encode, tokenizer, corpus, progress=False), lambda it: digest(it.ids)
 
 

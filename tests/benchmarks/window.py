@@ -1,93 +1,211 @@
-"""Measure how the window responds while it imports and trains on a corpus.
+"""Measure how the window starts and responds, on a corpus large enough for 200,000 tokens.
 
     python -m tests.benchmarks.window CORPUS
 
-A key is typed every 20 ms. The wait is the longest time from one key being painted to the next.
+During a job a key is typed every 20 ms, and the wait is the longest time from one key being painted
+to the next.
 """
 
+import os
+import subprocess
 import sys
 import time
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+import workbench
+from workbench.corpus.sources import Files
 from workbench.gui.app import favour_the_gui_thread
 from workbench.gui.corpora.import_dialog import Request
 from workbench.gui.window import MainWindow
 from workbench.gui.workers import Worker
+from workbench.project.word_tables import WordTables
+from workbench.text.blocks import DOCUMENT_END
+from workbench.training.choices import ALGORITHMS
+
+RUNS = 5
+
+# The real start, which ends as soon as the window has been painted.
+FIRST_PAINT = """
+import os
+from workbench.cli.main import main
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMainWindow
+QMainWindow.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
+main()
+"""
 
 
-def type_until(window, is_done):
-    """Return the seconds that it took, and the longest wait."""
-    editor, loop, timer = window.segmentation.editor, QEventLoop(), QTimer(interval=20)
-    times = [time.perf_counter()]
-
-    def type_a_key():
-        QTest.keyClick(editor, Qt.Key.Key_Backspace if len(times) % 2 == 0 else Qt.Key.Key_A)
-        editor.viewport().repaint()
-        times.append(time.perf_counter())
-        if is_done():
-            loop.quit()
-
-    timer.timeout.connect(type_a_key)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return times[-1] - times[0], max(b - a for a, b in pairwise(times))
-
-
-def main(corpus, home):
-    window = MainWindow(home)
-    workspace, training = window.workspace, window.training
-    window.show()
-    window.start(home / "benchmark.tokproj")
-    favour_the_gui_thread()
-
-    def is_idle():
-        typing = window.segmentation.findChild(Worker)
-        return not any(w.is_busy for w in window.findChildren(Worker) if w is not typing)
-
-    def report(name, is_done=is_idle):
-        seconds, wait = type_until(window, is_done)
-        print(f"| {name} | {seconds:.2f} | {1000 * wait:.0f} |", flush=True)
-
-    print("| Work | Seconds | Longest wait, ms |\n|---|---|---|")
-    report("Load the kernels")
-    window.corpora.adder.start(Request((corpus,)))
-    report("Import")
-    for size in (32_000, 200_000):
-        training.form.inputs["vocab_size"].set(size)
-        training.train_action.trigger()
-        report(f"Train to {size:,}")
-
-    sizes = iter(range(200_000, 256, -2000))
-    report(
-        "Move the slider 100 times", lambda: workspace.set_size(size := next(sizes, 0)) or not size
-    )
-    window.history.search.setText("e")
-    report("Search the history")
-    window.history.search.clear()
-
-    for stage in ("Counting words", "Counting pairs", "Merging"):
-        window.training_status.stage.clear()
-        training.train_action.trigger()
-        type_until(window, lambda s=stage: is_idle() or window.training_status.stage.text() == s)
-        training.stop_action.trigger()
-        report(f"Stop while {stage.lower()}", training.train_action.isEnabled)
-
-    training.train_action.trigger()
-    type_until(window, lambda: workspace.run.tokenizer)
+def seconds_of(work):
     started = time.perf_counter()
-    window.close()
-    print(f"| Close mid-run | {time.perf_counter() - started:.2f} | |")
+    work()
+    return time.perf_counter() - started
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+class Bench:
+    def __init__(self, corpus, home):
+        self.corpus, self.home = corpus, home
+        self.window = MainWindow(home)
+        self.workspace, self.training = self.window.workspace, self.window.training
+        self.editor = self.window.segmentation.editor
+        self.window.show()
+        self.window.start(home / "benchmark.tokproj")
+        favour_the_gui_thread()
+
+    def is_idle(self, typing=False):
+        spared = self.window.segmentation.findChild(Worker) if typing else None
+        return not any(it.is_busy for it in self.window.findChildren(Worker) if it is not spared)
+
+    def every(self, milliseconds, step):
+        """Until `step` returns true. The result is the longest time between two steps."""
+        loop, timer, times = QEventLoop(), QTimer(interval=milliseconds), [time.perf_counter()]
+
+        def tick():
+            is_done = step(len(times))
+            times.append(time.perf_counter())
+            if is_done:
+                loop.quit()
+
+        timer.setTimerType(Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(tick)
+        timer.start()
+        loop.exec()
+        timer.stop()
+        return max(after - before for before, after in pairwise(times))
+
+    def wait(self, is_done=None):
+        return self.every(2, lambda _: (is_done or self.is_idle)())
+
+    def press_key(self, number):
+        QTest.keyClick(self.editor, Qt.Key.Key_A if number % 2 else Qt.Key.Key_Backspace)
+
+    def job(self, name, start, is_done=None):
+        def type_a_key(number):
+            if number == 1:
+                start()
+            self.press_key(number)
+            self.editor.viewport().repaint()
+            return is_done() if is_done else self.is_idle(typing=True)
+
+        started = time.perf_counter()
+        wait = self.every(20, type_a_key)
+        row(name, f"{time.perf_counter() - started:.2f}", f"{1000 * wait:.0f}")
+        self.wait()
+
+    def train(self, size, algorithm="byte-bpe", *, afresh=False):
+        if afresh:
+            self.workspace.project.word_tables = WordTables()
+        self.training.form.inputs["algorithm"].set(algorithm)
+        self.training.form.inputs["vocab_size"].set(size)
+        self.training.train_action.trigger()
+
+    def jobs(self):
+        window = self.window
+        print("\n| Job | Seconds | Longest wait, ms |\n|---|---|---|")
+        self.job("Load the kernels", lambda: None)
+        self.job("Import", lambda: window.corpora.adder.start(Request((self.corpus,))))
+        for name in ALGORITHMS:
+            self.job(f"Train `{name}`", lambda name=name: self.train(32_000, name))
+        self.job("Train to 200,000", lambda: self.train(200_000, afresh=True))
+        self.job("Search the history", lambda: window.history.search.setText("e"))
+        window.history.search.clear()
+        window.corpora.adder.demo_action.trigger()
+        window.lineup.tick(self.workspace.experiments[::2])
+        for view in (window.vocabulary, window.corpus_view, window.compare, window.languages):
+            title = window.tabs.tabText(window.tabs.indexOf(view))
+            self.job(f"Open {title}", lambda view=view: window.tabs.setCurrentWidget(view))
+        window.tabs.setCurrentIndex(0)
+
+    def responses(self):
+        """From the change to the painting of its tokens."""
+
+        def respond(change):
+            change()
+            self.every(0, lambda _: not worker.is_busy)
+            self.window.repaint()
+
+        worker = self.window.segmentation.findChild(Worker)
+        text = b"".join(block.data for block, _ in zip(Files(self.corpus), range(7), strict=False))
+        text = text.replace(DOCUMENT_END, b"").decode(errors="ignore")
+        self.editor.setPlainText(text[:10_000])
+        self.wait()
+        print(
+            "\n| At size 200,000, in 10,000 characters | Median, ms | Longest, ms |\n|---|---|---|"
+        )
+        for name, change in {
+            "A keystroke": self.press_key,
+            "A slider move": lambda number: self.workspace.set_size(200_000 - 1000 * number),
+        }.items():
+            times = [seconds_of(lambda n=n, c=change: respond(lambda: c(n))) for n in range(1, 51)]
+            row(name, f"{1000 * median(times):.0f}", f"{1000 * max(times):.0f}")
+        print("\n| Pasting 5 MB | Seconds | Longest wait, ms |\n|---|---|---|")
+        for name, pasted in {"Lines": text, "One line": text.replace("\n", " ")}.items():
+            self.editor.clear()
+            QApplication.clipboard().setText(pasted.encode()[: 5 * 10**6].decode(errors="ignore"))
+            started = time.perf_counter()
+            wait = self.every(5, lambda n: self.editor.paste() if n == 1 else self.is_idle())
+            row(name, f"{time.perf_counter() - started:.2f}", f"{1000 * wait:.0f}")
+        self.editor.clear()
+
+    def training_times(self):
+        def in_window(afresh):
+            self.train(32_000, afresh=afresh)
+            self.every(10, lambda _: not self.training.transport.is_training)
+
+        options = {"vocab_size": 32_000, "held_out": 0.05, "progress": False}
+        ways = {
+            "Without the window": lambda: workbench.train(self.corpus, **options),
+            "In the window": lambda: in_window(afresh=True),
+            "A second run in it": lambda: in_window(afresh=False),
+        }
+        turns = [[seconds_of(way) for way in ways.values()] for _ in range(RUNS)]
+        medians = [median(times) for times in zip(*turns, strict=True)]
+        print("\n| Training to 32,000 | Seconds | Ratio |\n|---|---|---|")
+        for name, seconds in zip(ways, medians, strict=True):
+            row(name, f"{seconds:.2f}", f"{seconds / medians[0]:.2f}")
+
+    def stops(self):
+        stage = self.window.training_status.stage
+        print("\n| Stop | Seconds | Longest wait, ms |\n|---|---|---|")
+        for name in ("Counting words", "Merging"):
+            stage.clear()
+            self.train(200_000, afresh=True)
+            self.wait(lambda name=name: self.is_idle() or stage.text() == name)
+            can_train = self.training.train_action.isEnabled
+            self.job(f"While {name.lower()}", self.training.stop_action.trigger, can_train)
+
+
+def starts(home):
+    def start(*arguments):
+        environment = os.environ | {"XDG_DATA_HOME": str(home)}
+        subprocess.run(
+            [sys.executable, *arguments], env=environment, capture_output=True, check=True
+        )
+
+    print("| Start | Seconds |\n|---|---|")
+    for name, arguments in {
+        "`workbench --help`": ("-m", "workbench", "--help"),
+        "The window, until it is painted": ("-c", FIRST_PAINT),
+    }.items():
+        row(name, f"{median(seconds_of(lambda a=arguments: start(*a)) for _ in range(RUNS)):.2f}")
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    application.setStyle("Fusion")
     with TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), Path(folder))
+        starts(Path(folder))
+        application = QApplication([])
+        application.setStyle("Fusion")
+        bench = Bench(Path(sys.argv[1]), Path(folder))
+        for part in (bench.jobs, bench.responses, bench.training_times, bench.stops):
+            part()
+        bench.window.close()

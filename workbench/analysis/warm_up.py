@@ -10,9 +10,10 @@ from workbench.corpus.languages import language_name
 from workbench.corpus.sources import blocks_of
 from workbench.corpus.statistics import measure
 from workbench.jobs import Job, Progress
+from workbench.models.corpus_encoding import encode_corpus
 from workbench.training.choices import ALGORITHMS
 from workbench.training.settings import Settings
-from workbench.training.trainer import train
+from workbench.training.trainer import Workforce, train
 
 _TEXT = "to be or not to be, that is the question that there is"
 _VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}
@@ -25,8 +26,11 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     language_name("en")
     for name in algorithms:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
-        tokenizer = yield from train(blocks_of([_TEXT] * 2), settings)
+        tokenizer = yield from train(blocks_of([_TEXT] * 2), settings, workforce=Workforce(2))
         segment(tokenizer, _TEXT)
+        # A long text takes other kernels than a short one.
+        long_text = blocks_of([_TEXT.replace(" ", "") * 50])
+        yield from encode_corpus(tokenizer, long_text, specials_as_text=False, threads=1)
         yield from measure_all(tokenizer, blocks_of([_TEXT]))
         yield from count_at_sizes(tokenizer, blocks_of([_TEXT]))
         for variation in _VARIATIONS.keys() & set(tokenizer.variations):

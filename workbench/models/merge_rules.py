@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel, table_size
 from workbench.models.alphabets import Alphabet
+from workbench.models.backtracking import Backtracker
 from workbench.models.pieces import Pieces
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.word_set import MOST_BYTES
@@ -58,6 +59,9 @@ class MergeRules:
 
         At every step, each merge that could apply is skipped with the probability `dropout`.
         """
+        # Its tables take about as long to build as merging so many symbols would.
+        if not dropout and ("_backtracker" in vars(self) or len(words.values) > self._spelled_size):
+            return self._backtracker.apply(words, limit)
         merged = Ragged(np.empty(len(words.values), np.int32), np.zeros(len(words) + 1, np.int64))
         # Each merge takes one candidate off the heap and puts at most two on.
         heap = np.empty(2 * words.lengths.max(initial=0), np.int64)
@@ -88,6 +92,15 @@ class MergeRules:
             else:
                 waiting += self.pairs[symbol - self.alphabet_size, ::-1].tolist()
         return parts
+
+    @cached_property
+    def _spelled_size(self) -> int:
+        return int(self.lengths.sum())
+
+    @cached_property
+    def _backtracker(self) -> Backtracker:
+        symbols = np.arange(self.alphabet_size + len(self.pairs), dtype=np.int32)
+        return Backtracker(self.pairs, self.expand(symbols))
 
     @cached_property
     def _table(self) -> Records:

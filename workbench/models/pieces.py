@@ -47,6 +47,9 @@ class Pieces:
         _find_parents(self._trie, self.rows.values, self.rows.bounds, parents)
         return parents
 
+    def prepare(self) -> None:
+        _ = self._trie
+
     def first_symbols(self, piece: int, most: int) -> list[int]:
         start, end = self.rows.bounds[piece : piece + 2]
         return list(self.rows.values[start : min(end, start + most)].tolist())
@@ -58,7 +61,7 @@ class Pieces:
         """
         words = words.compact()
         matches = np.empty(len(words.values), np.int32)
-        _match_everywhere(self._trie, words.values.astype(np.int32), words.bounds, matches)
+        _match_everywhere(self._trie, np.asarray(words.values, np.int32), words.bounds, matches)
         return Ragged(matches, words.bounds)
 
     def greedy(
@@ -72,7 +75,7 @@ class Pieces:
         words = words.compact()
         tokens, spans = np.empty((2, len(words.values)), np.int32)
         bounds = np.zeros(len(words.bounds), np.int64)
-        source = (words.values.astype(np.int32), words.bounds)
+        source = (np.asarray(words.values, np.int32), words.bounds)
         _take_longest(self._trie, numbers, source, (tokens, spans, bounds), all_or_nothing)
         return Ragged(tokens[: bounds[-1]], bounds), spans[: bounds[-1]]
 

@@ -35,9 +35,9 @@ class Batch(NamedTuple):
     def sides(self) -> Bytes:
         """The side of each document, and of what follows the last one's end."""
         text = np.frombuffer(self.data, np.uint8)
-        ends = np.append(np.flatnonzero(text == _END_BYTE), len(text))
-        sides = np.zeros(len(ends), np.uint8)
+        sides = np.zeros(np.count_nonzero(is_end := text == _END_BYTE) + 1, np.uint8)
         if self.held_out:
+            ends = np.append(np.flatnonzero(is_end), len(text))
             _choose_sides(text, ends, self.held_out, sides)
         if self.inherited_side is not None:
             sides[0] = self.inherited_side

@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import SimpleQueue
+from threading import Event
 from typing import TypeVar
 
 from workbench.errors import WorkbenchError
+from workbench.jobs import Job, Progress
 
 MOST_THREADS = 8
 """Each has a word table of its own, and one reader cannot feed more."""
@@ -56,3 +58,37 @@ def in_order(
         yield from deliver(0)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_lanes(
+    work: Callable[[State, Item], Result],
+    items: Sequence[Item],
+    states: Sequence[State],
+    progress: Progress,
+) -> Job[list[Result]]:
+    """Item `i` goes to the state `i % len(states)`, so sums in those do not depend on timing."""
+    results: dict[int, Result] = {}
+    is_closed = Event()
+
+    def run(lane: int) -> None:
+        for at in range(lane, len(items), len(states)):
+            if not is_closed.is_set():
+                results[at] = work(states[lane], items[at])
+
+    with ThreadPoolExecutor(thread_count(), thread_name_prefix="lane") as pool:
+        try:
+            lanes = [pool.submit(run, lane) for lane in range(min(len(states), len(items)))]
+            yield progress
+            while wait(lanes, _PATIENCE_SECONDS).not_done:
+                yield progress
+        finally:
+            is_closed.set()
+    for lane in lanes:
+        lane.result()
+    return [results[at] for at in range(len(items))]
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+) -> Job[list[Result]]:
+    return in_lanes(lambda _, item: work(item), items, range(thread_count()), progress)

@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.kernels import (
+    AHEAD,
     Bytes,
     Int32s,
     Int64s,
     Records,
     inner_kernel,
     kernel,
+    prefetch,
     table_size,
     with_room,
 )
@@ -99,6 +101,16 @@ def _up_to_eight(eights: Eights, start: int, end: int) -> np.uint64:
 
 
 @inner_kernel
+def _hash(eights: Eights, start: int, end: int) -> int:
+    """The first and the last eight bytes need no loop, which most words then never enter."""
+    code = (_up_to_eight(eights, start, end) + np.uint64(end - start)) * _MIXER
+    code = (code ^ code >> np.uint64(32) ^ _up_to_eight(eights, max(start, end - 8), end)) * _MIXER
+    for at in range(start + 8, end - 8, 8):
+        code = (code ^ code >> np.uint64(32) ^ eights[at]) * _MIXER
+    return int(np.int64((code ^ code >> np.uint64(32)) * _MIXER >> np.uint64(33)))
+
+
+@inner_kernel
 def _same_tails(eights: Eights, start: int, others: Eights, other_start: int, length: int) -> bool:
     for offset in range(8, length, 8):
         difference = eights[start + offset] ^ others[other_start + offset]
@@ -119,14 +131,13 @@ def _number_words(
     text, eights, bounds = words
     known_text, known_eights, known_bounds = known
     mask = len(slots) - 1
+    # The slots are worked out first, so that each can be fetched ahead of its turn.
     for index in range(len(bounds) - 1):
-        start, end = bounds[index], bounds[index + 1]
-        length = end - start
-        head = _up_to_eight(eights, start, end)
-        code = (head + np.uint64(length)) * _MIXER
-        for at in range(start + 8, end, 8):
-            code = (code ^ code >> np.uint64(32) ^ _up_to_eight(eights, at, end)) * _MIXER
-        place = np.int64((code ^ code >> np.uint64(32)) * _MIXER >> np.uint64(32)) & mask
+        numbers[index] = _hash(eights, bounds[index], bounds[index + 1]) & mask
+    for index in range(len(bounds) - 1):
+        prefetch(slots, numbers[min(index + AHEAD, len(bounds) - 2)])
+        start, end, place = bounds[index], bounds[index + 1], numbers[index]
+        length, head = end - start, _up_to_eight(eights, start, end)
         while True:
             slot = slots[place]
             if slot["head"] == head and slot["length"] == length:

@@ -1,7 +1,6 @@
 """Unigram's working state: the pieces, their scores, and their lattice over the corpus's words."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +11,12 @@ from workbench.models.alphabets import UNKNOWN
 from workbench.models.lattice import Lattice
 from workbench.models.pieces import NO_PIECE, Pieces
 from workbench.text.batches import TRAINING
-from workbench.text.ragged import Ragged
+from workbench.text.ragged import Ragged, concatenate
+from workbench.text.threads import in_lanes, in_parallel
 
 _LANES = 4
 """Sums are kept apart for so many shards at a time, so they do not depend on the threads."""
+_PIECES_PER_PART = 1 << 16
 
 
 class Shard(NamedTuple):
@@ -44,11 +45,13 @@ class Estimation:
     def start(cls, pieces: Pieces, words: list[Ragged], weights: list[Int64s]) -> Job["Estimation"]:
         """All scores are 0 at first. `words` are symbols, in parts."""
         lattice = Lattice(pieces.parents, pieces.lengths, np.zeros(len(pieces) + 1))
-        shards = []
-        for done, (some, counts) in enumerate(zip(words, weights, strict=True)):
-            yield Progress("Finding the pieces in the text", done / len(words))
-            shards.append(Shard(pieces.longest_matches(some), np.ascontiguousarray(counts.T)))
-        return cls(pieces.rows, lattice, shards, pieces.longest_matches(pieces.rows))
+        rows = pieces.rows
+        own = [rows.rows(at, at + _PIECES_PER_PART) for at in range(0, len(rows), _PIECES_PER_PART)]
+        progress = Progress("Finding the pieces in the text")
+        found = yield from in_parallel(pieces.longest_matches, [*words, *own], progress)
+        by_side = (np.ascontiguousarray(counts.T) for counts in weights)
+        shards = [Shard(*parts) for parts in zip(found, by_side, strict=False)]
+        return cls(rows, lattice, shards, concatenate(found[len(words) :]))
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -56,7 +59,7 @@ class Estimation:
     def keeping(self, kept: Int32s) -> "Estimation":
         lattice, replacements = self.lattice.keeping(kept)
         shards = [
-            Shard(Ragged(replacements[matches.values], matches.bounds), weights)
+            Shard(Ragged(replacements.take(matches.values), matches.bounds), weights)
             for matches, weights in self._shards
         ]
         own = self._own.take(kept)
@@ -126,9 +129,7 @@ class Estimation:
         self, add: Callable[[Shard, Floats], Any], progress: Progress
     ) -> Job[tuple[Floats, Any]]:
         counts = np.zeros((min(_LANES, len(self._shards)), len(self) + 1))
-        total: Any = 0
-        with ThreadPoolExecutor(_LANES, thread_name_prefix="estimate") as pool:
-            for start in range(0, len(self._shards), _LANES):
-                total = sum(pool.map(add, self._shards[start : start + _LANES], counts), total)
-                yield progress
-        return counts.sum(axis=0), total
+        results = yield from in_lanes(
+            lambda sums, it: add(it, sums), self._shards, [*counts], progress
+        )
+        return counts.sum(axis=0), sum(results)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel
+from workbench.kernels import AHEAD, Int32s, Int64s, Records, inner_kernel, kernel, prefetch
 
 GAP = -1
 """The symbol between words, and inside a token where another once began."""
@@ -53,6 +53,8 @@ FREQUENCY, RATIO, LIKELIHOOD = range(3)
 GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT = range(3)
 
 _LEFT, _RIGHT = range(2)
+_UNTRACKED = -1
+"""The place in the entry of a pair that is not yet among its symbols' links."""
 _KEY_TAG = 1 << 62
 _SYMBOL_MASK = (1 << 24) - 1
 _GROUP_MASK = (1 << 12) - 1
@@ -114,9 +116,14 @@ def _key(left: int, right: int, group: int) -> int:
 
 
 @inner_kernel
+def _home(pairs: Records, key: int) -> int:
+    return (key * 0x2545F4914F6CDD1D >> 36) & (len(pairs) - 1)
+
+
+@inner_kernel
 def _slot(pairs: Records, key: int) -> int:
     """Where the pair is, or the free slot where it belongs."""
-    slot = (key * 0x2545F4914F6CDD1D >> 36) & (len(pairs) - 1)
+    slot = _home(pairs, key)
     while pairs[slot]["key"] != key and pairs[slot]["key"] != 0:
         slot = (slot + 1) & (len(pairs) - 1)
     return slot
@@ -137,6 +144,9 @@ def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
     """
     cells, pairs = state.cells, state.pairs
     while at < stop:
+        # Only a guess once tokens are longer than a cell, but by then the pairs are few.
+        soon = min(at + AHEAD, len(cells) - 2)
+        prefetch(pairs, _home(pairs, _key(cells[soon]["symbol"], cells[soon + 1]["symbol"], 0)))
         left = cells[at]["symbol"]
         after = at + (1 if left == GAP else state.lengths[left])
         if left != GAP and cells[after]["symbol"] != GAP:
@@ -232,6 +242,16 @@ def _hopeful_entry(state: State, pair: np.void) -> Entry:
 
 
 @inner_kernel
+def _enlist(state: State, pair: np.void) -> None:
+    """Most pairs stay far from the best likelihood, so each first gets a bound that cannot rise."""
+    if state.score != LIKELIHOOD:
+        _track(state, pair)
+        return
+    bound = _score(state, pair["count"], pair["count"], pair["count"]) + pair["count"]
+    _push(state, (-bound, _UNTRACKED, pair["key"]))
+
+
+@inner_kernel
 def _track(state: State, pair: np.void) -> None:
     used = state.used[0]
     _push(state, _hopeful_entry(state, pair))
@@ -248,7 +268,7 @@ def track_pairs(state: State, start: int, stop: int) -> None:
     """Put the pairs in these slots on the heap."""
     for pair in state.pairs[start:stop]:
         if pair["count"] >= state.floor:
-            _track(state, pair)
+            _enlist(state, pair)
 
 
 @inner_kernel
@@ -282,6 +302,7 @@ def _find_leaders(state: State, group: np.void) -> int:
         top = _entry(heap, 0)
         pair = state.pairs[_slot(state.pairs, top[2])]
         is_current = pair["count"] >= state.floor and pair["bound"] == -top[0]
+        is_current &= top[1] != _UNTRACKED
         if is_current:
             hopeful = _hopeful_entry(state, pair)
             if hopeful != top:
@@ -289,6 +310,8 @@ def _find_leaders(state: State, group: np.void) -> int:
                 continue
         group["entries"] -= 1
         _replace_top(heap, group["entries"], _entry(heap, group["entries"]))
+        if top[1] == _UNTRACKED and pair["count"] >= state.floor:
+            _track(state, pair)
         if not is_current or (waiting and top == _entry(heap, len(heap) - waiting)):
             continue
         waiting += 1
@@ -318,7 +341,10 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
     merge = state.merges[state.used[0]["merges"]]
     left, right = _symbols_of(pair["key"])
     sighted = touched = 0
-    for start in state.places[pair["start"] : pair["stop"]]:
+    places = state.places[pair["start"] : pair["stop"]]
+    for index, start in enumerate(places):
+        prefetch(cells, places[min(index + 2 * AHEAD, len(places) - 1)])
+        prefetch(state.weights, 2 * cells[places[min(index + AHEAD, len(places) - 1)]]["word"])
         if not _holds(cells, lengths, start, left, right):
             continue
         end = start + lengths[symbol]
@@ -349,10 +375,20 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
 
 
 @inner_kernel
+def _changed(neighbour: int, merged: np.void, symbol: int) -> tuple[int, int]:
+    """The keys of the pair that is lost with this neighbour, and of the pair that is made."""
+    (left, right), group = _symbols_of(merged["key"]), merged["key"] & _GROUP_MASK
+    beside = neighbour // 2
+    if neighbour % 2 == _LEFT:
+        return _key(right if beside == symbol else beside, left, group), _key(beside, symbol, group)
+    return _key(right, beside, group), _key(symbol, beside, group)
+
+
+@inner_kernel
 def _merge(state: State, slot: int, symbol: int) -> None:
     """In one group."""
     pairs, symbols, used = state.pairs, state.symbols, state.used[0]
-    (left, right), group = _symbols_of(pairs[slot]["key"]), pairs[slot]["key"] & _GROUP_MASK
+    left, right = _symbols_of(pairs[slot]["key"])
     sighted, touched = _rewrite(state, slot, symbol)
 
     row = symbols[symbol]
@@ -364,13 +400,11 @@ def _merge(state: State, slot: int, symbol: int) -> None:
     row["least"], row["link"] = row["count"] - (row["count"] >> SLACK_BITS), -1
 
     # Counts change once per distinct neighbour, however often it was seen.
-    for index in state.touched[:touched]:
+    for turn, index in enumerate(state.touched[:touched]):
+        for key in _changed(state.touched[min(turn + AHEAD, touched - 1)], pairs[slot], symbol):
+            prefetch(pairs, _home(pairs, key))
         neighbour, beside = state.neighbours[index], index // 2
-        if index % 2 == _LEFT:
-            lost = _key(right if beside == symbol else beside, left, group)
-            made = _key(beside, symbol, group)
-        else:
-            lost, made = _key(right, beside, group), _key(symbol, beside, group)
+        lost, made = _changed(index, pairs[slot], symbol)
         pair = pairs[_slot(pairs, lost)]
         if pair["key"] != 0:
             pair["count"] -= neighbour["weight"]
@@ -397,7 +431,7 @@ def _merge(state: State, slot: int, symbol: int) -> None:
     for index in state.touched[:touched]:
         neighbour = state.neighbours[index]
         if neighbour["next"] >= 0 and neighbour["weight"] >= state.floor:
-            _track(state, pairs[neighbour["slot"]])
+            _enlist(state, pairs[neighbour["slot"]])
         neighbour["weight"] = neighbour["places"] = 0
 
 

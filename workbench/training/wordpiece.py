@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from workbench.jobs import Job
-from workbench.kernels import Int32s
-from workbench.models.alphabets import Alphabet
+from workbench.jobs import Job, Progress
+from workbench.kernels import Int32s, Int64s
+from workbench.models.alphabets import UNKNOWN, Alphabet
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.wordpiece import NEVER, WordPiece
+from workbench.text.ragged import Ragged
+from workbench.text.threads import in_parallel
 from workbench.training.characters import choose_alphabet
 from workbench.training.choices import LARGEST_VOCAB_SIZE
-from workbench.training.measuring import count_tokens, sizes_to_measure
+from workbench.training.measuring import sizes_to_measure
 from workbench.training.merging import MergeTrainer
 
 
@@ -19,6 +21,10 @@ class WordPieceTrainer(MergeTrainer):
     def set_up(self) -> Job[None]:
         yield from super().set_up()
         self._to_measure = sizes_to_measure(self._min_size, self.settings.vocab_size)
+        self._parts = []
+        for words, weights, done in self.table.in_parts():
+            self._parts.append((self.basis.alphabet.symbols(words), weights))
+            yield Progress("Reading characters", done)
         nothing = np.zeros((0, 2), np.int64)
         self._curve = self._record(np.zeros(0, np.int64), nothing, nothing, {})
         yield from self._measure()
@@ -54,7 +60,19 @@ class WordPieceTrainer(MergeTrainer):
 
     def _measure(self) -> Job[None]:
         tokenizer = self.snapshot()
-        tokens, unknown = yield from count_tokens(tokenizer, self.table, "Measuring")
+        # Built here, or each thread would build its own.
+        tokenizer.pool.prepare()
+
+        def count(part: tuple[Ragged, Int64s]) -> Int64s:
+            found, _ = tokenizer.split_symbols(part[0])
+            # An unknown token is always its word's only one.
+            is_unknown = found.values[found.bounds[:-1]] == UNKNOWN
+            return np.array([found.lengths @ part[1], part[1][is_unknown].sum(axis=0)])
+
+        counts = yield from in_parallel(
+            count, self._parts, Progress("Measuring", self.progress.fraction)
+        )
+        tokens, unknown = sum(counts, np.array([self.table.special_tokens, [0, 0]]))
         self._curve = self._curve.with_measurement(tokenizer.vocab_size, tokens, unknown)
 
     def _choose_alphabet(self) -> Job[Alphabet]:
