@@ -5,13 +5,11 @@ callee elsewhere. Kernels check no bounds, so their Python callers do.
 """
 
 from collections.abc import Callable
+from functools import partial
+from threading import Lock
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Bytes: TypeAlias = NDArray[np.uint8]
@@ -23,6 +21,8 @@ Records: TypeAlias = NDArray[np.void]
 Scalar = TypeVar("Scalar", bound=np.generic)
 F = TypeVar("F", bound=Callable[..., object])
 
+_LOADING = Lock()
+
 
 def kernel(function: F) -> F:
     """Compile on first use, cache on disk, and release the GIL.
@@ -30,23 +30,44 @@ def kernel(function: F) -> F:
     Kernels allocate nothing, so they can do without Numba's reference counting, which would
     otherwise cost two atomic operations per array in every call between them.
     """
-    return _compiled(function, cache=True)
+    return cast(F, _Deferred(partial(_compiled, function, cache=True), function.__globals__))
 
 
 def inner_kernel(function: F) -> F:
     """Only for other kernels to call: leaving out the way in from Python compiles faster."""
-    return _compiled(function, no_cpython_wrapper=True)
+    return cast(F, _Deferred(partial(_compiled, function, no_cpython_wrapper=True), {}))
 
 
-def _compiled(function: F, **options: Any) -> F:
+class _Deferred:
+    """Stands in for a kernel until one of its file is called, as Numba is slow to import."""
+
+    def __init__(self, build: Callable[[], Any], module: dict[str, Any]) -> None:
+        self._build, self._module = build, module
+        self._built: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        with _LOADING:
+            for name, value in list(self._module.items()):
+                if isinstance(value, _Deferred):
+                    self._module[name] = value._built = value._built or value._build()
+        return self._built(*arguments)
+
+
+def _compiled(function: Any, **options: Any) -> Any:
+    from numba import njit
+
     options |= {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
-    return cast(F, njit(**options)(function))
+    return njit(**options)(function)
 
 
-@intrinsic
-def _prefetch(_: Any, array: Any, row: Any) -> Any:
+def _prefetch_intrinsic() -> Any:
+    from llvmlite import ir
+    from numba import types
+    from numba.core import cgutils
+    from numba.extending import intrinsic
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
         byte, number = cgutils.voidptr_t, cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
         hint = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
@@ -54,10 +75,13 @@ def _prefetch(_: Any, array: Any, row: Any) -> Any:
         # For reading, into every level of the cache, and as data.
         builder.call(hint, [address, number(0), number(3), number(1)])
 
-    return types.void(array, types.intp), generate
+    def prefetch(_: Any, array: Any, element: Any) -> Any:
+        return types.void(array, types.intp), generate
+
+    return intrinsic(prefetch)
 
 
-prefetch = cast(Callable[[NDArray[Any], int], None], _prefetch)
+prefetch = cast(Callable[[NDArray[Any], int], None], _Deferred(_prefetch_intrinsic, {}))
 """In a kernel: start fetching this element of a flat array. One outside the array does no harm."""
 
 AHEAD = 12

@@ -37,7 +37,7 @@ def main(corpus_path, home):
     window = MainWindow(home)
     workspace, view = window.workspace, window.corpus_view
     window.show()
-    favour_the_gui_thread()
+    favour_the_gui_thread(window)
 
     def report(name, start, step=lambda: None):
         loop, timer, times = QEventLoop(), QTimer(interval=20), [time.perf_counter()]

@@ -1,6 +1,6 @@
 """Train and encode beside the peers, taking turns, and print medians, ratios and peak memory.
 
-    python -m tests.benchmarks.peers CORPUS... [--runs 3] [--only unigram] [--without-peers]
+    python -m tests.benchmarks.peers CORPUS... [--runs 3] [--only unigram] [--gigabyte]
 
 Each run is a process of its own. Its time is from an unpacked file to the result, on every core,
 without imports and kernel loading. The peers come with the extra `benchmark`.
@@ -49,7 +49,7 @@ class Contestant(NamedTuple):
 
 
 def contests(folder, size):
-    """By name: ours, and the peers. Without a peer, the first of ours is the yardstick."""
+    """By name: ours, and the peers."""
     whole = {"corpus": str(folder / "corpus"), "size": size}
     most = {"corpus": str(folder / "most"), "size": size}
     encoding = {"corpus": whole["corpus"], "folder": str(folder / "tokenizer")}
@@ -133,13 +133,11 @@ def verdict(ours, theirs):
 def compete(own, peers, runs):
     results = medians([*own, *peers], runs)
     for contestant, ours in zip(own, results, strict=False):
-        for peer, theirs in (
-            zip(peers, results[len(own) :], strict=True) if peers else [(None, ours)]
-        ):
-            is_rival = peer and peer.function != contestant.function
+        for peer, theirs in zip(peers, results[len(own) :], strict=True):
+            is_rival = peer.function != contestant.function
             cells = [
                 *(contestant.label, f"{ours['seconds']:.2f}"),
-                *(peer.label if peer else "none", f"{theirs['seconds']:.2f}"),
+                *(peer.label, f"{theirs['seconds']:.2f}"),
                 f"{theirs['seconds'] / ours['seconds']:.2f}",
                 *(f"{ours['megabytes']:,.0f}", f"{theirs['megabytes']:,.0f}"),
                 f"{ours['process']:.1f}",
@@ -148,13 +146,35 @@ def compete(own, peers, runs):
             print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def at_scale(folder, contestant, runs):
+    """The corpus, then the same repeated to a gigabyte, and then that on a single line."""
+    large = folder / "large"
+    times = round(10**9 / (folder / "corpus").stat().st_size)
+    print("\n| `byte-bpe`, `gpt2`, on | MB | Seconds | Peak memory, MB |\n|---|---|---|---|")
+    for name, repeats, line_end in (
+        ("The corpus", 1, b"\n"),
+        ("It repeated", times, b"\n"),
+        ("That on one line", times, b" "),
+    ):
+        with large.open("wb") as file:
+            for _ in range(repeats):
+                with (folder / "corpus").open("rb") as lines:
+                    file.writelines(line.replace(b"\n", line_end) for line in lines)
+        arguments = contestant.arguments | {"corpus": str(large)}
+        (it,) = medians([contestant._replace(arguments=arguments)], runs)
+        size = large.stat().st_size / 1e6
+        print(
+            f"| {name} | {size:,.0f} | {it['seconds']:.2f} | {it['megabytes']:,.0f} |", flush=True
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--vocab-size", type=int, default=32_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", action="append", choices=[*contests(Path(), 0), "first-launch"])
-    parser.add_argument("--without-peers", action="store_true")
+    parser.add_argument("--gigabyte", action="store_true", help="also repeat each corpus to 1 GB")
     options = parser.parse_args()
     for corpus in options.corpora:
         with TemporaryDirectory() as name:
@@ -167,10 +187,12 @@ def main():
                 if contest in (options.only or listed):
                     if contest == "encoding":
                         export_tokenizer(folder, options.vocab_size)
-                    compete(own, [] if options.without_peers else peers, options.runs)
+                    compete(own, peers, options.runs)
             if "first-launch" in (options.only or ["first-launch"]):
                 cold = listed["byte-bpe"][0][0].run(NUMBA_CACHE_DIR=str(folder / "kernels"))
                 print(f"\nThe first row's process at first launch: {cold['process']:.1f} s")
+            if options.gigabyte:
+                at_scale(folder, listed["byte-bpe"][0][0], options.runs)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ class Bench:
         self.editor = self.window.segmentation.editor
         self.window.show()
         self.window.start(home / "benchmark.tokproj")
-        favour_the_gui_thread()
+        favour_the_gui_thread(self.window)
 
     def is_idle(self, typing=False):
         spared = self.window.segmentation.findChild(Worker) if typing else None

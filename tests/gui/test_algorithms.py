@@ -92,7 +92,7 @@ def test_stopping_unigram_trims_it_to_the_target(user):
     user.press("Step")
     user.wait(lambda: len(cells(user.window.history.table)) == 2)
     assert user.size > 320
-    assert len(user.window.history.likelihood.lines[0].getData()[0]) == 2
+    assert len(user.window.history.likelihood.canvas.lines[0].getData()[0]) == 2
 
     user.press("Stop")
     user.settle()
@@ -200,7 +200,7 @@ def test_the_vocabulary_can_be_sorted_searched_and_narrowed(trained, qtbot):
 
     trained.menu("Vocabulary")
     assert [int(row[4].replace(",", "")) for row in listed()] == [used.count(n) for n in range(400)]
-    assert view.lengths.lines[0].getData()[1].sum() == 400
+    assert view.lengths.canvas.lines[0].getData()[1].sum() == 400
 
     view.table.horizontalHeader().setSortIndicator(4, Qt.SortOrder.DescendingOrder)
     assert int(listed()[0][0]) == max(set(used), key=used.count)

@@ -188,7 +188,7 @@ def test_clicking_a_bar_explains_its_language(languages):
     assert "lacks its characters" in view.detail.cause.text()
 
     middle = QPoint(view.premiums.width() // 2, view.premiums.height() // 2)
-    languages.qtbot.mouseClick(view.premiums.viewport(), LEFT, pos=middle)
+    languages.qtbot.mouseClick(view.premiums.canvas.viewport(), LEFT, pos=middle)
     view.detail.line.setValue(2)
     languages.settle()
 

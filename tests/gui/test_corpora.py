@@ -139,9 +139,9 @@ def test_the_corpus_view_shows_figures_words_and_characters(user):
 
     overview = open_page(user, "Overview")
     assert overview.figures["distinct_words"].text() == f"{len(words):,}"
-    assert round(10 ** overview.zipf.lines[0].getData()[1][0]) == words["the"]
+    assert overview.zipf.chart.series[0].y[0] == words["the"]
     plots = (overview.heaps, overview.lengths, overview.unknown)
-    assert all(len(plot.lines[0].getData()[0]) > 3 for plot in plots)
+    assert all(len(plot.canvas.lines[0].getData()[0]) > 3 for plot in plots)
 
     page = open_page(user, "Words")
     listed = [(word, int(count)) for _, word, count, _ in cells(page.table)]

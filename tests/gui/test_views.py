@@ -2,10 +2,11 @@ import math
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
 import workbench
 from tests.gui.driver import LEFT, cells
+from tests.support import PROSE
 from workbench.gui.tables import Table
 from workbench.gui.theme import THEMES
 
@@ -120,7 +121,7 @@ def test_the_plotted_curve_equals_real_encoding(user, prose_file, measure, from_
 
     user.menu(measure)
 
-    sizes, values = user.window.plot.lines[0].getData()
+    sizes, values = user.window.plot.canvas.lines[0].getData()
     assert len(sizes) == 145
     for x, y in zip(sizes[::24], values[::24], strict=True):
         real = workbench.evaluate(user.workspace.tokenizer.at_size(round(10**x)), prose_file)
@@ -239,3 +240,21 @@ def test_names_and_tokens_stay_text(user, tokenizer):
     )
     assert subject.text().startswith("<b>bold</b> &amp;")
     assert subject.textFormat() == Qt.TextFormat.PlainText
+
+
+def test_a_long_paste_is_shown_in_part_and_counted_whole(trained):
+    panel, text = trained.window.segmentation, "".join(PROSE) * 8
+    trained.type(panel.editor, "<>")
+    trained.qtbot.keyClick(panel.editor, Qt.Key.Key_Left)
+    QApplication.clipboard().setText(text)
+
+    panel.editor.paste()
+    trained.settle()
+
+    assert len(panel.editor.toPlainText()) == 100_000 < len(text)
+    assert panel.segmentation.ids.tolist() == trained.workspace.sized.encode(f"<{text}>").ids
+    assert f"{len(text) + 2 - 100_000:,} more characters" in panel.hint.text()
+    trained.click_row(panel.tokens, len(panel.segmentation.ids) - 1)
+    trained.type(panel.editor, "the")
+    trained.settle()
+    assert panel.segmentation.text == "the"

@@ -13,6 +13,9 @@ from workbench.kernels import Int32s, Int64s
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.blocks import join_documents
 
+LONGEST_SHOWN = 100_000
+"""Of a pasted text, in characters. The figures cover the rest too."""
+
 
 @dataclass(frozen=True)
 class Segmentation:
@@ -57,8 +60,9 @@ def _groups(text: str, offsets: Int64s) -> Int64s:
     starts_group = np.ones(len(offsets) + 1, np.bool)
     starts_group[1:-1] = offsets[1:, 0] >= offsets[:-1, 1]
     if not text.isascii():
-        starts_cluster = np.zeros(len(text) + 1, np.bool)
-        starts_cluster[-1] = True
-        starts_cluster[[cluster.start() for cluster in regex.finditer(r"\X", text)]] = True
+        starts_cluster = np.ones(len(text) + 1, np.bool)
+        for cluster in regex.finditer(r"\X", text[:LONGEST_SHOWN]):
+            if cluster.end() - cluster.start() > 1:
+                starts_cluster[cluster.start() + 1 : cluster.end()] = False
         starts_group[1:-1] &= starts_cluster[offsets[1:, 0]]
     return np.flatnonzero(starts_group)

@@ -7,9 +7,11 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["compress", "zstd"]
+__all__ = ["CHECKED", "compress", "zstd"]
+
+CHECKED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
+"""The options that add a checksum, so that damage cannot pass for data."""
 
 
 def compress(data: bytes) -> bytes:
-    """With a checksum, so that damage cannot pass for data."""
-    return zstd.compress(data, options={zstd.CompressionParameter.checksum_flag: 1})
+    return zstd.compress(data, options=CHECKED)

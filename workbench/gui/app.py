@@ -17,6 +17,8 @@ from workbench.errors import WorkbenchError, file_errors
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from workbench.gui.window import MainWindow
+
 _WITHOUT_WINDOW = (
     "The command line does the same work without one: try `workbench train FILE -o DIR`, "
     "or `workbench --help`."
@@ -48,15 +50,16 @@ def open_window(project: Path | None) -> int:
     heartbeat = QTimer(window, interval=250)
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
-    favour_the_gui_thread()
+    favour_the_gui_thread(window)
     return application.exec()
 
 
-def favour_the_gui_thread() -> None:
+def favour_the_gui_thread(window: "MainWindow") -> None:
     # Each call from Qt into Python waits for the GIL, and a repaint makes hundreds.
     sys.setswitchinterval(0.0005)
-    # What has been imported stays, and a full collection that visits it would stall a repaint.
+    # What has been loaded stays, and a full collection that visits it would stall a repaint.
     gc.freeze()
+    window.workspace.kernels.busy_changed.connect(gc.freeze)
 
 
 def _start_qt() -> "QApplication":

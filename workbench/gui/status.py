@@ -27,5 +27,8 @@ class JobStatus(QWidget):
     def _show(self, progress: Progress) -> None:
         self.stage.setText(progress.stage)
         self._bar.setMaximum(0 if progress.fraction is None else _STEPS)
+        # The bar would repaint at once, and with it all else that is waiting to be painted.
+        self._bar.setUpdatesEnabled(False)
         self._bar.setValue(round(_STEPS * (progress.fraction or 0)))
+        self._bar.setUpdatesEnabled(True)
         self.show()

@@ -5,7 +5,7 @@ and Burmese. Those are slow, so only the visible text gets them.
 """
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from workbench.analysis.occurrences import Query, text_query, token_query
-from workbench.analysis.segmentation import Segmentation
+from workbench.analysis.segmentation import LONGEST_SHOWN, Segmentation
 from workbench.gui.theme import Theme, current_theme
 from workbench.gui.widgets import typed_text
 from workbench.kernels import Int64s
@@ -61,9 +61,36 @@ class TokenEditor(QPlainTextEdit):
         self._recolour_soon.timeout.connect(self._recolour)
         self.verticalScrollBar().valueChanged.connect(lambda: self._recolour_soon.start())
         self.textChanged.connect(self._forget_spans)
+        self.unshown = ""
+        """The rest of a paste that is too long for Qt to lay out. It follows the text on show."""
+        self.document().contentsChange.connect(self._drop_unshown)
 
     def text(self) -> str:
-        return typed_text(self)
+        return typed_text(self) + self.unshown
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        cursor, pasted = self.textCursor(), source.text()
+        room = max(LONGEST_SHOWN - cursor.selectionStart(), 0)
+        if len(pasted) <= room:
+            super().insertFromMimeData(source)
+            return
+        after = QTextCursor(self.document())
+        after.setPosition(cursor.selectionEnd())
+        after.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
+        is_kept = after.hasSelection() or not cursor.hasSelection()
+        following = after.selectedText().replace("\u2029", "\n") + self.unshown * is_kept
+        pasted = pasted.replace("\r\n", "\n").replace("\r", "\n")
+        cursor.setPosition(cursor.selectionStart())
+        cursor.setPosition(after.position(), QTextCursor.MoveMode.KeepAnchor)
+        with QSignalBlocker(self):
+            cursor.insertText(pasted[:room])
+        self.unshown = pasted[room:] + following
+        self.textChanged.emit()
+
+    def _drop_unshown(self, position: int, removed: int, added: int) -> None:
+        """It goes when more than a character at the end of what is shown does."""
+        if removed > 1 and position + added >= self.document().characterCount() - 1:
+            self.unshown = ""
 
     def show_only(self) -> None:
         """For text that is not typed, but comes from `show_text`."""
@@ -122,7 +149,7 @@ class TokenEditor(QPlainTextEdit):
     def mark_token(self, token: int) -> None:
         if self._spans is not None:
             cursor = self.textCursor()
-            cursor.setPosition(int(self._spans[self._group_of(token), 0]))
+            cursor.setPosition(self._within(self._spans[self._group_of(token), 0]))
             self.setTextCursor(cursor)
             self._marked_token = token
             self._recolour()
@@ -145,6 +172,9 @@ class TokenEditor(QPlainTextEdit):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange:
             self._recolour_soon.start()
+
+    def _within(self, position: int) -> int:
+        return min(int(position), self.document().characterCount() - 1)
 
     def _group_of(self, token: int) -> int:
         return int(self._groups.searchsorted(token, "right")) - 1
@@ -178,7 +208,7 @@ class TokenEditor(QPlainTextEdit):
             if group == marked:
                 style.setBackground(QColor(theme.accent))
                 style.setForeground(QColor(theme.on_accent))
-            start, end = self._spans[group].tolist()
+            start, end = map(self._within, self._spans[group].tolist())
             cursor = QTextCursor(self.document())
             cursor.setPosition(start)
             cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)

@@ -2,13 +2,13 @@
 
 import io
 from collections.abc import Mapping
-from typing import Any
-from zipfile import BadZipFile
+from typing import Any, BinaryIO, cast
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.corpus.compression import compress, zstd
+from workbench.corpus.compression import CHECKED, zstd
 
 _LARGEST_ARRAYS_BYTES = 1 << 30
 
@@ -27,9 +27,19 @@ def unpack(packed: object, most_bytes: int) -> bytes:
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
-    archive = io.BytesIO()
-    np.savez(archive, **arrays)
-    return compress(archive.getvalue())
+    """As `np.savez` would, but without its large copies, which keep the window waiting."""
+    packed = io.BytesIO()
+    with (
+        zstd.ZstdFile(packed, "w", options=CHECKED) as stream,
+        ZipFile(cast(BinaryIO, stream), "w") as archive,
+    ):
+        for name, value in arrays.items():
+            array = np.asarray(value, order="C")
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                header = np.lib.format.header_data_from_array_1_0(array)
+                np.lib.format.write_array_header_1_0(file, header)
+                file.write(array.reshape(-1).view(np.uint8).data)
+    return packed.getvalue()
 
 
 def unpack_arrays(packed: object) -> dict[str, NDArray[Any]]:

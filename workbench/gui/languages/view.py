@@ -182,8 +182,6 @@ class LanguagesView(Card):
         self.note.setText(found.note if found else "")
         self.note.setVisible(bool(self.note.text()))
         self.gini.setText(f"Gini coefficient {found.taxes[found.focus].gini_text}" if found else "")
-        self.premiums.show_chart(found.premiums() if found else _NO_BARS)
-        self.contexts.show_chart(found.contexts() if found else _NO_BARS)
         self.table.set_columns(found.columns() if found else [])
         self.table.show_rows(len(found.names) * len(found.entrants) if found else 0)
         self.detail.show_findings(found)
@@ -196,13 +194,14 @@ class LanguagesView(Card):
     def _mark(self) -> None:
         found, language = self.findings, self.detail.language.currentData()
         place = found.order.index(language) if found else None
-        self.premiums.mark(place)
-        self.contexts.mark(place)
+        self.premiums.show_chart(found.premiums() if found else _NO_BARS, place)
+        self.contexts.show_chart(found.contexts() if found else _NO_BARS, place)
         self.by_size.show_chart(found.by_size(self._curves, language) if found else _NO_LINES)
 
     def _reveal(self) -> None:
-        for plot, area in self._areas.items() if self.findings else ():
-            area.ensureVisible(0, plot.marked_height())
+        for plot, area in self._areas.items():
+            if self.findings and plot.canvas:
+                area.ensureVisible(0, plot.canvas.marked_height())
 
     def _choose(self, place: int) -> None:
         if self.findings:

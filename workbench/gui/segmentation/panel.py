@@ -144,7 +144,10 @@ class SegmentationPanel(Card):
             }.items():
                 self.figures[name].setText(text)
             is_shared = len(spans) < len(segmentation.ids)
-            self._set_hint("Dotted characters take several tokens each." if is_shared else "")
+            hint = "Dotted characters take several tokens each." * is_shared
+            if unshown := len(self.editor.unshown):
+                hint = f"{unshown:,} more characters are not shown, but are counted and listed."
+            self._set_hint(hint)
 
     def _fail(self, error: BaseException) -> None:
         self._clear(str(error))
