@@ -1,7 +1,8 @@
 """How hot loops are compiled, and the array types that they take.
 
-A kernel calls only kernels of its own file, because Numba's cache does not notice a change to a
-callee elsewhere. Kernels check no bounds, so their Python callers do.
+A kernel calls only kernels of its own file and of this one, because Numba's cache does not notice a
+change to a callee elsewhere: after changing this file, delete the `.nbi` files. Kernels check no
+bounds, so their Python callers do.
 """
 
 from collections.abc import Callable
@@ -34,8 +35,10 @@ def kernel(function: F) -> F:
 
 
 def inner_kernel(function: F) -> F:
-    """Only for other kernels to call: leaving out the way in from Python compiles faster."""
-    return cast(F, _Deferred(partial(_compiled, function, no_cpython_wrapper=True), {}))
+    """Only for other kernels to call: it is inlined, and has no way in from Python to compile."""
+    return cast(
+        F, _Deferred(partial(_compiled, function, no_cpython_wrapper=True, forceinline=True), {})
+    )
 
 
 class _Deferred:
@@ -86,6 +89,14 @@ prefetch = cast(Callable[[NDArray[Any], int], None], _Deferred(_prefetch_intrins
 
 AHEAD = 12
 """So many turns of a loop hide the wait for memory."""
+
+
+@inner_kernel
+def home_slot(key: int, slots: int) -> int:
+    """Where a hash table first looks for a key. `slots` is a power of two."""
+    # Unsigned, because the compiler may assume that a signed product never overflows.
+    mixed = np.uint64(key) * np.uint64(0x2545F4914F6CDD1D)
+    return int(np.int64(mixed >> np.uint64(33)) & (slots - 1))
 
 
 def table_size(entries: int) -> int:

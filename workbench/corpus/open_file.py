@@ -16,9 +16,10 @@ from workbench.corpus.decoding import decode
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.report import Report
 from workbench.errors import WorkbenchError
-from workbench.text.blocks import BLOCK_BYTES
 
 START_BYTES = 8192
+_CHUNK_BYTES = 1 << 16
+"""Decoding larger ones leaves holes in the heap, so that memory grows with the file."""
 
 Cells = Iterator[tuple[int, str | None]]
 """Each row's number and text. A row that has been dealt with otherwise has `None`."""
@@ -36,7 +37,7 @@ class OpenFile:
     row_noun: str = "line"
 
     def chunks(self) -> Iterator[bytes]:
-        return chain([self.start], iter(partial(self.unpacked.read, BLOCK_BYTES), b""))
+        return chain([self.start], iter(partial(self.unpacked.read, _CHUNK_BYTES), b""))
 
     def texts(self) -> Iterator[str]:
         return decode(

@@ -167,7 +167,7 @@ def _in_blocks(parts: Iterable[Block]) -> Iterator[Block]:
     for data, fraction, _ in parts:
         waiting.append(data)
         size += len(data)
-        if size >= BLOCK_BYTES // 2 or len(waiting) >= 2048:
+        if size >= BLOCK_BYTES or len(waiting) >= 2048:
             yield from in_parts([Block(b"".join(waiting), fraction)], 2 * BLOCK_BYTES)
             waiting, size = [], 0
     yield Block(b"".join(waiting), fraction)

@@ -7,7 +7,7 @@ that may follow the last one, and step back where none may. Only one row can rea
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel, table_size
+from workbench.kernels import Int32s, Int64s, Records, home_slot, inner_kernel, kernel, table_size
 from workbench.text.ragged import Ragged
 
 _NONE = -1
@@ -50,7 +50,7 @@ class Backtracker:
 @inner_kernel
 def _slot(edges: Records, node: int, symbol: int) -> int:
     """Where the edge is, or the free slot where it belongs."""
-    slot = ((node << 32 ^ symbol) * 0x2545F4914F6CDD1D >> 36) & (len(edges) - 1)
+    slot = home_slot(node << 24 ^ symbol, len(edges))
     while True:
         edge = edges[np.uint64(slot)]
         if ((edge["node"] == node) & (edge["symbol"] == symbol)) | (edge["symbol"] == _NONE):

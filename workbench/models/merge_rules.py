@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel, table_size
+from workbench.kernels import Int32s, Int64s, Records, home_slot, inner_kernel, kernel, table_size
 from workbench.models.alphabets import Alphabet
 from workbench.models.backtracking import Backtracker
 from workbench.models.pieces import Pieces
@@ -134,7 +134,7 @@ def _expand(symbols: Int32s, pairs: Int32s, lengths: Int64s, parts: Int32s) -> N
 
 @inner_kernel
 def _place_of(table: Records, pair: int) -> int:
-    place = (pair * 0x2545F4914F6CDD1D >> 32) & (len(table) - 1)
+    place = home_slot(pair, len(table))
     while table[place]["result"] != _FREE and table[place]["pair"] != pair:
         place = (place + 1) & (len(table) - 1)
     return place

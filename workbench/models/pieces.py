@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.kernels import Int32s, Int64s, Records, inner_kernel, kernel, table_size
+from workbench.kernels import Int32s, Int64s, Records, home_slot, inner_kernel, kernel, table_size
 from workbench.models.alphabets import UNKNOWN
 from workbench.text.ragged import Ragged, concatenate
 
@@ -98,7 +98,7 @@ class Pieces:
 def _slot(trie: Records, node: int, symbol: int) -> tuple[int, int]:
     """Where the edge from `node` by `symbol` is or belongs, and its key."""
     key = _KEY_TAG | node << 24 | symbol & 0xFFFFFF
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & (len(trie) - 1)
+    slot = home_slot(key, len(trie))
     while trie[slot]["key"] != key and trie[slot]["key"] != 0:
         slot = (slot + 1) & (len(trie) - 1)
     return slot, key

@@ -12,6 +12,7 @@ from workbench.text import custom_pattern, neighbours, scanner, unicode
 from workbench.text.blocks import (
     LOWEST_MARKER,
     SPECIAL_TOKEN,
+    character_start,
     from_marked_text,
     to_marked_text,
     to_utf8,
@@ -23,6 +24,7 @@ from workbench.text.splits import NAMED_PATTERNS, Neighbours, pattern_for, rules
 # Every other named split than `whitespace` cuts between a letter and one of these, and no
 # normaliser changes them.
 _WORD_ENDINGS = " \n,.。、།"
+_NEAR_BYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -107,10 +109,12 @@ class Pipeline:
         """The last place inside `data` where cutting a document changes no word, or 0."""
         if self._cut_pattern is None:
             return 0
-        text = to_marked_text(data)
-        for cut in self._cut_pattern.finditer(unicode.as_unicode_16(text)):
-            if regex.fullmatch(r"\p{L}+", self.normalizer.apply(cut[1])):
-                return len(from_marked_text(text[: cut.end(1)]))
+        # There is nearly always one near the end.
+        for start in (character_start(data, max(len(data) - _NEAR_BYTES, 0)), 0):
+            text = to_marked_text(data[start:])
+            for cut in self._cut_pattern.finditer(unicode.as_unicode_16(text)):
+                if regex.fullmatch(r"\p{L}+", self.normalizer.apply(cut[1])):
+                    return start + len(from_marked_text(text[: cut.end(1)]))
         return 0
 
     def _normalize(self, marked: bytes) -> bytes:

@@ -97,7 +97,8 @@ def _eights(text: Bytes) -> Eights:
 
 @inner_kernel
 def _up_to_eight(eights: Eights, start: int, end: int) -> np.uint64:
-    return np.uint64(eights[start] & _FIRST_BYTES[min(end - start, 8)])
+    # An unsigned index spares the test for one that counts from the end.
+    return np.uint64(eights[np.uint64(start)] & _FIRST_BYTES[np.uint64(min(end - start, 8))])
 
 
 @inner_kernel
@@ -139,7 +140,7 @@ def _number_words(
         start, end, place = bounds[index], bounds[index + 1], numbers[index]
         length, head = end - start, _up_to_eight(eights, start, end)
         while True:
-            slot = slots[place]
+            slot = slots[np.uint64(place)]
             if slot["head"] == head and slot["length"] == length:
                 if length <= 8 or _same_tails(
                     eights, start, known_eights, known_bounds[slot["word"]], length

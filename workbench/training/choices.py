@@ -22,7 +22,7 @@ class Algorithm:
     unknown_token: str | None
     options: dict[str, Any]
     """Those that it has besides the common ones, with their defaults."""
-    bytes_per_symbol: int = 40
+    bytes_per_symbol: int = 70
     """The memory that training takes, for each starting symbol of the distinct words."""
     has_split: bool = True
     """Whether the split makes any difference to it."""
@@ -57,6 +57,7 @@ ALGORITHMS = {
         spaces="kept",
         unknown_token=None,
         options=_MERGING,
+        bytes_per_symbol=32,
     ),
     "bpe": Algorithm(
         label="Classic BPE",
@@ -112,6 +113,7 @@ ALGORITHMS = {
             "prune_share": 0.25,
             "cutoff": 1e-5,
         },
+        bytes_per_symbol=110,
         serves_smaller_sizes=False,
     ),
     "word": Algorithm(
@@ -124,6 +126,7 @@ ALGORITHMS = {
         spaces="dropped",
         unknown_token="<unk>",
         options={"min_frequency": 1},
+        bytes_per_symbol=30,
     ),
     "char": Algorithm(
         label="Characters",
@@ -135,6 +138,7 @@ ALGORITHMS = {
         spaces="kept",
         unknown_token="<unk>",
         options={"min_frequency": 1},
+        bytes_per_symbol=30,
         has_split=False,
     ),
 }

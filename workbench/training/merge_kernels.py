@@ -13,7 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import AHEAD, Int32s, Int64s, Records, inner_kernel, kernel, prefetch
+from workbench.kernels import (
+    AHEAD,
+    Int32s,
+    Int64s,
+    Records,
+    home_slot,
+    inner_kernel,
+    kernel,
+    prefetch,
+)
 
 GAP = -1
 """The symbol between words, and inside a token where another once began."""
@@ -116,14 +125,9 @@ def _key(left: int, right: int, group: int) -> int:
 
 
 @inner_kernel
-def _home(pairs: Records, key: int) -> int:
-    return (key * 0x2545F4914F6CDD1D >> 36) & (len(pairs) - 1)
-
-
-@inner_kernel
 def _slot(pairs: Records, key: int) -> int:
     """Where the pair is, or the free slot where it belongs."""
-    slot = _home(pairs, key)
+    slot = home_slot(key, len(pairs))
     while pairs[slot]["key"] != key and pairs[slot]["key"] != 0:
         slot = (slot + 1) & (len(pairs) - 1)
     return slot
@@ -146,7 +150,8 @@ def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
     while at < stop:
         # Only a guess once tokens are longer than a cell, but by then the pairs are few.
         soon = min(at + AHEAD, len(cells) - 2)
-        prefetch(pairs, _home(pairs, _key(cells[soon]["symbol"], cells[soon + 1]["symbol"], 0)))
+        guess = _key(cells[soon]["symbol"], cells[soon + 1]["symbol"], 0)
+        prefetch(pairs, home_slot(guess, len(pairs)))
         left = cells[at]["symbol"]
         after = at + (1 if left == GAP else state.lengths[left])
         if left != GAP and cells[after]["symbol"] != GAP:
@@ -402,7 +407,7 @@ def _merge(state: State, slot: int, symbol: int) -> None:
     # Counts change once per distinct neighbour, however often it was seen.
     for turn, index in enumerate(state.touched[:touched]):
         for key in _changed(state.touched[min(turn + AHEAD, touched - 1)], pairs[slot], symbol):
-            prefetch(pairs, _home(pairs, key))
+            prefetch(pairs, home_slot(key, len(pairs)))
         neighbour, beside = state.neighbours[index], index // 2
         lost, made = _changed(index, pairs[slot], symbol)
         pair = pairs[_slot(pairs, lost)]
