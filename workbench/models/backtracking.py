@@ -4,10 +4,21 @@ A row of tokens is what merging gives exactly if each two neighbours are. So tak
 that may follow the last one, and step back where none may. Only one row can reach each position.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.kernels import Int32s, Int64s, Records, home_slot, inner_kernel, kernel, table_size
+from workbench.kernels import (
+    Bytes,
+    Int32s,
+    Int64s,
+    Records,
+    home_slot,
+    inner_kernel,
+    kernel,
+    table_size,
+)
 from workbench.text.ragged import Ragged
 
 _NONE = -1
@@ -17,6 +28,12 @@ _EDGE = np.dtype([("node", "i4"), ("symbol", "i4"), ("token", "i4")], align=True
 """Of a hash table: in the trie, whose nodes are its slots, or from two parts to their token."""
 
 
+class _Merges(NamedTuple):
+    edges: Records
+    hints: Bytes
+    """A bit for each hash of a merge. Most pairs are none, which this tells from the cache."""
+
+
 class Backtracker:
     def __init__(self, pairs: Int32s, spellings: Ragged) -> None:
         """`spellings` has each symbol as a row of the alphabet's."""
@@ -24,7 +41,8 @@ class Backtracker:
         self._tokens = np.full(len(spellings) + 1, _NONE, _TOKEN)
         self._tokens["length"] = np.append(spellings.lengths, 1)
         self._tokens["left"][first:-1], self._tokens["right"][first:-1] = pairs.T
-        self._merges = np.full(table_size(2 * len(pairs)), _NONE, _EDGE)
+        slots = table_size(len(pairs))
+        self._merges = _Merges(np.full(slots, _NONE, _EDGE), np.zeros(4 * slots, np.uint8))
         is_made = np.arange(len(spellings)) < first
         _list_merges(self._tokens, first, self._merges, is_made)
         slots = table_size(2 * len(pairs) + first)
@@ -59,11 +77,26 @@ def _slot(edges: Records, node: int, symbol: int) -> int:
 
 
 @inner_kernel
+def _hint(merges: _Merges, left: int, right: int) -> tuple[int, int]:
+    """Its byte and its bit."""
+    place = home_slot(left << 24 ^ right, 8 * len(merges.hints))
+    return place >> 3, 1 << (place & 7)
+
+
+@inner_kernel
+def _are_joined(merges: _Merges, left: int, right: int, limit: int) -> bool:
+    byte, bit = _hint(merges, left, right)
+    if not merges.hints[byte] & bit:
+        return False
+    return bool(0 <= merges.edges[_slot(merges.edges, left, right)]["token"] < limit)
+
+
+@inner_kernel
 def _stay_apart(
-    tokens: Records, merges: Records, left: int, right: int, first: int, limit: int
+    tokens: Records, merges: _Merges, left: int, right: int, first: int, limit: int
 ) -> bool:
     """Undo the two tokens' merges, latest first: no merge across their seam may come sooner."""
-    while not 0 <= merges[_slot(merges, left, right)]["token"] < limit:
+    while not _are_joined(merges, left, right, limit):
         if left < first and right < first:
             return True
         # Of equal merges the left one applies first.
@@ -75,18 +108,20 @@ def _stay_apart(
 
 
 @kernel
-def _list_merges(tokens: Records, first: int, merges: Records, is_made: NDArray[np.bool]) -> None:
+def _list_merges(tokens: Records, first: int, merges: _Merges, is_made: NDArray[np.bool]) -> None:
     """A published list may have tokens that merging never gives."""
     for token in range(first, len(is_made)):
         left, right = tokens[token]["left"], tokens[token]["right"]
-        edge = merges[_slot(merges, left, right)]
+        edge = merges.edges[_slot(merges.edges, left, right)]
         edge["node"], edge["symbol"], edge["token"] = left, right, token
+        byte, bit = _hint(merges, left, right)
+        merges.hints[byte] |= bit
     for token in range(first, len(is_made)):
         left, right = tokens[token]["left"], tokens[token]["right"]
         is_made[token] = (
             is_made[left]
             and is_made[right]
-            and merges[_slot(merges, left, right)]["token"] == token
+            and merges.edges[_slot(merges.edges, left, right)]["token"] == token
             and _stay_apart(tokens, merges, left, right, first, token)
         )
 
@@ -131,7 +166,7 @@ def _fill_trie(
 def _split(
     words: tuple[Int32s, Int64s],
     result: tuple[Int32s, Int64s],
-    tables: tuple[Records, Records, Records],
+    tables: tuple[Records, _Merges, Records],
     sizes: tuple[int, int],
     is_dead_end: NDArray[np.bool],
 ) -> None:
