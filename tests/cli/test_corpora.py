@@ -64,6 +64,7 @@ def test_weights_on_the_command_line_and_in_python(run, project):
     assert project.load("w").merges == expected
     assert workbench.train({"prose.txt": 1, "other.txt": 9}, vocab_size=400).merges == expected
     (listed,) = json.loads(run("list p.tokproj --json")[1])["experiments"]
+    plain = {"language": None, "role": "training"}
     assert listed["sources"] == [
         {"name": corpus.name, "sha256": corpus.sha256, "weight": weight}
         for corpus, weight in zip(project.corpora(), (1, 9), strict=True)

@@ -53,7 +53,7 @@ def saved(folder, data, name="text.txt"):
 )
 @pytest.mark.parametrize("chunk", [1, 1 << 20])
 def test_files_as_people_save_them_read_alike(data, chunk, tmp_path, monkeypatch):
-    monkeypatch.setattr(open_file, "BLOCK_BYTES", chunk)
+    monkeypatch.setattr(open_file, "_CHUNK_BYTES", chunk)
     monkeypatch.setattr(open_file, "START_BYTES", max(chunk, 4))
     path = saved(tmp_path, data, "TEXT.TXT")
 

@@ -123,7 +123,7 @@ cells = st.text(st.sampled_from('ab ,;"\t\n|é1'), min_size=1, max_size=12).filt
 def test_any_cells_come_back_from_every_form(texts, chunk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("forms")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(open_file, "BLOCK_BYTES", chunk)
+        patch.setattr(open_file, "_CHUNK_BYTES", chunk)
         patch.setattr(open_file, "START_BYTES", 4)
         for name, content in forms(texts).items():
             assert read(folder, name, content)[0] == texts, name

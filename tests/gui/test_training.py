@@ -1,4 +1,5 @@
 import threading
+from threading import Event
 
 import pytest
 from PySide6.QtCore import Qt
@@ -11,6 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.gui.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
+from workbench.gui.workers import job_of
 from workbench.project import plans
 from workbench.text import custom_pattern
 from workbench.training.memory import LIMIT_VARIABLE
@@ -179,8 +181,12 @@ def test_reopening_the_project_mid_run_lists_the_run(user):
 
 
 def test_a_run_that_comes_to_nothing_gives_way_to_what_was_shown(trained):
-    trained.window.training.train_action.trigger()
-    trained.window.training.pause_action.trigger()
+    training, is_paused = trained.window.training, Event()
+    # Otherwise the run, whose words are counted already, might take a step before the pause.
+    training.transport.worker.enqueue(job_of(is_paused.wait), bool)
+    training.train_action.trigger()
+    training.pause_action.trigger()
+    is_paused.set()
     trained.wait(lambda: trained.size == 256)
 
     trained.press("Stop")

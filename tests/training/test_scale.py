@@ -21,7 +21,8 @@ def test_counts_above_32_bits_are_right(algorithm):
     once, many = (finish(trainer.train(it, settings)) for it in (blocks_of(documents), heavy))
 
     counted = workbench.evaluate(many, texts=documents).tokens
-    assert many.record.tokens[-1, 0] == LARGEST_WEIGHT * counted > 2**32
+    (tokens,) = many.record.tokens[many.record.sizes == many.vocab_size, 0]
+    assert tokens == LARGEST_WEIGHT * counted > 2**32
     assert many.record.totals[0].bytes == LARGEST_WEIGHT * once.record.totals[0].bytes
     # Unigram's estimates depend on the counts' size, and not only on their ratios.
     if algorithm != "unigram":

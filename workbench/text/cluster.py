@@ -1,5 +1,6 @@
 """Counting words on a Dask cluster. Its workers need this package, but not the corpus's files."""
 
+import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
@@ -46,8 +47,7 @@ def count_shards(
     def collect(spare: int, fraction: float | None) -> Iterator[Step]:
         """Until no more are pending than `spare` for each thread of the cluster."""
         while len(pending) > spare * (threads := sum(client.nthreads().values())):
-            with suppress(TimeoutError):
-                dask.wait(pending, timeout=0.1, return_when="FIRST_COMPLETED")
+            time.sleep(0.02)
             for future in [each for each in pending if each.done()]:
                 # A result that died with its worker is counted again, and waited for again.
                 with suppress(TimeoutError):

@@ -52,7 +52,6 @@ class Tally:
         continued = batch.inherited_side is not None
         weights = np.full(len(sides), batch.weights, np.int64)
         self._totals += scanner.totals(batch.data, sides, weights, starts_inside_word=continued)
-        self.bytes_read += len(batch.data)
         marked, found = pipeline.cut_special_tokens(batch.data)
         if found:
             text = np.frombuffer(marked, np.uint8)
@@ -62,6 +61,7 @@ class Tally:
                 self._specials[token] += weight
         numbers = self._number(pipeline.split(marked, continued=continued))
         _count(numbers, sides, weights, number << 32, self._counts)
+        self.bytes_read += len(batch.data)
 
     def counted(self) -> Counted:
         words = self.words

@@ -26,6 +26,8 @@ CONTAINER = Path("/sys/fs/cgroup")
 _COUNTING_BYTES_PER_WORD, _COUNTING_BYTES_PER_BYTE = 130, 4
 _GROWTH = 0.6
 """Distinct words grow at least like the text to this power (Heaps' law)."""
+_HEADROOM = 0.6
+"""A random sample is more varied than as much consecutive text."""
 _SMALLEST_SAMPLE = 10**5
 _BYTES_PROBED = 2000
 _CONTAINER_FILES = (
@@ -59,7 +61,9 @@ class Budget:
             for it in words
         )
         needed = max(counting, self._training(max(words, key=len)))
-        self._check(needed, sum(tally.bytes_read for tally in tallies), fraction or 1, True)
+        # Until a batch is done, nothing tells how large a sample could be.
+        if bytes_read := sum(tally.bytes_read for tally in tallies):
+            self._check(needed, bytes_read, fraction or 1, True)
 
     def check_table(self, table: WordTable) -> None:
         self._check(self._training(table.words), table.bytes_read, 1, False)
@@ -74,7 +78,7 @@ class Budget:
 
     def _check(self, needed: float, bytes_read: int, fraction: float, is_early: bool) -> None:
         if needed > self._free:
-            fitting = bytes_read * (0.8 * self._free / needed) ** (1 / _GROWTH)
+            fitting = bytes_read * (_HEADROOM * self._free / needed) ** (1 / _GROWTH)
             # Drawing a sample takes about three times its size.
             sample = min(fitting, self._free / 4)
             raise TooLargeError(needed / fraction**_GROWTH, self._free, sample, is_early=is_early)
