@@ -2,11 +2,14 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from tqdm import tqdm
 
 import workbench
 from tests.support import PROSE
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# The first download from the Hub would leave this thread behind, to be taken for a leak.
+tqdm.monitor_interval = 0
 
 # The first example of a test may have to wait for a kernel to compile.
 settings.register_profile(

@@ -105,8 +105,11 @@ def our_encoding(corpus, folder):
     return partial(workbench.encode, tokenizer, corpus, progress=False), lambda it: digest(it.ids)
 
 
-def tiktoken_encoding(corpus, folder):
-    """In threads of our own, because its batch call is several times slower on short lines."""
+def tiktoken_encoding(corpus, folder, joined=False):
+    """In threads of our own, because its batch call is several times slower on short lines.
+
+    It is fastest on many lines `joined`, but then a token may span two, and the ids differ.
+    """
     import tiktoken
     from tiktoken.load import load_tiktoken_bpe
     from tiktoken_ext.openai_public import r50k_pat_str
@@ -121,9 +124,11 @@ def tiktoken_encoding(corpus, folder):
         lines = lines_in(corpus)
         parts = (lines[start : start + 2000] for start in range(0, len(lines), 2000))
         with ThreadPoolExecutor(CORES) as pool:
+            if joined:
+                return list(pool.map(encode, map("".join, parts)))
             return list(pool.map(lambda part: [*chain.from_iterable(map(encode, part))], parts))
 
-    return work, digest_of_ids
+    return work, (lambda _: None) if joined else digest_of_ids
 
 
 def gigatoken_encoding(corpus, folder):

@@ -85,6 +85,7 @@ def contests(folder, size):
             [Contestant("Encoding", "our_encoding", encoding)],
             [
                 Contestant("tiktoken", "tiktoken_encoding", encoding),
+                Contestant("tiktoken, joined", "tiktoken_encoding", encoding | {"joined": True}),
                 Contestant("gigatoken", "gigatoken_encoding", encoding),
                 Contestant("tokenizers 1.0", "tokenizers_1_encoding", encoding, TOKENIZERS_1),
             ],

@@ -23,6 +23,7 @@ import workbench
 from workbench.corpus.sources import Files
 from workbench.gui.app import favour_the_gui_thread
 from workbench.gui.corpora.import_dialog import Request
+from workbench.gui.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.window import MainWindow
 from workbench.gui.workers import Worker
 from workbench.project.word_tables import WordTables
@@ -109,6 +110,16 @@ class Bench:
         self.training.form.inputs["vocab_size"].set(size)
         self.training.train_action.trigger()
 
+    def export(self, folder):
+        dialog = self.window.experiments.export_dialog
+        dialog.offer()
+        dialog.path.setText(str(folder))
+        dialog.export_button.click()
+
+    def import_tokenizer(self, folder):
+        self.window.experiments.offer_import(str(folder))
+        self.window.findChild(TokenizerImportDialog).submit_button.click()
+
     def jobs(self):
         window = self.window
         print("\n| Job | Seconds | Longest wait, ms |\n|---|---|---|")
@@ -119,6 +130,11 @@ class Bench:
         self.job("Train to 200,000", lambda: self.train(200_000, afresh=True))
         self.job("Search the history", lambda: window.history.search.setText("e"))
         window.history.search.clear()
+        largest, folder = self.workspace.selection, self.home / "exported"
+        self.job("Export it", lambda: self.export(folder))
+        window.experiments.export_dialog.reject()
+        self.job("Import that", lambda: self.import_tokenizer(folder))
+        self.job("Select another", lambda: self.workspace.select(largest))
         window.corpora.adder.demo_action.trigger()
         window.lineup.tick(self.workspace.experiments[::2])
         for view in (window.vocabulary, window.corpus_view, window.compare, window.languages):

@@ -66,7 +66,7 @@ def test_weights_on_the_command_line_and_in_python(run, project):
     (listed,) = json.loads(run("list p.tokproj --json")[1])["experiments"]
     plain = {"language": None, "role": "training"}
     assert listed["sources"] == [
-        {"name": corpus.name, "sha256": corpus.sha256, "weight": weight}
+        {"name": corpus.name, "sha256": corpus.sha256, "weight": weight} | plain
         for corpus, weight in zip(project.corpora(), (1, 9), strict=True)
     ]
     assert listed["settings"]["vocab_size"] == 400

@@ -19,7 +19,7 @@ def _kernels():
 def launch(qtbot, qapp, tmp_path):
     """Opens a window; all of them share one home folder."""
     qapp.setStyle("Fusion")
-    threads = threading.active_count()
+    threads = set(threading.enumerate())
     drivers = []
 
     def launch(project=tmp_path / "test.tokproj", *, settle=True):
@@ -38,7 +38,7 @@ def launch(qtbot, qapp, tmp_path):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert unread == []
-    assert threading.active_count() == threads
+    assert set(threading.enumerate()) <= threads
 
 
 @pytest.fixture

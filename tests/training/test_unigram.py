@@ -12,7 +12,7 @@ from tests.reference.text import count_words
 from tests.support import data_path, invented_prose, train
 from workbench.corpus.sources import blocks_of
 from workbench.jobs import finish
-from workbench.text import counting
+from workbench.text import word_table
 from workbench.training import seeds, trainer
 from workbench.training.settings import Settings
 from workbench.training.unigram import digamma
@@ -177,7 +177,7 @@ def test_stopping_trims_to_the_target():
 
 def test_many_shards_give_the_same_result_as_one(monkeypatch):
     whole = train(CORPUS, algorithm="unigram", vocab_size=600)
-    monkeypatch.setattr(counting, "_BYTES_PER_PART", 300)
+    monkeypatch.setattr(word_table, "_BYTES_PER_PART", 300)
     monkeypatch.setattr(seeds, "_PLACES_PER_STEP", 700)
 
     assert train(CORPUS, algorithm="unigram", vocab_size=600).pieces(range(600)) == whole.pieces(

@@ -100,11 +100,15 @@ def duplicate_corpus(project: Project, corpus: Corpus) -> Job[Corpus]:
 
 
 def import_tokenizer(
-    project: Project, source: str, statement: Statement, name: str | None
+    project: Project,
+    source: str,
+    statement: Statement,
+    name: str | None,
+    load: Callable[[str, Statement], Job[Tokenizer]] = loading.load,
 ) -> Job[tuple[Experiment, Tokenizer]]:
     if name is not None:
         check_experiment_name(project, name)
-    tokenizer = yield from loading.load(source, statement)
+    tokenizer = yield from load(source, statement)
     return keep(project, tokenizer, (), name or loading.name_for(source)), tokenizer
 
 

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from workbench.errors import WorkbenchError
 from workbench.formats.catalogue import FORMATS
-from workbench.formats.exporting import ExportReport, WouldOverwriteError, export, misfit
+from workbench.formats.exporting import ExportReport, WouldOverwriteError, misfit
 from workbench.gui import dialogs
 from workbench.gui.experiments.role_form import RoleForm
 from workbench.gui.status import JobStatus
@@ -30,6 +30,7 @@ from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
 from workbench.models.tokenizer import Tokenizer
+from workbench.project import apart
 from workbench.project.corpora import Corpus
 from workbench.project.operations import sample_of
 from workbench.project.project import Project
@@ -157,7 +158,7 @@ class ExportDialog(QDialog):
             with suppress(WorkbenchError):
                 sample = yield from sample_of(project, corpora)
             return (
-                yield from export(
+                yield from apart.export(
                     sized, path, format_name, overwrite=overwrite, corpus_sample=sample, **roles
                 )
             )

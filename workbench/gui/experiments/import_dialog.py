@@ -12,6 +12,7 @@ from workbench.gui.widgets import combo, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.models.tokenizer import Tokenizer
+from workbench.project import apart
 from workbench.project.experiments import Experiment
 from workbench.project.operations import import_tokenizer
 from workbench.text.splits import SPLITS
@@ -79,7 +80,7 @@ class TokenizerImportDialog(dialogs.FormDialog):
         )
         source = str(Path(source).expanduser()) if source.startswith("~/") else source
         job = import_tokenizer(
-            workspace.project, source, statement, self.name.text().strip() or None
+            workspace.project, source, statement, self.name.text().strip() or None, apart.load
         )
         self.show_problem("")
         self._worker.enqueue(workspace.kernels.then(job), lambda end: self._show(*end), self._fail)

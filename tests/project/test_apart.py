@@ -1,0 +1,50 @@
+import multiprocessing
+
+import pytest
+
+from tests.support import PROSE
+from workbench.errors import WorkbenchError
+from workbench.formats.source import Statement
+from workbench.jobs import finish
+from workbench.project import apart
+
+
+@pytest.fixture(autouse=True)
+def _always_apart(monkeypatch):
+    monkeypatch.setattr(apart, "LARGEST_NEAR", 0)
+    yield
+    assert multiprocessing.active_children() == []
+
+
+def test_an_export_and_its_import_give_the_same_tokenizer(tokenizer, tmp_path):
+    job = apart.export(tokenizer, tmp_path, "huggingface", overwrite=False, add_end=True)
+
+    assert finish(job).identical
+    again = finish(apart.load(str(tmp_path), Statement()))
+
+    assert again.encode(PROSE[0]).ids == tokenizer.encode(PROSE[0]).ids
+    assert (again.roles.add_end, again.origin[:13]) == (True, "Imported from")
+
+
+def test_a_refusal_arrives_as_it_is(tmp_path):
+    with pytest.raises(WorkbenchError, match=r"^Cannot load .* The folder has no tokenizer"):
+        finish(apart.load(str(tmp_path), Statement()))
+
+
+def test_a_stopped_export_writes_nothing(tokenizer, tmp_path):
+    job = apart.export(tokenizer, tmp_path / "out", "huggingface", overwrite=False)
+    next(job)
+
+    job.close()
+
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_process_that_dies_is_reported(tokenizer, tmp_path):
+    job = apart.export(tokenizer, tmp_path / "out", "huggingface", overwrite=False)
+    next(job)
+
+    multiprocessing.active_children()[0].kill()
+
+    with pytest.raises(WorkbenchError, match="died"):
+        finish(job)
