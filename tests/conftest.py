@@ -29,3 +29,13 @@ def prose_file(tmp_path):
     path = tmp_path / "prose.txt"
     path.write_bytes("".join(PROSE).encode())
     return path
+
+
+@pytest.fixture(scope="module")
+def address():
+    """Of a Dask cluster."""
+    from distributed import LocalCluster
+
+    quiet = {"dashboard_address": None, "worker_dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as local:
+        yield local.scheduler_address

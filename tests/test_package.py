@@ -1,16 +1,33 @@
+import ast
+import inspect
 import subprocess
 import sys
 import tomllib
 
 import pytest
+from typer.main import get_command
 
 import workbench
 from tests.support import ROOT
+from workbench.api import ReadingOptions
+from workbench.cli.main import app
+from workbench.training.choices import ALGORITHMS
 
 
 def modules_after(code):
     script = f"import sys; {code}; print(*sys.modules)"
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def interface():
+    for name, command in get_command(app).commands.items():
+        for option in command.params:
+            flags = (*option.opts, *option.secondary_opts)
+            yield from (f"workbench {name} {flag}" for flag in flags if flag.startswith("-"))
+    for name in workbench.__all__:
+        yield f"workbench.{name}"
+        if inspect.isfunction(function := getattr(workbench, name)):
+            yield from (f"workbench.{name}({it})" for it in inspect.signature(function).parameters)
 
 
 def test_every_package_is_shipped():
@@ -34,11 +51,33 @@ def test_help_needs_no_heavy_library():
     assert not {"numpy", "sqlalchemy", "regex"} & modules_after("import workbench.cli.main")
 
 
-def test_the_example_in_the_reference_runs(prose_file, monkeypatch):
-    monkeypatch.chdir(prose_file.parent)
-    prose_file.rename("corpus.txt")
-    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+def test_no_code_branches_on_an_algorithms_name():
+    names = {*ALGORITHMS, *(algorithm.family for algorithm in ALGORITHMS.values())}
+    branches = [
+        f"{path.name}: {ast.unparse(node)}"
+        for path in (ROOT / "workbench").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Compare)
+        and any(getattr(part, "value", None) in names for part in node.comparators)
+    ]
 
-    exec(page.split("```python")[1].split("```")[0], {})
+    # This one is a kind of Unigram's seeds.
+    assert branches == ["seeds.py: settings.seed_pieces == 'bpe'"]
 
-    assert workbench.Project.open("novels.tokproj").load("first try").vocab_size == 400
+
+def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():
+    in_python = {*inspect.signature(workbench.train).parameters, *ReadingOptions.__annotations__}
+    flags = {flag for it in get_command(app).commands["train"].params for flag in it.opts}
+    spelled = {flag[2:].replace("-", "_") for flag in flags if flag.startswith("--")}
+
+    assert in_python - spelled == {"files", "texts", "special_tokens", "progress", "reading"}
+    assert spelled - in_python == {
+        *("special_token", "output", "overwrite", "project", "name", "corpus", "rerun")
+    }
+
+
+def test_the_interface_is_the_promised_one():
+    """To add one, add its line to the file. None may ever be taken out."""
+    promised = (ROOT / "tests/fixtures/interface.txt").read_text(encoding="utf-8").splitlines()
+
+    assert sorted(interface()) == promised

@@ -30,6 +30,7 @@ from workbench.training import trainer
 from workbench.training.extending import Extension, settings_for
 from workbench.training.parity import Languages
 from workbench.training.seeds import vocabulary_of
+from workbench.training.settings import OPTION_NAMES
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -74,7 +75,7 @@ def train(
     prune_share: float | None = None,
     cutoff: float | None = None,
     word_counts: bool | None = None,
-    seed_from: Tokenizer | None = None,
+    seed_from: Tokenizer | StrPath | None = None,
     held_out: float | None = None,
     extend: Tokenizer | StrPath | None = None,
     add: int | None = None,
@@ -94,6 +95,10 @@ def train(
     An option left at `None` comes from the preset, or else has its default. If the corpus runs
     out before `vocab_size` is reached, the result is smaller and a warning says why.
     """
+    given = {name: value for name, value in locals().items() if name in OPTION_NAMES}
+    if not isinstance(seed_from, Tokenizer | None):
+        seed_from = load(seed_from, progress=progress)
+    given["seed_vocabulary"] = seed_from and vocabulary_of(seed_from)
     base = None
     if isinstance(extend, Tokenizer):
         base = Extension.of(extend, f"{extend.algorithm} of {extend.vocab_size:,}")
@@ -104,34 +109,7 @@ def train(
         add,
         has_check=check_on is not None,
         has_parity=parity is not None,
-        preset=preset,
-        global_merges=global_merges,
-        algorithm=algorithm,
-        vocab_size=vocab_size,
-        split=split,
-        pattern=pattern,
-        digits=digits,
-        normalize=normalize,
-        lowercase=lowercase,
-        strip_accents=strip_accents,
-        special_tokens=special_tokens,
-        special_position=special_position,
-        min_frequency=min_frequency,
-        max_token_length=max_token_length,
-        ties=ties,
-        character_coverage=character_coverage,
-        byte_fallback=byte_fallback,
-        end_of_word=end_of_word,
-        score=score,
-        drop_used_up=drop_used_up,
-        seed_pieces=seed_pieces,
-        counts=counts,
-        pruning=pruning,
-        prune_share=prune_share,
-        cutoff=cutoff,
-        word_counts=word_counts,
-        seed_vocabulary=vocabulary_of(seed_from) if seed_from else None,
-        held_out=held_out,
+        **given,
     )
     how, check = _reading(reading), None
     if check_on is not None:

@@ -41,9 +41,9 @@ class Driver:
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)
 
-    def shortcut(self, key):
+    def shortcut(self, key, held=Qt.KeyboardModifier.NoModifier):
         self.activate()
-        self.qtbot.keyClick(self.window, key)
+        self.qtbot.keyClick(self.window, key, held)
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)

@@ -63,11 +63,12 @@ def test_every_plot_and_table_of_the_window_can_be_saved(trained):
         if isinstance(widget, CanBeSaved) and (savable := widget.savable()).draw:
             assert QImage.fromData(savable.draw("png")).width() > 0
             assert ElementTree.fromstring(savable.draw("svg")).tag.endswith("svg")
+            assert savable.draw("pdf").startswith(b"%PDF-")
             assert len(next(iter(savable.rows()))) >= 2
 
 
 def test_the_size_plot_is_saved_light_and_with_all_its_data(trained, tmp_path):
-    trained.window.set_theme("dark")
+    trained.window.appearance.set_theme("dark")
     plot = "Plot: Bytes per token by size"
 
     png, svg, data = (save(trained, plot, tmp_path / name) for name in ("a.png", "a.SVG", "a.csv"))

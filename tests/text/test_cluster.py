@@ -3,7 +3,7 @@ import sys
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 
 import workbench
 from tests.support import in_blocks, invented_prose
@@ -19,13 +19,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
 
 TEXT = [line.replace("cat's", "<s>") for line in invented_prose(6000, stems=3000)]
 OPTIONS = {"vocab_size": 1500, "held_out": 0.1, "ties": "first-seen", "special_tokens": ["<s>"]}
-
-
-@pytest.fixture(scope="module")
-def address():
-    quiet = {"dashboard_address": None, "worker_dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as local:
-        yield local.scheduler_address
 
 
 @pytest.fixture(autouse=True)

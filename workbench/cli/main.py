@@ -26,7 +26,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 app = typer.Typer(
     help="Train, inspect and export subword tokenizers.\n\n"
-    "With no command, or with only a project file, the window opens.",
+    "With no command, or with only a project file, the window opens. --version prints the version.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.formats import huggingface
+from workbench.formats import huggingface, huggingface_document
 from workbench.formats.catalogue import Encoder
 from workbench.formats.foreign_huggingface import steps_of
-from workbench.formats.huggingface import Json
 from workbench.formats.libraries import library_errors
+from workbench.formats.source import Json
 from workbench.models.tokenizer import Tokenizer
 
 _STAGES = {"normalizer": "normalizers", "pre_tokenizer": "pretokenizers", "decoder": "decoders"}
@@ -17,7 +17,7 @@ _STAGES = {"normalizer": "normalizers", "pre_tokenizer": "pretokenizers", "decod
 def library_encoder(files: Sequence[Path], tokenizer: Tokenizer) -> Encoder:
     import tokenizers
 
-    document = huggingface.describe(tokenizer)
+    document = huggingface_document.describe(tokenizer)
     kind, options = _model(document)
     with library_errors(huggingface.CANNOT_LOAD, huggingface.PATTERN_ADVICE):
         stages = tokenizers.Tokenizer.from_str(json.dumps(document))
@@ -29,7 +29,7 @@ def library_encoder(files: Sequence[Path], tokenizer: Tokenizer) -> Encoder:
 
 
 def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
-    document = huggingface.describe(tokenizer)
+    document = huggingface_document.describe(tokenizer)
     kind, options = _model(document)
     arguments = [*(repr(str(file)) for file in files), *_keywords(options)]
     lines = [

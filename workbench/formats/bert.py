@@ -8,10 +8,16 @@ from pathlib import Path
 import regex
 
 from workbench.errors import WorkbenchError
-from workbench.formats import huggingface, huggingface_reading, own_models
+from workbench.formats import (
+    huggingface,
+    huggingface_document,
+    huggingface_reading,
+    own_models,
+    spelling,
+)
 from workbench.formats.bare_models import library_encoder, usage
-from workbench.formats.huggingface import Json, markers
-from workbench.formats.source import Statement, described, json_beside, read_lines
+from workbench.formats.source import Json, Statement, described, json_beside, read_lines
+from workbench.formats.spelling import markers
 from workbench.jobs import Job
 from workbench.models.reserved import Reserved
 from workbench.models.tokenizer import Tokenizer
@@ -31,7 +37,7 @@ def objection(tokenizer: Tokenizer) -> str | None:
 
 
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
-    return ("".join(f"{piece}\n" for piece in huggingface.vocabulary_of(tokenizer)),)
+    return ("".join(f"{piece}\n" for piece in spelling.vocabulary_of(tokenizer)),)
 
 
 def read(path: Path, statement: Statement) -> Job[Tokenizer]:
@@ -42,7 +48,7 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
         raise WorkbenchError("A BERT vocabulary has [UNK] on a line, and this has none.")
     if statement.lowercase is None:
         statement = replace(statement, lowercase=_is_uncased(config, pieces, statement))
-    model = huggingface.wordpiece_model(
+    model = huggingface_document.wordpiece_model(
         {piece: at for at, piece in enumerate(pieces)} | added, unknown
     )
     with suppress(ValueError, LookupError):
@@ -52,11 +58,11 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
     named = (unknown, *_SPECIAL_TOKENS, *statement.special_tokens, *added)
     specials = [token for token in dict.fromkeys(named) if token in model["vocab"]]
     pipeline = statement.pipeline("bert", specials, "dropped")
-    stages = huggingface.text_stages(pipeline)
+    stages = huggingface_document.text_stages(pipeline)
     if not (statement.has_split or statement.normalize):
         stages = _berts_stages(statement, config)
         model["max_input_chars_per_word"] = 100
-    document = huggingface.document_of(pipeline, model["vocab"], stages)
+    document = huggingface_document.document_of(pipeline, model["vocab"], stages)
     document |= {"model": model, "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True}}
     tokenizer = yield from huggingface_reading.read_document(document)
     usual = tokenizer.roles

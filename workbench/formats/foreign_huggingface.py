@@ -8,11 +8,10 @@ from typing import Any
 import regex
 
 from workbench.formats.libraries import library_errors
+from workbench.formats.source import Json
 from workbench.models.alphabets import bytes_of_piece
 from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
 from workbench.models.tokens import Kind, Token
-
-Json = dict[str, Any]
 
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
 _FAILED = "The tokenizers library fails on this text"
@@ -67,6 +66,10 @@ class HuggingFaceTokenizer(ForeignTokenizer):
             for left, right in listed_merges(model)
         ]
         super().__init__(self._nearest_algorithm(), entries, merges, files)
+
+    @property
+    def is_byte_level_bpe(self) -> bool:
+        return self._is_byte_level and type(self._theirs.model).__name__ == "BPE"
 
     def id_of(self, piece: str) -> int:
         return int(self._theirs.token_to_id(piece))

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.formats import huggingface, huggingface_reading
+from workbench.formats import huggingface_document, huggingface_reading, spelling
 from workbench.formats.bare_models import library_encoder, usage
-from workbench.formats.huggingface import markers, objection
+from workbench.formats.huggingface import objection
 from workbench.formats.source import Statement, described, json_beside, read_json, read_lines
+from workbench.formats.spelling import markers
 from workbench.jobs import Job
 from workbench.models.alphabets import BYTE_PIECES, bytes_of_piece
 from workbench.models.tokenizer import Tokenizer
@@ -23,7 +24,7 @@ _PARTNERS = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
 
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
     merges = "".join(f"{left} {right}\n" for left, right in tokenizer.merges)
-    vocabulary = json.dumps(huggingface.vocabulary_of(tokenizer), ensure_ascii=False)
+    vocabulary = json.dumps(spelling.vocabulary_of(tokenizer), ensure_ascii=False)
     return vocabulary + "\n", "#version: 0.2\n" + merges
 
 
@@ -65,7 +66,7 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
     pipeline = statement.pipeline("gpt2", specials, "kept")
     if not statement.has_split:
         _require_gpt2_split(pipeline, made)
-    document = huggingface.byte_level_document(pipeline, vocabulary, merges)
+    document = huggingface_document.byte_level_document(pipeline, vocabulary, merges)
     tokenizer = yield from huggingface_reading.read_document(document)
     return tokenizer.with_remark(described(pipeline))
 

@@ -6,11 +6,17 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from workbench.formats import byte_level, huggingface, own_models
+from workbench.formats import byte_level, huggingface_document, own_models
 from workbench.formats.foreign_huggingface import HuggingFaceTokenizer, listed_merges, steps_of
-from workbench.formats.huggingface import Json
 from workbench.formats.huggingface_roles import adds_several, roles_in
-from workbench.formats.source import NotOursError, Statement, json_beside, read_json
+from workbench.formats.source import (
+    MALFORMED,
+    Json,
+    NotOursError,
+    Statement,
+    json_beside,
+    read_json,
+)
 from workbench.formats.verification import own_if_exact
 from workbench.jobs import Job, Progress
 from workbench.models.reserved import Reserved
@@ -33,7 +39,6 @@ _NORMALIZERS = [
     Normalizer(*each) for each in product((None, "nfc", "nfkc"), (False, True), (False, True))
 ]
 _COMPARED = ("normalizer", "pre_tokenizer", "added_tokens", "model")
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
 def read(path: Path, statement: Statement) -> Job[Tokenizer]:
@@ -50,7 +55,7 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
 def read_document(document: Json) -> Job[Tokenizer]:
     yield Progress("Reading the tokenizer")
     # What is malformed is left for the library to describe.
-    with suppress(*_MALFORMED):
+    with suppress(*MALFORMED):
         return _our_export(document)
     theirs = HuggingFaceTokenizer([json.dumps(document).encode()])
     return (yield from own_if_exact(theirs, lambda: _byte_level(document, theirs)))
@@ -59,7 +64,8 @@ def read_document(document: Json) -> Job[Tokenizer]:
 def _our_export(document: Json) -> Tokenizer:
     """Build our own model, and accept it only if it describes itself as `document` does."""
     model = document["model"]
-    algorithm = _ALGORITHM_OF[model["type"], (document.get("decoder") or {}).get("type")]
+    decoder = (document.get("decoder") or {}).get("type")
+    algorithm = _ALGORITHM_OF[model["type"], decoder]
     vocabulary = model["vocab"]
     is_scored = isinstance(vocabulary, list)
     pieces = [it for it, _ in vocabulary] if is_scored else sorted(vocabulary, key=vocabulary.get)
@@ -75,11 +81,11 @@ def _our_export(document: Json) -> Tokenizer:
     pipeline = Pipeline(
         next(patterns, implied), _normalizer(document), reserved.special_tokens, usual.spaces
     )
-    if algorithm == "byte-bpe":
+    if decoder == "ByteLevel":
         tokenizer: Tokenizer = byte_level.build(vocabulary, listed_merges(model), pipeline)
     else:
         tokenizer = own_models.rebuild(algorithm, pipeline, reserved, model)
-    ours = huggingface.describe(tokenizer)
+    ours = huggingface_document.describe(tokenizer)
     if any(_filled(document.get(part)) != _filled(ours.get(part)) for part in _COMPARED):
         raise NotOursError("it is not one of our exports")
     return tokenizer
@@ -91,17 +97,17 @@ def _filled(part: Any) -> Any:
 
 
 def _normalizer(document: Json) -> Normalizer:
-    ours_alone = (huggingface.PREPEND_SPACE, huggingface.APPEND_END_OF_WORD)
+    ours_alone = (huggingface_document.PREPEND_SPACE, huggingface_document.APPEND_END_OF_WORD)
     steps = [s for s in steps_of(document.get("normalizer"), "normalizers") if s not in ours_alone]
     for normalizer in _NORMALIZERS:
-        if huggingface.normalizer_steps(normalizer) == steps:
+        if huggingface_document.normalizer_steps(normalizer) == steps:
             return normalizer
     raise NotOursError("its normaliser is not one of ours")
 
 
 def _byte_level(document: Json, theirs: HuggingFaceTokenizer) -> Tokenizer:
     model, added = document["model"], document.get("added_tokens", [])
-    if theirs.algorithm != "byte-bpe":
+    if not theirs.is_byte_level_bpe:
         raise NotOursError("only byte-level BPE and our own exports load as our own model")
     options = ("continuing_subword_prefix", "end_of_word_suffix", "ignore_merges")
     if any(map(model.get, options)):

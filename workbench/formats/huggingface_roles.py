@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from workbench.errors import WorkbenchError
-from workbench.formats.foreign_huggingface import Json, steps_of
+from workbench.formats.foreign_huggingface import steps_of
+from workbench.formats.source import Json
 from workbench.models.roles import Roles
 from workbench.models.tokenizer import Tokenizer
 

@@ -9,9 +9,10 @@ from typing import Any
 import regex
 import webencodings
 
+from workbench.corpus.sources import printable
 from workbench.errors import WorkbenchError, file_errors
 from workbench.formats import bert, gpt2
-from workbench.formats.source import Statement, read_bytes, read_json, read_lines
+from workbench.formats.source import MALFORMED, Statement, read_bytes, read_json, read_lines
 from workbench.jobs import Job
 from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
@@ -57,10 +58,10 @@ def load(source: str | os.PathLike[str], statement: Statement) -> Job[Tokenizer]
         if str(error).startswith("Cannot read"):
             raise
         raise WorkbenchError(f"Cannot load {source}. {error}") from error
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as e:
+    except (*MALFORMED, RecursionError) as e:
         reason = f"it lacks {e}" if isinstance(e, KeyError) else str(e)
         raise WorkbenchError(f"Cannot load {source}. It is malformed: {reason}.") from e
-    whence = f"the Hub's {source}" if is_remote else os.fsencode(main.name).decode(errors="replace")
+    whence = f"the Hub's {source}" if is_remote else printable(main.name)
     return tokenizer.with_basis(origin=f"Imported from {whence}. {tokenizer.basis.origin}".strip())
 
 
@@ -69,7 +70,7 @@ def name_for(source: str) -> str:
     path = Path(os.path.abspath(source))  # noqa: PTH100 (keeps the names of links)
     is_generic = path.stem.lower() in ("tokenizer", "vocab", "merges", "ranks", "codes", "spiece")
     name = path.parent.name if is_generic else path.stem if path.is_file() else path.name
-    return os.fsencode(name).decode(errors="replace") or "Tokenizer"
+    return printable(name) or "Tokenizer"
 
 
 def is_named_like_a_tokenizer(path: Path) -> bool:

@@ -5,9 +5,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from workbench.formats import huggingface
-from workbench.formats.huggingface import Json
-from workbench.formats.source import NotOursError
+from workbench.formats import spelling
+from workbench.formats.source import Json, NotOursError
 from workbench.models.alphabets import Alphabet, ByteAlphabet, CharacterAlphabet
 from workbench.models.baselines import Characters, Words
 from workbench.models.bpe import Bpe
@@ -23,7 +22,7 @@ def rebuild(algorithm: str, pipeline: Pipeline, reserved: Reserved, model: Json)
     """`model` is in the terms of tokenizer.json. Its ids must come out as they are there."""
     file = _File(algorithm, pipeline, reserved, model)
     tokenizer = _BUILDERS[algorithm](file)
-    _require(list(huggingface.vocabulary_of(tokenizer)) == file.all_pieces)
+    _require(list(spelling.vocabulary_of(tokenizer)) == file.all_pieces)
     return tokenizer
 
 
@@ -36,6 +35,7 @@ class _File:
     def __init__(self, algorithm: str, pipeline: Pipeline, reserved: Reserved, model: Json) -> None:
         self.algorithm, self.model = algorithm, model
         self._pipeline, self._reserved = pipeline, reserved
+        self.drops_spaces = pipeline.spaces == "dropped"
         vocabulary, named = model["vocab"], set(reserved.tokens)
         self.scores = dict(vocabulary) if isinstance(vocabulary, list) else {}
         self.all_pieces: list[str] = list(self.scores) or sorted(vocabulary, key=vocabulary.get)
@@ -68,7 +68,7 @@ def _character_bpe(file: _File) -> Bpe:
     symbols = file.pieces[file.byte_count : len(file.pieces) - len(file.model["merges"])]
     if file.model.get("end_of_word_suffix"):
         return _bpe(file, file.characters(symbols[: len(symbols) // 2], "fused"))
-    if file.algorithm == "bpe":
+    if file.drops_spaces:
         return _bpe(file, file.characters(symbols[:-1], "separate"))
     return _bpe(file, file.characters(symbols, "none"))
 

@@ -1,19 +1,20 @@
 """Writing SentencePiece's .model and .vocab."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 import sentencepiece
 from sentencepiece import sentencepiece_model_pb2
 
-from workbench.formats import character_map, huggingface
+from workbench.formats import character_map, huggingface, spelling
 from workbench.formats.catalogue import Encoder
 from workbench.formats.libraries import library_errors
+from workbench.kernels import Floats
 from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.blocks import SPECIAL_TOKEN
@@ -78,8 +79,8 @@ def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
 def describe(tokenizer: Tokenizer) -> Any:
     model = schema.ModelProto()
     _add_pieces(model, tokenizer)
-    trainer, ids = model.trainer_spec, huggingface.vocabulary_of(tokenizer)
-    trainer.model_type = trainer.UNIGRAM if tokenizer.algorithm == "unigram" else trainer.BPE
+    trainer, ids = model.trainer_spec, spelling.vocabulary_of(tokenizer)
+    trainer.model_type = _MODELS[tokenizer.algorithm].type
     trainer.vocab_size = tokenizer.vocab_size
     trainer.byte_fallback = bool(len(tokenizer.byte_ids))
     trainer.split_digits = NAMED_PATTERNS[tokenizer.pipeline.pattern][1] == "single"
@@ -103,20 +104,34 @@ def describe(tokenizer: Tokenizer) -> Any:
 
 
 def _add_pieces(model: Any, tokenizer: Tokenizer) -> None:
-    layout, first_learned = tokenizer.layout, tokenizer.alphabet.size
+    layout = tokenizer.layout
     kinds, scores = np.full(tokenizer.vocab_size, Piece.NORMAL), np.zeros(tokenizer.vocab_size)
     kinds[layout.reserved], kinds[tokenizer.byte_ids] = Piece.CONTROL, Piece.BYTE
     kinds[tokenizer.unknown_id] = Piece.UNKNOWN
-    if tokenizer.algorithm == "unigram":
-        scores[layout.ordinary] = np.nan_to_num(tokenizer.scores)
-    else:
-        # The best score merges first. As in the library's own models, characters come last.
-        scores[np.roll(layout.ordinary, -first_learned)] = -np.arange(len(layout.ordinary))
-        scores[tokenizer.byte_ids] = 0
-    pieces = huggingface.vocabulary_of(tokenizer)
+    scores[layout.ordinary] = _MODELS[tokenizer.algorithm].scores(tokenizer)
+    pieces = spelling.vocabulary_of(tokenizer)
     for piece, kind, score in zip(pieces, kinds.tolist(), scores.tolist(), strict=True):
         if kind == Piece.NORMAL and SPACE in piece:
             piece, kind = f"<unused:{piece.encode().hex()}>", Piece.UNUSED
         elif kind == Piece.NORMAL:
             piece = piece.replace(" ", SPACE)
         model.pieces.add(piece=piece, score=score, type=kind)
+
+
+def _scores_by_rank(tokenizer: Tokenizer) -> Floats:
+    """The best score merges first. As in the library's own models, characters come last."""
+    ranks = np.roll(np.arange(len(tokenizer.layout.ordinary)), tokenizer.alphabet.size)
+    ranks[: tokenizer.alphabet.first_mergeable] = 0
+    return (-ranks).astype(np.float64)
+
+
+class _Model(NamedTuple):
+    type: int
+    scores: Callable[[Tokenizer], Floats]
+    """Of the ordinary tokens."""
+
+
+_MODELS = {
+    "unigram": _Model(schema.TrainerSpec.UNIGRAM, lambda it: np.nan_to_num(it.scores)),
+    "sentencepiece-bpe": _Model(schema.TrainerSpec.BPE, _scores_by_rank),
+}

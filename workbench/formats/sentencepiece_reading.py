@@ -99,7 +99,7 @@ def _our_export(theirs: SentencePieceTokenizer) -> Job[Tokenizer]:
         "prefixed",
     )
     parts: dict[str, Any] = {"byte_fallback": trainer.byte_fallback}
-    if theirs.algorithm == "unigram":
+    if trainer.model_type == trainer.UNIGRAM:
         parts["vocab"] = [[it, piece.score] for it, piece in zip(pieces, model.pieces, strict=True)]
     else:
         ordinary = [it for it in pieces if it not in tokens][256 * trainer.byte_fallback :]

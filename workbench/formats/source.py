@@ -16,7 +16,11 @@ from workbench.text.pipeline import Pipeline
 from workbench.text.splits import pattern_for
 from workbench.training.choices import NAMED_OPTIONS
 
+Json = dict[str, Any]
+
 LARGEST_FILE_BYTES = 1 << 30
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
+"""What is raised when a file has another shape than its format's."""
 
 _SPECIAL = regex.compile(r"<.+>|\[.+\]")
 
@@ -68,9 +72,10 @@ def described(pipeline: Pipeline) -> str:
 
 def read_bytes(path: Path, most: int | None = None) -> bytes:
     with file_errors("read", path), path.open("rb") as file:
-        if path.stat().st_size > LARGEST_FILE_BYTES:
+        if (size := path.stat().st_size) > LARGEST_FILE_BYTES:
             raise WorkbenchError("It is over 1 GB, which is too large for a tokenizer.")
-        return file.read(most or LARGEST_FILE_BYTES)
+        # A pipe has no size.
+        return file.read(most or size or LARGEST_FILE_BYTES)
 
 
 def read_text(path: Path) -> str:
@@ -85,7 +90,7 @@ def read_lines(path: Path) -> list[str]:
     return read_text(path).rstrip("\n").split("\n")
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> Json:
     try:
         document = json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -95,7 +100,7 @@ def read_json(path: Path) -> dict[str, Any]:
     return document
 
 
-def json_beside(path: Path, name: str) -> dict[str, Any]:
+def json_beside(path: Path, name: str) -> Json:
     """Empty if there is no such file."""
     try:
         return read_json(path.with_name(name)) if path.with_name(name).is_file() else {}

@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from workbench.errors import WorkbenchError
 from workbench.gui.status import JobStatus
 from workbench.gui.widgets import label, row
 from workbench.gui.workers import Worker
@@ -67,8 +66,6 @@ class Computation(QWidget):
 
     def _fail(self, error: BaseException) -> None:
         self._give_up(str(error))
-        if not isinstance(error, WorkbenchError):
-            self._workspace.failed.emit(error)
 
     def _give_up(self, reason: str) -> None:
         self._show(None)

@@ -19,6 +19,10 @@ from workbench.gui.widgets import column, label, row, tooltip
 from workbench.project.project import SUFFIX
 
 _log = logging.getLogger("workbench")
+_UNEXPECTED = (
+    "Something unexpected went wrong: {}. Your saved work is safe. "
+    "The details are in the log, which the Help menu opens."
+)
 
 
 class FormDialog(QDialog):
@@ -81,15 +85,12 @@ def open_once(dialog: QDialog) -> None:
 
 
 def show_error(parent: QWidget, error: BaseException) -> None:
-    text = str(error)
-    if not isinstance(error, WorkbenchError):
-        _log.error("Unexpected error", exc_info=error)
-        text = (
-            f"Something unexpected went wrong: {error!r}. Your saved work is safe. "
-            "The details are in the log, which the Help menu opens."
-        )
+    is_refusal = isinstance(error, WorkbenchError)
+    text = str(error) if is_refusal else _UNEXPECTED.format(repr(error))
     # An error that repeats must not bury the window.
     if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
+        if not is_refusal:
+            _log.error("Unexpected error", exc_info=error)
         open_once(message(parent, text, QMessageBox.Icon.Warning))
 
 

@@ -11,7 +11,7 @@ from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.tables import Column, Table
 from workbench.gui.theme import Theme
-from workbench.gui.widgets import action, column, tooltip
+from workbench.gui.widgets import action, bring_to_focus, column, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.kernels import Int64s
@@ -52,9 +52,7 @@ class HistoryPanel(QWidget):
         workspace.size_changed.connect(self._show_size)
 
     def _focus(self) -> None:
-        if dock := self.parentWidget():
-            dock.show()
-        self.search.setFocus()
+        bring_to_focus(self.search)
         self.search.selectAll()
 
     def _start_over(self) -> None:

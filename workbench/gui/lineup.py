@@ -21,7 +21,7 @@ class Lineup(QObject):
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
         self._window, self._workspace = window, workspace
-        self._ticked: list[Experiment] = []
+        self.ticked: list[Experiment] = []
         self._stored: dict[Experiment, Entrant] = {}
         self._cast: object = None
         self._sized: object = None
@@ -32,7 +32,7 @@ class Lineup(QObject):
             window,
             "Choose &Tokenizers to Compare…",
             self._choose,
-            "Ctrl+M",
+            "Ctrl+Shift+M",
             "Tick the experiments to show beside the selected one.",
         )
         self.choose_action.setIconText("Tokenizers…")
@@ -45,26 +45,26 @@ class Lineup(QObject):
             signal.connect(self._update)
 
     def tick(self, experiments: Sequence[Experiment]) -> None:
-        self._ticked = list(experiments)
+        self.ticked = list(experiments)
         self._update()
 
     def keep_selected(self) -> None:
         """So that it stays, to be compared with what is made next."""
         if isinstance(selection := self._workspace.selection, Experiment):
-            self.tick([*self._ticked, selection])
+            self.tick([*self.ticked, selection])
 
     def _forget(self) -> None:
         self._stored = {}
         self.tick([])
 
     def _choose(self) -> None:
-        dialogs.open_once(LineupDialog(self._window, self._workspace, self._ticked, self.tick))
+        dialogs.open_once(LineupDialog(self._window, self._workspace, self.ticked, self.tick))
 
     def _update(self) -> None:
         workspace = self._workspace
         project, tokenizer, sized = workspace.project, workspace.tokenizer, workspace.sized
         selection = workspace.selection if tokenizer else None
-        shown = [it for it in workspace.experiments if it in self._ticked or it == selection]
+        shown = [it for it in workspace.experiments if it in self.ticked or it == selection]
         cast = (project, [(it, it.name) for it in shown], selection)
         if (cast, (tokenizer, sized)) == (self._cast, self._sized) or project is None:
             return
@@ -108,7 +108,7 @@ class LineupDialog(dialogs.FormDialog):
         advice = (
             "Whichever experiment is selected is always shown, and follows the size slider."
             if self._experiments
-            else "There are no experiments yet. Train one (F5), or import one (Ctrl+T)."
+            else "There are no experiments yet. Press Train (F5), or use File ▸ Import a Tokenizer."
         )
         self.form.addRow(self.list)
         self.form.addRow(label(advice, "muted"))

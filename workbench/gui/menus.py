@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from workbench.analysis.curves import CURVES
 from workbench.gui import dialogs
+from workbench.gui.appearance import THEME_LABELS
 from workbench.gui.lookup import look_up_focused
 from workbench.gui.training.throttle import PACES
-from workbench.gui.widgets import action
+from workbench.gui.widgets import action, bring_to_focus
 from workbench.version import VERSION
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 _SEPARATOR = None
-_THEMES = {"system": "As the Desktop", "light": "Light", "dark": "Dark"}
 _EDITS = {
     "&Undo": "undo",
     "&Redo": "redo",
@@ -32,6 +32,7 @@ _EDITS = {
 
 def build_menus(window: "MainWindow") -> None:
     files, training, measure = window.project_files, window.training, window.plot.measure
+    appearance = window.appearance
 
     def add(title: str, items: Iterable[QAction | QMenu | None]) -> None:
         menu = window.menuBar().addMenu(title)
@@ -79,7 +80,7 @@ def build_menus(window: "MainWindow") -> None:
                 action(window, text, partial(_edit, name), _standard_key(name))
                 for text, name in _EDITS.items()
             ),
-            *(_SEPARATOR, window.history.find_action),
+            *(_SEPARATOR, _go_to(window), window.history.find_action),
             action(
                 window, "Show in C&orpus", lambda: look_up_focused(window.workspace), "Ctrl+Shift+F"
             ),
@@ -104,8 +105,9 @@ def build_menus(window: "MainWindow") -> None:
                 measure.currentIndex,
                 measure.setCurrentIndex,
             ),
-            one_of("&Theme", _THEMES, window.theme_name, window.set_theme),
-            *(_SEPARATOR, *(dock.toggleViewAction() for dock in window.docks)),
+            *(_SEPARATOR, *appearance.size_actions, window.docks.projector_action),
+            one_of("&Theme", THEME_LABELS, appearance.theme_name, appearance.set_theme),
+            *(_SEPARATOR, *(dock.toggleViewAction() for dock in window.docks.all)),
             action(window, "&Reset Layout", window.reset_layout),
         ],
     )
@@ -140,6 +142,19 @@ def build_menus(window: "MainWindow") -> None:
             action(window, "&About", lambda: _about(window)),
         ],
     )
+
+
+def _go_to(window: "MainWindow") -> QMenu:
+    menu = QMenu("&Go To", window)
+    for text, keys, widget in (
+        ("&Corpora", "Ctrl+Shift+C", window.corpora.table),
+        ("T&raining Options", "Ctrl+Shift+T", window.training.form.inputs["preset"].widget),
+        ("E&xperiments", "Ctrl+Shift+X", window.experiments.table),
+        ("&Text", "Ctrl+J", window.segmentation.editor),
+        ("&Size", "Ctrl+G", window.size_bar.size_box),
+    ):
+        menu.addAction(action(menu, text, partial(bring_to_focus, widget), keys))
+    return menu
 
 
 def _standard_key(method: str) -> QKeySequence.StandardKey:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.analysis.display import BETWEEN, token_text
 from workbench.analysis.segmentation import Segmentation
 from workbench.gui.token_editor import TokenEditor, group_spans
-from workbench.gui.widgets import column, label, row, tooltip
+from workbench.gui.widgets import OneLine, column, label, row, tooltip
 from workbench.wording import counted
 
 _MOST_LISTED = 200
@@ -15,8 +15,7 @@ _MOST_LISTED = 200
 class Passage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.totals = label(style="title"), label(style="muted")
-        self.title.setMinimumWidth(1)
+        self.title, self.totals = OneLine("title"), label(style="muted")
         self.editor = TokenEditor()
         self.editor.show_only()
         self.editor.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

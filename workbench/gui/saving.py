@@ -18,7 +18,12 @@ from workbench.gui.workers import Worker
 from workbench.jobs import Job, Progress
 from workbench.spreadsheet import as_csv
 
-_KINDS = {"png": "PNG picture (*.png)", "svg": "SVG drawing (*.svg)", "csv": "CSV data (*.csv)"}
+_KINDS = {
+    "png": "PNG picture (*.png)",
+    "pdf": "PDF for a paper (*.pdf)",
+    "svg": "SVG drawing (*.svg)",
+    "csv": "CSV data (*.csv)",
+}
 _ROWS_PER_STEP = 200
 
 
@@ -28,7 +33,7 @@ class Savable:
     rows: Callable[[], Iterable[Sequence[object]]]
     """The heading first. They are read in a worker."""
     draw: Callable[[str], bytes] | None = None
-    """Of a plot: its picture, for the suffix png or svg."""
+    """Of a plot: its picture, for the suffix png, pdf or svg."""
 
 
 @runtime_checkable
@@ -45,7 +50,9 @@ def offer_saving(widget: QWidget) -> None:
 def save_button(subject: Callable[[], QWidget | None]) -> QToolButton:
     widget = QToolButton()
     widget.setText("Save…")
-    widget.setToolTip(tooltip("Save this plot as PNG or SVG, or its data or this table as CSV."))
+    widget.setToolTip(
+        tooltip("Save this plot as PNG, PDF or SVG, or its data or this table as CSV.")
+    )
     widget.clicked.connect(lambda: save(subject()))
     return widget
 

@@ -7,9 +7,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
 from workbench.analysis.extension_report import with_report
+from workbench.gui.run import Run
 from workbench.gui.widgets import Card, action, button, column, label, row, tooltip
 from workbench.gui.workers import Worker
-from workbench.gui.workspace import Run, Workspace
+from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
 from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer

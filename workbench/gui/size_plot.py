@@ -7,18 +7,27 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 
 from workbench.analysis.curves import CURVES, SIZE_TITLE, Curve, Points
 from workbench.gui.charts.axes import Axis
-from workbench.gui.charts.chart import Lines, Series
+from workbench.gui.charts.captions import Caption, set_font
+from workbench.gui.charts.chart import Entry, Lines, Series
 from workbench.gui.charts.view import savable_chart
 from workbench.gui.curve_source import CurveSource
 from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.status import JobStatus
-from workbench.gui.theme import current_theme
-from workbench.gui.widgets import STRETCH, Card, column, combo, heading, label, row, tooltip
+from workbench.gui.theme import RESTYLING, current_theme
+from workbench.gui.widgets import (
+    STRETCH,
+    Card,
+    OneLine,
+    column,
+    combo,
+    heading,
+    row,
+    tooltip,
+)
 from workbench.gui.workspace import Workspace
 from workbench.models.record import TrainingRecord
 from workbench.text.batches import HELD_OUT, TRAINING
@@ -35,8 +44,7 @@ class SizePlot(Card):
         self.source = CurveSource(self, workspace)
         self._points: dict[int, Points] = {}
         self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
-        self.readout = label(style="muted")
-        self.readout.setMinimumWidth(1)
+        self.readout = OneLine("muted")
         self._x_axis, self._y_axis = Axis("bottom", is_logarithmic=True), Axis("left")
         self.plot = pg.PlotWidget(
             axisItems={"bottom": self._x_axis, "left": self._y_axis}, enableMenu=False
@@ -49,7 +57,9 @@ class SizePlot(Card):
         self.plot.hideButtons()
         self._y_axis.setGrid(50)
         self._view = self.plot.getViewBox()
-        self._legend = self.plot.addLegend()
+        self.key = Caption()
+        self.key.setParentItem(self._view)
+        self._view.sigResized.connect(self._place_key)
         self.lines = {side: pg.PlotCurveItem(antialias=True, connect="finite") for side in _LEGEND}
         self.marker = pg.InfiniteLine(movable=True)
         self.marker.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -74,24 +84,22 @@ class SizePlot(Card):
         workspace.size_changed.connect(self._place_marker)
         self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         offer_saving(self)
+        self.plot.installEventFilter(self)
         self._restyle()
 
     def savable(self) -> Savable:
-        curve, judged = self._curve, self._record and self._record.judged_side
-        series = [
-            Series(self.source.text_name or _LEGEND[side], *points)
-            if side == judged
-            else Series(_LEGEND[side], *points, colour=1, style="dashed")
-            for side, points in self._points.items()
-        ]
+        curve, series = self._curve, []
+        for side, points in self._points.items():
+            name, colour, style = self._entry(side)
+            series.append(Series(name, *points, colour, "dashed" if style == "dashed" else "solid"))
         title, axes = f"{curve.label} by size", "xy" if curve.logarithmic else "x"
         note = self._workspace.selection_name
         return savable_chart(Lines(title, SIZE_TITLE, curve.label, series, axes, note=note))
 
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and self.layout():
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in RESTYLING:
             self._restyle()
+        return False
 
     def leaveEvent(self, event: QEvent) -> None:
         self._end_hover()
@@ -104,9 +112,22 @@ class SizePlot(Card):
     def _record(self) -> TrainingRecord | None:
         return self.source.tokenizer.record if self.source.tokenizer else None
 
+    def _entry(self, side: int) -> Entry:
+        name = self.source.text_name or _LEGEND[side]
+        is_judged = self._record and side == self._record.judged_side
+        return Entry(name, 0) if is_judged else Entry(name, 1, "dashed")
+
+    def _place_key(self) -> None:
+        """Curves that rise leave the upper left corner free, and falling ones the upper right."""
+        room = self._view.width()
+        self.key.arrange([*map(self._entry, self._points)], "", room, current_theme())
+        rises = all(values[0] <= values[-1] for _, values in self._points.values())
+        self.key.setPos(10 if rises else room - self.key.extent, 2)
+
     def _restyle(self) -> None:
         theme, record = current_theme(), self._record
         self.plot.setBackground(theme.card)
+        set_font(self.plot, (self._x_axis, self._y_axis, self.key, self.marker_text, self._notice))
         self.measure.setToolTip(tooltip(self._curve.description))
         self._y_axis.is_logarithmic = self._curve.logarithmic
         titles = {self._x_axis: SIZE_TITLE, self._y_axis: self._curve.label}
@@ -119,16 +140,10 @@ class SizePlot(Card):
         self.marker_text.fill = pg.mkBrush(theme.card + "d0")
         self._hover_line.setPen(theme.faint, style=Qt.PenStyle.DotLine)
         self._notice.setColor(theme.muted)
-        self._legend.clear()
-        self._legend.setBrush(theme.card + "d0")
-        self._legend.setLabelTextColor(theme.muted)
         for side, line in self.lines.items():
-            if record and side == record.judged_side:
-                line.setPen(theme.accent, width=2)
-            else:
-                line.setPen(QColor(theme.muted), width=1.5, style=Qt.PenStyle.DashLine)
-            if record and record.tokens[:, side].any():
-                self._legend.addItem(line, html.escape(self.source.text_name) or _LEGEND[side])
+            _, colour, style = self._entry(side)
+            dashes = Qt.PenStyle.DashLine if style == "dashed" else Qt.PenStyle.SolidLine
+            line.setPen(theme.series_colour(colour), width=2, style=dashes)
         self._end_hover()
         self._draw()
 
@@ -142,7 +157,7 @@ class SizePlot(Card):
             if points:
                 drawn += points[1][np.isfinite(points[1])].tolist()
         self._notice.setVisible(not drawn)
-        self._legend.setVisible(bool(drawn))
+        self._place_key()
         low, high = min(drawn, default=0), max(drawn, default=1)
         margin = 0.06 * (high - low) or 0.05
         largest = max([self._workspace.largest_size, *(x[-1] for x, _ in self._points.values())])
@@ -150,14 +165,10 @@ class SizePlot(Card):
         right = max(math.log10(largest) if tokenizer else 4, left + 0.002)
         self._view.setRange(xRange=(left, right), padding=0.025)
         self._view.setRange(yRange=(low - margin, high + margin), padding=0)
-        if drawn:
-            # Curves that rise leave the lower right corner free, and falling ones the upper.
-            rises = drawn[0] <= drawn[-1]
-            corner = (1, 1 if rises else 0)
-            self._legend.anchor(corner, corner, offset=(-30, -26 if rises else 0))
-        else:
+        if not drawn:
             lines = self._why_empty().split("\n")
-            self._notice.setText("\n".join(fill(line, 75) for line in lines))
+            width = max(self.plot.width() // self.plot.fontMetrics().horizontalAdvance("x") - 4, 30)
+            self._notice.setText("\n".join(fill(line, width) for line in lines))
             self._notice.setPos((left + right) / 2, 0.5)
         self._place_marker()
 

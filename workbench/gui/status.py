@@ -1,9 +1,10 @@
-"""A worker's progress, shown while it has any."""
+"""Saying what goes on: a worker's progress, and the status bar."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLabel, QProgressBar, QStatusBar, QWidget
 
-from workbench.gui.widgets import action, button, label, row
+from workbench.gui.widgets import OneLine, action, button, label, row, tooltip
 from workbench.gui.workers import Worker
+from workbench.gui.workspace import Workspace
 from workbench.jobs import Progress
 
 _STEPS = 1000
@@ -32,3 +33,31 @@ class JobStatus(QWidget):
         self._bar.setValue(round(_STEPS * (progress.fraction or 0)))
         self._bar.setUpdatesEnabled(True)
         self.show()
+
+
+def status_line(text: QLabel, worker: Worker) -> QBoxLayout:
+    """What a view says of its contents, and beside it the work in progress."""
+    line = row(text, JobStatus(worker, stoppable=True))
+    line.setStretch(0, 1)
+    return line
+
+
+def fill_status_bar(bar: QStatusBar, workspace: Workspace) -> tuple[QLabel, QLabel]:
+    """With the project's name and the latest remark."""
+
+    def show_project() -> None:
+        project = workspace.project
+        name.setText(project.path.name if project else "No project is open")
+        if project:
+            name.setToolTip(tooltip(f"{project.path}\nWork is saved as it finishes."))
+        remark.clear()
+
+    name, remark = label(), OneLine()
+    name.setContentsMargins(6, 0, 12, 0)
+    bar.setMinimumHeight(bar.fontMetrics().height() + 12)
+    bar.addWidget(name)
+    bar.addWidget(remark, 1)
+    workspace.remarked.connect(remark.setText)
+    workspace.project_changed.connect(show_project)
+    show_project()
+    return name, remark

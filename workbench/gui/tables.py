@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
@@ -24,7 +25,7 @@ from workbench.analysis.display import Section
 from workbench.errors import WorkbenchError
 from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.theme import Theme, current_theme
-from workbench.gui.widgets import tooltip
+from workbench.gui.widgets import FontWatch, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -134,13 +135,13 @@ class Table(QTableView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         # Otherwise each repaint of the header asks every row whether it is selected.
         header.setSelectionModel(QItemSelectionModel(self.rows, header))
         header.setSectionsClickable(False)
         header.setMinimumSectionSize(4 * _PADDING)
         self.set_columns(columns)
+        self._measure()
         self.selectionModel().selectionChanged.connect(self._announce)
         offer_saving(self)
 
@@ -169,8 +170,17 @@ class Table(QTableView):
             self.rows.columns = columns
             return
         self.rows.set_columns(columns)
+        self._measure()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._measure()
+
+    def _measure(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
-        for number, column in enumerate(columns):
+        for number, column in enumerate(self.rows.columns):
             header.setSectionResizeMode(number, mode.Fixed if column.widest else mode.Stretch)
             if column.widest:
                 width = self.fontMetrics().horizontalAdvance(column.widest)
@@ -204,8 +214,11 @@ class Table(QTableView):
         """For a table with any number of columns, none of which may be narrower than this text."""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
-        width = self.fontMetrics().horizontalAdvance(narrowest)
-        self.horizontalHeader().setMinimumSectionSize(width + 2 * _PADDING)
+        limit = self.horizontalHeader().setMinimumSectionSize
+        FontWatch(self, lambda font: limit(font.horizontalAdvance(narrowest) + 2 * _PADDING))
+
+    def fix_width(self, text: str) -> None:
+        FontWatch(self, lambda font: self.setFixedWidth(font.horizontalAdvance(text)))
 
     def scroll_to_centre(self, row: int) -> None:
         # Rows that have just been added are not yet within the scroll bar's range.

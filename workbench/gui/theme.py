@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -60,19 +60,27 @@ THEMES = {
         series=("#6ea4ff", "#e69f00", "#2bbf92", "#e08fbb", "#f0e442", "#f07a30", "#d0d0d0"),
     ),
 }
+RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange)
+"""The events by which a widget learns of another theme, or another size of text."""
+_TEXT_SIZES = {"small": 1, "medium": 4 / 3, "large": 14 / 9}
 
 
 def current_theme() -> Theme:
     return THEMES["dark" if QApplication.palette().window().color().lightness() < 128 else "light"]
 
 
-def apply_theme(application: QApplication, name: str) -> None:
+def apply_theme(application: QApplication, name: str, text_scale: float) -> None:
     """Any other name than those in `THEMES` follows the desktop."""
     is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = THEMES.get(name, THEMES["dark" if is_dark else "light"])
     sheet = Template((files("workbench.resources") / "theme.qss").read_text(encoding="utf-8"))
-    application.setPalette(_palette(theme))
-    application.setStyleSheet(sheet.substitute(asdict(theme)))
+    usual = application.font().pointSizeF()
+    sizes = {name: f"{usual * factor * text_scale:.1f}pt" for name, factor in _TEXT_SIZES.items()}
+    filled = sheet.substitute(asdict(theme) | sizes, fixed=f"{usual}pt")
+    # Setting it restyles every widget, even if it is the same.
+    if filled != application.styleSheet():
+        application.setPalette(_palette(theme))
+        application.setStyleSheet(filled)
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from workbench.analysis.occurrences import Query, text_query, token_query
 from workbench.analysis.segmentation import LONGEST_SHOWN, Segmentation
-from workbench.gui.theme import Theme, current_theme
+from workbench.gui.theme import RESTYLING, Theme, current_theme
 from workbench.gui.widgets import typed_text
 from workbench.kernels import Int64s
 from workbench.text.ragged import bounds_of
@@ -170,7 +170,7 @@ class TokenEditor(QPlainTextEdit):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange:
+        if event.type() in RESTYLING:
             self._recolour_soon.start()
 
     def _within(self, position: int) -> int:

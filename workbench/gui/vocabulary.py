@@ -17,9 +17,9 @@ from workbench.analysis.search import find_rows
 from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, describe, usage_in
 from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
-from workbench.gui.status import JobStatus
+from workbench.gui.status import status_line
 from workbench.gui.tables import Column, Table
-from workbench.gui.widgets import Card, column, label, row, tooltip
+from workbench.gui.widgets import Card, OneLine, column, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
@@ -75,8 +75,7 @@ class VocabularyView(Card):
         self.search.setMaxLength(200)
         self.unused = QCheckBox("Only unused")
         self.unused.setToolTip(tooltip("Show only tokens that encoding the corpus never gives."))
-        self.summary = label(style="muted")
-        self.summary.setMinimumWidth(1)
+        self.summary = OneLine("muted")
         columns = [
             Column(name.capitalize(), self._cell(text), widest)
             for name, (text, widest) in _COLUMNS.items()
@@ -91,8 +90,7 @@ class VocabularyView(Card):
         self.frequencies = SmallPlot("Rank", "Count", logarithmic="xy")
         for plot in (self.lengths, self.frequencies):
             plot.setFixedHeight(10 * self.fontMetrics().height())
-        status = row(self.summary, JobStatus(self._worker, stoppable=True))
-        status.setStretch(0, 1)
+        status = status_line(self.summary, self._worker)
         plots = row(self.lengths, self.frequencies)
         self.lay_out(column(row(self.search, self.unused), self.table, status, plots))
 

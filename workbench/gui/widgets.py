@@ -4,11 +4,12 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDockWidget,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPlainTextEdit,
     QScrollArea,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -31,6 +33,39 @@ def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
     widget.setObjectName(style)
     widget.setText(text)
     return widget
+
+
+class OneLine(QLabel):
+    """For a text of any length. If it does not fit, it ends in dots, and its tooltip has it all."""
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName(style)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, area.width()
+        )
+        self.setToolTip(tooltip(self.text()) if shown != self.text() else "")
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+
+
+class FontWatch(QObject):
+    """Calls `fit` now and whenever the text's size changes, for what is measured in lines."""
+
+    def __init__(self, widget: QWidget, fit: Callable[[QFontMetrics], object]) -> None:
+        super().__init__(widget)
+        self._fit = fit
+        widget.installEventFilter(self)
+        fit(widget.fontMetrics())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FontChange and isinstance(watched, QWidget):
+            self._fit(watched.fontMetrics())
+        return False
 
 
 def heading(text: str) -> QLabel:
@@ -84,6 +119,24 @@ def menu_button(text: str, actions: Sequence[QAction], tip: str) -> QToolButton:
     return widget
 
 
+def bring_to_focus(widget: QWidget) -> None:
+    """Also if it is in a dock that is closed, or on another tab."""
+    inner = widget
+    while outer := inner.parentWidget():
+        if isinstance(outer, QDockWidget):
+            outer.show()
+            outer.raise_()
+        elif isinstance(outer, QTabWidget):
+            pages = map(outer.widget, range(outer.count()))
+            outer.setCurrentIndex(
+                [bool(it and it.isAncestorOf(widget)) for it in pages].index(True)
+            )
+        inner = outer
+    widget.activateWindow()
+    # For this reason, boxes select their contents.
+    widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+
 def figure(value: QLabel, caption: str, tip: str) -> QBoxLayout:
     """A large number above its meaning."""
     meaning = label(caption, "muted")
@@ -113,12 +166,12 @@ def chooser(name: str, tip: str, characters: int = 10) -> QComboBox:
     widget = QComboBox(minimumContentsLength=characters)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setAccessibleName(name)
-    widget.setToolTip(tooltip(tip))
+    widget.setToolTip(tip and tooltip(tip))
     return widget
 
 
-def refill(box: QComboBox, labels: Mapping[Any, str], usual: Any = None) -> bool:
-    """Each key is its item's data. The choice stays if it can; the result says if it changed."""
+def refill(box: QComboBox, labels: Mapping[Any, str], usual: Any = None) -> None:
+    """Each key is its item's data. The choice stays if it can."""
     before = box.currentData()
     keys = list(labels)
     if [(box.itemData(n), box.itemText(n)) for n in range(box.count())] != [*labels.items()]:
@@ -127,7 +180,6 @@ def refill(box: QComboBox, labels: Mapping[Any, str], usual: Any = None) -> bool
             for key, text in labels.items():
                 box.addItem(text, key)
             box.setCurrentIndex(next((keys.index(it) for it in (before, usual) if it in keys), 0))
-    return bool(box.currentData() != before)
 
 
 def scrolling(widget: QWidget) -> QScrollArea:

@@ -1,17 +1,18 @@
 """The main window, which puts the panels together."""
 
 from pathlib import Path
-from typing import cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QWidget
 
 from workbench.formats.loading import is_named_like_a_tokenizer
-from workbench.gui import dialogs
+from workbench.gui import dialogs, resuming
+from workbench.gui.appearance import Appearance
 from workbench.gui.compare.view import CompareView
 from workbench.gui.corpora.panel import CorporaPanel
 from workbench.gui.corpus_view.view import CorpusView
+from workbench.gui.docks import Docks, dock_of
 from workbench.gui.experiments.panel import ExperimentsPanel
 from workbench.gui.explanation.panel import ExplanationPanel
 from workbench.gui.history import HistoryPanel
@@ -25,19 +26,16 @@ from workbench.gui.saving import Saver
 from workbench.gui.segmentation.panel import SegmentationPanel
 from workbench.gui.size_bar import SizeBar
 from workbench.gui.size_plot import SizePlot
-from workbench.gui.status import JobStatus
-from workbench.gui.theme import apply_theme
+from workbench.gui.status import JobStatus, fill_status_bar
 from workbench.gui.training.panel import TrainingPanel
 from workbench.gui.vocabulary import VocabularyView
-from workbench.gui.widgets import STRETCH, column, heading, label, row, tooltip
+from workbench.gui.widgets import column
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.project.project import SUFFIX
 
 TITLE = "Tokenizer Workbench"
 LOG_NAME = "workbench.log"
-
-_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 
 
 class MainWindow(QMainWindow):
@@ -47,7 +45,7 @@ class MainWindow(QMainWindow):
         self.log_path = home / LOG_NAME
         self._first_project = home / f"Samples{SUFFIX}"
         self._preferences = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat, self)
-        self.set_theme(self.theme_name())
+        self.appearance = Appearance(self, self._preferences)
         self.workspace = workspace = Workspace(self)
         self.project_files = ProjectFiles(self, workspace, self._preferences)
         self.corpora = CorporaPanel(workspace)
@@ -76,25 +74,30 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._build_status_bar()
         build_menus(self)
-        self._restore_layout()
+        # The frame's size is not known yet, so some room is left for it.
+        self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize() - QSize(10, 40)))
+        self.reset_layout()
+        resuming.restore_layout(self, self._preferences)
         self.setAcceptDrops(True)
         self.segmentation.editor.setFocus()
 
         for worker in self.findChildren(Worker):
             worker.failed.connect(workspace.failed)
         workspace.failed.connect(self.show_error)
-        workspace.remarked.connect(self._remark)
-        workspace.project_changed.connect(self._show_project)
-        QApplication.styleHints().colorSchemeChanged.connect(self._follow_desktop)
-        self._show_project()
+        workspace.project_changed.connect(self._show_title)
+        self._show_title()
 
     def start(self, path: Path | None) -> None:
         """Open the project that is named, or else the last one, or else one with the samples."""
+
+        def resume() -> None:
+            resuming.restore_place(self, self._preferences)
 
         def open_samples() -> None:
             self.workspace.open_project(self._first_project, create=True, then=fill_if_empty)
 
         def fill_if_empty() -> None:
+            resume()
             if not self.workspace.corpora:
                 self.corpora.adder.add_samples()
 
@@ -104,33 +107,18 @@ class MainWindow(QMainWindow):
 
         self.workspace.kernels.start()
         last = next(iter(self.project_files.recent), self._first_project)
-        if path is not None:
-            self.workspace.open_project(path, create=True, on_error=fall_back)
-        elif last != self._first_project:
-            self.workspace.open_project(last, on_error=fall_back)
-        else:
+        if path is None and last == self._first_project:
             open_samples()
+        else:
+            self.workspace.open_project(
+                path or last, create=path is not None, then=resume, on_error=fall_back
+            )
 
     def show_error(self, error: BaseException) -> None:
         dialogs.show_error(self, error)
 
-    def theme_name(self) -> str:
-        return str(self._preferences.value("theme", "system"))
-
-    def set_theme(self, name: str) -> None:
-        self._preferences.setValue("theme", name)
-        apply_theme(cast(QApplication, QApplication.instance()), name)
-
     def reset_layout(self) -> None:
-        left, right = self.docks[:3], self.docks[3:]
-        for dock in self.docks:
-            dock.setFloating(False)
-            self.addDockWidget(_LEFT if dock in left else _RIGHT, dock)
-            dock.show()
-        unit = self.fontMetrics().horizontalAdvance("0")
-        self.resizeDocks([left[0], right[0]], [40 * unit, 54 * unit], Qt.Orientation.Horizontal)
-        self.resizeDocks(left, [250, 240, 190], Qt.Orientation.Vertical)
-        self.resizeDocks(right, [400, 400], Qt.Orientation.Vertical)
+        self.docks.reset()
         self._splitter.setSizes([1000, 1000])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -152,18 +140,14 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         was_visible, transport = self.isVisible(), self.training.transport
         if was_visible:
-            for name, state in (
-                ("geometry", self.saveGeometry()),
-                ("docks", self.saveState()),
-                ("splitter", self._splitter.saveState()),
-            ):
-                self._preferences.setValue(name, state)
-        self._preferences.sync()
+            resuming.remember_layout(self, self._preferences)
         if transport.is_training:
             # Saving what it has learned takes a moment, and may fail.
             self.hide()
             transport.stop()
             transport.worker.drain()
+        if was_visible:
+            resuming.remember_place(self, self._preferences)
         if self.workspace.unsaved and was_visible:
             event.ignore()
             self.show()
@@ -188,6 +172,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._splitter.setObjectName("splitter")
         self._splitter.addWidget(self.segmentation)
         self._splitter.addWidget(self.plot)
         self.tabs = QTabWidget()
@@ -203,73 +188,42 @@ class MainWindow(QMainWindow):
             self.tabs.addTab(view, title)
         self.lesson.opened.connect(lambda: self.tabs.setCurrentWidget(self.lesson))
         self.corpus_view.opened.connect(lambda: self.tabs.setCurrentWidget(self.corpus_view))
-        # A lesson has a tokenizer of its own, which the slider does not move.
-        self.tabs.currentChanged.connect(lambda: self.size_bar.setHidden(self.lesson.isVisible()))
+        self.tabs.currentChanged.connect(self._follow_tab)
         centre = QWidget()
         centre.setLayout(layout := column(self.tabs, self.size_bar))
         layout.setStretch(0, 1)
         layout.setSpacing(8)
         layout.setContentsMargins(0, 2, 0, 0)
         self.setCentralWidget(centre)
-        self.docks = [
-            self._dock("Corpora", self.corpora, *self.corpora.buttons),
-            self._dock("Training", self.training),
-            self._dock("Experiments", self.experiments, *self.experiments.buttons),
-            self._dock("History", self.history),
-            self._dock("Why", self.explanation),
-        ]
+        controls = (
+            dock_of(self, "Corpora", self.corpora, *self.corpora.buttons),
+            dock_of(self, "Training", self.training),
+            dock_of(self, "Experiments", self.experiments, *self.experiments.buttons),
+        )
+        readings = dock_of(self, "History", self.history), dock_of(self, "Why", self.explanation)
+        self.docks = Docks(self, self.appearance, controls, readings)
+        self.lesson.add_button(self.docks.projector_action)
 
-    def _dock(self, title: str, panel: QWidget, *buttons: QWidget) -> QDockWidget:
-        dock = QDockWidget(title, self)
-        dock.setObjectName(title)
-        bar = QWidget()
-        bar.setLayout(layout := row(heading(title), STRETCH, *buttons))
-        layout.setContentsMargins(8, 6, 8, 4)
-        dock.setTitleBarWidget(bar)
-        panel.setContentsMargins(8, 0, 8, 0)
-        dock.setWidget(panel)
-        return dock
-
-    def _restore_layout(self) -> None:
-        # The frame's size is not known yet, so some room is left for it.
-        self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize() - QSize(10, 40)))
-        self.reset_layout()
-        for name, restore in (
-            ("geometry", self.restoreGeometry),
-            ("docks", self.restoreState),
-            ("splitter", self._splitter.restoreState),
-        ):
-            if isinstance(state := self._preferences.value(name), QByteArray):
-                restore(state)
+    def _follow_tab(self) -> None:
+        shown = self.tabs.currentWidget()
+        # A lesson has a tokenizer of its own, which the slider does not move.
+        self.size_bar.setHidden(shown is self.lesson)
+        self.docks.set_readings_needed(shown is self._splitter)
 
     def _build_status_bar(self) -> None:
-        self.project_label, self.remark = label(), label()
-        self.project_label.setContentsMargins(6, 0, 12, 0)
-        self.remark.setMinimumWidth(1)
-        bar = self.statusBar()
-        bar.setMinimumHeight(self.fontMetrics().height() + 12)
-        bar.addWidget(self.project_label)
-        bar.addWidget(self.remark, 1)
-        self.import_status = JobStatus(self.workspace.importer, stoppable=True)
+        bar, workspace = self.statusBar(), self.workspace
+        self.project_label, self.remark = fill_status_bar(bar, workspace)
+        self.import_status = JobStatus(workspace.importer, stoppable=True)
         self.training_status = JobStatus(self.training.transport.worker)
-        bar.addPermanentWidget(self.import_status)
-        bar.addPermanentWidget(JobStatus(self.project_files.copier, stoppable=True))
-        bar.addPermanentWidget(JobStatus(self.workspace.tidier, stoppable=True))
-        bar.addPermanentWidget(JobStatus(self.saver.worker, stoppable=True))
-        bar.addPermanentWidget(self.training_status)
-        bar.addPermanentWidget(JobStatus(self.workspace.kernels))
+        others = (self.project_files.copier, workspace.tidier, self.saver.worker)
+        for status in (
+            self.import_status,
+            *(JobStatus(worker, stoppable=True) for worker in others),
+            self.training_status,
+            JobStatus(workspace.kernels),
+        ):
+            bar.addPermanentWidget(status)
 
-    def _remark(self, text: str) -> None:
-        self.remark.setText(text)
-        self.remark.setToolTip(tooltip(text) if text else "")
-
-    def _show_project(self) -> None:
+    def _show_title(self) -> None:
         project = self.workspace.project
         self.setWindowTitle(f"{project.path.stem} – {TITLE}" if project else TITLE)
-        self.project_label.setText(project.path.name if project else "No project is open")
-        if project:
-            self.project_label.setToolTip(tooltip(f"{project.path}\nWork is saved as it finishes."))
-        self._remark("")
-
-    def _follow_desktop(self) -> None:
-        self.set_theme(self.theme_name())

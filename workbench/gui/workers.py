@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
+from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress, T, finish
 from workbench.training.choices import ALGORITHMS
 
@@ -23,7 +24,7 @@ def job_of(work: Callable[[], T], stage: str = "") -> Job[T]:
 @dataclass(eq=False)
 class _Task:
     on_done: Callable[[Any], object]
-    on_error: Callable[[BaseException], object]
+    on_error: Callable[[BaseException], object] | None
     cancelled: bool = False
     progress: Progress | None = None
 
@@ -72,7 +73,7 @@ class Worker(QObject):
     ) -> None:
         if self._is_shut_down:
             return
-        task = _Task(on_done, on_error or self.failed.emit)
+        task = _Task(on_done, on_error)
         future = self._thread.submit(finish, job, task.report)
         future.add_done_callback(lambda _: self._ended.emit(task, future))
         self._set_tasks([*self._tasks, task])
@@ -149,7 +150,11 @@ class Worker(QObject):
         self._set_tasks([other for other in self._tasks if other is not task])
         if error := future.exception():
             self.gave_up.emit()
-            task.on_error(error)
+            if task.on_error:
+                task.on_error(error)
+            # A view explains refusals in its own way, but no fault may go unreported.
+            if not (task.on_error and isinstance(error, WorkbenchError)):
+                self.failed.emit(error)
         else:
             task.on_done(future.result())
         if self._deferred and not self.is_busy:

@@ -1,15 +1,17 @@
 """What the panels share: the open project, the selection and the size."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
+from workbench.gui.file_watcher import FileWatcher
+from workbench.gui.run import Run
 from workbench.gui.workers import KernelLoader, Worker, job_of
 from workbench.jobs import T
 from workbench.models.tokenizer import Tokenizer
-from workbench.project.corpora import Corpus, Source
+from workbench.project.corpora import Corpus
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment, load_experiment
 from workbench.project.imports import sweep_up
@@ -17,33 +19,6 @@ from workbench.project.plans import Plan
 from workbench.project.project import Project
 
 Contents = tuple[Project, list[Corpus], list[Experiment]]
-
-_REFRESH_DELAY_MS = 300
-
-
-@dataclass(eq=False)
-class Run:
-    """A tokenizer that is being trained, or could not be saved."""
-
-    plan: Plan
-    takes_stage: bool = True
-    """Whether it is shown as soon as it has something to show."""
-    is_stranded: bool = False
-    """Whether another project has been opened since."""
-    tokenizer: Tokenizer | None = None
-    """Absent while words are counted."""
-    results: dict[str, Tokenizer] = field(default_factory=dict)
-    """What could not be saved, by name."""
-    previous: "Experiment | Run | None" = None
-    """What to show again if the run comes to nothing."""
-
-    @property
-    def sources(self) -> tuple[Source, ...]:
-        return self.plan.sources
-
-    @property
-    def corpora(self) -> tuple[Corpus, ...]:
-        return () if self.is_stranded else self.plan.corpora
 
 
 class Workspace(QObject):
@@ -88,11 +63,8 @@ class Workspace(QObject):
         self.writer = Worker(self)
         """For short changes, which not even quitting cancels."""
         self.tidier = Worker(self)
-        # Another program may change the project. One write is often followed by more.
-        self._watcher = QFileSystemWatcher(self)
-        self._soon = QTimer(self, singleShot=True, interval=_REFRESH_DELAY_MS)
-        self._watcher.fileChanged.connect(lambda: self._soon.isActive() or self._soon.start())
-        self._soon.timeout.connect(self._notice_changes)
+        self._watcher = FileWatcher(self, (self.importer, self.writer, self._lister))
+        self._watcher.changed.connect(lambda: self.refresh(_ignore))
 
     def open_project(
         self,
@@ -106,7 +78,7 @@ class Workspace(QObject):
             was_importing = self.importer.is_busy
             for worker in (self.importer, self._lister, self._loader, self.tidier):
                 worker.cancel()
-            self._watch(contents[0].path)
+            self._watcher.watch(contents[0].path)
             self.selected_corpora, self.queue = [], []
             self.project, self.corpora, self.experiments = contents
             self.run = None
@@ -154,17 +126,6 @@ class Workspace(QObject):
         self.queue = list(plans)
         self.queue_changed.emit()
 
-    def _watch(self, path: Path) -> None:
-        if self._watcher.files():
-            self._watcher.removePaths(self._watcher.files())
-        self._watcher.addPath(str(path))
-
-    def _notice_changes(self) -> None:
-        if any(worker.is_busy for worker in (self.importer, self.writer, self._lister)):
-            self._soon.start()
-        else:
-            self.refresh(_ignore)
-
     def _update(self, contents: Contents) -> None:
         """What is selected may have been renamed or deleted."""
         _, self.corpora, self.experiments = contents
@@ -205,16 +166,20 @@ class Workspace(QObject):
         self.selected_corpora = list(corpora)
         self.corpora_selected.emit()
 
-    def select(self, item: Experiment | Run) -> None:
+    def select(
+        self, item: Experiment | Run, *, size: int | None = None, corpora: Sequence[Corpus] = ()
+    ) -> None:
+        """Its own corpora are selected with it, unless others are given."""
+
         def fail(error: BaseException) -> None:
             # It is selected all the same, so that it can be deleted.
             self.show(item, None)
             self.failed.emit(error)
 
         def show_loaded(tokenizer: Tokenizer | None) -> None:
-            if item.corpora:
-                self.select_corpora(item.corpora)
-            self.show(item, tokenizer)
+            if corpora or item.corpora:
+                self.select_corpora(corpora or item.corpora)
+            self.show(item, tokenizer, size)
 
         if isinstance(item, Run):
             show_loaded(item.tokenizer)

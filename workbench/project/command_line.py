@@ -1,6 +1,8 @@
 """An experiment as the command that trains it, and the way that command names corpora."""
 
+import re
 import shlex
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -37,17 +39,27 @@ def _name_and_weight(text: str, known: Collection[str]) -> tuple[str, int]:
 
 
 def command_for(project: Project, experiment: Experiment, tokenizer: Tokenizer) -> str:
-    """Quoted for a POSIX shell."""
     plan = rerun(experiment, tokenizer)
     words = ["workbench", "train", "--project", str(project.path)]
     is_cut = tokenizer.record and tokenizer.record.trained_to == plan.settings.vocab_size
     # Options cannot spell a seed or a base, each corpus's language, or a size of a larger run.
     if plan.settings.seed_vocabulary or plan.base or plan.development or is_cut:
-        return shlex.join([*words, "--rerun", experiment.name])
+        return quoted([*words, "--rerun", experiment.name])
     for corpus in plan.corpora:
         is_bare = corpus.weight == 1 and ":" not in corpus.name
         words += ["--corpus", corpus.name if is_bare else f"{corpus.name}:{corpus.weight}"]
-    return shlex.join([*words, *_options(plan.settings)])
+    return quoted([*words, *_options(plan.settings)])
+
+
+def quoted(words: Sequence[str], platform: str = sys.platform) -> str:
+    """For PowerShell on Windows, and for a POSIX shell elsewhere."""
+    if platform != "win32":
+        return shlex.join(words)
+    # PowerShell takes typographic apostrophes for quotation marks too.
+    escaped = (re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) for word in words)
+    return " ".join(
+        it if re.fullmatch(r"(?:--)?[A-Za-z][\w-]*|\d+", it) else f"'{it}'" for it in escaped
+    )
 
 
 def _options(settings: Settings) -> Iterator[str]:

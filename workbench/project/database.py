@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from json import JSONDecodeError
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
@@ -82,7 +82,7 @@ class Database:
 
     def _connect(self, path: Path) -> None:
         # In this mode SQLite does not create a file that has been moved away since.
-        url = sa.URL.create("sqlite", database=path.as_uri(), query={"mode": "rw", "uri": "true"})
+        url = sa.URL.create("sqlite", database=uri_of(path), query={"mode": "rw", "uri": "true"})
         # Left to itself, the driver would run schema changes outside our transactions.
         arguments = {"isolation_level": None, "timeout": 30}
         self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments)
@@ -168,3 +168,9 @@ class Database:
                 raise self.damaged("a link between its tables")
             connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host, so that of a Windows network folder goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)

@@ -28,10 +28,7 @@ class Algorithm:
     """Whether the split makes any difference to it."""
     serves_smaller_sizes: bool = True
     """Whether each smaller size of its history is what a run to that size would give."""
-
-    @property
-    def takes_remedies(self) -> bool:
-        return self.family == "bpe"
+    takes_remedies: bool = False
 
     @property
     def model_class(self) -> Any:
@@ -58,6 +55,7 @@ ALGORITHMS = {
         unknown_token=None,
         options=_MERGING,
         bytes_per_symbol=32,
+        takes_remedies=True,
     ),
     "bpe": Algorithm(
         label="Classic BPE",
@@ -69,6 +67,7 @@ ALGORITHMS = {
         spaces="dropped",
         unknown_token="<unk>",
         options=_IN_TEXTBOOKS | {"end_of_word": "separate"},
+        takes_remedies=True,
     ),
     "sentencepiece-bpe": Algorithm(
         label="SentencePiece BPE",
@@ -80,6 +79,7 @@ ALGORITHMS = {
         spaces="prefixed",
         unknown_token="<unk>",
         options=_MERGING | _IN_SENTENCEPIECE,
+        takes_remedies=True,
     ),
     "wordpiece": Algorithm(
         label="WordPiece",

@@ -4,6 +4,7 @@ Memory follows the distinct words, so the need is watched while they are counted
 """
 
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -91,9 +92,9 @@ def free_bytes() -> int:
     free, process = [psutil.virtual_memory().available], psutil.Process()
     for limit_file, usage_file, field in _CONTAINER_FILES:
         with suppress(OSError, ValueError):
-            limit, usage = ((CONTAINER / it).read_text() for it in (limit_file, usage_file))
+            limit, usage = ((CONTAINER / it).read_text("ascii") for it in (limit_file, usage_file))
             fields = usage.split()
             free.append(int(limit) - int(fields[fields.index(field) + 1]))
-    if hasattr(process, "rlimit") and (most := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+    if sys.platform == "linux" and (most := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         free.append(most - process.memory_info().vms)
     return max(min(free), 0)

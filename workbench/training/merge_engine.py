@@ -9,6 +9,7 @@ from workbench.jobs import Job, Progress
 from workbench.kernels import Int32s, Int64s, Records, table_size
 from workbench.text.ragged import Ragged
 from workbench.training import merge_kernels as kernels
+from workbench.training import merge_state
 
 CONTENDERS = 5
 """So many pairs are recorded for each merge: the winner, and those that came next."""
@@ -67,30 +68,30 @@ class MergeEngine:
         """The merge from which the groups choose apart."""
         balance = balance or _NO_BALANCE
         cell_count = most_symbols + len(weights) + 1
-        symbols = np.zeros(len(symbol_sizes) + most_merges, kernels.SYMBOL)
+        symbols = np.zeros(len(symbol_sizes) + most_merges, merge_state.SYMBOL)
         symbols["size"][: len(symbol_sizes)] = symbol_sizes
         # The arrays that are left empty cost no memory until they are written to.
-        self._state = kernels.State(
-            cells=np.empty(cell_count, kernels.CELL),
+        self._state = merge_state.State(
+            cells=np.empty(cell_count, merge_state.CELL),
             weights=weights,
             word_groups=balance.groups,
             word_costs=balance.costs,
             costs=np.zeros(balance.groups.max(initial=0) + 1, np.int64),
-            groups=np.zeros(1, kernels.GROUP),
+            groups=np.zeros(1, merge_state.GROUP),
             lengths=np.ones(len(symbols), np.int64),
             symbols=symbols,
-            pairs=np.zeros(0, kernels.PAIR),
+            pairs=np.zeros(0, merge_state.PAIR),
             # Each replacement uses up a cell and makes at most two new pairs.
             places=np.empty(3 * cell_count, np.int32),
-            heap=np.empty(0, kernels.ENTRY),
-            links=np.empty(0, kernels.LINK),
-            merges=np.zeros(most_merges, kernels.MERGE),
-            contenders=np.zeros((most_merges, CONTENDERS), kernels.CONTENDER),
-            used=np.zeros(1, kernels.USED),
-            neighbours=np.zeros(2 * len(symbols), kernels.NEIGHBOUR),
-            sightings=np.empty(cell_count, kernels.SIGHTING),
+            heap=np.empty(0, merge_state.ENTRY),
+            links=np.empty(0, merge_state.LINK),
+            merges=np.zeros(most_merges, merge_state.MERGE),
+            contenders=np.zeros((most_merges, CONTENDERS), merge_state.CONTENDER),
+            used=np.zeros(1, merge_state.USED),
+            neighbours=np.zeros(2 * len(symbols), merge_state.NEIGHBOUR),
+            sightings=np.empty(cell_count, merge_state.SIGHTING),
             touched=np.empty(2 * len(symbols), np.int32),
-            leaders=np.empty(CONTENDERS, kernels.ENTRY),
+            leaders=np.empty(CONTENDERS, merge_state.ENTRY),
             floor=self._lowest_floor,
             largest=largest or cell_count,
             score=_SCORES[score],
@@ -166,7 +167,9 @@ class MergeEngine:
             self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
 
     def _part_groups(self) -> Job[None]:
-        self._state = self._state._replace(groups=np.zeros(len(self._state.costs), kernels.GROUP))
+        self._state = self._state._replace(
+            groups=np.zeros(len(self._state.costs), merge_state.GROUP)
+        )
         self._set_floor(0)
         yield from self._index_pairs()
 
@@ -174,7 +177,7 @@ class MergeEngine:
         self._state = self._state._replace(floor=max(floor, self._lowest_floor))
 
     def _index_pairs(self) -> Job[None]:
-        self._rehash(np.zeros(0, kernels.PAIR), 0)
+        self._rehash(np.zeros(0, merge_state.PAIR), 0)
         yield from self._visit_pairs(placing=False)
 
         rows, sizes = self._live_pairs(), self._state.symbols["size"]
@@ -198,7 +201,7 @@ class MergeEngine:
             yield Progress(_PREPARING, (placing + at / end) / 2)
 
     def _rehash(self, rows: Records, slots: int) -> None:
-        self._state = self._state._replace(pairs=np.zeros(slots, kernels.PAIR))
+        self._state = self._state._replace(pairs=np.zeros(slots, merge_state.PAIR))
         kernels.insert_pairs(rows, self._state.pairs)
         self._state.used["pairs"] = len(rows)
 
@@ -208,7 +211,7 @@ class MergeEngine:
         room = 2 * (pairs + groups["wanted"] + slots // len(groups) + 1)
         groups["stop"], groups["entries"], groups["is_spent"] = np.cumsum(room), 0, False
         groups["start"] = groups["stop"] - room
-        heap, links = np.empty(room.sum(), kernels.ENTRY), np.empty(slots, kernels.LINK)
+        heap, links = np.empty(room.sum(), merge_state.ENTRY), np.empty(slots, merge_state.LINK)
         state = self._state = self._state._replace(heap=heap, links=links)
         state.used["links"] = 0
         symbols = state.symbols[: len(state.symbols) - len(state.merges) + len(self)]

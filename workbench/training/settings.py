@@ -154,6 +154,10 @@ class Settings:
         Pipeline(self.pattern, special_tokens=self.special_tokens)
 
 
+OPTION_NAMES = {"preset", *_SPLIT_OPTIONS, *(field.name for field in fields(Settings))}
+"""What `Settings.from_options` takes."""
+
+
 def _pattern(given: dict[str, Any], wanted: dict[str, Any], usual_split: str) -> str:
     if "pattern" not in given:
         split = require_choice("split", wanted.get("split", usual_split), SPLITS)

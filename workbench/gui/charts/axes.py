@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtGui import QFontMetricsF
 
 from workbench.gui.theme import Theme
 
-_PIXELS_PER_TICK = {"bottom": 70, "left": 26}
+_LINES_PER_TICK = {"bottom": 4.1, "left": 1.55}
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -23,18 +24,23 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def style_as(self, theme: Theme, title_html: str) -> None:
         self.setPen(theme.faint)
         self.setTextPen(theme.muted)
+        self.setTickFont(self.font())
+        self.label.setFont(self.font())
         self.setLabel(title_html, color=theme.muted)
 
     def name_places(self, theme: Theme, names: Sequence[str], width: int) -> None:
         """In place of a scale: the first name is at 0, and the others go downward."""
         self.setPen(theme.faint)
         self.setTextPen(theme.text)
+        self.setTickFont(self.font())
         self.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
         self.setTicks([[(-place, name) for place, name in enumerate(names)]])
         self.setWidth(width)
 
     def tickValues(self, low: float, high: float, pixels: float) -> Any:
-        room = max(pixels / _PIXELS_PER_TICK[self.orientation], 3)
+        room = max(
+            pixels / QFontMetricsF(self.font()).height() / _LINES_PER_TICK[self.orientation], 3
+        )
         if not self.is_logarithmic:
             return [(1, _even_ticks(low, high, room))]
         if high - low < 0.7:

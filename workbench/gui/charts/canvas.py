@@ -9,9 +9,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 
 from workbench.gui.charts.axes import Axis
-from workbench.gui.charts.captions import Caption, Marks
+from workbench.gui.charts.captions import Caption, Marks, set_font
 from workbench.gui.charts.chart import Bars, Chart, Lines, Series
-from workbench.gui.theme import Theme, current_theme
+from workbench.gui.theme import RESTYLING, Theme, current_theme
 
 _MOST_POINTS = 600
 _TALLEST_KEY = 1000
@@ -57,7 +57,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and "chart" in vars(self):
+        if event.type() in RESTYLING and "chart" in vars(self):
             self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -68,6 +68,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def _draw(self) -> None:
         chart, theme = self.chart, self._theme or current_theme()
         self.setBackground(theme.card)
+        set_font(self, (*self._axes, self._marks, self.key, self._note))
         width = self.width() - 22
         self.key.arrange(chart.legend, "", width, theme)
         # On screen the views say what the note says.

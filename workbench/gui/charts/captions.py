@@ -1,11 +1,12 @@
 """The text around and on a plot. pyqtgraph's own items would read it as HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QWidget
 
 from workbench.gui.charts.chart import Entry
 from workbench.gui.theme import Theme, current_theme
@@ -21,12 +22,14 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         super().__init__()
         self._theme = current_theme()
         self.placed: list[tuple[QPointF, Entry]] = []
+        self.extent = 0.0
+        """How wide the legend is."""
         self._note, self._note_area = "", QRectF()
 
     def arrange(self, entries: Sequence[Entry], note: str, width: float, theme: Theme) -> None:
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
-        self._theme, self.placed = theme, []
+        self._theme, self.placed, self.extent = theme, [], 0.0
         for name, colour, style in entries:
             text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width - _SWATCH - _GAP)
             room = _SWATCH + metrics.horizontalAdvance(text) + _GAP + 5
@@ -34,11 +37,14 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
                 x, y = 0, y + line
             self.placed.append((QPointF(x, y + line / 2), Entry(text, colour, style)))
             x += room
+            self.extent = max(self.extent, x)
         y += (line + 4) * bool(entries)
         self._note = note
         self._note_area = metrics.boundingRect(QRectF(0, y, width, 0), _WRAPPED, note)
         self._note_area.setWidth(width)
         self.setFixedHeight(y + self._note_area.height() * bool(note))
+        if not self.parentLayoutItem():
+            self.resize(self.extent, y)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -78,6 +84,12 @@ class Marks(pg.GraphicsWidget):  # type: ignore[misc]
 
     def _fit(self) -> None:
         self.setGeometry(self._view.rect())
+
+
+def set_font(plot: QWidget, items: Iterable[Any]) -> None:
+    """A plot's items do not take its font by themselves."""
+    for item in items:
+        item.setFont(plot.font())
 
 
 def _dot(painter: QPainter, centre: QPointF, colour: QColor) -> None:

@@ -1,12 +1,12 @@
-"""Drawings as PNG or SVG files."""
+"""Drawings as PNG, SVG or PDF files."""
 
 import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QRectF, QSize
-from PySide6.QtGui import QImage, QImageWriter, QPainter
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
 
 _SHARPNESS = 3
@@ -15,12 +15,22 @@ _SUBPATH = re.compile(r"M(\S+)([^MZ]*)Z")
 
 
 def of_painting(paint: Callable[[QPainter], object], size: QSize, suffix: str) -> bytes:
-    file = QBuffer()
+    file, resolution = QBuffer(), QImage(1, 1, QImage.Format.Format_Mono).logicalDpiX()
     if suffix == "svg":
         svg = QSvgGenerator(size=size, viewBox=QRectF(0, 0, size.width(), size.height()))
         svg.setOutputDevice(file)
-        svg.setResolution(QImage(1, 1, QImage.Format.Format_Mono).logicalDpiX())
+        svg.setResolution(resolution)
         with QPainter(svg) as painter:
+            paint(painter)
+    elif suffix == "pdf":
+        file.open(QBuffer.OpenModeFlag.WriteOnly)
+        pdf, points = QPdfWriter(file), QSizeF(size) * (72 / resolution)
+        pdf.setResolution(resolution)
+        pdf.setPageSize(
+            QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        )
+        pdf.setPageMargins(QMarginsF())
+        with QPainter(pdf) as painter:
             paint(painter)
     else:
         image = QImage(size * _SHARPNESS, QImage.Format.Format_RGB32)

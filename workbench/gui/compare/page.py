@@ -14,7 +14,7 @@ from workbench.jobs import Job
 from workbench.project.corpora import Corpus
 from workbench.project.entrants import Entrant
 
-NO_TOKENIZER = "Press Train (F5), or import a tokenizer (Ctrl+T)."
+NO_TOKENIZER = "Press Train (F5), or use File ▸ Import a Tokenizer."
 
 
 class Choice(NamedTuple):

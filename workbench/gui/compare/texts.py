@@ -7,7 +7,16 @@ from PySide6.QtWidgets import QPlainTextEdit
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.gui.compare.page import Choice, Page
 from workbench.gui.passage import Passage
-from workbench.gui.widgets import STRETCH, column, combo, holding, row, scrolling, typed_text
+from workbench.gui.widgets import (
+    STRETCH,
+    FontWatch,
+    column,
+    combo,
+    holding,
+    row,
+    scrolling,
+    typed_text,
+)
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job, Progress
 
@@ -35,7 +44,7 @@ class TextsPage(Page):
         self.editor = QPlainTextEdit(tabChangesFocus=True, placeholderText="Type any text.")
         self.editor.setAccessibleName("Text to compare on")
         self.editor.setAcceptDrops(False)
-        self.editor.setFixedHeight(3 * self.fontMetrics().height() + 8)
+        FontWatch(self.editor, lambda font: self.editor.setFixedHeight(3 * font.height() + 8))
         self.editor.setPlainText(self.ready.currentData())
         self.passages: list[Passage] = []
         self._stack = column(STRETCH)

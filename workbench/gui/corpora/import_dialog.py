@@ -14,7 +14,7 @@ from workbench.corpus.sources import Files, PastedText
 from workbench.errors import WorkbenchError
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.tables import Column, Table
-from workbench.gui.widgets import combo, label, typed_text
+from workbench.gui.widgets import chooser, combo, label, refill, typed_text
 from workbench.gui.workers import Worker
 from workbench.jobs import Job
 from workbench.wording import as_size, listed
@@ -103,10 +103,8 @@ class ImportDialog(FormDialog):
         self.encoding = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.encoding.addItems(_ENCODINGS.split())
         self.encoding.setCurrentText(reading.encoding)
-        self.column = combo({"": "The one with text"}, "Column")
-        self.column.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.column = chooser("Column", "")
+        refill(self.column, {"": "The one with text"})
         self.header = combo({"": "As it seems", "yes": "Yes", "no": "No"}, "Header")
         self.document = combo({"": "The usual"} | DOCUMENT_KINDS, "A document is")
         self.include = QLineEdit("".join(reading.include), placeholderText="All, or *.txt, *.md")

@@ -12,7 +12,7 @@ from workbench.gui.corpora.listing import Listing
 from workbench.gui.corpora.mixing import SampleDialog, WeightsDialog
 from workbench.gui.details import DetailsDialog
 from workbench.gui.tables import Column, Table
-from workbench.gui.widgets import action, button, column, label, menu_button, row
+from workbench.gui.widgets import OneLine, action, button, column, menu_button, row
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.project.corpora import INHERITED, Corpus, describe_corpus
@@ -64,8 +64,7 @@ class CorporaPanel(QWidget):
         self.table.rows.describe = self._tip
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.table.offer(self.item_actions)
-        self.totals = label(style="muted")
-        self.totals.setMinimumWidth(1)
+        self.totals = OneLine("muted")
         self._weights_button = button(self._weights_action, "link")
         self.preview = QPlainTextEdit(readOnly=True)
         self.preview.setObjectName("preview")

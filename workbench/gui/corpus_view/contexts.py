@@ -16,9 +16,9 @@ from workbench.analysis.occurrences import (
     find_occurrences,
     text_query,
 )
-from workbench.gui.status import JobStatus
+from workbench.gui.status import status_line
 from workbench.gui.tables import Column, Table
-from workbench.gui.widgets import column, label, row, tooltip
+from workbench.gui.widgets import OneLine, column, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Progress
@@ -46,10 +46,8 @@ class ContextsPage(QWidget):
         self.whole_word.setToolTip(tooltip("Only with whitespace on both sides."))
         self.table = Table("Occurrences", [], _START)
         self.table.rows.describe = lambda _: "Double-click to open the document here."
-        self.summary = label(style="muted")
-        self.summary.setMinimumWidth(1)
-        status = row(self.summary, JobStatus(self._searcher, stoppable=True))
-        status.setStretch(0, 1)
+        self.summary = OneLine("muted")
+        status = status_line(self.summary, self._searcher)
         self.setLayout(column(row(self.search, self.whole_word), self.table, status))
 
         self._soon.timeout.connect(self._seek_typed)

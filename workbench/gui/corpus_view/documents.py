@@ -9,9 +9,9 @@ from workbench.analysis.corpus_profile import Profile
 from workbench.analysis.occurrences import Occurrence, Query
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.gui.lookup import offer_lookup
-from workbench.gui.status import JobStatus
+from workbench.gui.status import status_line
 from workbench.gui.token_editor import TokenEditor, group_spans
-from workbench.gui.widgets import STRETCH, action, button, column, label, row
+from workbench.gui.widgets import STRETCH, OneLine, action, button, column, label, row
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
@@ -38,8 +38,7 @@ class DocumentsPage(QWidget):
         self._documents, self._parts, self._part_label = label(), label(), label("Part")
         self.editor = TokenEditor()
         self.editor.show_only()
-        self.summary = label(style="muted")
-        self.summary.setMinimumWidth(1)
+        self.summary = OneLine("muted")
         self._back = action(self, "Pre&vious Document", lambda: self._turn(-1), "Alt+Up", _TURN)
         self._forth = action(self, "&Next Document", lambda: self._turn(1), "Alt+Down", _TURN)
         self._back.setIconText("Previous")
@@ -47,8 +46,7 @@ class DocumentsPage(QWidget):
         self.turn_actions = (self._back, self._forth)
         place = (label("Document"), self.document, self._documents)
         part = (self._part_label, self.part, self._parts)
-        status = row(self.summary, JobStatus(self._reader, stoppable=True))
-        status.setStretch(0, 1)
+        status = status_line(self.summary, self._reader)
         controls = row(*place, *part, STRETCH, button(self._back), button(self._forth))
         self.setLayout(column(controls, self.editor, status))
 

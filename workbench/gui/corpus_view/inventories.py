@@ -10,7 +10,7 @@ from workbench.analysis.occurrences import Query, text_query
 from workbench.analysis.search import find_texts
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.tables import Column, SectionTable, Table
-from workbench.gui.widgets import column, label, row
+from workbench.gui.widgets import OneLine, column, row
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.kernels import Floats, Int64s
@@ -54,7 +54,7 @@ class WordsPage(QWidget):
         )
         meaning = "Coverage is the share of the text's words that are this one or a commoner one."
         self.table.rows.describe = lambda _: f"{meaning}\n{_HINT}"
-        self.summary = label(style="muted")
+        self.summary = OneLine("muted")
         self.setLayout(column(self.search, self.table, self.summary))
 
         self.search.textChanged.connect(self._filter)
@@ -123,9 +123,8 @@ class CharactersPage(QWidget):
             f"U+{self._codes[at]:04X} {character_name(self._codes[at])}\n{meaning}\n{_HINT}"
         )
         self.scripts = SectionTable("Scripts")
-        self.scripts.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 23))
-        self.summary = label(style="muted")
-        self.summary.setMinimumWidth(1)
+        self.scripts.fix_width("0" * 23)
+        self.summary = OneLine("muted")
         self.setLayout(column(row(self.table, self.scripts), self.summary))
 
         self.table.activated.connect(lambda index: workspace.sought.emit(self._query(index.row())))

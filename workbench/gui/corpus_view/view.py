@@ -2,17 +2,16 @@
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.analysis.corpus_profile import Profile
 from workbench.analysis.occurrences import Occurrence, Query
-from workbench.errors import WorkbenchError
 from workbench.gui.corpus_view.contexts import ContextsPage
 from workbench.gui.corpus_view.documents import DocumentsPage
 from workbench.gui.corpus_view.inventories import CharactersPage, WordsPage
 from workbench.gui.corpus_view.overview import Overview
 from workbench.gui.status import JobStatus
-from workbench.gui.widgets import Card, action, button, column, label, row
+from workbench.gui.widgets import Card, OneLine, action, button, chooser, column, label, row
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.project.corpora import Corpus
@@ -29,13 +28,8 @@ class CorpusView(Card):
         self._analyser = Worker(self)
         self._corpus: Corpus | None = None
         self._has_profile = False
-        self.title = label(style="title")
-        self.title.setMinimumWidth(1)
-        self.chooser = QComboBox(minimumContentsLength=24)
-        self.chooser.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.chooser.setAccessibleName("Which of the selected corpora")
+        self.title = OneLine("title")
+        self.chooser = chooser("Corpus", "Which of the selected corpora is shown.", 24)
         self.status = JobStatus(self._analyser, stoppable=True)
         analyse = action(self, "&Analyse", self._show_overview)
         self._resume = button(analyse, "link")
@@ -118,8 +112,6 @@ class CorpusView(Card):
     def _fail(self, error: BaseException) -> None:
         self.problem.setText(str(error))
         self.problem.show()
-        if not isinstance(error, WorkbenchError):
-            self._workspace.failed.emit(error)
 
     def _offer_to_resume(self) -> None:
         is_idle = not (self._has_profile or self._analyser.is_busy)

@@ -6,7 +6,7 @@ from typing import cast
 
 import regex
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QStandardItemModel
+from PySide6.QtGui import QFontDatabase, QStandardItemModel
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -25,7 +25,7 @@ from workbench.formats.exporting import ExportReport, WouldOverwriteError, misfi
 from workbench.gui import dialogs
 from workbench.gui.experiments.role_form import RoleForm
 from workbench.gui.status import JobStatus
-from workbench.gui.widgets import combo, label, row
+from workbench.gui.widgets import chooser, label, refill, row
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
@@ -48,11 +48,8 @@ class ExportDialog(QDialog):
         self._offered: tuple[Project, tuple[Corpus, ...], Tokenizer] | None = None
         self.subject = label(wrap=True)
         self._objections: dict[str, str | None] = {}
-        self.format = combo({name: each.label for name, each in FORMATS.items()}, "Format")
-        self.format.setSizeAdjustPolicy(
-            self.format.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.format.setToolTip("The library that is to load the tokenizer.")
+        self.format = chooser("Format", "The library that is to load the tokenizer.")
+        refill(self.format, {name: each.label for name, each in FORMATS.items()})
         self.path, self._path_label = QLineEdit(), label()
         self.path.setAccessibleName("Where to export")
         self.path.setToolTip("Its folder is created if need be.")
@@ -62,7 +59,7 @@ class ExportDialog(QDialog):
         self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.usage = QPlainTextEdit(readOnly=True)
         self.usage.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.usage.setObjectName("code")
+        self.usage.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.usage.setFixedHeight(7 * self.fontMetrics().height())
         self.usage.setPlaceholderText("The lines that load the files will appear here.")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.details import DetailsDialog
+from workbench.gui.run import Run
 from workbench.gui.widgets import action
 from workbench.gui.workers import job_of
-from workbench.gui.workspace import Run, Workspace
+from workbench.gui.workspace import Workspace
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import experiments, plans
 from workbench.project.command_line import command_for

@@ -7,9 +7,10 @@ from workbench.gui import dialogs
 from workbench.gui.experiments.export_dialog import ExportDialog
 from workbench.gui.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.experiments.managing import ExperimentActions
+from workbench.gui.run import Run
 from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import action, button, column, menu_button
-from workbench.gui.workspace import Run, Workspace
+from workbench.gui.workspace import Workspace
 from workbench.project.corpora import training_text
 from workbench.project.experiments import Experiment
 from workbench.project.plans import Plan

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from workbench.gui.widgets import label, tooltip
+from workbench.gui.widgets import chooser, label, tooltip
 from workbench.models.roles import USUAL_NAMES
 from workbench.models.tokenizer import Tokenizer
 
@@ -21,18 +21,15 @@ _TIPS = {
 class RoleForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tokens = {role: QComboBox(minimumContentsLength=9) for role in USUAL_NAMES}
+        self.tokens = {
+            role: chooser(f"{role.capitalize()} token", _TIPS[role], 9) for role in USUAL_NAMES
+        }
         self.added = {role: QCheckBox("Add it") for role in ("start", "end")}
         self._can_add = True
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
         for at, (role, box) in enumerate(self.tokens.items()):
-            box.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            box.setAccessibleName(f"{role.capitalize()} token")
-            box.setToolTip(tooltip(_TIPS[role]))
             box.currentIndexChanged.connect(self._enable)
             grid.addWidget(box, 0, at)
             grid.addWidget(label(role, "muted"), 1, at)

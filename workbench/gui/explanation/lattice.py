@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.explanations import Edge
 from workbench.gui.charts.pictures import of_painting
 from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.theme import THEMES, Theme, current_theme
+from workbench.gui.widgets import FontWatch
 
 _GAP = 3
 
@@ -22,6 +23,7 @@ class LatticeView(QWidget):
         self.placed: list[tuple[Edge, int]] = []
         """Each edge with its row. The best path is the first row."""
         self._positions = 0
+        FontWatch(self, self._fit)
         offer_saving(self)
 
     def show_edges(self, edges: Sequence[Edge]) -> None:
@@ -35,9 +37,12 @@ class LatticeView(QWidget):
             taken[row] |= span
             self.placed.append((edge, row))
         self._positions = max((edge.end for edge in edges), default=0)
-        metrics = self.fontMetrics()
-        width = metrics.horizontalAdvance("-00.0 ") * self._positions
-        self.setMinimumSize(QSize(width, self._row_height() * len(taken)))
+        self._fit(self.fontMetrics())
+
+    def _fit(self, font: QFontMetrics) -> None:
+        rows = 1 + max((row for _, row in self.placed), default=0)
+        width = font.horizontalAdvance("-00.0 ") * self._positions
+        self.setMinimumSize(QSize(width, self._row_height() * rows))
         self.update()
 
     def savable(self) -> Savable:

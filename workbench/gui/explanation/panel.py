@@ -6,7 +6,7 @@ from workbench.analysis.explanations import Explanation, explain_word_at
 from workbench.analysis.histories import History
 from workbench.gui.explanation.lattice import LatticeView
 from workbench.gui.tables import SectionTable
-from workbench.gui.widgets import STRETCH, column, label
+from workbench.gui.widgets import STRETCH, OneLine, column, label
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 
@@ -21,8 +21,7 @@ class ExplanationPanel(QWidget):
         self._workspace = workspace
         self._worker = Worker(self)
         self._word: tuple[str, int] | None = None
-        self.title, self.note = label(style="title"), label(style="muted", wrap=True)
-        self.title.setMinimumWidth(1)
+        self.title, self.note = OneLine("title"), label(style="muted", wrap=True)
         self.lattice = LatticeView()
         self._lattice_area = QScrollArea(widgetResizable=True)
         self._lattice_area.setFrameShape(QFrame.Shape.NoFrame)

@@ -13,7 +13,17 @@ from workbench.analysis.tax import PREMIUM
 from workbench.gui.languages.findings import Findings
 from workbench.gui.passage import Passage
 from workbench.gui.tables import Column, Table
-from workbench.gui.widgets import STRETCH, button, chooser, column, label, refill, row, tooltip
+from workbench.gui.widgets import (
+    STRETCH,
+    FontWatch,
+    button,
+    chooser,
+    column,
+    label,
+    refill,
+    row,
+    tooltip,
+)
 from workbench.gui.workers import Worker, job_of
 from workbench.training.extending import objection
 
@@ -37,7 +47,8 @@ class LanguageDetail(QWidget):
         self.breakdown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.breakdown.horizontalHeader().hide()
         self.breakdown.setSelectionMode(Table.SelectionMode.NoSelection)
-        self.breakdown.setFixedHeight(len(BREAKDOWN) * (self.fontMetrics().height() + 6) + 8)
+        fit = self.breakdown.setFixedHeight
+        FontWatch(self.breakdown, lambda font: fit(len(BREAKDOWN) * (font.height() + 6) + 8))
         self.cause, self.advice = label(wrap=True), label(style="title", wrap=True)
         self.remedies = {"extend": button(extend), "parity": button(parity)}
         self.line = QSpinBox(minimum=1, prefix="Line ")

@@ -40,7 +40,9 @@ _NO_SET = (
     "This view needs parallel text: a folder with a file for each language, in which each line is "
     "the same sentence. FLORES-200 and NTREX come that way."
 )
-_NO_TOKENIZER = "Press Train (F5), or import a tokenizer (Ctrl+T), to see what each language pays."
+_NO_TOKENIZER = (
+    "To see what each language pays, press Train (F5), or use File ▸ Import a Tokenizer."
+)
 _GINI = "How unequal the languages' token counts are: 0 if all pay the same, and at most 1."
 
 
@@ -98,6 +100,7 @@ class LanguagesView(Card):
         self.pages.addTab(holding(column(self.by_size, self._sizing)), "By Size")
         self.pages.addTab(self.table, "Table")
         self._body = QSplitter(childrenCollapsible=False)
+        self._body.setObjectName("languages-splitter")
         self._body.addWidget(self.pages)
         self._body.addWidget(beside := scrolling(self.detail))
         self.pages.currentChanged.connect(lambda: beside.setHidden(self.table.isVisible()))

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from workbench.analysis.display import Section
@@ -19,9 +19,23 @@ from workbench.analysis.walkthrough import (
 from workbench.corpus.sources import Files
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
-from workbench.gui.lessons.catalogue import read_lessons
+from workbench.gui.lessons.catalogue import Lesson, read_lessons
 from workbench.gui.tables import SectionTable
-from workbench.gui.widgets import STRETCH, Card, action, button, column, combo, label, row, tooltip
+from workbench.gui.widgets import (
+    STRETCH,
+    Card,
+    OneLine,
+    action,
+    button,
+    chooser,
+    column,
+    combo,
+    label,
+    refill,
+    row,
+    scrolling,
+    tooltip,
+)
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.text.blocks import DOCUMENT_END
@@ -36,7 +50,7 @@ class LessonView(Card):
         self._workspace = workspace
         self._trainer, self._viewer = Worker(self), Worker(self)
         self._lessons = read_lessons()
-        self._lesson = self._lessons[0]
+        self.number = 0
         self._walkthrough: Walkthrough | None = None
         self._step = 0
         self.lesson_actions = [
@@ -48,10 +62,13 @@ class LessonView(Card):
             action(self, "&Back", lambda: self._move(-1), "Alt+Left", "Undo a step."),
             action(self, "&Open Text…", self._choose_file, tip="Read the corpus from a file."),
         ]
-        self.title, self.text = label(style="title"), label(wrap=True)
+        self.title, self.text = OneLine("title"), label(wrap=True)
+        self.chooser = chooser("Lesson", "Each runs the real trainer on a few words.", 22)
+        refill(self.chooser, dict(enumerate(lesson.title for lesson in self._lessons)))
+        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._story = scrolling(self.text)
         self.corpus = QPlainTextEdit(tabChangesFocus=True)
         self.corpus.setAccessibleName("The lesson's corpus")
-        self.corpus.setFixedHeight(5 * self.fontMetrics().height())
         self.algorithm = combo({name: ALGORITHMS[name].label for name in WALKABLE}, "Algorithm")
         self.word_counts = QCheckBox("Word counts")
         self.word_counts.setToolTip(tooltip("Read each line as a word and how often it occurs."))
@@ -68,10 +85,20 @@ class LessonView(Card):
         tables = row(self.words, self.candidates)
         tables.setStretch(0, 4)
         tables.setStretch(1, 5)
-        top = (self.title, self.text, self.corpus, self._controls, self.sentence, self.caption)
+        self._heading = row(self.title, self.chooser)
+        self._heading.setStretch(0, 1)
+        setting = row(self._story, self.corpus)
+        setting.setStretch(0, 5)
+        setting.setStretch(1, 2)
+        top = (self._heading, setting, self._controls, self.sentence, self.caption)
         self.lay_out(layout := column(*top, tables))
-        layout.setStretch(len(top), 1)
+        layout.setStretch(1, 1)
+        layout.setStretch(len(top), 3)
 
+        self.chooser.activated.connect(self.choose)
+        # A presenter's remote sends these keys.
+        for keys, step in (("PgDown", forward), ("PgUp", back)):
+            QShortcut(QKeySequence(keys), self).activated.connect(step.trigger)
         self._fill()
         for changed in (
             self.corpus.textChanged,
@@ -82,10 +109,20 @@ class LessonView(Card):
             changed.connect(self._train)
 
     def open(self, number: int) -> None:
-        self._lesson = self._lessons[number]
-        self._fill()
+        self.choose(number)
         self.opened.emit()
+
+    def choose(self, number: int) -> None:
+        self.number = range(len(self._lessons))[number]
+        self._fill()
         self._train()
+
+    def add_button(self, for_action: QAction) -> None:
+        self._heading.addWidget(button(for_action))
+
+    @property
+    def _lesson(self) -> Lesson:
+        return self._lessons[self.number]
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._walkthrough is None:
@@ -100,6 +137,7 @@ class LessonView(Card):
         self.word_counts.setChecked(lesson.options.get("word_counts", False))
         self.sentence.setVisible(is_comparison)
         self.title.setText(lesson.title)
+        self.chooser.setCurrentIndex(self.number)
         self.text.setText(lesson.text)
         self._controls.setVisible(not is_comparison)
         self.words.setVisible(not is_comparison)
@@ -107,12 +145,15 @@ class LessonView(Card):
 
     def _train(self) -> None:
         self._viewer.cancel()
+        self._trainer.cancel()
         self._walkthrough, self._step = None, 0
         self._enable()
+        if not self.isVisible():
+            return
         text, kernels = self.corpus.toPlainText(), self._workspace.kernels
         if self._lesson.sentence is not None:
             comparison = compare_units(text, self.sentence.text())
-            self._trainer.replace(kernels.then(comparison), self._show_comparison, self._fail)
+            self._trainer.enqueue(kernels.then(comparison), self._show_comparison, self._fail)
             return
         name = self.algorithm.currentData()
         is_as_written = name == self._lesson.options["algorithm"]
@@ -121,7 +162,7 @@ class LessonView(Card):
         allowed = {"lowercase", *ALGORITHMS[name].options}
         options = {key: value for key, value in self._lesson.options.items() if key in allowed}
         options |= {"algorithm": name, "word_counts": self.word_counts.isChecked()}
-        self._trainer.replace(
+        self._trainer.enqueue(
             kernels.then(walk_through(text, options), name), self._begin, self._fail
         )
 
@@ -152,8 +193,6 @@ class LessonView(Card):
 
     def _fail(self, error: BaseException) -> None:
         self._show(Frame(str(error), Section([], []), Section([], [])))
-        if not isinstance(error, WorkbenchError):
-            self._workspace.failed.emit(error)
 
     def _choose_file(self) -> None:
         def read(paths: list[Path]) -> None:

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QHBoxLayout
 from workbench.analysis.display import token_text
 from workbench.analysis.occurrences import Query, token_query
 from workbench.analysis.segmentation import Segmentation, segment
-from workbench.errors import WorkbenchError
 from workbench.gui.lookup import offer_lookup, offer_row_lookup
 from workbench.gui.segmentation.variations import VariationBar
 from workbench.gui.tables import Column, Table
@@ -55,7 +54,7 @@ class SegmentationPanel(Card):
             "Tokens",
             [Column("Token", self._token), Column("Id", self._id, "000,000")],
         )
-        self.tokens.setFixedWidth(self.fontMetrics().horizontalAdvance("x" * 27))
+        self.tokens.fix_width("x" * 27)
         self.tokens.colours = lambda row, theme: (theme.text, self.editor.colour_of(row, theme))
         self.tokens.rows.describe = self._describe
         self.whitespace_action = action(
@@ -151,8 +150,6 @@ class SegmentationPanel(Card):
 
     def _fail(self, error: BaseException) -> None:
         self._clear(str(error))
-        if not isinstance(error, WorkbenchError):
-            self._workspace.failed.emit(error)
 
     def _clear(self, reason: str) -> None:
         self.tokens.show_rows(0)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.gui.widgets import chooser
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,7 @@ class Input:
 
 
 def choice(labels: Mapping[Any, str]) -> Input:
-    box = QComboBox(minimumContentsLength=8)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box = chooser("", "", 8)
     box.addItems(list(labels.values()))
     values = list(labels)
     return Input(

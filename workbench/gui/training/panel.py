@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
+from workbench.gui.run import Run
 from workbench.gui.training import fields
 from workbench.gui.training.form import OptionsForm
 from workbench.gui.training.sweep_dialog import SweepDialog
 from workbench.gui.training.throttle import PACES
 from workbench.gui.training.transport import Transport
 from workbench.gui.widgets import action, button, column, label, row, tooltip
-from workbench.gui.workspace import Run, Workspace
+from workbench.gui.workspace import Workspace
 from workbench.models.foreign import ForeignTokenizer
 from workbench.project.experiments import Experiment
 from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, on_samples, usual_held_out

@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.errors import WorkbenchError
+from workbench.gui.run import Run
 from workbench.gui.training.job import Outcome, Snapshot, train_live
 from workbench.gui.training.throttle import Throttle
 from workbench.gui.workers import Worker
-from workbench.gui.workspace import Run, Workspace
+from workbench.gui.workspace import Workspace
 from workbench.jobs import Progress
 from workbench.project.plans import Plan
 from workbench.training.memory import TooLargeError

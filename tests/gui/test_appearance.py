@@ -1,0 +1,63 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from tests.gui.driver import cells
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def heights(window):
+    read = (window.segmentation.editor, window.history.table, window.lesson.text, window.plot.plot)
+    return [widget.fontMetrics().height() for widget in read]
+
+
+def test_what_is_read_can_be_enlarged_and_the_controls_stay(trained):
+    window = trained.window
+    before, row, button = (
+        heights(window),
+        window.history.table.rowHeight(0),
+        trained.button("Train"),
+    )
+    button_size = button.sizeHint()
+
+    for _ in range(4):
+        trained.shortcut(Qt.Key.Key_Equal, CONTROL)
+
+    assert all(1.8 < new / old < 2.2 for new, old in zip(heights(window), before, strict=True))
+    assert window.history.table.rowHeight(0) > 1.5 * row
+    assert button.sizeHint() == button_size
+    trained.shortcut(Qt.Key.Key_0, CONTROL)
+    assert heights(window) == before
+
+
+def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(user, launch):
+    window, before = user.window, heights(user.window)
+    user.menu("Why")
+    user.menu("Classic BPE")
+    user.press("Projector View")
+    user.settle()
+
+    user.shortcut(Qt.Key.Key_PageDown)
+    user.settle()
+
+    assert cells(window.lesson.candidates)[0][0] == "er + </w>"
+    assert heights(window)[2] > 1.4 * before[2]
+    assert not any(dock.isVisible() for dock in window.docks.all)
+    assert window.minimumSizeHint().height() <= 680
+    user.menu("Segment")
+    assert window.history.isVisible()
+    window.close()
+    window = launch().window
+    assert [dock.isVisible() for dock in window.docks.all] == [True] * 4 + [False]
+    assert heights(window) == before
+
+
+def test_go_to_reaches_a_closed_panel_and_another_tab(trained):
+    trained.menu("Experiments", "View")
+    trained.menu("Compare")
+
+    trained.shortcut(Qt.Key.Key_X, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    assert QApplication.focusWidget() is trained.window.experiments.table
+    trained.shortcut(Qt.Key.Key_J, CONTROL)
+    assert QApplication.focusWidget() is trained.window.segmentation.editor
+    assert trained.window.experiments.isVisible()

@@ -1,0 +1,36 @@
+import json
+import os
+
+import pytest
+
+import workbench
+from tests.gui.monkey import Monkey
+from tests.support import PROSE, TRANSLATIONS, write_parallel
+from workbench.formats import huggingface
+
+SEEDS = range(*map(int, os.environ.get("RANDOM_SEEDS", "2").split(":")))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_use_leaves_no_error_and_nothing_stale(
+    seed, trained, tokenizer, prose_file, tmp_path, caplog
+):
+    with workbench.Project.open(tmp_path / "other.tokproj", create=True) as other:
+        other.store("stored", tokenizer)
+    own = workbench.export(tokenizer, tmp_path / "own").files[0]
+    foreign = json.loads(huggingface.write(tokenizer)[0]) | {"normalizer": {"type": "NFD"}}
+    (tmp_path / "foreign.json").write_bytes(json.dumps(foreign).encode())
+    (tmp_path / "short.txt").write_bytes("".join(PROSE[:40]).encode())
+    monkey = Monkey(
+        trained,
+        seed,
+        projects=[trained.workspace.project.path, other.path],
+        corpora=[prose_file, tmp_path / "short.txt", write_parallel(tmp_path / "t", TRANSLATIONS)],
+        tokenizers=[own, tmp_path / "foreign.json"],
+    )
+
+    for _ in range(6):
+        monkey.play(25)
+        monkey.audit()
+
+    assert [record.exc_info for record in caplog.records if record.name == "workbench"] == []
