@@ -1,0 +1,129 @@
+"""Remake docs/pictures by doing the guide's jobs: python tools/screenshots.py
+
+It needs a display, such as Xvfb's, and the Hub for GPT-2.
+"""
+
+import json
+from pathlib import Path
+from pydoc_data.topics import topics
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from workbench.gui.window import MainWindow
+from workbench.gui.workers import Worker
+
+PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
+
+
+def settle(window):
+    while True:
+        loop = QEventLoop()
+        QTimer.singleShot(400, loop.quit)
+        loop.exec()
+        if not any(worker.is_busy for worker in window.findChildren(Worker)):
+            return
+
+
+def shoot(window, name, subject=None):
+    """Of the dialog that is open, or else of the window."""
+    settle(window)
+    (subject or QApplication.activeModalWidget() or window).grab().save(f"{PICTURES / name}.png")
+
+
+def submit(window):
+    settle(window)
+    QApplication.activeModalWidget().submit_button.click()
+    settle(window)
+
+
+def first_run(window):
+    window.training.train_action.trigger()
+    settle(window)
+    window.workspace.set_size(2000)
+    text = window.segmentation.editor.text()
+    window.workspace.word_chosen.emit(text, text.index("familiar"))
+    shoot(window, "window")
+
+
+def export(window, home):
+    rows = (
+        {"topic": topic, "text": paragraph}
+        for topic, text in topics.items()
+        for paragraph in text.split("\n\n")
+    )
+    (home / "articles.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
+    window.corpora.adder.offer_files([home / "articles.jsonl"])
+    shoot(window, "adding")
+    submit(window)
+    window.training.train_action.trigger()
+    settle(window)
+    window.workspace.set_size(3000)
+    window.experiments.export_action.trigger()
+    dialog = window.experiments.export_dialog
+    dialog.path.setText("my-tokenizer")
+    dialog.export_button.click()
+    shoot(window, "export")
+    dialog.reject()
+
+
+def compare(window):
+    workspace = window.workspace
+    workspace.select_corpora(workspace.corpora[1:2])
+    window.training.sweep_action.trigger()
+    dialog = QApplication.activeModalWidget()
+    for algorithm in ("wordpiece", "unigram"):
+        dialog.algorithms[algorithm].setChecked(True)
+    dialog.sizes.setText("16000")
+    submit(window)
+    window.experiments.offer_import("openai-community/gpt2")
+    submit(window)
+    window.lineup.tick(workspace.experiments[-4:])
+    window.tabs.setCurrentWidget(window.compare)
+    shoot(window, "compare")
+    window.compare.pages.setCurrentWidget(window.compare.curves)
+    settle(window)
+    (PICTURES / "figure.png").write_bytes(window.compare.curves.plot.savable().draw("png"))
+
+
+def lower_the_tax(window):
+    window.lineup.tick([])
+    window.tabs.setCurrentWidget(window.languages)
+    settle(window)
+    window.languages.detail.language.setCurrentText("Burmese")
+    shoot(window, "languages")
+    window.remedies.parity_action.trigger()
+    QApplication.activeModalWidget().vocab_size.setValue(3000)
+    submit(window)
+    shoot(window, "parity", window.languages)
+
+
+def teach(window):
+    window.lesson.open(0)
+    window.docks.projector_action.trigger()
+    for _ in range(2):
+        settle(window)
+        window.lesson.step_actions[0].trigger()
+    shoot(window, "lesson")
+
+
+def main():
+    application = QApplication([])
+    application.setStyle("Fusion")
+    with TemporaryDirectory() as home:
+        window = MainWindow(Path(home))
+        window.resize(1280, 720)
+        window.show()
+        window.start(None)
+        settle(window)
+        first_run(window)
+        export(window, Path(home))
+        compare(window)
+        lower_the_tax(window)
+        teach(window)
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
