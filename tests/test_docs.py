@@ -37,7 +37,9 @@ def files(tmp_path, monkeypatch):
     texts = {"corpus.txt": invented_prose(9000, stems=60_000), "english.txt": PROSE}
     for name, lines in (texts | {"turkish.txt": invented_prose(900, stems=9000, seed=1)}).items():
         (tmp_path / name).write_bytes("".join(lines).encode())
-    rows = (json.dumps({"id": number, "text": line}) for number, line in enumerate(PROSE))
+    rows = (
+        json.dumps({"id": number, "text": line}) for number, line in enumerate(texts["corpus.txt"])
+    )
     (tmp_path / "articles.jsonl").write_bytes("\n".join(rows).encode())
     for folder in ("resources/parallel", "flores200/dev", "flores200/devtest", "corpora"):
         shutil.copytree(ROOT / "resources/parallel", tmp_path / folder)

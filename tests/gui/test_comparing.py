@@ -147,7 +147,7 @@ def test_the_first_launch_needs_only_training_to_show_the_languages(launch):
     user = launch(None)
     view = user.window.languages
     open_page(user, view, "Premium")
-    assert "Press Train" in view.invitation.text()
+    assert "press Train" in view.invitation.text()
 
     user.press("Train")
     user.settle()

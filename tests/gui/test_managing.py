@@ -146,13 +146,26 @@ def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     user.press("Queue", dialog)
     user.settle()
 
-    assert [name for name, _ in user.experiments] == [
-        f"prose, {algorithm} at {size}"
+    assert user.experiments == [
+        [f"prose, {algorithm}", str(size)]
         for algorithm in ("byte-bpe", "unigram")
         for size in (320, 340)
     ]
     expected = train(PROSE, vocab_size=320, held_out=0.05)
     assert user.workspace.project.load("prose, byte-bpe at 320").merges == expected.merges
+
+
+def test_a_sweep_gives_wordpiece_the_score_that_it_shows(user):
+    user.press("Sweep…")
+    dialog = user.dialog(SweepDialog)
+    assert not dialog.score.isEnabled()
+    user.press("WordPiece", dialog)
+    assert (dialog.score.isEnabled(), dialog.score.currentText()) == (True, "Likelihood")
+    user.press("Queue", dialog)
+    user.settle()
+
+    found = user.workspace.project.load("prose, wordpiece")
+    assert found.record.settings["score"] == "likelihood"
 
 
 @pytest.mark.parametrize(

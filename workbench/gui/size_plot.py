@@ -15,7 +15,7 @@ from workbench.gui.charts.captions import Caption, set_font
 from workbench.gui.charts.chart import Entry, Lines, Series
 from workbench.gui.charts.view import savable_chart
 from workbench.gui.curve_source import CurveSource
-from workbench.gui.saving import Savable, offer_saving
+from workbench.gui.saving import Savable, offer_saving, save_button
 from workbench.gui.status import JobStatus
 from workbench.gui.theme import RESTYLING, current_theme
 from workbench.gui.widgets import (
@@ -71,7 +71,10 @@ class SizePlot(Card):
         self._view.addItem(self._notice)
         self._hover_line.hide()
         status = JobStatus(self.source.worker, stoppable=True)
-        title = row(heading("Vocabulary size"), STRETCH, status, self.readout, self.measure)
+        self._save = save_button(lambda: self)
+        title = row(
+            heading("Vocabulary size"), STRETCH, status, self.readout, self.measure, self._save
+        )
         self.lay_out(column(title, self.plot))
 
         self.measure.currentIndexChanged.connect(self._restyle)
@@ -157,6 +160,7 @@ class SizePlot(Card):
             if points:
                 drawn += points[1][np.isfinite(points[1])].tolist()
         self._notice.setVisible(not drawn)
+        self._save.setEnabled(bool(drawn))
         self._place_key()
         low, high = min(drawn, default=0), max(drawn, default=1)
         margin = 0.06 * (high - low) or 0.05

@@ -143,16 +143,24 @@ def parity_plan(
 
 
 def sweep(
-    corpora: Sequence[Corpus], base: Settings, algorithms: Iterable[str], sizes: Iterable[int]
+    corpora: Sequence[Corpus],
+    base: Settings,
+    algorithms: Iterable[str],
+    sizes: Iterable[int],
+    **options: object,
 ) -> list[Plan]:
-    """One run for each algorithm, or for each of its sizes if one history cannot serve them all."""
+    """One run for each algorithm, or for each of its sizes if one history cannot serve them all.
+
+    Each of the `options` goes to the algorithms that have it.
+    """
     wanted, plans = tuple(sorted(set(sizes))), []
-    for algorithm in algorithms:
-        each_size = [base.for_algorithm(algorithm, size) for size in wanted]
-        if ALGORITHMS[algorithm].serves_smaller_sizes:
-            plans.append(Plan(tuple(corpora), each_size[-1], sizes=wanted))
-        else:
-            plans += [Plan(tuple(corpora), one, sizes=(one.vocab_size,)) for one in each_size]
+    for name in algorithms:
+        algorithm = ALGORITHMS[name]
+        own = {key: value for key, value in options.items() if key in algorithm.options}
+        for kept in [wanted] if algorithm.serves_smaller_sizes else [(it,) for it in wanted]:
+            # Each size is checked now, and not when the run has ended.
+            *_, settings = (base.for_algorithm(name, size, **own) for size in kept)
+            plans.append(Plan(tuple(corpora), settings, sizes=kept if wanted[1:] else ()))
     return plans
 
 

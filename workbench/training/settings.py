@@ -85,13 +85,13 @@ class Settings:
         settings._check_together()
         return settings
 
-    def for_algorithm(self, algorithm: str, vocab_size: int) -> "Settings":
+    def for_algorithm(self, algorithm: str, vocab_size: int, **options: object) -> "Settings":
         """Another algorithm takes over the common options, and has its own split and defaults."""
         kept = self.as_json().items()
         shared = {
             name: v for name, v in kept if algorithm == self.algorithm or name in _COMMON_OPTIONS
         }
-        shared.update(algorithm=algorithm, vocab_size=vocab_size)
+        shared.update(options, algorithm=algorithm, vocab_size=vocab_size)
         return self.from_options(**shared)
 
     def parity_aware(self) -> "Settings":

@@ -43,7 +43,7 @@ class ExperimentsPanel(QWidget):
         self.table = Table(
             "Experiments",
             [
-                Column("Name", self._name),
+                Column("Name", self._short_name, value=self._name),
                 Column("Size", self._size, "000,000"),
                 Column("B/token", self._bytes_per_token, "B/token"),
             ],
@@ -100,6 +100,10 @@ class ExperimentsPanel(QWidget):
         if isinstance(item, Run):
             return "Training…" if item is self._workspace.run else "Not saved"
         return item.name
+
+    def _short_name(self, row: int) -> str:
+        """The next column has the size."""
+        return self._name(row).removesuffix(f" at {self._size(row)}")
 
     def _figures(self, row: int) -> tuple[int, float | None]:
         item = self._items[row]

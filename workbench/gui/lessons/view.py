@@ -27,11 +27,10 @@ from workbench.gui.widgets import (
     OneLine,
     action,
     button,
-    chooser,
     column,
     combo,
     label,
-    refill,
+    menu_button,
     row,
     scrolling,
     tooltip,
@@ -63,8 +62,7 @@ class LessonView(Card):
             action(self, "&Open Text…", self._choose_file, tip="Read the corpus from a file."),
         ]
         self.title, self.text = OneLine("title"), label(wrap=True)
-        self.chooser = chooser("Lesson", "Each runs the real trainer on a few words.", 22)
-        refill(self.chooser, dict(enumerate(lesson.title for lesson in self._lessons)))
+        self.chooser = menu_button("Lessons…", self.lesson_actions, "Choose another lesson.")
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._story = scrolling(self.text)
         self.corpus = QPlainTextEdit(tabChangesFocus=True)
@@ -80,7 +78,14 @@ class LessonView(Card):
         self._controls = QWidget()
         buttons = (button(back), button(forward, "primary"))
         self._controls.setLayout(
-            row(self.algorithm, self.word_counts, button(choose), STRETCH, *buttons)
+            row(
+                label("Algorithm"),
+                self.algorithm,
+                self.word_counts,
+                button(choose),
+                STRETCH,
+                *buttons,
+            )
         )
         tables = row(self.words, self.candidates)
         tables.setStretch(0, 4)
@@ -95,7 +100,6 @@ class LessonView(Card):
         layout.setStretch(1, 1)
         layout.setStretch(len(top), 3)
 
-        self.chooser.activated.connect(self.choose)
         # A presenter's remote sends these keys.
         for keys, step in (("PgDown", forward), ("PgUp", back)):
             QShortcut(QKeySequence(keys), self).activated.connect(step.trigger)
@@ -137,7 +141,6 @@ class LessonView(Card):
         self.word_counts.setChecked(lesson.options.get("word_counts", False))
         self.sentence.setVisible(is_comparison)
         self.title.setText(lesson.title)
-        self.chooser.setCurrentIndex(self.number)
         self.text.setText(lesson.text)
         self._controls.setVisible(not is_comparison)
         self.words.setVisible(not is_comparison)

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.training.fields import parse_size
-from workbench.gui.widgets import column, label, tooltip
+from workbench.gui.widgets import column, combo, label, tooltip
 from workbench.project.corpora import Corpus
 from workbench.project.plans import Plan, sweep
-from workbench.training.choices import ALGORITHMS
+from workbench.training.choices import ALGORITHMS, NAMED_OPTIONS, RATIO_ADVICE
 from workbench.training.settings import Settings
 from workbench.wording import counted
 
@@ -37,27 +37,35 @@ class SweepDialog(FormDialog):
         sizes = (size for part in (4, 2, 1) if (size := settings.vocab_size // part) >= 300)
         self.sizes = QLineEdit(", ".join(map(str, sizes)))
         self.sizes.textChanged.connect(self._summarise)
+        self.score = combo(NAMED_OPTIONS["score"], "Score")
+        # The textbook's ratio would lose any comparison, for a reason that is not the algorithm's.
+        self.score.setCurrentIndex(self.score.findData(settings.score or "likelihood"))
         self.summary = label(style="title")
         scope = (
             f"{ALGORITHMS[settings.algorithm].label} takes the options of the Training panel. The "
             "others share its normalising, special tokens and held-out text."
         )
         self.form.addRow("Algorithms", column(*self.algorithms.values()))
+        self.add_row("WordPiece s&core", self.score, RATIO_ADVICE)
         self.add_row("&Sizes", self.sizes, "Such as 2000, 8000, 32k. Each becomes an experiment.")
         self.form.addRow(label(scope, "muted", wrap=True))
         self.form.addRow(self.summary)
         self._summarise()
 
+    @property
+    def _chosen(self) -> list[str]:
+        return [name for name, box in self.algorithms.items() if box.isChecked()]
+
     def _plans(self) -> list[Plan]:
-        chosen = [name for name, box in self.algorithms.items() if box.isChecked()]
-        sizes = parse_sizes(self.sizes.text())
+        chosen, sizes = self._chosen, parse_sizes(self.sizes.text())
         if not (chosen and 1 <= len(sizes) <= _MOST_SIZES):
             raise WorkbenchError(f"Choose at least one algorithm, and 1 to {_MOST_SIZES} sizes.")
-        return sweep(self._corpora, self._settings, chosen, sizes)
+        return sweep(self._corpora, self._settings, chosen, sizes, score=self.score.currentData())
 
     def _summarise(self) -> None:
         self.show_problem("")
         self.summary.clear()
+        self.score.setEnabled(any("score" in ALGORITHMS[name].options for name in self._chosen))
         with suppress(WorkbenchError):
             plans = self._plans()
             results = counted(sum(len(plan.sizes) for plan in plans), "experiment")

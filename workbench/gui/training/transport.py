@@ -126,7 +126,7 @@ class Transport(QObject):
         else:
             workspace.end_run(saved)
             if record := outcome.tokenizer.record:
-                summary = " ".join(record.warnings) or f"Trained in {record.seconds:.1f} s."
+                summary = " ".join(record.warnings) or f"Trained in {record.seconds:.2f} s."
                 names = listed([f"“{each.name}”" for each in saved[::-1]], most=1)
                 workspace.remarked.emit(f"{summary} Saved as {names}. {outcome.verdict}".strip())
         self._take_next(was_watched)
