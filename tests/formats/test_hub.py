@@ -56,7 +56,9 @@ def command(folder, port, words):
         "HF_HOME": str(folder / f"hub-{port}"),
     }
     environment |= {"NO_PROXY": "127.0.0.1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-    arguments = [sys.executable, "-m", "workbench", *words.split()]
+    # The library waits for 23 seconds in all between its attempts.
+    program = "import runpy, time; time.sleep = lambda _: None; runpy.run_module('workbench')"
+    arguments = [sys.executable, "-c", program, *words.split()]
     return subprocess.run(
         arguments, input="the cat", capture_output=True, text=True, env=environment, cwd=folder
     )

@@ -2,23 +2,32 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from tests.gui.driver import Driver
-from workbench.analysis.warm_up import warm_up
+from workbench.analysis import warm_up
 from workbench.jobs import finish
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="package", autouse=True)
 def _kernels():
-    """Compiled up front, so that no wait in a test includes it."""
-    finish(warm_up())
+    """Loaded once and up front, so that no window or wait in a test includes it."""
+    finish(warm_up.warm_up())
+    # Or each test's collection would go through all that has been imported and compiled.
+    gc.freeze()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(warm_up, "warm_up", lambda _: iter([]))
+        yield
 
 
 @pytest.fixture
 def launch(qtbot, qapp, tmp_path):
     """Opens a window; all of them share one home folder."""
     qapp.setStyle("Fusion")
+    # Qt's file dialog would remember its folder for other tests, and for whoever runs them.
+    QSettings.setPath(
+        QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path / ".qt")
+    )
     threads = set(threading.enumerate())
     drivers = []
 
@@ -37,6 +46,7 @@ def launch(qtbot, qapp, tmp_path):
     # Left to the garbage collector, a window might go while Qt holds a lock that it needs.
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
+    qapp.setStyleSheet("")
     assert unread == []
     assert set(threading.enumerate()) <= threads
 

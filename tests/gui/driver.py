@@ -143,6 +143,7 @@ class Driver:
     def pick_file(self, path):
         dialog = self.dialog(QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        assert dialog.selectedFiles()[1:] == []
         dialog.accept()
         self.settle()
 

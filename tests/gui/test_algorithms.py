@@ -55,6 +55,7 @@ def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm
     user.press("Keep This Size")
     user.settle()
     assert cells(user.window.experiments.table)[1][2] != ""
+    user.choose("pace", "100 a second")
     user.press("Play")
     user.wait(user.button("Play").isEnabled)
     assert user.size == smaller.vocab_size

@@ -147,7 +147,7 @@ def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     user.settle()
 
     assert user.experiments == [
-        [f"prose, {algorithm}", str(size)]
+        [f"prose, {algorithm} at {size}", str(size)]
         for algorithm in ("byte-bpe", "unigram")
         for size in (320, 340)
     ]

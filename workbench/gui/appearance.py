@@ -28,8 +28,7 @@ class Appearance(QObject):
         ]
         # On many keyboards the plus sign takes Shift.
         self.size_actions[0].setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
-        QApplication.styleHints().colorSchemeChanged.connect(self._apply)
-        self._apply()
+        QApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     @property
     def text_scale(self) -> float:
@@ -40,12 +39,12 @@ class Appearance(QObject):
 
     def set_theme(self, name: str) -> None:
         self._preferences.setValue("theme", name)
-        self._apply()
+        self.apply()
 
     def set_projected(self, is_projected: bool) -> None:
         """The projector has a size of text of its own."""
         self._is_projected = is_projected
-        self._apply()
+        self.apply()
 
     @property
     def _key(self) -> str:
@@ -59,10 +58,10 @@ class Appearance(QObject):
 
     def _set_step(self, step: int) -> None:
         self._preferences.setValue(self._key, _PERCENTAGES[step])
-        self._apply()
+        self.apply()
         self.text_resized.emit()
 
-    def _apply(self) -> None:
+    def apply(self) -> None:
         larger, *smaller = self.size_actions
         larger.setEnabled(self._step < len(_PERCENTAGES) - 1)
         for each in smaller:

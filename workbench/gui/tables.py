@@ -49,6 +49,8 @@ class Column:
     """Usually figures are right, and text is left."""
     value: Callable[[int], object] | None = None
     """What is saved, if that is more exact than the text."""
+    shorter: Callable[[int], str] | None = None
+    """What is shown where the text does not fit."""
 
     def saved(self, row: int) -> object:
         if self.value:
@@ -258,7 +260,10 @@ class Table(QTableView):
             for column, (left, width) in zip(self.rows.columns, places, strict=True):
                 painter.setPen(QColor(theme.accent if column.is_accent else text))
                 elision = Qt.TextElideMode.ElideLeft if column.leads_up else self.textElideMode()
-                shown = metrics.elidedText(column.text(row), elision, width)
+                shown = column.text(row)
+                if column.shorter and metrics.horizontalAdvance(shown) > width:
+                    shown = column.shorter(row)
+                shown = metrics.elidedText(shown, elision, width)
                 indent = width - metrics.horizontalAdvance(shown) if column.is_flush_right else 0
                 painter.drawText(left + indent, top + baseline, shown)
 

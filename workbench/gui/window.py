@@ -74,6 +74,8 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._build_status_bar()
         build_menus(self)
+        # Any earlier, and each widget would be restyled whenever it gets a new parent.
+        self.appearance.apply()
         # The frame's size is not known yet, so some room is left for it.
         self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize() - QSize(10, 40)))
         self.reset_layout()

@@ -43,7 +43,7 @@ class ExperimentsPanel(QWidget):
         self.table = Table(
             "Experiments",
             [
-                Column("Name", self._short_name, value=self._name),
+                Column("Name", self._name, shorter=self._short_name),
                 Column("Size", self._size, "000,000"),
                 Column("B/token", self._bytes_per_token, "B/token"),
             ],
@@ -103,7 +103,8 @@ class ExperimentsPanel(QWidget):
 
     def _short_name(self, row: int) -> str:
         """The next column has the size."""
-        return self._name(row).removesuffix(f" at {self._size(row)}")
+        stem, size, rest = self._name(row).rpartition(f" at {self._size(row)}")
+        return f"{stem}…" if size and not rest else self._name(row)
 
     def _figures(self, row: int) -> tuple[int, float | None]:
         item = self._items[row]
