@@ -1,6 +1,6 @@
 """Works the real window as a user does: by clicks, keys and drops."""
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -142,8 +142,9 @@ class Driver:
 
     def pick_file(self, path):
         dialog = self.dialog(QFileDialog)
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-        assert dialog.selectedFiles()[1:] == []
+        # Or Qt would also select rows of a folder that it is still reading.
+        with QSignalBlocker(name := dialog.findChild(QLineEdit, "fileNameEdit")):
+            name.setText(str(path))
         dialog.accept()
         self.settle()
 
