@@ -141,6 +141,7 @@ def test_the_corpus_view_shows_figures_words_and_characters(user):
     assert overview.figures["distinct_words"].text() == f"{len(words):,}"
     assert overview.zipf.chart.series[0].y[0] == words["the"]
     plots = (overview.heaps, overview.lengths, overview.unknown)
+    user.wait(lambda: all(plot.canvas for plot in plots))
     assert all(len(plot.canvas.lines[0].getData()[0]) > 3 for plot in plots)
 
     page = open_page(user, "Words")

@@ -1,6 +1,6 @@
 """A chart in the window, and as something to save."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -22,6 +22,8 @@ class ChartView(QWidget):
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self.canvas: Canvas | None = None
+        self.delay = 0
+        """Milliseconds until it is first drawn, so that several need not hold up one repaint."""
         self._marked: int | None = None
         self._layout = column()
         self.setLayout(self._layout)
@@ -40,6 +42,12 @@ class ChartView(QWidget):
         return savable_chart(self.chart)
 
     def showEvent(self, event: QShowEvent) -> None:
+        if self.canvas is None and self.delay:
+            QTimer.singleShot(self.delay, self, self._draw)
+        else:
+            self._draw()
+
+    def _draw(self) -> None:
         if self.canvas is None:
             self.canvas = Canvas(self.chart)
             self.canvas.category_clicked.connect(self.category_clicked)

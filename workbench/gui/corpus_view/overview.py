@@ -46,7 +46,7 @@ class Overview(QWidget):
             ),
         }
         for at, (plot, (title, tip)) in enumerate(titles.items()):
-            caption = label(title, "title")
+            caption, plot.delay = label(title, "title"), 80 * at
             for widget in (caption, plot):
                 widget.setToolTip(tooltip(tip))
             plots.addLayout(column(caption, plot), *divmod(at, 2))
