@@ -64,6 +64,9 @@ def export(window, home):
     dialog = window.experiments.export_dialog
     dialog.path.setText("my-tokenizer")
     dialog.export_button.click()
+    settle(window)
+    # The temporary folder's name would differ in every picture.
+    dialog.usage.setPlainText(dialog.usage.toPlainText().replace(str(home), "."))
     shoot(window, "export")
     dialog.reject()
 

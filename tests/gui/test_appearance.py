@@ -1,5 +1,5 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.gui.driver import cells
 
@@ -61,3 +61,10 @@ def test_go_to_reaches_a_closed_panel_and_another_tab(trained):
     trained.shortcut(Qt.Key.Key_J, CONTROL)
     assert QApplication.focusWidget() is trained.window.segmentation.editor
     assert trained.window.experiments.isVisible()
+
+
+def test_no_button_has_the_desktops_icon(user):
+    buttons = user.window.findChildren(QPushButton)
+
+    assert {button.text() for button in buttons if not button.icon().isNull()} == set()
+    assert "Close" in {button.text() for button in buttons}

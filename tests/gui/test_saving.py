@@ -74,7 +74,7 @@ def test_the_size_plot_is_saved_light_and_with_all_its_data(trained, tmp_path):
     png, svg, data = (save(trained, plot, tmp_path / name) for name in ("a.png", "a.SVG", "a.csv"))
 
     assert colours_in(png) >= {"#ffffff", THEMES["light"].accent}
-    assert THEMES["dark"].card not in colours_in(png)
+    assert not colours_in(png) & {THEMES["dark"].card, "#000000"}
     assert {"Held-out text", "Training text"} <= set(texts_in(svg))
     heading, *rows = rows_in(data)
     assert heading == ["Series", "Vocabulary size (tokens)", "Bytes per token"]

@@ -79,6 +79,14 @@ class FormDialog(QDialog):
                 self.accept()
 
 
+def close_button(dialog: QDialog) -> QDialogButtonBox:
+    # The standard button gets an icon if it is made before the style sheet is applied.
+    buttons = QDialogButtonBox()
+    buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
 def open_once(dialog: QDialog) -> None:
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()

@@ -43,8 +43,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         layout.addItem(self.key, 0, 0, 1, 3)
         layout.addItem(self._note, 4, 0, 1, 3)
         layout.setRowSpacing(3, 8 if theme else 0)
-        # Its empty pen would be drawn black in a saved picture.
-        self._view.borderRect.hide()
         layout.setContentsMargins(*(10,) * 4 if theme else (1, 2, 8, 1))
         self.scene().sigMouseClicked.connect(self._click)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)

@@ -12,6 +12,7 @@ from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
 _SHARPNESS = 3
 """Pixels of a PNG for each on screen, which gives about 300 to the inch."""
 _SUBPATH = re.compile(r"M(\S+)([^MZ]*)Z")
+_CLIP_PATH = re.compile(rb"<clipPath.*?</clipPath>", re.DOTALL)
 
 
 def of_painting(paint: Callable[[QPainter], object], size: QSize, suffix: str) -> bytes:
@@ -50,7 +51,8 @@ def of_plot(view: Any, suffix: str) -> bytes:
     svg = _svg_of(view)
     # Painted from the drawing, because pyqtgraph's own lines stay thin at a higher resolution.
     area = QRectF(0, 0, view.width(), view.height())
-    paint = QSvgRenderer(svg).render
+    # Qt would draw the outline of a clip path, as a black frame.
+    paint = QSvgRenderer(_CLIP_PATH.sub(b"", svg)).render
     return svg if suffix == "svg" else of_painting(lambda it: paint(it, area), view.size(), suffix)
 
 

@@ -63,7 +63,7 @@ class ExportDialog(QDialog):
         self.usage.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.usage.setFixedHeight(7 * self.fontMetrics().height())
         self.usage.setPlaceholderText("The lines that load the files will appear here.")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = dialogs.close_button(self)
         self.export_button = buttons.addButton("&Export", QDialogButtonBox.ButtonRole.ActionRole)
         self.export_button.setObjectName("primary")
 
@@ -80,7 +80,6 @@ class ExportDialog(QDialog):
         self.export_button.setDefault(True)
 
         browse.clicked.connect(self._browse)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(self._worker.cancel)
         self.export_button.clicked.connect(lambda: self._export(overwrite=False))
         self.format.currentIndexChanged.connect(self._show_format)

@@ -79,7 +79,7 @@ class LessonView(Card):
         buttons = (button(back), button(forward, "primary"))
         self._controls.setLayout(
             row(
-                label("Algorithm"),
+                label("Algorithm", "control"),
                 self.algorithm,
                 self.word_counts,
                 button(choose),

@@ -6,8 +6,9 @@ Only those that apply to the chosen algorithm are shown.
 from typing import Any
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
 
+from workbench.gui.dialogs import close_button
 from workbench.gui.training import fields, option_rows
 from workbench.gui.training.seed_picker import SeedPicker
 from workbench.gui.widgets import STRETCH, action, button, column, label, row, tooltip
@@ -45,8 +46,6 @@ class OptionsForm(QWidget):
 
         self.more = QDialog(self)
         self.more.setWindowTitle("More Training Options")
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.more.reject)
         seed_row = (
             "Tokenizer",
             self.seeds.as_input(),
@@ -60,7 +59,7 @@ class OptionsForm(QWidget):
         sides.setSpacing(24)
         for name, _ in special:
             self.inputs[name].widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 30))
-        self.more.setLayout(layout := column(sides, close))
+        self.more.setLayout(layout := column(sides, close_button(self.more)))
         layout.setContentsMargins(12, 12, 12, 12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
