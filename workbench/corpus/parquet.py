@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import pyarrow as pa
 from pyarrow import parquet
@@ -21,7 +21,7 @@ _BUFFER_BYTES = 1 << 20
 def read_cells(file: OpenFile, _: str) -> Cells:
     file.row_noun = "row"
     with ExitStack() as stack:
-        stream = file.raw
+        stream: IO[bytes] = file.raw
         # The index is at the end, so what is packed or piped must be laid out first.
         if file.unpacked is not file.raw or not stream.seekable():
             stream = stack.enter_context(TemporaryFile())
@@ -41,7 +41,7 @@ def read_cells(file: OpenFile, _: str) -> Cells:
             ) from error
 
 
-def _column(file: OpenFile, stream: BinaryIO) -> Iterator[list[bytes | str]]:
+def _column(file: OpenFile, stream: IO[bytes]) -> Iterator[list[bytes | str]]:
     """Each row's cells, of which a list holds several."""
     table = parquet.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
     columns = [(top, *leaf) for top in table.schema_arrow for leaf in _leaves(top.name, top.type)]
