@@ -8,8 +8,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import workbench
@@ -20,7 +19,10 @@ from workbench.gui.workers import Worker
 
 def settle(window):
     while any(worker.is_busy for worker in window.findChildren(Worker)):
-        QTest.qWait(50)
+        # QTest.qWait would keep the GIL from the workers.
+        loop = QEventLoop()
+        QTimer.singleShot(50, loop.quit)
+        loop.exec()
     assert [box.text() for box in window.findChildren(QMessageBox)] == []
 
 
