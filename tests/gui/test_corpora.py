@@ -39,6 +39,7 @@ def test_the_import_dialog_leads_from_each_refusal_to_the_documents(user, tmp_pa
     assert previewed(user, dialog) == []
     assert "a&amp;b.csv is not utf-8 text: line 2" in dialog.problem.text()
     assert not dialog.submit_button.isEnabled()
+    assert dialog.focusWidget() is dialog.encoding
     dialog.encoding.setCurrentText("windows-1252")
     previewed(user, dialog)
     assert "“ask” and “answer”. Choose one under Column" in dialog.problem.text()

@@ -289,6 +289,15 @@ def test_training_without_a_corpus_says_what_to_do(launch):
     assert "Add Files" in user.read_message()
 
 
+@pytest.mark.parametrize(("typed", "size"), [("3500", 400), ("12,000", 400), ("7", 256)])
+def test_a_size_out_of_range_becomes_the_nearest(trained, typed, size):
+    trained.slide_to(300)
+
+    trained.slide_to(typed)
+
+    assert trained.size == trained.workspace.sized.vocab_size == size
+
+
 def test_numbers_as_people_type_them():
     sizes = ["32000", " 32,000", "32.000", "32 000", "32'000", "32k", "32 K"]
 

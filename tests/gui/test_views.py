@@ -223,6 +223,8 @@ def test_every_button_is_in_a_menu_and_no_shortcut_is_used_twice(trained):
 
     assert {action.text() for action in actions - in_menus if action and action.text()} == {"Stop"}
     assert len(shortcuts) == len(set(shortcuts))
+    # On X11, a text field keeps these for editing.
+    assert not {key for key, _ in shortcuts} & {"Ctrl+D", "Ctrl+E", "Ctrl+K", "Ctrl+U"}
 
 
 def test_names_and_tokens_stay_text(user, tokenizer):

@@ -4,9 +4,10 @@ import math
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from workbench.analysis.extension_report import with_report
+from workbench.gui.number_box import NumberBox
 from workbench.gui.run import Run
 from workbench.gui.widgets import Card, action, button, column, label, row, tooltip
 from workbench.gui.workers import Worker
@@ -31,7 +32,7 @@ class SizeBar(Card):
         self.slider.setMaximum(_POSITIONS)
         self.slider.setPageStep(_POSITIONS // 10)
         self.slider.setMinimumWidth(100)
-        self.size_box = QSpinBox()
+        self.size_box = NumberBox()
         self.size_box.setKeyboardTracking(False)
         self.size_box.setLocale(QLocale(QLocale.Language.English))
         self.size_box.setGroupSeparatorShown(True)
@@ -42,7 +43,7 @@ class SizeBar(Card):
             control.setAccessibleName("Vocabulary size")
         self.total = label()
         self.keep_action = action(
-            self, "&Keep This Size", self._keep, "Ctrl+K", "Make an experiment of this size."
+            self, "&Keep This Size", self._keep, "Ctrl+Shift+K", "Make an experiment of this size."
         )
         self.step_actions = [
             action(self, "One Token &Fewer", lambda: self._move(-1), "Ctrl+["),

@@ -203,6 +203,9 @@ class ImportDialog(FormDialog):
             raise error
         self._show_documents([], "")
         self.summary.clear()
+        # Or the focus would pass to Cancel.
+        if isinstance(error, ReadingError) and self.focusWidget() is self.submit_button:
+            getattr(self, error.option).setFocus()
         self.submit_button.setEnabled(False)
         self._explain(error)
 

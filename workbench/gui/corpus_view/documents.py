@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QLocale, QSignalBlocker
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.browsing import Browser, Part
 from workbench.analysis.corpus_profile import Profile
 from workbench.analysis.occurrences import Occurrence, Query
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.gui.lookup import offer_lookup
+from workbench.gui.number_box import NumberBox
 from workbench.gui.status import status_line
 from workbench.gui.token_editor import TokenEditor, group_spans
 from workbench.gui.widgets import STRETCH, OneLine, action, button, column, label, row
@@ -158,8 +159,8 @@ class DocumentsPage(QWidget):
         return self.editor.query(self.segmentation)
 
 
-def _number_box(name: str) -> QSpinBox:
-    box = QSpinBox(minimum=1)
+def _number_box(name: str) -> NumberBox:
+    box = NumberBox(minimum=1)
     box.setKeyboardTracking(False)
     box.setAccessibleName(name)
     box.setLocale(QLocale(QLocale.Language.English))

@@ -30,7 +30,7 @@ class ExperimentsPanel(QWidget):
             self,
             "&Export…",
             self.export_dialog.offer,
-            "Ctrl+E",
+            "Ctrl+Shift+E",
             "Write the tokenizer's files, at the size that the slider shows.",
         )
         self.import_action = action(self, "&Import a Tokenizer…", self.offer_import, "Ctrl+T")

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.diagnosis import Diagnosis, diagnose
 from workbench.analysis.metrics import BREAKDOWN, percentage
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.analysis.tax import PREMIUM
 from workbench.gui.languages.findings import Findings
+from workbench.gui.number_box import NumberBox
 from workbench.gui.passage import Passage
 from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import (
@@ -51,7 +52,7 @@ class LanguageDetail(QWidget):
         FontWatch(self.breakdown, lambda font: fit(len(BREAKDOWN) * (font.height() + 6) + 8))
         self.cause, self.advice = label(wrap=True), label(style="title", wrap=True)
         self.remedies = {"extend": button(extend), "parity": button(parity)}
-        self.line = QSpinBox(minimum=1, prefix="Line ")
+        self.line = NumberBox(minimum=1, prefix="Line ")
         self.line.setToolTip(tooltip("Which line of the parallel text is shown."))
         self.line.setAccessibleName("Sample line")
         self.passages = Passage(), Passage()
