@@ -1,7 +1,9 @@
+import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QListWidget, QPushButton
 
 from tests.gui.driver import cells
+from workbench.gui.dialogs import FormDialog
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -68,3 +70,17 @@ def test_no_button_has_the_desktops_icon(user):
 
     assert {button.text() for button in buttons if not button.icon().isNull()} == set()
     assert "Close" in {button.text() for button in buttons}
+
+
+@pytest.mark.parametrize(
+    ("item", "kind"),
+    [
+        ("Sweep…", QCheckBox),
+        ("Choose Tokenizers to Compare…", QListWidget),
+        ("Draw a Sample…", QLineEdit),
+    ],
+)
+def test_a_dialog_opens_with_the_focus_in_its_first_input(trained, item, kind):
+    trained.menu(item)
+
+    assert isinstance(trained.dialog(FormDialog).focusWidget(), kind)

@@ -141,6 +141,8 @@ def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     user.type(dialog.sizes, "100")
     user.press("Queue", dialog)
     assert "below the minimum" in dialog.problem.text()
+    user.type(dialog.sizes, "340")
+    assert dialog.summary.text() == "2 experiments from 2 runs"
     user.type(dialog.sizes, "340, 320")
     assert dialog.summary.text() == "4 experiments from 3 runs"
     user.press("Queue", dialog)

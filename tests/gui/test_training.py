@@ -9,6 +9,7 @@ from tests.gui.driver import cells
 from tests.support import PROSE, invented_prose, train
 from workbench.analysis import warm_up
 from workbench.errors import WorkbenchError
+from workbench.gui import folders
 from workbench.gui.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
@@ -296,6 +297,16 @@ def test_a_size_out_of_range_becomes_the_nearest(trained, typed, size):
     trained.slide_to(typed)
 
     assert trained.size == trained.workspace.sized.vocab_size == size
+
+
+def test_an_export_is_not_offered_in_the_hidden_data_folder(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "data_folder", lambda: trained.workspace.project.path.parent)
+    monkeypatch.setattr(folders, "user_documents_path", lambda: tmp_path / "Documents")
+
+    trained.press("Export…")
+
+    offered = trained.window.experiments.export_dialog.path.text()
+    assert offered == str(tmp_path / "Documents" / "prose-byte-bpe-400")
 
 
 def test_numbers_as_people_type_them():

@@ -10,9 +10,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from platformdirs import user_data_path
-
 from workbench.errors import WorkbenchError, file_errors
+from workbench.gui.folders import data_folder
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -33,7 +32,7 @@ def open_window(project: Path | None) -> int:
 
     from workbench.gui.window import LOG_NAME, MainWindow
 
-    home = user_data_path("tokenizer-workbench", appauthor=False)
+    home = data_folder()
     with file_errors("write in", home):
         home.mkdir(parents=True, exist_ok=True)
         log = RotatingFileHandler(home / LOG_NAME, maxBytes=10**6, backupCount=1, encoding="utf-8")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -46,7 +47,7 @@ class FormDialog(QDialog):
         self.problem = label(style="advice", wrap=True)
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.problem.hide()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.submit_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.submit_button.setObjectName("primary")
         self.footer = row(buttons)
@@ -60,6 +61,13 @@ class FormDialog(QDialog):
         self.submit_button.setDefault(True)
         buttons.accepted.connect(self._try_to_submit)
         buttons.rejected.connect(self.reject)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Typing starts in the first input, and not on the buttons, which were made before it."""
+        super().showEvent(event)
+        if self.focusWidget() is None:
+            for _ in range(len(self._buttons.buttons()) + 1):
+                self.focusNextChild()
 
     def add_row(self, text: str, widget: QWidget, tip: str) -> None:
         self.form.addRow(text, widget)

@@ -104,7 +104,6 @@ class LineupDialog(dialogs.FormDialog):
             is_ticked = each in ticked or each == workspace.selection
             item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
         self.list.setCurrentRow(0)
-        self.list.setFocus()
         advice = (
             "Whichever experiment is selected is always shown, and follows the size slider."
             if self._experiments

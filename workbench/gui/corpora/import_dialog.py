@@ -145,7 +145,9 @@ class ImportDialog(FormDialog):
         self.form.setRowVisible(self.include, any(path.is_dir() for path in request.paths))
         self.beside.addWidget(self.text)
         self.text.setVisible(not request.paths)
-        if not request.paths:
+        if request.paths:
+            self.submit_button.setFocus()
+        else:
             self.file_type.setItemText(0, "Plain text")
             self.file_type.removeItem(1)
             self.text.setFocus()

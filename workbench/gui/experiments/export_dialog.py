@@ -24,6 +24,7 @@ from workbench.formats.catalogue import FORMATS
 from workbench.formats.exporting import ExportReport, WouldOverwriteError, misfit
 from workbench.gui import dialogs
 from workbench.gui.experiments.role_form import RoleForm
+from workbench.gui.folders import export_folder
 from workbench.gui.status import JobStatus
 from workbench.gui.widgets import chooser, label, refill, row
 from workbench.gui.workers import Worker
@@ -96,7 +97,7 @@ class ExportDialog(QDialog):
             name = workspace.selection_name
             self.subject.setText(f"{name}, at size {sized.vocab_size:,}")
             stem = regex.sub(r"[^\w-]+", "-", f"{name[:80]} {sized.vocab_size}").strip("-")
-            self.path.setText(str(project.path.parent / stem))
+            self.path.setText(str(export_folder(project.path) / stem))
             self.roles.show_roles(sized)
             self._objections = {name: misfit(sized, name) for name in FORMATS}
             model = cast(QStandardItemModel, self.format.model())
@@ -143,7 +144,7 @@ class ExportDialog(QDialog):
         if self._offered is None:
             return
         project, corpora, sized = self._offered
-        path = project.path.parent / Path(self.path.text().strip()).expanduser()
+        path = export_folder(project.path) / Path(self.path.text().strip()).expanduser()
         format_name, roles = (
             self.format.currentData(),
             self.roles.changes() if self.roles.isVisible() else {},

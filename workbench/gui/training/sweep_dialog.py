@@ -68,7 +68,7 @@ class SweepDialog(FormDialog):
         self.score.setEnabled(any("score" in ALGORITHMS[name].options for name in self._chosen))
         with suppress(WorkbenchError):
             plans = self._plans()
-            results = counted(sum(len(plan.sizes) for plan in plans), "experiment")
+            results = counted(sum(len(plan.sizes) or 1 for plan in plans), "experiment")
             self.summary.setText(f"{results} from {counted(len(plans), 'run')}")
 
 
