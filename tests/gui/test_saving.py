@@ -1,4 +1,6 @@
 import csv
+import re
+import zlib
 from xml.etree import ElementTree
 
 import pyqtgraph as pg
@@ -80,6 +82,16 @@ def test_the_size_plot_is_saved_light_and_with_all_its_data(trained, tmp_path):
     assert heading == ["Series", "Vocabulary size (tokens)", "Bytes per token"]
     assert len(rows) == 2 * 145
     assert rows[-1] == ["Held-out text", 400, trained.workspace.tokenizer.bytes_per_token]
+
+
+def test_a_pdf_has_no_frame(trained):
+    pdf = trained.window.plot.savable().draw("pdf")
+
+    streams = [part.split(b"endstream")[0] for part in pdf.split(b">>\nstream\n")[1:]]
+    unpacked = (zlib.decompress(it) for it in streams if it.startswith(b"x"))
+    (page,) = (it for it in unpacked if it.startswith(b"/GSa"))
+    # A shape that is begun without setting a colour comes out black.
+    assert not re.search(rb"\nq\n[\d.]+ [\d.]+ m\n", page)
 
 
 def test_a_whole_table_is_saved_with_its_figures_as_numbers(risky, tmp_path):

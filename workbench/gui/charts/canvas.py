@@ -43,6 +43,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         layout.addItem(self.key, 0, 0, 1, 3)
         layout.addItem(self._note, 4, 0, 1, 3)
         layout.setRowSpacing(3, 8 if theme else 0)
+        # A PDF would show even an empty pen's border, in black.
+        self._view.border = None
         layout.setContentsMargins(*(10,) * 4 if theme else (1, 2, 8, 1))
         self.scene().sigMouseClicked.connect(self._click)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
