@@ -32,6 +32,16 @@ def test_what_is_read_can_be_enlarged_and_the_controls_stay(trained):
     assert heights(window) == before
 
 
+def test_enlarged_figures_leave_room_for_the_tokens(trained):
+    trained.menu("Vocabulary")
+    for _ in range(4):
+        trained.menu("Larger Text")
+    trained.settle()
+
+    table = trained.window.vocabulary.table
+    assert table.columnWidth(1) >= table.fontMetrics().horizontalAdvance("Token")
+
+
 def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(user, launch):
     window, before = user.window, heights(user.window)
     user.menu("Why")

@@ -58,8 +58,7 @@ class SizePlot(Card):
         self._y_axis.setGrid(50)
         self._view = self.plot.getViewBox()
         self.key = Caption()
-        self.key.setParentItem(self._view)
-        self._view.sigResized.connect(self._place_key)
+        self.key.put_above(self.plot.plotItem)
         self.lines = {side: pg.PlotCurveItem(antialias=True, connect="finite") for side in _LEGEND}
         self.marker = pg.InfiniteLine(movable=True)
         self.marker.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -102,6 +101,8 @@ class SizePlot(Card):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in RESTYLING:
             self._restyle()
+        elif event.type() == QEvent.Type.Resize:
+            self._arrange_key()
         return False
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -120,12 +121,8 @@ class SizePlot(Card):
         is_judged = self._record and side == self._record.judged_side
         return Entry(name, 0) if is_judged else Entry(name, 1, "dashed")
 
-    def _place_key(self) -> None:
-        """Curves that rise leave the upper left corner free, and falling ones the upper right."""
-        room = self._view.width()
-        self.key.arrange([*map(self._entry, self._points)], "", room, current_theme())
-        rises = all(values[0] <= values[-1] for _, values in self._points.values())
-        self.key.setPos(10 if rises else room - self.key.extent, 2)
+    def _arrange_key(self) -> None:
+        self.key.arrange([*map(self._entry, self._points)], "", self.plot.width(), current_theme())
 
     def _restyle(self) -> None:
         theme, record = current_theme(), self._record
@@ -137,8 +134,9 @@ class SizePlot(Card):
         for axis, title in titles.items():
             axis.style_as(theme, html.escape(title))
             axis.setVisible(record is not None)
-        self.marker.setPen(theme.marker, width=2)
-        self.marker.setHoverPen(theme.marker, width=3)
+        width = 2 * self.devicePixelRatioF()
+        self.marker.setPen(theme.marker, width=width)
+        self.marker.setHoverPen(theme.marker, width=1.5 * width)
         self.marker_text.setColor(theme.marker)
         self.marker_text.fill = pg.mkBrush(theme.card + "d0")
         self._hover_line.setPen(theme.faint, style=Qt.PenStyle.DotLine)
@@ -146,7 +144,7 @@ class SizePlot(Card):
         for side, line in self.lines.items():
             _, colour, style = self._entry(side)
             dashes = Qt.PenStyle.DashLine if style == "dashed" else Qt.PenStyle.SolidLine
-            line.setPen(theme.series_colour(colour), width=2, style=dashes)
+            line.setPen(theme.series_colour(colour), width=width, style=dashes)
         self._end_hover()
         self._draw()
 
@@ -161,7 +159,7 @@ class SizePlot(Card):
                 drawn += points[1][np.isfinite(points[1])].tolist()
         self._notice.setVisible(not drawn)
         self._save.setEnabled(bool(drawn))
-        self._place_key()
+        self._arrange_key()
         low, high = min(drawn, default=0), max(drawn, default=1)
         margin = 0.06 * (high - low) or 0.05
         largest = max([self._workspace.largest_size, *(x[-1] for x, _ in self._points.values())])

@@ -213,7 +213,7 @@ class Table(QTableView):
         self.insertActions(self.actions()[0], actions)
 
     def scroll_below(self, narrowest: str) -> None:
-        """For a table with any number of columns, none of which may be narrower than this text."""
+        """It scrolls sideways before any column gets narrower than this text."""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         limit = self.horizontalHeader().setMinimumSectionSize

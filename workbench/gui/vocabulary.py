@@ -81,6 +81,7 @@ class VocabularyView(Card):
             for name, (text, widest) in _COLUMNS.items()
         ]
         self.table = Table("Vocabulary", columns)
+        self.table.scroll_below("000,000")
         self.table.rows.describe = lambda at: "\n".join(f"{c.title}: {c.text(at)}" for c in columns)
         header = self.table.horizontalHeader()
         header.setSectionsClickable(True)

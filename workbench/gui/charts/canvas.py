@@ -14,7 +14,6 @@ from workbench.gui.charts.chart import Bars, Chart, Lines, Series
 from workbench.gui.theme import RESTYLING, Theme, current_theme
 
 _MOST_POINTS = 600
-_TALLEST_KEY = 1000
 _GROUP_HEIGHT = 0.82
 
 
@@ -37,10 +36,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for item in (self._band, self._bars, self._guide):
             self._view.addItem(item, ignoreBounds=True)
         self._marks, self.key, self._note = Marks(self._view), Caption(), Caption()
+        self.key.put_above(self.plotItem)
         layout = self.plotItem.layout
-        layout.removeItem(self.plotItem.titleLabel)
-        layout.setRowMaximumHeight(0, _TALLEST_KEY)
-        layout.addItem(self.key, 0, 0, 1, 3)
         layout.addItem(self._note, 4, 0, 1, 3)
         layout.setRowSpacing(3, 8 if theme else 0)
         # A PDF would show even an empty pen's border, in black.
@@ -115,7 +112,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         line.setData(
             x, y, stepMode="center" if is_binned else None, fillLevel=0 if is_binned else None
         )
-        line.setPen(colour, width=1 if series.colour is None else 1.8, style=style)
+        # On screen, pyqtgraph's pens are measured in the device's pixels.
+        scale = 1 if self._theme else self.devicePixelRatioF()
+        line.setPen(colour, width=scale * (1 if series.colour is None else 1.8), style=style)
         line.setBrush(theme.selected)
         line.setZValue(series.colour is not None)
         # Among others, a line over so few sizes could not be seen.

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.charts.chart import Entry
 from workbench.gui.theme import Theme, current_theme
 
-_SWATCH, _GAP = 18, 14
+_SWATCH, _GAP, _TALLEST = 18, 14, 1000
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -22,14 +22,18 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         super().__init__()
         self._theme = current_theme()
         self.placed: list[tuple[QPointF, Entry]] = []
-        self.extent = 0.0
-        """How wide the legend is."""
         self._note, self._note_area = "", QRectF()
+
+    def put_above(self, plot: Any) -> None:
+        """In place of the title, where no curve can cross it."""
+        plot.layout.removeItem(plot.titleLabel)
+        plot.layout.setRowMaximumHeight(0, _TALLEST)
+        plot.layout.addItem(self, 0, 0, 1, 3)
 
     def arrange(self, entries: Sequence[Entry], note: str, width: float, theme: Theme) -> None:
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
-        self._theme, self.placed, self.extent = theme, [], 0.0
+        self._theme, self.placed = theme, []
         for name, colour, style in entries:
             text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width - _SWATCH - _GAP)
             room = _SWATCH + metrics.horizontalAdvance(text) + _GAP + 5
@@ -37,14 +41,11 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
                 x, y = 0, y + line
             self.placed.append((QPointF(x, y + line / 2), Entry(text, colour, style)))
             x += room
-            self.extent = max(self.extent, x)
         y += (line + 4) * bool(entries)
         self._note = note
         self._note_area = metrics.boundingRect(QRectF(0, y, width, 0), _WRAPPED, note)
         self._note_area.setWidth(width)
         self.setFixedHeight(y + self._note_area.height() * bool(note))
-        if not self.parentLayoutItem():
-            self.resize(self.extent, y)
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:

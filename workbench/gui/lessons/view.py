@@ -74,6 +74,7 @@ class LessonView(Card):
         self.sentence.setToolTip(tooltip("The sentence to tokenize."))
         self.caption = label(style="title", wrap=True)
         self.words, self.candidates = SectionTable("The corpus now"), SectionTable("Candidates")
+        self.candidates.scroll_below("00000")
         forward, back, choose = self.step_actions
         self._controls = QWidget()
         buttons = (button(back), button(forward, "primary"))
