@@ -59,9 +59,12 @@ class Monkey:
         """Once all has come to rest, each view must show what a fresh look at the project gives."""
         window, workspace = self.window, self.workspace
         self.come_to_rest()
+        # What a job wrote as it was cancelled is noticed in the file, a moment later.
+        workspace.importer.drain()
+        self.user.wait(self._lists_are_current)
+        self.come_to_rest()
         project, sized = workspace.project, workspace.sized
         stored = project.experiments()
-        assert [it.name for it in workspace.corpora] == [it.name for it in project.corpora()]
         assert [name for name, _ in self.user.experiments] == [it.name for it in stored]
         assert set(workspace.selected_corpora) <= set(workspace.corpora)
         assert (sized is None) == (not stored)
@@ -85,6 +88,11 @@ class Monkey:
             assert rows[0][1:] == [f"{size:,}" for size in sizes]
         if window.languages.isVisible() and (findings := window.languages.findings):
             assert [entrant.size for entrant in findings.entrants] == sizes
+
+    def _lists_are_current(self):
+        workspace, project = self.workspace, self.workspace.project
+        shown = [it.name for it in (*workspace.corpora, *workspace.experiments)]
+        return shown == [it.name for it in (*project.corpora(), *project.experiments())]
 
     def come_to_rest(self):
         training = self.window.training

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+import workbench
 from tests.gui.driver import cells
 from tests.gui.test_training import step_to
 from tests.project.test_project import execute
@@ -244,3 +245,22 @@ def test_a_queued_run_waits_for_the_corpus_that_is_being_imported(user, tmp_path
 
     user.wait(lambda: user.workspace.experiments)
     assert user.experiments[0][0] == "newer, byte-bpe"
+
+
+def test_an_experiment_that_appears_where_none_was_is_shown(user, tokenizer):
+    user.workspace.project.store("late", tokenizer)
+
+    user.wait(lambda: user.workspace.sized)
+
+    assert user.workspace.selection_name == "late"
+
+
+def test_a_write_while_the_project_is_being_opened_is_listed(user, tokenizer, tmp_path):
+    with workbench.Project.open(tmp_path / "other.tokproj", create=True) as other:
+        user.workspace.open_project(other.path)
+        # The listing has been read by then, but the window has not heard of it.
+        user.workspace._opener._thread.submit(bool).result()
+        other.store("late", tokenizer)
+    user.settle()
+
+    assert [name for name, _ in user.experiments] == ["late"]

@@ -93,6 +93,8 @@ class Workspace(QObject):
             if was_importing:
                 self.remarked.emit("The import was stopped, because a project was opened.")
             self.tidy()
+            # A write may have ended after the listing, and before the watching began.
+            self.refresh(_ignore)
             then()
 
         job = job_of(lambda: _contents(Project.open(path, create=create)))
@@ -141,7 +143,8 @@ class Workspace(QObject):
         self.contents_changed.emit()
         if [*map(vars, before)] != [*map(vars, self.selected_corpora)]:
             self.select_corpora(self.selected_corpora or self.corpora[:1])
-        if is_gone:
+        is_vacant = not (self.selection or self.run or self._loader.is_busy)
+        if is_gone or (is_vacant and self.experiments):
             self._show_latest()
 
     def _show_latest(self) -> None:
