@@ -129,11 +129,12 @@ def test_any_cells_come_back_from_every_form(texts, chunk, tmp_path_factory):
             assert read(folder, name, content)[0] == texts, name
 
 
-@pytest.mark.parametrize("name", ["commas.csv", "one column.csv", "quoted.tsv", "array.json"])
-def test_a_cell_may_hold_a_whole_book(name, tmp_path):
+def test_a_cell_may_hold_a_whole_book(tmp_path):
     texts = ['"Quoted," she said.\n' + "".join(PROSE) * 200, "The end"]
+    files = forms(texts)
 
-    assert read(tmp_path, name, forms(texts)[name])[0] == texts
+    for name in ("commas.csv", "one column.csv", "quoted.tsv", "array.json"):
+        assert read(tmp_path, name, files[name])[0] == texts, name
 
 
 def test_numbers_in_the_column_keep_their_spelling(tmp_path):

@@ -226,16 +226,18 @@ def test_presets_put_their_special_tokens_in_place(preset):
     assert train(PROSE, preset=preset, vocab_size=350).pieces(range(len(expected))) == expected
 
 
+@pytest.fixture(scope="module", params=["a", string.ascii_lowercase], ids=["one", "many"])
+def long_word(request):
+    return "".join(random.Random(0).choices(request.param, k=1_000_000))
+
+
 @pytest.mark.large
 @every_algorithm
-@pytest.mark.parametrize("letters", ["a", string.ascii_lowercase], ids=["one", "many"])
-def test_one_word_of_a_million_letters(algorithm, letters):
-    word = "".join(random.Random(0).choices(letters, k=1_000_000))
+def test_one_word_of_a_million_letters(algorithm, long_word):
+    tokenizer = train([long_word], algorithm=algorithm, vocab_size=32_000)
 
-    tokenizer = train([word], algorithm=algorithm, vocab_size=32_000)
-
-    assert tokenizer.decode(tokenizer.encode(word).ids) == word
-    assert len(tokenizer.token_bytes(range(tokenizer.vocab_size)).values) < 20 * len(word)
+    assert tokenizer.decode(tokenizer.encode(long_word).ids) == long_word
+    assert len(tokenizer.token_bytes(range(tokenizer.vocab_size)).values) < 20 * len(long_word)
 
 
 @pytest.mark.large

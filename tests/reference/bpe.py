@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 from tests.reference.text import words_and_specials
+from tests.support import as_list
 
 
 def _is_printable(byte):
@@ -64,8 +65,5 @@ def encode(text, pipeline, merges):
 
 
 def merges_of(tokenizer):
-    ids = tokenizer.layout.ordinary
-    return [
-        (tokenizer.decode_bytes([ids[left]]), tokenizer.decode_bytes([ids[right]]))
-        for left, right in tokenizer.pairs.tolist()
-    ]
+    tokens = as_list(tokenizer.token_bytes(tokenizer.layout.ordinary))
+    return [(tokens[left], tokens[right]) for left, right in tokenizer.pairs.tolist()]

@@ -64,9 +64,8 @@ def learn(word_counts, characters, marking, *, score, ties, min_frequency, max_t
             return
         if ties == "lowest-id":
             ranked.sort(key=lambda pair: (ids[pair[0]], ids[pair[1]]))
-        ranked.sort(
-            key=lambda p: -SCORES[score](pairs[p], singles[p[0]], singles[p[1]], singles.total())
-        )
+        total = singles.total()
+        ranked.sort(key=lambda p: -SCORES[score](pairs[p], singles[p[0]], singles[p[1]], total))
         ids[joined(*ranked[0])] = len(ids)
         words = [(merged(tokens, ranked[0]), count) for tokens, count in words]
         left_over = {token for tokens, _ in words for token in tokens}

@@ -60,5 +60,9 @@ def words_and_specials(text, pipeline):
 
 def count_words(documents, pipeline):
     """In order of first occurrence."""
-    parts = (part for text in documents for part in words_and_specials(text, pipeline))
-    return Counter(part for part in parts if isinstance(part, bytes))
+    counts = Counter()
+    for text, times in Counter(documents).items():
+        for part in words_and_specials(text, pipeline):
+            if isinstance(part, bytes):
+                counts[part] += times
+    return counts

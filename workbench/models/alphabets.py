@@ -196,7 +196,8 @@ class CharacterAlphabet(Alphabet):
 
     @cached_property
     def _symbol_of(self) -> Int32s:
-        table = np.full(unicode.CODE_POINTS, UNKNOWN, np.int32)
+        """By code point. Its last entry stands for all higher ones."""
+        table = np.full(self.characters.max(initial=0) + 2, UNKNOWN, np.int32)
         table[self.characters] = np.arange(self.first_mergeable, self._first_marked)
         return table
 
@@ -209,7 +210,8 @@ class CharacterAlphabet(Alphabet):
     def _read(self, words: Ragged) -> tuple[Ragged, Int32s]:
         words = words.compact()
         starts = np.flatnonzero(words.values & 0xC0 != 0x80)
-        symbols = self._symbol_of[unicode.code_points(words.values.tobytes().decode())]
+        codes = unicode.code_points(words.values.tobytes().decode())
+        symbols = self._symbol_of.take(codes, mode="clip")
         bounds = starts.searchsorted(words.bounds)
         is_unknown = symbols == UNKNOWN
         if self.marking in ("continuing", "fused"):

@@ -23,7 +23,7 @@ class Ragged:
 
     @property
     def lengths(self) -> Int64s:
-        return np.diff(self.bounds)
+        return self.bounds[1:] - self.bounds[:-1]
 
     def rows(self, start: int, stop: int) -> "Ragged":
         return Ragged(self.values, self.bounds[start : stop + 1])
@@ -65,7 +65,7 @@ def concatenate(parts: Sequence[Ragged]) -> Ragged:
 
 def bounds_of(lengths: NDArray[Any]) -> Int64s:
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    lengths.cumsum(out=bounds[1:])
     return bounds
 
 

@@ -14,25 +14,25 @@ _BYTE_TOKEN_CHARACTERS = "<>x0123456789ABCDEF"
 
 
 def count_characters(table: WordTable) -> Job[Int64s]:
-    """By code point, in the training and in the held-out text."""
-    counts = np.zeros((2, unicode.CODE_POINTS), np.int64)
+    """In the training text, by code point, up to the highest that occurs."""
+    counts = np.zeros(1, np.int64)
     for words, weights, done in table.in_parts():
         codes = unicode.code_points(words.values.tobytes().decode())
         lengths = words.sums(words.values & 0xC0 != 0x80)
-        for side in np.flatnonzero(weights.any(axis=0)):
-            np.add.at(counts[side], codes, np.repeat(weights[:, side], lengths))
+        counts = np.pad(counts, (0, max(int(codes.max(initial=0)) + 1 - len(counts), 0)))
+        np.add.at(counts, codes, np.repeat(weights[:, TRAINING], lengths))
         yield Progress("Counting characters", done)
-    return counts.T
+    return counts
 
 
 def choose_alphabet(table: WordTable, settings: Settings, marking: str) -> Job[CharacterAlphabet]:
     """The commonest characters, until they cover the share of the text that is asked for."""
-    counts = (yield from count_characters(table))[:, TRAINING]
+    counts = yield from count_characters(table)
     is_prefixed = settings.pipeline.spaces == "prefixed"
     if is_prefixed:
         # SentencePiece's files cannot hold NUL.
         counts[0] = 0
-    present = np.flatnonzero(counts)
+    present = np.flatnonzero(counts > 0)
     commonest = present[np.argsort(-counts[present], kind="stable")]
     covered_before = np.cumsum(counts[commonest]) - counts[commonest]
     chosen = commonest[covered_before < (settings.character_coverage or 1) * counts.sum()]
