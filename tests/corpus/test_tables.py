@@ -318,6 +318,16 @@ def test_a_folder_may_mix_tables_and_be_filtered_by_name(tmp_path):
     )
 
 
+def test_a_stray_table_among_source_code_names_a_way_out(tmp_path):
+    package = '{"name": "our tool", "description": "It does things."}'
+    saved(tmp_path, b"let a = 1", "index.js")
+    saved(tmp_path, package.encode(), "package.json")
+
+    with pytest.raises(WorkbenchError, match=r"package\.json.*--include.*--file-type text"):
+        documents(Files(tmp_path))
+    assert documents(Files(tmp_path, Reading(file_type="text"))) == ["let a = 1", package]
+
+
 def test_pasted_text_is_read_like_a_file():
     assert documents(PastedText("é\r\nb", Reading(encoding="gbk"))) == ["é\n", "b"]
     assert documents(PastedText("n\ttext\n1\tone", Reading(file_type="tsv"))) == ["one"]

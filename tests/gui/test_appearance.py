@@ -94,3 +94,12 @@ def test_a_dialog_opens_with_the_focus_in_its_first_input(trained, item, kind):
     trained.menu(item)
 
     assert isinstance(trained.dialog(FormDialog).focusWidget(), kind)
+
+
+def test_the_last_step_stays_in_view_when_the_text_grows(trained):
+    table = trained.window.history.table
+    last = table.model().index(table.model().rowCount() - 1, 0)
+
+    trained.menu("Larger Text")
+
+    trained.wait(lambda: 0 < table.visualRect(last).bottom() < table.viewport().height())

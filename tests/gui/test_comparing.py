@@ -218,6 +218,22 @@ def test_extending_from_the_view_shows_before_and_after(languages):
     assert languages.workspace.sized.merges == base.merges
 
 
+def test_the_chosen_bar_stays_in_view_when_a_tokenizer_joins(two):
+    view = two.window.languages
+    two.window.resize(1280, 720)
+    two.window.lineup.tick([])
+    two.window.corpora.adder.demo_action.trigger()
+    open_page(two, view, "Premium")
+    view.detail.language.setCurrentText("English")
+
+    compare_all(two)
+
+    canvas = view.premiums.canvas
+    assert len(canvas.chart.series) == 2
+    assert canvas.height() > view.height()
+    two.wait(lambda: canvas.visibleRegion().contains(QPoint(50, canvas.marked_height())))
+
+
 def test_a_parity_run_is_live_and_its_history_names_the_languages(languages, folder):
     languages.choose("pace", "100 a second")
     languages.press("Parity…")

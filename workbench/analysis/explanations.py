@@ -17,7 +17,6 @@ from workbench.analysis.display import (
 )
 from workbench.models.alphabets import UNKNOWN
 from workbench.models.bpe import Bpe
-from workbench.models.foreign import ForeignTokenizer
 from workbench.models.pieces import NO_PIECE
 from workbench.models.text_words import TextWords
 from workbench.models.tokenizer import Tokenizer
@@ -54,7 +53,7 @@ class Explanation:
 
 def explain_word_at(tokenizer: Tokenizer, text: str, position: int) -> Explanation | None:
     """`position` is in code points. There is nothing to say outside a word."""
-    if isinstance(tokenizer, ForeignTokenizer):
+    if tokenizer.limitation:
         return Explanation("", f"{tokenizer.limitation}, and does not tell its reasons.", [])
     start = max(position - _CONTEXT, 0)
     near = to_utf8(text[start : position + _CONTEXT])

@@ -23,6 +23,10 @@ StrPath = str | os.PathLike[str]
 STANDARD_INPUT = Path("-")
 
 _MOST_NULS = 0.1
+_IF_STRAY = (
+    " If the file does not belong, leave it out with a name filter (--include). For source code, "
+    "read every file as plain text (--file-type text)."
+)
 
 
 class Files:
@@ -116,8 +120,7 @@ class Files:
         try:
             yield from read_documents(file, file_type, "file" if in_folder else "line")
         except ReadingError as error:
-            aside = " If the file does not belong, leave it out with a name filter (--include)."
-            raise ReadingError(error.cause + aside * in_folder, error.option) from error
+            raise ReadingError(error.cause + _IF_STRAY * in_folder, error.option) from error
 
     def _title(self, path: Path) -> str:
         return "standard input" if path == STANDARD_INPUT else printable(str(path))

@@ -7,7 +7,6 @@ from workbench.analysis.measured_curves import with_curve
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
-from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.operations import affordable_text, word_table
 from workbench.wording import listed
@@ -52,7 +51,7 @@ class CurveSource(QObject):
             self._show(None, "")
         elif not corpora:
             self._show(None, "Select a corpus, and this tokenizer will be measured on it.")
-        elif isinstance(tokenizer, ForeignTokenizer):
+        elif tokenizer.limitation:
             blocks, name = affordable_text(project, corpora)
             lead = f"{tokenizer.limitation}, so it has only one size."
             self._show(None, lead)

@@ -1,7 +1,7 @@
 """The history: merges, rounds of pruning, or ranks."""
 
 import numpy as np
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -11,7 +11,7 @@ from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.tables import Column, Table
 from workbench.gui.theme import Theme
-from workbench.gui.widgets import action, bring_to_focus, column, tooltip
+from workbench.gui.widgets import FontWatch, action, bring_to_focus, column, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.kernels import Int64s
@@ -50,6 +50,8 @@ class HistoryPanel(QWidget):
         workspace.selection_changed.connect(self._start_over)
         workspace.history_changed.connect(self._show_rows)
         workspace.size_changed.connect(self._show_size)
+        # The rows have their new height only once the table has been laid out again.
+        FontWatch(self.table, lambda _: QTimer.singleShot(0, self, self._show_size))
 
     def _focus(self) -> None:
         bring_to_focus(self.search)

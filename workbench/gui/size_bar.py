@@ -13,7 +13,6 @@ from workbench.gui.widgets import Card, action, button, column, label, row, tool
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
-from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.experiments import Experiment
 from workbench.project.operations import keep, measured
@@ -91,9 +90,7 @@ class SizeBar(Card):
         tokenizer, sized = self._workspace.tokenizer, self._workspace.sized
         controls: list[QWidget | QAction] = [self.slider, self.size_box, *self.step_actions]
         for control in controls:
-            control.setEnabled(
-                tokenizer is not None and not isinstance(tokenizer, ForeignTokenizer)
-            )
+            control.setEnabled(tokenizer is not None and not tokenizer.limitation)
         is_new = sized and (sized is not tokenizer or isinstance(self._workspace.selection, Run))
         self.keep_action.setEnabled(bool(is_new) and not self._saver.is_busy)
         self.total.setText(f"of {self._workspace.largest_size:,}" if tokenizer else "")
@@ -145,7 +142,7 @@ class SizeBar(Card):
 
 
 def _caveat(sized: Tokenizer | None) -> str:
-    if isinstance(sized, ForeignTokenizer):
+    if sized and sized.limitation:
         return f"{sized.limitation}, so it has no other sizes."
     is_approximate = sized is not None and sized.is_approximate
     return "Trimmed from a larger round, so this approximates a fresh run." * is_approximate

@@ -18,7 +18,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.analysis.display import Section
@@ -180,7 +180,7 @@ class Table(QTableView):
             self._measure()
 
     def _measure(self) -> None:
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.verticalHeader().setDefaultSectionSize(_row_height(self.fontMetrics()))
         header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
         for number, column in enumerate(self.rows.columns):
             header.setSectionResizeMode(number, mode.Fixed if column.widest else mode.Stretch)
@@ -221,6 +221,10 @@ class Table(QTableView):
 
     def fix_width(self, text: str) -> None:
         FontWatch(self, lambda font: self.setFixedWidth(font.horizontalAdvance(text)))
+
+    def fix_height(self, rows: int) -> None:
+        """For a table without a header."""
+        FontWatch(self, lambda font: self.setFixedHeight(rows * _row_height(font) + 8))
 
     def scroll_to_centre(self, row: int) -> None:
         # Rows that have just been added are not yet within the scroll bar's range.
@@ -296,3 +300,7 @@ class SectionTable(Table):
         )
         self.rows.describe = lambda row: "   ".join(section.rows[row])
         self.show_rows(len(section.rows))
+
+
+def _row_height(font: QFontMetrics) -> int:
+    return font.height() + 6

@@ -23,7 +23,6 @@ from workbench.gui.widgets import Card, OneLine, column, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
-from workbench.models.foreign import ForeignTokenizer
 from workbench.project.operations import affordable_text, word_table
 from workbench.text.word_table import WordTable
 
@@ -143,8 +142,6 @@ class VocabularyView(Card):
         )
         by = list(_COLUMNS)[header.sortIndicatorSection()]
         direction = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
-
-        is_foreign = isinstance(tokenizer, ForeignTokenizer)
         blocks, sample_name = affordable_text(project, corpora)
 
         def job() -> Job[_Listing]:
@@ -153,7 +150,7 @@ class VocabularyView(Card):
                 vocabulary = known.vocabulary
             else:
                 counts = None
-                if corpora and is_foreign:
+                if corpora and tokenizer.limitation:
                     counts, _ = yield from usage_by_document(tokenizer, blocks)
                 elif corpora:
                     table = table or (yield from word_table(project, tokenizer, corpora))
@@ -167,7 +164,9 @@ class VocabularyView(Card):
                 ids = ids[vocabulary.counts[ids] == 0]
             return _Listing(vocabulary, table, ids)
 
-        names = sample_name if is_foreign else ", ".join(corpus.name for corpus in corpora)
+        names = (
+            sample_name if tokenizer.limitation else ", ".join(corpus.name for corpus in corpora)
+        )
         waiting = workspace.kernels.then(job(), tokenizer.algorithm)
         self._worker.enqueue(waiting, lambda listing: self._show(listing, names))
 

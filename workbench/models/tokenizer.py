@@ -82,6 +82,11 @@ class Tokenizer(ABC):
         return False
 
     @property
+    def limitation(self) -> str:
+        """If our own code does not run it: why it has no history, as the start of a sentence."""
+        return ""
+
+    @property
     def layout(self) -> IdLayout:
         # A copy that has been given another size comes with the old one.
         if self._layout is None or len(self._layout.numbers) != self.vocab_size:

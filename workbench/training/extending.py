@@ -11,7 +11,6 @@ from workbench.jobs import Job
 from workbench.kernels import Int64s
 from workbench.models.alphabets import ByteAlphabet
 from workbench.models.bpe import Bpe
-from workbench.models.foreign import ForeignTokenizer
 from workbench.models.record import TrainingRecord
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.ragged import Ragged
@@ -31,7 +30,7 @@ _FREE_OPTIONS = (
 
 def objection(tokenizer: Tokenizer) -> str | None:
     """Why it cannot be extended."""
-    if isinstance(tokenizer, ForeignTokenizer):
+    if tokenizer.limitation:
         return f"Its pipeline cannot be reproduced exactly. {tokenizer.basis.origin}"
     if not (isinstance(tokenizer, Bpe) and isinstance(tokenizer.alphabet, ByteAlphabet)):
         return f"It is a {tokenizer.algorithm} tokenizer, and only byte-level BPE can be extended."

@@ -16,7 +16,6 @@ from workbench.gui.passage import Passage
 from workbench.gui.tables import Column, Table
 from workbench.gui.widgets import (
     STRETCH,
-    FontWatch,
     button,
     chooser,
     column,
@@ -48,8 +47,7 @@ class LanguageDetail(QWidget):
         self.breakdown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.breakdown.horizontalHeader().hide()
         self.breakdown.setSelectionMode(Table.SelectionMode.NoSelection)
-        fit = self.breakdown.setFixedHeight
-        FontWatch(self.breakdown, lambda font: fit(len(BREAKDOWN) * (font.height() + 6) + 8))
+        self.breakdown.fix_height(len(BREAKDOWN))
         self.cause, self.advice = label(wrap=True), label(style="title", wrap=True)
         self.remedies = {"extend": button(extend), "parity": button(parity)}
         self.line = NumberBox(minimum=1, prefix="Line ")

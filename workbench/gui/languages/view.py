@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -61,6 +62,8 @@ class LanguagesView(Card):
         self._known_sets: set[str] = set()
         self.findings: Findings | None = None
         self._curves: Curves = ()
+        self._place: int | None = None
+        """Of the chosen language among the bars."""
         self.text = chooser("Parallel text", "The same sentences in several languages.")
         self.reference = chooser("Reference language", "Its premium is 1.", 8)
         self.notice = label(style="advice", wrap=True)
@@ -76,7 +79,8 @@ class LanguagesView(Card):
         self.text.currentIndexChanged.connect(self._follow_text)
         self.reference.currentIndexChanged.connect(lambda: self._show(self.findings))
         self.detail.language.currentIndexChanged.connect(self._mark)
-        self.detail.language.currentIndexChanged.connect(self._reveal)
+        for area in self._areas.values():
+            area.verticalScrollBar().rangeChanged.connect(self._reveal_soon)
         self.premiums.category_clicked.connect(self._choose)
         self.contexts.category_clicked.connect(self._choose)
         self.table.rows_chosen.connect(self._choose_row)
@@ -200,6 +204,13 @@ class LanguagesView(Card):
         self.premiums.show_chart(found.premiums() if found else _NO_BARS, place)
         self.contexts.show_chart(found.contexts() if found else _NO_BARS, place)
         self.by_size.show_chart(found.by_size(self._curves, language) if found else _NO_LINES)
+        if place != self._place:
+            self._place = place
+            self._reveal_soon()
+
+    def _reveal_soon(self) -> None:
+        """Once the bars have been laid out."""
+        QTimer.singleShot(0, self, self._reveal)
 
     def _reveal(self) -> None:
         for plot, area in self._areas.items():

@@ -24,7 +24,6 @@ from workbench.gui.widgets import (
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.kernels import Int64s
-from workbench.models.foreign import ForeignTokenizer
 
 EXAMPLE = (
     "A tokenizer decides what a model gets to read. Common words stay whole, while "
@@ -110,7 +109,7 @@ class SegmentationPanel(Card):
     def _update(self) -> None:
         tokenizer = self._workspace.sized
         self.variations.offer(tokenizer.variations if tokenizer else ())
-        if isinstance(tokenizer, ForeignTokenizer):
+        if tokenizer and tokenizer.limitation:
             self.variations.kind.setToolTip(
                 tooltip(f"{tokenizer.limitation}, and it splits one way.")
             )

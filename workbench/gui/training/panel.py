@@ -17,7 +17,6 @@ from workbench.gui.training.throttle import PACES
 from workbench.gui.training.transport import Transport
 from workbench.gui.widgets import action, button, column, label, row, tooltip
 from workbench.gui.workspace import Workspace
-from workbench.models.foreign import ForeignTokenizer
 from workbench.project.experiments import Experiment
 from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, on_samples, usual_held_out
 from workbench.training.memory import TooLargeError
@@ -204,7 +203,7 @@ class TrainingPanel(QWidget):
         self.pause_action.setChecked(is_live and throttle is not None and throttle.is_paused)
         self.step_action.setEnabled(is_live or can_train)
         self.stop_action.setEnabled(is_live or self._retry.isActive())
-        has_history = tokenizer is not None and not isinstance(tokenizer, ForeignTokenizer)
+        has_history = tokenizer is not None and not tokenizer.limitation
         self.play_action.setEnabled(throttle is None and has_history)
         selection, record = self._workspace.selection, tokenizer.record if tokenizer else None
         has_text = isinstance(selection, Experiment) and bool(selection.corpora)
