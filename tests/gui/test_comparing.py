@@ -231,7 +231,8 @@ def test_the_chosen_bar_stays_in_view_when_a_tokenizer_joins(two):
     canvas = view.premiums.canvas
     assert len(canvas.chart.series) == 2
     assert canvas.height() > view.height()
-    two.wait(lambda: canvas.visibleRegion().contains(QPoint(50, canvas.marked_height())))
+    in_view = canvas.viewport().visibleRegion
+    two.wait(lambda: in_view().contains(QPoint(50, canvas.marked_height())))
 
 
 def test_a_parity_run_is_live_and_its_history_names_the_languages(languages, folder):
