@@ -24,3 +24,13 @@ def file_errors(action: str, path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise WorkbenchError(f"Cannot {action} {path}: {error.strerror or error}.") from error
+
+
+def require_replaceable(path: Path) -> None:
+    """Files are saved by renaming, which would destroy a link or device of that name."""
+    with file_errors("write", path):
+        if path.is_symlink():
+            raise OSError("it is a link, not a file. Choose another name")
+        if path.exists() and not path.is_file():
+            kind = "a folder" if path.is_dir() else "a device or a pipe"
+            raise OSError(f"it is {kind}, not a file. Choose another name")

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError, file_errors
+from workbench.errors import WorkbenchError, file_errors, require_replaceable
 from workbench.formats.catalogue import FORMATS, Format, format_named
 from workbench.formats.verification import Verdict, compare, texts_to_check
 from workbench.jobs import Job, Progress
@@ -78,8 +78,7 @@ def check_target(path: Path, format_name: str, *, overwrite: bool) -> list[Path]
         if not nearest.is_dir():
             raise WorkbenchError(f"Cannot export to {path}: {nearest} is a file, not a folder.")
         for file in files:
-            if file.is_dir():
-                raise WorkbenchError(f"Cannot export to {path}: {file} is a folder, not a file.")
+            require_replaceable(file)
             if file.exists() and not overwrite:
                 raise WouldOverwriteError(file)
     return files

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from workbench.errors import WorkbenchError, file_errors
+from workbench.errors import WorkbenchError, file_errors, require_replaceable
 from workbench.project.schema import APPLICATION_ID, FORMAT_VERSION
 
 _READ_ONLY = "it is read-only, or its folder is"
@@ -50,6 +50,8 @@ class Database:
             if create and not path.exists():
                 self._create()
             is_empty = path.stat().st_size == 0
+        if not path.is_file():
+            raise UnusableProjectError(self.path, _CAUSES["SQLITE_NOTADB"])
         self._connect(self.path)
         if create and is_empty:
             self._migrate()
@@ -89,6 +91,7 @@ class Database:
 
     def _create(self) -> None:
         """The file appears whole, so a crash leaves a project or nothing."""
+        require_replaceable(self.path)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(".new", ".", self.path.parent) as staging:
             new = Path(staging, "project")

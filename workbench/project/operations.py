@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.statistics import Sample
-from workbench.errors import WorkbenchError, file_errors
+from workbench.errors import WorkbenchError, file_errors, require_replaceable
 from workbench.formats import loading
 from workbench.formats.source import Statement
 from workbench.jobs import Job, Progress
@@ -231,6 +231,7 @@ def save_copy(project: Project, target: Path) -> Job[None]:
     with file_errors("write", target):
         if target.exists() and target.samefile(project.path):
             raise WorkbenchError(f"{target} is the open project. Give the copy another name.")
+        require_replaceable(target)
         with TemporaryDirectory(".copy", ".", target.parent) as staging:
             copy = Path(staging, target.name)
             yield Progress("Copying the project")
