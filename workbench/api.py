@@ -13,13 +13,15 @@ from workbench.analysis.evaluation import Evaluation
 from workbench.analysis.extension_report import Check, with_report
 from workbench.analysis.metrics import measure_all
 from workbench.analysis.tax import Tax, measure_tax
+from workbench.arguments import require_type, special_tokens_in
 from workbench.corpus.by_language import paths_by_language
 from workbench.corpus.parallel import ParallelText, read_parallel
-from workbench.corpus.reading import Reading
+from workbench.corpus.reading import AS_IT_COMES, Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files, StrPath, blocks_of
 from workbench.errors import WorkbenchError
 from workbench.formats import exporting, loading
+from workbench.formats.catalogue import format_named
 from workbench.formats.exporting import ExportReport
 from workbench.formats.source import Statement
 from workbench.models.corpus_encoding import EncodedCorpus, encode_corpus
@@ -111,7 +113,10 @@ def train(
         has_parity=parity is not None,
         **given,
     )
-    how, check = _reading(reading), None
+    has_files = texts is None or check_on is not None or parity is not None
+    how, check = _reading(reading, has_files=has_files), None
+    if settings.advice:
+        warnings.warn(settings.advice, stacklevel=2)
     if check_on is not None:
         checked = Files(check_on, how)
         check = Check(checked.name, checked)
@@ -142,7 +147,8 @@ def encode(
     **reading: Unpack[ReadingOptions],
 ) -> EncodedCorpus:
     """The ids of all documents in files and folders, or in `texts`, as one array."""
-    corpus = _corpus(files, texts, _reading(reading))
+    _require_tokenizer(tokenizer)
+    corpus = _corpus(files, texts, _reading(reading, has_files=texts is None))
     job = encode_corpus(tokenizer, corpus, specials_as_text=specials_as_text, threads=threads)
     return finish_with_bar(job, show=progress)
 
@@ -158,7 +164,8 @@ def evaluate(
     **reading: Unpack[ReadingOptions],
 ) -> Evaluation:
     """Count the tokens that files and folders, or `texts`, take. All `metrics` take longer."""
-    corpus = _corpus(files, texts, _reading(reading))
+    _require_tokenizer(tokenizer)
+    corpus = _corpus(files, texts, _reading(reading, has_files=texts is None))
     if metrics:
         return finish_with_bar(measure_all(tokenizer, corpus), show=progress)
     return finish_with_bar(evaluation.evaluate(tokenizer, corpus, threads=threads), show=progress)
@@ -173,6 +180,7 @@ def tax(
     progress: bool = True,
 ) -> Tax:
     """What the same lines cost in each language of a folder. It warns if text is lost."""
+    _require_tokenizer(tokenizer)
     text = finish_with_bar(read_parallel(Path(folder), encoding), show=progress)
     result = finish_with_bar(measure_tax(tokenizer, text, reference), show=progress)
     for warning in filter(None, (text.notice, result.warning)):
@@ -200,9 +208,10 @@ def export(
 
     If the ids differ, the report and a warning say where.
     """
+    _require_tokenizer(tokenizer)
     job = exporting.export(
         tokenizer if size is None else tokenizer.at_size(size),
-        Path(path),
+        format_named(format).target(os.fspath(path)),
         format,
         overwrite=overwrite,
         unknown=unknown_token,
@@ -214,7 +223,7 @@ def export(
         add_end=add_end,
     )
     report = finish_with_bar(job, show=progress)
-    if not report.identical:
+    if report.warning or not report.identical:
         warnings.warn(str(report), stacklevel=2)
     return report
 
@@ -232,12 +241,22 @@ def load(
     progress: bool = True,
 ) -> Tokenizer:
     """Load a file, a folder or a Hub name. The options state what its files do not hold."""
-    specials = (special_tokens,) if isinstance(special_tokens, str) else tuple(special_tokens)
+    specials = special_tokens_in(special_tokens)
     statement = Statement(split, pattern, digits, normalize, lowercase, strip_accents, specials)
     return finish_with_bar(loading.load(source, statement), show=progress)
 
 
-def _reading(options: ReadingOptions) -> Reading:
+def _require_tokenizer(tokenizer: object) -> None:
+    require_type("first argument", tokenizer, Tokenizer, "workbench.load gives one from its files.")
+
+
+def _reading(options: ReadingOptions, *, has_files: bool) -> Reading:
+    for name, value in options.items():
+        if name not in ReadingOptions.__annotations__:
+            raise WorkbenchError(f"There is no option “{name}”.")
+        is_set = value not in (None, getattr(AS_IT_COMES, name))
+        if is_set and not has_files and name not in ("sample", "seed"):
+            raise WorkbenchError(f"Each of the texts is one document as it is, so omit “{name}”.")
     include, column = options.get("include") or (), options.get("column")
     spelled: dict[str, Any] = {
         "include": (include,) if isinstance(include, str) else tuple(include),
@@ -270,6 +289,12 @@ def _corpus(
     files: StrPath | Iterable[StrPath] | None, texts: Iterable[str] | None, reading: Reading
 ) -> Iterator[Block]:
     if texts is not None and files is None:
+        # Going through a table gives the names of its columns.
+        if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+            raise WorkbenchError(
+                f"The texts are a {type(texts).__name__}. Give the documents themselves, such as "
+                'texts["text"].'
+            )
         blocks = blocks_of([texts] if isinstance(texts, str) else texts)
         sampling = Sampling.from_options(reading.sample, reading.seed)
         return sampling.draw(blocks) if sampling else blocks

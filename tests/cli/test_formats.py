@@ -41,3 +41,27 @@ def test_codes_show_a_character_that_they_lack_as_itself(run, tmp_path):
     _, output, _ = run("encode codes --pieces", stdin="the Ωth".encode())
 
     assert json.loads(output) == ["the</w>", "Ω", "t", "h</w>"]
+
+
+def test_an_export_goes_where_its_path_says(run, tmp_path):
+    def names_in(folder):
+        return sorted(path.name for path in (tmp_path / folder).iterdir())
+
+    run("train prose.txt --vocab-size 300 -o first/tokenizer.json")
+    run("export first -o second/tokenizer.json")
+    run("export first --format tiktoken -o third/")
+
+    assert names_in("first") == names_in("second") == ["tokenizer.json", "tokenizer_config.json"]
+    assert names_in("third") == ["ranks.json", "ranks.tiktoken"]
+    assert "Give --format" in run("export first -o table.CSV")[0]
+    assert "is empty" in run("export first -o", "")[0]
+    assert "is empty" in run("train prose.txt --vocab-size 300 -o", "")[0]
+    assert names_in(".") == ["first", "prose.txt", "second", "third"]
+
+
+def test_slips_with_a_project_are_named(run):
+    run("corpus prose.txt --project p.tokproj")
+
+    assert "give the project with --project" in run("export p.tokproj -o out")[0]
+    assert "--corpus once" in run("corpus --project p.tokproj --corpus a --corpus prose")[0]
+    assert "so it has no header" in run("corpus prose.txt --header")[0]

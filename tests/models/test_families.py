@@ -200,6 +200,7 @@ def test_the_size_is_exact_and_the_result_repeats(algorithm):
 
 @every_algorithm
 @pytest.mark.parametrize("text", ["a", "ab ab", " \n", "<s>"])
+@pytest.mark.filterwarnings("ignore:The ratio score")
 def test_a_tiny_corpus_gives_a_smaller_size_and_the_reason(algorithm, text):
     with pytest.warns(UserWarning, match="The corpus ran out at .* of 1,000 tokens: "):
         tokenizer = workbench.train(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def corpus(
     paths: options.OptionalFiles = None,
     stored: Annotated[
-        str | None,
+        list[str] | None,
         Option("--corpus", metavar="NAME", help="A corpus of the project, in place of files."),
     ] = None,
     project: options.TargetProject = None,
@@ -43,6 +43,9 @@ def corpus(
 
     options.require_project(project, name=name, corpus=stored, parallel=parallel or None)
     options.require_files_or_corpus(paths, stored, reading)
+    only, *others = stored or [""]
+    if others:
+        raise WorkbenchError("This command describes one corpus at a time. Give --corpus once.")
     if project and parallel:
         add_parallel_set(project, paths or (), name, reading, as_json=as_json)
         return
@@ -50,7 +53,7 @@ def corpus(
     if project is None:
         profile = finish_with_bar(analyse(files or ()))
     else:
-        name, profile = _in_project(project, files or str(stored), name, reading)
+        name, profile = _in_project(project, files or only, name, reading)
     if files:
         output.remark(str(files.report))
     print_profile(profile, name, files.report if files else None, top, as_json=as_json)

@@ -10,7 +10,7 @@ from workbench.cli import options
 from workbench.cli.groups import option_group
 from workbench.cli.importing import load_tokenizer, with_statement_options
 from workbench.errors import WorkbenchError
-from workbench.formats.catalogue import FORMATS
+from workbench.formats.catalogue import FORMATS, format_named
 from workbench.progress_bar import finish_with_bar
 from workbench.wording import listed
 
@@ -41,10 +41,11 @@ def _roles(
 @option_group("roles", _roles)
 def export(
     source: options.TokenizerArgument,
-    path: Annotated[Path, Option("--output", "-o", metavar="PATH", help="A file or a folder.")],
+    typed: Annotated[str, Option("--output", "-o", metavar="PATH", help="A file or a folder.")],
     format_name: Annotated[
-        str, Option("--format", metavar="F", help=f"One of: {', '.join(FORMATS)}.")
-    ] = "huggingface",
+        str | None,
+        Option("--format", metavar="F", help=f"One of: {', '.join(FORMATS)}. Default: the first."),
+    ] = None,
     size: Annotated[int | None, Option(metavar="N", help="A smaller vocabulary size.")] = None,
     overwrite: options.Overwrite = False,
     project: options.SourceProject = None,
@@ -53,6 +54,8 @@ def export(
     statement: "Statement",
 ) -> None:
     """Export a tokenizer, and check it in the library that loads it."""
+    format_name = _default_format(Path(typed)) if format_name is None else format_name
+    path = format_named(format_name).target(typed)
     tokenizer = load_tokenizer(source, project, statement)
     if size is not None:
         tokenizer = tokenizer.at_size(size)
@@ -65,6 +68,13 @@ def export(
             corpora = opened.experiment(source).corpora or opened.corpora()[:1]
             sample = finish_with_bar(sample_of(opened, corpora))
     export_and_report(tokenizer, path, format_name, overwrite, sample, **roles)
+
+
+def _default_format(path: Path) -> str:
+    suffixes = {Path(it.file_names[0]).suffix for it in FORMATS.values() if not it.is_folder}
+    if path.suffix.lower() in suffixes and not path.is_dir():
+        raise WorkbenchError(f"{path.name} is named like another format's file. Give --format.")
+    return "huggingface"
 
 
 def export_and_report(

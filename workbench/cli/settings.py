@@ -43,12 +43,16 @@ def _given(
         str | None, Option(metavar="REGEX", help="Matches words, in place of a split.")
     ] = None,
     digits: Annotated[str | None, _one_of(DIGIT_GROUPS, "How the split groups digits")] = None,
-    normalize: Annotated[str | None, _named("normalize", "A Unicode form")] = None,
+    normalize: Annotated[str | None, _named("normalize", "A Unicode form, or none")] = None,
     lowercase: Annotated[bool | None, Option(help="Lowercase the text.")] = None,
     strip_accents: Annotated[bool | None, Option(help="Remove accents.")] = None,
     special_tokens: Annotated[
         list[str] | None,
-        Option("--special-token", metavar="TEXT", help="Never split or merged. Repeatable."),
+        Option(
+            "--special-token",
+            metavar="TEXT",
+            help="Never split or merged. Repeatable; replaces a preset's.",
+        ),
     ] = None,
     special_position: Annotated[
         str | None, _named("special_position", "Where the special tokens' ids go")

@@ -1,6 +1,5 @@
 """`train`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -11,6 +10,7 @@ from workbench.cli.reading import with_reading_options
 from workbench.cli.settings import with_settings_options
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
+from workbench.formats.catalogue import FORMATS
 
 
 @with_reading_options
@@ -21,8 +21,8 @@ def train(
     rerun: Annotated[
         str | None, Option(metavar="NAME", help="Train an experiment of the project again.")
     ] = None,
-    folder: Annotated[
-        Path | None,
+    typed_folder: Annotated[
+        str | None,
         Option("--output", "-o", metavar="DIR", help="Export here, in the huggingface format."),
     ] = None,
     overwrite: options.Overwrite = False,
@@ -64,6 +64,7 @@ def train(
     from workbench.training.trainer import Workforce
 
     options.require_project(project, name=name, corpus=corpus, rerun=rerun)
+    folder = None if typed_folder is None else FORMATS["huggingface"].target(typed_folder)
     if seed_from:
         given["seed_vocabulary"] = vocabulary_of(find_tokenizer(seed_from, project))
     workforce = Workforce(threads, scheduler)

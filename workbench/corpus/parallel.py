@@ -92,7 +92,10 @@ def language_files(folder: Path) -> dict[str, Path]:
             return dict(zip(map(printable, keys), paths, strict=True))
     ((stem, _),) = Counter(name.stem for name in names).most_common(1)
     twins = [printable(path.name) for path in paths if unpacked_name(path).stem == stem]
-    raise WorkbenchError(f"{folder} has {listed(twins)} for one language. Keep one of them there.")
+    raise WorkbenchError(
+        f"The names in {folder} do not tell the languages apart: it has {listed(twins)}. Keep one "
+        "file for each language there, named like eng_Latn.txt or like corpus.en."
+    )
 
 
 def read_parallel(folder: Path, encoding: str = "utf-8") -> Job[ParallelText]:

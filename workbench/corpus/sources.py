@@ -112,9 +112,10 @@ class Files:
                     "a spreadsheet as CSV. UTF-16 without a byte order mark looks like this too.",
                     "encoding",
                 )
-        if file_type == "text" and self.reading.column and not in_folder:
+        if file_type == "text" and (self.reading.column or self.reading.header) and not in_folder:
+            lacking = "column" if self.reading.column else "header"
             raise ReadingError(
-                f"{file.name} is read as plain text, so it has no column.", "file_type"
+                f"{file.name} is read as plain text, so it has no {lacking}.", "file_type"
             )
         self.report.files[file_type] += 1
         try:

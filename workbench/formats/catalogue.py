@@ -1,12 +1,13 @@
 """The file formats. Light to import, so that `--help` is quick."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
-from workbench.errors import require_choice
+from workbench.errors import WorkbenchError, require_choice
 from workbench.training.choices import ALGORITHMS
 
 if TYPE_CHECKING:
@@ -46,10 +47,21 @@ class Format:
     """Which reloads each export, to check it."""
     holds_roles: bool = False
     caveat: str = ""
+    also_read: tuple[str, ...] = ()
+    """Files that we do not write, but which count if they lie in the same folder."""
 
     @property
     def module(self) -> FormatModule:
         return cast(FormatModule, import_module(f"{__package__}.{self.module_name}"))
+
+    def target(self, typed: str) -> Path:
+        """A `Path` forgets that it was empty, or ended in a slash."""
+        if not typed:
+            raise WorkbenchError("The path to export to is empty. For this folder, give “.”.")
+        path = Path(typed)
+        if typed.endswith(("/", os.sep)):
+            return path if self.is_folder else path / self.file_names[0]
+        return path.parent if self.is_folder and path.name in self.file_names else path
 
     def files(self, path: Path) -> list[Path]:
         if self.is_folder or path.is_dir():
@@ -76,6 +88,7 @@ FORMATS = {
         is_folder=True,
         library="tokenizers",
         holds_roles=True,
+        also_read=("added_tokens.json", "special_tokens_map.json", "chat_template.jinja"),
     ),
     "sentencepiece": Format(
         "SentencePiece",

@@ -39,6 +39,7 @@ class ExportReport:
     usage: str
     """Python that loads the files."""
     caveat: str = ""
+    warning: str = ""
 
     @property
     def identical(self) -> bool:
@@ -50,7 +51,7 @@ class ExportReport:
         spelled = " or ".join(f"“{readable(marker.encode())}”" for marker in self.markers)
         excuse = f", but for those that spell out {spelled}" if spelled else ""
         check = f"Reloaded with {self.library}: identical on {self.texts:,} texts{excuse}."
-        return f"{check if self.library else ''} {self.caveat}".strip()
+        return f"{check if self.library else ''} {self.caveat or self.warning}".strip()
 
 
 def misfit(tokenizer: Tokenizer, name: str) -> str | None:
@@ -115,7 +116,8 @@ def export(
         for file, target in zip(staged, files, strict=True):
             file.replace(target)
     usage = file_format.module.usage([file.absolute() for file in files], tokenizer)
-    return ExportReport(tuple(files), file_format.library, *verdict, usage, file_format.caveat)
+    remarks = (file_format.caveat, _leftovers(folder, file_format))
+    return ExportReport(tuple(files), file_format.library, *verdict, usage, *remarks)
 
 
 def rehearse(settings: Settings, format_name: str) -> Job[None]:
@@ -152,6 +154,16 @@ def _check(
     theirs = module.library_encoder(files, tokenizer)
     markers = [] if isinstance(tokenizer, ForeignTokenizer) else module.markers(tokenizer)
     return (yield from compare(tokenizer, file_format.library, theirs, texts, markers))
+
+
+def _leftovers(folder: Path, file_format: Format) -> str:
+    found = [name for name in file_format.also_read if (folder / name).exists()]
+    return (
+        f"But the folder also has {listed(found)}, which will be loaded too. Remove what is left "
+        "from another tokenizer."
+        if found
+        else ""
+    )
 
 
 def _nearest_existing(folder: Path) -> Path:

@@ -8,6 +8,7 @@ import huggingface_hub
 from huggingface_hub import errors
 
 from workbench.errors import WorkbenchError
+from workbench.formats.huggingface_extras import TEMPLATE_FILE
 from workbench.jobs import Job, Progress
 
 _CHOICES = (
@@ -18,7 +19,7 @@ _CHOICES = (
     ("vocab.json", "merges.txt"),
     ("vocab.txt",),
 )
-_OPTIONAL = ("tokenizer_config.json", "added_tokens.json")
+_OPTIONAL = ("tokenizer_config.json", "added_tokens.json", TEMPLATE_FILE)
 
 
 def download(name: str) -> Job[Path]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.formats.catalogue import Encoder
 from workbench.formats.huggingface_document import describe
+from workbench.formats.huggingface_extras import settings_of, with_plain_tokens
 from workbench.formats.huggingface_roles import config_of, with_roles
 from workbench.formats.libraries import library_errors
 from workbench.formats.spelling import markers, marking_of, pieces_of
@@ -45,8 +46,8 @@ def write(tokenizer: Tokenizer) -> tuple[str, ...]:
     if isinstance(tokenizer, ForeignTokenizer):
         document = json.loads(tokenizer.files[0])
     else:
-        document = describe(tokenizer)
-    parts = (with_roles(document, tokenizer), config_of(tokenizer.roles))
+        document = with_plain_tokens(describe(tokenizer), tokenizer)
+    parts = (with_roles(document, tokenizer), settings_of(tokenizer) | config_of(tokenizer.roles))
     return tuple(json.dumps(part, ensure_ascii=False) + "\n" for part in parts)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from workbench.formats import byte_level, huggingface_document, own_models
 from workbench.formats.foreign_huggingface import HuggingFaceTokenizer, listed_merges, steps_of
+from workbench.formats.huggingface_extras import extras_in
 from workbench.formats.huggingface_roles import adds_several, roles_in
 from workbench.formats.source import (
     MALFORMED,
@@ -49,7 +50,7 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
     roles = roles_in(document, config, tokenizer)
     if adds_several(document) and not isinstance(tokenizer, HuggingFaceTokenizer):
         tokenizer = tokenizer.with_remark("Of the tokens it adds, exports keep only the outermost.")
-    return tokenizer.with_basis(roles=roles)
+    return tokenizer.with_basis(roles=roles, extras=extras_in(path, document, config))
 
 
 def read_document(document: Json) -> Job[Tokenizer]:

@@ -22,7 +22,7 @@ _KEYS = {
 
 def config_of(roles: Roles) -> Json:
     tokens = {keys[0]: getattr(roles, role) for role, keys in _KEYS.items()}
-    if roles.add_start and roles.add_end:
+    if (roles.add_start and roles.add_end) or (roles.start or "").upper() == "[CLS]":
         tokens |= {"cls_token": roles.start, "sep_token": roles.end}
     return _CONFIG | {key: token for key, token in tokens.items() if token}
 

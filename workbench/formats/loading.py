@@ -113,6 +113,11 @@ def _identify(path: Path) -> tuple[Path, str]:
     first_lines = start.splitlines()[:2]
     if not start:
         raise WorkbenchError("The file is empty.")
+    if start.startswith("SQLite format 3"):
+        raise WorkbenchError(
+            "It is a project or another database. Name an experiment, and give the project with "
+            "--project; in Python, use Project.open(path).load(name)."
+        )
     if start.startswith("version https://git-lfs"):
         raise WorkbenchError("It is a Git LFS pointer to the file. Fetch that with `git lfs pull`.")
     if all(map(_RANK.fullmatch, first_lines)):

@@ -65,7 +65,7 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
     if theirs.model.normalizer_spec.name.startswith(OUR_NORMALIZER):
         with suppress(ValueError, LookupError, TypeError):
             return (yield from _our_export(theirs))
-    remark = f"{theirs.limitation}, as it does all but our own exports."
+    remark = f"{theirs.limitation}, as it does all its models but our own exports."
     if path.with_name("added_tokens.json").is_file():
         remark += " It knows nothing of the tokens in added_tokens.json."
     return theirs.with_basis(roles=_roles(theirs)).with_remark(remark)

@@ -54,8 +54,9 @@ class Statement:
         if self.pattern is not None and (self.split or self.digits):
             raise WorkbenchError("State a pattern or a split, not both.")
         pattern = self.pattern or pattern_for(self.split or split, self.digits)
-        forms = NAMED_OPTIONS["normalize"]
-        form = self.normalize and require_choice("Unicode form", self.normalize, forms)
+        forms = [*NAMED_OPTIONS["normalize"], "none"]
+        named = require_choice("Unicode form", self.normalize or "none", forms)
+        form = None if named == "none" else named
         normalizer = Normalizer(form, bool(self.lowercase), bool(self.strip_accents))
         return Pipeline(pattern, normalizer, tuple(special_tokens), spaces)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,13 @@ class Encoding:
         self._spell = spell
         self._find_offsets = find_offsets
         self.id_array = id_array
+
+    def __eq__(self, other: object) -> bool:
+        fields = attrgetter("ids", "pieces", "offsets")
+        return fields(self) == fields(other) if isinstance(other, Encoding) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.ids))
 
     def __len__(self) -> int:
         return len(self.id_array)

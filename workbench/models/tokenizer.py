@@ -35,6 +35,8 @@ class Basis(NamedTuple):
     """See `IdLayout`. Absent if the ids are in our own order."""
     roles: Roles | None = None
     origin: str = ""
+    extras: dict[str, Any] | None = None
+    """JSON from an import's files that means nothing to us, but which exports hand on."""
 
 
 class Tokenizer(ABC):
@@ -155,12 +157,13 @@ class Tokenizer(ABC):
 
     def at_size(self, size: int) -> Self:
         """The tokenizer at another size of its history."""
-        if not (isinstance(size, int | np.integer) and self.min_size <= size <= self.max_size):
+        is_whole = isinstance(size, int | np.integer)
+        if not (is_whole and self.min_size <= size <= self.max_size):
             if self.min_size == self.max_size:
                 raise self._lacks("other sizes")
             raise WorkbenchError(
                 f"This tokenizer has the sizes {self.min_size:,} to {self.max_size:,}, "
-                f"not {size:,}."
+                f"not {f'{size:,}' if is_whole else repr(size)}."
             )
         if size == self.vocab_size:
             return self
@@ -179,7 +182,7 @@ class Tokenizer(ABC):
         return other
 
     def with_basis(self, **changes: Any) -> Self:
-        """Only for the roles and the origin, on which nothing else depends."""
+        """Only for the roles, the origin and the extras, on which nothing else depends."""
         other = copy(self)
         other.basis = self.basis._replace(**changes)
         return other

@@ -33,7 +33,8 @@ def pack(tokenizer: Tokenizer) -> dict[str, Any]:
     elif tokenizer.basis.published_ids is not None:
         arrays["published_ids"] = tokenizer.basis.published_ids
     roles = tokenizer.basis.roles and asdict(tokenizer.basis.roles)
-    row: dict[str, Any] = {"model": model | {"roles": roles, "origin": tokenizer.basis.origin}}
+    model |= {"roles": roles, "origin": tokenizer.origin, "extras": tokenizer.basis.extras}
+    row: dict[str, Any] = {"model": model}
     if record := tokenizer.record:
         arrays |= {name: getattr(record, name) for name in _RECORD_ARRAYS}
         arrays |= {_STEP + name: column for name, column in record.steps.items()}
@@ -50,8 +51,8 @@ def unpack(row: Any) -> Tokenizer:
         tokenizer: Tokenizer = loading.reopen(row.model["library"], files)
     else:
         tokenizer = _unpack_own(row, arrays)
-    roles = row.model.get("roles")
-    return tokenizer.with_basis(roles=roles and Roles(**roles), origin=row.model.get("origin", ""))
+    roles, origin, extras = map(row.model.get, ("roles", "origin", "extras"))
+    return tokenizer.with_basis(roles=roles and Roles(**roles), origin=origin or "", extras=extras)
 
 
 def _unpack_own(row: Any, arrays: dict[str, Any]) -> Tokenizer:

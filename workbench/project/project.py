@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from workbench.arguments import require_type
 from workbench.errors import WorkbenchError
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import names
@@ -24,6 +25,7 @@ class Project:
     """Every change is saved at once. Several threads and programs may use one file together."""
 
     def __init__(self, database: Database) -> None:
+        require_type("argument", database, Database, "Open a file with Project.open(path).")
         self.path = database.path
         self._database: Database | None = database
         self.word_tables = WordTables()
@@ -65,6 +67,8 @@ class Project:
 
     def store(self, name: str, tokenizer: Tokenizer) -> Experiment:
         """Keep a tokenizer, with its history and results, under a name that is not in use."""
+        require_type("name", name, str, "The tokenizer comes after it.")
+        require_type("second argument", tokenizer, Tokenizer)
         with self.database.writing() as connection:
             return add_experiment(connection, name, tokenizer, (), name_is_given=True)
 

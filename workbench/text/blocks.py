@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import NamedTuple
 
+from workbench.arguments import require_type
 from workbench.errors import WorkbenchError
 
 DOCUMENT_END = b"\xff"
@@ -57,6 +58,7 @@ def check_weight(weight: object) -> int:
 
 
 def to_utf8(text: str) -> bytes:
+    require_type("text", text, str, "For several texts, there is workbench.encode.")
     try:
         return text.encode()
     except UnicodeEncodeError as error:

@@ -1,10 +1,11 @@
 """Everything that decides a vocabulary, apart from the corpus."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
+from workbench.arguments import special_tokens_in
 from workbench.errors import WorkbenchError, require_choice
 from workbench.models.reserved import Reserved
 from workbench.text.normalizer import Normalizer
@@ -175,11 +176,15 @@ def _pattern(given: dict[str, Any], wanted: dict[str, Any], usual_split: str) ->
 
 
 def _checked(option: str, value: Any) -> Any:
-    if value is None:
+    if value is None or (option == "normalize" and str(value).lower() == "none"):
         return None
     if option in NAMED_OPTIONS:
         return require_choice(option.replace("_", " "), value, NAMED_OPTIONS[option])
-    return _CHECKS.get(option, bool)(value)
+    if option in _CHECKS:
+        return _CHECKS[option](value)
+    if value not in (True, False):
+        raise WorkbenchError(f"The option {option} is True or False, not {value!r}.")
+    return bool(value)
 
 
 def _whole_number(what: str, least: int | None = None) -> Callable[[Any], int]:
@@ -203,10 +208,6 @@ def _share(what: str, limits: str, is_within: Callable[[float], bool]) -> Callab
     return check
 
 
-def _texts(value: str | Iterable[str]) -> tuple[str, ...]:
-    return (value,) if isinstance(value, str) else tuple(value)
-
-
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "vocab_size": _whole_number("size"),
     "min_frequency": _whole_number("minimum frequency", 0),
@@ -217,6 +218,6 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "cutoff": _share("cutoff", "above 0 and below 1", lambda x: 0 < x < 1),
     "global_merges": _whole_number("number of global merges", 0),
     "extends": str,
-    "special_tokens": _texts,
-    "seed_vocabulary": _texts,
+    "special_tokens": special_tokens_in,
+    "seed_vocabulary": tuple,
 }

@@ -144,11 +144,10 @@ class ExportDialog(QDialog):
         if self._offered is None:
             return
         project, corpora, sized = self._offered
-        path = export_folder(project.path) / Path(self.path.text().strip()).expanduser()
-        format_name, roles = (
-            self.format.currentData(),
-            self.roles.changes() if self.roles.isVisible() else {},
-        )
+        format_name = self.format.currentData()
+        typed = FORMATS[format_name].target(self.path.text().strip() or ".")
+        path = export_folder(project.path) / typed.expanduser()
+        roles = self.roles.changes() if self.roles.isVisible() else {}
 
         def job() -> Job[ExportReport]:
             sample: list[str] = []
@@ -175,5 +174,7 @@ class ExportDialog(QDialog):
         )
 
     def _report(self, report: ExportReport) -> None:
-        self.outcome.setText(f"{'✓ Exported.' if report.identical else '⚠'} {report}")
+        self.outcome.setText(
+            f"{'✓ Exported.' if report.identical and not report.warning else '⚠'} {report}"
+        )
         self.usage.setPlainText(report.usage)
