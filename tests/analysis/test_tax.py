@@ -1,4 +1,5 @@
 import csv
+from itertools import product
 
 import pytest
 
@@ -90,6 +91,17 @@ def test_the_remedy_follows_from_the_cause(split, line, is_extendable, cause, re
     diagnosis = diagnose(tax, "hi", is_extendable=is_extendable)
 
     assert (cause in diagnosis.cause, diagnosis.remedy) == (True, remedy)
+
+
+def test_long_tokens_that_end_inside_characters_do_not_lack_them(tmp_path):
+    # All these characters begin with the same two bytes, which join what comes before them.
+    words = [f" {a}{b}" for a, b in product("ကခဂဃငစ", repeat=2)]
+    tokenizer = train(words, vocab_size=270)
+    tax = workbench.tax(tokenizer, write_parallel(tmp_path, {"en": ["abc"], "my": [" ကခ ဂဃ"]}))
+    cost = tax.languages["my"]
+
+    assert cost.cuts_inside_characters > cost.cuts_between_characters
+    assert "lacks its words" in diagnose(tax, "my", is_extendable=True).cause
 
 
 def test_tokens_are_shared_by_their_text_and_their_place_in_a_word():

@@ -1,8 +1,11 @@
+import math
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QListWidget, QPushButton
 
 from tests.gui.driver import cells
+from workbench.gui.charts.axes import Axis
 from workbench.gui.dialogs import FormDialog
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -103,3 +106,41 @@ def test_the_last_step_stays_in_view_when_the_text_grows(trained):
     trained.menu("Larger Text")
 
     trained.wait(lambda: 0 < table.visualRect(last).bottom() < table.viewport().height())
+
+
+def test_a_hidden_tab_gives_back_the_room_of_enlarged_text(trained):
+    window = trained.window
+    window.resize(1280, 720)
+    window.reset_layout()
+    trained.menu("Corpus", "View")
+    trained.settle()
+    before = window.tabs.minimumSizeHint().width(), window.history.width()
+
+    trained.menu("Projector View")
+    for item in ("Larger Text", "Larger Text", "Segment", "Lesson", "Projector View"):
+        trained.menu(item, "View")
+        trained.settle()
+
+    assert (window.tabs.minimumSizeHint().width(), window.history.width()) == before
+
+
+def test_stepping_back_from_a_lessons_start_stays_in_the_lesson(user):
+    user.menu("Classic BPE")
+    user.settle()
+    user.activate()
+    user.window.tabs.tabBar().setFocus()
+
+    user.shortcut(Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier)
+    assert user.window.lesson.isVisible()
+    user.shortcut(Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
+    user.settle()
+    assert user.window.lesson.caption.text().startswith("After 1 merge.")
+
+
+@pytest.mark.parametrize("largest", [1500, 9000, 30_000])
+def test_a_narrow_logarithmic_axis_has_two_ticks(qapp, largest):
+    axis = Axis("bottom", is_logarithmic=True)
+
+    ((_, ticks),) = axis.tickValues(math.log10(110), math.log10(largest), 100)
+
+    assert 2 <= len(ticks) <= 4

@@ -233,6 +233,26 @@ def test_the_chosen_bar_stays_in_view_when_a_tokenizer_joins(two):
     assert canvas.height() > view.height()
     in_view = canvas.viewport().visibleRegion
     two.wait(lambda: in_view().contains(QPoint(50, canvas.marked_height())))
+    legend = canvas.key.mapToScene(canvas.key.rect().center()).toPoint()
+    assert not in_view().contains(QPoint(50, 10))
+    assert in_view().contains(legend)
+
+
+def test_a_premium_that_a_dearer_reference_lowers_comes_with_a_warning(languages, folder):
+    detail, whole = languages.window.languages.detail, languages.workspace.tokenizer
+    assert not detail.caveat.isVisible()
+    languages.workspace.project.store("whole", whole)
+    languages.workspace.refresh()
+    languages.settle()
+    compare_all(languages)
+
+    languages.slide_to(256)
+
+    cheap, dear = (
+        workbench.tax(it, folder).languages["eng_Latn"].tokens for it in (whole, whole.at_size(256))
+    )
+    assert f"English takes {dear:,}" in detail.subject.text()
+    assert f"{dear / cheap - 1:.0%} more tokens than under “whole”" in detail.caveat.text()
 
 
 def test_a_parity_run_is_live_and_its_history_names_the_languages(languages, folder):

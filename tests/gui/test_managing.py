@@ -156,6 +156,8 @@ def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     ]
     expected = train(PROSE, vocab_size=320, held_out=0.05)
     assert user.workspace.project.load("prose, byte-bpe at 320").merges == expected.merges
+    compared = {entrant.name for entrant in user.window.lineup.entrants}
+    assert compared >= {"prose, byte-bpe at 340", "prose, unigram at 340"}
 
 
 def test_a_sweep_gives_wordpiece_the_score_that_it_shows(user):

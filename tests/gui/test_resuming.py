@@ -16,6 +16,7 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     trained.enter("vocab_size", "8000")
     trained.press("Train")
     trained.wait(lambda: 280 < trained.size < 400)
+    trained.press("Queue")
     trained.type(window.size_bar.size_box, "270\r")
     window.close()
 
@@ -24,6 +25,8 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     window = user.window
     assert [name for name, _ in user.experiments] == ["prose, byte-bpe", "prose, byte-bpe (2)"]
     assert (user.workspace.selection_name, user.size) == ("prose, byte-bpe (2)", 270)
+    assert "of 8,000 tokens" in window.size_bar.caveat.text()
+    assert "dropped 1 queued run " in window.remark.text()
     assert window.compare.curves.isVisible()
     assert len(window.compare.curves.plot.chart.series) == 2
     assert window.segmentation.editor.text() == "the cat"

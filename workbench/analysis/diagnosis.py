@@ -9,6 +9,7 @@ from workbench.corpus.languages import language_name
 FAIR_PREMIUM = 1.25
 """Translations differ in length by about this much."""
 _HIGH_FLOOR = 1.5
+_CHARACTER_BYTES = 3
 
 
 class Diagnosis(NamedTuple):
@@ -33,7 +34,9 @@ def diagnose(tax: Tax, language: str, *, is_extendable: bool) -> Diagnosis:
         return Diagnosis(f"{reference} is measured wrongly.", "Choose another reference.", None)
     if cost.premium <= FAIR_PREMIUM:
         return Diagnosis(f"It costs about what {reference} does, or less.", "", None)
-    if cost.cuts_inside_characters > cost.cuts_between_characters:
+    # Longer tokens may end inside a character too, but then they hold whole ones.
+    is_in_bytes = cost.bytes < _CHARACTER_BYTES * cost.tokens
+    if is_in_bytes and cost.cuts_inside_characters > cost.cuts_between_characters:
         cause = "The vocabulary lacks its characters, which are cut into bytes."
     else:
         cause = "The vocabulary lacks its words, which are cut into pieces."

@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
 from workbench.gui.theme import apply_theme
 from workbench.gui.widgets import action
@@ -19,7 +19,7 @@ class Appearance(QObject):
 
     def __init__(self, window: QWidget, preferences: QSettings) -> None:
         super().__init__(window)
-        self._preferences = preferences
+        self._window, self._preferences = window, preferences
         self._is_projected = False
         self.size_actions = [
             action(window, "Lar&ger Text", lambda: self._set_step(self._step + 1)),
@@ -67,3 +67,12 @@ class Appearance(QObject):
         for each in smaller:
             each.setEnabled(self._step > 0)
         apply_theme(cast(QApplication, QApplication.instance()), self.theme_name(), self.text_scale)
+        _measure_anew(self._window)
+
+
+def _measure_anew(window: QWidget) -> None:
+    """Qt lays out no hidden tab, which would go on claiming the room that its old text needed."""
+    for widget in window.findChildren(QWidget):
+        widget.updateGeometry()
+    for layout in window.findChildren(QLayout):
+        layout.invalidate()

@@ -10,6 +10,7 @@ from workbench.gui.widgets import action, label
 from workbench.gui.workspace import Workspace
 from workbench.project.entrants import Entrant
 from workbench.project.experiments import Experiment
+from workbench.project.plans import Plan
 
 
 class Lineup(QObject):
@@ -22,6 +23,7 @@ class Lineup(QObject):
         super().__init__(window)
         self._window, self._workspace = window, workspace
         self.ticked: list[Experiment] = []
+        self._expected: list[Plan] = []
         self._stored: dict[Experiment, Entrant] = {}
         self._cast: object = None
         self._sized: object = None
@@ -37,6 +39,7 @@ class Lineup(QObject):
         )
         self.choose_action.setIconText("Tokenizers…")
         workspace.project_changed.connect(self._forget)
+        workspace.run_saved.connect(self._welcome)
         for signal in (
             workspace.contents_changed,
             workspace.history_changed,
@@ -53,7 +56,16 @@ class Lineup(QObject):
         if isinstance(selection := self._workspace.selection, Experiment):
             self.tick([*self.ticked, selection])
 
+    def expect(self, plans: Sequence[Plan]) -> None:
+        """Their results are made to be compared, so each is ticked as it arrives."""
+        self._expected += plans
+
+    def _welcome(self, plan: Plan, experiment: Experiment) -> None:
+        if any(plan is each for each in self._expected):
+            self.ticked.append(experiment)
+
     def _forget(self) -> None:
+        self._expected = []
         self._stored = {}
         self.tick([])
 

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget
 from workbench.analysis.curves import CURVES
 from workbench.project.experiments import Experiment
 from workbench.text.blocks import check_weight
+from workbench.wording import counted
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
@@ -36,7 +37,7 @@ def remember_layout(window: "MainWindow", preferences: QSettings) -> None:
     preferences.setValue("view", json.dumps(view))
 
 
-def remember_place(window: "MainWindow", preferences: QSettings) -> None:
+def remember_place(window: "MainWindow", preferences: QSettings, queued: int) -> None:
     workspace = window.workspace
     selection = workspace.selection if isinstance(workspace.selection, Experiment) else None
     place = {
@@ -45,6 +46,7 @@ def remember_place(window: "MainWindow", preferences: QSettings) -> None:
         "size": workspace.sized and workspace.sized.vocab_size,
         "weights": {corpus.id: corpus.weight for corpus in workspace.selected_corpora},
         "ticked": [experiment.id for experiment in window.lineup.ticked],
+        "queued": queued,
     }
     preferences.setValue("place", json.dumps(place))
     preferences.sync()
@@ -90,6 +92,9 @@ def restore_place(window: "MainWindow", preferences: QSettings) -> None:
         for experiment in workspace.experiments:
             if experiment.id == place["experiment"]:
                 workspace.select(experiment, size=int(place["size"]), corpora=corpora)
+        if queued := int(place["queued"]):
+            dropped = counted(queued, "queued run")
+            workspace.remarked.emit(f"Quitting last time dropped {dropped} that had not begun.")
 
 
 def _switches(window: "MainWindow") -> tuple[QAction, ...]:

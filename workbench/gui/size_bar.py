@@ -94,9 +94,8 @@ class SizeBar(Card):
         is_new = sized and (sized is not tokenizer or isinstance(self._workspace.selection, Run))
         self.keep_action.setEnabled(bool(is_new) and not self._saver.is_busy)
         self.total.setText(f"of {self._workspace.largest_size:,}" if tokenizer else "")
-        # What an extension reports stays while the slider moves, so that the bar keeps its height.
-        report = tokenizer.origin if tokenizer and tokenizer.record else ""
-        self.caveat.setText(report or _caveat(sized))
+        # What a run reports stays while the slider moves, so that the bar keeps its height.
+        self.caveat.setText(_report(tokenizer) or _caveat(sized))
         self.caveat.setVisible(bool(self.caveat.text()))
         least, span = self._scale()
         size = sized.vocab_size if sized else 0
@@ -139,6 +138,13 @@ class SizeBar(Card):
                 workspace.refresh()
 
         self._saver.enqueue(job(), lambda result: show(*result))
+
+
+def _report(tokenizer: Tokenizer | None) -> str:
+    if not (tokenizer and (record := tokenizer.record)):
+        return ""
+    stop = record.shortfall if record.was_stopped else None
+    return " ".join(filter(None, (stop, tokenizer.origin)))
 
 
 def _caveat(sized: Tokenizer | None) -> str:

@@ -85,6 +85,7 @@ class MainWindow(QMainWindow):
 
         for worker in self.findChildren(Worker):
             worker.failed.connect(workspace.failed)
+        self.training.swept.connect(lineup.expect)
         workspace.failed.connect(self.show_error)
         workspace.project_changed.connect(self._show_title)
         self._show_title()
@@ -141,6 +142,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         was_visible, transport = self.isVisible(), self.training.transport
+        queued = len(self.workspace.queue)
         if was_visible:
             resuming.remember_layout(self, self._preferences)
         if transport.is_training:
@@ -149,7 +151,7 @@ class MainWindow(QMainWindow):
             transport.stop()
             transport.worker.drain()
         if was_visible:
-            resuming.remember_place(self, self._preferences)
+            resuming.remember_place(self, self._preferences, queued)
         if self.workspace.unsaved and was_visible:
             event.ignore()
             self.show()

@@ -37,6 +37,8 @@ class Workspace(QObject):
     sought = Signal(object)
     """A query to show in the corpus, or `None` to ask for one."""
     queue_changed = Signal()
+    run_saved = Signal(object, object)
+    """Its plan, and the largest experiment that came of it."""
     failed = Signal(object)
     remarked = Signal(str)
 
@@ -230,6 +232,7 @@ class Workspace(QObject):
         if run and saved:
             self.experiments = [*self.experiments, *(e for e in saved if e not in self.experiments)]
             self.latest = saved[-1]
+            self.run_saved.emit(run.plan, saved[-1])
         self.contents_changed.emit()
         if run and self.selection is run:
             if saved and self.sized:

@@ -37,6 +37,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setTicks([[(-place, name) for place, name in enumerate(names)]])
         self.setWidth(width)
 
+    def resizeEvent(self, ev: Any = None) -> None:
+        super().resizeEvent(ev)
+        if self.label is not None and self.orientation == "left":
+            # Enlarged, a title may be longer than its axis, and would run into the legend.
+            room = self.height() + self.label.boundingRect().height()
+            self.label.setOpacity(self.label.boundingRect().width() <= room)
+
     def tickValues(self, low: float, high: float, pixels: float) -> Any:
         room = max(
             pixels / QFontMetricsF(self.font()).height() / _LINES_PER_TICK[self.orientation], 3
@@ -46,10 +53,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if high - low < 0.7:
             values = [value for value in _even_ticks(10**low, 10**high, room) if value % 1 == 0]
             return [(1, [math.log10(value) for value in values])]
+        powers = range(max(math.floor(low), 0), math.ceil(high) + 1)
+        ticks: list[float] = []
         for multiples in ((1, 2, 5), (1, 3), (1,)):
-            powers = range(max(math.floor(low), 0), math.ceil(high) + 1)
-            ticks = [power + math.log10(each) for power in powers for each in multiples]
-            ticks = [tick for tick in ticks if low <= tick <= high]
+            rounder = (power + math.log10(each) for power in powers for each in multiples)
+            within = [tick for tick in rounder if low <= tick <= high]
+            # One tick gives no scale.
+            ticks = within if len(within) > 1 or not ticks else ticks
             if len(ticks) <= room:
                 break
         return [(1, ticks[:: math.ceil(max(len(ticks), 1) / (room + 1))])]

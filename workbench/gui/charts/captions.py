@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.charts.chart import Entry
@@ -30,6 +30,14 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         plot.layout.setRowMaximumHeight(0, _TALLEST)
         plot.layout.addItem(self, 0, 0, 1, 3)
 
+    def pin(self, scrolled: int) -> None:
+        """Stay in view, over a plot that has been scrolled by so many pixels."""
+        self.setZValue(1)
+        self.setTransform(QTransform.fromTranslate(0, scrolled))
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.rect().adjusted(-2, -2, 8, 0))
+
     def arrange(self, entries: Sequence[Entry], note: str, width: float, theme: Theme) -> None:
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
@@ -49,6 +57,8 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        if not self.transform().isIdentity():
+            painter.fillRect(self.boundingRect(), QColor(self._theme.card))
         painter.setFont(self.font())
         painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -38,6 +38,10 @@ class ChartView(QWidget):
         if self.canvas and self.isVisible():
             self.canvas.show_chart(chart, marked)
 
+    def pin_legend(self, scrolled: int) -> None:
+        if self.canvas:
+            self.canvas.key.pin(scrolled)
+
     def savable(self) -> Savable:
         return savable_chart(self.chart)
 

@@ -85,7 +85,8 @@ class TokensPage(PairPage):
             column(f"Only in {second.name}", second.load(), overlap.only_second),
         ]
         note = (
-            "Each list is in the order of the ids. Tokens match by their text and place in a word."
+            "Each list is in the order of the ids. Tokens match by their text and place in a word: "
+            "WordPiece's “the” is the others' “·the”, and its “##s” is their “s”."
         )
         return Listing(columns, max(map(len, overlap)), note)
 

@@ -33,6 +33,7 @@ _LONGEST_SENTENCE = 1000
 class _Case(NamedTuple):
     sentences: tuple[Segmentation, Segmentation]
     diagnosis: Diagnosis
+    is_extendable: bool
 
 
 class LanguageDetail(QWidget):
@@ -43,6 +44,7 @@ class LanguageDetail(QWidget):
         self.language = chooser("Language", "Or click its bar.", 8)
         self.premium = label(style="figure")
         self.subject = label(style="muted", wrap=True)
+        self.caveat = label(style="advice", wrap=True)
         self.breakdown = Table("Cost breakdown", [])
         self.breakdown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.breakdown.horizontalHeader().hide()
@@ -57,7 +59,8 @@ class LanguageDetail(QWidget):
         title = row(self.language, self.premium)
         title.setStretch(0, 1)
         remedies = row(*self.remedies.values(), STRETCH)
-        parts = (title, self.subject, self.breakdown, self.cause, self.advice, remedies)
+        figures = (title, self.subject, self.caveat, self.breakdown)
+        parts = (*figures, self.cause, self.advice, remedies)
         self.setLayout(column(*parts, *self.passages, row(self.line, STRETCH), STRETCH))
 
         self.language.currentIndexChanged.connect(self._show)
@@ -80,7 +83,12 @@ class LanguageDetail(QWidget):
         cost, name = tax.languages[key], found.entrants[found.focus].name
         self.premium.setText("lossy" if cost.lossy else PREMIUM.text(cost.premium, tax.flag(key)))
         self.premium.setToolTip(tooltip(PREMIUM.description))
-        self.subject.setText(f"{cost.tokens:,} tokens under “{name}”")
+        unit = f"; {found.names[found.reference]} takes {tax.languages[found.reference].tokens:,}"
+        self.subject.setText(
+            f"{cost.tokens:,} tokens under “{name}”{unit * (key != tax.reference)}"
+        )
+        self.caveat.setText(found.dearer_reference)
+        self.caveat.setVisible(bool(self.caveat.text()))
         parts, counts = list(BREAKDOWN.values()), [getattr(cost, field) for field in BREAKDOWN]
         self.breakdown.set_columns(
             [
@@ -103,9 +111,9 @@ class LanguageDetail(QWidget):
                 segment(tokenizer, found.text.sentence(each, line - 1)[:_LONGEST_SENTENCE])
                 for each in (key, found.reference)
             )
-            return _Case(
-                (own, reference), diagnose(tax, key, is_extendable=not objection(tokenizer))
-            )
+            is_extendable = not objection(tokenizer)
+            diagnosis = diagnose(tax, key, is_extendable=is_extendable)
+            return _Case((own, reference), diagnosis, is_extendable)
 
         self._worker.replace(job_of(work), lambda case: self._show_case(found, key, case))
 
@@ -117,6 +125,7 @@ class LanguageDetail(QWidget):
         for passage, language, sentence in shown:
             passage.show_tokens(found.names[language], sentence)
         self.passages[1].setVisible(key != found.reference)
+        self.remedies["extend"].setVisible(case.is_extendable)
         for remedy, each in self.remedies.items():
             each.setObjectName("primary" if remedy == case.diagnosis.remedy else "")
             each.style().polish(each)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from workbench.analysis.curves import SIZE_TITLE
+from workbench.analysis.diagnosis import FAIR_PREMIUM
 from workbench.analysis.measured_curves import TokenCounts
 from workbench.analysis.metrics import LOSSY, METRICS, Metric, Metrics, flags_explained, percentage
 from workbench.analysis.tax import CONTEXT, PREMIUM, Tax
@@ -53,6 +54,18 @@ class Findings:
         flags = flags_explained(each for measured in self.measured for each in measured.values())
         return " ".join(filter(None, (warning, flags)))
 
+    @property
+    def dearer_reference(self) -> str:
+        """A premium also falls when the reference gets dearer, which is no gain."""
+        costs = [each[self.reference] for each in self.measured]
+        sound = (at for at, cost in enumerate(costs) if not cost.flag)
+        best = min(sound, key=lambda at: costs[at].tokens, default=self.focus)
+        ratio = costs[self.focus].tokens / max(costs[best].tokens, 1)
+        return (
+            f"{self.names[self.reference]} takes {ratio - 1:.0%} more tokens than under "
+            f"“{self.entrants[best].name}”, which by itself lowers the premiums."
+        ) * (ratio > FAIR_PREMIUM)
+
     def premiums(self) -> Bars:
         title = f"Tokens for each token of {self.names[self.reference]}"
         return self._bars("Premium by language", title, "premium", PREMIUM, 1)
@@ -67,14 +80,16 @@ class Findings:
         coloured += [(n, language) for n in range(len(self.entrants)) if n != self.focus]
         grey = [(self.focus, key) for key in self.order if (self.focus, key) not in coloured]
         series = []
-        for colour, (number, key) in enumerate([*coloured, *grey] if curves else ()):
+        for number, key in [*coloured, *grey] if curves else ():
+            # A tokenizer has the colour of its bars.
+            colour = number if key == language else len(self.entrants)
             flag, name = self.measured[number][key].flag, self.names[key]
             name += f": {self.entrants[number].whole.name}" * (len(self.entrants) > 1)
             series.append(
                 Series(
                     f"{name} {flag}".strip(),
                     *curves[number][key],
-                    colour=colour if colour < len(coloured) else None,
+                    colour=colour if (number, key) in coloured else None,
                     style="dashed" if flag == LOSSY else "solid",
                 )
             )

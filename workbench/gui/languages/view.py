@@ -79,7 +79,8 @@ class LanguagesView(Card):
         self.text.currentIndexChanged.connect(self._follow_text)
         self.reference.currentIndexChanged.connect(lambda: self._show(self.findings))
         self.detail.language.currentIndexChanged.connect(self._mark)
-        for area in self._areas.values():
+        for plot, area in self._areas.items():
+            area.verticalScrollBar().valueChanged.connect(plot.pin_legend)
             area.verticalScrollBar().rangeChanged.connect(self._reveal_soon)
         self.premiums.category_clicked.connect(self._choose)
         self.contexts.category_clicked.connect(self._choose)
@@ -215,7 +216,8 @@ class LanguagesView(Card):
     def _reveal(self) -> None:
         for plot, area in self._areas.items():
             if self.findings and plot.canvas:
-                area.ensureVisible(0, plot.canvas.marked_height())
+                margin = round(plot.canvas.key.height()) + 50
+                area.ensureVisible(0, plot.canvas.marked_height(), 0, margin)
 
     def _choose(self, place: int) -> None:
         if self.findings:

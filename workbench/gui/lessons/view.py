@@ -104,6 +104,8 @@ class LessonView(Card):
         # A presenter's remote sends these keys.
         for keys, step in (("PgDown", forward), ("PgUp", back)):
             QShortcut(QKeySequence(keys), self).activated.connect(step.trigger)
+        # At either end the keys would fall through to the tab bar, and leave the lesson.
+        self._idle_keys = {step: QShortcut(step.shortcut(), self) for step in (forward, back)}
         self._fill()
         for changed in (
             self.corpus.textChanged,
@@ -186,6 +188,8 @@ class LessonView(Card):
         forward, back, _ = self.step_actions
         forward.setEnabled(self._walkthrough is not None and self._step < self._walkthrough.steps)
         back.setEnabled(self._step > 0)
+        for step, keys in self._idle_keys.items():
+            keys.setEnabled(not step.isEnabled())
 
     def _show(self, frame: Frame) -> None:
         self.caption.setText(frame.caption)

@@ -1,10 +1,10 @@
 """The training options, and the buttons that run them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.errors import WorkbenchError
@@ -25,6 +25,9 @@ from workbench.wording import as_size
 
 
 class TrainingPanel(QWidget):
+    swept = Signal(object)
+    """The plans of a sweep that is about to be queued."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -126,7 +129,10 @@ class TrainingPanel(QWidget):
         self._when_ready(lambda plan: self._workspace.enqueue([plan]))
 
     def _sweep(self) -> None:
-        enqueue = self._workspace.enqueue
+        def enqueue(plans: Sequence[Plan]) -> None:
+            self.swept.emit(plans)
+            self._workspace.enqueue(plans)
+
         self._when_ready(
             lambda plan: dialogs.open_once(SweepDialog(self, plan.corpora, plan.settings, enqueue))
         )
