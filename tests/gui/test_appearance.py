@@ -117,7 +117,7 @@ def test_a_hidden_tab_gives_back_the_room_of_enlarged_text(trained):
     before = window.tabs.minimumSizeHint().width(), window.history.width()
 
     trained.menu("Projector View")
-    for item in ("Larger Text", "Larger Text", "Segment", "Lesson", "Projector View"):
+    for item in (*["Larger Text"] * 3, "Segment", "Lesson", "Projector View"):
         trained.menu(item, "View")
         trained.settle()
 
@@ -130,7 +130,7 @@ def test_stepping_back_from_a_lessons_start_stays_in_the_lesson(user):
     user.activate()
     user.window.tabs.tabBar().setFocus()
 
-    user.shortcut(Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier)
+    user.qtbot.keyClick(user.window.tabs.tabBar(), Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier)
     assert user.window.lesson.isVisible()
     user.shortcut(Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
     user.settle()
