@@ -44,7 +44,9 @@ def export(
     typed: Annotated[str, Option("--output", "-o", metavar="PATH", help="A file or a folder.")],
     format_name: Annotated[
         str | None,
-        Option("--format", metavar="F", help=f"One of: {', '.join(FORMATS)}. Default: the first."),
+        Option(
+            "--format", metavar="F", help=f"One of: {', '.join(FORMATS)}. Default: huggingface."
+        ),
     ] = None,
     size: Annotated[int | None, Option(metavar="N", help="A smaller vocabulary size.")] = None,
     overwrite: options.Overwrite = False,
