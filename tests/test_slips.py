@@ -81,3 +81,12 @@ def test_the_vocabulary_and_the_compression_can_be_read(tokenizer):
     assert [vocabulary[at] for at in encoding.ids] == encoding.pieces
     measured = workbench.evaluate(tokenizer, texts=PROSE).bytes_per_token
     assert tokenizer.bytes_per_token == pytest.approx(measured)
+
+
+def test_what_is_stated_of_an_import_is_checked_like_a_setting(tokenizer, tmp_path):
+    workbench.export(tokenizer, tmp_path, "gpt2")
+
+    with pytest.raises(WorkbenchError, match="True or False, not 'false'"):
+        workbench.load(tmp_path, split="default", lowercase="false")
+    kept = workbench.load(tmp_path, split="default", normalize="none")
+    assert kept.decode(kept.encode("ﬁ²").ids) == "ﬁ²"

@@ -10,11 +10,11 @@ import regex
 
 from workbench.corpus.decoding import decode
 from workbench.corpus.reading import ReadingError
-from workbench.errors import WorkbenchError, file_errors, require_choice
+from workbench.errors import WorkbenchError, file_errors
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import pattern_for
-from workbench.training.choices import NAMED_OPTIONS
+from workbench.training.settings import checked_option
 
 Json = dict[str, Any]
 
@@ -54,10 +54,11 @@ class Statement:
         if self.pattern is not None and (self.split or self.digits):
             raise WorkbenchError("State a pattern or a split, not both.")
         pattern = self.pattern or pattern_for(self.split or split, self.digits)
-        forms = [*NAMED_OPTIONS["normalize"], "none"]
-        named = require_choice("Unicode form", self.normalize or "none", forms)
-        form = None if named == "none" else named
-        normalizer = Normalizer(form, bool(self.lowercase), bool(self.strip_accents))
+        normalizer = Normalizer(
+            checked_option("normalize", self.normalize or None),
+            checked_option("lowercase", self.lowercase or False),
+            checked_option("strip_accents", self.strip_accents or False),
+        )
         return Pipeline(pattern, normalizer, tuple(special_tokens), spaces)
 
     def is_special(self, piece: str) -> bool:

@@ -61,7 +61,7 @@ class Lineup(QObject):
         self._expected += plans
 
     def _welcome(self, plan: Plan, experiment: Experiment) -> None:
-        if any(plan is each for each in self._expected):
+        if plan in self._expected:
             self.ticked.append(experiment)
 
     def _forget(self) -> None:

@@ -81,7 +81,7 @@ class Settings:
         for option in given.keys() - {"algorithm", *_SPLIT_OPTIONS, *defaults}:
             raise WorkbenchError(f"The {name} algorithm has no option {option.replace('_', '-')}.")
         values = {option: wanted.get(option, default) for option, default in defaults.items()}
-        checked = {option: _checked(option, value) for option, value in values.items()}
+        checked = {option: checked_option(option, value) for option, value in values.items()}
         settings = cls(name, pattern=_pattern(given, wanted, ALGORITHMS[name].split), **checked)
         settings._check_together()
         return settings
@@ -175,7 +175,7 @@ def _pattern(given: dict[str, Any], wanted: dict[str, Any], usual_split: str) ->
     return str(getattr(given["pattern"], "pattern", given["pattern"]))
 
 
-def _checked(option: str, value: Any) -> Any:
+def checked_option(option: str, value: Any) -> Any:
     if value is None or (option == "normalize" and str(value).lower() == "none"):
         return None
     if option in NAMED_OPTIONS:
