@@ -37,7 +37,7 @@ _USUAL_NAME = regex.compile(
 class Layout:
     dialect: Dialect
     names: list[str]
-    """Empty ones if there is no header."""
+    """Empty ones if no header names the columns."""
     title_rows: int
     first_line: int
     """Where the data begins."""
@@ -45,6 +45,8 @@ class Layout:
     """The first rows of data."""
     is_doubtful: bool = False
     """Whether nothing sets the header apart from the rows below it."""
+    is_numbered: bool = False
+    """Whether the header holds numbers in place of names."""
 
     @property
     def has_text(self) -> list[bool]:
@@ -111,6 +113,9 @@ def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout 
         return None
     top, has_header = _find_top(rows, reading)
     cells = rows[top].cells or [""]
+    if reading.header is None and _numbers_the_columns(cells, rows[top + 1 :]):
+        nameless, below = [""] * len(cells), rows[top + 1 :]
+        return Layout(dialect, nameless, top, rows[top].line + 1, below, is_numbered=True)
     if has_header is False:
         return Layout(dialect, [""] * len(cells), top, rows[top].line, rows[top:])
     if len(cells) > 1 and not dialect.is_padded and all(c.startswith(" ") for c in cells[1:]):
@@ -166,6 +171,14 @@ def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
     return True if is_apart or any(map(_USUAL_NAME.fullmatch, cells)) else None
 
 
+def _numbers_the_columns(cells: list[str], below: Sequence[Record]) -> bool:
+    """pandas heads unnamed columns 0, 1, 2, and its index with nothing."""
+    headings = cells[cells[0] == "" :]
+    if not headings or headings != [str(at) for at in range(len(headings))]:
+        return False
+    return _share_of_text(cell for row in below for cell in row.cells) > 0
+
+
 def _are_names(cells: Sequence[str]) -> bool:
     return all(
         _NAME.fullmatch(cell) and not (_NUMBER.fullmatch(cell) or _UNSPACED_PHRASE.search(cell))
@@ -201,7 +214,7 @@ def _merit(layout: Layout, column: str | None) -> tuple[float, ...]:
     is_even = fitting >= (0.5 if has_header else 0.8) and layout.title_rows <= len(layout.sample)
     is_table = len(layout.names) > 1 and (is_even or _is_plain_header(layout.names))
     return (
-        _names_the_column(layout.names, column),
+        layout.is_numbered or _names_the_column(layout.names, column),
         is_table,
         is_table and has_header,
         fitting,
