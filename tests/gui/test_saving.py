@@ -1,6 +1,7 @@
 import csv
 import re
 import zlib
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pyqtgraph as pg
@@ -11,6 +12,8 @@ from PySide6.QtWidgets import QLabel, QTableView, QWidget
 from tests.gui.test_comparing import compare_all, open_page
 from tests.support import PROSE, train, write_parallel
 from workbench.errors import WorkbenchError
+from workbench.gui.charts.canvas import Canvas
+from workbench.gui.charts.chart import Lines, Series
 from workbench.gui.saving import CanBeSaved
 from workbench.gui.theme import THEMES
 
@@ -82,6 +85,17 @@ def test_the_size_plot_is_saved_light_and_with_all_its_data(trained, tmp_path):
     assert heading == ["Series", "Vocabulary size (tokens)", "Bytes per token"]
     assert len(rows) == 2 * 145
     assert rows[-1] == ["Held-out text", 400, trained.workspace.tokenizer.bytes_per_token]
+
+
+def test_curves_can_be_told_apart_without_colour(qtbot):
+    def grey_picture(*colours):
+        series = [Series("a", [1, 9], [n, n + 1], colour) for n, colour in enumerate(colours)]
+        grey = replace(THEMES["light"], series=("#444444",))
+        qtbot.addWidget(canvas := Canvas(Lines("", "x", "y", series), grey))
+        return canvas.grab().toImage()
+
+    assert grey_picture(0, 4) == grey_picture(0, 4)
+    assert grey_picture(0, 4) != grey_picture(4, 0)
 
 
 def test_a_pdf_has_no_frame(trained):

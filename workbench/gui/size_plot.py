@@ -92,7 +92,7 @@ class SizePlot(Card):
     def savable(self) -> Savable:
         curve, series = self._curve, []
         for side, points in self._points.items():
-            name, colour, style = self._entry(side)
+            name, colour, style, _ = self._entry(side)
             series.append(Series(name, *points, colour, "dashed" if style == "dashed" else "solid"))
         title, axes = f"{curve.label} by size", "xy" if curve.logarithmic else "x"
         note = self._workspace.selection_name
@@ -142,7 +142,7 @@ class SizePlot(Card):
         self._hover_line.setPen(theme.faint, style=Qt.PenStyle.DotLine)
         self._notice.setColor(theme.muted)
         for side, line in self.lines.items():
-            _, colour, style = self._entry(side)
+            _, colour, style, _ = self._entry(side)
             dashes = Qt.PenStyle.DashLine if style == "dashed" else Qt.PenStyle.SolidLine
             line.setPen(theme.series_colour(colour), width=width, style=dashes)
         self._end_hover()

@@ -14,6 +14,7 @@ from workbench.gui.charts.chart import Bars, Chart, Lines, Series
 from workbench.gui.theme import RESTYLING, Theme, current_theme
 
 _MOST_POINTS = 600
+_SHAPES_ON_A_LINE = 5
 _GROUP_HEIGHT = 0.82
 
 
@@ -73,7 +74,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.key.arrange(chart.legend, "", width, theme)
         # On screen the views say what the note says.
         self._note.arrange([], chart.note if self._theme else "", width, theme)
-        self._marks.labels, self._marks.dots = [], []
+        self._marks.labels, self._marks.shapes, self._marks.theme = [], [], theme
         for item in (self._band, self._bars, self._guide):
             item.setVisible(isinstance(chart, Bars))
         if isinstance(chart, Bars):
@@ -93,6 +94,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for line in self.lines[len(chart.series) :]:
             line.setData([], [], stepMode=None)
         drawn = [self._draw_line(*it, theme) for it in zip(self.lines, chart.series, strict=False)]
+        for series, points in zip(chart.series, drawn, strict=True):
+            self._mark_line(series, *points, has_shapes=chart.has_shapes)
         x, y = (np.concatenate([[], *(each[axis] for each in drawn)]) for axis in (0, 1))
         has_floor = any(each.style == "histogram" for each in chart.series)
         y_range = chart.y_range or _extent(np.append(y, [0] * has_floor))
@@ -117,10 +120,21 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         line.setPen(colour, width=scale * (1 if series.colour is None else 1.8), style=style)
         line.setBrush(theme.selected)
         line.setZValue(series.colour is not None)
-        # Among others, a line over so few sizes could not be seen.
-        if len(x) == 1 or (len(x) and series.name and series.x[-1] < 1.1 * series.x[0]):
-            self._marks.dots.append((QPointF(x[-1], y[-1]), colour))
         return x, y
+
+    def _mark_line(self, series: Series, x: Any, y: Any, *, has_shapes: bool) -> None:
+        if series.colour is None or series.style == "histogram" or not len(x):
+            return
+        # Among others, a line over so few sizes could not be seen.
+        is_short = len(x) == 1 or (series.name and series.x[-1] < 1.1 * series.x[0])
+        places = [x[-1]] if is_short or has_shapes else []
+        if has_shapes and not is_short:
+            # Staggered, so that the shapes of lines that run together do not hide each other.
+            steps = np.arange(_SHAPES_ON_A_LINE) + 0.2 * (1 + series.colour % 4)
+            places += list(x[0] + steps / _SHAPES_ON_A_LINE * (x[-1] - x[0]))
+        for point in zip(places, np.interp(places, x, y), strict=True):
+            if np.isfinite(point).all():
+                self._marks.shapes.append((QPointF(*point), series.colour))
 
     def _draw_bars(self, chart: Bars, theme: Theme) -> None:
         metrics, count = self.fontMetrics(), len(chart.categories)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QWidget
@@ -12,6 +13,8 @@ from workbench.gui.charts.chart import Entry
 from workbench.gui.theme import Theme, current_theme
 
 _SWATCH, _GAP, _TALLEST = 18, 14, 1000
+_SHAPES = (("o", 8), ("s", 7.5), ("t1", 9), ("d", 11), ("t", 9), ("star", 12))
+"""pyqtgraph's symbols, in sizes that look alike. There are fewer than colours, so pairs differ."""
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -42,12 +45,13 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
         self._theme, self.placed = theme, []
-        for name, colour, style in entries:
-            text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width - _SWATCH - _GAP)
+        for entry in entries:
+            longest = width - _SWATCH - _GAP
+            text = metrics.elidedText(entry.name, Qt.TextElideMode.ElideMiddle, longest)
             room = _SWATCH + metrics.horizontalAdvance(text) + _GAP + 5
             if x and x + room > width + _GAP:
                 x, y = 0, y + line
-            self.placed.append((QPointF(x, y + line / 2), Entry(text, colour, style)))
+            self.placed.append((QPointF(x, y + line / 2), entry._replace(name=text)))
             x += room
         y += (line + 4) * bool(entries)
         self._note = note
@@ -62,27 +66,29 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         painter.setFont(self.font())
         painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for start, (text, number, style) in self.placed:
+        for start, (text, number, style, has_shape) in self.placed:
             colour = QColor(self._theme.series_colour(number))
-            if style == "dot":
-                _dot(painter, start + QPointF(_SWATCH / 2, 0), colour)
-            else:
+            if style != "dot":
                 dashes = Qt.PenStyle.DotLine if style == "dashed" else Qt.PenStyle.SolidLine
-                painter.setPen(QPen(colour, 3, dashes, Qt.PenCapStyle.FlatCap))
+                painter.setPen(QPen(colour, 2 if has_shape else 3, dashes, Qt.PenCapStyle.FlatCap))
                 painter.drawLine(start, start + QPointF(_SWATCH, 0))
+            if style == "dot" or has_shape:
+                _draw_shape(painter, start + QPointF(_SWATCH / 2, 0), number, self._theme)
             _write(painter, start + QPointF(_SWATCH + 5, 0), text, self._theme.text)
         painter.setPen(QColor(self._theme.muted))
         painter.drawText(self._note_area, _WRAPPED, self._note)
 
 
 class Marks(pg.GraphicsWidget):  # type: ignore[misc]
-    """Labels and dots at places in the data, which keep their size on screen."""
+    """Labels and shapes at places in the data, which keep their size on screen."""
 
     def __init__(self, view: Any) -> None:
         super().__init__(view)
         self._view = view
         self.labels: list[tuple[QPointF, str, str]] = []
-        self.dots: list[tuple[QPointF, str]] = []
+        self.shapes: list[tuple[QPointF, int]] = []
+        """Each with its series' place in the theme's colours."""
+        self.theme = current_theme()
         view.sigResized.connect(self._fit)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -90,8 +96,8 @@ class Marks(pg.GraphicsWidget):  # type: ignore[misc]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for place, text, colour in self.labels:
             _write(painter, self._view.mapFromView(place) + QPointF(4, 0), text, colour)
-        for place, colour in self.dots:
-            _dot(painter, self._view.mapFromView(place), QColor(colour))
+        for place, number in self.shapes:
+            _draw_shape(painter, self._view.mapFromView(place), number, self.theme)
 
     def _fit(self) -> None:
         self.setGeometry(self._view.rect())
@@ -103,10 +109,10 @@ def set_font(plot: QWidget, items: Iterable[Any]) -> None:
         item.setFont(plot.font())
 
 
-def _dot(painter: QPainter, centre: QPointF, colour: QColor) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
-    painter.drawEllipse(centre, 4, 4)
+def _draw_shape(painter: QPainter, centre: QPointF, number: int, theme: Theme) -> None:
+    symbol, size = _SHAPES[number % len(_SHAPES)]
+    placing = QTransform.fromTranslate(centre.x(), centre.y()).scale(size, size)
+    painter.fillPath(placing.map(Symbols[symbol]), QColor(theme.series_colour(number)))
 
 
 def _write(painter: QPainter, left_middle: QPointF, text: str, colour: str) -> None:

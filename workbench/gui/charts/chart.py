@@ -13,6 +13,8 @@ class Entry(NamedTuple):
     name: str
     colour: int
     style: str = "solid"
+    """As a series has, or `dot` for a shape without a line."""
+    has_shape: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,15 @@ class Lines:
     note: str = ""
 
     @property
+    def has_shapes(self) -> bool:
+        """Lines that differ only in colour could not be told apart in grey print."""
+        styles = [it.style for it in self.series if it.name and it.colour is not None]
+        return len(set(styles)) < len(styles)
+
+    @property
     def legend(self) -> list[Entry]:
         return [
-            Entry(it.name, it.colour, "dot" if len(it.x) == 1 else it.style)
+            Entry(it.name, it.colour, "dot" if len(it.x) == 1 else it.style, self.has_shapes)
             for it in self.series
             if it.name and it.colour is not None
         ]
