@@ -78,6 +78,21 @@ def test_go_to_reaches_a_closed_panel_and_another_tab(trained):
     assert trained.window.experiments.isVisible()
 
 
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_box_keeps_its_size_and_shows_its_tick(launch, theme):
+    user = launch()
+    user.window.appearance.set_theme(theme)
+    user.menu("Classic BPE")
+    box = user.window.lesson.word_counts
+    image, size = box.grab().toImage(), box.sizeHint()
+
+    middle = [image.pixelColor(x, image.height() // 2) for x in range(3, 12)]
+    assert min(it.red() for it in middle) < 60 < 200 < max(it.red() for it in middle)
+    box.setChecked(False)
+    assert box.sizeHint() == size
+    assert size.height() < 2 * box.fontMetrics().height()
+
+
 def test_no_button_has_the_desktops_icon(user):
     buttons = user.window.findChildren(QPushButton)
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QDir, QEvent, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -73,7 +73,9 @@ def apply_theme(application: QApplication, name: str, text_scale: float) -> None
     """Any other name than those in `THEMES` follows the desktop."""
     is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = THEMES.get(name, THEMES["dark" if is_dark else "light"])
-    sheet = Template((files("workbench.resources") / "theme.qss").read_text(encoding="utf-8"))
+    resources = files("workbench.resources")
+    QDir.setSearchPaths("workbench", [str(resources)])
+    sheet = Template((resources / "theme.qss").read_text(encoding="utf-8"))
     usual = application.font().pointSizeF()
     sizes = {name: f"{usual * factor * text_scale:.1f}pt" for name, factor in _TEXT_SIZES.items()}
     filled = sheet.substitute(asdict(theme) | sizes, fixed=f"{usual}pt")

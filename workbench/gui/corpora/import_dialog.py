@@ -99,14 +99,14 @@ class ImportDialog(FormDialog):
         self.text = QPlainTextEdit(tabChangesFocus=True, placeholderText="Paste or type here.")
         self.text.setPlainText(request.text)
         self.name = QLineEdit(request.name or "")
-        self.file_type = combo({"": "As its name says"} | _capitalised(FILE_TYPES), "File type")
+        self.file_type = combo({"": "By extension"} | _capitalised(FILE_TYPES), "File type")
         self.encoding = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.encoding.addItems(_ENCODINGS.split())
         self.encoding.setCurrentText(reading.encoding)
         self.column = chooser("Column", "")
-        refill(self.column, {"": "The one with text"})
-        self.header = combo({"": "As it seems", "yes": "Yes", "no": "No"}, "Header")
-        self.document = combo({"": "The usual"} | DOCUMENT_KINDS, "A document is")
+        refill(self.column, {"": "Automatic"})
+        self.header = combo({"": "Automatic", "yes": "Yes", "no": "No"}, "Header")
+        self.document = combo({"": "Automatic"} | DOCUMENT_KINDS, "A document is")
         self.include = QLineEdit("".join(reading.include), placeholderText="All, or *.txt, *.md")
         self.sample = QLineEdit(str(reading.sample or ""), placeholderText="All, or 100 MB")
         self.keep_line_ends = QCheckBox("&Keep line ends")
@@ -132,7 +132,7 @@ class ImportDialog(FormDialog):
             (
                 "&Document",
                 self.document,
-                "No token spans two documents, and they are held out whole. The usual one is a "
+                "No token spans two documents, and they are held out whole. Automatic means a "
                 "line of a text file, a file in a folder, or a cell of a table.",
             ),
             ("&Files", self.include, "Of a folder, read only the files with such names."),
