@@ -1,5 +1,6 @@
 from tests.gui.driver import cells
 from workbench.analysis.display import BETWEEN
+from workbench.gui.theme import current_theme
 
 
 def open_lesson(launch, title):
@@ -45,6 +46,20 @@ def test_classic_bpe_gives_the_known_answer(launch):
     user.press("Back")
     user.settle()
     assert corpus_now(lesson)[2] == ["ne w er</w>", "6"]
+    assert lesson.learned.text().split(": ")[1].split() == ["ne", "low", "lo", "er</w>", "er"]
+
+
+def test_each_token_of_a_word_has_a_colour(launch):
+    user, lesson = open_lesson(launch, "Classic BPE")
+
+    def colours_of_first_word():
+        image, y = lesson.words.viewport().grab().toImage(), lesson.words.rowHeight(0) // 2
+        row = {image.pixelColor(x, y).name() for x in range(image.width())}
+        return len(row & set(current_theme().tokens))
+
+    assert colours_of_first_word() == len(["l", "o", "w", "</w>"])
+    winners(user, 4)
+    assert colours_of_first_word() == len(["low", "</w>"])
 
 
 def test_byte_level_bpe_gives_the_known_answer(launch):

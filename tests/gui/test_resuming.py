@@ -1,8 +1,10 @@
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 
 import workbench
 from tests.gui.test_comparing import compare_all, open_page
+from tests.gui.test_lessons import corpus_now, open_lesson, winners
+from tests.support import TRANSLATIONS, write_parallel
 
 
 def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
@@ -32,6 +34,48 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     assert window.segmentation.editor.text() == "the cat"
     assert window.segmentation.tokens.isHidden()
     assert not window.explanation.isVisible()
+
+
+def test_an_edited_lesson_goes_on_from_its_step(launch):
+    user, lesson = open_lesson(launch, "Classic BPE")
+    user.press("Word counts")
+    lesson.algorithm.setCurrentText("Byte-level BPE")
+    user.type(lesson.corpus, "hug hug pug")
+    user.settle()
+    winners(user, 2)
+    caption, words = lesson.caption.text(), corpus_now(lesson)
+    user.window.close()
+
+    lesson = launch().window.lesson
+
+    assert caption.startswith("After 2 merges")
+    assert (lesson.caption.text(), corpus_now(lesson)) == (caption, words)
+
+
+def test_what_was_chosen_to_be_measured_stays_chosen(trained, launch, tmp_path):
+    window = trained.window
+    for name in ("first", "second"):
+        window.corpora.adder.add_parallel(write_parallel(tmp_path / name, TRANSLATIONS))
+    open_page(trained, window.languages, "Premium")
+    window.languages.text.setCurrentText("first")
+    trained.settle()
+    window.languages.reference.setCurrentText("Hindi")
+    window.languages.detail.language.setCurrentText("German")
+    window.compare.curves.figure.setCurrentIndex(1)
+    trained.qtbot.keyClick(window.compare.corpus, Qt.Key.Key_Home)
+    trained.qtbot.keyClick(window.compare.corpus, Qt.Key.Key_Down)
+    corpus = window.compare.corpus.currentText()
+    trained.choose("pace", "10 a second")
+    window.close()
+
+    window = launch().window
+
+    chosen = [each.name for each in window.languages.chosen()]
+    assert chosen == ["first/deu_Latn", "first/hin_Deva"]
+    assert window.languages.reference.count() == 3
+    assert window.compare.corpus.currentText() == corpus
+    assert window.compare.curves.figure.currentIndex() == 1
+    assert window.training.pace.get() == 10
 
 
 def test_the_selected_experiment_is_not_looked_for_in_another_project(

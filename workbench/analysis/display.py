@@ -27,6 +27,8 @@ class Section:
     rows: Sequence[Sequence[str]]
     marked: Sequence[int] = ()
     """The rows that matter most."""
+    split_column: int | None = None
+    """The one whose cells are tokens with `BETWEEN` between them."""
 
 
 def shown(token: Token, *, is_cut: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 from typing import Any, cast
@@ -39,6 +39,8 @@ class Frame:
     caption: str
     words: Section
     candidates: Section
+    learned: Sequence[str] = ()
+    """The tokens that merges have made, the newest first."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def _words_section(table: WordTable, tokens: Ragged, text_of: Callable[[int], st
     spans = pairwise(tokens.bounds.tolist())
     split = (BETWEEN.join(map(text_of, tokens.values[start:end].tolist())) for start, end in spans)
     counts = (f"{count:,}" for count in table.counts[:, TRAINING].tolist())
-    return Section(_WORD_COLUMNS, list(zip(split, counts, strict=True)))
+    return Section(_WORD_COLUMNS, list(zip(split, counts, strict=True)), split_column=0)
 
 
 def _walk_merges(trainer: Trainer) -> Job[Walkthrough]:
@@ -113,7 +115,8 @@ def _walk_merges(trainer: Trainer) -> Job[Walkthrough]:
             caption += f", which wins a tie of {len(tied)}." if len(tied) > 1 else "."
         else:
             caption += "This view goes no further." if pairs else "No pair is left."
-        return Frame(caption, words, Section(columns, rows, range(len(tied))))
+        learned = [text_of(rules.alphabet_size + merge) for merge in reversed(range(step))]
+        return Frame(caption, words, Section(columns, rows, range(len(tied))), learned)
 
     return Walkthrough(len(rules.pairs), frame)
 

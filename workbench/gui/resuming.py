@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget
 
-from workbench.analysis.curves import CURVES
 from workbench.project.experiments import Experiment
 from workbench.text.blocks import check_weight
 from workbench.wording import counted
@@ -30,8 +29,9 @@ def remember_layout(window: "MainWindow", preferences: QSettings) -> None:
     view = {
         "pages": {tabs.tabText(0): tabs.currentIndex() for tabs in window.findChildren(QTabWidget)},
         "switches": [each.isChecked() for each in _switches(window)],
-        "figure": window.plot.measure.currentData(),
-        "lesson": window.lesson.number,
+        "figures": [box.currentData() for box in _figure_boxes(window)],
+        "pace": window.training.pace.get(),
+        "lesson": window.lesson.state(),
         "text": window.segmentation.editor.text()[:_LONGEST_KEPT_TEXT],
     }
     preferences.setValue("view", json.dumps(view))
@@ -47,6 +47,8 @@ def remember_place(window: "MainWindow", preferences: QSettings, queued: int) ->
         "weights": {corpus.id: corpus.weight for corpus in workspace.selected_corpora},
         "ticked": [experiment.id for experiment in window.lineup.ticked],
         "queued": queued,
+        "compared_on": window.compare.chosen_corpus,
+        "languages": window.languages.state(),
     }
     preferences.setValue("place", json.dumps(place))
     preferences.sync()
@@ -63,13 +65,15 @@ def restore_layout(window: "MainWindow", preferences: QSettings) -> None:
             restore(state)
     with suppress(*_MALFORMED):
         view = json.loads(str(preferences.value("view")))
-        window.lesson.choose(view["lesson"])
+        window.lesson.restore(view["lesson"])
         for tabs in window.findChildren(QTabWidget):
             tabs.setCurrentIndex(view["pages"][tabs.tabText(0)])
         for switch, is_checked in zip(_switches(window), view["switches"], strict=True):
             if switch.isChecked() != is_checked:
                 switch.trigger()
-        window.plot.measure.setCurrentIndex(list(CURVES).index(view["figure"]))
+        for box, figure in zip(_figure_boxes(window), view["figures"], strict=True):
+            box.setCurrentIndex(max(box.findData(figure), 0))
+        window.training.pace.set(view["pace"])
         if view["text"]:
             window.segmentation.editor.setPlainText(view["text"])
 
@@ -95,7 +99,13 @@ def restore_place(window: "MainWindow", preferences: QSettings) -> None:
         if queued := int(place["queued"]):
             dropped = counted(queued, "queued run")
             workspace.remarked.emit(f"Quitting last time dropped {dropped} that had not begun.")
+        window.compare.choose_corpus(place["compared_on"])
+        window.languages.restore(place["languages"])
 
 
 def _switches(window: "MainWindow") -> tuple[QAction, ...]:
     return window.segmentation.whitespace_action, window.segmentation.list_action
+
+
+def _figure_boxes(window: "MainWindow") -> tuple[QComboBox, ...]:
+    return window.plot.measure, window.compare.curves.figure

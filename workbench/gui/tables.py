@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import cycle
 from typing import Any, Literal
 
 from PySide6.QtCore import (
@@ -21,7 +22,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from workbench.analysis.display import Section
+from workbench.analysis.display import BETWEEN, Section
 from workbench.errors import WorkbenchError
 from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.theme import Theme, current_theme
@@ -51,6 +52,8 @@ class Column:
     """What is saved, if that is more exact than the text."""
     shorter: Callable[[int], str] | None = None
     """What is shown where the text does not fit."""
+    is_split: bool = False
+    """Its text is a word's tokens, which get colours."""
 
     def saved(self, row: int) -> object:
         if self.value:
@@ -269,6 +272,8 @@ class Table(QTableView):
                     shown = column.shorter(row)
                 shown = metrics.elidedText(shown, elision, width)
                 indent = width - metrics.horizontalAdvance(shown) if column.is_flush_right else 0
+                if column.is_split:
+                    _colour_tokens(painter, QRect(left, top + 2, width, height - 4), shown, theme)
                 painter.drawText(left + indent, top + baseline, shown)
 
     def selected_rows(self) -> list[int]:
@@ -292,7 +297,10 @@ class SectionTable(Table):
 
         self.show_rows(0)
         self.set_columns(
-            [Column(t, cell(n), widest) for n, (t, widest) in enumerate(section.columns)]
+            [
+                Column(title, cell(n), widest, is_split=n == section.split_column)
+                for n, (title, widest) in enumerate(section.columns)
+            ]
         )
         self.colours = lambda row, theme: (
             theme.text,
@@ -300,6 +308,15 @@ class SectionTable(Table):
         )
         self.rows.describe = lambda row: "   ".join(section.rows[row])
         self.show_rows(len(section.rows))
+
+
+def _colour_tokens(painter: QPainter, cell: QRect, text: str, theme: Theme) -> None:
+    advance, left = painter.fontMetrics().horizontalAdvance, cell.left()
+    margin, passed = advance(BETWEEN) // 3, ""
+    for token, colour in zip(text.split(BETWEEN), cycle(theme.tokens)):
+        start, width = left + advance(passed) - margin, advance(token) + 2 * margin
+        painter.fillRect(start, cell.top(), width, cell.height(), QColor(colour))
+        passed += token + BETWEEN
 
 
 def _row_height(font: QFontMetrics) -> int:

@@ -61,6 +61,16 @@ class CompareView(Card):
         self._show_controls()
 
     @property
+    def chosen_corpus(self) -> int | None:
+        """Its id, if the user has chosen one here."""
+        return None if self._follows_selection else self.corpus.currentData()
+
+    def choose_corpus(self, corpus_id: int | None) -> None:
+        if (place := self.corpus.findData(corpus_id)) >= 0:
+            self._set_following(False)
+            self.corpus.setCurrentIndex(place)
+
+    @property
     def _page(self) -> Page:
         return list(self._pages.values())[self.pages.currentIndex()]
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget, QWidget
 
 from workbench.corpus.languages import language_names
 from workbench.gui.charts.chart import Bars, Lines
@@ -96,6 +97,23 @@ class LanguagesView(Card):
             return None
         corpora = {corpus.language: corpus for corpus in self.findings.members}
         return corpora[self.detail.language.currentData()], corpora[self.findings.reference]
+
+    def state(self) -> dict[str, Any]:
+        languages = [(box.currentData(), box.currentText()) for box in self._language_boxes]
+        return {"set": self.text.currentData(), "languages": languages}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        if (place := self.text.findData(state["set"])) < 0:
+            return
+        self.text.setCurrentIndex(place)
+        for box, (key, name) in zip(self._language_boxes, state["languages"], strict=True):
+            if key:
+                # The others are listed once they have been measured, and this stays chosen.
+                refill(box, {key: name})
+
+    @property
+    def _language_boxes(self) -> tuple[QComboBox, QComboBox]:
+        return self.reference, self.detail.language
 
     def _lay_out(self, adding: Sequence[QWidget]) -> None:
         self.pages = QTabWidget()

@@ -2,12 +2,13 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from workbench.analysis.display import Section
+from workbench.analysis.display import BETWEEN, Section
 from workbench.analysis.walkthrough import (
     LARGEST_CORPUS,
     WALKABLE,
@@ -73,6 +74,7 @@ class LessonView(Card):
         self.sentence = QLineEdit()
         self.sentence.setToolTip(tooltip("The sentence to tokenize."))
         self.caption = label(style="title", wrap=True)
+        self.learned = OneLine("muted")
         self.words, self.candidates = SectionTable("The corpus now"), SectionTable("Candidates")
         self.candidates.scroll_below("00000")
         forward, back, choose = self.step_actions
@@ -97,7 +99,7 @@ class LessonView(Card):
         setting.setStretch(0, 5)
         setting.setStretch(1, 2)
         top = (self._heading, setting, self._controls, self.sentence, self.caption)
-        self.lay_out(layout := column(*top, tables))
+        self.lay_out(layout := column(*top, tables, self.learned))
         layout.setStretch(1, 1)
         layout.setStretch(len(top), 3)
 
@@ -113,7 +115,7 @@ class LessonView(Card):
             self.algorithm.currentIndexChanged,
             self.word_counts.toggled,
         ):
-            changed.connect(self._train)
+            changed.connect(self._start_over)
 
     def open(self, number: int) -> None:
         self.choose(number)
@@ -122,7 +124,25 @@ class LessonView(Card):
     def choose(self, number: int) -> None:
         self.number = range(len(self._lessons))[number]
         self._fill()
-        self._train()
+        self._start_over()
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "number": self.number,
+            "corpus": self.corpus.toPlainText()[:LARGEST_CORPUS],
+            "sentence": self.sentence.text(),
+            "algorithm": self.algorithm.currentData(),
+            "word_counts": self.word_counts.isChecked(),
+            "step": self._step,
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.choose(state["number"])
+        self.corpus.setPlainText(state["corpus"])
+        self.sentence.setText(state["sentence"])
+        self.algorithm.setCurrentIndex(WALKABLE.index(state["algorithm"]))
+        self.word_counts.setChecked(state["word_counts"])
+        self._step = max(int(state["step"]), 0)
 
     def add_button(self, for_action: QAction) -> None:
         self._heading.addWidget(button(for_action))
@@ -149,10 +169,14 @@ class LessonView(Card):
         self.words.setVisible(not is_comparison)
         self._enable()
 
+    def _start_over(self) -> None:
+        self._step = 0
+        self._train()
+
     def _train(self) -> None:
         self._viewer.cancel()
         self._trainer.cancel()
-        self._walkthrough, self._step = None, 0
+        self._walkthrough = None
         self._enable()
         if not self.isVisible():
             return
@@ -173,7 +197,7 @@ class LessonView(Card):
         )
 
     def _begin(self, walkthrough: Walkthrough) -> None:
-        self._walkthrough = walkthrough
+        self._walkthrough, self._step = walkthrough, min(self._step, walkthrough.steps)
         self._move(0)
 
     def _move(self, steps: int) -> None:
@@ -193,6 +217,8 @@ class LessonView(Card):
 
     def _show(self, frame: Frame) -> None:
         self.caption.setText(frame.caption)
+        learned = BETWEEN.join(frame.learned)
+        self.learned.setText(learned and f"Learned, newest first: {learned}")
         self.words.show_section(frame.words)
         self.candidates.show_section(frame.candidates)
 
