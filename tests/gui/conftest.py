@@ -1,10 +1,12 @@
 import gc
+import shutil
 import threading
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from tests.gui.driver import Driver
+from workbench import Project
 from workbench.analysis import warm_up
 from workbench.jobs import finish
 
@@ -20,8 +22,15 @@ def _kernels():
         yield
 
 
+@pytest.fixture(scope="package")
+def empty_project(tmp_path_factory):
+    """Copying it spares each test the migrations."""
+    with Project.open(tmp_path_factory.mktemp("empty") / "empty.tokproj", create=True) as project:
+        return project.path
+
+
 @pytest.fixture
-def launch(qtbot, qapp, tmp_path):
+def launch(qtbot, qapp, tmp_path, empty_project):
     """Opens a window; all of them share one home folder."""
     qapp.setStyle("Fusion")
     # Qt's file dialog would remember its folder for other tests, and for whoever runs them.
@@ -31,7 +40,11 @@ def launch(qtbot, qapp, tmp_path):
     threads = set(threading.enumerate())
     drivers = []
 
-    def launch(project=tmp_path / "test.tokproj", *, settle=True):
+    usual = tmp_path / "test.tokproj"
+
+    def launch(project=usual, *, settle=True):
+        if project is usual and not usual.exists():
+            shutil.copy(empty_project, usual)
         drivers.append(driver := Driver(qtbot, tmp_path, project))
         if settle:
             driver.settle()

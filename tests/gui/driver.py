@@ -50,12 +50,17 @@ class Driver:
 
     def settle(self):
         """Wait until all work is done, apart from that of a paused run."""
-        transport = self.window.training.transport
+        transport, awaited = self.window.training.transport, []
 
-        def is_idle():
+        def busy(workers):
             is_paused = transport.throttle and transport.throttle.is_paused
             resting = transport.worker if is_paused and not transport.throttle.is_stopped else None
-            return not any(w.is_busy for w in self.window.findChildren(Worker) if w is not resting)
+            return [each for each in workers if each.is_busy and each is not resting]
+
+        def is_idle():
+            # Searching the window takes longer than most jobs, so it is not done at every poll.
+            awaited[:] = busy(awaited) or busy(self.window.findChildren(Worker))
+            return not awaited
 
         self.wait(is_idle)
 
