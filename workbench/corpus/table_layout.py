@@ -112,10 +112,9 @@ def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout 
     if not rows:
         return None
     top, has_header = _find_top(rows, reading)
-    cells = rows[top].cells or [""]
-    if reading.header is None and _numbers_the_columns(cells, rows[top + 1 :]):
-        nameless, below = [""] * len(cells), rows[top + 1 :]
-        return Layout(dialect, nameless, top, rows[top].line + 1, below, is_numbered=True)
+    cells, below = rows[top].cells or [""], rows[top + 1 :]
+    if reading.header is None and _numbers_the_columns(cells, below):
+        return Layout(dialect, [""] * len(cells), top, rows[top].line + 1, below, is_numbered=True)
     if has_header is False:
         return Layout(dialect, [""] * len(cells), top, rows[top].line, rows[top:])
     if len(cells) > 1 and not dialect.is_padded and all(c.startswith(" ") for c in cells[1:]):
@@ -127,7 +126,7 @@ def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout 
         and all(not "".join(row.cells[len(names) - 1 :]) for row in rows[top:])
     ):
         names.pop()
-    return Layout(dialect, names, top, rows[top].line + 1, rows[top + 1 :], has_header is None)
+    return Layout(dialect, names, top, rows[top].line + 1, below, has_header is None)
 
 
 def _find_top(rows: Sequence[Record], reading: Reading) -> tuple[int, bool | None]:
@@ -173,7 +172,7 @@ def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
 
 def _numbers_the_columns(cells: list[str], below: Sequence[Record]) -> bool:
     """pandas heads unnamed columns 0, 1, 2, and its index with nothing."""
-    headings = cells[cells[0] == "" :]
+    headings = cells if cells[0] else cells[1:]
     if not headings or headings != [str(at) for at in range(len(headings))]:
         return False
     return _share_of_text(cell for row in below for cell in row.cells) > 0

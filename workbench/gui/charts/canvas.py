@@ -94,8 +94,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for line in self.lines[len(chart.series) :]:
             line.setData([], [], stepMode=None)
         drawn = [self._draw_line(*it, theme) for it in zip(self.lines, chart.series, strict=False)]
+        has_shapes = chart.has_shapes
         for series, points in zip(chart.series, drawn, strict=True):
-            self._mark_line(series, *points, has_shapes=chart.has_shapes)
+            self._mark_line(series, *points, has_shapes=has_shapes)
         x, y = (np.concatenate([[], *(each[axis] for each in drawn)]) for axis in (0, 1))
         has_floor = any(each.style == "histogram" for each in chart.series)
         y_range = chart.y_range or _extent(np.append(y, [0] * has_floor))
