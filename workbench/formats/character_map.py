@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import product
 
+import numpy as np
+
 from workbench.text import unicode
 from workbench.text.normalizer import Normalizer
 
@@ -18,9 +20,10 @@ _SYLLABLES = range(0xAC00, 0xD7A4)
 
 @cache
 def replacements(normalizer: Normalizer) -> dict[str, str]:
-    table = _changed(normalizer, _characters())
+    characters = _characters()
+    table = _changed(normalizer, characters)
     if normalizer.form or normalizer.strip_accents:
-        sequences = sorted(set(_sequences(Normalizer(normalizer.form))), key=lambda s: (len(s), s))
+        sequences = sorted(_sequences(Normalizer(normalizer.form), characters), key=len)
         # Shorter rules come first, so that a rule is added only where they go wrong.
         for sequence, result in zip(sequences, _applied(normalizer, sequences), strict=True):
             if _by_table(table, sequence) != result:
@@ -31,8 +34,8 @@ def replacements(normalizer: Normalizer) -> dict[str, str]:
 def _characters() -> list[str]:
     codes, _ = unicode.assigned_characters()
     # Lowercasing knows newer letters than the splits do.
-    every = sorted({*range(1, 0x20000), *codes[1:].tolist()})
-    return [chr(code) for code in every if not 0xD800 <= code <= 0xDFFF]
+    every = np.r_[1:0xD800, 0xE000:0x20000, codes[codes >= 0x20000]]
+    return list(unicode.as_text(every.astype(np.uint32)))
 
 
 def _applied(normalizer: Normalizer, texts: Iterable[str]) -> list[str]:
@@ -44,8 +47,7 @@ def _changed(normalizer: Normalizer, texts: list[str]) -> dict[str, str]:
     return {text: result for text, result in pairs if result != text}
 
 
-def _sequences(form: Normalizer) -> Iterator[str]:
-    characters = _characters()
+def _sequences(form: Normalizer, characters: list[str]) -> Iterator[str]:
     spellings = defaultdict(list)
     for character, result in _changed(form, characters).items():
         spellings[result].append(character)
@@ -62,12 +64,12 @@ def _sequences(form: Normalizer) -> Iterator[str]:
 
 
 def _compositions(characters: list[str]) -> Iterator[tuple[tuple[str, str], str]]:
-    for character in characters:
+    for syllable in map(chr, _SYLLABLES):
+        letters = unicodedata.normalize("NFD", syllable)
+        yield (unicodedata.normalize("NFC", letters[:-1]), letters[-1]), syllable
+    for character in filter(unicodedata.decomposition, characters):
         codes = unicodedata.decomposition(character).split()
-        if ord(character) in _SYLLABLES:
-            letters = unicodedata.normalize("NFD", character)
-            yield (unicodedata.normalize("NFC", letters[:-1]), letters[-1]), character
-        elif len(codes) == 2 and not codes[0].startswith("<"):
+        if len(codes) == 2 and not codes[0].startswith("<"):
             yield (chr(int(codes[0], 16)), chr(int(codes[1], 16))), character
 
 
@@ -79,7 +81,11 @@ def _by_block(marks: Iterable[str]) -> dict[int, list[str]]:
 
 
 def _by_table(table: dict[str, str], text: str) -> str:
-    for end in range(len(text), 0, -1):
-        if text[:end] in table or end == 1:
-            return table.get(text[:end], text[0]) + _by_table(table, text[end:])
-    return ""
+    result = ""
+    while text:
+        start = text
+        while start not in table and len(start) > 1:
+            start = start[:-1]
+        result += table.get(start, start)
+        text = text[len(start) :]
+    return result
