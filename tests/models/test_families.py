@@ -20,6 +20,8 @@ from workbench.errors import WorkbenchError
 from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.jobs import finish
+from workbench.models import tokenizer as tokenizer_module
+from workbench.text.blocks import join_documents
 from workbench.training import trainer
 from workbench.training.choices import ALGORITHMS, PRESETS
 from workbench.training.settings import Settings
@@ -71,6 +73,21 @@ def test_offsets_cover_each_token_s_text(algorithm, text):
     wanted = r"\S" if tokenizer.pipeline.spaces == "dropped" else r"(?s)."
     assert covered == {match.start() for match in regex.finditer(wanted, text)}
     assert encoding.offsets == sorted(encoding.offsets)
+    in_block = tokenizer.place_documents(join_documents([text]))
+    assert in_block.ids.values.tolist() == encoding.ids
+    assert in_block.offsets.tolist() == encoding.offset_array.tolist()
+
+
+@every_algorithm
+@pytest.mark.parametrize("between", ["", " <s>"])
+def test_a_long_text_is_encoded_as_a_short_one_would_be(algorithm, between, monkeypatch):
+    text = between.join([*HARD_STRINGS, *PROSE[:50]])
+    assert len(text) > tokenizer_module.SHORT_TEXT_BYTES
+    as_long = trained(algorithm).encode(text)
+
+    monkeypatch.setattr(tokenizer_module, "SHORT_TEXT_BYTES", math.inf)
+
+    assert trained(algorithm).encode(text) == as_long
 
 
 @pytest.mark.parametrize(

@@ -144,10 +144,16 @@ class CharacterAlphabet(Alphabet):
         return np.minimum(self._utf8.lengths, 1)
 
     def symbols(self, words: Ragged) -> Ragged:
-        return self._read(words)[0]
+        symbols, _ = self._read(words)
+        if self.marking != "separate":
+            return symbols
+        values = np.insert(symbols.values, symbols.bounds[1:], self._first_marked)
+        return Ragged(values, symbols.bounds + np.arange(len(symbols.bounds)))
 
     def widths(self, words: Ragged) -> Int32s:
-        return self._read(words)[1]
+        symbols, starts = self._read(words)
+        widths = np.diff(np.append(starts, words.bounds[-1] - words.bounds[0])).astype(np.int32)
+        return np.insert(widths, symbols.bounds[1:], 0) if self.marking == "separate" else widths
 
     def spell(self, tokens: Ragged) -> Spelled:
         parts = self._utf8.take(tokens.values)
@@ -207,9 +213,10 @@ class CharacterAlphabet(Alphabet):
             not continuing
         )
 
-    def _read(self, words: Ragged) -> tuple[Ragged, Int32s]:
+    def _read(self, words: Ragged) -> tuple[Ragged, NDArray[np.intp]]:
+        """The symbols, without separate ends of words, and the bytes at which they start."""
         words = words.compact()
-        starts = np.flatnonzero(words.values & 0xC0 != 0x80)
+        (starts,) = (words.values & 0xC0 != 0x80).nonzero()
         codes = unicode.code_points(words.values.tobytes().decode())
         symbols = self._symbol_of.take(codes, mode="clip")
         bounds = starts.searchsorted(words.bounds)
@@ -221,18 +228,13 @@ class CharacterAlphabet(Alphabet):
         if (self.byte_fallback or self.fuses_unknown) and is_unknown.any():
             symbols, starts = self._replace_unknown(words, symbols, starts)
             bounds = starts.searchsorted(words.bounds)
-        widths = np.diff(starts, append=len(words.values)).astype(np.int32)
-        if self.marking == "separate":
-            symbols = np.insert(symbols, bounds[1:], self._first_marked)
-            widths = np.insert(widths, bounds[1:], 0)
-            bounds = bounds + np.arange(len(bounds))
-        return Ragged(symbols, bounds), widths
+        return Ragged(symbols, bounds), starts
 
     def _replace_unknown(
         self, words: Ragged, symbols: Int32s, starts: NDArray[np.intp]
     ) -> tuple[Int32s, NDArray[np.intp]]:
         """By its bytes, or by one symbol for a run. Returns the symbols and where they start."""
-        by_byte = np.repeat(symbols, np.diff(starts, append=len(words.values)))
+        by_byte = symbols.repeat(np.diff(np.append(starts, len(words.values))))
         is_unknown = by_byte == UNKNOWN
         is_start = words.values & 0xC0 != 0x80
         if self.byte_fallback:

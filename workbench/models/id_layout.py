@@ -4,24 +4,32 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.kernels import Int32s
+from workbench.models.reserved import Reserved
 
 
 class IdLayout:
     """Reserved tokens go by their place in `Reserved`, and ordinary ones by their number."""
 
-    def __init__(self, reserved: int, ordinary: int, *, first: bool, published: Int32s | None):
+    def __init__(self, reserved: Reserved, ordinary: int, published: Int32s | None) -> None:
         """`published` has the reserved tokens' ids and then the ordinary ones', at the full size.
 
         A smaller size keeps their order, and closes the gaps.
         """
-        size = reserved + ordinary
-        ids = np.roll(np.arange(size, dtype=np.int32), 0 if first else reserved)
+        count = len(reserved.tokens)
+        size = count + ordinary
+        ids = np.roll(np.arange(size, dtype=np.int32), 0 if reserved.first else count)
         if published is not None:
             if published.shape[0] < size:
                 raise WorkbenchError("Some tokens have no id.")
             ids[np.argsort(published[:size])] = np.arange(size)
-        self.reserved: list[int] = ids[:reserved].tolist()
-        self.ordinary: Int32s = ids[reserved:]
+        self.reserved: list[int] = ids[:count].tolist()
+        self.by_name = dict(zip(reserved.tokens, self.reserved, strict=True))
+        self.unknown = None
+        if reserved.unknown is not None:
+            self.unknown = self.reserved[reserved.tokens.index(reserved.unknown)]
+        self.with_unknown: Int32s = np.append(ids[count:], np.int32(self.unknown or 0))
+        """The ordinary ids, with a last row for `UNKNOWN`."""
+        self.ordinary: Int32s = self.with_unknown[:-1]
         self.numbers = np.empty(size, np.int32)
         """By id: an ordinary token's number, or else its place less the count of reserved ones."""
-        self.numbers[ids] = np.arange(-reserved, ordinary)
+        self.numbers[ids] = np.arange(-count, ordinary)

@@ -81,9 +81,12 @@ class Pieces:
 
     def look_up(self, words: Ragged) -> Int32s:
         """The piece that each word is, or `UNKNOWN`."""
-        numbers = np.arange(len(self), dtype=np.int32)
-        tokens, _ = self.greedy(words, numbers, all_or_nothing=True)
+        tokens, _ = self.greedy(words, self._numbers, all_or_nothing=True)
         return np.where(tokens.lengths == 1, tokens.values[tokens.bounds[:-1]], np.int32(UNKNOWN))
+
+    @cached_property
+    def _numbers(self) -> Int32s:
+        return np.arange(len(self), dtype=np.int32)
 
     @cached_property
     def _trie(self) -> Records:

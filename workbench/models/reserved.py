@@ -6,6 +6,7 @@ from functools import cached_property
 
 from workbench.errors import WorkbenchError
 from workbench.models.tokens import Kind
+from workbench.text.ragged import Ragged, ragged_bytes
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Reserved:
     @cached_property
     def special_tokens(self) -> tuple[str, ...]:
         return tuple(token for token in self.tokens if self.kind_of(token) is Kind.SPECIAL)
+
+    @cached_property
+    def utf8(self) -> Ragged:
+        return ragged_bytes(self.tokens)
 
     def kind_of(self, token: str) -> Kind:
         if token == self.unknown:

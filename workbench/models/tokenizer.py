@@ -21,7 +21,10 @@ from workbench.models.text_words import TextWords
 from workbench.models.tokens import Token
 from workbench.text.blocks import to_utf8
 from workbench.text.pipeline import Pipeline
-from workbench.text.ragged import Ragged, bounds_of, concatenate, ragged_bytes
+from workbench.text.ragged import Ragged, bounds_of, concatenate
+
+SHORT_TEXT_BYTES = 2000
+"""Up to here, splitting a word again costs less than finding out that it recurs."""
 
 
 class Basis(NamedTuple):
@@ -92,23 +95,17 @@ class Tokenizer(ABC):
     def layout(self) -> IdLayout:
         # A copy that has been given another size comes with the old one.
         if self._layout is None or len(self._layout.numbers) != self.vocab_size:
-            self._layout = IdLayout(
-                len(self.reserved.tokens),
-                self._ordinary_count,
-                first=self.reserved.first,
-                published=self.basis.published_ids,
-            )
+            self._layout = IdLayout(self.reserved, self._ordinary_count, self.basis.published_ids)
         return self._layout
 
     @property
     def special_ids(self) -> dict[str, int]:
-        ids = dict(zip(self.reserved.tokens, self.layout.reserved, strict=True))
+        ids = self.layout.by_name
         return {token: ids[token] for token in self.reserved.special_tokens}
 
     @property
     def unknown_id(self) -> int | None:
-        tokens, unknown = self.reserved.tokens, self.reserved.unknown
-        return None if unknown is None else self.layout.reserved[tokens.index(unknown)]
+        return self.layout.unknown
 
     @property
     def byte_ids(self) -> Int32s:
@@ -236,9 +233,7 @@ class Tokenizer(ABC):
         return tokens.lengths, tokens.sums(tokens.values == UNKNOWN)
 
     def ids_of(self, numbers: Int32s) -> Int32s:
-        ids = np.full(len(numbers), self.unknown_id or 0, np.int32)
-        ids[numbers != UNKNOWN] = self.layout.ordinary[numbers[numbers != UNKNOWN]]
-        return ids
+        return self.layout.with_unknown[numbers]
 
     def decode(self, ids: Iterable[int]) -> str:
         """Ids that stop inside a character give U+FFFD for it; `decode_bytes` loses nothing."""
@@ -255,7 +250,8 @@ class Tokenizer(ABC):
         is_first = np.zeros(len(data) + 1, np.bool)
         is_first[ids.bounds] = True
         is_special = (self.layout.numbers[ids.values] < 0) & (ids.values != self.unknown_id)
-        starts_stretch = is_first[:-1] | np.append(True, is_special)[:-1]
+        starts_stretch = is_first[:-1].copy()
+        starts_stretch[1:] |= is_special[:-1]
         if self.pipeline.spaces == "prefixed":
             spaces = data.bounds[:-1][starts_stretch & ~is_special]
             spaces = spaces[text[spaces] == 32]
@@ -276,9 +272,11 @@ class Tokenizer(ABC):
         numbers = self.layout.numbers[ids]
         is_reserved = numbers < 0
         spelled = self.alphabet.spell(self.symbols_of(numbers[~is_reserved]))
+        if len(spelled.data) == len(ids):
+            return spelled
         flags = np.zeros((2, len(ids)), np.bool)
         flags[:, ~is_reserved] = spelled.continues_word, spelled.ends_word
-        texts = ragged_bytes(self.reserved.tokens)
+        texts = self.reserved.utf8
         ordinary_rows = len(texts) + np.cumsum(~is_reserved) - 1
         rows = np.where(is_reserved, numbers + len(texts), ordinary_rows)
         return Spelled(concatenate([texts, spelled.data]).take(rows), flags[0], flags[1])
@@ -342,7 +340,8 @@ class Tokenizer(ABC):
         return WorkbenchError(f"A {self.algorithm} tokenizer has no {variation}.{offered}")
 
     def _encode(self, data: bytes, specials_as_text: bool, variation: Variation | None) -> Encoding:
-        words = TextWords(self.pipeline, data, specials_as_text, distinct=not variation)
+        distinct = len(data) > SHORT_TEXT_BYTES and not variation
+        words = TextWords(self.pipeline, data, specials_as_text, distinct=distinct)
         encoding = self._encoding(words, *self.split_words(words.words, variation))
         if self.alphabet.spells_unknown and self.unknown_id in encoding.id_array:
             encoding.pieces = self._with_unknown_spelled(encoding, words, data.decode())
@@ -361,7 +360,10 @@ class Tokenizer(ABC):
         ]
 
     def _encoding(self, words: TextWords, tokens: Ragged, spans: Int32s) -> Encoding:
-        ids = self._ids_by_word(words, tokens).values
+        if words.is_in_order:
+            ids = self.ids_of(tokens.values)
+        else:
+            ids = self._ids_by_word(words, tokens).values
         return Encoding(ids, self.pieces, lambda: self._offsets(words, tokens, spans))
 
     def _offsets(self, words: TextWords, tokens: Ragged, spans: Int32s) -> Int64s:
@@ -369,8 +371,7 @@ class Tokenizer(ABC):
         return words.offsets(Ragged(np.diff(bounds).astype(np.int32), tokens.bounds))
 
     def _ids_by_word(self, words: TextWords, tokens: Ragged) -> Ragged:
-        id_of = self.special_ids if words.special_tokens else {}
-        ids = Ragged(self.ids_of(tokens.values), tokens.bounds)
+        ids, id_of = Ragged(self.ids_of(tokens.values), tokens.bounds), self.layout.by_name
         return words.in_order(ids, [id_of[token.decode()] for token in words.special_tokens])
 
     def _checked(self, ids: Iterable[int]) -> Int32s:

@@ -81,9 +81,7 @@ class WordPiece(Tokenizer):
         return self.split_symbols(self.alphabet.symbols(words))
 
     def split_symbols(self, words: Ragged) -> tuple[Ragged, Int32s]:
-        numbers = np.full(len(self.pool), NO_PIECE, np.int32)
-        numbers[self._kept] = np.arange(len(self._kept))
-        return self.pool.greedy(words, numbers, all_or_nothing=True)
+        return self.pool.greedy(words, self._numbers, all_or_nothing=True)
 
     def symbols_of(self, numbers: Int32s) -> Ragged:
         return self.pool.rows.take(self._kept[numbers])
@@ -119,3 +117,6 @@ class WordPiece(Tokenizer):
         self._steps = steps
         is_kept = np.append(np.ones(alphabet_size, np.bool), self._dropped_at[:steps] >= steps)
         self._kept = np.flatnonzero(is_kept).astype(np.int32)
+        self._numbers = np.full(alphabet_size + len(self._dropped_at), NO_PIECE, np.int32)
+        """Of each piece of the pool."""
+        self._numbers[self._kept] = np.arange(len(self._kept))

@@ -90,20 +90,25 @@ class Pipeline:
         if self.spaces == "prefixed":
             prefixes = _stretch_starts(normalized, continued=False)
             byte_spans = byte_spans - (prefixes + np.arange(len(prefixes))).searchsorted(byte_spans)
-        character_at = np.cumsum(normalized & 0xC0 != 0x80) - 1
-        sources = self.normalizer.sources(text)
+        character_at = (normalized & 0xC0 != 0x80).cumsum() - 1
         first, after = byte_spans.T
-        starts = sources[character_at[np.minimum(first, len(normalized) - 1)], 0]
-        ends = sources[character_at[np.maximum(after - 1, 0)], 1]
+        starts = character_at.take(first, mode="clip")
+        ends = character_at.take(after - 1, mode="clip") + 1
+        if self.normalizer.steps:
+            sources = self.normalizer.sources(text)
+            starts, ends = sources[starts, 0], sources[ends - 1, 1]
         # A token with no text is the space before a stretch, or the mark after a word.
         if self.spaces == "prefixed":
             ends = np.where(first == after, starts, ends)
         else:
             starts = np.where(first == after, ends, starts)
+        spans = np.column_stack([starts, ends])
+        if not found:
+            return spans
         widths = np.ones(len(text), np.int64)
         is_special = unicode.code_points(text) == ord(to_marked_text(SPECIAL_TOKEN))
         widths[is_special] = [len(token.decode()) for token in found]
-        return np.take(bounds_of(widths), np.column_stack([starts, ends]))
+        return np.take(bounds_of(widths), spans)
 
     def last_safe_cut(self, data: bytes) -> int:
         """The last place inside `data` where cutting a document changes no word, or 0."""
@@ -138,5 +143,8 @@ class Pipeline:
 
 def _stretch_starts(text: Bytes, continued: bool) -> Int64s:
     """Where text begins, at the start or after a marker."""
-    is_marker = text >= LOWEST_MARKER
-    return np.flatnonzero(~is_marker & np.append(not continued, is_marker)[:-1])
+    is_start = text < LOWEST_MARKER
+    is_start[1:] &= text[:-1] >= LOWEST_MARKER
+    if continued:
+        is_start[:1] = False
+    return is_start.nonzero()[0]

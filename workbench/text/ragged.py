@@ -31,7 +31,7 @@ class Ragged:
     def compact(self) -> "Ragged":
         """The same rows, without the values before and after them."""
         start, end = self.bounds[0], self.bounds[-1]
-        return Ragged(self.values[start:end], self.bounds - start)
+        return Ragged(self.values[start:end], self.bounds - start if start else self.bounds)
 
     def sums(self, numbers: NDArray[Any]) -> Int64s:
         """Add up `numbers`, which has one for each value, by row."""
