@@ -35,8 +35,12 @@ def shown(token: Token, *, is_cut: bool = False) -> str:
     text = replace(token, ends_word=False).readable() + "…" if is_cut else token.readable()
     if _MARK.match(text):
         text = f"◌{text}"
-    # Isolated, so that right-to-left tokens do not swap places with their neighbours.
-    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text
+    if not _RIGHT_TO_LEFT.search(text):
+        return text
+    # Without isolates it would swap places with its neighbours, and </w> would read <w/>.
+    if token.ends_word and not is_cut:
+        text = text.removesuffix("</w>") + "\u2066</w>\u2069"
+    return f"\u2068{text}\u2069"
 
 
 def token_text(tokenizer: Tokenizer, token_id: int) -> str:

@@ -38,6 +38,7 @@ class HistoryPanel(QWidget):
         self.table = Table("History", [], _NO_HISTORY)
         self.table.rows.describe = self._describe
         self.table.colours = self._colours
+        self.table.hide_columns_below("0" * 10)
         self.likelihood = SmallPlot("Round", "Log-likelihood")
         self.likelihood.setFixedHeight(8 * self.fontMetrics().height())
         self.likelihood.hide()

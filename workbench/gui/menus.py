@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 from workbench.analysis.curves import CURVES
 from workbench.gui import dialogs
 from workbench.gui.appearance import THEME_LABELS
+from workbench.gui.help import show_help
 from workbench.gui.lookup import look_up_focused
 from workbench.gui.training.throttle import PACES
 from workbench.gui.widgets import action, bring_to_focus
@@ -99,8 +100,9 @@ def build_menus(window: "MainWindow") -> None:
                 for n in range(window.tabs.count())
             ),
             *(_SEPARATOR, window.segmentation.whitespace_action, window.segmentation.list_action),
+            window.plot.show_action,
             one_of(
-                "&Plot",
+                "Plotted &Figure",
                 {number: curve.label for number, curve in enumerate(CURVES.values())},
                 measure.currentIndex,
                 measure.setCurrentIndex,
@@ -138,6 +140,7 @@ def build_menus(window: "MainWindow") -> None:
     add(
         "&Help",
         [
+            action(window, "&Quick Help", lambda: show_help(window), "F1"),
             action(window, "Open the &Log", lambda: QDesktopServices.openUrl(log)),
             action(window, "&About", lambda: _about(window)),
         ],
@@ -169,7 +172,6 @@ def _edit(method: str) -> None:
 def _about(window: "MainWindow") -> None:
     text = (
         f"Tokenizer Workbench {VERSION}\n\n"
-        "Select a corpus and press F5 to train. Drag the size slider to see every smaller "
-        "vocabulary, and export the one that you want. Finished work is saved at once."
+        "Train subword tokenizers, watch them learn, and export files that are checked to work."
     )
     dialogs.open_once(dialogs.message(window, text, QMessageBox.Icon.Information))

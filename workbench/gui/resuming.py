@@ -104,7 +104,8 @@ def restore_place(window: "MainWindow", preferences: QSettings) -> None:
 
 
 def _switches(window: "MainWindow") -> tuple[QAction, ...]:
-    return window.segmentation.whitespace_action, window.segmentation.list_action
+    text = window.segmentation
+    return text.whitespace_action, text.list_action, window.plot.show_action
 
 
 def _figure_boxes(window: "MainWindow") -> tuple[QComboBox, ...]:

@@ -22,6 +22,7 @@ from workbench.gui.widgets import (
     STRETCH,
     Card,
     OneLine,
+    action,
     column,
     combo,
     heading,
@@ -44,6 +45,15 @@ class SizePlot(Card):
         self.source = CurveSource(self, workspace)
         self._points: dict[int, Points] = {}
         self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
+        self.show_action = action(
+            self,
+            "&Plot",
+            lambda: self.setVisible(self.show_action.isChecked()),
+            "Ctrl+Shift+P",
+            "Show the plot. Without it, the text has more room.",
+            checkable=True,
+        )
+        self.show_action.setChecked(True)
         self.readout = OneLine("muted")
         self._x_axis, self._y_axis = Axis("bottom", is_logarithmic=True), Axis("left")
         self.plot = pg.PlotWidget(
@@ -77,6 +87,7 @@ class SizePlot(Card):
         self.lay_out(column(title, self.plot))
 
         self.measure.currentIndexChanged.connect(self._restyle)
+        self._view.sigResized.connect(self._place_marker)
         self.marker.sigDragged.connect(self._drag)
         self.plot.scene().sigMouseMoved.connect(self._hover)
         self.plot.scene().sigMouseClicked.connect(self._click)
@@ -199,7 +210,12 @@ class SizePlot(Card):
             (left, right), (bottom, _) = self._view.viewRange()
             self.marker.setValue(x)
             self.marker_text.setText(self._values_at(sized.vocab_size, [record.judged_side]))
-            self.marker_text.setAnchor((1.02 if x > (left + right) / 2 else -0.02, 1.1))
+            share, room = (x - left) / (right - left), self._view.width()
+            width = self.marker_text.textItem.boundingRect().width()
+            # Where neither side has room for it, it lies across the marker.
+            beside = 1.02 if share > 0.5 else -0.02
+            anchor = min(max(beside, 1 - (1 - share) * room / width), share * room / width)
+            self.marker_text.setAnchor((anchor, 1.1))
             self.marker_text.setPos(x, bottom)
 
     def _values_at(self, size: int, sides: list[int]) -> str:

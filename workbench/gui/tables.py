@@ -19,7 +19,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.analysis.display import BETWEEN, Section
@@ -33,7 +33,7 @@ _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _PADDING = 5
 _NUMBER = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[+-][0-9]+)?%?")
-_ISOLATES = re.compile("[\u2068\u2069]")
+_ISOLATES = re.compile("[\u2066-\u2069]")
 _ROWS_SAVED_AT_ONCE = 200
 
 
@@ -132,6 +132,7 @@ class Table(QTableView):
         self.rows = Rows(self, [])
         self._is_updating = False
         self._fillings = 0
+        self._narrowest_text = ""
         self.setAccessibleName(name)
         self.setModel(self.rows)
         self.setTabKeyNavigation(False)
@@ -188,8 +189,24 @@ class Table(QTableView):
         for number, column in enumerate(self.rows.columns):
             header.setSectionResizeMode(number, mode.Fixed if column.widest else mode.Stretch)
             if column.widest:
-                width = self.fontMetrics().horizontalAdvance(column.widest)
-                header.resizeSection(number, width + 2 * _PADDING + 2)
+                header.resizeSection(number, self._width_of(column.widest))
+        self._hide_what_crowds()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._hide_what_crowds()
+
+    def _width_of(self, text: str) -> int:
+        return self.fontMetrics().horizontalAdvance(text) + 2 * _PADDING + 2
+
+    def _hide_what_crowds(self) -> None:
+        if not self._narrowest_text:
+            return
+        room, has_text = self.viewport().width(), False
+        for number, column in enumerate(self.rows.columns):
+            room -= self._width_of(column.widest or self._narrowest_text)
+            self.setColumnHidden(number, has_text and room < 0)
+            has_text |= not column.widest
 
     def show_rows(self, count: int) -> None:
         self._fillings += 1
@@ -222,8 +239,12 @@ class Table(QTableView):
         limit = self.horizontalHeader().setMinimumSectionSize
         FontWatch(self, lambda font: limit(font.horizontalAdvance(narrowest) + 2 * _PADDING))
 
-    def fix_width(self, text: str) -> None:
-        FontWatch(self, lambda font: self.setFixedWidth(font.horizontalAdvance(text)))
+    def hide_columns_below(self, narrowest: str) -> None:
+        """The last columns go before a column of text gets narrower than this."""
+        self._narrowest_text = narrowest
+
+    def limit_width(self, text: str) -> None:
+        FontWatch(self, lambda font: self.setMaximumWidth(font.horizontalAdvance(text)))
 
     def fix_height(self, rows: int) -> None:
         """For a table without a header."""
@@ -250,8 +271,9 @@ class Table(QTableView):
     def _paint_rows(self, painter: QPainter, area: QRect, theme: Theme) -> None:
         metrics, height = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
         places = [
-            (self.columnViewportPosition(n) + _PADDING, self.columnWidth(n) - 2 * _PADDING)
-            for n in range(len(self.rows.columns))
+            (column, self.columnViewportPosition(n) + _PADDING, self.columnWidth(n) - 2 * _PADDING)
+            for n, column in enumerate(self.rows.columns)
+            if not self.isColumnHidden(n)
         ]
         # A common baseline: centring each text would let fallback fonts shift it.
         baseline = (height + metrics.ascent() - metrics.descent()) // 2
@@ -264,7 +286,7 @@ class Table(QTableView):
                 (theme.text, theme.selected) if row in selected else self.colours(row, theme)
             )
             painter.fillRect(0, top, self.viewport().width(), height, QColor(back))
-            for column, (left, width) in zip(self.rows.columns, places, strict=True):
+            for column, left, width in places:
                 painter.setPen(QColor(theme.accent if column.is_accent else text))
                 elision = Qt.TextElideMode.ElideLeft if column.leads_up else self.textElideMode()
                 shown = column.text(row)

@@ -78,6 +78,8 @@ def apply_theme(application: QApplication, name: str, text_scale: float) -> None
     sheet = Template((resources / "theme.qss").read_text(encoding="utf-8"))
     usual = application.font().pointSizeF()
     sizes = {name: f"{usual * factor * text_scale:.1f}pt" for name, factor in _TEXT_SIZES.items()}
+    # The totals are large from the start, and would crowd out the text that they describe.
+    sizes["figure"] = f"{usual * max(_TEXT_SIZES['large'], text_scale):.1f}pt"
     filled = sheet.substitute(asdict(theme) | sizes, fixed=f"{usual}pt")
     # Setting it restyles every widget, even if it is the same.
     if filled != application.styleSheet():

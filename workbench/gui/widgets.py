@@ -215,6 +215,14 @@ def column(*parts: Part) -> QBoxLayout:
     return _fill(QVBoxLayout(), parts)
 
 
+def with_side(main: QWidget, side: QWidget) -> QBoxLayout:
+    """A row in which `side` has a third at most."""
+    layout = row(main, side)
+    layout.setStretch(0, 2)
+    layout.setStretch(1, 1)
+    return layout
+
+
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...]) -> QBoxLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(6)

@@ -206,6 +206,7 @@ class MainWindow(QMainWindow):
         )
         readings = dock_of(self, "History", self.history), dock_of(self, "Why", self.explanation)
         self.docks = Docks(self, self.appearance, controls, readings)
+        self.segmentation.add_button(self.plot.show_action)
         self.lesson.add_button(self.docks.projector_action)
 
     def _follow_tab(self) -> None:

@@ -1,7 +1,7 @@
 """The project's corpora: choosing them, a look at their text, and what can be done to them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.corpus.sampling import Sampling
@@ -20,6 +20,8 @@ from workbench.project.imports import delete_corpora
 from workbench.project.operations import add_sample, duplicate_corpus, preview_of
 from workbench.project.parallel_sets import rename_set
 from workbench.wording import as_size, counted, listed
+
+_LINES_WITH_PREVIEW = 11
 
 
 class CorporaPanel(QWidget):
@@ -82,6 +84,14 @@ class CorporaPanel(QWidget):
         workspace.corpora_selected.connect(self._show_selection)
         self._show_selection()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_preview()
+
+    def _fit_preview(self) -> None:
+        """On a small screen the list needs its room, and so do several selected corpora."""
+        is_low = self.height() < _LINES_WITH_PREVIEW * self.fontMetrics().height()
+        self.preview.setHidden(is_low or len(self._workspace.selected_corpora) > 1)
+
     def _name(self, at: int) -> str:
         listed_row = self._listing.rows[at]
         if listed_row.is_set:
@@ -138,8 +148,7 @@ class CorporaPanel(QWidget):
         self._weights_button.setVisible(len(chosen) > 1)
         self._previewer.cancel()
         self.preview.clear()
-        # On a small screen, several corpora need its room.
-        self.preview.setHidden(len(chosen) > 1)
+        self._fit_preview()
         self.totals.clear()
         if project and chosen:
             documents = counted(sum(corpus.documents for corpus in chosen), "document")

@@ -10,7 +10,7 @@ from workbench.analysis.occurrences import Query, text_query
 from workbench.analysis.search import find_texts
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.tables import Column, SectionTable, Table
-from workbench.gui.widgets import OneLine, column, row
+from workbench.gui.widgets import OneLine, column, with_side
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.kernels import Floats, Int64s
@@ -123,9 +123,9 @@ class CharactersPage(QWidget):
             f"U+{self._codes[at]:04X} {character_name(self._codes[at])}\n{meaning}\n{_HINT}"
         )
         self.scripts = SectionTable("Scripts")
-        self.scripts.fix_width("0" * 23)
+        self.scripts.limit_width("0" * 23)
         self.summary = OneLine("muted")
-        self.setLayout(column(row(self.table, self.scripts), self.summary))
+        self.setLayout(column(with_side(self.table, self.scripts), self.summary))
 
         self.table.activated.connect(lambda index: workspace.sought.emit(self._query(index.row())))
         offer_row_lookup(self.table, workspace, self._query)

@@ -1,5 +1,6 @@
 """Typed text, its tokens and its totals, at the current size."""
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout
 
 from workbench.analysis.display import token_text
@@ -20,6 +21,7 @@ from workbench.gui.widgets import (
     label,
     row,
     tooltip,
+    with_side,
 )
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
@@ -53,7 +55,8 @@ class SegmentationPanel(Card):
             "Tokens",
             [Column("Token", self._token), Column("Id", self._id, "000,000")],
         )
-        self.tokens.fix_width("x" * 27)
+        self.tokens.limit_width("x" * 27)
+        self.tokens.hide_columns_below("0" * 6)
         self.tokens.colours = lambda row, theme: (theme.text, self.editor.colour_of(row, theme))
         self.tokens.rows.describe = self._describe
         self.whitespace_action = action(
@@ -82,11 +85,12 @@ class SegmentationPanel(Card):
             totals.addLayout(figure(value, name, _FIGURES[name]))
         totals.addStretch()
         toggles = (button(self.whitespace_action), button(self.list_action))
+        self._heading = row(heading("Segmentation"), STRETCH, self.variations.kind, *toggles)
         self.lay_out(
             column(
-                row(heading("Segmentation"), STRETCH, self.variations.kind, *toggles),
+                self._heading,
                 self.variations,
-                row(self.editor, self.tokens),
+                with_side(self.editor, self.tokens),
                 self.hint,
                 totals,
             )
@@ -101,6 +105,9 @@ class SegmentationPanel(Card):
         workspace.selection_changed.connect(self._worker.cancel)
         workspace.size_changed.connect(self._update)
         self._update()
+
+    def add_button(self, for_action: QAction) -> None:
+        self._heading.addWidget(button(for_action))
 
     def _text_changed(self) -> None:
         self._is_edited = True
@@ -193,9 +200,8 @@ class SegmentationPanel(Card):
             return ""
         token = self.segmentation.tokenizer.token(int(self.segmentation.ids[row]), most_symbols=64)
         data = token.data.hex(" ").upper()
-        return (
-            f"{self._token(row)}\nToken {row + 1:,} of the text, {token.kind.value}\nBytes: {data}"
-        )
+        place = f"Token {row + 1:,} of the text, {token.kind.value}"
+        return f"{self._token(row)}\n{place}\nId: {self._id(row)}\nBytes: {data}"
 
 
 def _ratio(value: float | None) -> str:
