@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import workbench
 from workbench.cli.main import main
+from workbench.gui.help import HelpDialog
 from workbench.gui.window import MainWindow
 from workbench.gui.workers import Worker
 
@@ -34,6 +35,8 @@ def tour(window):
     window.lesson.open(0)
     settle(window)
     assert window.lesson.caption.text().startswith("After 0 merges. Next: e + r")
+
+    assert "Reading tokens" in HelpDialog(window).page.toPlainText()
 
     window.training.form.inputs["vocab_size"].set(12_000)
     window.workspace.select_corpora(window.workspace.corpora[1:2])

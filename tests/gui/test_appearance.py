@@ -1,12 +1,18 @@
 import math
+from itertools import pairwise
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QListWidget, QPushButton
 
 from tests.gui.driver import cells
+from workbench.analysis.display import shown
 from workbench.gui.charts.axes import Axis
 from workbench.gui.dialogs import FormDialog
+from workbench.gui.help import HelpDialog
+from workbench.gui.tables import Column
+from workbench.models.tokens import Kind, Token
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -43,6 +49,55 @@ def test_enlarged_figures_leave_room_for_the_tokens(trained):
 
     table = trained.window.vocabulary.table
     assert table.columnWidth(1) >= table.fontMetrics().horizontalAdvance("Token")
+
+
+def test_the_largest_text_stays_readable_on_a_small_screen(trained):
+    window = trained.window
+    window.resize(1280, 720)
+    window.reset_layout()
+    trained.slide_to(330)
+    history, editor, plot = window.history.table, window.segmentation.editor, window.plot
+    assert not any(map(history.isColumnHidden, range(4)))
+
+    for _ in range(5):
+        trained.menu("Larger Text")
+    trained.wait(lambda: history.isColumnHidden(3))
+
+    assert history.columnWidth(1) >= history.fontMetrics().horizontalAdvance("the + ther")
+    assert editor.width() > 1.9 * window.segmentation.tokens.width()
+    room, text = plot.plot.getViewBox().sceneBoundingRect(), plot.marker_text.sceneBoundingRect()
+    assert room.left() - 1 <= text.left() < text.right() <= room.right() + 1
+    height = editor.height()
+    trained.press("Plot")
+    trained.wait(lambda: editor.height() > 2 * height)
+    trained.menu("Usual Text Size")
+    trained.wait(lambda: not any(map(history.isColumnHidden, range(4))))
+
+
+def test_a_low_window_lists_the_corpora_in_place_of_their_preview(user):
+    corpora = user.window.corpora
+    for height, has_preview in ((680, False), (880, True)):
+        user.window.resize(1280, height)
+        user.window.reset_layout()
+        QApplication.processEvents()
+
+        assert corpora.preview.isVisible() == has_preview
+        assert corpora.table.viewport().height() >= 3 * corpora.table.rowHeight(0)
+
+
+def test_the_help_explains_the_signs_and_lists_the_menus_shortcuts(launch):
+    user = launch()
+
+    for _ in range(2):
+        user.shortcut(Qt.Key.Key_F1)
+
+    (dialog,) = user.window.findChildren(HelpDialog)
+    lines = dialog.page.toPlainText().splitlines()
+    after = dict(pairwise(lines))
+    assert after["##x, x</w>"] == "the token continues a word, or ends one"
+    assert after["Train ▸ Train"] == "F5"
+    assert after["Edit ▸ Go To ▸ Size"].endswith("G")
+    assert "Help ▸ About" not in lines
 
 
 def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(user, launch):
@@ -159,3 +214,17 @@ def test_a_narrow_logarithmic_axis_has_two_ticks(qapp, largest):
     ((_, ticks),) = axis.tickValues(math.log10(110), math.log10(largest), 100)
 
     assert 2 <= len(ticks) <= 4
+
+
+def test_a_right_to_left_token_ends_in_an_unmirrored_mark(qapp):
+    text = shown(Token(Kind.ORDINARY, "שלום".encode(), ends_word=True))
+    layout = QTextLayout(text)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+
+    def left_edge(character):
+        return line.glyphRuns(text.index(character), 1)[0].positions()[0].x()
+
+    assert "".join(sorted("שלום</w>", key=left_edge)) == "</w>" + "שלום"[::-1]
+    assert Column("Token", lambda _: text).saved(0) == "שלום</w>"

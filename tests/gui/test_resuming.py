@@ -11,6 +11,7 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     window = trained.window
     compare_all(trained)
     trained.menu("Token List")
+    trained.menu("Plot", "View")
     trained.menu("Why")
     trained.type(window.segmentation.editor, "the cat")
     open_page(trained, window.compare, "Curves")
@@ -33,6 +34,7 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     assert len(window.compare.curves.plot.chart.series) == 2
     assert window.segmentation.editor.text() == "the cat"
     assert window.segmentation.tokens.isHidden()
+    assert window.plot.isHidden()
     assert not window.explanation.isVisible()
 
 
