@@ -11,14 +11,20 @@ from workbench.analysis.display import shown
 from workbench.gui.charts.axes import Axis
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.help import HelpDialog
-from workbench.gui.tables import Column
+from workbench.gui.table_model import Column
+from workbench.gui.theme import THEMES
 from workbench.models.tokens import Kind, Token
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 def heights(window):
-    read = (window.segmentation.editor, window.history.table, window.lesson.text, window.plot.plot)
+    read = (
+        window.segmentation.editor,
+        window.history.table,
+        window.lesson.words,
+        window.plot.plot,
+    )
     return [widget.fontMetrics().height() for widget in read]
 
 
@@ -120,6 +126,56 @@ def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(use
     window = launch().window
     assert [dock.isVisible() for dock in window.docks.all] == [True] * 4 + [False]
     assert heights(window) == before
+
+
+def test_a_lessons_text_is_shown_whole_or_else_in_whole_lines(launch):
+    user = launch()
+    window, story = user.window, user.window.lesson.story
+    window.resize(1280, 680)
+    user.menu("Unigram", "Lessons")
+    for item in ("Projector View", "Larger Text", "Larger Text", "Larger Text"):
+        user.settle()
+        user.wait(lambda: story.text.height() == story.height())
+        user.menu(item, "View")
+
+    window.resize(1000, 500)
+
+    user.wait(lambda: story.text.height() > story.height())
+    assert story.height() % story.text.fontMetrics().lineSpacing() == 0
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_drop_down_shows_that_it_has_the_focus(launch, theme):
+    user = launch()
+    user.window.appearance.set_theme(theme)
+    box = user.window.training.form.inputs["algorithm"].widget
+
+    def blueness():
+        image = box.grab().toImage()
+        edge = image.pixelColor(image.width() // 2, 0)
+        return edge.blue() - edge.red()
+
+    before = blueness()
+    user.shortcut(Qt.Key.Key_T, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    user.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+
+    assert blueness() > before + 60
+
+
+def test_home_and_end_choose_a_row_that_stays_in_view(trained):
+    window, table = trained.window, trained.window.history.table
+    last = table.model().index(table.model().rowCount() - 1, 0)
+    window.resize(1280, 1000)
+    QApplication.processEvents()
+
+    trained.qtbot.keyClick(table, Qt.Key.Key_Home)
+    assert table.selected_rows() == [0]
+    trained.qtbot.keyClick(table, Qt.Key.Key_End)
+    window.resize(1280, 680)
+    QApplication.processEvents()
+
+    assert table.selected_rows() == [last.row()]
+    assert 0 < table.visualRect(last).bottom() < table.viewport().height()
 
 
 def test_go_to_reaches_a_closed_panel_and_another_tab(trained):

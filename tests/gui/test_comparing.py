@@ -213,6 +213,10 @@ def test_extending_from_the_view_shows_before_and_after(languages):
     assert after.value < before.value / 2
     assert "changes 0 of 3 documents" in languages.window.size_bar.caveat.text()
     assert "flatters" in languages.window.languages.note.text()
+    detail = languages.window.languages.detail
+    assert "trained on this very text" in detail.caveat.text()
+    detail.language.setCurrentText("English")
+    assert not detail.caveat.isVisible()
     assert [row[0] for row in cells(languages.window.history.table)][::11] == ["145", "156"]
     languages.slide_to(400)
     assert languages.workspace.sized.merges == base.merges

@@ -1,4 +1,5 @@
 import threading
+import time
 from threading import Event
 
 import pytest
@@ -14,6 +15,7 @@ from workbench.gui.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
 from workbench.gui.workers import job_of
+from workbench.jobs import Progress
 from workbench.project import plans
 from workbench.text import custom_pattern
 from workbench.training.memory import LIMIT_VARIABLE
@@ -367,3 +369,22 @@ def test_a_run_that_would_not_fit_offers_a_sample(user, monkeypatch, tmp_path):
 
     ((name, size),) = user.experiments
     assert ("sample" in name, size) == (True, "400")
+
+
+def test_empty_views_ask_for_no_run_while_one_is_starting(user, monkeypatch):
+    def waiting(job, algorithm=None):
+        while True:
+            time.sleep(0.005)
+            yield Progress("Waiting for the engine")
+
+    def invitations():
+        return user.window.segmentation.hint.text(), user.window.history.table.empty_text
+
+    before = invitations()
+    monkeypatch.setattr(user.workspace.kernels, "then", waiting)
+
+    user.press("Train")
+    assert invitations() == ("The run is starting…",) * 2
+    user.menu("Stop", "Train")
+    user.settle()
+    assert invitations() == before

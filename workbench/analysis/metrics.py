@@ -53,7 +53,7 @@ class Metrics(Evaluation):
 LOSSY, INEXACT = "†", "*"
 FLAGS = {
     LOSSY: "Lossy: it drops text, which makes it look cheaper than it is.",
-    INEXACT: "Its tokens do not give back every document exactly, such as its spacing or case.",
+    INEXACT: "Inexact: decoding changes details such as spacing or case.",
 }
 
 

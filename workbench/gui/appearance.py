@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLayout, QWidget
 from workbench.gui.theme import apply_theme
 from workbench.gui.widgets import action
 
-THEME_LABELS = {"system": "As the Desktop", "light": "Light", "dark": "Dark"}
+THEME_LABELS = {"system": "&As the Desktop", "light": "&Light", "dark": "&Dark"}
 _PERCENTAGES = (100, 125, 150, 175, 200, 250)
 _PROJECTED = _PERCENTAGES.index(150)
 

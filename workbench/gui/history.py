@@ -2,14 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.analysis.histories import History, history_of
 from workbench.analysis.occurrences import Query, token_query
 from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.theme import Theme
 from workbench.gui.widgets import FontWatch, action, bring_to_focus, column, tooltip
 from workbench.gui.workers import Worker
@@ -18,6 +19,7 @@ from workbench.kernels import Int64s
 
 _NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
 _FROM_FILE = "This tokenizer's files hold no merges, and no other history."
+_FEWEST_LINES = 5
 
 
 class HistoryPanel(QWidget):
@@ -53,6 +55,20 @@ class HistoryPanel(QWidget):
         workspace.size_changed.connect(self._show_size)
         # The rows have their new height only once the table has been laid out again.
         FontWatch(self.table, lambda _: QTimer.singleShot(0, self, self._show_size))
+        FontWatch(self.table, lambda _: self._fit_plot())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._show_size)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_plot()
+
+    def _fit_plot(self) -> None:
+        """Enlarged rows may need its room."""
+        room = self.height() - self.search.height() - self.likelihood.height()
+        has_room = room >= _FEWEST_LINES * self.table.fontMetrics().height()
+        has_figures = self._history is not None and "log_likelihood" in self._history.steps
+        self.likelihood.setVisible(has_figures and has_room)
 
     def _focus(self) -> None:
         bring_to_focus(self.search)
@@ -69,13 +85,13 @@ class HistoryPanel(QWidget):
     def _show_rows(self) -> None:
         tokenizer = self._workspace.tokenizer
         if tokenizer is None:
-            self._history, self.table.empty_text = None, _NO_HISTORY
-            self.likelihood.hide()
+            self._history, self.table.empty_text = None, self._workspace.invitation(_NO_HISTORY)
+            self._fit_plot()
             return
         if self._history is None or self._history.tokenizer is not tokenizer:
             self._history = history_of(tokenizer)
             likelihoods = self._history.steps.get("log_likelihood")
-            self.likelihood.setVisible(likelihoods is not None)
+            self._fit_plot()
             if likelihoods is not None:
                 self.likelihood.show_line(np.arange(len(likelihoods)), likelihoods)
         history = self._history

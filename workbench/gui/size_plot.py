@@ -196,7 +196,9 @@ class SizePlot(Card):
 
     def _why_empty(self) -> str:
         if self.source.tokenizer is None:
-            return "Press Train (F5) to see what each vocabulary size gains."
+            if self._workspace.run and self._workspace.kernels.is_busy:
+                return "The run starts when the engine is ready: within a minute at a first launch."
+            return self._workspace.invitation("Press Train (F5) to see what each size gains.")
         if self._record is None:
             return self.source.notice
         return "There is no such figure for this tokenizer and text. Choose another above."

@@ -1,20 +1,13 @@
-"""Tables whose cells are worked out only when they are on screen."""
+"""Tables on screen. Only the cells that are in view are worked out."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
 from itertools import cycle
-from typing import Any, Literal
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
-    QObject,
-    QPersistentModelIndex,
     QRect,
     Qt,
     Signal,
@@ -25,97 +18,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from workbench.analysis.display import BETWEEN, Section
 from workbench.errors import WorkbenchError
 from workbench.gui.saving import Savable, offer_saving
+from workbench.gui.table_model import Column, Rows
 from workbench.gui.theme import Theme, current_theme
-from workbench.gui.widgets import FontWatch, tooltip
+from workbench.gui.widgets import FontWatch
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_ROLE = Qt.ItemDataRole
-_PADDING = 5
-_NUMBER = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[+-][0-9]+)?%?")
-_ISOLATES = re.compile("[\u2066-\u2069]")
 _ROWS_SAVED_AT_ONCE = 200
-
-
-@dataclass(frozen=True)
-class Column:
-    title: str
-    text: Callable[[int], str]
-    widest: str | None = None
-    """For a column of figures, a text as wide as any. Other columns share the remaining room."""
-    leads_up: bool = False
-    """Its text runs on into the next column, so its end is what must be seen."""
-    is_accent: bool = False
-    alignment: Literal["left", "right"] | None = None
-    """Usually figures are right, and text is left."""
-    value: Callable[[int], object] | None = None
-    """What is saved, if that is more exact than the text."""
-    shorter: Callable[[int], str] | None = None
-    """What is shown where the text does not fit."""
-    is_split: bool = False
-    """Its text is a word's tokens, which get colours."""
-
-    def saved(self, row: int) -> object:
-        if self.value:
-            return self.value(row)
-        text = _ISOLATES.sub("", self.text(row))
-        if self.widest and self.is_flush_right and _NUMBER.fullmatch(text := text.strip()):
-            return Decimal(text.replace(",", "").removesuffix("%")).scaleb(-2 * text.endswith("%"))
-        return text
-
-    @property
-    def is_flush_right(self) -> bool:
-        if self.alignment:
-            return self.alignment == "right"
-        return bool(self.widest or self.leads_up) and not self.is_accent
-
-
-class Rows(QAbstractTableModel):
-    def __init__(self, parent: QObject, columns: Sequence[Column]) -> None:
-        super().__init__(parent)
-        self.columns = columns
-        self.describe: Callable[[int], str] | None = None
-        self._count = 0
-
-    def set_count(self, count: int) -> None:
-        """Rows are added in place, which keeps the scroll position and the selection."""
-        if count > self._count:
-            self.beginInsertRows(_ROOT, self._count, count - 1)
-            self._count = count
-            self.endInsertRows()
-        elif count < self._count:
-            self.beginResetModel()
-            self._count = count
-            self.endResetModel()
-
-    def set_columns(self, columns: Sequence[Column]) -> None:
-        self.beginResetModel()
-        self.columns, self._count = columns, 0
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else self._count
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
-    ) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        if role == _ROLE.TextAlignmentRole:
-            align = Qt.AlignmentFlag
-            side = align.AlignRight if self.columns[section].is_flush_right else align.AlignLeft
-            return side | align.AlignVCenter
-        return self.columns[section].title if role == _ROLE.DisplayRole else None
-
-    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
-        if role in (_ROLE.DisplayRole, _ROLE.AccessibleTextRole):
-            return self.columns[index.column()].text(index.row())
-        if role == _ROLE.ToolTipRole and self.describe:
-            return tooltip(self.describe(index.row()))
-        return None
 
 
 class Table(QTableView):
@@ -145,7 +52,7 @@ class Table(QTableView):
         # Otherwise each repaint of the header asks every row whether it is selected.
         header.setSelectionModel(QItemSelectionModel(self.rows, header))
         header.setSectionsClickable(False)
-        header.setMinimumSectionSize(4 * _PADDING)
+        header.setMinimumSectionSize(4 * _padding(self.fontMetrics()))
         self.set_columns(columns)
         self._measure()
         self.selectionModel().selectionChanged.connect(self._announce)
@@ -195,9 +102,19 @@ class Table(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._hide_what_crowds()
+        current = self.currentIndex()
+        was_in_view = 0 <= self.rowViewportPosition(current.row()) < event.oldSize().height()
+        if was_in_view and current.row() in self.selected_rows():
+            self.scrollTo(current)
+
+    def moveCursor(self, move: QTableView.CursorAction, held: Qt.KeyboardModifier) -> QModelIndex:
+        """Home and End go to the first and the last row, as in a list."""
+        if move in (move.MoveHome, move.MoveEnd):
+            held |= Qt.KeyboardModifier.ControlModifier
+        return super().moveCursor(move, held)
 
     def _width_of(self, text: str) -> int:
-        return self.fontMetrics().horizontalAdvance(text) + 2 * _PADDING + 2
+        return self.fontMetrics().horizontalAdvance(text) + 2 * _padding(self.fontMetrics()) + 2
 
     def _hide_what_crowds(self) -> None:
         if not self._narrowest_text:
@@ -237,7 +154,7 @@ class Table(QTableView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         limit = self.horizontalHeader().setMinimumSectionSize
-        FontWatch(self, lambda font: limit(font.horizontalAdvance(narrowest) + 2 * _PADDING))
+        FontWatch(self, lambda font: limit(font.horizontalAdvance(narrowest) + 2 * _padding(font)))
 
     def hide_columns_below(self, narrowest: str) -> None:
         """The last columns go before a column of text gets narrower than this."""
@@ -270,8 +187,9 @@ class Table(QTableView):
 
     def _paint_rows(self, painter: QPainter, area: QRect, theme: Theme) -> None:
         metrics, height = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+        padding = _padding(metrics)
         places = [
-            (column, self.columnViewportPosition(n) + _PADDING, self.columnWidth(n) - 2 * _PADDING)
+            (column, self.columnViewportPosition(n) + padding, self.columnWidth(n) - 2 * padding)
             for n, column in enumerate(self.rows.columns)
             if not self.isColumnHidden(n)
         ]
@@ -343,3 +261,7 @@ def _colour_tokens(painter: QPainter, cell: QRect, text: str, theme: Theme) -> N
 
 def _row_height(font: QFontMetrics) -> int:
     return font.height() + 6
+
+
+def _padding(font: QFontMetrics) -> int:
+    return round(0.3 * font.height())

@@ -62,7 +62,6 @@ THEMES = {
 }
 RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange)
 """The events by which a widget learns of another theme, or another size of text."""
-_TEXT_SIZES = {"small": 1, "medium": 4 / 3, "large": 14 / 9}
 
 
 def current_theme() -> Theme:
@@ -77,16 +76,26 @@ def apply_theme(application: QApplication, name: str, text_scale: float) -> None
     QDir.setSearchPaths("workbench", [str(resources)])
     sheet = Template((resources / "theme.qss").read_text(encoding="utf-8"))
     usual = application.font().pointSizeF()
-    sizes = {name: f"{usual * factor * text_scale:.1f}pt" for name, factor in _TEXT_SIZES.items()}
-    # The totals are large from the start, and would crowd out the text that they describe.
-    sizes["figure"] = f"{usual * max(_TEXT_SIZES['large'], text_scale):.1f}pt"
-    filled = sheet.substitute(asdict(theme) | sizes, fixed=f"{usual}pt")
+    sizes = {name: f"{usual * factor:.1f}pt" for name, factor in _factors(text_scale).items()}
+    filled = sheet.substitute(asdict(theme) | sizes, padding=f"{round(7 * text_scale) - 4}px")
     # Setting it restyles every widget, even if it is the same.
     if filled != application.styleSheet():
         # Qt takes five times as long to replace a sheet as to remove it and set another.
         application.setStyleSheet("")
         application.setPalette(_palette(theme))
         application.setStyleSheet(filled)
+
+
+def _factors(text_scale: float) -> dict[str, float]:
+    """Totals and prose grow less, or they would crowd out what they describe."""
+    return {
+        "fixed": 1,
+        "small": text_scale,
+        "medium": 4 / 3 * text_scale,
+        "large": 14 / 9 * text_scale,
+        "figure": max(14 / 9, text_scale),
+        "prose": min(text_scale, 1 + text_scale / 3),
+    }
 
 
 def _palette(theme: Theme) -> QPalette:

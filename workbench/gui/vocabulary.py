@@ -18,7 +18,8 @@ from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, descr
 from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.status import status_line
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.widgets import Card, OneLine, column, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
@@ -129,7 +130,8 @@ class VocabularyView(Card):
     def _update(self) -> None:
         workspace, known = self._workspace, self._listing
         project, selection, tokenizer = workspace.project, workspace.selection, workspace.sized
-        self.table.empty_text = "" if tokenizer else "Press Train (F5) to get a vocabulary."
+        invitation = workspace.invitation("Press Train (F5) to get a vocabulary.")
+        self.table.empty_text = "" if tokenizer else invitation
         if self._worker.defers(self._update):
             return
         if not (project and selection and tokenizer and self.isVisible()):

@@ -198,14 +198,27 @@ class Workspace(QObject):
         self._loader.cancel()
         self.selection, self.tokenizer = item, tokenizer
         self.sized = _nearest(tokenizer, size) if tokenizer and size else tokenizer
+        self._announce_selection()
+
+    def _announce_selection(self) -> None:
         self.selection_changed.emit()
         self.history_changed.emit()
         self.size_changed.emit()
 
+    def invitation(self, to_train: str) -> str:
+        """What a view says while there is no tokenizer: this, unless a run has begun."""
+        return "The run is starting…" if self.run else to_train
+
     def begin_run(self, run: Run) -> None:
         """What is on show stays there until the run has something to show."""
         self.run, run.previous, self.latest = run, self.selection, None
+        self._announce_run()
+
+    def _announce_run(self) -> None:
         self.contents_changed.emit()
+        if self.tokenizer is None:
+            # The empty views have another invitation now.
+            self._announce_selection()
 
     def extend_run(self, tokenizer: Tokenizer) -> None:
         """The size follows the run, unless the user has moved it back."""
@@ -233,7 +246,7 @@ class Workspace(QObject):
             self.experiments = [*self.experiments, *(e for e in saved if e not in self.experiments)]
             self.latest = saved[-1]
             self.run_saved.emit(run.plan, saved[-1])
-        self.contents_changed.emit()
+        self._announce_run()
         if run and self.selection is run:
             if saved and self.sized:
                 self.show(saved[-1], run.tokenizer, self.sized.vocab_size)
@@ -250,7 +263,7 @@ class Workspace(QObject):
             run.is_stranded = True
         self.run = None
         self.unsaved.append(run)
-        self.contents_changed.emit()
+        self._announce_run()
 
     def discard(self, unsaved: Run) -> None:
         self.unsaved = [run for run in self.unsaved if run is not unsaved]

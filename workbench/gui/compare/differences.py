@@ -6,7 +6,8 @@ from typing import NamedTuple
 from workbench.analysis.differences import FREQUENT_WORDS, disagreements, overlap_of, settings_of
 from workbench.analysis.display import BETWEEN, token_text
 from workbench.gui.compare.page import Choice, Page, heading_for
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job, Progress
 from workbench.models.tokenizer import Tokenizer

@@ -11,7 +11,8 @@ from workbench.analysis.metrics import BREAKDOWN, LOSSY, METRICS, Metrics, flags
 from workbench.gui.charts.chart import Lines, Series
 from workbench.gui.charts.view import ChartView
 from workbench.gui.compare.page import Choice, Page, heading_for
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.widgets import STRETCH, combo, row
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job

@@ -13,7 +13,8 @@ from workbench.corpus.reading import AS_IT_COMES, DOCUMENT_KINDS, FILE_TYPES, Re
 from workbench.corpus.sources import Files, PastedText
 from workbench.errors import WorkbenchError
 from workbench.gui.dialogs import FormDialog
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.widgets import chooser, combo, label, refill, typed_text
 from workbench.gui.workers import Worker
 from workbench.jobs import Job

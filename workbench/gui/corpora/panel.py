@@ -11,7 +11,8 @@ from workbench.gui.corpora.adding import CorpusAdder
 from workbench.gui.corpora.listing import Listing
 from workbench.gui.corpora.mixing import SampleDialog, WeightsDialog
 from workbench.gui.details import DetailsDialog
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.widgets import OneLine, action, button, column, menu_button, row
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace

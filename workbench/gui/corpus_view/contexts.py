@@ -17,7 +17,8 @@ from workbench.analysis.occurrences import (
     text_query,
 )
 from workbench.gui.status import status_line
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.widgets import OneLine, column, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace

@@ -9,7 +9,8 @@ from workbench.analysis.display import SHOWN_SYMBOLS, Section
 from workbench.analysis.occurrences import Query, text_query
 from workbench.analysis.search import find_texts
 from workbench.gui.lookup import offer_row_lookup
-from workbench.gui.tables import Column, SectionTable, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import SectionTable, Table
 from workbench.gui.widgets import OneLine, column, with_side
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace

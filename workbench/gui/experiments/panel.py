@@ -8,7 +8,8 @@ from workbench.gui.experiments.export_dialog import ExportDialog
 from workbench.gui.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.experiments.managing import ExperimentActions
 from workbench.gui.run import Run
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.widgets import action, button, column, menu_button
 from workbench.gui.workspace import Workspace
 from workbench.project.corpora import training_text

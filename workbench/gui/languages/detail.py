@@ -13,7 +13,8 @@ from workbench.analysis.tax import PREMIUM
 from workbench.gui.languages.findings import Findings
 from workbench.gui.number_box import NumberBox
 from workbench.gui.passage import Passage
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.widgets import (
     STRETCH,
     button,
@@ -87,7 +88,7 @@ class LanguageDetail(QWidget):
         self.subject.setText(
             f"{cost.tokens:,} tokens under “{name}”{unit * (key != tax.reference)}"
         )
-        self.caveat.setText(found.dearer_reference)
+        self.caveat.setText(found.caveat(key))
         self.caveat.setVisible(bool(self.caveat.text()))
         parts, counts = list(BREAKDOWN.values()), [getattr(cost, field) for field in BREAKDOWN]
         self.breakdown.set_columns(

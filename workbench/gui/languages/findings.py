@@ -11,7 +11,7 @@ from workbench.analysis.metrics import LOSSY, METRICS, Metric, Metrics, flags_ex
 from workbench.analysis.tax import CONTEXT, PREMIUM, Tax
 from workbench.corpus.parallel import ParallelText
 from workbench.gui.charts.chart import Bar, Bars, Lines, Series
-from workbench.gui.tables import Column
+from workbench.gui.table_model import Column
 from workbench.project.corpora import Corpus
 from workbench.project.entrants import Entrant
 from workbench.wording import listed
@@ -22,6 +22,7 @@ _COLUMNS = {
     "context_share": (CONTEXT, "† 0000%"),
     "lost": (METRICS["lost"], "Text lost"),
 }
+_SEEN = "It was trained on this very text. Other text will cost more."
 
 Curves = Sequence[Mapping[str, TokenCounts]]
 
@@ -54,8 +55,14 @@ class Findings:
         flags = flags_explained(each for measured in self.measured for each in measured.values())
         return " ".join(filter(None, (warning, flags)))
 
+    def caveat(self, language: str) -> str:
+        """Why the focus's premium for it looks better than it is."""
+        (corpus,) = (each for each in self.members if each.language == language)
+        is_seen = self.entrants[self.focus].was_trained_on(corpus)
+        return " ".join(filter(None, (_SEEN * is_seen, self._dearer_reference)))
+
     @property
-    def dearer_reference(self) -> str:
+    def _dearer_reference(self) -> str:
         """A premium also falls when the reference gets dearer, which is no gain."""
         costs = [each[self.reference] for each in self.measured]
         sound = (at for at, cost in enumerate(costs) if not cost.flag)

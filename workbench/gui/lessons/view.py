@@ -4,9 +4,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QSizePolicy,
+    QWidget,
+)
 
 from workbench.analysis.display import BETWEEN, Section
 from workbench.analysis.walkthrough import (
@@ -21,6 +28,7 @@ from workbench.corpus.sources import Files
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.lessons.catalogue import Lesson, read_lessons
+from workbench.gui.lessons.story import Story
 from workbench.gui.tables import SectionTable
 from workbench.gui.widgets import (
     STRETCH,
@@ -33,7 +41,6 @@ from workbench.gui.widgets import (
     label,
     menu_button,
     row,
-    scrolling,
     tooltip,
 )
 from workbench.gui.workers import Worker, job_of
@@ -62,10 +69,8 @@ class LessonView(Card):
             action(self, "&Back", lambda: self._move(-1), "Alt+Left", "Undo a step."),
             action(self, "&Open Text…", self._choose_file, tip="Read the corpus from a file."),
         ]
-        self.title, self.text = OneLine("title"), label(wrap=True)
+        self.title, self.story = OneLine("title"), Story()
         self.chooser = menu_button("Lessons…", self.lesson_actions, "Choose another lesson.")
-        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._story = scrolling(self.text)
         self.corpus = QPlainTextEdit(tabChangesFocus=True)
         self.corpus.setAccessibleName("The lesson's corpus")
         self.algorithm = combo({name: ALGORITHMS[name].label for name in WALKABLE}, "Algorithm")
@@ -95,13 +100,14 @@ class LessonView(Card):
         tables.setStretch(1, 5)
         self._heading = row(self.title, self.chooser)
         self._heading.setStretch(0, 1)
-        setting = row(self._story, self.corpus)
+        # The story alone decides how tall this row is.
+        self.corpus.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        setting = row(self.story, self.corpus)
         setting.setStretch(0, 5)
         setting.setStretch(1, 2)
         top = (self._heading, setting, self._controls, self.sentence, self.caption)
         self.lay_out(layout := column(*top, tables, self.learned))
-        layout.setStretch(1, 1)
-        layout.setStretch(len(top), 3)
+        layout.setStretch(len(top), 1)
 
         # A presenter's remote sends these keys.
         for keys, step in (("PgDown", forward), ("PgUp", back)):
@@ -155,6 +161,9 @@ class LessonView(Card):
         if self._walkthrough is None:
             self._train()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.story.set_most_height(self.height() // 3)
+
     def _fill(self) -> None:
         lesson = self._lesson
         is_comparison = lesson.sentence is not None
@@ -164,7 +173,7 @@ class LessonView(Card):
         self.word_counts.setChecked(lesson.options.get("word_counts", False))
         self.sentence.setVisible(is_comparison)
         self.title.setText(lesson.title)
-        self.text.setText(lesson.text)
+        self.story.set_text(lesson.text)
         self._controls.setVisible(not is_comparison)
         self.words.setVisible(not is_comparison)
         self._enable()
@@ -188,7 +197,7 @@ class LessonView(Card):
         name = self.algorithm.currentData()
         is_as_written = name == self._lesson.options["algorithm"]
         self.title.setText(self._lesson.title if is_as_written else ALGORITHMS[name].label)
-        self.text.setText(self._lesson.text if is_as_written else ALGORITHMS[name].description)
+        self.story.set_text(self._lesson.text if is_as_written else ALGORITHMS[name].description)
         allowed = {"lowercase", *ALGORITHMS[name].options}
         options = {key: value for key, value in self._lesson.options.items() if key in allowed}
         options |= {"algorithm": name, "word_counts": self.word_counts.isChecked()}

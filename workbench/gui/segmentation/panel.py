@@ -8,7 +8,8 @@ from workbench.analysis.occurrences import Query, token_query
 from workbench.analysis.segmentation import Segmentation, segment
 from workbench.gui.lookup import offer_lookup, offer_row_lookup
 from workbench.gui.segmentation.variations import VariationBar
-from workbench.gui.tables import Column, Table
+from workbench.gui.table_model import Column
+from workbench.gui.tables import Table
 from workbench.gui.token_editor import TokenEditor, group_spans
 from workbench.gui.widgets import (
     STRETCH,
@@ -33,6 +34,7 @@ EXAMPLE = (
     "Type or paste your own text here."
 )
 
+_NO_TOKENIZER = "Press Train (F5), and this text will be shown as tokens."
 _FIGURES = {
     "tokens": "How many tokens this text takes.",
     "bytes per token": "Its size in UTF-8, divided by its tokens. Higher is better.",
@@ -121,7 +123,7 @@ class SegmentationPanel(Card):
                 tooltip(f"{tokenizer.limitation}, and it splits one way.")
             )
         if tokenizer is None:
-            self._clear("Press Train (F5), and this text will be shown as tokens.")
+            self._clear(self._workspace.invitation(_NO_TOKENIZER))
         elif not self._worker.defers(self._update):
             text, self._is_edited = self.editor.text(), False
             options = self.variations.options()
