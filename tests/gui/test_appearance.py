@@ -133,15 +133,15 @@ def test_a_lessons_text_is_shown_whole_or_else_in_whole_lines(launch):
     window, story = user.window, user.window.lesson.story
     window.resize(1280, 680)
     user.menu("Unigram", "Lessons")
-    for item in ("Projector View", "Larger Text", "Larger Text", "Larger Text"):
+    for item in ("Reset Layout", "Projector View", *["Larger Text"] * 3):
+        user.menu(item, "View")
         user.settle()
         user.wait(lambda: story.text.height() == story.height())
-        user.menu(item, "View")
 
-    window.resize(1000, 500)
+    window.resize(800, 680)
 
-    user.wait(lambda: story.text.height() > story.height())
-    assert story.height() % story.text.fontMetrics().lineSpacing() == 0
+    line = story.text.fontMetrics().lineSpacing()
+    user.wait(lambda: story.text.height() > story.height() and story.height() % line == 0)
 
 
 @pytest.mark.parametrize("theme", THEMES)
