@@ -1,5 +1,7 @@
 import gc
+import io
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +9,7 @@ from tqdm import tqdm
 
 import workbench
 from tests.support import PROSE
+from workbench.cli.main import main
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # The first download from the Hub would leave this thread behind, to be taken for a leak.
@@ -36,6 +39,21 @@ def prose_file(tmp_path):
     path = tmp_path / "prose.txt"
     path.write_bytes("".join(PROSE).encode())
     return path
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path, prose_file):
+    """Runs a command beside prose.txt, and returns its exit code, output and remarks."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, *more, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["workbench", *command.split(), *more])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as end:
+            main()
+        return end.value.code, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="module")

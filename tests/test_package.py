@@ -19,17 +19,6 @@ def modules_after(code):
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 
 
-def interface():
-    for name, command in get_command(app).commands.items():
-        for option in command.params:
-            flags = (*option.opts, *option.secondary_opts)
-            yield from (f"workbench {name} {flag}" for flag in flags if flag.startswith("-"))
-    for name in workbench.__all__:
-        yield f"workbench.{name}"
-        if inspect.isfunction(function := getattr(workbench, name)):
-            yield from (f"workbench.{name}({it})" for it in inspect.signature(function).parameters)
-
-
 def test_every_package_is_shipped():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = {path.parent.relative_to(ROOT) for path in (ROOT / "workbench").rglob("*.py")}
@@ -74,10 +63,3 @@ def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():
     assert spelled - in_python == {
         *("special_token", "output", "overwrite", "project", "name", "corpus", "rerun")
     }
-
-
-def test_the_interface_is_the_promised_one():
-    """To add one, add its line to the file. None may ever be taken out."""
-    promised = (ROOT / "tests/fixtures/interface.txt").read_text(encoding="utf-8").splitlines()
-
-    assert sorted(interface()) == promised

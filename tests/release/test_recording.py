@@ -1,0 +1,56 @@
+"""Today's program beside the recording of the last release."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.release.recording import FOLDER, RUNS, exported, files_in, observed
+from workbench import Project
+
+RECORDED = json.loads((FOLDER / "tokenizers.json").read_bytes())
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.open(shutil.copy(FOLDER / "project.tokproj", tmp_path)) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_ids_offsets_and_decoding_are_as_released(project, name):
+    assert observed(project.load(name)) == RECORDED[name]
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_exports_are_as_released(project, name, tmp_path):
+    shutil.unpack_archive(FOLDER / "exports.zip", tmp_path / "released")
+    released = files_in(tmp_path / "released" / name)
+
+    assert "csv/vocabulary.csv" in released
+    assert exported(project.load(name), tmp_path / "today") == released
+
+
+@pytest.mark.usefixtures("project")
+def test_the_project_lists_all_that_it_did(run):
+    released = json.loads((FOLDER / "list.json").read_bytes())
+
+    assert _only_keys_of(released, json.loads(run("list project.tokproj --json")[1])) == released
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_experiments_rerun_to_the_same_vocabulary(project, run, name):
+    code, _, remarks = run(f"train --project project.tokproj --rerun {name} --name again")
+
+    assert code == 0
+    assert "The vocabulary is the same." in remarks
+    assert observed(project.load("again")) == RECORDED[name]
+
+
+def _only_keys_of(released, today):
+    """A later release may add keys."""
+    if isinstance(released, dict):
+        return {key: _only_keys_of(value, today[key]) for key, value in released.items()}
+    if isinstance(released, list):
+        return [_only_keys_of(*pair) for pair in zip(released, today, strict=True)]
+    return today
