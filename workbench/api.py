@@ -195,6 +195,7 @@ def export(
     *,
     size: int | None = None,
     overwrite: bool = False,
+    allow_differences: bool = False,
     unknown_token: str | None = None,
     padding_token: str | None = None,
     start_token: str | None = None,
@@ -206,7 +207,8 @@ def export(
 ) -> ExportReport:
     """Write the tokenizer's files, and compare their ids with ours in the library that loads them.
 
-    If the ids differ, the report and a warning say where.
+    If the ids differ, it raises and writes nothing. With `allow_differences` it writes the files, and
+    the report and a warning say where they differ.
     """
     _require_tokenizer(tokenizer)
     job = exporting.export(
@@ -214,6 +216,7 @@ def export(
         format_named(format).target(os.fspath(path)),
         format,
         overwrite=overwrite,
+        allow_differences=allow_differences,
         unknown=unknown_token,
         padding=padding_token,
         start=start_token,

@@ -50,6 +50,7 @@ def export(
     ] = None,
     size: Annotated[int | None, Option(metavar="N", help="A smaller vocabulary size.")] = None,
     overwrite: options.Overwrite = False,
+    allow_differences: options.AllowDifferences = False,
     project: options.SourceProject = None,
     *,
     roles: dict[str, Any],
@@ -69,7 +70,15 @@ def export(
         with Project.open(project) as opened:
             corpora = opened.experiment(source).corpora or opened.corpora()[:1]
             sample = finish_with_bar(sample_of(opened, corpora))
-    export_and_report(tokenizer, path, format_name, overwrite, sample, **roles)
+    export_and_report(
+        tokenizer,
+        path,
+        format_name,
+        overwrite,
+        sample,
+        allow_differences=allow_differences,
+        **roles,
+    )
 
 
 def _default_format(path: Path) -> str:
@@ -85,11 +94,11 @@ def export_and_report(
     format_name: str,
     overwrite: bool,
     sample: Sequence[str],
-    **roles: Any,
+    **choices: Any,
 ) -> None:
     from workbench.formats.exporting import export
 
-    job = export(tokenizer, path, format_name, overwrite=overwrite, corpus_sample=sample, **roles)
+    job = export(tokenizer, path, format_name, overwrite=overwrite, corpus_sample=sample, **choices)
     report = finish_with_bar(job)
     if not report.identical:
         raise WorkbenchError(str(report))

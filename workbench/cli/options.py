@@ -50,6 +50,10 @@ Threads = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace exported files that exist.")]
+AllowDifferences = Annotated[
+    bool,
+    Option("--allow-differences", help="Export even if the library gives other ids than ours."),
+]
 
 
 def require_project(project: Path | None, **options: object) -> None:

@@ -31,6 +31,7 @@ class Run:
     name: str | None
     folder: Path | None
     overwrite: bool
+    allow_differences: bool
     workforce: trainer.Workforce
     remedies: Remedies = field(default_factory=Remedies)
     _sample: Sample = field(default_factory=Sample)
@@ -124,7 +125,9 @@ class Run:
             output.remark(f"Note: {settings.advice}")
         if self.folder is not None:
             check_target(self.folder, "huggingface", overwrite=self.overwrite)
-            finish_with_bar(rehearse(settings, "huggingface"))
+            finish_with_bar(
+                rehearse(settings, "huggingface", allow_differences=self.allow_differences)
+            )
 
     @contextmanager
     def _rescuing(self, sources: Sequence[Source]) -> Iterator[None]:
@@ -157,6 +160,13 @@ class Run:
             print(tokenizer.origin)
         if self.folder is not None:
             texts = self._sample.texts
-            export_and_report(tokenizer, self.folder, "huggingface", self.overwrite, texts)
+            export_and_report(
+                tokenizer,
+                self.folder,
+                "huggingface",
+                self.overwrite,
+                texts,
+                allow_differences=self.allow_differences,
+            )
         elif self.project is None:
             output.remark("Nothing was saved: add -o DIR or --project P to keep the tokenizer.")

@@ -26,6 +26,7 @@ def train(
         Option("--output", "-o", metavar="DIR", help="Export here, in the huggingface format."),
     ] = None,
     overwrite: options.Overwrite = False,
+    allow_differences: options.AllowDifferences = False,
     project: options.TargetProject = None,
     name: options.Name = None,
     seed_from: Annotated[
@@ -72,14 +73,14 @@ def train(
         others = (*given.values(), extend, add, check_on, parity)
         if paths or corpus or reading != Reading() or any(it is not None for it in others):
             raise WorkbenchError("--rerun repeats an experiment, so it takes no corpus or setting.")
-        Run(project, name, folder, overwrite, workforce).again(rerun)
+        Run(project, name, folder, overwrite, allow_differences, workforce).again(rerun)
         return
     options.require_files_or_corpus(paths, corpus, reading)
     remedies = Remedies.of(extend, check_on, parity, project)
     settings = settings_for(
         remedies.base, add, has_check=check_on is not None, has_parity=parity is not None, **given
     )
-    run = Run(project, name, folder, overwrite, workforce, remedies)
+    run = Run(project, name, folder, overwrite, allow_differences, workforce, remedies)
     if paths:
         run.on_files(paths, reading, settings)
     else:

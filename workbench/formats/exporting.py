@@ -91,6 +91,7 @@ def export(
     format_name: str,
     *,
     overwrite: bool = False,
+    allow_differences: bool = False,
     corpus_sample: Sequence[str] = (),
     **role_changes: str | bool | None,
 ) -> Job[ExportReport]:
@@ -120,13 +121,13 @@ def export(
     return ExportReport(tuple(files), file_format.library, *verdict, usage, *remarks)
 
 
-def rehearse(settings: Settings, format_name: str) -> Job[None]:
+def rehearse(settings: Settings, format_name: str, *, allow_differences: bool = False) -> Job[None]:
     """Export after training on next to nothing, so that a refusal comes before the real run."""
     tokenizer = yield from train(
         blocks_of(["a"]), replace(settings, held_out=0.0, word_counts=False)
     )
     with TemporaryDirectory() as folder:
-        yield from export(tokenizer, Path(folder), format_name)
+        yield from export(tokenizer, Path(folder), format_name, allow_differences=allow_differences)
 
 
 def _require_fit(tokenizer: Tokenizer, name: str, roles: Roles) -> None:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from copy import copy
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -40,6 +41,8 @@ class Basis(NamedTuple):
     origin: str = ""
     extras: dict[str, Any] | None = None
     """JSON from an import's files that means nothing to us, but which exports hand on."""
+    source_files: tuple[Path, ...] = ()
+    """The files that it was loaded from, which no export may replace. A project keeps none."""
 
 
 class Tokenizer(ABC):
@@ -179,7 +182,7 @@ class Tokenizer(ABC):
         return other
 
     def with_basis(self, **changes: Any) -> Self:
-        """Only for the roles, the origin and the extras, on which nothing else depends."""
+        """Only for the roles, origin, extras and source files, on which nothing else depends."""
         other = copy(self)
         other.basis = self.basis._replace(**changes)
         return other

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from workbench.errors import WorkbenchError, file_errors, require_replaceable
 from workbench.project.schema import APPLICATION_ID, FORMAT_VERSION
+from workbench.staging import staging_in
 
 _READ_ONLY = "it is read-only, or its folder is"
 _DAMAGED = "it is damaged"
@@ -93,8 +94,8 @@ class Database:
         """The file appears whole, so a crash leaves a project or nothing."""
         require_replaceable(self.path)
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(".new", ".", self.path.parent) as staging:
-            new = Path(staging, "project")
+        with staging_in(self.path.parent) as staging:
+            new = staging / "project"
             new.touch()
             self._connect(new)
             self._migrate()

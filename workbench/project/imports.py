@@ -7,12 +7,11 @@ from what is in progress.
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import asdict
-from pathlib import Path
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from workbench.corpus.compression import compress
 from workbench.corpus.statistics import Meter
@@ -21,6 +20,7 @@ from workbench.jobs import Job, Progress, finish
 from workbench.project import names, schema
 from workbench.project.corpora import Corpus, list_corpora
 from workbench.project.database import Database
+from workbench.staging import locked
 from workbench.text.blocks import Block
 
 _BLOCKS_PER_WRITE = 8
@@ -114,18 +114,9 @@ def sweep_up(database: Database) -> Job[None]:
             yield from _remove_if_nameless(database, corpus_id)
 
 
-@contextmanager
-def _claimed(database: Database, corpus_id: int) -> Iterator[None]:
+def _claimed(database: Database, corpus_id: int) -> AbstractContextManager[None]:
     project = database.path.resolve()
-    path = Path(project.parent, f".{project.name}-import-{corpus_id}")
-    lock = FileLock(path, timeout=0, thread_local=False)
-    lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
-        with suppress(OSError):
-            path.unlink()
+    return locked(project.with_name(f".{project.name}-import-{corpus_id}"))
 
 
 def _remove_if_nameless(database: Database, corpus_id: int) -> Job[None]:

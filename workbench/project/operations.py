@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.statistics import Sample
@@ -23,6 +22,7 @@ from workbench.project.experiments import Experiment, add_experiment
 from workbench.project.imports import importing, sweep_up
 from workbench.project.project import Project
 from workbench.project.word_tables import TableKey
+from workbench.staging import staging_in
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting import count_words
 from workbench.text.word_table import WordTable
@@ -232,8 +232,8 @@ def save_copy(project: Project, target: Path) -> Job[None]:
         if target.exists() and target.samefile(project.path):
             raise WorkbenchError(f"{target} is the open project. Give the copy another name.")
         require_replaceable(target)
-        with TemporaryDirectory(".copy", ".", target.parent) as staging:
-            copy = Path(staging, target.name)
+        with staging_in(target.parent) as staging:
+            copy = staging / target.name
             yield Progress("Copying the project")
             project.database.copy_to(copy)
             copy.replace(target)

@@ -1,0 +1,57 @@
+"""Hidden folders in which files are written before they are moved into place.
+
+The writer locks a file beside its folder. The system releases that lock when a process dies, which
+tells what is left over from what is in use.
+"""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+_PREFIX = ".workbench-"
+_LOCK_SUFFIX = ".lock"
+
+
+@contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    """A new, empty folder on the same drive, from which a rename is atomic."""
+    clear_leftovers(folder)
+    with _claimed(folder / f"{_PREFIX}{secrets.token_hex(8)}") as staging:
+        staging.mkdir()
+        yield staging
+
+
+def clear_leftovers(folder: Path) -> None:
+    """Remove the staging folders of writers that were killed."""
+    with suppress(OSError):
+        for lock in folder.glob(f"{_PREFIX}{'[0-9a-f]' * 16}{_LOCK_SUFFIX}"):
+            with suppress(OSError), _claimed(lock.with_suffix("")):
+                pass
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold a lock file, or raise `filelock.Timeout` at once if another writer holds it."""
+    lock = FileLock(path, timeout=0, thread_local=False)
+    lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            path.unlink()
+
+
+@contextmanager
+def _claimed(staging: Path) -> Iterator[Path]:
+    # The lock's library would create a missing folder.
+    staging.parent.stat()
+    with locked(staging.with_suffix(_LOCK_SUFFIX)):
+        try:
+            yield staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
