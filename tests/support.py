@@ -62,7 +62,9 @@ any_text = st.one_of(tricky_text, st.text(max_size=40))
 
 
 def train(documents, *, threads=None, **options):
-    """Unlike `workbench.train`, it does not warn when a small corpus runs out."""
+    """Unlike `workbench.train`, it learns from tiny corpora, and does not warn if they run out."""
+    if options.get("algorithm") != "unigram" and options.get("preset") != "t5":
+        options.setdefault("min_frequency", 1)
     settings = Settings.from_options(**options)
     return finish(
         trainer.train(blocks_of(documents), settings, workforce=trainer.Workforce(threads))

@@ -61,5 +61,14 @@ def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():
 
     assert in_python - spelled == {"files", "texts", "special_tokens", "progress", "reading"}
     assert spelled - in_python == {
-        *("special_token", "output", "overwrite", "project", "name", "corpus", "rerun")
+        *(
+            "special_token",
+            "output",
+            "overwrite",
+            "allow_differences",
+            "project",
+            "name",
+            "corpus",
+            "rerun",
+        )
     }

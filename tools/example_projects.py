@@ -20,7 +20,7 @@ OPTIONS = {
     "char": {"vocab_size": 40},
     "word": {"vocab_size": 150},
     "bpe": {"vocab_size": 250},
-    "wordpiece": {"vocab_size": 300, "score": "likelihood"},
+    "wordpiece": {"vocab_size": 300},
     "unigram": {"vocab_size": 200, "byte_fallback": False},
     "sentencepiece-bpe": {"vocab_size": 250, "byte_fallback": False},
     "byte-bpe": {"vocab_size": 450},
@@ -39,7 +39,8 @@ def add_text(project, file_name, name):
 
 def add_run(project, corpora, name, note, **options):
     blocks = read_blocks(project.database, corpora)
-    tokenizer = finish(train(blocks, Settings.from_options(**options)))
+    # The texts are too short for much to occur twice.
+    tokenizer = finish(train(blocks, Settings.from_options(min_frequency=1, **options)))
     experiment = operations.keep(project, tokenizer, corpora, name)
     describe_experiment(project.database, experiment, name, note)
 

@@ -7,7 +7,7 @@ from workbench.errors import WorkbenchError
 from workbench.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from workbench.api import encode, evaluate, export, load, tax, train
+    from workbench.api import encode, evaluate, export, list_files, load, tax, train
     from workbench.models.encoding import Encoding
     from workbench.models.tokenizer import Tokenizer
     from workbench.project.project import Project
@@ -21,6 +21,7 @@ __all__ = [
     "encode",
     "evaluate",
     "export",
+    "list_files",
     "load",
     "tax",
     "train",

@@ -1,9 +1,11 @@
 """The public functions. docs/reference.md describes their options."""
 
+import logging
 import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -13,10 +15,11 @@ from workbench.analysis.evaluation import Evaluation
 from workbench.analysis.extension_report import Check, with_report
 from workbench.analysis.metrics import measure_all
 from workbench.analysis.tax import Tax, measure_tax
-from workbench.arguments import require_type, special_tokens_in
+from workbench.arguments import require_single_tokens, require_type, special_tokens_in
 from workbench.corpus.by_language import paths_by_language
 from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.reading import AS_IT_COMES, Reading
+from workbench.corpus.report import FileOutcome
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files, StrPath, blocks_of
 from workbench.errors import WorkbenchError
@@ -24,6 +27,7 @@ from workbench.formats import exporting, loading
 from workbench.formats.catalogue import format_named
 from workbench.formats.exporting import ExportReport
 from workbench.formats.source import Statement
+from workbench.jobs import Progress
 from workbench.models.corpus_encoding import EncodedCorpus, encode_corpus
 from workbench.models.tokenizer import Tokenizer
 from workbench.progress_bar import finish_with_bar
@@ -38,10 +42,11 @@ from workbench.training.settings import OPTION_NAMES
 class ReadingOptions(TypedDict, total=False):
     document: str | None
     encoding: str
-    column: str | int | None
+    column: str | int | Iterable[str | int] | None
     header: bool | None
     file_type: str | None
     include: str | Iterable[str] | None
+    exclude: str | Iterable[str] | None
     keep_line_ends: bool
     skip_bad_rows: bool
     sample: int | str | None
@@ -122,10 +127,14 @@ def train(
         check = Check(checked.name, checked)
     corpus: Iterable[Block] | Languages
     if parity is None:
-        corpus = _corpus(files, texts, how)
+        corpus = _corpus(files, texts, replace(how, word_counts=settings.word_counts))
     else:
-        development = finish_with_bar(read_parallel(Path(parity), how.encoding), show=progress)
-        corpus = _languages(files, texts, how, development)
+        development = finish_with_bar(
+            read_parallel(Path(parity), Reading(encoding=how.encoding)), show=progress
+        )
+        corpus = _languages(
+            files, texts, replace(how, word_counts=settings.word_counts), development
+        )
     job = trainer.train(
         corpus, settings, base=base, workforce=trainer.Workforce(threads, scheduler)
     )
@@ -148,7 +157,8 @@ def encode(
 ) -> EncodedCorpus:
     """The ids of all documents in files and folders, or in `texts`, as one array."""
     _require_tokenizer(tokenizer)
-    corpus = _corpus(files, texts, _reading(reading, has_files=texts is None))
+    how = replace(_reading(reading, has_files=texts is None), keeps_empty=True)
+    corpus = _corpus(files, texts, how)
     job = encode_corpus(tokenizer, corpus, specials_as_text=specials_as_text, threads=threads)
     return finish_with_bar(job, show=progress)
 
@@ -177,11 +187,13 @@ def tax(
     *,
     reference: str | None = None,
     encoding: str = "utf-8",
+    column: str | int | Iterable[str | int] | None = None,
     progress: bool = True,
 ) -> Tax:
-    """What the same lines cost in each language of a folder. It warns if text is lost."""
+    """What the same lines cost in each language of a folder or table. It warns if text is lost."""
     _require_tokenizer(tokenizer)
-    text = finish_with_bar(read_parallel(Path(folder), encoding), show=progress)
+    how = _reading({"encoding": encoding, "column": column}, has_files=True)
+    text = finish_with_bar(read_parallel(Path(folder), how), show=progress)
     result = finish_with_bar(measure_tax(tokenizer, text, reference), show=progress)
     for warning in filter(None, (text.notice, result.warning)):
         warnings.warn(warning, stacklevel=2)
@@ -207,8 +219,8 @@ def export(
 ) -> ExportReport:
     """Write the tokenizer's files, and compare their ids with ours in the library that loads them.
 
-    If the ids differ, it raises and writes nothing. With `allow_differences` it writes the files, and
-    the report and a warning say where they differ.
+    If the ids differ, it raises and writes nothing. With `allow_differences` it writes the files,
+    and the report and a warning say where they differ.
     """
     _require_tokenizer(tokenizer)
     job = exporting.export(
@@ -245,8 +257,18 @@ def load(
 ) -> Tokenizer:
     """Load a file, a folder or a Hub name. The options state what its files do not hold."""
     specials = special_tokens_in(special_tokens)
+    require_single_tokens(specials)
     statement = Statement(split, pattern, digits, normalize, lowercase, strip_accents, specials)
     return finish_with_bar(loading.load(source, statement), show=progress)
+
+
+def list_files(
+    files: StrPath | Iterable[StrPath], *, progress: bool = True, **reading: Unpack[ReadingOptions]
+) -> list[FileOutcome]:
+    """Read files and folders as `train` would, and say how each was read or why it was skipped."""
+    corpus = Files(files, _reading(reading, has_files=True))
+    finish_with_bar((Progress("Reading", it.fraction) for it in corpus.parts()), show=progress)
+    return corpus.report.listing
 
 
 def _require_tokenizer(tokenizer: object) -> None:
@@ -257,15 +279,19 @@ def _reading(options: ReadingOptions, *, has_files: bool) -> Reading:
     for name, value in options.items():
         if name not in ReadingOptions.__annotations__:
             raise WorkbenchError(f"There is no option “{name}”.")
-        is_set = value not in (None, getattr(AS_IT_COMES, name))
+        is_set = value not in (None, getattr(AS_IT_COMES, name, None))
         if is_set and not has_files and name not in ("sample", "seed"):
             raise WorkbenchError(f"Each of the texts is one document as it is, so omit “{name}”.")
-    include, column = options.get("include") or (), options.get("column")
-    spelled: dict[str, Any] = {
-        "include": (include,) if isinstance(include, str) else tuple(include),
-        "column": None if column is None else str(column),
+    given: dict[str, Any] = dict(options)
+    lists = {
+        "include": given.pop("include", None),
+        "exclude": given.pop("exclude", None),
+        "columns": given.pop("column", None),
     }
-    return Reading(**{**options, **spelled})
+    for name, value in lists.items():
+        items = () if value is None else [value] if isinstance(value, str | int) else value
+        given[name] = tuple(map(str, items))
+    return Reading(**given)
 
 
 def _languages(
@@ -312,5 +338,6 @@ def _weighted(corpora: Sequence[tuple[Files, int]]) -> Iterator[Block]:
     for done, (files, weight) in enumerate(corpora):
         for data, fraction, _ in files:
             yield Block(data, fraction and (done + fraction) / len(corpora), weight)
-        if files.report.bad_rows:
+        logging.getLogger(__package__).info("%s", files.report)
+        if files.report.has_losses:
             warnings.warn(str(files.report), stacklevel=1)

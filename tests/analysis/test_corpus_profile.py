@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import PROSE, any_text, in_blocks, train
+from tests.text.test_word_boundaries import words_in
 from workbench.analysis import browsing, occurrences
 from workbench.analysis.corpus_profile import HELD_OUT_SHARE, analyse
 from workbench.analysis.document_tally import LENGTH_EDGES
@@ -26,8 +27,9 @@ def words_of(text):
 @given(repetitive_texts, st.integers(1, 30))
 def test_a_profile_equals_plain_counting(texts, size):
     running = [word for text in texts for word in words_of(text)]
-    words, characters = Counter(running), Counter("".join(texts))
+    words, characters = Counter(words_in(" ".join(running))), Counter("".join(texts))
     visible = [text.rstrip("\r\n") for text in texts if text.strip(" \t\r\n")]
+    filled = [text.rstrip("\r\n") for text in texts if text.rstrip("\r\n")]
 
     profile = finish(analyse(in_blocks(texts, size)))
 
@@ -40,13 +42,16 @@ def test_a_profile_equals_plain_counting(texts, size):
         "words_seen_once": list(words.values()).count(1),
         "duplicate_documents": len(visible) - len(set(visible)),
         "blank_documents": len(texts) - len(visible),
+        "passages": len(texts),
+        "duplicate_passages": len(filled) - len(set(filled)),
     }
     assert [*zip(profile.words.texts(), profile.word_counts, strict=True)] == words.most_common()
     found = zip(map(chr, profile.characters), profile.character_counts, strict=True)
     assert dict(found) == characters
     assert all(count == words.most_common()[rank - 1][1] for rank, count in profile.zipf.T)
-    assert all(distinct == len(set(running[:read])) for read, distinct in profile.heaps.T)
-    assert profile.heaps[0, -1:].sum() == len(running)
+    for read, distinct in profile.heaps.T:
+        assert distinct == len(set(words_in(" ".join(running[:read]))))
+    assert profile.heaps[0, -1:].sum() == len(running) * bool(words)
     lengths, _ = np.histogram([len(text) for text in texts], LENGTH_EDGES)
     assert profile.lengths[:-1].tolist() == lengths.tolist()
 
@@ -63,11 +68,12 @@ def test_scripts_share_the_characters():
 
 
 def test_the_unknown_rate_is_that_of_the_word_baseline():
-    words = train(PROSE, algorithm="word", split="whitespace", held_out=HELD_OUT_SHARE).record
+    prose = [line.replace(".", "") for line in PROSE]
+    words = train(prose, algorithm="word", split="whitespace", held_out=HELD_OUT_SHARE).record
     expected = words.unknown[:, 1] / words.tokens[:, 1]
     counts = np.append(words.steps["count"], 0)
 
-    sizes, rates = finish(analyse(blocks_of(PROSE))).unknown_rate
+    sizes, rates = finish(analyse(blocks_of(prose))).unknown_rate
 
     # Among words that are equally common, the two may choose differently.
     compared = [
@@ -104,14 +110,14 @@ def places(found):
 @pytest.fixture
 def long_documents(monkeypatch):
     """Some are cut into several batches."""
-    monkeypatch.setattr(batches, "HASHED_BYTES", 100)
+    monkeypatch.setattr(batches, "LONGEST_WHOLE_BYTES", 100)
     monkeypatch.setattr(occurrences, "_BATCH_BYTES", 150)
     return [*PROSE[:30], "".join(PROSE[30:90]), "", "".join(PROSE[90:120]) + "<s>"]
 
 
 @pytest.mark.parametrize(("text", "is_word"), [("the", True), ("é", False), ("the of", False)])
 def test_text_is_found_wherever_it_is(text, is_word, long_documents):
-    pattern = rf"(?<!\S){text}(?!\S)" if is_word else text
+    pattern = rf"\b{text}\b" if is_word else text
     expected = [
         (number, len(document[: match.start()].encode()))
         for number, document in enumerate(long_documents)

@@ -2,22 +2,17 @@ import numpy as np
 import pytest
 
 import workbench
+from tests.reference.passages import sides
 from tests.support import PROSE, data_path, train
 from workbench.analysis.curves import CURVES
-from workbench.text.batches import HELD_OUT, TRAINING, Batch
-from workbench.text.blocks import join_documents
+from workbench.text.batches import HELD_OUT, TRAINING
 
 OTHERS = ["bpe", "sentencepiece-bpe", "wordpiece", "unigram", "word", "char"]
 RARE_LEFT_OUT = {"character_coverage": 0.97}
 
 
-def documents_by_side(documents, share):
-    sides = Batch(join_documents(documents), share, None, None).sides()
-    return [[text for text, at in zip(documents, sides, strict=False) if at == s] for s in (0, 1)]
-
-
 def novel():
-    return data_path("books/alice_in_wonderland.txt").read_text("utf-8").splitlines(keepends=True)
+    return data_path("books/alice_in_wonderland.txt").read_text("utf-8").split("CHAPTER")
 
 
 @pytest.mark.parametrize(
@@ -42,7 +37,7 @@ def test_curves_equal_real_encoding(corpus, size, options):
     def plotted(name, side):
         return CURVES[name].points(tokenizer, side)[1][rows]
 
-    for side, texts in enumerate(documents_by_side(documents, 0.2)):
+    for side, texts in enumerate(sides(documents, 0.2)):
         ids = [[i for text in texts for i in one.encode(text).ids] for one in sized]
         tokens = np.array([len(each) for each in ids])
         unknown = np.array(

@@ -9,6 +9,7 @@ from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, describe, usage_i
 from workbench.corpus.sources import blocks_of
 from workbench.jobs import finish
 from workbench.text.counting import count_words
+from workbench.text.passages import HeldOut
 from workbench.training.choices import ALGORITHMS
 
 TEXTBOOK = ["low 5", "lowest 2", "newer 6", "wider 3"]
@@ -62,7 +63,7 @@ def test_a_merge_shows_its_tree_and_the_pairs_that_it_beat(textbook):
 
 
 def test_wordpiece_lists_the_prefixes_tried_and_marks_used_up_pieces():
-    tokenizer = train(CATS, algorithm="wordpiece", lowercase=True, vocab_size=31)
+    tokenizer = train(CATS, algorithm="wordpiece", score="ratio", lowercase=True, vocab_size=31)
 
     explanation = explain_word_at(tokenizer, "That", 0)
 
@@ -112,7 +113,7 @@ def test_every_position_and_step_can_be_explained(algorithm):
 def test_vocabulary_counts_equal_real_encoding(algorithm):
     corpus = [f"{line}<s>" for line in PROSE]
     tokenizer = train(corpus, algorithm=algorithm, vocab_size=380, special_tokens=["<s>"])
-    words = finish(count_words(blocks_of(corpus), tokenizer.pipeline, held_out=0.2))
+    words = finish(count_words(blocks_of(corpus), tokenizer.pipeline, held_out=HeldOut(0.2)))
 
     vocabulary = finish(describe(tokenizer, finish(usage_in(tokenizer, words))))
 

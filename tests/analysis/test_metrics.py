@@ -14,8 +14,9 @@ from workbench.analysis.measured_curves import count_at_sizes
 from workbench.analysis.metrics import measure_all, percentage
 from workbench.corpus.sources import blocks_of
 from workbench.jobs import finish
-from workbench.text.batches import HELD_OUT, held_out_only
+from workbench.text.batches import HELD_OUT
 from workbench.text.blocks import DOCUMENT_END
+from workbench.text.passages import held_out_only
 from workbench.training.choices import ALGORITHMS
 
 OTHER_PROSE = invented_prose(60, seed=3)
@@ -116,7 +117,12 @@ def test_figures_equal_those_of_each_document_encoded_alone(each_algorithm, docu
     assert found.cuts_inside_characters == sum(n for it, n in starts if b"\x80" <= it < b"\xc0")
     assert found.vocabulary_used == len(ids) / tokenizer.vocab_size
     pairs = list(zip(documents, encodings, strict=True))
-    assert found.round_trip == sum(tokenizer.decode(it.ids) == t for t, it in pairs) / len(pairs)
+    lines = [line for text in documents for line in regex.split("\r?\n", text) if line]
+    exact = sum(tokenizer.decode(tokenizer.encode(line).ids) == line for line in lines)
+    assert found.round_trip == exact / len(lines)
+    back = "".join(tokenizer.decode(it.ids) for it in encodings).count("\n")
+    breaks = "".join(documents).count("\n")
+    assert found.line_breaks_survive == (back == breaks if breaks else None)
     split = sum(
         sum(start < min(word.end(), end) and word.start() < end for start, end in it.offsets) > 1
         for text, it in pairs
@@ -134,14 +140,14 @@ def test_a_curve_on_other_text_equals_encoding_it_at_each_size(each_algorithm):
 
 
 @pytest.mark.parametrize("characters", [50, 9_000, 10**6])
-def test_the_held_out_documents_are_those_that_training_held_out(characters):
+def test_the_held_out_passages_are_those_that_training_held_out(characters):
     documents = [*PROSE, *(f"{number} " + "long words " * 14_000 for number in range(6)), "\n"]
     tokenizer = train(documents, vocab_size=300, held_out=0.4)
 
     data = b"".join(it.data for it in held_out_only(in_blocks(documents, characters), 0.4))
 
     held_out = [document.decode() for document in data.split(DOCUMENT_END)[:-1]]
-    assert any(len(document) > 100_000 for document in held_out)
+    assert any("long words" in document for document in held_out)
     assert metrics(tokenizer, held_out).tokens == tokenizer.record.tokens[-1, HELD_OUT]
 
 

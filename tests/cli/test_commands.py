@@ -6,6 +6,7 @@ import pytest
 
 import workbench
 from tests.support import PROSE, train
+from tests.text.test_word_boundaries import words_in
 from workbench.text import custom_pattern
 
 
@@ -21,10 +22,10 @@ def test_corpus_counts(run):
     text = "".join(PROSE)
     assert code == 0
     figures = json.loads(output)
-    assert (figures["documents"], figures["bytes"]) == (400, len(text.encode()))
+    assert (figures["documents"], figures["bytes"]) == (1, len(text.encode()))
     assert (figures["characters"], figures["words"]) == (len(text), len(text.split()))
-    assert figures["distinct_words"] == len(set(text.split()))
-    assert figures["top_words"][0] == {"word": "the", "count": text.split().count("the")}
+    assert figures["distinct_words"] == len(set(words := words_in(text)))
+    assert figures["top_words"][0] == {"word": "the", "count": words.count("the")}
     assert f"Distinct words {figures['distinct_words']}" in " ".join(
         run("corpus prose.txt")[1].split()
     )
@@ -93,7 +94,7 @@ def test_encode_and_decode_line_by_line(run, exported):
 
 
 def test_evaluate_counts_the_tokens_of_each_line(run, exported):
-    figures = json.loads(run("evaluate tok/tokenizer.json prose.txt --json")[1])
+    figures = json.loads(run("evaluate tok/tokenizer.json prose.txt --document line --json")[1])
 
     assert figures["tokens"] == sum(len(exported.encode(line).ids) for line in PROSE)
     assert figures["bytes_per_token"] == figures["bytes"] / figures["tokens"]
@@ -186,7 +187,8 @@ def test_a_refusal_is_one_line_and_a_failing_exit():
 def test_every_algorithm_trains_exports_and_encodes(run, flags, options):
     assert run(f"train prose.txt -o out --vocab-size 350 --algorithm {flags}")[0] == 0
 
-    expected = train(PROSE, algorithm=flags.split()[0], vocab_size=350, **options)
+    options |= {"algorithm": flags.split()[0], "vocab_size": 350, "min_frequency": 2}
+    expected = train(["".join(PROSE)], **options)
     output = run("encode out prose.txt")[1]
     assert list(map(json.loads, output.splitlines())) == [
         expected.encode(t[:-1]).ids for t in PROSE
@@ -199,7 +201,7 @@ def test_word_counts_and_the_advice_on_the_ratio(run, tmp_path):
     run("train counts.txt --word-counts --preset textbook --vocab-size 14 -o out")
 
     assert workbench.load("out").merges == [("e", "r"), ("er", "</w>")]
-    assert "rare pairs" in run("train counts.txt --algorithm wordpiece")[2]
+    assert "rare pairs" in run("train counts.txt --algorithm wordpiece --score ratio")[2]
     assert "has no option score" in run("train counts.txt --score ratio")[0]
 
 

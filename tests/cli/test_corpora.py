@@ -21,7 +21,7 @@ def test_reading_options_reach_every_command_and_python(run, tmp_path):
     flags = "--file-type csv --encoding windows-1252 --column body --skip-bad-rows"
 
     _, output, remarks = run(f"corpus menu.dat --json {flags}")
-    run(f"train menu.dat --vocab-size 260 -o out {flags}")
+    run(f"train menu.dat --vocab-size 260 --min-frequency 1 -o out {flags}")
     evaluation = json.loads(run(f"evaluate out menu.dat --json {flags}")[1])
 
     assert [json.loads(output)[key] for key in ("documents", "skipped_rows")] == [2, 1]
@@ -29,7 +29,7 @@ def test_reading_options_reach_every_command_and_python(run, tmp_path):
     assert evaluation["bytes"] == len("café au laitthé".encode())
     options = {"file_type": "csv", "encoding": "cp1252", "column": 2, "skip_bad_rows": True}
     with pytest.warns(UserWarning, match="Skipped 1 bad row"):
-        tokenizer = workbench.train("menu.dat", vocab_size=260, **options)
+        tokenizer = workbench.train("menu.dat", vocab_size=260, min_frequency=1, **options)
     assert tokenizer.merges == workbench.load("out").merges
     assert tokenizer.merges == train(["café au lait", "thé"], vocab_size=260).merges
 

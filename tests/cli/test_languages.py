@@ -109,7 +109,7 @@ def test_a_projects_parallel_set_serves_for_training_and_measuring(run):
         ("train prose.txt --parity dev --project p.tokproj", "not named after a language"),
         ("train prose.txt --extend base --add 5 --check-on gone --project p.tokproj", "gone"),
         ("corpus dev --parallel", "needs --project"),
-        ("tax base prose.txt", "Cannot read prose.txt"),
+        ("tax base prose.txt", "prose.txt is not parallel text"),
     ],
 )
 def test_a_refusal_names_its_cause_and_leaves_no_project(command, cause, run, tmp_path):

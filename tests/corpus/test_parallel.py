@@ -12,7 +12,7 @@ from workbench.jobs import finish
 
 def lines_in(folder):
     text = finish(read_parallel(folder))
-    count = next(iter(text.texts.values())).count(b"\n")
+    count = next(iter(text.texts.values())).count(b"\xff")
     return {key: [text.sentence(key, line) for line in range(count)] for key in text.texts}
 
 
@@ -106,7 +106,7 @@ def test_the_sample_has_the_hard_scripts_and_says_what_it_is():
 
     names = " ".join(language_names(sample.texts).values())
     assert all(it in names for it in ("Burmese", "Thai", "Hindi", "Chinese", "Japanese", "Arabic"))
-    assert [text.count(b"\n") for text in sample.texts.values()] == [30] * 20
+    assert [text.count(b"\xff") for text in sample.texts.values()] == [30] * 20
     assert "Model-translated" in sample.notice
 
 

@@ -37,14 +37,19 @@ def test_a_sample_is_the_lowest_lots_that_fit_whatever_the_blocks(texts, size, s
 
 
 @given(st.lists(st.text("ab \n猫", max_size=90), max_size=4), st.integers(1, 50))
-def test_long_documents_are_drawn_in_stretches_that_lose_nothing(texts, characters):
+def test_a_sample_that_is_large_enough_is_the_corpus_itself(texts, characters):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sampling, "LONGEST_WHOLE_BYTES", 16)
-        drawn = documents(Sampling(10_000).draw(in_blocks(texts, characters)))
+        patch.setattr(sampling, "LONGEST_PASSAGE", 16)
 
-        assert drawn == documents(Sampling(10_000).draw(blocks_of(texts)))
-    assert "".join(drawn) == "".join(texts)
-    assert all(len(text.encode()) <= 16 for text in drawn)
+        assert documents(Sampling(10_000).draw(in_blocks(texts, characters))) == texts
+
+
+def test_a_long_document_is_sampled_by_its_paragraphs():
+    paragraphs = [f"{number:05} is\nhere.\n\n" for number in range(2000)]
+
+    drawn = documents(Sampling(3200).draw(blocks_of(["".join(paragraphs)])))
+
+    assert "".join(drawn) == "".join(plain_sample(paragraphs, 3200, 0))
 
 
 def test_a_sample_comes_evenly_from_all_over_and_follows_its_seed():

@@ -9,16 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import PROSE, any_text, in_blocks
-from workbench.corpus import compression, open_file
+from workbench.corpus import compression, open_file, unpacking
 from workbench.corpus.decoding import decode
 from workbench.corpus.documents import mark_documents
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.samples import SAMPLES
 from workbench.corpus.sources import Files, blocks_of
-from workbench.corpus.statistics import Sample, measure
+from workbench.corpus.statistics import measure
 from workbench.errors import WorkbenchError
 from workbench.jobs import finish
 from workbench.text.blocks import DOCUMENT_END
+from workbench.text.sample import Sample
 
 TEXT = "Café au lait\n\n \nsecond — part\nlast"
 LINES = ["Café au lait\n", "\n", " \n", "second — part\n", "last"]
@@ -53,12 +54,12 @@ def saved(folder, data, name="text.txt"):
 )
 @pytest.mark.parametrize("chunk", [1, 1 << 20])
 def test_files_as_people_save_them_read_alike(data, chunk, tmp_path, monkeypatch):
-    monkeypatch.setattr(open_file, "_CHUNK_BYTES", chunk)
-    monkeypatch.setattr(open_file, "START_BYTES", max(chunk, 4))
+    monkeypatch.setattr(unpacking, "CHUNK_BYTES", chunk)
+    monkeypatch.setattr(open_file, "START_BYTES", max(chunk, 6))
     path = saved(tmp_path, data, "TEXT.TXT")
 
-    assert documents(Files(path)) == LINES
-    assert documents(Files(tmp_path)) == [TEXT]
+    assert documents(Files(path)) == documents(Files(tmp_path)) == [TEXT]
+    assert documents(Files(path, Reading(document="line"))) == LINES
 
 
 def test_paragraphs_keep_the_blank_lines_after_them(tmp_path):
@@ -87,7 +88,7 @@ def test_a_folder_is_read_in_order_without_hidden_and_binary_files(tmp_path):
     files = Files(tmp_path)
 
     assert documents(files) == ["a.md\nend", "b.txt\nend", "inner/c\nend"]
-    assert files.report.unreadable_files == 5
+    assert files.report.skipped.total() == 5
 
 
 def test_undecodable_bytes_name_the_place_and_the_way_out(tmp_path):
@@ -95,7 +96,7 @@ def test_undecodable_bytes_name_the_place_and_the_way_out(tmp_path):
 
     with pytest.raises(ReadingError, match=r"text.txt is not utf-8.*line 3.*0xE9.*--encoding"):
         documents(Files(path))
-    assert documents(Files(path, Reading(encoding="Windows-1252")))[2:] == LINES
+    assert documents(Files(path, Reading("line", "Windows-1252")))[2:] == LINES
 
 
 def test_the_line_of_a_bad_byte_is_counted_across_chunks():

@@ -13,7 +13,7 @@ from pyarrow import parquet
 
 from tests.corpus.test_sources import documents, saved
 from tests.support import PROSE
-from workbench.corpus import compression, open_file
+from workbench.corpus import compression, open_file, unpacking
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.sources import Files, PastedText
 from workbench.errors import WorkbenchError
@@ -90,7 +90,10 @@ SAVINGS = {
 }
 
 
-def read(folder, name, content, **options):
+def read(folder, name, content, column=None, **options):
+    options.setdefault("columns", (column,) if column else ())
+    if name.lower().startswith(("plain.txt", "a.txt")):
+        options.setdefault("document", "line")
     data = content if isinstance(content, bytes) else content.encode()
     files = Files(saved(folder, data, name), Reading(**options))
     return documents(files), files.report
@@ -126,10 +129,13 @@ cells = st.text(st.sampled_from('ab ,;"\t\n|é1'), min_size=1, max_size=12).filt
 def test_any_cells_come_back_from_every_form(texts, chunk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("forms")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(open_file, "_CHUNK_BYTES", chunk)
+        patch.setattr(unpacking, "CHUNK_BYTES", chunk)
         patch.setattr(open_file, "START_BYTES", 4)
         for name, content in forms(texts).items():
-            assert read(folder, name, content)[0] == texts, name
+            # A cell of TSV with both may look like several rows, and then the user is asked.
+            is_doubtful = name.endswith(".tsv") and any({"\n", "\t"} <= set(it) for it in texts)
+            found, _ = read(folder, name, content, file_type="tsv" if is_doubtful else None)
+            assert found == texts, name
 
 
 def test_a_cell_may_hold_a_whole_book(tmp_path):
@@ -279,7 +285,11 @@ def test_a_bad_row_is_refused_by_its_place_or_else_counted(name, content, messag
         ("a.json", b'["one",\n"tw', "line 2, is not valid JSON"),
         ("a.json", b'["one"\n"two"]', "line 2, lacks a comma"),
         ("a.parquet", as_parquet({"text": PROSE})[:-50], "is not Parquet, or is damaged or cut"),
-        ("a.csv.gz", gzip.compress(forms(PROSE)["commas.csv"].encode())[:-50], "cut short by byte"),
+        (
+            "a.csv.gz",
+            gzip.compress(forms(PROSE)["commas.csv"].encode())[:-50],
+            "damaged or cut short",
+        ),
         ("a.txt.bz2", b"BZh9" + b"nonsense" * 9, "damaged or cut short"),
         ("a.txt", "Some text".encode("utf-32"), "many NUL characters"),
         ("a.csv", "id,text\n1,one".encode("utf-16-le"), "many NUL characters"),
@@ -302,14 +312,13 @@ def test_windows_1252_needs_the_encoding_option(tmp_path):
     assert read(tmp_path, "a.csv", data, encoding="latin-1")[0] == ["“Café” – 5 €"]
 
 
-@pytest.mark.parametrize("name", ["commas.csv", "lines.jsonl"])
-def test_cells_are_read_like_files_of_their_own(name, tmp_path):
-    content = forms(["a\r\nb\r\n\r\nc", "d\re"])[name].replace("1,d\re,", '1,"d\re",')
+def test_cells_are_read_like_files_of_their_own(tmp_path):
+    name, content = "a.csv", 'id,text\n0,"a\r\nb\r\n\r\nc"\n1,"d\re"\n'
 
-    assert read(tmp_path, name, content)[0] == ["a\nb\n\nc", "d\ne"]
-    assert read(tmp_path, name, content, document="paragraph")[0] == ["a\nb\n\n", "c", "d\ne"]
+    assert read(tmp_path, name, content)[0] == ["a\nb\n\nc", "d\re"]
+    assert read(tmp_path, name, content, document="paragraph")[0] == ["a\nb\n\n", "c", "d\re"]
     kept, _ = read(tmp_path, name, content, document="line", keep_line_ends=True)
-    assert kept == ["a\r\n", "b\r\n", "\r\n", "c", "d\r", "e"]
+    assert kept == ["a\r\n", "b\r\n", "\r\n", "c", "d\re"]
 
 
 def test_a_folder_may_mix_tables_and_be_filtered_by_name(tmp_path):
@@ -318,23 +327,22 @@ def test_a_folder_may_mix_tables_and_be_filtered_by_name(tmp_path):
     saved(tmp_path, as_parquet({"text": ["two"]}), "more/b.parquet")
     filtered = Files(tmp_path, Reading(include=("*.jsonl, .parquet",)))
 
-    assert documents(Files(tmp_path)) == ["Read me", "one", "two"]
+    assert documents(Files(tmp_path)) == ["one", "two"]
     assert documents(filtered) == ["one", "two"]
     assert str(filtered.report) == (
         "Read 1 JSON Lines file and 1 Parquet file, from the column “text”. Skipped 1 file by name."
     )
 
 
-def test_a_stray_table_among_source_code_names_a_way_out(tmp_path):
-    package = '{"name": "our tool", "description": "It does things."}'
-    saved(tmp_path, b"let a = 1", "index.js")
-    saved(tmp_path, package.encode(), "package.json")
+def test_a_stray_table_in_a_folder_names_a_way_out(tmp_path):
+    saved(tmp_path, b"A story", "story.txt")
+    saved(tmp_path, b'{"name": "our story", "author": "not known"}', "about.json")
 
-    with pytest.raises(WorkbenchError, match=r"package\.json.*--include.*--file-type text"):
+    with pytest.raises(WorkbenchError, match=r"about\.json.*--exclude"):
         documents(Files(tmp_path))
-    assert documents(Files(tmp_path, Reading(file_type="text"))) == ["let a = 1", package]
+    assert documents(Files(tmp_path, Reading(exclude=("*.json",)))) == ["A story"]
 
 
 def test_pasted_text_is_read_like_a_file():
-    assert documents(PastedText("é\r\nb", Reading(encoding="gbk"))) == ["é\n", "b"]
+    assert documents(PastedText("é\r\nb", Reading(encoding="gbk"))) == ["é\nb"]
     assert documents(PastedText("n\ttext\n1\tone", Reading(file_type="tsv"))) == ["one"]

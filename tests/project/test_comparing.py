@@ -74,7 +74,10 @@ def test_all_are_measured_on_text_that_none_was_trained_on(project, corpus):
 
     trial = finish(Trial.among([wide, narrow], corpus))
 
-    assert (trial.name, trial.warning) == ("the held-out 10% of “prose”", "")
+    assert (trial.name, trial.warning) == (
+        f"the held-out {tokenizers[1].held_out_share:.1%} of “prose”",
+        "",
+    )
     assert finish(trial.metrics(narrow)).tokens == tokenizers[1].record.tokens[-1, HELD_OUT]
     assert "train “whole”" in finish(Trial.among([narrow, whole], corpus)).warning
 

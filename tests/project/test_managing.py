@@ -41,6 +41,7 @@ def test_a_weight_counts_like_repeating_the_corpus(project, corpora, algorithm):
         "algorithm": algorithm,
         "vocab_size": 340,
         "held_out": 0.1,
+        "min_frequency": 2,
         "special_tokens": ["<s>"],
     }
     weighted = (corpora[0], replace(corpora[1], weight=7))
@@ -150,17 +151,6 @@ def test_a_profile_is_worked_out_once(project, corpora, monkeypatch):
     assert (again.figures, again.words.texts()) == (first.figures, first.words.texts())
 
 
-def test_format_2_keeps_notes_weights_and_lost_corpora(tmp_path):
-    project = Project.open(shutil.copy(ROOT / "tests" / "fixtures" / "format-2.tokproj", tmp_path))
-
-    experiment, tokenizer = project.experiment("weighted"), project.load("weighted")
-
-    assert (experiment.note, project.corpora()[0].note) == ("A note.", "Three lines.")
-    assert [(it.name, it.weight) for it in experiment.sources][1:] == [("gone", 3)]
-    assert (tokenizer.vocab_size, tokenizer.record.trained_to) == (259, 260)
-    assert finish(profiles.profile_of(project.database, project.corpora()[0])).totals.words == 8
-
-
 def test_the_example_projects_are_what_their_command_builds(tmp_path):
     def summary(path):
         project = Project.open(path)
@@ -180,14 +170,3 @@ def test_the_example_projects_are_what_their_command_builds(tmp_path):
     assert len(committed) == 2
     for path in committed:
         assert summary(shutil.copy(path, tmp_path / "copy")) == summary(tmp_path / path.name) != []
-
-
-@pytest.mark.parametrize("name", ["published", "foreign"])
-def test_format_2_keeps_imports_with_their_ids_and_roles(name, tmp_path):
-    project = Project.open(shutil.copy(ROOT / "tests" / "fixtures" / "format-2.tokproj", tmp_path))
-
-    tokenizer = project.load(name)
-
-    assert (tokenizer.encode("<s>low").ids, tokenizer.vocab_size) == ([0, 260], 261)
-    assert (tokenizer.roles.start, tokenizer.roles.add_start) == ("<s>", True)
-    assert ("library runs" in tokenizer.basis.origin) == (name == "foreign")

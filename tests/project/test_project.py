@@ -1,5 +1,7 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -23,6 +25,8 @@ from workbench.training import trainer
 from workbench.training.choices import ALGORITHMS
 from workbench.training.settings import Settings
 from workbench.training.trainer import EVERY_CORE
+
+RELEASED = ROOT / "tests/fixtures/release/project.tokproj"
 
 
 def execute(path, statement):
@@ -145,8 +149,8 @@ def test_migrations_build_the_declared_schema(project):
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
-@pytest.mark.parametrize("version", range(1, schema.FORMAT_VERSION + 1))
-def test_a_project_of_each_format_version_opens_whole(version, tmp_path):
+@pytest.mark.parametrize("version", [3])
+def test_a_project_of_each_released_format_opens_whole(version, tmp_path):
     path = shutil.copy(ROOT / "tests" / "fixtures" / f"format-{version}.tokproj", tmp_path)
 
     with Project.open(path) as project:
@@ -161,25 +165,69 @@ def test_a_project_of_each_format_version_opens_whole(version, tmp_path):
     assert tokenizer.record.settings["lowercase"] is True
 
 
-@pytest.mark.parametrize(
-    ("name", "size", "steps", "pieces"),
-    [
-        ("bpe", 18, 5, ["lo", "we", "r</w>", "ne", "w</w>", "<unk>", "</w>"]),
-        ("sentencepiece-bpe", 276, 6, ["▁lo", "we", "r", "▁ne", "w", "▁", "<0x78>"]),
-        ("wordpiece", 28, 10, ["low", "##er", "new", "[UNK]"]),
-        ("unigram", 18, 2, ["▁low", "e", "r", "▁new", "▁", "<unk>"]),
-        ("word", 5, 3, ["lower", "<unk>", "<unk>"]),
-        ("char", 7, 5, [*"lowe", "<unk>", " ", "<unk>", *"ew ", "<unk>"]),
-    ],
-)
-def test_every_algorithm_of_format_1_opens_with_its_history(name, size, steps, pieces, tmp_path):
-    path = shutil.copy(ROOT / "tests" / "fixtures" / "format-1.tokproj", tmp_path)
+@pytest.mark.parametrize("name", ["bpe", "sentencepiece-bpe", "wordpiece", "unigram", "word"])
+def test_a_released_project_keeps_its_histories(name, tmp_path):
+    tokenizer = Project.open(shutil.copy(RELEASED, tmp_path)).load(name)
 
-    tokenizer = Project.open(path).load(name)
+    history = history_of(tokenizer)
 
-    assert (tokenizer.vocab_size, len(history_of(tokenizer))) == (size, steps)
-    assert history_of(tokenizer).details(steps - 1).title
-    assert tokenizer.encode("<s>Lower new x").pieces == ["<s>", *pieces]
+    assert history.details(len(history) - 1).title
+
+
+def test_a_released_project_gains_flags_and_knows_what_its_runs_have_seen(tmp_path):
+    project = Project.open(shutil.copy(RELEASED, tmp_path))
+    names = ("byte-bpe", "wordpiece", "word", "articles")
+
+    assert [project.experiment(name).flag for name in names] == ["", "*", "†", ""]
+    assert [project.load(name).flag for name in names] == ["", "*", "†", ""]
+    # Long documents were held out whole, so today's held-out passages are not those.
+    assert [project.load(name).record.held_out for name in names] == [0.1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("column", ["model", "settings"])
+@pytest.mark.parametrize("is_released", [False, True])
+def test_a_flipped_bit_in_a_stored_pattern_is_damage(project, tokenizer, column, is_released):
+    project.store("gpt2", tokenizer)
+    project.store("word", tokenizer)
+    if is_released:
+        shutil.copy(RELEASED, project.path)
+    change = f"{column} = replace({column}, 'p{{N}}', 'p{{L}}')"
+    execute(project.path, f"UPDATE experiments SET {change} WHERE name = 'gpt2'")
+
+    with Project.open(project.path) as reopened:
+        assert reopened.load("word")
+        with pytest.raises(WorkbenchError, match="damaged: “gpt2”"):
+            reopened.load("gpt2")
+
+
+@pytest.mark.parametrize("write", ["store", "import", "train", "parallel"])
+def test_the_text_of_a_killed_import_goes_with_the_next_write(project, tokenizer, run, write):
+    script = (
+        "import os, sys; from workbench import Project; from workbench.project import operations;"
+        "from tests.support import in_blocks; blocks = in_blocks(['private'] * 900, 90);"
+        "job = operations.add_corpus(Project.open(sys.argv[1]), blocks, 'c');"
+        "[next(job) for _ in range(20)]; os._exit(1)"
+    )
+    workbench.export(tokenizer, "tok")
+    run("corpus prose.txt --project", str(project.path))
+    subprocess.run([sys.executable, "-c", script, project.path], cwd=ROOT)
+    stored = execute(
+        project.path, "SELECT data FROM blocks JOIN corpora ON id = corpus_id WHERE name IS NULL"
+    )
+    assert stored[0][0] in project.path.read_bytes()
+
+    commands = {
+        "import": "import tok",
+        "train": "train --corpus prose --vocab-size 260",
+        "parallel": f"corpus {ROOT / 'resources/parallel'} --parallel",
+    }
+    if write == "store":
+        project.store("one", tokenizer)
+    else:
+        assert run(commands[write], "--project", str(project.path))[0] == 0
+
+    assert stored[0][0] not in project.path.read_bytes()
+    assert not list(project.path.parent.glob(".*"))
 
 
 def test_other_files_are_refused_and_left_alone(project, tmp_path):

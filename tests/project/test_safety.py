@@ -79,10 +79,12 @@ def test_a_full_disk_is_named_and_changes_nothing(filled, tokenizer):
         sa.event.remove(sa.Pool, "connect", limit)
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_read_only_project_can_be_read_and_is_never_written(version, tmp_path, prose_file):
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_a_read_only_project_can_be_read_and_is_never_written(is_migrated, tmp_path, prose_file):
     path = tmp_path / "locked.tokproj"
-    shutil.copy(ROOT / "tests" / "fixtures" / f"format-{version}.tokproj", path)
+    shutil.copy(ROOT / "tests" / "fixtures" / "format-3.tokproj", path)
+    if is_migrated:
+        Project.open(path)
     path.chmod(0o444)
     before = path.read_bytes()
 

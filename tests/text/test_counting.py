@@ -1,5 +1,4 @@
 import threading
-from dataclasses import replace
 
 import pytest
 import regex
@@ -14,6 +13,7 @@ from workbench.jobs import finish
 from workbench.text import batches, word_set
 from workbench.text.counting import count_words
 from workbench.text.normalizer import Normalizer
+from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS, pattern_for
 
@@ -28,8 +28,8 @@ pipelines = st.builds(
 )
 
 
-def count(blocks, pipeline=DEFAULT, **options):
-    table = finish(count_words(blocks, pipeline, **options))
+def count(blocks, pipeline=DEFAULT, held_out=0, **options):
+    table = finish(count_words(blocks, pipeline, held_out=HeldOut(held_out), **options))
     return list(zip(as_list(table.words), table.counts.tolist(), strict=True)), table.totals
 
 
@@ -64,18 +64,20 @@ def test_words_that_share_their_first_bytes_stay_apart_as_the_table_grows():
     ],
     ids=["plain", "normalized", "prefixed", "dropped"],
 )
-def test_long_documents_stream_and_count_as_if_whole(pipeline):
+def test_long_documents_stream_and_count_as_if_whole(pipeline, monkeypatch):
+    monkeypatch.setattr(batches, "LONGEST_WHOLE_BYTES", 2000)
     # Neither a letter that normalises to a mark nor a special token is a safe place to cut.
     documents = [
         "".join(invented_prose(4000, seed=seed)).replace("\n", "ﾞ,a,猫。") for seed in range(8)
     ]
-    never_cut = replace(pipeline, pattern=f"(?:{pipeline.pattern})")
-    whole = count(in_blocks(documents, 10**7), never_cut, held_out=0.5)
+    with pytest.MonkeyPatch.context() as never_cut:
+        never_cut.setattr(batches, "LONGEST_WHOLE_BYTES", 10**9)
+        whole = count(in_blocks(documents, 10**7), pipeline, held_out=0.02)
     parts = in_blocks(documents, 997)
 
-    assert count(parts, pipeline, held_out=0.5) == whole
+    assert count(parts, pipeline, held_out=0.02) == whole
     assert all(side.documents for side in whole[1])
-    longest = max(len(batch.data) for batch in batches.batches(parts, pipeline, 0))
+    longest = max(len(batch.data) for batch in batches.batches(parts, pipeline))
     assert longest < min(map(len, documents)) / 2
 
 
@@ -100,12 +102,14 @@ def test_words_that_are_only_held_out_come_last():
 def test_word_counts_as_people_type_them():
     lines = ["low 5\n", "\n", "  lower\t2 \n", "low,3\n", "a, 4\n", "never 0\n", "wide: 1"]
 
-    words, (totals, _) = count(in_blocks(lines, 3), Pipeline(r"\S+"), word_counts=True)
+    words, (totals, _) = count(
+        in_blocks(lines, 3), Pipeline(r"\S+", spaces="dropped"), word_counts=True
+    )
 
     assert words == [(b"low", [8, 0]), (b"lower", [2, 0]), (b"a,", [4, 0]), (b"wide:", [1, 0])]
     assert (totals.words, totals.bytes) == (15, 24 + 10 + 8 + 5)
-    with pytest.raises(WorkbenchError, match="'word count' is not a word and its count"):
-        count(blocks_of(["word count"]), word_counts=True)
+    with pytest.raises(WorkbenchError, match=r"line 2, is not a word and its count.*'low five'"):
+        count(blocks_of(["word count", "low five"]), word_counts=True)
 
 
 def test_closing_the_job_ends_its_threads():

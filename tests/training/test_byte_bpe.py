@@ -151,7 +151,8 @@ def test_counts_beyond_32_bits_are_exact():
     tokenizer = train([f"abc {2**39}", f"bc {2**33 + 1}"], vocab_size=258, word_counts=True)
 
     assert history(tokenizer) == [(b"b", b"c", 2**39 + 2**33 + 1), (b"a", b"bc", 2**39)]
-    assert tokenizer.record.tokens[-1, 0] == 2**39 + 2**33 + 1
+    # Each word has a space before it.
+    assert tokenizer.record.tokens[-1, 0] == 2 * (2**39 + 2**33 + 1)
 
 
 @pytest.mark.parametrize("letters", ["a", "ACGT"])
@@ -179,7 +180,7 @@ def test_empty_corpus_is_refused(documents):
 
 
 def test_a_share_that_holds_out_nothing_is_reported():
-    with pytest.warns(UserWarning, match=r"No document fell into the held-out share of 0\.001%"):
+    with pytest.warns(UserWarning, match=r"No passage fell into the held-out share of 0\.001%"):
         workbench.train(texts=PROSE, vocab_size=260, held_out=0.00001)
 
 

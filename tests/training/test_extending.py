@@ -26,7 +26,9 @@ def test_merging_goes_on_as_in_the_reference(old, new, merges, added):
     base = train(old, vocab_size=256 + merges)
     extension = Extension.of(base, "base")
 
-    extended = finish(trainer.train(blocks_of(new), extension.settings(added), base=extension))
+    settings = extension.settings(added, min_frequency=1)
+
+    extended = finish(trainer.train(blocks_of(new), settings, base=extension))
 
     words = count_words(new, base.pipeline)
     assert bpe.merges_of(extended) == remedies.continue_merges(bpe.merges_of(base), words, added)
@@ -69,7 +71,7 @@ def test_the_report_gives_the_saving_and_what_changed(tmp_path):
 
     # x y x y · ab becomes xy xy · ab.
     assert "by 1 token saves 33.3% of the tokens on the training text" in extended.origin
-    assert "“old” it changes 2 of 4 documents (50.0%), and 15 tokens become 13" in extended.origin
+    assert "“old” it changes 2 of 4 lines (50.0%), and 15 tokens become 13" in extended.origin
 
 
 @pytest.mark.parametrize(

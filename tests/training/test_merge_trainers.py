@@ -134,7 +134,7 @@ def test_known_answer_of_classic_bpe():
 
 
 def test_known_answer_of_wordpiece():
-    tokenizer = train(CATS, algorithm="wordpiece", lowercase=True)
+    tokenizer = train(CATS, algorithm="wordpiece", score="ratio", lowercase=True)
 
     steps = tokenizer.record.steps
     assert tokenizer.merges[:3] == [("a", "##r"), ("t", "##h"), ("s", "##i")]

@@ -79,7 +79,7 @@ def test_each_bpe_gives_every_smaller_size_and_exports_as_usual(algorithm, tmp_p
     size = {"byte-bpe": 290, "bpe": 60, "sentencepiece-bpe": 330}[algorithm]
 
     large, small = (
-        workbench.train(folder, parity=folder, algorithm=algorithm, vocab_size=it)
+        workbench.train(folder, parity=folder, algorithm=algorithm, vocab_size=it, min_frequency=1)
         for it in (size, size - 7)
     )
 

@@ -1,4 +1,4 @@
-"""What a corpus is made of. Here a word is whatever whitespace separates."""
+"""What a corpus is made of. Its words are listed by Unicode's word boundaries."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -6,35 +6,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.analysis.document_tally import DocumentTally
+from workbench.analysis.document_tally import DocumentTally, count_repeats
+from workbench.analysis.word_list import WHITESPACE_WORDS, WordList
 from workbench.corpus.statistics import Meter
 from workbench.jobs import Job, Progress
-from workbench.kernels import Bytes, Floats, Int32s, Int64s, kernel, with_room
-from workbench.text.batches import Batch, batches
-from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, Block
+from workbench.kernels import Bytes, Floats, Int64s
+from workbench.text.batches import batches
+from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.neighbours import character_scripts
-from workbench.text.pipeline import Pipeline
+from workbench.text.passages import Hashes, PassageCutter
 from workbench.text.ragged import Ragged
 from workbench.text.scripts import SCRIPTS
-from workbench.text.splits import pattern_for
 from workbench.text.totals import TextTotals
-from workbench.text.word_set import WordSet
 
-WHITESPACE_WORDS = Pipeline(pattern_for("whitespace"), spaces="dropped")
 HELD_OUT_SHARE = 0.05
 MOST_LISTED_WORDS = 1_000_000
 
 _MOST_LISTED_BYTES = 1 << 26
 _PLOTTED_POINTS = 300
-_END_BYTE = DOCUMENT_END[0]
-_FIRST = 2
-"""The column, after a word's two counts, that says which running word was its first."""
 _FIGURES = (
     "characters",
     "distinct_words",
     "words_seen_once",
     "duplicate_documents",
     "blank_documents",
+    "passages",
+    "duplicate_passages",
 )
 
 
@@ -48,6 +45,8 @@ class Profile:
     word_bounds: Int64s
     word_counts: Int64s
     """Of the commonest words, from the top. Equal counts go by first occurrence."""
+    word_coverage: Floats
+    """The share of all occurrences that each of those words and the commoner ones have."""
     characters: Int64s
     character_counts: Int64s
     """Likewise, for all code points."""
@@ -86,8 +85,9 @@ class Profile:
 
 
 def analyse(blocks: Iterable[Block]) -> Job[Profile]:
-    meter, documents, words = Meter(), DocumentTally(), _WordTally()
+    meter, documents, cutter, words = Meter(), DocumentTally(), PassageCutter(), WordList()
     block_sizes: list[tuple[int, int]] = []
+    hashes: list[Hashes] = []
 
     def measured() -> Iterator[Block]:
         for block in blocks:
@@ -97,23 +97,23 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
     # The words take about as long as all the rest.
     with ThreadPoolExecutor(1, thread_name_prefix="analyse") as helper:
         counting = helper.submit(lambda: None)
-        for batch in batches(measured(), WHITESPACE_WORDS, HELD_OUT_SHARE):
+        for batch in batches(measured(), WHITESPACE_WORDS):
+            passages = cutter.cut(batch.data)
+            hashes.append(passages.hashes)
+            held = passages.as_documents(passages.are_held_out(HELD_OUT_SHARE))
             counting.result()
-            counting = helper.submit(words.add, batch)
+            counting = helper.submit(words.add, batch.data, held)
             meter.add(batch.data)
             documents.add(batch.data)
             yield Progress("Analysing the corpus", batch.fraction)
         counting.result()
 
-    rows = np.flatnonzero(words.counts[:, _FIRST])
-    training, held_out, firsts = words.counts[rows].T
-    counts = training + held_out
+    distinct, counts, held_out, firsts = yield from words.by_word_boundaries()
     order = np.argsort(-counts, kind="stable")
-    yield Progress("Analysing the corpus", 1)
-    sizes = np.cumsum(words.distinct.words.lengths[rows[order[:MOST_LISTED_WORDS]]])
+    sizes = np.cumsum(distinct.lengths[order[:MOST_LISTED_WORDS]])
     listed = order[: sizes.searchsorted(_MOST_LISTED_BYTES, "right")]
-    top_words = words.distinct.words.take(rows[listed])
-    ranks, running = _log_spaced(len(rows)), _log_spaced(meter.totals.words)
+    top_words = distinct.take(listed)
+    ranks, running = _log_spaced(len(counts)), _log_spaced(meter.totals.words * (len(counts) > 0))
 
     codes = np.flatnonzero(documents.characters[: len(character_scripts())])
     codes = codes[np.argsort(-documents.characters[codes], kind="stable")]
@@ -121,19 +121,21 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
     script_counts = np.zeros(1 + len(SCRIPTS), np.int64)
     np.add.at(script_counts, character_scripts()[codes], character_counts)
     once = np.count_nonzero(counts == 1)
-    figures = [character_counts.sum(), len(rows), once, documents.duplicates(), documents.blank]
+    figures = [character_counts.sum(), len(counts), once, documents.duplicates(), documents.blank]
+    figures += [sum(map(len, hashes)), count_repeats(hashes)]
     return Profile(
         sums=np.array([*vars(meter.totals).values(), *figures], np.int64),
         word_text=top_words.values,
         word_bounds=top_words.bounds,
         word_counts=counts[listed],
+        word_coverage=counts[listed].cumsum() / max(counts.sum(), 1),
         characters=codes,
         character_counts=character_counts,
         script_counts=script_counts,
         zipf=np.array([ranks, counts[order[ranks - 1]]]),
         heaps=np.array([running, firsts.searchsorted(running, "right")]),
         lengths=documents.lengths,
-        unknown_rate=_unknown_rate(training, held_out),
+        unknown_rate=_unknown_rate(np.maximum(counts - held_out, 0), held_out),
         block_sizes=np.array(block_sizes, np.int64).reshape(-1, 2),
     )
 
@@ -150,35 +152,3 @@ def _unknown_rate(training: Int64s, held_out: Int64s) -> Floats:
 def _log_spaced(most: int) -> Int64s:
     points = np.geomspace(1, max(most, 1), _PLOTTED_POINTS).round().astype(np.int64)
     return np.unique(points)[:most]
-
-
-class _WordTally:
-    def __init__(self) -> None:
-        self.distinct = WordSet()
-        self.counts: Int64s = np.zeros((0, 3), np.int64)
-        """A row for each of `distinct`. Those of the markers stay at zero."""
-        self._seen = 0
-
-    def add(self, batch: Batch) -> None:
-        words = WHITESPACE_WORDS.split(batch.data)
-        numbers = self.distinct.add(words)
-        self.counts = with_room(self.counts, len(self.distinct))
-        self._seen = _tally(
-            words.values, words.bounds, numbers, batch.sides(), self._seen, self.counts
-        )
-
-
-@kernel
-def _tally(
-    text: Bytes, bounds: Int64s, numbers: Int32s, sides: Bytes, seen: int, counts: Int64s
-) -> int:
-    """Go on from `seen` running words, and return how many there are now."""
-    document = 0
-    for index, word in enumerate(numbers):
-        lead = text[bounds[index]]
-        document += lead == _END_BYTE
-        if lead < LOWEST_MARKER:
-            seen += 1
-            counts[word, sides[document]] += 1
-            counts[word, _FIRST] = counts[word, _FIRST] or seen
-    return seen

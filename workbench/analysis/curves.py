@@ -24,6 +24,8 @@ class Curve:
     measure: Callable[[Tokenizer, TrainingRecord, int], Points | None]
     decimals: int = 0
     logarithmic: bool = False
+    is_cost: bool = True
+    """Whether losing text improves it."""
 
     def points(self, tokenizer: Tokenizer, side: int) -> Points | None:
         """Nothing if the figure does not apply to that side of the text."""
@@ -86,11 +88,13 @@ CURVES = {
         "How often the pair occurred whose merge gave this size.",
         _merge_count,
         logarithmic=True,
+        is_cost=False,
     ),
     "unknown": Curve(
         "Unknown tokens, %",
         "The share of tokens that stand for text which the vocabulary cannot spell.",
         _unknown_share,
         decimals=2,
+        is_cost=False,
     ),
 }

@@ -1,15 +1,13 @@
 """Characters, document lengths and duplicates, in one walk over the text."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.kernels import Bytes, Int64s, kernel
 from workbench.text.blocks import DOCUMENT_END
+from workbench.text.passages import Hashes
 
 LENGTH_EDGES = np.unique(np.sqrt(2.0 ** np.arange(90)).round()).astype(np.int64)
 """The shortest document of each bin, in characters."""
-
-Hashes = NDArray[np.uint64]
 
 _END_BYTE = DOCUMENT_END[0]
 _SPACE, _TAB, _CR, _LF = b" \t\r\n"
@@ -24,7 +22,7 @@ class DocumentTally:
         self.characters = np.zeros(1 << 21, np.int64)
         self.lengths = np.zeros(len(LENGTH_EDGES), np.int64)
         self.blank = 0
-        self._hashes: list[Hashes] = [np.zeros(0, np.uint64)]
+        self._hashes: list[Hashes] = []
         self._begun = np.array([_FNV_START, 0, 0, 0], np.uint64)
 
     def add(self, data: bytes) -> None:
@@ -37,9 +35,14 @@ class DocumentTally:
 
     def duplicates(self) -> int:
         """Documents that repeat an earlier one, final line ends aside. Blank ones do not count."""
-        hashes = np.concatenate(self._hashes)
-        hashes.sort()
-        return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
+        return count_repeats(self._hashes)
+
+
+def count_repeats(parts: list[Hashes]) -> int:
+    """How many hashes equal an earlier one. The hash 0 stands for blank text, and is left out."""
+    hashes = np.concatenate([np.zeros(0, np.uint64), *parts])
+    hashes.sort()
+    return int(np.count_nonzero((hashes[1:] == hashes[:-1]) & (hashes[1:] != 0)))
 
 
 @kernel

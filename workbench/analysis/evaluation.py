@@ -8,11 +8,15 @@ import numpy as np
 from workbench.corpus.statistics import Meter
 from workbench.jobs import Job, Progress
 from workbench.kernels import Int64s
+from workbench.models.fidelity import flag_on_sample
+from workbench.models.flags import INEXACT, LOSSY, flag_of_loss
 from workbench.models.foreign import ForeignTokenizer
+from workbench.models.stretches import stretches
 from workbench.models.tokenizer import Tokenizer
-from workbench.text.batches import TRAINING, batches
+from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
 from workbench.text.counting import count_words
+from workbench.text.sample import Sample
 from workbench.text.totals import TextTotals
 from workbench.training.measuring import count_tokens
 
@@ -31,9 +35,19 @@ class Evaluation:
     """Absent if there are no tokens."""
     tokens_per_word: float | None
     """Absent for text that is mostly in a script without spaces."""
+    lossy: bool
+    """Whether so much text is lost that the figures mislead."""
+    exact: bool
+    """Whether decoding gives the text back unchanged."""
+
+    @property
+    def flag(self) -> str:
+        """The sign that goes with every figure of cost."""
+        return LOSSY if self.lossy else "" if self.exact else INEXACT
 
     @classmethod
-    def of(cls, totals: TextTotals, tokens: int, unknown: int) -> "Evaluation":
+    def of(cls, totals: TextTotals, tokens: int, unknown: int, flag: str) -> "Evaluation":
+        flag = max(flag, flag_of_loss(unknown / max(tokens, 1)))
         return cls(
             documents=totals.documents,
             bytes=totals.bytes,
@@ -42,6 +56,8 @@ class Evaluation:
             unknown=unknown,
             bytes_per_token=totals.bytes / tokens if tokens else None,
             tokens_per_word=tokens / totals.words if totals.has_spaces else None,
+            lossy=flag == LOSSY,
+            exact=not flag,
         )
 
 
@@ -49,12 +65,16 @@ def evaluate(
     tokenizer: Tokenizer, corpus: Iterable[Block], *, threads: int | None = None
 ) -> Job[Evaluation]:
     if isinstance(tokenizer, ForeignTokenizer):
-        counts, totals = yield from usage_by_document(tokenizer, corpus)
-        lost = 0 if tokenizer.unknown_id is None else int(counts[tokenizer.unknown_id])
-        return Evaluation.of(totals, int(counts.sum()), lost)
-    table = yield from count_words(corpus, tokenizer.pipeline, threads=threads)
-    tokens, unknown = yield from count_tokens(tokenizer, table, "Encoding")
-    return Evaluation.of(table.totals[TRAINING], int(tokens[TRAINING]), int(unknown[TRAINING]))
+        watched = Sample()
+        counts, totals = yield from usage_by_document(tokenizer, watched.watch(corpus))
+        tokens, sample = int(counts.sum()), watched.data
+        unknown = 0 if tokenizer.unknown_id is None else int(counts[tokenizer.unknown_id])
+    else:
+        table = yield from count_words(corpus, tokenizer.pipeline, threads=threads)
+        by_side = yield from count_tokens(tokenizer, table, "Encoding")
+        tokens, unknown = (int(each[TRAINING]) for each in by_side)
+        totals, sample = table.totals[TRAINING], table.sample
+    return Evaluation.of(totals, tokens, unknown, flag_on_sample(tokenizer, sample, unknown > 0))
 
 
 def usage_by_document(
@@ -62,8 +82,8 @@ def usage_by_document(
 ) -> Job[tuple[Int64s, TextTotals]]:
     """How often each id is given, without a word table: for tokenizers that a library runs."""
     counts, meter = np.zeros(tokenizer.vocab_size, np.int64), Meter()
-    for batch in batches(corpus, tokenizer.pipeline, 0):
-        meter.add(batch.data)
-        np.add.at(counts, tokenizer.encode_documents(batch.data).values, batch.weights)
-        yield Progress("Encoding", batch.fraction)
+    for data, fraction, weight in stretches(tokenizer, corpus):
+        meter.add(data, weight)
+        np.add.at(counts, tokenizer.encode_documents(data).values, weight)
+        yield Progress("Encoding", fraction)
     return counts, meter.totals

@@ -7,10 +7,10 @@ import numpy as np
 
 from workbench.analysis.metrics import percentage
 from workbench.jobs import Job, Progress
-from workbench.models.foreign import UNCUT
+from workbench.models.stretches import stretches
 from workbench.models.tokenizer import Tokenizer
-from workbench.text.batches import HELD_OUT, batches
-from workbench.text.blocks import Block
+from workbench.text.batches import HELD_OUT
+from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.wording import counted
 
 
@@ -39,16 +39,19 @@ def with_report(extended: Tokenizer, check: Check | None) -> Job[Tokenizer]:
 
 
 def _changes(extended: Tokenizer, check: Check) -> Job[str]:
-    """New merges come after all old ones, so a document changes just if it gets shorter."""
-    base = extended.at_size(extended.min_size)
-    documents = changed = before = after = 0
-    for batch in batches(check.corpus, UNCUT, 0):
-        if batch.data:
-            old, new = (each.encode_documents(batch.data).lengths for each in (base, extended))
-            documents, changed = documents + len(old), changed + int(np.count_nonzero(old != new))
-            before, after = before + int(old.sum()), after + int(new.sum())
-        yield Progress("Checking what changed", batch.fraction)
+    """New merges come after all old ones, so a line changes just if it gets shorter."""
+    pair = (extended.at_size(extended.min_size), extended)
+    sums = np.zeros(4, np.int64)
+    for data, fraction, weight in stretches(extended, check.corpus):
+        if data:
+            lines = filter(None, data.replace(DOCUMENT_END, b"\n").split(b"\n"))
+            by_line = DOCUMENT_END.join([*lines, b""])
+            old, new = (each.encode_documents(by_line).lengths for each in pair)
+            tokens = [len(each.encode_documents(data).values) for each in pair]
+            sums += weight * np.array([len(old), np.count_nonzero(old != new), *tokens])
+        yield Progress("Checking what changed", fraction)
+    count, changed, before, after = sums.tolist()
     return (
-        f"On “{check.name}” it changes {changed:,} of {counted(documents, 'document')} "
-        f"({percentage(changed / max(documents, 1))}), and {before:,} tokens become {after:,}."
+        f"On “{check.name}” it changes {changed:,} of {counted(count, 'line')} "
+        f"({percentage(changed / max(count, 1))}), and {before:,} tokens become {after:,}."
     )

@@ -10,6 +10,7 @@ from workbench.analysis.vocabulary import usage_in
 from workbench.jobs import Job
 from workbench.kernels import Int32s, Int64s, kernel
 from workbench.models.bpe import Bpe
+from workbench.models.fidelity import flag_on_sample
 from workbench.models.record import TrainingRecord
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.blocks import Block
@@ -59,8 +60,9 @@ def with_curve(tokenizer: Tokenizer, table: WordTable) -> Job[Tokenizer]:
             counted = yield from count_tokens(tokenizer.at_size(size), table, "Measuring")
             tokens[row], unknown[row] = (each.sum() for each in counted)
     sides = (np.column_stack([each, np.zeros_like(each)]) for each in (tokens, unknown))
+    flag = flag_on_sample(tokenizer, table.sample, bool(unknown[-1]))
     return tokenizer.with_record(
-        TrainingRecord({}, table.totals, sizes, next(sides), next(sides), steps)
+        TrainingRecord({}, table.totals, sizes, next(sides), next(sides), steps, sample_flag=flag)
     )
 
 

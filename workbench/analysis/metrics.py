@@ -1,6 +1,5 @@
-"""Every figure of a tokenizer on a text. Unlike a count of tokens, they need whole documents."""
+"""Every figure of a tokenizer on a text. Unlike a count of tokens, they need the text in order."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
@@ -13,17 +12,16 @@ from workbench.corpus.statistics import Meter
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress
 from workbench.kernels import Int64s
-from workbench.models.foreign import LONGEST_TEXT_BYTES, UNCUT
+from workbench.models.fidelity import Fidelity
+from workbench.models.flags import explained, flagged
+from workbench.models.foreign import LONGEST_TEXT_BYTES
+from workbench.models.stretches import stretches
 from workbench.models.tokenizer import Tokenizer
 from workbench.text import scanner
-from workbench.text.batches import batches
 from workbench.text.blocks import DOCUMENT_END, Block, to_marked_text
-from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.unicode import code_points
 
 RENYI_POWER = 2.5
-TOLERATED_LOSS = 0.005
-"""From this share of unknown tokens or lost characters on, a tokenizer looks cheaper than it is."""
 
 
 @dataclass(frozen=True)
@@ -36,30 +34,19 @@ class Metrics(Evaluation):
     unknown_share: float
     byte_fallback: float
     round_trip: float
+    """Of the lines that are not empty, each without its line end."""
+    line_breaks_survive: bool | None
+    """None if the text has no line breaks."""
     lost: float
     """Of the characters, apart from whitespace, letter case and Unicode form."""
-    lossy: bool
     words_made: int
     cuts_between_characters: int
     cuts_inside_characters: int
     """The last three add up to the tokens."""
 
-    @property
-    def flag(self) -> str:
-        """The sign, explained in `FLAGS`, that follows every figure of cost."""
-        return LOSSY if self.lossy else INEXACT if self.round_trip < 1 else ""
 
-
-LOSSY, INEXACT = "†", "*"
-FLAGS = {
-    LOSSY: "Lossy: it drops text, which makes it look cheaper than it is.",
-    INEXACT: "Inexact: decoding changes details such as spacing or case.",
-}
-
-
-def flags_explained(measured: Iterable[Metrics]) -> str:
-    used = {each.flag for each in measured}
-    return " ".join(f"{flag} {meaning}" for flag, meaning in FLAGS.items() if flag in used)
+def flags_explained(measured: Iterable[Evaluation]) -> str:
+    return explained(*(each.flag for each in measured))
 
 
 @dataclass(frozen=True)
@@ -71,7 +58,7 @@ class Metric:
     """Whether losing text improves it."""
 
     def text(self, value: float | None, flag: str) -> str:
-        return "–" if value is None else f"{flag * self.is_cost} {self.spelling(value)}".strip()
+        return "–" if value is None else flagged(self.spelling(value), flag * self.is_cost)
 
 
 def percentage(share: float) -> str:
@@ -104,7 +91,14 @@ METRICS = {
     "byte_fallback": Metric(
         "Byte fallback", "The share of tokens that spell a byte of a rare character.", percentage
     ),
-    "round_trip": Metric("Round trip", "The share of documents that decode exactly.", percentage),
+    "round_trip": Metric(
+        "Round trip", "The share of lines that decode exactly, their ends aside.", percentage
+    ),
+    "line_breaks_survive": Metric(
+        "Line breaks survive",
+        "Whether decoding gives the line breaks back.",
+        lambda it: "yes" if it else "no",
+    ),
     "lost": Metric(
         "Text lost",
         "The share of characters that decoding does not give back, spacing and case aside.",
@@ -126,15 +120,15 @@ BREAKDOWN = {
 
 def measure_all(tokenizer: Tokenizer, corpus: Iterable[Block]) -> Job[Metrics]:
     tally = _Tally(tokenizer)
-    for batch in batches(corpus, UNCUT, 0):
-        if len(batch.data) > LONGEST_TEXT_BYTES:
+    for data, fraction, weight in stretches(tokenizer, corpus):
+        if len(data) > LONGEST_TEXT_BYTES:
             raise WorkbenchError(
-                f"These figures take each document whole, and one has over "
-                f"{LONGEST_TEXT_BYTES >> 20} MB. Read lines or paragraphs as the documents."
+                f"A document runs for over {LONGEST_TEXT_BYTES >> 20} MB with no place where this "
+                "tokenizer can cut it. Read lines or paragraphs as the documents."
             )
-        if batch.data:
-            tally.add(batch.data, int(batch.weights))
-        yield Progress("Measuring", batch.fraction)
+        if data:
+            tally.add(data, weight)
+        yield Progress("Measuring", fraction)
     return tally.metrics()
 
 
@@ -144,6 +138,8 @@ class _Tally:
         self._meter = Meter()
         self._usage = np.zeros(tokenizer.vocab_size, np.int64)
         self._sums: Counter[str] = Counter()
+        self._fidelity = Fidelity(tokenizer)
+        self._is_last_line_exact = self._is_begun_line_exact = True
 
     def add(self, data: bytes, weight: int) -> None:
         ids, offsets, words_made = self._tokenizer.place_documents(data)
@@ -161,42 +157,47 @@ class _Tally:
             "words_made": words_made,
             "inside": times[used[starts_inside]].sum(),
             "split": _split_words(to_marked_text(data), offsets, has_text[ids.values]),
-            **self._decoding(data.split(DOCUMENT_END)[:-1], ids),
         }
         self._sums.update({name: weight * int(count) for name, count in sums.items()})
+        self._judge_lines(data, weight, is_exact=self._fidelity.add(data, ids, weight))
 
     def metrics(self) -> Metrics:
         tokenizer, usage, sums = self._tokenizer, self._usage, self._sums
         totals, tokens = self._meter.totals, int(usage.sum())
         unknown = 0 if tokenizer.unknown_id is None else int(usage[tokenizer.unknown_id])
-        unknown_share, lost = unknown / max(tokens, 1), sums["lost"] / max(sums["characters"], 1)
         return Metrics(
-            **asdict(Evaluation.of(totals, tokens, unknown)),
+            **asdict(Evaluation.of(totals, tokens, unknown, self._fidelity.flag)),
             split_words=sums["split"] / totals.words if totals.has_spaces else None,
             renyi_efficiency=renyi_efficiency(usage),
             vocabulary_used=int(np.count_nonzero(usage)) / len(usage),
-            unknown_share=unknown_share,
+            unknown_share=unknown / max(tokens, 1),
             byte_fallback=int(usage[tokenizer.byte_ids].sum()) / max(tokens, 1),
-            round_trip=sums["exact"] / max(totals.documents, 1),
-            lost=lost,
-            lossy=max(lost, unknown_share) >= TOLERATED_LOSS,
+            round_trip=sums["exact"] / sums["lines"] if sums["lines"] else 1.0,
+            line_breaks_survive=self._fidelity.line_breaks_survive,
+            lost=self._fidelity.lost,
             words_made=sums["words_made"],
             cuts_between_characters=tokens - sums["words_made"] - sums["inside"],
             cuts_inside_characters=sums["inside"],
         )
 
-    def _decoding(self, documents: list[bytes], ids: Ragged) -> dict[str, int]:
-        tokenizer = self._tokenizer
-        decoded = tokenizer.decode_documents(ids)
-        exact = sum(map(bytes.__eq__, documents, decoded))
-        given, lost = _characters(documents), 0
-        if exact < len(documents):
-            if not (is_known := ids.values != tokenizer.unknown_id).all():
-                known = Ragged(ids.values[is_known], bounds_of(ids.sums(is_known)))
-                decoded = tokenizer.decode_documents(known)
-            back = _characters(decoded, len(given))[: len(given)]
-            lost = int(np.maximum(given - back, 0).sum())
-        return {"exact": exact, "characters": int(given.sum()), "lost": lost}
+    def _judge_lines(self, data: bytes, weight: int, *, is_exact: bool) -> None:
+        """Lines are encoded by themselves, unless their documents have decoded exactly."""
+        if weight < 0:
+            # The last line goes on in the next stretch, and is judged again with its rest.
+            self._is_begun_line_exact = self._is_last_line_exact
+            self._sums.update(lines=weight, exact=weight * self._is_last_line_exact)
+            return
+        text = data.replace(b"\r\n", b"\n").replace(DOCUMENT_END, b"\n")
+        if not (lines := list(filter(None, text.split(b"\n")))):
+            return
+        decoded = lines
+        if not is_exact:
+            ids = self._tokenizer.encode_documents(DOCUMENT_END.join([*lines, b""]))
+            decoded = self._tokenizer.decode_documents(ids)
+        verdicts = list(map(bytes.__eq__, lines, decoded))
+        verdicts[0] &= self._is_begun_line_exact
+        self._is_begun_line_exact, self._is_last_line_exact = True, verdicts[-1]
+        self._sums.update(lines=weight * len(lines), exact=weight * sum(verdicts))
 
 
 def renyi_efficiency(usage: Int64s) -> float | None:
@@ -214,12 +215,3 @@ def _split_words(text: str, offsets: Int64s, counts: NDArray[np.bool]) -> int:
     counts = counts & (offsets[:, 0] < offsets[:, 1])
     first, after = (np.sort(column[counts], kind="stable") for column in offsets.T)
     return int(np.count_nonzero(first.searchsorted(ends) - after.searchsorted(starts, "right") > 1))
-
-
-def _characters(documents: list[bytes], least: int = 0) -> Int64s:
-    """How often each code point occurs, in a form that lowercasing and NFKC do not change."""
-    text = b" ".join(documents).decode(errors="ignore")
-    codes = code_points(
-        unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    )
-    return np.bincount(codes[~scanner.separates_words(codes)], minlength=least)

@@ -7,13 +7,14 @@ from itertools import islice
 import numpy as np
 import regex
 
-from workbench.analysis.corpus_profile import WHITESPACE_WORDS
 from workbench.analysis.display import token_text
+from workbench.analysis.word_list import WHITESPACE_WORDS
 from workbench.jobs import Job, Progress
 from workbench.models.foreign import ForeignTokenizer
+from workbench.models.stretches import as_documents, splitter_of
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import readable
-from workbench.text.batches import Batch, batches
+from workbench.text.batches import Batch, Splitter, batches
 from workbench.text.blocks import (
     DOCUMENT_END,
     Block,
@@ -22,8 +23,9 @@ from workbench.text.blocks import (
     to_marked_text,
     to_utf8,
 )
-from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import bounds_of
+from workbench.text.unicode import code_points
+from workbench.text.word_boundaries import word_spans
 
 MOST_OCCURRENCES = 1000
 
@@ -36,7 +38,7 @@ Spans = Iterator[tuple[int, int]]
 @dataclass(frozen=True)
 class Query:
     title: str
-    pipeline: Pipeline
+    splitter: Splitter
     """No occurrence spans a place where this can cut the text."""
     find: Callable[[Batch], Spans]
     """In bytes."""
@@ -58,15 +60,16 @@ class Found(Progress):
 
 
 def text_query(text: str, *, is_word: bool = False) -> Query:
-    """A word has whitespace on both sides. Other text may be anywhere."""
-    wanted, end = to_utf8(text), to_marked_text(DOCUMENT_END)
-    pattern = regex.escape(text)
-    compiled = regex.compile(rf"(?<![^\s{end}]){pattern}(?![^\s{end}])" if is_word else pattern)
+    """A word lies between two of Unicode's word boundaries. Other text may be anywhere."""
+    wanted, compiled = to_utf8(text), regex.compile(regex.escape(text))
 
     def find(batch: Batch) -> Spans:
         if wanted in batch.data:
             marked, done, position = to_marked_text(batch.data), 0, 0
-            for match in compiled.finditer(marked):
+            words = dict(word_spans(code_points(marked)).tolist()) if is_word else {}
+            for match in compiled.finditer(marked, overlapped=is_word):
+                if is_word and words.get(match.start()) != match.end():
+                    continue
                 position += len(from_marked_text(marked[done : match.start()]))
                 done = match.start()
                 yield position, position + len(wanted)
@@ -87,9 +90,7 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
         spelled = tokenizer.token_bytes([token_id]).values.tobytes().lstrip(b" ")
         if not batch.data or (is_literal and spelled not in batch.data):
             return
-        # A document is only ever cut after a letter, so any letter stands in for what came before.
-        lead = b"" if batch.inherited_side is None else b"a"
-        data = lead + batch.data.removesuffix(DOCUMENT_END) + DOCUMENT_END
+        data = as_documents(batch)
         ids = tokenizer.encode_documents(data)
         documents = data.split(DOCUMENT_END)
         starts = bounds_of(np.array([len(document) + 1 for document in documents]))
@@ -98,17 +99,17 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
             byte_of = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))
             encoding = tokenizer.encode(documents[number].decode())
             spans = byte_of[encoding.offset_array[encoding.id_array == token_id]]
-            spans += starts[number] - len(lead)
+            spans += starts[number] - len(batch.lead)
             yield from ((start, end) for start, end in spans.tolist() if start >= 0)
 
-    return Query(f"the token “{token_text(tokenizer, token_id)}”", tokenizer.pipeline, find)
+    return Query(f"the token “{token_text(tokenizer, token_id)}”", splitter_of(tokenizer), find)
 
 
 def find_occurrences(blocks: Iterable[Block], query: Query) -> Job[list[Occurrence]]:
     """The first `MOST_OCCURRENCES`, and one more if there are more."""
     found: list[Occurrence] = []
     document = begun = 0
-    for batch in batches(in_parts(blocks, _BATCH_BYTES), query.pipeline, 0):
+    for batch in batches(in_parts(blocks, _BATCH_BYTES), query.splitter):
         data = batch.data
         for start, end in islice(query.find(batch), MOST_OCCURRENCES + 1 - len(found)):
             first = data.rfind(DOCUMENT_END, 0, start) + 1

@@ -10,8 +10,10 @@ import regex
 from workbench.analysis.evaluation import Evaluation
 from workbench.corpus.statistics import Meter
 from workbench.kernels import Int32s, Int64s
+from workbench.models.fidelity import Fidelity
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.blocks import join_documents
+from workbench.text.ragged import Ragged
 
 LONGEST_SHOWN = 100_000
 """Of a pasted text, in characters. The figures cover the rest too."""
@@ -43,14 +45,16 @@ def segment(tokenizer: Tokenizer, text: str, options: Mapping[str, Any] = {}) ->
         encoding = tokenizer.encode(text, **options)
     unknown = int(np.count_nonzero(encoding.id_array == tokenizer.unknown_id))
     meter = Meter()
-    meter.add(join_documents([text]))
+    meter.add(data := join_documents([text]))
+    fidelity = Fidelity(tokenizer)
+    is_exact = fidelity.add(data, Ragged(encoding.id_array, np.array([0, len(encoding)])))
     return Segmentation(
         tokenizer,
         text,
         encoding.id_array,
         encoding.offset_array,
-        Evaluation.of(meter.totals, len(encoding), unknown),
-        is_exact=tokenizer.decode(encoding.id_array) == text,
+        Evaluation.of(meter.totals, len(encoding), unknown, fidelity.flag),
+        is_exact=is_exact,
         groups=_groups(text, encoding.offset_array),
         probabilities=probabilities,
     )

@@ -23,6 +23,13 @@ from workbench.training.trainer import Trainer, Workforce, prepare, train
 from workbench.training.unigram import UnigramTrainer
 
 LARGEST_CORPUS = 20_000
+_AS_TAUGHT: dict[str, Any] = {
+    "min_frequency": 1,
+    "score": "ratio",
+    "character_coverage": 1.0,
+    # Fallback bytes would fill the tables.
+    "byte_fallback": False,
+}
 """In characters."""
 MOST_MERGES = 1000
 
@@ -57,9 +64,7 @@ def walk_through(text: str, options: dict[str, Any]) -> Job[Walkthrough]:
             f"This view takes up to {LARGEST_CORPUS:,} characters. Add a larger text as a corpus."
         )
     algorithm = ALGORITHMS[options["algorithm"]]
-    # Fallback bytes would fill the tables.
-    plain: dict[str, Any] = {"byte_fallback": False, "character_coverage": 1.0}
-    defaults = {name: value for name, value in plain.items() if name in algorithm.options}
+    defaults = {name: value for name, value in _AS_TAUGHT.items() if name in algorithm.options}
     settings = Settings.from_options(vocab_size=3 * LARGEST_CORPUS, **defaults | options)
     trainer = yield from prepare(
         blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
@@ -192,7 +197,7 @@ def compare_units(text: str, sentence: str) -> Job[Section]:
         "Subwords": subwords,
     }
     for title, options in kinds.items():
-        settings = Settings.from_options(lowercase=True, **options)
+        settings = Settings.from_options(lowercase=True, min_frequency=1, **options)
         tokenizer = yield from train(
             blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
         )

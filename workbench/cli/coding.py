@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -13,10 +13,11 @@ from typer import Argument, Option
 
 from workbench.cli import options, output
 from workbench.cli.importing import load_tokenizer, with_statement_options
-from workbench.cli.reading import with_reading_options
+from workbench.cli.reading import with_reading_options, with_table_options
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress
+from workbench.models.flags import explained
 from workbench.progress_bar import finish_with_bar
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
@@ -27,6 +28,7 @@ InputFile = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: sta
 
 
 @with_statement_options
+@with_table_options
 def encode(
     source: options.TokenizerArgument,
     path: InputFile = None,
@@ -48,12 +50,12 @@ def encode(
         int | None, Option(metavar="N", help="Unigram: list the best splits with probabilities.")
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", min=0, help="Makes draws repeat.")] = None,
-    encoding: options.TextEncoding = "utf-8",
     project: options.SourceProject = None,
     *,
+    reading: Reading,
     statement: "Statement",
 ) -> None:
-    """Print a JSON array of ids for each line, without its line end."""
+    """Print a JSON array of ids for each line, without its line end, or each row of a table."""
     from numpy.random import default_rng
 
     from workbench.models.corpus_encoding import BatchEncoder
@@ -76,7 +78,7 @@ def encode(
 
     def results(data: bytes) -> Iterator[object]:
         if nbest is None and not is_varied and not (pieces and tokenizer.alphabet.spells_unknown):
-            ids = encoder.encode(Batch(data, 0, None, None))
+            ids = encoder.encode(Batch(data))
             tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
             yield from (tokens[start:end] for start, end in pairwise(ids.bounds.tolist()))
             return
@@ -88,7 +90,7 @@ def encode(
                 yield [{field: getattr(split, field), "probability": p} for split, p in splits]
 
     def job() -> Job[None]:
-        for data, fraction, _ in _whole_lines(path, encoding):
+        for data, fraction, _ in _rows(path, reading):
             for result in results(data):
                 print(json.dumps(result, ensure_ascii=False))
             sys.stdout.flush()
@@ -102,6 +104,7 @@ def decode(
     source: options.TokenizerArgument,
     path: InputFile = None,
     project: options.SourceProject = None,
+    as_json: Annotated[bool, Option("--json", help="Print each text as a JSON string.")] = False,
     *,
     statement: "Statement",
 ) -> None:
@@ -109,17 +112,27 @@ def decode(
     tokenizer = load_tokenizer(source, project, statement)
 
     def job() -> Job[None]:
-        number = 0
-        for data, fraction, _ in _whole_lines(path, "utf-8"):
+        number = quoted = 0
+        for data, fraction, _ in _rows(path, Reading(file_type="text")):
             for line in data.split(DOCUMENT_END)[:-1]:
                 number += 1
+                if not line.strip():
+                    continue
                 try:
-                    if line.strip():
-                        print(tokenizer.decode(_parse_ids(line)))
+                    text = tokenizer.decode(_parse_ids(line))
                 except WorkbenchError as error:
                     raise WorkbenchError(f"Line {number:,}: {error}") from error
+                # A line break would put the lines out of step with the arrays.
+                is_json = as_json or "\n" in text
+                print(json.dumps(text, ensure_ascii=False) if is_json else text)
+                quoted += is_json and not as_json
             sys.stdout.flush()
             yield Progress("Decoding", fraction)
+        if quoted:
+            output.remark(
+                f"Texts with line breaks ({quoted:,}) are printed as JSON strings. --json prints "
+                "all texts so."
+            )
 
     _finish_filter(job(), path)
 
@@ -141,7 +154,7 @@ def evaluate(
 ) -> None:
     """Count the tokens that a corpus takes."""
     from workbench.analysis import evaluation
-    from workbench.analysis.metrics import FLAGS, measure_all
+    from workbench.analysis.metrics import BREAKDOWN, METRICS, measure_all
     from workbench.corpus.sources import Files
 
     files = Files(paths, reading)
@@ -149,14 +162,17 @@ def evaluate(
     result: evaluation.Evaluation
     if metrics:
         result = finish_with_bar(measure_all(tokenizer, files))
-        if result.flag:
-            output.remark(f"Warning: {FLAGS[result.flag]}")
     else:
         result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
-        if result.unknown:
-            output.remark("Warning: Unknown tokens lose text, which flatters the figures.")
     output.remark_on_reading(files)
-    output.print_figures(asdict(result), as_json=as_json)
+    if result.flag:
+        output.remark(f"Warning: {explained(result.flag)}")
+    figures = asdict(result)
+    if not as_json:
+        for name, metric in (METRICS | BREAKDOWN).items():
+            if metric.is_cost:
+                figures[name] = output.flagged_figure(figures.get(name), result.flag)
+    output.print_figures(figures, as_json=as_json)
 
 
 def _parse_ids(line: bytes) -> list[int]:
@@ -174,21 +190,23 @@ def _finish_filter(job: Job[None], path: Path | None) -> None:
     finish_with_bar(job, show=path is not None and not sys.stdout.isatty())
 
 
-def _whole_lines(path: Path | None, encoding: str) -> Iterator[Block]:
-    """Blocks of whole lines without their line ends, each as soon as it has been read."""
+def _rows(path: Path | None, reading: Reading) -> Iterator[Block]:
+    """Blocks of whole lines without their ends, or of cells, each as soon as it has been read."""
     from workbench.corpus import decoding, documents, sources
 
-    if path is None or str(path) == "-":
-        decoding.check_encoding(encoding)
+    files = sources.Files(path or "-", replace(reading, as_sentences=True, keeps_empty=True))
+    blocks = files.parts()
+    is_table = reading.columns or reading.file_type not in (None, "text")
+    # Telling a file's type would wait for more than a typed line.
+    if files.paths == [sources.STANDARD_INPUT] and not is_table:
         chunks = iter(partial(sys.stdin.buffer.read1, BLOCK_BYTES), b"")  # type: ignore[union-attr]
-        text = map(str.encode, decoding.decode(chunks, encoding, "The input"))
-        blocks: Iterator[Block] = map(Block, documents.mark_documents(text, "line"))
-    else:
-        blocks = sources.Files(path, Reading("line", encoding, file_type="text")).parts()
+        text = map(str.encode, decoding.decode(chunks, reading.encoding, "The input"))
+        blocks = map(Block, documents.mark_documents(text, "sentence"))
     waiting = bytearray()
     for data, fraction, _ in blocks:
-        lines, end, rest = data.replace(b"\n", b"").rpartition(DOCUMENT_END)
+        rows, end, rest = data.rpartition(DOCUMENT_END)
         if end:
-            yield Block(b"".join([waiting, lines, end]), fraction)
+            yield Block(b"".join([waiting, rows, end]), fraction)
             waiting.clear()
         waiting += rest
+    output.remark_on_reading(files)

@@ -1,5 +1,6 @@
 """`corpus` and `list`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,7 +31,13 @@ def corpus(
         int, Option(metavar="N", min=0, help="How many words and characters to list.")
     ] = 10,
     parallel: Annotated[
-        bool, Option("--parallel", help="Add a folder with a file for each language, as a set.")
+        bool, Option("--parallel", help="Add the same lines in several languages, as a set.")
+    ] = False,
+    list_files: Annotated[
+        bool, Option("--list-files", help="List every file that is read or skipped, and why.")
+    ] = False,
+    word_counts: Annotated[
+        bool, Option("--word-counts", help="Read lists or tables of words and their counts.")
     ] = False,
     as_json: options.AsJson = False,
     *,
@@ -49,7 +56,7 @@ def corpus(
     if project and parallel:
         add_parallel_set(project, paths or (), name, reading, as_json=as_json)
         return
-    files = Files(paths, reading) if paths else None
+    files = Files(paths, replace(reading, word_counts=word_counts)) if paths else None
     if project is None:
         profile = finish_with_bar(analyse(files or ()))
     else:
@@ -57,6 +64,10 @@ def corpus(
     if files:
         output.remark(str(files.report))
     print_profile(profile, name, files.report if files else None, top, as_json=as_json)
+    if files and list_files and not as_json:
+        print()
+        for path, is_read, reason in files.report.listing:
+            print(f"{path}: {'read' if is_read else 'skipped'} {reason}")
 
 
 def _in_project(
@@ -109,7 +120,9 @@ def list_project(
         for row, each in zip(corpus_rows, corpora, strict=True):
             row |= _fields(each, "sha256", "origin", "note", "language", "parallel_set")
         for row, experiment in zip(experiment_rows, experiments, strict=True):
-            row |= _fields(experiment, "created", "program_version", "note")
+            row |= _fields(
+                experiment, "flag", "held_out_share", "created", "program_version", "note"
+            )
             row["corpora"] = [it.name for it in experiment.sources if it.role == "training"]
             recorded = ("name", "sha256", "weight", "language", "role")
             row["sources"] = [_fields(source, *recorded) for source in experiment.sources]
@@ -120,7 +133,10 @@ def list_project(
     output.print_table([heading, *([*row.values()] for row in corpus_rows)])
     print()
     heading = ("Experiment", "Algorithm", "Size", "Bytes per token")
+    for row, experiment in zip(experiment_rows, experiments, strict=True):
+        row["bytes_per_token"] = output.flagged_figure(experiment.bytes_per_token, experiment.flag)
     output.print_table([heading, *([*row.values()] for row in experiment_rows)])
+    output.explain_flags(*(experiment.flag for experiment in experiments))
 
 
 def _fields(item: object, *names: str) -> dict[str, object]:

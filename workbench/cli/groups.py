@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-Command = Callable[..., None]
+Command = Callable[..., Any]
 
 
 def option_group(name: str, combine: Callable[..., object]) -> Callable[[Command], Command]:
@@ -14,9 +14,9 @@ def option_group(name: str, combine: Callable[..., object]) -> Callable[[Command
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def run(**arguments: Any) -> None:
+        def run(**arguments: Any) -> Any:
             value = combine(**{each: arguments.pop(each) for each in shared})
-            command(**arguments, **{name: value})
+            return command(**arguments, **{name: value})
 
         own = [each for each in inspect.signature(command).parameters.values() if each.name != name]
         added = [each.replace(kind=each.KEYWORD_ONLY) for each in shared.values()]

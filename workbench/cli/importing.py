@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from workbench.arguments import require_single_tokens
 from workbench.cli import options, output
 from workbench.cli.groups import option_group
 from workbench.errors import WorkbenchError
@@ -32,6 +33,7 @@ def _statement(
     from workbench.formats.source import Statement
 
     specials = tuple(special_token or ())
+    require_single_tokens(specials)
     return Statement(split, pattern, digits, normalize, lowercase, strip_accents, specials)
 
 

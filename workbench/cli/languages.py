@@ -1,7 +1,7 @@
 """`tax`, and adding a parallel set to a project."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from workbench.cli import options, output
 from workbench.cli.importing import load_tokenizer, with_statement_options
+from workbench.cli.reading import with_table_options
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
 from workbench.progress_bar import finish_with_bar
@@ -19,23 +20,25 @@ if TYPE_CHECKING:
 
 
 @with_statement_options
+@with_table_options
 def tax(
     source: options.TokenizerArgument,
     folder: Annotated[
         str,
         Argument(
             metavar="FOLDER",
-            help="A file for each language, aligned by line; or, with --project, a parallel set.",
+            help="A file for each language, or a table with a column for each; or, with "
+            "--project, a parallel set.",
         ),
     ],
     reference: Annotated[
         str | None,
         Option(metavar="LANGUAGE", help="Its premium is 1. Default: English, or else the first."),
     ] = None,
-    encoding: options.TextEncoding = "utf-8",
     project: options.SourceProject = None,
     as_json: options.AsJson = False,
     *,
+    reading: Reading,
     statement: "Statement",
 ) -> None:
     """Measure what the same text costs in each language."""
@@ -43,7 +46,7 @@ def tax(
     from workbench.corpus.parallel import read_parallel
 
     if project is None or Path(folder).exists():
-        text = finish_with_bar(read_parallel(Path(folder), encoding))
+        text = finish_with_bar(read_parallel(Path(folder), reading))
     else:
         from workbench.project.parallel_sets import find_set, read_set
         from workbench.project.project import Project
@@ -88,9 +91,11 @@ def add_parallel_set(
     from workbench.project.operations import created_if_needed
     from workbench.project.parallel_sets import add_set
 
-    if len(paths) != 1 or reading != Reading(encoding=reading.encoding):
-        raise WorkbenchError("--parallel takes one folder, and no reading option but --encoding.")
-    text = finish_with_bar(read_parallel(paths[0], reading.encoding))
+    if len(paths) != 1 or reading.document or reading.sample or reading.include or reading.exclude:
+        raise WorkbenchError(
+            "--parallel takes one folder or table, and reads all of it line by line."
+        )
+    text = finish_with_bar(read_parallel(paths[0], replace(reading, keep_line_ends=False)))
     with created_if_needed(project) as opened:
         members = finish_with_bar(add_set(opened.database, text, name))
     if text.notice:

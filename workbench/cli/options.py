@@ -11,7 +11,7 @@ from typer import Argument, Option
 from workbench.corpus.reading import Reading
 from workbench.errors import WorkbenchError
 
-FILES_HELP = "Text files, tables, folders of them, or - for standard input."
+FILES_HELP = "Texts, documents, tables, folders and archives of them, or - for standard input."
 
 OptionalFiles = Annotated[list[Path] | None, Argument(metavar="FILE...", help=FILES_HELP)]
 FilesArgument = Annotated[list[Path], Argument(metavar="FILE...", help=FILES_HELP)]

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from workbench.models.flags import explained, flagged
+
 if TYPE_CHECKING:
     from workbench.corpus.sources import Files
 
@@ -16,6 +18,15 @@ def remark(text: str) -> None:
 def remark_on_reading(files: "Files") -> None:
     if not files.report.is_plain:
         remark(str(files.report))
+
+
+def flagged_figure(value: float | None, flag: str) -> str | None:
+    return None if value is None else flagged(_as_text(value), flag)
+
+
+def explain_flags(*flags: str) -> None:
+    if meanings := explained(*flags):
+        print(meanings)
 
 
 def print_json(value: object) -> None:

@@ -29,7 +29,8 @@ def print_profile(
             for code, n, share in characters
         ]
         if report:
-            figures["skipped_files"] = report.unreadable_files + report.filtered_files
+            figures["skipped_files"] = report.skipped.total()
+            figures["files"] = [file._asdict() for file in report.listing]
             figures["skipped_rows"] = report.bad_rows
         output.print_json(figures)
         return

@@ -12,7 +12,6 @@ from workbench.corpus.by_language import paths_by_language
 from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
-from workbench.corpus.statistics import Sample
 from workbench.errors import WorkbenchError
 from workbench.formats.loading import name_for
 from workbench.jobs import Job, finish
@@ -26,6 +25,7 @@ from workbench.project.parallel_sets import add_set, find_set, read_set
 from workbench.project.plans import Plan, inherited_from, parity_plan
 from workbench.project.project import Project
 from workbench.text.blocks import Block
+from workbench.text.sample import Sample
 from workbench.training import trainer
 from workbench.training.extending import Extension
 from workbench.training.parity import Languages
@@ -64,10 +64,10 @@ class Remedies:
         corpus: Iterable[Block] | Languages = sample.watch(files)
         check, parts = None, {"": files}
         if self.check_on is not None:
-            checked = Files(self.check_on, files.reading)
+            checked = Files(self.check_on, replace(files.reading, word_counts=False))
             check = Check(checked.name, checked)
         if self.parity is not None:
-            development = yield from read_parallel(Path(self.parity), files.reading.encoding)
+            development = yield from self._read_development(files.reading)
             parts = _by_language(files, development)
             corpus = Languages({name: sample.watch(it) for name, it in parts.items()}, development)
         tokenizer = yield from trainer.train(corpus, settings, base=self.base, workforce=workforce)
@@ -106,7 +106,12 @@ class Remedies:
         if self.check_on is None:
             return plan
         if Path(self.check_on).exists():
-            return replace(plan, check_on=(self._added(project, Files(self.check_on, reading)),))
+            return replace(
+                plan,
+                check_on=(
+                    self._added(project, Files(self.check_on, replace(reading, word_counts=False))),
+                ),
+            )
         return replace(plan, check_on=tuple(weighted_corpora(project, [self.check_on])))
 
     def _development(self, project: Project, reading: Reading) -> list[Corpus]:
@@ -114,9 +119,13 @@ class Remedies:
             return []
         if not Path(self.parity).exists():
             return find_set(project.corpora(), self.parity)
-        text = finish_with_bar(read_parallel(Path(self.parity), reading.encoding))
+        text = finish_with_bar(self._read_development(reading))
         self._imported.extend(members := finish_with_bar(add_set(project.database, text)))
         return members
+
+    def _read_development(self, reading: Reading) -> Job[ParallelText]:
+        """The other reading options are those of the training text."""
+        return read_parallel(Path(str(self.parity)), Reading(encoding=reading.encoding))
 
     def _added(self, project: Project, files: Files) -> Corpus:
         corpus = finish_with_bar(add_corpus(project, files, files.name, origin=files.origin))

@@ -12,7 +12,6 @@ from workbench.cli.remedies import Remedies
 from workbench.corpus.reading import Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files
-from workbench.corpus.statistics import Sample
 from workbench.errors import WorkbenchError
 from workbench.formats.exporting import check_target, rehearse
 from workbench.models.tokenizer import Tokenizer
@@ -21,6 +20,7 @@ from workbench.project import operations, plans
 from workbench.project.command_line import weighted_corpora
 from workbench.project.corpora import Source
 from workbench.project.project import SUFFIX, Project
+from workbench.text.sample import Sample
 from workbench.training import trainer
 from workbench.training.settings import Settings
 
@@ -108,8 +108,7 @@ class Run:
         trained = finish_with_bar(prepared.conclude())
         results = finish_with_bar(plan.results(project.database, trained, prepared.table))
         ((name, tokenizer),) = results.items()
-        if self.folder is not None:
-            self._sample.texts = finish_with_bar(operations.sample_of(project, plan.corpora))
+        self._sample.add(prepared.table.sample)
         with self._rescuing(plan.sources), operations.saving(tokenizer):
             experiment = operations.keep(project, tokenizer, plan.sources, self.name or name)
         if plan.repeats and (verdict := plan.verdict(tokenizer)):
@@ -152,10 +151,14 @@ class Run:
         figures: dict[str, object] = {"experiment": experiment, "size": tokenizer.vocab_size}
         if record := tokenizer.record:
             text = ("training", "held-out")[record.judged_side]
-            figures |= {f"bytes per token ({text} text)": tokenizer.bytes_per_token}
+            value = tokenizer.bytes_per_token
+            figures[f"bytes per token ({text} text)"] = output.flagged_figure(value, tokenizer.flag)
+            if record.settings["held_out"]:
+                figures["held out"] = f"{record.held_out_share:.1%}"
             for warning in record.warnings:
                 output.remark(f"Warning: {warning}")
         output.print_figures(figures, as_json=False)
+        output.explain_flags(tokenizer.flag)
         if tokenizer.origin:
             print(tokenizer.origin)
         if self.folder is not None:

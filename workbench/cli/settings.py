@@ -51,14 +51,14 @@ def _given(
         Option(
             "--special-token",
             metavar="TEXT",
-            help="Never split or merged. Repeatable; replaces a preset's.",
+            help="Never split or merged. Repeatable; joins a preset's.",
         ),
     ] = None,
     special_position: Annotated[
         str | None, _named("special_position", "Where the special tokens' ids go")
     ] = None,
     min_frequency: Annotated[
-        int | None, Option(metavar="N", help="Merge no pair that occurs less often.")
+        int | None, Option(metavar="N", help="Learn nothing that occurs less often. Default: 2.")
     ] = None,
     max_token_length: Annotated[
         int | None, Option(metavar="N", help="In characters; in bytes for byte-bpe.")

@@ -1,5 +1,6 @@
 """`train`."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from typer import Option
@@ -82,6 +83,6 @@ def train(
     )
     run = Run(project, name, folder, overwrite, allow_differences, workforce, remedies)
     if paths:
-        run.on_files(paths, reading, settings)
+        run.on_files(paths, replace(reading, word_counts=settings.word_counts), settings)
     else:
         run.on_corpora(corpus or (), reading, settings)

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.corpus.languages import find_language
 from workbench.corpus.parallel import ParallelText, is_aside
 from workbench.corpus.reading import unpacked_name
-from workbench.corpus.sources import printable
+from workbench.corpus.sources import expanded, printable
 from workbench.errors import WorkbenchError, file_errors
 from workbench.wording import listed
 
@@ -15,7 +15,7 @@ from workbench.wording import listed
 def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[str, list[Path]]:
     """A folder that is not named after a language stands for the files and folders in it."""
     found = defaultdict(list)
-    for given in paths:
+    for given in (path for pattern in paths for path in expanded(pattern)):
         for path in _inside(given, development.texts):
             if (language := _language_of(path, development.texts)) is None:
                 raise unknown_language(printable(str(path)), development.name, development.texts)

@@ -1,41 +1,91 @@
-"""Which column of a table holds the text."""
+"""Which columns of a table to read: those with the text, a word and its count, or the languages."""
 
 from collections import Counter
 from collections.abc import Sequence
 
+import regex
+
 from workbench.corpus.open_file import OpenFile
 from workbench.corpus.reading import ReadingError
+from workbench.text.word_counts import COUNT_HEADING
 from workbench.wording import listed
 
 USUAL_NAME = "text"
+
+_TURN = regex.compile(r"(?:(.*)\.)?(?:content(?:\.text)?|value)")
+_USUAL_CHATS = ("messages", "conversation", "conversations")
+_INDEX_HEADING = regex.compile(r"|#|id|index|rank|no\.?|nr\.?", regex.IGNORECASE)
 
 
 def is_named(name: str, wanted: str | None) -> bool:
     return name.strip().casefold() == (wanted or USUAL_NAME).strip().casefold()
 
 
-def choose_column(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> int:
-    """The one that the user names or numbers, the one called text, or the only one with text."""
-    wanted, places = file.reading.column, range(len(names))
+def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+    """Those that the user gives, the one called text, a chat's turns, or the only one with text."""
     # A column goes by its number where its name would not single it out.
     uses = Counter(names)
     labels = [name if name and uses[name] == 1 else str(at + 1) for at, name in enumerate(names)]
-    file.report.columns = labels
-    found = [at for at in places if labels[at] == wanted] or [
-        at for at in places if is_named(names[at], wanted)
-    ]
-    if not found and wanted:
-        found = [at for at in places if str(at + 1) == wanted.strip()]
-    elif not found:
-        found = [at for at in places if has_text[at] or len(names) == 1]
-    if len(found) == 1:
-        label = labels[found[0]]
-        shown = f"the column “{label[:60]}”" if label == names[found[0]] else f"column {label}"
+    file.report.columns, chosen = labels, []
+    for wanted in file.reading.columns or [None]:
+        found = _candidates(wanted, names, labels)
+        if not (found or wanted):
+            found = [at for at in range(len(names)) if has_text[at] or len(names) == 1]
+        if len(found) != 1:
+            raise _refusal(file, wanted, is_ambiguous=bool(found))
+        chosen += found
+    return reported(file, names, list(dict.fromkeys(chosen)))
+
+
+def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+    """A table of one column has both in each cell."""
+    word = text_columns(file, names, has_text)[0]
+    numbers = [at for at in range(len(names)) if at != word and not has_text[at]]
+    for found in (
+        numbers,
+        [at for at in numbers if COUNT_HEADING.fullmatch(names[at].strip())],
+        [at for at in numbers if not _INDEX_HEADING.fullmatch(names[at].strip())],
+    ):
+        if len(found) == 1 or len(names) == 1:
+            return reported(file, names, [word, *found])
+    raise ReadingError(
+        f"{file.name} has no one column of counts. Call that column “count”.", "header"
+    )
+
+
+def reported(file: OpenFile, names: Sequence[str], chosen: list[int]) -> list[int]:
+    for at in chosen:
+        is_unique = names[at] and names.count(names[at]) == 1
+        shown = f"the column “{names[at][:60]}”" if is_unique else f"column {at + 1}"
         file.report.columns_read[shown] = None
-        return found[0]
-    if found:
-        fault = "several columns that may hold the text"
-    else:
-        fault = f"no column “{wanted}”" if wanted else "no column of text"
-    columns = listed([f"“{label[:60]}”" for label in labels], most=40) or "none"
-    raise ReadingError(f"{file.name} has {fault}. Its columns are {columns}.", "column")
+    return chosen
+
+
+def _candidates(wanted: str | None, names: Sequence[str], labels: Sequence[str]) -> list[int]:
+    places = range(len(names))
+    chats = {at: chat for at in places if (chat := _chat_of(names[at], names)) is not None}
+    # JSON lists a turn's parts under the turn's own name.
+    parts_of = wanted.removesuffix(".text") if wanted else None
+    return (
+        [at for at in places if labels[at] == wanted]
+        or [at for at in places if is_named(names[at], wanted)]
+        or [at for at in places if str(at + 1) == (wanted or "").strip()]
+        or [at for at, chat in chats.items() if wanted in (None, chat) or names[at] == parts_of]
+    )
+
+
+def _chat_of(name: str, names: Sequence[str]) -> str | None:
+    """The name of the list of turns, if this column holds what is said in them."""
+    if (turn := _TURN.fullmatch(name)) is None:
+        return None
+    chat = turn[1] or ""
+    has_speakers = any(f"{chat}.{it}".lstrip(".") in names for it in ("role", "from"))
+    return chat if has_speakers or chat.rpartition(".")[2].lower() in _USUAL_CHATS else None
+
+
+def _refusal(file: OpenFile, wanted: str | None, *, is_ambiguous: bool) -> ReadingError:
+    fault = f"no column “{wanted}”" if wanted else "no column of text"
+    fault = "several columns that may hold the text" if is_ambiguous else fault
+    columns = listed([f"“{label[:60]}”" for label in file.report.columns], most=40) or "none"
+    cause = f"{file.name} has {fault}. Its columns are {columns}."
+    return ReadingError(cause, "column", file.report.columns)

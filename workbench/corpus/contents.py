@@ -1,69 +1,118 @@
 """One file's documents, whatever its type."""
 
 from collections.abc import Iterable, Iterator
-from importlib import import_module
+from itertools import islice
+from pkgutil import resolve_name
+from typing import Any
 
+import regex
+
+from workbench.corpus.columns import text_columns, word_and_count
 from workbench.corpus.decoding import UNDECODABLE, lines_of
 from workbench.corpus.documents import mark_documents
-from workbench.corpus.open_file import Cells, OpenFile
+from workbench.corpus.open_file import Chooser, OpenFile, Rows
+from workbench.corpus.reading import FILE_TYPES
+from workbench.corpus.unpacking import damage_errors
 from workbench.text.blocks import DOCUMENT_END
-
-_TABLE_READERS = {
-    "csv": "delimited",
-    "tsv": "delimited",
-    "unquoted-tsv": "delimited",
-    "json": "json_rows",
-    "jsonl": "json_rows",
-    "parquet": "parquet",
-}
-"""Modules with a `read_cells`, imported when first needed."""
+from workbench.text.word_counts import LARGEST_COUNT, WordCountParser
 
 _PART_BYTES = 1 << 16
 _PART_ROWS = 1024
 _UNDECODABLE_FAULT = "has bytes that are not text in this encoding"
+# Spreadsheets group the digits, and pandas may write a count as a float.
+_COUNT = regex.compile(r"\s*(\d{1,3}(?:[,.'’\s]\d{3})+|\d{1,13})(?:[.,]00?)?\s*", regex.ASCII)
 
 
-def read_documents(file: OpenFile, file_type: str, usual_document: str) -> Iterator[bytes]:
+def reader_of(file_type: str) -> Any:
+    return resolve_name(f"{__package__}.{FILE_TYPES[file_type].reader}")
+
+
+def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
     """UTF-8 with a marker after each document, in parts that may be empty."""
-    if file_type in _TABLE_READERS:
-        reader = import_module(f"{__package__}.{_TABLE_READERS[file_type]}")
-        return _gathered(_cell_documents(file, reader.read_cells(file, file_type)))
-    if file.reading.skip_bad_rows:
-        chunks = _gathered(_decodable_lines(file))
+    reading, is_table = file.reading, FILE_TYPES[file_type].form == "table"
+    if reading.word_counts and is_table:
+        yield from _gathered(_tabled_counts(file, read_rows(file, file_type, word_and_count)))
+    elif reading.word_counts:
+        yield from _listed_counts(file, _texts(file, file_type))
+    elif is_table:
+        yield from _gathered(_cell_documents(file, read_rows(file, file_type, text_columns)))
     else:
-        chunks = (text.encode() for text in file.texts())
-    return mark_documents(chunks, file.reading.document_or(usual_document))
+        kind = "sentence" if reading.as_sentences else reading.document_kind
+        chunks = (text.encode() for text in _texts(file, file_type))
+        yield from mark_documents(chunks, kind, keeps_empty=reading.keeps_empty)
+
+
+def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+    if FILE_TYPES[file_type].is_binary:
+        yield from ((0, []) for _ in file.lay_out())
+        with damage_errors(file.name, FILE_TYPES[file_type].label):
+            yield from reader_of(file_type)(file, file_type, choose)
+    else:
+        yield from reader_of(file_type)(file, file_type, choose)
+
+
+def encoded(file: OpenFile, number: int, text: str) -> bytes | None:
+    """A cell as UTF-8, or None if its row is bad and may be skipped."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        code = ord(character := error.object[error.start])
+        lone = f"has a lone surrogate (U+{code:04X}), which is not valid Unicode"
+        file.bad_row(number, _UNDECODABLE_FAULT if character == UNDECODABLE else lone)
+        return None
+
+
+def _texts(file: OpenFile, file_type: str) -> Iterator[str]:
+    if FILE_TYPES[file_type].form == "document":
+        yield from ("" for _ in file.lay_out()) if FILE_TYPES[file_type].is_binary else ()
+        with damage_errors(file.name, f"a readable {FILE_TYPES[file_type].label} file"):
+            for text in reader_of(file_type)(file):
+                # A PDF or a notebook may spell half a character.
+                yield text.encode(errors="replace").decode()
+    elif file.reading.skip_bad_rows:
+        yield from (part.decode() for part in _gathered(_decodable_lines(file)))
+    else:
+        yield from file.texts()
 
 
 def _decodable_lines(file: OpenFile) -> Iterator[bytes]:
     for number, line in enumerate(lines_of(file.texts(), file.name), start=1):
-        if UNDECODABLE in line:
-            file.bad_row(number, _UNDECODABLE_FAULT)
-            line = ""
-        yield line.encode()
+        yield encoded(file, number, line) or b""
 
 
-def _cell_documents(file: OpenFile, cells: Cells) -> Iterator[bytes]:
-    kind = file.reading.document_or("file")
-    for number, text in cells:
-        file.report.empty_rows += text == ""
-        try:
-            data = (text or "").encode()
-        except UnicodeEncodeError as error:
-            file.bad_row(number, _fault(error.object[error.start]))
-            data = b""
-        if b"\r" in data and not file.reading.keep_line_ends:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if data and kind == "file":
-            yield data + DOCUMENT_END
-        else:
-            yield b"".join(mark_documents([data], kind))
+def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
+    kind, keeps_empty = file.reading.document_kind, file.reading.keeps_empty
+    for number, columns in rows:
+        yield b""
+        for text in (text for texts in columns for text in texts):
+            file.report.empty_rows += not (text or keeps_empty)
+            if (data := encoded(file, number, text)) and kind == "file":
+                yield data + DOCUMENT_END
+            elif data is not None:
+                yield b"".join(mark_documents([data], kind, keeps_empty=keeps_empty))
 
 
-def _fault(character: str) -> str:
-    if character == UNDECODABLE:
-        return _UNDECODABLE_FAULT
-    return f"has a lone surrogate (U+{ord(character):04X}), which is not valid Unicode"
+def _listed_counts(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:
+    parser, lines = WordCountParser(file.name), lines_of(texts, file.name)
+    while some := list(islice(lines, _PART_ROWS)):
+        yield b"".join(_entry(word.encode(), count) for word, count in parser.parse(some))
+
+
+def _tabled_counts(file: OpenFile, rows: Rows) -> Iterator[bytes]:
+    for number, columns in rows:
+        yield b""
+        for cells in zip(*columns, strict=False):
+            *words, last = " ".join(cells).split() or [""] if len(cells) == 1 else cells
+            word, count = " ".join(words).strip(), _COUNT.fullmatch(last.replace("\xa0", " "))
+            times = int(regex.sub(r"\D", "", count[1])) if count else -1
+            if not 0 <= times <= LARGEST_COUNT or len(word.split()) > 1:
+                file.bad_row(number, f"is not one word and its count: {' '.join(cells)[:60]!r}")
+            elif data := encoded(file, number, word):
+                yield _entry(data, times)
+
+
+def _entry(word: bytes, count: int) -> bytes:
+    return b"%s %d\n%s" % (word, count, DOCUMENT_END)
 
 
 def _gathered(rows: Iterable[bytes]) -> Iterator[bytes]:

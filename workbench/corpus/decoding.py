@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import cast
 
 import webencodings
@@ -25,6 +26,8 @@ _PYTHON_SPELLINGS = {
 }
 """Those that differ from the web's labels."""
 
+_LOOKAHEAD = 1 << 16
+
 MARKING = "workbench.mark"
 codecs.register_error(MARKING, lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
 
@@ -33,8 +36,12 @@ def _label(encoding: str) -> str:
     return _PYTHON_SPELLINGS.get(encoding.lower().replace("_", "-"), encoding)
 
 
+def is_encoding(name: str) -> bool:
+    return name.isascii() and webencodings.lookup(_label(name)) is not None
+
+
 def check_encoding(encoding: str) -> None:
-    if not encoding.isascii() or webencodings.lookup(_label(encoding)) is None:
+    if not is_encoding(encoding):
         raise WorkbenchError(
             f"There is no encoding “{encoding}”. "
             "Common ones are utf-8, utf-16, windows-1252, iso-8859-2, shift_jis and gbk."
@@ -50,29 +57,54 @@ def decode(
     mark_errors: bool = False,
 ) -> Iterator[str]:
     """Yield the text without a byte order mark, and never cut between a CR and its LF."""
-    line_ends = io.IncrementalNewlineDecoder(None, translate=not keep_line_ends)
+    line_ends = io.IncrementalNewlineDecoder(None, translate=False)
     line = 1
-    try:
-        texts, _ = webencodings.iter_decode(
-            chunks, _label(encoding), MARKING if mark_errors else "strict"
-        )
-        for text in map(line_ends.decode, texts):
+
+    def decoded() -> Iterator[str]:
+        nonlocal line
+        errors = MARKING if mark_errors else "strict"
+        for text in map(line_ends.decode, webencodings.iter_decode(chunks, label, errors)[0]):
             line += text.count("\n")
             yield text
         yield line_ends.decode("", final=True)
+
+    label = _label(encoding)
+    try:
+        yield from decoded() if keep_line_ends else _with_line_feeds(decoded())
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(error.encoding, errors="ignore")
-        line += line_ends.decode(before, final=True).count("\n")
+        line += error.object[: error.start].decode(error.encoding, errors="ignore").count("\n")
         codec = encoding if error.encoding == "charmap" else error.encoding
         byte = error.object[error.start]
         cause = f"{source} is not {codec} text: line {line:,} has the byte 0x{byte:02X}."
         raise ReadingError(cause, "encoding") from error
 
 
-def share_of_nuls(start: bytes, encoding: str) -> float:
-    """Text has next to none. Archives, pictures and text read with too narrow a code have many."""
-    text: str = webencodings.decode(start, _label(encoding))[0]
-    return text.count("\0") / max(len(text), 40)
+def _with_line_feeds(texts: Iterator[str]) -> Iterator[str]:
+    """CRLF becomes LF. A CR by itself is text, except in a file that has no LF to end its lines."""
+    start = ""
+    for text in texts:
+        start += text
+        if "\n" in text or len(start) >= _LOOKAHEAD:
+            break
+    ends_lines = "\r" in start and "\n" not in start[:_LOOKAHEAD]
+    for text in chain([start], texts):
+        if "\r" in text:
+            text = text.replace("\r\n", "\n")
+        yield text.replace("\r", "\n") if ends_lines else text
+
+
+def preview_text(start: bytes, encoding: str) -> str:
+    """The beginning of a file, with U+FFFD for what cannot be decoded."""
+    return str(webencodings.decode(start, _label(encoding))[0])
+
+
+def is_decodable(start: bytes, encoding: str, *, is_whole: bool) -> bool:
+    """Unless it is the whole file, `start` may end inside a character."""
+    try:
+        webencodings.IncrementalDecoder(_label(encoding), "strict").decode(start, is_whole)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def lines_of(texts: Iterable[str], source: object) -> Iterator[str]:

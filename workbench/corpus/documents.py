@@ -6,14 +6,16 @@ import regex
 
 from workbench.text.blocks import DOCUMENT_END
 
-_LONE_CR = regex.compile(rb"\r(?!\n)")
-_BLANK_LINES = regex.compile(rb"(?<=[^ \t\r\n])(?:[ \t]*+(?>\r\n?|\n)){2,}+")
+_BLANK_LINES = regex.compile(rb"(?<=[^ \t\r\n])(?:[ \t\r]*+\n){2,}+")
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    for chunk in chunks:
-        marked = chunk.replace(b"\n", b"\n" + DOCUMENT_END)
-        yield _LONE_CR.sub(_end_document, marked) if b"\r" in chunk else marked
+    return (chunk.replace(b"\n", b"\n" + DOCUMENT_END) for chunk in chunks)
+
+
+def _sentences(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Lines without their ends."""
+    return (chunk.replace(b"\n", DOCUMENT_END) for chunk in chunks)
 
 
 def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -36,17 +38,19 @@ def _end_document(ending: regex.Match[bytes]) -> bytes:
 
 _CUTTERS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
     "line": _lines,
+    "sentence": _sentences,
     "paragraph": _paragraphs,
     "file": iter,
 }
 
 
-def mark_documents(chunks: Iterable[bytes], kind: str) -> Iterator[bytes]:
-    """Put a marker after each document of one file, whose UTF-8 comes in `chunks`."""
-    last = DOCUMENT_END
+def mark_documents(
+    chunks: Iterable[bytes], kind: str, *, keeps_empty: bool = False
+) -> Iterator[bytes]:
+    """Put a marker after each document of one file or cell, whose UTF-8 comes in `chunks`."""
+    last = b"" if keeps_empty and kind == "file" else DOCUMENT_END
     for chunk in _CUTTERS[kind](chunks):
-        if chunk:
-            yield chunk
-            last = chunk
+        yield chunk
+        last = chunk or last
     if not last.endswith(DOCUMENT_END):
         yield DOCUMENT_END

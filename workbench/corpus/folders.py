@@ -1,50 +1,54 @@
-"""Listing the files of a folder."""
+"""The entries of a folder on disk. An archive's entries take the same form."""
 
 import os
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import IO, NamedTuple
 
-from workbench.corpus.reading import unpacked_name
-from workbench.corpus.report import Report
 from workbench.errors import file_errors
 
 
-def files_in(root: Path, include: Sequence[str], report: Report) -> Iterator[Path | None]:
-    """In name order, recursively. What is passed over gives `None`, so that callers can stop."""
-    patterns = [_as_pattern(part) for each in include for part in each.replace(";", ",").split(",")]
-    patterns = [pattern for pattern in patterns if pattern]
-    for folder, subfolders, names in os.walk(root, onerror=_refuse):
-        visible = sorted(name for name in subfolders if _may_enter(Path(folder, name)))
-        report.unreadable_files += len(subfolders) - len(visible)
-        subfolders[:] = visible
-        for file in (Path(folder, name) for name in sorted(names)):
-            if file.name.startswith(".") or not file.is_file():
-                report.unreadable_files += 1
-                yield None
-            elif patterns and not _matches(file.relative_to(root), patterns):
-                report.filtered_files += 1
-                yield None
-            else:
-                yield file
+class Entry(NamedTuple):
+    name: str
+    size: int = 0
+    open: Callable[[], IO[bytes]] | None = None
+    """Present in a file that can be read."""
+    children: Callable[[], list["Entry"]] | None = None
+    """Present in a folder that can be entered."""
+    link: tuple[str, ...] | None = None
+    """For a link, the names on the way from the root to its file. Empty if it leads elsewhere."""
+    position: int = 0
+    """An archive that cannot seek is read in the order of these."""
 
 
-def _as_pattern(text: str) -> str:
-    pattern = text.strip().casefold().removeprefix("**/")
-    # Hidden files are never read, so this can only mean an extension.
-    return f"*{pattern}" if pattern.startswith(".") else pattern
+def entries_in(folder: Path, root: Path | None = None) -> list[Entry]:
+    with file_errors("read", folder), os.scandir(folder) as found:
+        root = root or folder.resolve()
+        return [_entry(each, root) for each in found]
 
 
-def _matches(file: Path, patterns: Sequence[str]) -> bool:
-    spellings = {file.name, unpacked_name(file).name, file.as_posix()}
-    return any(fnmatchcase(name.casefold(), pattern) for name in spellings for pattern in patterns)
+def printable(name: str) -> str:
+    """A file's name may hold bytes that are not text, and characters that steer a terminal."""
+    text = os.fsencode(name).decode(errors="replace")
+    return "".join("\ufffd" if c < " " or "\x7f" <= c < "\xa0" else c for c in text)
 
 
-def _may_enter(folder: Path) -> bool:
-    """Links are not followed, because they may lead in a circle."""
-    return not (folder.name.startswith(".") or folder.is_symlink())
+def _entry(found: os.DirEntry[str], root: Path) -> Entry:
+    path, link = Path(found.path), None
+    if found.is_symlink():
+        # A linked folder may lead in a circle.
+        target = Path(os.path.realpath(path))
+        if not (target.is_relative_to(root) and target.is_file()):
+            return Entry(found.name, link=())
+        link = target.relative_to(root).parts
+    if found.is_dir():
+        return Entry(found.name, children=partial(entries_in, path, root))
+    if not found.is_file():
+        return Entry(found.name)
+    return Entry(found.name, found.stat().st_size, partial(_open, path), link=link)
 
 
-def _refuse(error: OSError) -> None:
-    with file_errors("read", Path(error.filename)):
-        raise error
+def _open(path: Path) -> IO[bytes]:
+    with file_errors("read", path):
+        return path.open("rb")

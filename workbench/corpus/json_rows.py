@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from workbench.corpus.columns import choose_column, is_named
+from workbench.corpus.columns import is_named
 from workbench.corpus.json_values import Value, values
 from workbench.corpus.nesting import leaves
-from workbench.corpus.open_file import Cells, OpenFile
+from workbench.corpus.open_file import Chooser, OpenFile, Rows
 
 _SAMPLED_ROWS = 100
 _SAMPLED_CHARACTERS = 1 << 20
 
 
-def read_cells(file: OpenFile, file_type: str) -> Cells:
+def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     rows = values(file, is_lines=file_type == "jsonl")
     sample, sizes = _sample(rows)
     if len(sample) == 1 and file_type == "jsonl" and isinstance(sample[0].content, list):
@@ -25,14 +25,17 @@ def read_cells(file: OpenFile, file_type: str) -> Cells:
             file.bad_row(row.line, row.fault)
     names = [name for name in sizes if name]
     has_text = _with_text(names, sizes, is_wrapped=len(sample) == 1)
-    name = names[choose_column(file, names, has_text)] if names else ""
+    chosen = [names[at] for at in choose(file, names, has_text)] if names else [""]
     for line, content, fault in chain(sample, rows):
-        texts = None if fault else _texts(content, name)
-        if texts is None:
-            file.bad_row(line, fault or (f"has no text under “{name}”" if name else "is not text"))
-            yield line, None
-        for text in texts or ():
-            yield line, text
+        texts = []
+        for name in () if fault else chosen:
+            if (found := _texts(content, name)) is None:
+                fault = f"has no text under “{name}”" if name else "is not text"
+                break
+            texts.append(found)
+        if fault:
+            file.bad_row(line, fault)
+        yield line, [] if fault else texts
 
 
 def _cells(row: Any) -> Iterator[tuple[str, Any]]:

@@ -20,6 +20,10 @@ def language_name(key: str) -> str:
     return _identify(key)[0] or key
 
 
+def is_language(key: str) -> bool:
+    return bool(_identify(key)[0])
+
+
 def language_names(keys: Collection[str]) -> dict[str, str]:
     """Where two keys have one language, their scripts or regions tell them apart."""
     identities = {key: (language_name(key), _identify(key)[1]) for key in keys}
@@ -55,12 +59,12 @@ def find_language(wanted: str, keys: Collection[str]) -> str | None:
 @lru_cache(maxsize=4096)
 def _identify(key: str) -> tuple[str, str]:
     """The language's name and its script or region, either of which may be empty."""
-    from iso639 import Lang, is_language
+    import iso639
 
     for match in filter(None, (code.fullmatch(key) for code in _CODES)):
         for spelling in (match[1].lower(), match[1].title()):
-            if is_language(spelling):
+            if iso639.is_language(spelling):
                 variant = (match[2] or "").title()
                 variant = variant.upper() if len(variant) == 2 else variant
-                return _ASIDE.sub("", Lang(spelling).name), variant
+                return _ASIDE.sub("", iso639.Lang(spelling).name), variant
     return "", ""

@@ -18,4 +18,11 @@ def leaves(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, An
             yield from leaves(item, name, depth + 1)
     else:
         for key, inner in value.items():
+            # What is said in a turn of a chat is either a string, or a list of typed parts.
+            if key == "content" and isinstance(inner, list) and all(map(_is_part, inner)):
+                inner = [part.get("text") for part in inner]
             yield from leaves(inner, f"{name}.{key}" if name else key, depth + 1)
+
+
+def _is_part(item: Any) -> bool:
+    return isinstance(item, dict) and "type" in item

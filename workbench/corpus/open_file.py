@@ -1,43 +1,47 @@
 """One file of a corpus while it is read."""
 
-import lzma
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+import io
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import BinaryIO
+from typing import IO
 
-from xopen import xopen
-
-from workbench.corpus.compression import zstd
 from workbench.corpus.decoding import decode
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.report import Report
+from workbench.corpus.unpacking import Allowance, is_packed, unpacked
 from workbench.errors import WorkbenchError
+from workbench.wording import as_size
 
-START_BYTES = 8192
-_CHUNK_BYTES = 1 << 16
-"""Decoding larger ones leaves holes in the heap, so that memory grows with the file."""
+START_BYTES = 1 << 16
+LARGEST_IN_MEMORY = 2 * 10**9
 
-Cells = Iterator[tuple[int, str | None]]
-"""Each row's number and text. A row that has been dealt with otherwise has `None`."""
+Rows = Iterator[tuple[int, list[list[str]]]]
+"""Each row's number, and its texts in each chosen column. A row that is left out has no columns."""
+
+Chooser = Callable[["OpenFile", Sequence[str], Sequence[bool]], list[int]]
+"""Picks columns by their names, and by whether each has text."""
 
 
-@dataclass
 class OpenFile:
-    name: str
-    raw: BinaryIO
-    unpacked: BinaryIO
-    start: bytes
-    """What has been read of `unpacked`, to see whether it is text."""
-    reading: Reading
-    report: Report
-    row_noun: str = "line"
+    def __init__(
+        self, name: str, raw: IO[bytes], reading: Reading, report: Report, allowance: Allowance
+    ) -> None:
+        self.name, self.reading, self.report, self.allowance = name, reading, report, allowance
+        self.row_noun = "line"
+        self.whole = raw
+        """The file as a stream that can seek, once `lay_out` has run."""
+        first = raw.read(START_BYTES)
+        self._is_packed = is_packed(first)
+        self._rest = unpacked(first, raw, name)
+        self.start = b""
+        """The beginning of the unpacked contents, which shows what kind of file it is."""
+        while len(self.start) < START_BYTES and (more := next(self._rest, b"")):
+            self.start += more
 
     def chunks(self) -> Iterator[bytes]:
-        return chain([self.start], iter(partial(self.unpacked.read, _CHUNK_BYTES), b""))
+        for chunk in chain([self.start], self._rest):
+            self.allowance.spend(len(chunk))
+            yield chunk
 
     def texts(self) -> Iterator[str]:
         return decode(
@@ -48,6 +52,19 @@ class OpenFile:
             mark_errors=self.reading.skip_bad_rows,
         )
 
+    def lay_out(self, *, may_stay_packed: bool = False) -> Iterator[bytes]:
+        """Make `whole` seekable, in memory if need be. It yields nothing but chances to stop."""
+        if not self.whole.seekable() or (self._is_packed and not may_stay_packed):
+            self.whole = io.BytesIO()
+            for chunk in self.chunks():
+                if self.whole.write(chunk) and self.whole.tell() > LARGEST_IN_MEMORY:
+                    raise WorkbenchError(
+                        f"{self.name} is packed or piped, so it must be read into memory, and it "
+                        f"has over {as_size(LARGEST_IN_MEMORY)}. Save it as a file of its own."
+                    )
+                yield b""
+        self.whole.seek(0)
+
     def bad_row(self, number: int, fault: str) -> None:
         """Refuse the row, or else count it."""
         cause = f"{self.name}, {self.row_noun} {number:,}, {fault}."
@@ -55,18 +72,3 @@ class OpenFile:
             raise ReadingError(cause, "skip_bad_rows")
         self.report.bad_rows += 1
         self.report.first_bad_row = self.report.first_bad_row or cause
-
-
-@contextmanager
-def unpacking(name: str, raw: BinaryIO, reading: Reading, report: Report) -> Iterator[OpenFile]:
-    try:
-        with xopen(raw, "rb", threads=0) as unpacked:
-            yield OpenFile(name, raw, unpacked, unpacked.read(START_BYTES), reading, report)
-    except (EOFError, OSError, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
-        # The gzip and bzip2 readers raise an OSError that is not the system's.
-        if getattr(error, "errno", None):
-            raise
-        place = f" by byte {raw.tell():,}" if raw.seekable() and not raw.closed else ""
-        raise WorkbenchError(
-            f"The archive {name} is damaged or cut short{place}: {error}."
-        ) from error

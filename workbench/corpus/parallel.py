@@ -1,16 +1,17 @@
-"""Parallel text: a folder with one file for each language, aligned by line."""
+"""Parallel text: the same sentences in a file or a table's column for each language."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
-from itertools import compress
+from itertools import zip_longest
 from pathlib import Path
 
 import regex
 
+from workbench.corpus.language_columns import read_language_columns
 from workbench.corpus.languages import find_language
-from workbench.corpus.reading import AS_IT_COMES, Reading, unpacked_name
+from workbench.corpus.reading import AS_IT_COMES, Reading, type_by_name, unpacked_name
 from workbench.corpus.sources import Files, printable
 from workbench.errors import WorkbenchError, file_errors
 from workbench.jobs import Job, Progress
@@ -34,22 +35,18 @@ _ASIDE = regex.compile(
 class ParallelText:
     name: str
     texts: Mapping[str, bytes]
-    """By language: its lines as documents, each with its line end."""
+    """By language: its sentences as documents, without line ends."""
     notice: str = ""
     """What a reader of the figures should know."""
 
     def sentences(self, language: str) -> Iterator[Block]:
-        """Without their line ends."""
-        return in_parts([Block(self.texts[language].replace(b"\n", b""))], BLOCK_BYTES)
-
-    def documents(self, language: str) -> Iterator[Block]:
         return in_parts([Block(self.texts[language])], BLOCK_BYTES)
 
     def sentence(self, language: str, line: int) -> str:
         """Lines count from 0, and start over after the last."""
         text = self.texts[language]
         line %= text.count(DOCUMENT_END)
-        return text.split(DOCUMENT_END, line + 1)[line].decode().removesuffix("\n")
+        return text.split(DOCUMENT_END, line + 1)[line].decode()
 
     def language(self, wanted: str) -> str:
         if (found := find_language(wanted, self.texts)) is None:
@@ -76,7 +73,7 @@ def language_files(folder: Path) -> dict[str, Path]:
         inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
         paths = [path for path in inside if path.is_file() and not is_aside(path)]
         # Beside plain text, a table only describes it.
-        plain = [path for path in paths if AS_IT_COMES.type_of(path) == "text"]
+        plain = [path for path in paths if type_by_name(path) == "text"]
         paths = plain if len(plain) > 1 else paths
         if len(paths) < 2:
             folders = [printable(path.name) for path in inside if path.is_dir()]
@@ -98,23 +95,37 @@ def language_files(folder: Path) -> dict[str, Path]:
     )
 
 
-def read_parallel(folder: Path, encoding: str = "utf-8") -> Job[ParallelText]:
-    paths, reading = language_files(folder), Reading(encoding=encoding)
-    lines, size = {}, 0
-    for done, (language, path) in enumerate(paths.items()):
-        parts = []
-        for block in Files(path, reading).parts():
-            parts.append(block.data)
-            if (size := size + len(block.data)) > LARGEST_BYTES:
-                raise WorkbenchError(
-                    f"{folder} has over {as_size(LARGEST_BYTES)} of text. A few thousand lines of "
-                    "each language are enough."
-                )
-            yield Progress("Reading the languages", done / len(paths))
-        lines[language] = _lines_of(b"".join(parts))
-    aligned = _aligned(lines, {key: printable(path.name) for key, path in paths.items()})
-    texts = {key: (b"\n" + DOCUMENT_END).join([*own, b""]) for key, own in aligned.items()}
-    return ParallelText(printable(folder.resolve().name) or "Parallel text", texts, _gaps(aligned))
+def read_parallel(path: Path, reading: Reading = AS_IT_COMES) -> Job[ParallelText]:
+    """`path` is a folder with a file for each language, or a table with a column for each."""
+    reading = replace(reading, as_sentences=True, keeps_empty=True)
+    parts: Iterator[tuple[str, bytes, float]]
+    if path.is_dir():
+        paths = language_files(path)
+        names = {language: printable(file.name) for language, file in paths.items()}
+        parts = (
+            (language, block.data, done / len(paths))
+            for done, (language, file) in enumerate(paths.items())
+            for block in Files(file, reading).parts()
+        )
+    else:
+        names, parts = {}, read_language_columns(path, reading)
+    texts_read: dict[str, bytearray] = defaultdict(bytearray)
+    size = 0
+    for language, data, fraction in parts:
+        texts_read[language] += data
+        if (size := size + len(data)) > LARGEST_BYTES:
+            raise WorkbenchError(
+                f"{path} has over {as_size(LARGEST_BYTES)} of text. A few thousand lines of "
+                "each language are enough."
+            )
+        yield Progress("Reading the languages", fraction)
+    lines = {language: _lines_of(bytes(data)) for language, data in texts_read.items()}
+    if not any(lines.values()):
+        raise WorkbenchError(f"There is no text in {listed(names.values(), most=3) or path}.")
+    aligned = _aligned(lines, names) if names else _by_row(lines)
+    texts = {key: DOCUMENT_END.join([*own, b""]) for key, own in aligned.items()}
+    name = path.resolve().name if path.is_dir() else unpacked_name(path).stem
+    return ParallelText(printable(name) or "Parallel text", texts, _gaps(aligned))
 
 
 def read_sample() -> Job[ParallelText]:
@@ -125,7 +136,8 @@ def read_sample() -> Job[ParallelText]:
 
 def _lines_of(data: bytes) -> list[bytes]:
     """Or cells, each made one line. Blank ones are empty, and left out at the end."""
-    joined = data.replace(b"\n" + DOCUMENT_END, DOCUMENT_END).replace(b"\n", b" ")
+    joined = data.replace(b"\r\n", b"\n").replace(b"\n" + DOCUMENT_END, DOCUMENT_END)
+    joined = joined.replace(b"\n", b" ")
     lines = [line if line.strip() else b"" for line in joined.split(DOCUMENT_END)]
     while lines and not lines[-1]:
         lines.pop()
@@ -134,11 +146,8 @@ def _lines_of(data: bytes) -> list[bytes]:
 
 def _aligned(lines: dict[str, list[bytes]], names: dict[str, str]) -> dict[str, list[bytes]]:
     """A blank line stands for a translation if the files then align; otherwise it is layout."""
-    if not any(lines.values()):
-        raise WorkbenchError(f"There is no text in {listed(names.values(), most=3)}.")
     if len({len(own) for own in lines.values()}) == 1:
-        has_text = [any(row) for row in zip(*lines.values(), strict=True)]
-        return {key: list(compress(own, has_text)) for key, own in lines.items()}
+        return _by_row(lines)
     lines = {key: list(filter(None, own)) for key, own in lines.items()}
     ((usual, files_with_it),) = Counter(map(len, filter(None, lines.values()))).most_common(1)
     if odd := [f"{names[key]} has {len(own):,}" for key, own in lines.items() if len(own) != usual]:
@@ -149,6 +158,12 @@ def _aligned(lines: dict[str, list[bytes]], names: dict[str, str]) -> dict[str, 
             "Each line must be the same sentence in every file."
         )
     return lines
+
+
+def _by_row(lines: dict[str, list[bytes]]) -> dict[str, list[bytes]]:
+    """Without the rows that are blank in every language."""
+    rows = [row for row in zip_longest(*lines.values(), fillvalue=b"") if any(row)]
+    return {key: [row[at] for row in rows] for at, key in enumerate(lines)}
 
 
 def _gaps(lines: Mapping[str, Sequence[bytes]]) -> str:

@@ -3,20 +3,26 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts
+from workbench.kernels import Int64s
+from workbench.text.blocks import BLOCK_BYTES, Block, in_parts
+from workbench.text.passages import LONGEST_PASSAGE, PassageCutter, ends_document, joined
 from workbench.text.ragged import Ragged, concatenate
 from workbench.wording import as_size, parse_bytes
 
-LONGEST_WHOLE_BYTES = 1 << 16
-"""Longer documents are drawn in stretches, or a few books would be the whole sample."""
 _SMALLEST_BYTES = 100
 
-Lots = NDArray[np.uint64]
+
+class _Drawn(NamedTuple):
+    passages: Ragged
+    lots: NDArray[np.uint64]
+    places: Int64s
+    """How many passages come before each in the corpus."""
 
 
 @dataclass(frozen=True)
@@ -47,63 +53,40 @@ class Sampling:
         return f"A sample of {whole}: up to {self.size:,} bytes, with the seed {self.seed}."
 
     def draw(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """Each document draws a lot, and the lowest lots that fit stay, in the corpus's order.
+        """Each passage draws a lot, and the lowest lots that fit stay, in the corpus's order.
 
         The blocks that come while the corpus is read are empty, and only tell the progress.
         """
         # Unlike NumPy's distributions, a bit generator's stream never changes.
         chance = np.random.PCG64(self.seed)
-        parts: list[tuple[Ragged, Lots]] = []
-        held, highest = 0, np.iinfo(np.uint64).max
-        for documents, fraction in _documents(blocks, min(self.size, LONGEST_WHOLE_BYTES)):
-            lots = chance.random_raw(len(documents))
+        cutter = PassageCutter(min(self.size, LONGEST_PASSAGE))
+        parts: list[_Drawn] = []
+        seen, held, highest = 0, 0, np.iinfo(np.uint64).max
+        for block in blocks:
+            passages = cutter.cut(block.data).texts
+            lots = chance.random_raw(len(passages))
             rows = np.flatnonzero(lots <= highest)
-            parts.append((documents.take(rows), lots[rows]))
-            held += len(parts[-1][0].values)
+            parts.append(_Drawn(passages.take(rows), lots[rows], seen + rows))
+            seen, held = seen + len(passages), held + len(parts[-1].passages.values)
             if held > 2 * self.size + BLOCK_BYTES:
-                kept, kept_lots, highest = self._lowest(parts, highest)
-                parts, held = [(kept, kept_lots)], len(kept.values)
-            yield Block(b"", fraction)
+                kept, highest = self._lowest(parts, highest)
+                parts, held = [kept], len(kept.passages.values)
+            yield Block(b"", block.fraction)
         if parts:
-            data = self._lowest(parts, highest)[0].values.tobytes()
+            kept, _ = self._lowest(parts, highest)
+            # Neighbours stay joined, so a sample that is large enough is the corpus itself.
+            data = joined(kept.passages, np.diff(kept.places, append=-1) != 1)
             yield from in_parts([Block(data, 1)], BLOCK_BYTES)
 
-    def _lowest(self, parts: list[tuple[Ragged, Lots]], highest: int) -> tuple[Ragged, Lots, int]:
+    def _lowest(self, parts: list[_Drawn], highest: int) -> tuple[_Drawn, int]:
         """Also the highest lot that can still be among those that fit."""
-        documents = concatenate([each for each, _ in parts])
-        lots = np.concatenate([each for _, each in parts])
+        passages = concatenate([part.passages for part in parts])
+        lots = np.concatenate([part.lots for part in parts])
+        places = np.concatenate([part.places for part in parts])
         order = np.argsort(lots)
-        fitting = int(np.cumsum(documents.lengths[order] - 1).searchsorted(self.size, "right"))
+        sizes = passages.lengths - ends_document(passages)
+        fitting = int(np.cumsum(sizes[order]).searchsorted(self.size, "right"))
         if fitting < len(order):
             highest = int(lots[order[fitting]]) - 1
         rows = np.sort(order[:fitting])
-        return documents.take(rows), lots[rows], highest
-
-
-def _documents(blocks: Iterable[Block], longest: int) -> Iterator[tuple[Ragged, float | None]]:
-    """Whole documents with their markers, however the blocks cut them."""
-    rest = b""
-    for block in blocks:
-        data = _cut_long_documents(rest + block.data, longest)
-        end = data.rfind(DOCUMENT_END) + 1
-        text, rest = np.frombuffer(bytearray(data[:end]), np.uint8), data[end:]
-        yield (
-            Ragged(text, np.append(0, np.flatnonzero(text == DOCUMENT_END[0]) + 1)),
-            block.fraction,
-        )
-
-
-def _cut_long_documents(data: bytes, longest: int) -> bytes:
-    """After a line end if there is one, or else before a space, or else between characters."""
-    stretches, begun, start = [], 0, 0
-    while len(data) > start + longest:
-        limit = start + longest
-        if (end := data.rfind(DOCUMENT_END, start, limit + 1)) >= 0:
-            start = end + 1
-            continue
-        cut = data.rfind(b"\n", start, limit) + 1 or data.rfind(b" ", start + 1, limit + 1)
-        if cut <= 0:
-            cut = next(at for at in range(limit, start, -1) if data[at] & 0xC0 != 0x80)
-        stretches.append(data[begun:cut])
-        begun = start = cut
-    return DOCUMENT_END.join([*stretches, data[begun:]])
+        return _Drawn(passages.take(rows), lots[rows], places[rows]), highest

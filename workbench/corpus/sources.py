@@ -1,32 +1,42 @@
 """Corpora that are read from files or given as strings. A corpus is an iterable of blocks."""
 
+import glob
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
-from workbench.corpus.contents import read_documents
-from workbench.corpus.decoding import check_encoding, share_of_nuls
-from workbench.corpus.folders import files_in
-from workbench.corpus.open_file import OpenFile, unpacking
-from workbench.corpus.reading import AS_IT_COMES, Reading, ReadingError, unpacked_name
+from workbench.corpus.decoding import check_encoding
+from workbench.corpus.folders import entries_in, printable
+from workbench.corpus.reading import AS_IT_COMES, Reading, unpacked_name
 from workbench.corpus.report import Report
 from workbench.corpus.sampling import Sampling
+from workbench.corpus.selection import Chosen, Selection
+from workbench.corpus.unpacking import Allowance
+from workbench.corpus.walking import Walker
 from workbench.errors import WorkbenchError, file_errors
+from workbench.jobs import Job, Progress
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts, to_utf8
 from workbench.wording import listed
+
+__all__ = ["STANDARD_INPUT", "Files", "PastedText", "StrPath", "blocks_of", "expanded", "printable"]
 
 StrPath = str | os.PathLike[str]
 
 STANDARD_INPUT = Path("-")
 
-_MOST_NULS = 0.1
-_IF_STRAY = (
-    " If the file does not belong, leave it out with a name filter (--include). For source code, "
-    "read every file as plain text (--file-type text)."
-)
+
+def expanded(path: Path) -> list[Path]:
+    """The paths that a pattern such as *.txt stands for, which a shell on Windows leaves to us."""
+    if path == STANDARD_INPUT or os.path.lexists(path):
+        return [path]
+    matches = glob.glob(os.path.expanduser(path), recursive=True)  # noqa: PTH111, PTH207
+    # Such a pattern finds a folder's files as well as the folder.
+    found = (Path(it) for it in sorted(matches) if "**" not in str(path) or Path(it).is_file())
+    return list(found) or [path]
 
 
 class Files:
@@ -34,18 +44,16 @@ class Files:
 
     def __init__(self, paths: StrPath | Iterable[StrPath], reading: Reading = AS_IT_COMES) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self.paths = [Path(path) for path in given]
+        self.paths = [path for each in given for path in expanded(Path(each))]
         self.reading = reading
         self.sampling = Sampling.from_options(reading.sample, reading.seed)
         self.report = Report()
         check_encoding(reading.encoding)
-        reading.document_or("line")
         if not self.paths:
             raise WorkbenchError("No files were given.")
         if self.paths.count(STANDARD_INPUT) > 1:
             raise WorkbenchError("Standard input can be read only once.")
         for path in self.paths:
-            reading.type_of(path)
             self._size(path)
 
     @property
@@ -72,56 +80,40 @@ class Files:
             is_empty = is_empty and not block.data
             yield block
         if is_empty:
-            names = ", ".join(map(self._title, self.paths))
+            names = listed([self._title(path) for path in self.paths], most=5)
             report = "" if self.report.is_plain else f" {self.report}"
+            report += " To read a file that is skipped, name it." * bool(self.report.skipped)
             raise WorkbenchError(f"The corpus is empty: there is no text in {names}.{report}")
 
-    def parts(self) -> Iterator[Block]:
+    def survey(self) -> Job[Report]:
+        """Which files would be read or skipped, without reading their text."""
+        for block in self.parts(only_lists=True):
+            yield Progress("Listing the files", block.fraction)
+        return self.report
+
+    def parts(self, *, only_lists: bool = False) -> Iterator[Block]:
         """The text in blocks of any size, of which there may be none."""
-        self.report = report = Report()
-        files = []
-        for given in self.paths:
-            in_folder = given != STANDARD_INPUT and given.is_dir()
-            for path in files_in(given, self.reading.include, report) if in_folder else [given]:
-                if path:
-                    files.append((path, in_folder, self._size(path)))
-                yield Block(b"")
+        self.report = Report()
+        files: list[tuple[str, Path, Chosen | None, int]] = []
+        for path in self.paths:
+            if path == STANDARD_INPUT or not path.is_dir():
+                files.append((self._title(path), path, None, self._size(path)))
+                continue
+            selection = Selection(str(path), self.reading, self.report)
+            for chosen in (yield from _idling(selection.among(entries_in(path)))):
+                title = selection.title_of(chosen.path)
+                files.append((title, path / chosen.path, chosen, chosen.entry.size))
         total, done = sum(size for *_, size in files), 0
-        for path, in_folder, size in files:
-            with (
-                file_errors("read", path),
-                self._open(path) as raw,
-                unpacking(self._title(path), raw, self.reading, report) as file,
-            ):
+        for title, path, found, size in files:
+            allowance = Allowance(title, size)
+            walker = Walker(self.reading, self.report, allowance, only_lists=only_lists)
+            with file_errors("read", path), self._open(path) as raw:
                 yield Block(b"", done / total if total else None)
-                for data in self._documents(file, self.reading.type_of(path), in_folder):
+                parts = walker.found(title, found, raw) if found else walker.named(title, path, raw)
+                for data in parts:
                     # A pipe has no size and no position.
                     yield Block(data, (done + raw.tell()) / total if size else None)
             done += size
-
-    def _documents(self, file: OpenFile, file_type: str, in_folder: bool) -> Iterator[bytes]:
-        if file_type != "parquet":
-            is_pdf = file.start.startswith(b"%PDF-")
-            if in_folder and (is_pdf or share_of_nuls(file.start, self.reading.encoding)):
-                self.report.unreadable_files += 1
-                return
-            if share_of_nuls(file.start[:128], self.reading.encoding) > _MOST_NULS:
-                raise ReadingError(
-                    f"{file.name} begins with many NUL characters, so it is not "
-                    f"{self.reading.encoding} text. Unpack an archive of several files, and save "
-                    "a spreadsheet as CSV. UTF-16 without a byte order mark looks like this too.",
-                    "encoding",
-                )
-        if file_type == "text" and (self.reading.column or self.reading.header) and not in_folder:
-            lacking = "column" if self.reading.column else "header"
-            raise ReadingError(
-                f"{file.name} is read as plain text, so it has no {lacking}.", "file_type"
-            )
-        self.report.files[file_type] += 1
-        try:
-            yield from read_documents(file, file_type, "file" if in_folder else "line")
-        except ReadingError as error:
-            raise ReadingError(error.cause + _IF_STRAY * in_folder, error.option) from error
 
     def _title(self, path: Path) -> str:
         return "standard input" if path == STANDARD_INPUT else printable(str(path))
@@ -130,8 +122,16 @@ class Files:
         with file_errors("read", path):
             return 0 if path == STANDARD_INPUT else path.stat().st_size
 
-    def _open(self, path: Path) -> BinaryIO:
-        return sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb")
+    def _open(self, path: Path) -> AbstractContextManager[IO[bytes]]:
+        return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
+
+
+def _idling(search: Generator[bytes, None, list[Chosen]]) -> Generator[Block, None, list[Chosen]]:
+    while True:
+        try:
+            yield Block(next(search))
+        except StopIteration as end:
+            return list(end.value)
 
 
 class PastedText(Files):
@@ -145,7 +145,7 @@ class PastedText(Files):
     def _title(self, path: Path) -> str:
         return "Pasted text"
 
-    def _open(self, path: Path) -> BinaryIO:
+    def _open(self, path: Path) -> IO[bytes]:
         return io.BytesIO(self._data)
 
 
@@ -175,8 +175,3 @@ def _in_blocks(parts: Iterable[Block]) -> Iterator[Block]:
             yield from in_parts([Block(b"".join(waiting), fraction)], 2 * BLOCK_BYTES)
             waiting, size = [], 0
     yield Block(b"".join(waiting), fraction)
-
-
-def printable(name: str) -> str:
-    """A file's name may hold bytes that are not text."""
-    return os.fsencode(name).decode(errors="replace")

@@ -27,8 +27,9 @@ _IDENTIFIER = regex.compile(r"[\p{L}_][\w.-]{0,30}(?<!\.)")
 _NAME = regex.compile(r"(?=.{0,40}$)(?:\S+ ){0,2}\S*(?<![.!?,;。！？])")
 _UNSPACED_PHRASE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{8}")
 _USUAL_NAME = regex.compile(
-    r"(?:id|word|token|sentence|line|paragraph|document|doc|content|body|review|comment|message|"
-    r"tweet|title|description|name|question|answer|label|source|target|value|data)s?|.*text.*",
+    r"(?:.*[ _])?(?:id|word|token|sentence|line|paragraph|document|doc|content|body|review|comment|"
+    r"message|tweet|title|description|name|question|answer|label|source|target|value|data|count|"
+    r"instruction|input|output|prompt|response|completion)s?|.*text.*",
     regex.IGNORECASE,
 )
 
@@ -64,7 +65,7 @@ class Layout:
 
 def find_layout(lines: Iterator[str], file_type: str, reading: Reading) -> Layout | None:
     """`lines` comes from `itertools.tee`, and is not advanced. An empty table has no layout."""
-    column = reading.column
+    columns = reading.columns
     if file_type == "csv":
         dialects = [Dialect(separator) for separator in (",", ";", "\t", "|", _NO_SEPARATOR)]
     else:
@@ -73,8 +74,8 @@ def find_layout(lines: Iterator[str], file_type: str, reading: Reading) -> Layou
     layouts = [layout for each in dialects if (layout := _layout(lines, each, reading))]
     if file_type != "csv":
         # Commas in a single column of text are no separators, unless a header shows it.
-        layouts[1:] = [each for each in layouts[1:] if _is_announced(each, column)]
-    return max(layouts, key=lambda layout: _merit(layout, column), default=None)
+        layouts[1:] = [each for each in layouts[1:] if _is_announced(each, columns)]
+    return max(layouts, key=lambda layout: _merit(layout, columns), default=None)
 
 
 def _share_of_text(cells: Iterable[str]) -> float:
@@ -85,7 +86,7 @@ def _share_of_text(cells: Iterable[str]) -> float:
 def _uses_quoting(lines: Iterable[str]) -> bool:
     """Spreadsheets quote TSV as they do CSV. Scripts often write each cell as it is."""
     sample = [line.rstrip("\r\n") for line in islice(lines, 5000) if line.strip()]
-    rows = _sample((f"{line}\n" for line in sample), Dialect("\t"))
+    rows = first_rows(records((f"{line}\n" for line in sample), Dialect("\t")))
     has_faults = any(row.fault for row in rows)
     cells = (cell for line in sample for cell in line.split("\t"))
     doubled = [cell for cell in cells if '""' in cell]
@@ -96,9 +97,10 @@ def _uses_quoting(lines: Iterable[str]) -> bool:
     return not (is_even and (has_bare_marks or has_faults))
 
 
-def _sample(lines: Iterable[str], dialect: Dialect) -> list[Record]:
+def first_rows(table: Iterable[Record]) -> list[Record]:
+    """Those that the layout is found from."""
     rows, size = [], 0
-    for row in records(lines, dialect):
+    for row in table:
         if not row.is_empty:
             rows.append(row)
             size += sum(map(len, row.cells))
@@ -108,17 +110,24 @@ def _sample(lines: Iterable[str], dialect: Dialect) -> list[Record]:
 
 
 def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout | None:
-    rows = _sample(copy(lines), dialect)
+    rows = first_rows(records(copy(lines), dialect))
     if not rows:
         return None
+    layout = layout_of(rows, dialect, reading)
+    cells = rows[layout.title_rows].cells
+    is_padded = any(layout.names) and cells[1:] and all(it.startswith(" ") for it in cells[1:])
+    if is_padded and not dialect.is_padded:
+        return _layout(lines, dialect._replace(is_padded=True), reading)
+    return layout
+
+
+def layout_of(rows: list[Record], dialect: Dialect, reading: Reading) -> Layout:
     top, has_header = _find_top(rows, reading)
     cells, below = rows[top].cells or [""], rows[top + 1 :]
     if reading.header is None and _numbers_the_columns(cells, below):
         return Layout(dialect, [""] * len(cells), top, rows[top].line + 1, below, is_numbered=True)
     if has_header is False:
         return Layout(dialect, [""] * len(cells), top, rows[top].line, rows[top:])
-    if len(cells) > 1 and not dialect.is_padded and all(c.startswith(" ") for c in cells[1:]):
-        return _layout(lines, dialect._replace(is_padded=True), reading)
     names = [cell.strip() for cell in cells]
     while (
         names[1:]
@@ -141,7 +150,7 @@ def _find_top(rows: Sequence[Record], reading: Reading) -> tuple[int, bool | Non
     if reading.header is False:
         return first, False
     for at, cells in enumerate(early):
-        if _names_the_column(cells, reading.column) and (
+        if names_the_column(cells, reading.columns) and (
             at <= first or _overrules(table, first, at)
         ):
             return at, True
@@ -166,8 +175,9 @@ def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
             return True
     if not _are_names(cells):
         return False
-    is_apart = not all(map(_are_names, rows)) or not all(cells)
-    return True if is_apart or any(map(_USUAL_NAME.fullmatch, cells)) else None
+    # In a column whose values are as short as names, a name cannot be told from a value.
+    is_apart = bool(rows) and not any(cell and _are_names([cell]) for row in rows for cell in row)
+    return True if is_apart or not all(cells) or any(map(_USUAL_NAME.fullmatch, cells)) else None
 
 
 def _numbers_the_columns(cells: list[str], below: Sequence[Record]) -> bool:
@@ -191,9 +201,9 @@ def _recurs(cells: list[str], below: Sequence[list[str]]) -> bool:
     return any(cell and cell == other for cell, other in pairs)
 
 
-def _names_the_column(cells: Sequence[str], column: str | None) -> bool:
+def names_the_column(cells: Sequence[str], columns: Sequence[str]) -> bool:
     # A number counts columns, and is not to be looked for among the data.
-    names = {USUAL_NAME, column if column and not column.strip().isdecimal() else USUAL_NAME}
+    names = {USUAL_NAME, *(column for column in columns if not column.strip().isdecimal())}
     return any(is_named(cell, name) for cell in cells for name in names)
 
 
@@ -203,17 +213,17 @@ def _is_plain_header(cells: Sequence[str]) -> bool:
     return len(names) > 1 and all(map(_IDENTIFIER.fullmatch, names))
 
 
-def _is_announced(layout: Layout, column: str | None) -> bool:
-    return len(layout.names) > 1 and _names_the_column(layout.names, column)
+def _is_announced(layout: Layout, columns: Sequence[str]) -> bool:
+    return len(layout.names) > 1 and names_the_column(layout.names, columns)
 
 
-def _merit(layout: Layout, column: str | None) -> tuple[float, ...]:
+def _merit(layout: Layout, columns: Sequence[str]) -> tuple[float, ...]:
     fitting = sum(map(layout.fits, layout.sample)) / len(layout.sample) if layout.sample else 1
     has_header = any(layout.names)
     is_even = fitting >= (0.5 if has_header else 0.8) and layout.title_rows <= len(layout.sample)
     is_table = len(layout.names) > 1 and (is_even or _is_plain_header(layout.names))
     return (
-        layout.is_numbered or _names_the_column(layout.names, column),
+        layout.is_numbered or names_the_column(layout.names, columns),
         is_table,
         is_table and has_header,
         fitting,

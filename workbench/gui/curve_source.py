@@ -7,6 +7,7 @@ from workbench.analysis.measured_curves import with_curve
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
+from workbench.models.flags import explained, flagged
 from workbench.models.tokenizer import Tokenizer
 from workbench.project.operations import affordable_text, word_table
 from workbench.wording import listed
@@ -78,6 +79,5 @@ class CurveSource(QObject):
 def _said(lead: str, text_name: str, result: Evaluation) -> str:
     if result.bytes_per_token is None:
         return f"{lead}\nOn {text_name} it gives no tokens."
-    share = result.unknown / result.tokens
-    loss = f", but {share:.1%} of the tokens are unknown" if share >= 0.0005 else ""
-    return f"{lead}\nOn {text_name}: {result.bytes_per_token:.2f} bytes per token{loss}."
+    figure = flagged(f"{result.bytes_per_token:.2f}", result.flag)
+    return f"{lead}\nOn {text_name}: {figure} bytes per token.\n{explained(result.flag)}".strip()

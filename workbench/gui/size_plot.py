@@ -30,6 +30,7 @@ from workbench.gui.widgets import (
     tooltip,
 )
 from workbench.gui.workspace import Workspace
+from workbench.models.flags import explained, flagged
 from workbench.models.record import TrainingRecord
 from workbench.text.batches import HELD_OUT, TRAINING
 
@@ -106,7 +107,9 @@ class SizePlot(Card):
             name, colour, style, _ = self._entry(side)
             series.append(Series(name, *points, colour, "dashed" if style == "dashed" else "solid"))
         title, axes = f"{curve.label} by size", "xy" if curve.logarithmic else "x"
-        note = self._workspace.selection_name
+        sized = self._workspace.sized
+        flag = self._record.flag(sized.vocab_size) if self._record and sized else ""
+        note = f"{self._workspace.selection_name} {explained(flag)}".strip()
         return savable_chart(Lines(title, SIZE_TITLE, curve.label, series, axes, note=note))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -129,6 +132,8 @@ class SizePlot(Card):
 
     def _entry(self, side: int) -> Entry:
         name = self.source.text_name or _LEGEND[side]
+        if side == HELD_OUT and self._record:
+            name += f" ({self._record.held_out_share:.1%})"
         is_judged = self._record and side == self._record.judged_side
         return Entry(name, 0) if is_judged else Entry(name, 1, "dashed")
 
@@ -226,7 +231,8 @@ class SizePlot(Card):
             for side in sides
             if side in self._points and (text := self._curve.text_at(self._points[side], size))
         ]
-        return f"Size {size:,}: {', '.join(figures)}".removesuffix(": ")
+        flag = self._record.flag(size) if self._record and figures and self._curve.is_cost else ""
+        return f"Size {size:,}: {flagged(', '.join(figures), flag)}".removesuffix(": ")
 
     def _size_at(self, position: QPointF) -> int | None:
         tokenizer = self.source.tokenizer

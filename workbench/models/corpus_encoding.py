@@ -9,6 +9,7 @@ import numpy as np
 from workbench.jobs import Job, Progress
 from workbench.kernels import Int32s, Int64s, kernel, with_room
 from workbench.models.foreign import ForeignTokenizer
+from workbench.models.stretches import encode_batch, splitter_of
 from workbench.models.tokenizer import Tokenizer
 from workbench.text.batches import Batch, batches
 from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN, Block
@@ -37,13 +38,13 @@ class BatchEncoder:
     def encode(self, batch: Batch) -> Ragged:
         tokenizer, pipeline = self._tokenizer, self._tokenizer.pipeline
         if isinstance(tokenizer, ForeignTokenizer):
-            return tokenizer.encode_documents(batch.data, specials_as_text=self._specials_as_text)
+            return encode_batch(tokenizer, batch, specials_as_text=self._specials_as_text)
         if self._words.words.bounds[-1] > _MOST_REMEMBERED_BYTES:
             self._forget()
         marked, found = batch.data, list[bytes]()
         if not self._specials_as_text:
             marked, found = pipeline.cut_special_tokens(batch.data)
-        numbers = self._number(pipeline.split(marked, continued=batch.inherited_side is not None))
+        numbers = self._number(pipeline.split(marked, continued=bool(batch.lead)))
         id_of = tokenizer.special_ids if found else {}
         specials = np.array([id_of[token.decode()] for token in found], np.int32)
         count, documents = _measure(numbers, self._bounds)
@@ -74,7 +75,7 @@ def encode_corpus(
     count = thread_count(threads) if tokenizer.pipeline.is_compiled else 1
     encoders = [BatchEncoder(tokenizer, specials_as_text=specials_as_text) for _ in range(count)]
     ids, bounds, done = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
-    cut = batches(corpus, tokenizer.pipeline, 0)
+    cut = batches(corpus, splitter_of(tokenizer))
     with closing(in_order(BatchEncoder.encode, cut, encoders)) as results:
         for batch, encoded in results:
             if encoded is not None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.kernels import Int64s
+from workbench.models.flags import flag_of_loss
 from workbench.text.batches import HELD_OUT, TRAINING
 from workbench.text.totals import TextTotals
 
@@ -31,6 +32,8 @@ class TrainingRecord:
     was_stopped: bool = False
     shortfall: str | None = None
     """Why the vocabulary has another size than was asked for."""
+    sample_flag: str = ""
+    """The flag that decoding a sample of the text earned at the end of the run."""
 
     @property
     def judged_side(self) -> int:
@@ -39,14 +42,20 @@ class TrainingRecord:
 
     @property
     def held_out(self) -> float:
-        """The share, unless no document fell into it."""
-        return float(self.settings["held_out"]) if self.judged_side == HELD_OUT else 0
+        """The share whose passages the run has surely not seen, or else 0."""
+        is_known = self.judged_side == HELD_OUT and "longest_passage" not in self.settings
+        return float(self.settings["held_out"]) if is_known else 0
+
+    @property
+    def held_out_share(self) -> float:
+        """The share of the bytes that really was held out."""
+        return self.totals[HELD_OUT].bytes / sum(side.bytes for side in self.totals)
 
     @property
     def warnings(self) -> list[str]:
         found = [self.shortfall] if self.shortfall else []
         if (share := self.settings["held_out"]) and self.judged_side == TRAINING:
-            found.append(f"No document fell into the held-out share of {100 * share:g}%.")
+            found.append(f"No passage fell into the held-out share of {100 * share:g}%.")
         if "language" in self.steps and not any(self.steps["language"][-1:]):
             found.append("No merge was parity-aware: there were no more than the global ones.")
         return found
@@ -55,6 +64,14 @@ class TrainingRecord:
         """Absent if the text was not measured at that size."""
         tokens = self.tokens[self.sizes == size, self.judged_side].sum()
         return float(self.totals[self.judged_side].bytes / tokens) if tokens else None
+
+    def flag(self, size: int) -> str:
+        """The sign for the figures at this size. Unknown tokens may earn a graver one."""
+        row = min(int(self.sizes.searchsorted(size)), len(self.sizes) - 1)
+        unknown, tokens = (
+            each[row : row + 1, self.judged_side].sum() for each in (self.unknown, self.tokens)
+        )
+        return max(self.sample_flag, flag_of_loss(unknown / max(tokens, 1)))
 
     def cut(self, size: int, *, largest: int, steps: int | None) -> "TrainingRecord":
         """For a tokenizer of `size` that still has the sizes up to `largest`."""

@@ -3,18 +3,22 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import regex
+
 from workbench.errors import WorkbenchError
 from workbench.models.reserved import Reserved
 from workbench.wording import listed
 
 USUAL_NAMES = {
     "unknown": (),
-    "padding": ("<pad>", "[pad]", "<|pad|>"),
-    "start": ("<s>", "[cls]", "<bos>", "[bos]", "<|startoftext|>", "<|begin_of_text|>"),
-    "end": ("</s>", "[sep]", "<eos>", "[eos]", "<|endoftext|>", "<|end_of_text|>"),
-    "mask": ("<mask>", "[mask]"),
+    "padding": ("pad", "padding"),
+    "start": ("s", "bos", "sos", "startoftext", "beginoftext", "beginofsentence", "cls"),
+    "end": ("/s", "eos", "endoftext", "endofsentence", "sep"),
+    "mask": ("mask",),
 }
-"""Each role, and the tokens that have it unless the user says otherwise."""
+"""Each role, and the names that have it in any brackets unless the user says otherwise."""
+
+_BRACKETED = regex.compile(r"[<\p{Ps}|｜_]+(.+?)[>\p{Pe}|｜_]+")
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Roles:
 
     @classmethod
     def usual(cls, reserved: Reserved) -> "Roles":
-        spelled = {token.lower(): token for token in reversed(reserved.special_tokens)}
+        spelled = {_name_of(token): token for token in reversed(reserved.special_tokens)}
         found: dict[str, Any] = {
             role: next((spelled[name] for name in names if name in spelled), None)
             for role, names in USUAL_NAMES.items()
@@ -57,3 +61,9 @@ class Roles:
             if is_added and getattr(roles, role) is None:
                 raise WorkbenchError(f"To add the {role} token, say which special token that is.")
         return roles
+
+
+def _name_of(token: str) -> str:
+    """“<|end_of_text|>” gives “endoftext”. A token without brackets has no name."""
+    match = _BRACKETED.fullmatch(token)
+    return regex.sub("[_▁ -]", "", match[1].lower()) if match else ""

@@ -126,8 +126,18 @@ class Tokenizer(ABC):
 
     @property
     def bytes_per_token(self) -> float | None:
-        """If training measured the text at this size."""
+        """Compression measured during training, or None if this size was not measured."""
         return self.record.bytes_per_token(self.vocab_size) if self.record else None
+
+    @property
+    def flag(self) -> str:
+        """The sign that goes with `bytes_per_token`: † if text is lost, * if it is changed."""
+        return self.record.flag(self.vocab_size) if self.record else ""
+
+    @property
+    def held_out_share(self) -> float | None:
+        """The share of the corpus's bytes that training held out, or None for an import."""
+        return self.record.held_out_share if self.record else None
 
     @property
     def merges(self) -> list[tuple[str, str]]:

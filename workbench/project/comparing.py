@@ -16,8 +16,8 @@ from workbench.project.database import Database
 from workbench.project.entrants import Entrant
 from workbench.project.operations import AFFORDABLE
 from workbench.project.parallel_sets import read_set
-from workbench.text.batches import held_out_only
-from workbench.text.blocks import Block
+from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.passages import held_out_only
 from workbench.wording import as_size, listed
 
 
@@ -31,6 +31,8 @@ class Trial:
     """If any held text out, the least such share, which lies within all the others."""
     trained_on_it: tuple[str, ...]
     """The names of those that have seen this part."""
+    real_share: float = 0
+    """The share of the bytes that are held out. Of a large corpus it is taken to be `held_out`."""
 
     @classmethod
     def among(cls, entrants: Sequence[Entrant], corpus: Corpus) -> Job["Trial"]:
@@ -43,15 +45,19 @@ class Trial:
         seen = tuple(name for name, share in shares.items() if not share)
         # A share of a mix of corpora may hold nothing of this one.
         trial = cls(entrants[0].database, corpus, least, seen)
+        size = 0
         for block in trial._whole() if least else ():
             yield Progress("Reading", block.fraction)
-            if block.data:
-                return trial
+            size += len(block.data) - block.data.count(DOCUMENT_END)
+            if size and trial._is_large:
+                return replace(trial, real_share=least)
+        if size:
+            return replace(trial, real_share=size / corpus.bytes)
         return cls(trial.database, corpus, 0, tuple(shares))
 
     @property
     def name(self) -> str:
-        part = f"the held-out {100 * self.held_out:g}% of " if self.held_out else ""
+        part = f"the held-out {self.real_share:.1%} of " if self.held_out else ""
         sample = f"{as_size(AFFORDABLE.size)} of " * self._is_large
         return f"{sample}{part}“{self.corpus.name}”"
 

@@ -1,20 +1,23 @@
 """Corpora in a project: immutable, and stored as compressed blocks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
+from workbench.corpus.statistics import Meter
 from workbench.project import archives, names, schema
 from workbench.project.database import Database, GarbledRowError
 from workbench.text.blocks import BLOCK_BYTES, Block
+from workbench.text.passages import PassageCutter
 from workbench.wording import listed
 
 TRAINING, DEVELOPMENT, INHERITED = "training", "development", "inherited"
 """What a run used a source for. An extension inherits those of the tokenizer that it extends."""
 
 _LARGEST_BLOCK_BYTES = 64 * BLOCK_BYTES
+_TOTALS = ("documents", "bytes", "words", "passages")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Source:
     role: str = field(default=TRAINING, compare=False, kw_only=True, repr=False)
     held_out: float = field(default=0, compare=False, kw_only=True, repr=False)
     """Of an inherited one: the share that its own run held out."""
+    with_line_ends: bool = field(default=False, compare=False, kw_only=True, repr=False)
+    """Whether the run read a parallel text with its line ends, as those of format 3 did."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,16 @@ class Corpus(Source):
     documents: int
     bytes: int
     words: int
+    passages: int = field(repr=False)
     origin: str = field(repr=False, compare=False)
     note: str = field(repr=False, compare=False)
     id: int = field(repr=False)
     parallel_set: str | None = field(default=None, compare=False, kw_only=True, repr=False)
+
+    @property
+    def is_read_as_sentences(self) -> bool:
+        """The lines of a parallel text are stored with their ends, and read without them."""
+        return self.parallel_set is not None and not self.with_line_ends
 
 
 def training_text(sources: Iterable[Source]) -> str:
@@ -71,14 +82,30 @@ class StoredBlocks(Sequence[bytes]):
             if packed is None:
                 self._require_corpus(connection)
         try:
-            return archives.unpack(packed, _LARGEST_BLOCK_BYTES)
+            data = archives.unpack(packed, _LARGEST_BLOCK_BYTES)
         except ValueError as error:
             raise self._database.damaged(f"“{self._corpus.name}”") from error
+        return data.replace(b"\n", b"") if self._corpus.is_read_as_sentences else data
 
     def _require_corpus(self, connection: sa.Connection) -> None:
         identity = {"id": self._corpus.id, "sha256": self._corpus.sha256}
         if connection.scalar(sa.select(schema.corpora.c.name).filter_by(**identity)) is None:
             raise names.deleted(self._corpus.name)
+
+
+class CorpusMeter(Meter):
+    """Measures what a project lists of a corpus."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cutter, self._passages = PassageCutter(), 0
+
+    def add(self, data: bytes, weight: int = 1) -> None:
+        super().add(data, weight)
+        self._passages += len(self._cutter.cut(data).texts)
+
+    def as_json(self) -> dict[str, int]:
+        return asdict(self.totals) | {"passages": self._passages}
 
 
 def list_corpora(connection: sa.Connection) -> list[Corpus]:
@@ -99,11 +126,12 @@ def list_corpora(connection: sa.Connection) -> list[Corpus]:
     ]
 
 
-def _totals(stored: Any) -> tuple[int, int, int]:
+def _totals(stored: Any) -> tuple[int, int, int, int]:
     try:
-        return int(stored["documents"]), int(stored["bytes"]), int(stored["words"])
+        documents, size, words, passages = (int(stored[name]) for name in _TOTALS)
     except (LookupError, TypeError, ValueError) as error:
         raise GarbledRowError from error
+    return documents, size, words, passages
 
 
 def read_blocks(database: Database, corpora: Iterable[Corpus]) -> Iterator[Block]:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 
 from workbench.errors import WorkbenchError, file_errors, require_replaceable
-from workbench.project.schema import APPLICATION_ID, FORMAT_VERSION
+from workbench.project.schema import APPLICATION_ID, FORMAT_VERSION, OLDEST_FORMAT_VERSION
 from workbench.staging import staging_in
 
 _READ_ONLY = "it is read-only, or its folder is"
@@ -148,6 +148,8 @@ class Database:
             version: int = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
         if application != APPLICATION_ID:
             raise UnusableProjectError(self.path, _CAUSES["SQLITE_NOTADB"])
+        if version < OLDEST_FORMAT_VERSION:
+            raise self.damaged("its format's number")
         if version > FORMAT_VERSION:
             raise WorkbenchError(
                 f"{self.path} was saved by a newer Tokenizer Workbench (format {version}; this "

@@ -1,5 +1,7 @@
 """Experiments in a project: a tokenizer, with its settings, history and results."""
 
+import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -15,7 +17,9 @@ from workbench.project.database import Database
 from workbench.training.choices import ALGORITHMS
 from workbench.version import VERSION
 
-_USES = ("weight", "language", "role", "held_out")
+_USES = ("weight", "language", "role", "held_out", "with_line_ends")
+_CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "model", "settings", "results")
+"""The arrays have a checksum of their own."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,9 @@ class Experiment:
     vocab_size: int
     bytes_per_token: float | None
     """On the held-out text, or on the training text if none was held out."""
+    flag: str = field(repr=False)
+    """The sign that goes with that figure."""
+    held_out_share: float | None = field(repr=False)
     created: str
     program_version: str = field(repr=False)
     note: str = field(repr=False, compare=False)
@@ -93,9 +100,12 @@ def add_experiment(
         "algorithm": tokenizer.algorithm,
         "vocab_size": tokenizer.vocab_size,
         "bytes_per_token": tokenizer.bytes_per_token,
+        "flag": tokenizer.flag,
+        "held_out_share": tokenizer.held_out_share,
         "created": names.now(),
         "program_version": VERSION,
     }
+    row["checksum"] = _checksum(row)
     name = names.free_name(connection, schema.experiments, name, numbered=not name_is_given)
     return _insert(connection, row | {"name": name}, sources)
 
@@ -125,10 +135,16 @@ def load_experiment(database: Database, experiment: Experiment) -> Tokenizer:
         )
     with database.reading() as connection:
         row = _row(connection, experiment)
+    if row.checksum != _checksum(row._asdict()):
+        raise database.damaged(f"“{experiment.name}”")
     try:
         return packing.unpack(row)
     except (ValueError, LookupError, TypeError) as error:
         raise database.damaged(f"“{experiment.name}”") from error
+
+
+def _checksum(row: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps([row.get(name) for name in _CHECKED]).encode()).hexdigest()
 
 
 def _row(connection: sa.Connection, experiment: Experiment) -> sa.Row[Any]:

@@ -8,17 +8,15 @@ from what is in progress.
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import asdict
 
 import sqlalchemy as sa
 from filelock import Timeout
 
 from workbench.corpus.compression import compress
-from workbench.corpus.statistics import Meter
 from workbench.errors import WorkbenchError, file_errors
 from workbench.jobs import Job, Progress, finish
 from workbench.project import names, schema
-from workbench.project.corpora import Corpus, list_corpora
+from workbench.project.corpora import Corpus, CorpusMeter, list_corpora
 from workbench.project.database import Database
 from workbench.staging import locked
 from workbench.text.blocks import Block
@@ -32,7 +30,7 @@ class Import:
         self._database = database
         self._id = corpus_id
         self._blocks = 0
-        self._meter = Meter()
+        self._meter = CorpusMeter()
         self._hash = hashlib.sha256()
 
     def store(self, blocks: Iterable[Block]) -> Iterator[Block]:
@@ -60,7 +58,7 @@ class Import:
         completion = schema.corpora.update().values(
             name=names.free_name(connection, schema.corpora, name, numbered=not name_is_given),
             sha256=sha256,
-            totals=asdict(self._meter.totals),
+            totals=self._meter.as_json(),
             origin=origin,
         )
         stored = sa.select(sa.func.count()).select_from(schema.blocks).filter_by(corpus_id=self._id)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from workbench.corpus.sampling import Sampling
-from workbench.corpus.statistics import Sample
 from workbench.errors import WorkbenchError, file_errors, require_replaceable
 from workbench.formats import loading
 from workbench.formats.source import Statement
-from workbench.jobs import Job, Progress
+from workbench.jobs import Job, Progress, finish
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import names, schema
 from workbench.project.corpora import Corpus, Source, describe_corpus, read_blocks
@@ -25,6 +25,7 @@ from workbench.project.word_tables import TableKey
 from workbench.staging import staging_in
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting import count_words
+from workbench.text.sample import Sample
 from workbench.text.word_table import WordTable
 from workbench.training.measuring import with_figures
 from workbench.training.settings import Settings
@@ -130,6 +131,7 @@ def keep_all(
     project: Project, tokenizers: Mapping[str, Tokenizer], corpora: Sequence[Source]
 ) -> list[Experiment]:
     """All of them, or none."""
+    finish(sweep_up(project.database))
     with project.database.writing() as connection:
         return [
             add_experiment(connection, name, tokenizer, corpora, name_is_given=False)
@@ -148,8 +150,10 @@ def measured(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) 
 
 def word_table(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> Job[WordTable]:
     """The corpora as the tokenizer's training saw them, or would have."""
-    settings = tokenizer.record.settings if tokenizer.record else {}
-    reading = {name: settings[name] for name in ("held_out", "word_counts") if name in settings}
+    reading: dict[str, Any] = {}
+    if tokenizer.record:
+        settings = Settings.from_options(**tokenizer.record.settings)
+        reading = {"held_out": settings.held_out_rule, "word_counts": settings.word_counts}
     return project.word_tables.remembered(
         TableKey.of(corpora, tokenizer.pipeline, **reading),
         lambda: count_words(read_blocks(project.database, corpora), tokenizer.pipeline, **reading),

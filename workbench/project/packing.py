@@ -18,7 +18,7 @@ from workbench.training.choices import ALGORITHMS
 
 _RECORD_ARRAYS = ("sizes", "tokens", "unknown")
 _STEP = "steps."
-_RESULTS = ("seconds", "counting_seconds", "trained_to", "was_stopped", "shortfall")
+_RESULTS = ("seconds", "counting_seconds", "trained_to", "was_stopped", "shortfall", "sample_flag")
 
 
 def pack(tokenizer: Tokenizer) -> dict[str, Any]:

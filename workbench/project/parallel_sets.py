@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from itertools import count
 from typing import Any
 
@@ -11,12 +10,13 @@ import sqlalchemy as sa
 
 from workbench.corpus.compression import compress
 from workbench.corpus.parallel import ParallelText
-from workbench.corpus.statistics import Meter
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress
 from workbench.project import names, schema
-from workbench.project.corpora import Corpus, list_corpora, read_blocks
+from workbench.project.corpora import Corpus, CorpusMeter, list_corpora, read_blocks
 from workbench.project.database import Database
+from workbench.project.imports import sweep_up
+from workbench.text.blocks import DOCUMENT_END
 from workbench.wording import listed
 
 
@@ -52,15 +52,17 @@ def notice_of(members: Iterable[Corpus]) -> str:
 
 def add_set(database: Database, text: ParallelText, name: str | None = None) -> Job[list[Corpus]]:
     """In one transaction, so that no set lacks a language. None is kept twice under one name."""
+    yield from sweep_up(database)
     rows: list[tuple[dict[str, Any], list[bytes]]] = []
     for done, language in enumerate(text.texts):
-        meter, packed = Meter(), []
-        for block in text.documents(language):
+        meter, packed = CorpusMeter(), []
+        digest = hashlib.sha256()
+        for block in text.sentences(language):
             meter.add(block.data)
-            packed.append(compress(block.data))
+            digest.update(lines := block.data.replace(DOCUMENT_END, b"\n" + DOCUMENT_END))
+            packed.append(compress(lines))
             yield Progress("Importing", done / len(text.texts))
-        sha256 = hashlib.sha256(text.texts[language]).hexdigest()
-        row = {"language": language, "sha256": sha256, "totals": asdict(meter.totals)}
+        row = {"language": language, "sha256": digest.hexdigest(), "totals": meter.as_json()}
         rows.append((row | {"origin": f"From {text.name}.", "note": text.notice}, packed))
     with database.writing() as connection:
         present = list_corpora(connection)

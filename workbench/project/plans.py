@@ -8,7 +8,7 @@ from functools import partial
 from workbench.analysis.extension_report import Check, with_report
 from workbench.corpus.by_language import unknown_language
 from workbench.corpus.languages import find_language
-from workbench.corpus.sampling import LONGEST_WHOLE_BYTES, Sampling
+from workbench.corpus.sampling import Sampling
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job
 from workbench.models.tokenizer import Tokenizer
@@ -29,7 +29,8 @@ from workbench.training.trainer import EVERY_CORE, Trainer, Workforce, count, pr
 from workbench.wording import listed
 
 USUAL_HELD_OUT = 0.05
-_FEWEST_DOCUMENTS_TO_HOLD_OUT = 100
+_FEWEST_PASSAGES_TO_HOLD_OUT = 100
+_SMALLEST_SAMPLE_BYTES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,9 @@ class Plan:
         database, settings = project.database, self.settings
         corpus: Languages | Callable[[], Job[WordTable]] = partial(
             project.word_tables.remembered,
-            TableKey.of(self.corpora, settings.pipeline, settings.held_out, settings.word_counts),
+            TableKey.of(
+                self.corpora, settings.pipeline, settings.held_out_rule, settings.word_counts
+            ),
             lambda: count(read_blocks(database, self.corpora), settings, workforce),
         )
         if self.development:
@@ -104,7 +107,7 @@ def on_samples(project: Project, plan: Plan, size: int) -> Job[Plan]:
     """The same run on so many bytes in all, of which each corpus gives its share."""
     whole, samples = sum(corpus.bytes for corpus in plan.corpora), []
     for corpus in plan.corpora:
-        sampling = Sampling(max(size * corpus.bytes // whole, LONGEST_WHOLE_BYTES))
+        sampling = Sampling(max(size * corpus.bytes // whole, _SMALLEST_SAMPLE_BYTES))
         samples.append((yield from add_sample(project, corpus, sampling)))
     return replace(plan, corpora=tuple(samples), repeats=None)
 
@@ -120,8 +123,8 @@ def inherited_from(sources: Iterable[Source], base: Tokenizer) -> tuple[Source, 
 
 def usual_held_out(corpora: Iterable[Corpus]) -> float:
     """What the window holds out."""
-    documents = sum(corpus.documents for corpus in corpora)
-    return USUAL_HELD_OUT if documents >= _FEWEST_DOCUMENTS_TO_HOLD_OUT else 0
+    passages = sum(corpus.passages for corpus in corpora)
+    return USUAL_HELD_OUT if passages >= _FEWEST_PASSAGES_TO_HOLD_OUT else 0
 
 
 def parity_plan(
@@ -200,6 +203,8 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
 def on_all_text(experiment: Experiment, sized: Tokenizer) -> Plan:
     """The same run to this size, with nothing held out."""
     plan = rerun(experiment, sized)
-    settings = replace(plan.settings, vocab_size=sized.vocab_size, held_out=0.0)
+    settings = replace(
+        plan.settings, vocab_size=sized.vocab_size, held_out=0.0, longest_passage=None
+    )
     name = f"{experiment.name}, all text"
     return replace(plan, settings=settings, name=name, sizes=(), repeats=None)

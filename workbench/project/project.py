@@ -6,6 +6,7 @@ from typing import Self
 
 from workbench.arguments import require_type
 from workbench.errors import WorkbenchError
+from workbench.jobs import finish
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import names
 from workbench.project.corpora import Corpus, list_corpora
@@ -16,6 +17,7 @@ from workbench.project.experiments import (
     list_experiments,
     load_experiment,
 )
+from workbench.project.imports import sweep_up
 from workbench.project.word_tables import WordTables
 
 SUFFIX = ".tokproj"
@@ -69,6 +71,7 @@ class Project:
         """Keep a tokenizer, with its history and results, under a name that is not in use."""
         require_type("name", name, str, "The tokenizer comes after it.")
         require_type("second argument", tokenizer, Tokenizer)
+        finish(sweep_up(self.database))
         with self.database.writing() as connection:
             return add_experiment(connection, name, tokenizer, (), name_is_given=True)
 

@@ -3,7 +3,8 @@
 import sqlalchemy as sa
 
 APPLICATION_ID = int.from_bytes(b"TokW")
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+OLDEST_FORMAT_VERSION = 3
 
 # Named constraints can be altered by later migrations.
 metadata = sa.MetaData(
@@ -57,6 +58,9 @@ experiments = sa.Table(
     sa.Column("vocab_size", sa.Integer, nullable=False),
     sa.Column("bytes_per_token", sa.Float),
     sa.Column("note", sa.Text, nullable=False, server_default=""),
+    sa.Column("flag", sa.Text, nullable=False, server_default=""),
+    sa.Column("held_out_share", sa.Float),
+    sa.Column("checksum", sa.Text),
     sa.Column("model", sa.JSON, nullable=False),
     sa.Column("settings", sa.JSON(none_as_null=True)),
     sa.Column("results", sa.JSON(none_as_null=True)),
@@ -80,6 +84,7 @@ experiment_corpora = sa.Table(
     sa.Column("language", sa.Text),
     sa.Column("role", sa.Text, nullable=False, server_default="training"),
     sa.Column("held_out", sa.Float, nullable=False, server_default="0"),
+    sa.Column("with_line_ends", sa.Boolean, nullable=False, server_default="0"),
 )
 
 measurements = sa.Table(

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from workbench.jobs import Job
 from workbench.project.corpora import Corpus
+from workbench.text.batches import NOTHING
+from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.word_table import WordTable
 
@@ -14,9 +16,9 @@ _MOST_BYTES = 200 * 10**6
 
 
 class TableKey(NamedTuple):
-    texts: tuple[tuple[str, int], ...]
+    texts: tuple[tuple[str, int, bool], ...]
     pipeline: Pipeline
-    held_out: float
+    held_out: HeldOut
     word_counts: bool
 
     @classmethod
@@ -24,10 +26,11 @@ class TableKey(NamedTuple):
         cls,
         corpora: Sequence[Corpus],
         pipeline: Pipeline,
-        held_out: float = 0,
+        held_out: HeldOut = NOTHING,
         word_counts: bool = False,
     ) -> "TableKey":
-        return cls(tuple((it.sha256, it.weight) for it in corpora), pipeline, held_out, word_counts)
+        texts = tuple((it.sha256, it.weight, it.is_read_as_sentences) for it in corpora)
+        return cls(texts, pipeline, held_out, word_counts)
 
 
 class WordTables:

@@ -6,11 +6,14 @@ from contextlib import closing
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress
 from workbench.text import cluster
-from workbench.text.batches import Batch, batches, counted_lines
+from workbench.text.batches import NOTHING, Batch, batches
 from workbench.text.blocks import Block
+from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline
+from workbench.text.sample import Sample
 from workbench.text.tally import STAGE, Tally
 from workbench.text.threads import in_order, thread_count
+from workbench.text.word_counts import counted_words
 from workbench.text.word_table import WordTable
 
 Watch = Callable[[Sequence[Tally], float | None], object]
@@ -21,7 +24,7 @@ def count_words(
     blocks: Iterable[Block],
     pipeline: Pipeline,
     *,
-    held_out: float = 0,
+    held_out: HeldOut = NOTHING,
     word_counts: bool = False,
     threads: int | None = None,
     scheduler: str | None = None,
@@ -29,7 +32,13 @@ def count_words(
 ) -> Job[WordTable]:
     """With `word_counts`, each line is a word and the number of times that it occurs."""
     threads = thread_count(threads)
-    cut = enumerate(counted_lines(blocks) if word_counts else batches(blocks, pipeline, held_out))
+    if word_counts:
+        # In running text a word follows a space. The other pipelines add or drop it themselves.
+        parts = counted_words(blocks, after_space=pipeline.spaces == "kept")
+    else:
+        parts = batches(blocks, pipeline, held_out)
+    sample = Sample()
+    cut = enumerate(_sampled(parts, sample))
     if scheduler is None:
         total = yield from _in_threads(cut, pipeline, threads if pipeline.is_compiled else 1, watch)
     else:
@@ -38,10 +47,16 @@ def count_words(
             for counted, progress in shards:
                 yield from total.add(counted, progress.fraction) if counted else [progress]
                 watch([total], progress.fraction)
-    table = total.table()
+    table = total.table(sample.data)
     if not any(side.bytes for side in table.totals):
         raise WorkbenchError("The corpus is empty: it has no text.")
     return table
+
+
+def _sampled(parts: Iterable[Batch], sample: Sample) -> Iterator[Batch]:
+    for batch in parts:
+        sample.add(batch.data)
+        yield batch
 
 
 def _in_threads(

@@ -17,6 +17,7 @@ from workbench.text.blocks import (
     to_marked_text,
     to_utf8,
 )
+from workbench.text.cuts import tested_cut
 from workbench.text.normalizer import Normalizer
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.splits import NAMED_PATTERNS, Neighbours, pattern_for, rules_for
@@ -113,7 +114,7 @@ class Pipeline:
     def last_safe_cut(self, data: bytes) -> int:
         """The last place inside `data` where cutting a document changes no word, or 0."""
         if self._cut_pattern is None:
-            return 0
+            return tested_cut(data, self._splits_alike)
         # There is nearly always one near the end.
         for start in (character_start(data, max(len(data) - _NEAR_BYTES, 0)), 0):
             text = to_marked_text(data[start:])
@@ -121,6 +122,13 @@ class Pipeline:
                 if regex.fullmatch(r"\p{L}+", self.normalizer.apply(cut[1])):
                     return start + len(from_marked_text(text[: cut.end(1)]))
         return 0
+
+    def _splits_alike(self, before: bytes, after: bytes) -> bool:
+        def lengths(data: bytes, *, continued: bool = False) -> list[int]:
+            marked, _ = self.cut_special_tokens(data)
+            return list(self.split(marked, continued=continued).lengths.tolist())
+
+        return lengths(before + after) == lengths(before) + lengths(after, continued=True)
 
     def _normalize(self, marked: bytes) -> bytes:
         if not self.normalizer.steps:

@@ -42,7 +42,7 @@ PADDING = 16
 """Also lets the word table read eight bytes at a time."""
 END_BYTE, _DROPPED_BYTE = DOCUMENT_END + DROPPED
 BYTES, WORDS, UNSPACED_BYTES, DOCUMENTS = range(4)
-"""The columns of `totals`."""
+"""The places in `totals`."""
 
 _SPACE_BYTE, _APOSTROPHE, _SLASH, _CR, _LF = b" '/\r\n"
 _D, _E, _L, _M, _R, _S, _T, _V = b"delmrstv"
@@ -85,10 +85,11 @@ def separates_words(codes: NDArray[np.uint32]) -> NDArray[np.bool]:
     return np.asarray(is_space)
 
 
-def totals(data: bytes, sides: Bytes, weights: Int64s, *, starts_inside_word: bool) -> Int64s:
-    """Measure the training and the held-out documents, given each one's side and weight."""
-    result = np.zeros((2, 4), np.int64)
-    _add_totals(padded(data), _classes(), sides, weights, starts_inside_word, result)
+def totals(data: bytes, weights: Int64s | int, *, starts_inside_word: bool) -> Int64s:
+    """The fields of `TextTotals`. `weights` may give each document's, and one more for the rest."""
+    result = np.zeros(4, np.int64)
+    by_document = np.full(data.count(DOCUMENT_END) + 1, weights, np.int64)
+    _add_totals(padded(data), _classes(), by_document, starts_inside_word, result)
     return result
 
 
@@ -279,10 +280,10 @@ def _drop_whitespace(text: Bytes, classes: Classes) -> None:
 
 @kernel
 def _add_totals(
-    text: Bytes, classes: Classes, sides: Bytes, weights: Int64s, in_word: bool, result: Int64s
+    text: Bytes, classes: Classes, weights: Int64s, in_word: bool, result: Int64s
 ) -> None:
     at = 0
-    for document, side in enumerate(sides):
+    for weight in weights:
         start = at
         words = unspaced_bytes = 0
         while text[at] != END_BYTE:
@@ -292,12 +293,11 @@ def _add_totals(
             in_word = not is_space
             unspaced_bytes += (after - at) * (kind & UNSPACED != 0)
             at = after
-        weight = weights[document]
-        result[side, BYTES] += weight * (at - start)
-        result[side, WORDS] += weight * words
-        result[side, UNSPACED_BYTES] += weight * unspaced_bytes
+        result[BYTES] += weight * (at - start)
+        result[WORDS] += weight * words
+        result[UNSPACED_BYTES] += weight * unspaced_bytes
         if at >= len(text) - PADDING:
             break
-        result[side, DOCUMENTS] += weight
+        result[DOCUMENTS] += weight
         at += 1
         in_word = False

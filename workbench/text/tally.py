@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.jobs import Job, Progress
-from workbench.kernels import Bytes, Int32s, Int64s, kernel, with_room
+from workbench.kernels import Int32s, Int64s, kernel, with_room
 from workbench.text import scanner
 from workbench.text.batches import Batch
-from workbench.text.blocks import MARKERS, SPECIAL_TOKEN
+from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
 from workbench.text.totals import TextTotals
@@ -48,10 +48,11 @@ class Tally:
 
     def add_batch(self, batch: Batch, number: int, pipeline: Pipeline) -> None:
         """`number` is the batch's place in the corpus."""
-        sides = batch.sides()
-        continued = batch.inherited_side is not None
-        weights = np.full(len(sides), batch.weights, np.int64)
-        self._totals += scanner.totals(batch.data, sides, weights, starts_inside_word=continued)
+        continued = bool(batch.lead)
+        weights = np.full(batch.data.count(DOCUMENT_END) + 1, batch.weights, np.int64)
+        self._totals[batch.side] += scanner.totals(
+            batch.data, weights, starts_inside_word=continued
+        )
         marked, found = pipeline.cut_special_tokens(batch.data)
         if found:
             text = np.frombuffer(marked, np.uint8)
@@ -60,7 +61,7 @@ class Tally:
             for token, weight in zip(found, weights[documents].tolist(), strict=True):
                 self._specials[token] += weight
         numbers = self._number(pipeline.split(marked, continued=continued))
-        _count(numbers, sides, weights, number << 32, self._counts)
+        _count(numbers, batch.side, weights, number << 32, self._counts)
         self.bytes_read += len(batch.data)
 
     def counted(self) -> Counted:
@@ -80,7 +81,7 @@ class Tally:
             _add_counts(numbers, other.counts[start:], self._counts)
             yield Progress(STAGE, fraction)
 
-    def table(self) -> WordTable:
+    def table(self, sample: bytes) -> WordTable:
         order = len(MARKERS) + np.argsort(self._counts[len(MARKERS) : len(self._words), _FIRST])
         training, held_out = (TextTotals(*side) for side in self._totals.tolist())
         return WordTable(
@@ -90,6 +91,7 @@ class Tally:
             totals=(training, held_out),
             special_counts={token.decode(): times for token, times in self._specials.items()},
             bytes_read=self.bytes_read,
+            sample=sample,
         )
 
     def _number(self, words: Ragged) -> Int32s:
@@ -101,12 +103,9 @@ class Tally:
 
 
 @kernel
-def _count(
-    numbers: Int32s, sides: Bytes, weights: Int64s, first_place: int, counts: Int64s
-) -> None:
+def _count(numbers: Int32s, side: int, weights: Int64s, first_place: int, counts: Int64s) -> None:
     document = 0
     for index, word in enumerate(numbers):
-        side = sides[document]
         counts[word, side] += weights[document]
         place = first_place + index + side * _HELD_OUT_PLACES
         counts[word, _FIRST] = min(counts[word, _FIRST], place)

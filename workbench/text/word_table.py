@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.kernels import Int64s
 from workbench.text.ragged import Ragged, concatenate
+from workbench.text.sample import Sample
 from workbench.text.totals import TextTotals
 
 _BYTES_PER_PART = 1 << 18
@@ -27,6 +28,8 @@ class WordTable:
     """How often each special token occurs in all the text."""
     bytes_read: int
     """Without weights."""
+    sample: bytes
+    """A little of the text itself, which shows what a tokenizer loses of it."""
 
     def in_parts(self) -> Iterator[tuple[Ragged, Int64s, float]]:
         """Words and their counts, a few milliseconds' work at a time, and the share done."""
@@ -41,6 +44,9 @@ def joined(tables: Sequence[WordTable]) -> WordTable:
     """One after the other, so that a word may have several rows."""
     totals = np.sum([[astuple(side) for side in table.totals] for table in tables], axis=0)
     training, held_out = (TextTotals(*side) for side in totals.tolist())
+    sample = Sample()
+    for table in tables:
+        sample.add(table.sample)
     return WordTable(
         words=concatenate([table.words for table in tables]),
         counts=np.concatenate([table.counts for table in tables]),
@@ -48,4 +54,5 @@ def joined(tables: Sequence[WordTable]) -> WordTable:
         totals=(training, held_out),
         special_counts=sum((Counter(table.special_counts) for table in tables), Counter()),
         bytes_read=sum(table.bytes_read for table in tables),
+        sample=sample.data,
     )

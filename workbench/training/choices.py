@@ -39,7 +39,9 @@ class Algorithm:
         return resolve_name(f"workbench.training.{self.trainer}")
 
 
-_MERGING = {"min_frequency": 1, "max_token_length": None, "ties": "lowest-id"}
+_RECURRING = {"min_frequency": 2}
+"""What occurs once would be memorised rather than learned, and may be a secret."""
+_MERGING = _RECURRING | {"max_token_length": None, "ties": "lowest-id"}
 _IN_TEXTBOOKS = _MERGING | {"ties": "first-seen", "character_coverage": 1.0}
 _IN_SENTENCEPIECE = {"character_coverage": 0.9995, "byte_fallback": True}
 
@@ -91,7 +93,8 @@ ALGORITHMS = {
         spaces="dropped",
         unknown_token="[UNK]",
         # The ratio grows one rare piece letter by letter, so long words need some limit.
-        options=_IN_TEXTBOOKS | {"score": "ratio", "drop_used_up": False, "max_token_length": 256},
+        options=_IN_TEXTBOOKS
+        | {"score": "likelihood", "drop_used_up": False, "max_token_length": 256},
     ),
     "unigram": Algorithm(
         label="Unigram",
@@ -102,9 +105,9 @@ ALGORITHMS = {
         split="sentencepiece",
         spaces="prefixed",
         unknown_token="<unk>",
-        options=_IN_SENTENCEPIECE
+        options=_RECURRING
+        | _IN_SENTENCEPIECE
         | {
-            "min_frequency": 2,
             "max_token_length": 16,
             "seed_pieces": "substrings",
             "seed_vocabulary": (),
@@ -125,7 +128,7 @@ ALGORITHMS = {
         split="bert",
         spaces="dropped",
         unknown_token="<unk>",
-        options={"min_frequency": 1},
+        options=_RECURRING,
         bytes_per_symbol=30,
     ),
     "char": Algorithm(
@@ -137,7 +140,7 @@ ALGORITHMS = {
         split="sentencepiece",
         spaces="kept",
         unknown_token="<unk>",
-        options={"min_frequency": 1},
+        options=_RECURRING,
         bytes_per_symbol=30,
         has_split=False,
     ),
@@ -168,7 +171,6 @@ PRESETS = {
         "BERT style",
         {
             "algorithm": "wordpiece",
-            "score": "likelihood",
             "lowercase": True,
             "special_tokens": ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"),
         },
@@ -177,7 +179,7 @@ PRESETS = {
         "T5 style",
         {"algorithm": "unigram", "normalize": "nfkc", "special_tokens": ("<pad>", "</s>", "<unk>")},
     ),
-    "textbook": Preset("Textbook BPE", {"algorithm": "bpe"}),
+    "textbook": Preset("Textbook BPE", {"algorithm": "bpe", "min_frequency": 1}),
 }
 
 NAMED_OPTIONS = {
@@ -185,7 +187,7 @@ NAMED_OPTIONS = {
     "special_position": {"first": "Before all others", "last": "After all others"},
     "ties": {"lowest-id": "Lowest ids", "first-seen": "First in the corpus"},
     "end_of_word": {"separate": "A symbol of its own", "fused": "Part of the last character"},
-    "score": {"ratio": "Ratio", "likelihood": "Likelihood", "frequency": "Frequency"},
+    "score": {"likelihood": "Likelihood", "ratio": "Ratio", "frequency": "Frequency"},
     "seed_pieces": {
         "substrings": "Frequent substrings",
         "bpe": "A fresh BPE run",
@@ -201,6 +203,6 @@ NAMED_OPTIONS = {
 """The values of each option that is a choice, with their labels."""
 
 RATIO_ADVICE = (
-    "The ratio score spends the vocabulary on rare pairs. The likelihood score, or a minimum "
-    "frequency, compresses text far better."
+    "The ratio score spends the vocabulary on rare pairs. The likelihood score compresses text "
+    "far better."
 )

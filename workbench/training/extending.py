@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.arguments import require_single_tokens, special_tokens_in
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job
 from workbench.kernels import Int64s
@@ -89,6 +90,9 @@ def settings_for(
     base: Extension | None, add: int | None, *, has_check: bool, has_parity: bool, **options: Any
 ) -> Settings:
     """From the options of `train`, of which some need others."""
+    if options.get("special_tokens") is not None:
+        options["special_tokens"] = special_tokens_in(options["special_tokens"])
+        require_single_tokens(options["special_tokens"])
     if options.get("global_merges") is not None and not has_parity:
         raise WorkbenchError("Global merges come before parity-aware ones, so they need parity.")
     if base is None and (add is not None or has_check):

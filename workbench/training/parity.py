@@ -68,4 +68,5 @@ def _weightless(table: WordTable) -> WordTable:
         special_tokens=0 * table.special_tokens,
         totals=(TextTotals(), TextTotals()),
         special_counts={},
+        sample=b"",
     )

@@ -9,6 +9,7 @@ from workbench.arguments import special_tokens_in
 from workbench.errors import WorkbenchError, require_choice
 from workbench.models.reserved import Reserved
 from workbench.text.normalizer import Normalizer
+from workbench.text.passages import LONGEST_PASSAGE, HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import SPLITS, UNICODE_VERSION, pattern_for
 from workbench.training import choices
@@ -63,15 +64,23 @@ class Settings:
     """Present only in a parity-aware run."""
     extends: str | None = None
     """The name of the tokenizer that is extended, if any."""
+    longest_passage: int | None = None
+    """Present only in a run from a project of format 3, which held longer documents out whole."""
 
     @classmethod
     def from_options(cls, preset: str | None = None, **options: Any) -> "Settings":
         """An option that is missing or `None` comes from the preset, or else is the default."""
         given = {name: value for name, value in options.items() if value is not None}
         given.pop("unicode_version", None)
+        longest_passage = checked_option("longest_passage", given.pop("longest_passage", None))
         if given.get("seed_vocabulary"):
             given.setdefault("seed_pieces", "vocabulary")
-        wanted = PRESETS[require_choice("preset", preset or "general", PRESETS)].options | given
+        preset_options = PRESETS[require_choice("preset", preset or "general", PRESETS)].options
+        wanted = preset_options | given
+        if "special_tokens" in given:
+            wanted["special_tokens"] = _joined(
+                preset_options.get("special_tokens", ()), special_tokens_in(given["special_tokens"])
+            )
         name = require_choice("algorithm", wanted.get("algorithm", "byte-bpe"), ALGORITHMS)
         defaults = _COMMON_OPTIONS | ALGORITHMS[name].options
         if ALGORITHMS[name].takes_remedies:
@@ -82,6 +91,7 @@ class Settings:
             raise WorkbenchError(f"The {name} algorithm has no option {option.replace('_', '-')}.")
         values = {option: wanted.get(option, default) for option, default in defaults.items()}
         checked = {option: checked_option(option, value) for option, value in values.items()}
+        checked["longest_passage"] = longest_passage
         settings = cls(name, pattern=_pattern(given, wanted, ALGORITHMS[name].split), **checked)
         settings._check_together()
         return settings
@@ -114,8 +124,12 @@ class Settings:
         return Pipeline(self.pattern, normalizer, self.reserved.special_tokens, spaces)
 
     @property
+    def held_out_rule(self) -> HeldOut:
+        return HeldOut(self.held_out, self.longest_passage or LONGEST_PASSAGE)
+
+    @property
     def advice(self) -> str | None:
-        return choices.RATIO_ADVICE if self.score == "ratio" and self.min_frequency < 2 else None
+        return choices.RATIO_ADVICE if self.score == "ratio" else None
 
     def as_json(self) -> dict[str, Any]:
         """Also valid as the options of `from_options`."""
@@ -144,7 +158,7 @@ class Settings:
                 f"{choices.LARGEST_VOCAB_SIZE:,}."
             )
         if self.word_counts and self.held_out:
-            raise WorkbenchError("Word counts have no documents to hold out. Hold out nothing.")
+            raise WorkbenchError("Word counts have no passages to hold out. Hold out nothing.")
         if (self.seed_pieces == "vocabulary") != bool(self.seed_vocabulary):
             raise WorkbenchError(
                 "To seed from a vocabulary, name its tokenizer, and no other kind of seed pieces."
@@ -157,6 +171,13 @@ class Settings:
 
 OPTION_NAMES = {"preset", *_SPLIT_OPTIONS, *(field.name for field in fields(Settings))}
 """What `Settings.from_options` takes."""
+
+
+def _joined(of_preset: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
+    """A preset's special tokens come first, unless none is wanted, or all are given in order."""
+    if not given or set(of_preset) <= set(given):
+        return given
+    return (*of_preset, *(token for token in given if token not in of_preset))
 
 
 def _pattern(given: dict[str, Any], wanted: dict[str, Any], usual_split: str) -> str:
@@ -217,6 +238,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "prune_share": _share("share to prune", "from 0.01 to below 1", lambda x: 0.01 <= x < 1),
     "cutoff": _share("cutoff", "above 0 and below 1", lambda x: 0 < x < 1),
     "global_merges": _whole_number("number of global merges", 0),
+    "longest_passage": _whole_number("longest passage", 100),
     "extends": str,
     "special_tokens": special_tokens_in,
     "seed_vocabulary": tuple,

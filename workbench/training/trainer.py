@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Progress, T
 from workbench.kernels import Int64s
 from workbench.models.alphabets import Alphabet
+from workbench.models.fidelity import flag_on_sample
 from workbench.models.record import TrainingRecord
 from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.text.batches import TRAINING
@@ -66,13 +67,17 @@ class Trainer(ABC):
             shortfall = self._stop_notice(reached)
         elif size < wanted:
             shortfall = f"The corpus ran out {reached}: {self._exhausted()}."
+            if self.settings.min_frequency > 1:
+                shortfall += " To learn what occurs only once, give --min-frequency 1."
         assert tokenizer.record is not None
+        has_unknown = bool(tokenizer.record.unknown[-1:].any())
         record = replace(
             tokenizer.record,
             seconds=self.counting_seconds + self._seconds,
             counting_seconds=self.counting_seconds,
             was_stopped=not was_finished,
             shortfall=shortfall,
+            sample_flag=flag_on_sample(tokenizer, self.table.sample, has_unknown),
         )
         return tokenizer.with_record(record)
 
@@ -137,7 +142,7 @@ def count(
     return count_words(
         corpus,
         settings.pipeline,
-        held_out=settings.held_out,
+        held_out=settings.held_out_rule,
         word_counts=settings.word_counts,
         threads=workforce.threads,
         scheduler=workforce.scheduler,
@@ -160,8 +165,8 @@ def prepare(
         table = yield from corpus() if callable(corpus) else count(corpus, settings, workforce)
     if not table.counts[:, TRAINING].any() and table.counts.any():
         raise WorkbenchError(
-            "Every document fell into the held-out share, which leaves nothing to train on. "
-            "Hold out nothing, or read smaller documents, such as lines."
+            "Every passage fell into the held-out share, which leaves nothing to train on. "
+            "Hold out nothing, or add more text."
         )
     Budget(settings).check_table(table)
     make = base.trainer if base else ALGORITHMS[settings.algorithm].trainer_class

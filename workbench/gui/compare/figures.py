@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analysis.curves import CURVES, SIZE_TITLE
 from workbench.analysis.measured_curves import TokenCounts
-from workbench.analysis.metrics import BREAKDOWN, LOSSY, METRICS, Metrics, flags_explained
+from workbench.analysis.metrics import BREAKDOWN, METRICS, Metrics, flags_explained
 from workbench.gui.charts.chart import Lines, Series
 from workbench.gui.charts.view import ChartView
 from workbench.gui.compare.page import Choice, Page, heading_for
@@ -16,6 +16,7 @@ from workbench.gui.tables import Table
 from workbench.gui.widgets import STRETCH, combo, row
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
+from workbench.models.flags import LOSSY
 from workbench.project.comparing import Trial
 from workbench.project.entrants import Entrant
 

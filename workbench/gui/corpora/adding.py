@@ -1,17 +1,18 @@
 """The ways to add a corpus."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from workbench.corpus.parallel import SAMPLE_NOTICE, ParallelText, read_parallel, read_sample
+from workbench.corpus.parallel import SAMPLE_NOTICE, read_parallel, read_sample
 from workbench.corpus.reading import ReadingError
 from workbench.corpus.samples import SAMPLES
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
-from workbench.gui.corpora.import_dialog import ImportDialog, Request
+from workbench.gui.corpora.import_dialog import ImportDialog
+from workbench.gui.corpora.request import Request
 from workbench.gui.widgets import action
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
@@ -31,8 +32,14 @@ class CorpusAdder(QObject):
         self.parallel_action = action(
             panel,
             "Add Para&llel Folder…",
-            self._choose_parallel,
+            lambda: self._choose_parallel(mode.Directory),
             tip="A folder with one file for each language, aligned by line.",
+        )
+        parallel_table_action = action(
+            panel,
+            "Add Parallel &Table…",
+            lambda: self._choose_parallel(mode.ExistingFile),
+            tip="A table with one column for each language.",
         )
         self.demo_action = action(panel, "Add Demo Se&ntences", self._add_demo, tip=SAMPLE_NOTICE)
         self.actions = [
@@ -40,6 +47,7 @@ class CorpusAdder(QObject):
             action(panel, "Add Fol&der…", lambda: self._choose(mode.Directory), "Ctrl+Shift+I"),
             action(panel, "Add &Pasted Text…", self._paste, "Ctrl+Shift+V"),
             self.parallel_action,
+            parallel_table_action,
             action(panel, "Add Sa&mple Corpora", self.add_samples),
             self.demo_action,
         ]
@@ -59,14 +67,23 @@ class CorpusAdder(QObject):
             )
             return corpus, str(files.report)
 
+        def parallel_job(project: Project) -> Job[list[Corpus]]:
+            text = yield from read_parallel(request.paths[0], request.reading)
+            return (yield from add_set(project.database, text, request.name))
+
         def fail(error: BaseException) -> None:
-            if isinstance(error, WorkbenchError) and not isinstance(error, UnusableProjectError):
+            # No option of the dialog would mend files that are not aligned.
+            mendable = ReadingError if request.is_parallel else WorkbenchError
+            if isinstance(error, mendable) and not isinstance(error, UnusableProjectError):
                 self._offer(request, error)
             else:
                 self._workspace.failed.emit(error)
 
-        if project := self._workspace.project:
-            self._workspace.importer.enqueue(job(project), lambda end: self.show_added(*end), fail)
+        project, importer = self._workspace.project, self._workspace.importer
+        if project and request.is_parallel:
+            importer.enqueue(parallel_job(project), self._show_set, fail)
+        elif project:
+            importer.enqueue(job(project), lambda end: self.show_added(*end), fail)
 
     def add_samples(self) -> None:
         def job(project: Project, name: str) -> Job[Corpus]:
@@ -81,34 +98,26 @@ class CorpusAdder(QObject):
                 workspace.importer.enqueue(job(project, name), add)
             self._add_demo()
 
-    def add_parallel(self, folder: Path) -> None:
-        def show(members: list[Corpus]) -> None:
-            size = f"{counted(members[0].documents, 'line')} in {len(members):,} languages"
-            self._workspace.remarked.emit(f"“{members[0].parallel_set}” has {size}.")
-            self._workspace.add_corpora(members)
+    def add_parallel(self, path: Path) -> None:
+        self.start(Request((path,), is_parallel=True))
 
-        self._add_set(read_parallel(folder), show)
+    def _show_set(self, members: list[Corpus]) -> None:
+        size = f"{counted(members[0].documents, 'line')} in {len(members):,} languages"
+        self._workspace.remarked.emit(f"“{members[0].parallel_set}” has {size}.")
+        self._workspace.add_corpora(members)
 
     def _add_demo(self) -> None:
-        self._add_set(read_sample(), self._workspace.add_corpora)
-
-    def _add_set(self, reading: Job[ParallelText], show: Callable[[list[Corpus]], object]) -> None:
         def job(project: Project) -> Job[list[Corpus]]:
-            return (yield from add_set(project.database, (yield from reading)))
-
-        def fail(error: BaseException) -> None:
-            if isinstance(error, ReadingError):
-                error = WorkbenchError(f"{error.cause} Save it as UTF-8 text, or move it away.")
-            self._workspace.failed.emit(error)
+            return (yield from add_set(project.database, (yield from read_sample())))
 
         if project := self._workspace.project:
-            self._workspace.importer.enqueue(job(project), show, fail)
+            self._workspace.importer.enqueue(job(project), self._workspace.add_corpora)
 
-    def _choose_parallel(self) -> None:
-        title, mode = "Add a Parallel Folder", QFileDialog.FileMode.Directory
-        dialogs.open_once(
-            dialogs.choose_paths(self._panel, title, mode, lambda it: self.add_parallel(it[0]))
-        )
+    def _choose_parallel(self, mode: QFileDialog.FileMode) -> None:
+        def add(paths: Sequence[Path]) -> None:
+            self.add_parallel(paths[0])
+
+        dialogs.open_once(dialogs.choose_paths(self._panel, "Add Parallel Text", mode, add))
 
     def show_added(self, corpus: Corpus, report: str = "") -> None:
         if corpus in self._workspace.corpora:

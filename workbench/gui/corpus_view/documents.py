@@ -17,6 +17,7 @@ from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.jobs import Job
 from workbench.kernels import Int64s
+from workbench.models.flags import flagged
 from workbench.project.corpora import Corpus, StoredBlocks
 from workbench.wording import counted
 
@@ -145,7 +146,8 @@ class DocumentsPage(QWidget):
     def _show_tokens(self, segmentation: Segmentation, spans: Int64s) -> None:
         self.segmentation, totals = segmentation, segmentation.evaluation
         self.editor.show_tokens(segmentation.groups, spans)
-        ratio = f", {totals.bytes_per_token:.2f} bytes per token" if totals.tokens else ""
+        figure = flagged(f"{totals.bytes_per_token or 0:.2f}", totals.flag)
+        ratio = f", {figure} bytes per token" if totals.tokens else ""
         unknown = f", {totals.unknown:,} unknown" if totals.unknown else ""
         tokens, name = counted(totals.tokens, "token"), self._workspace.selection_name
         self.summary.setText(f"{tokens}{ratio}{unknown}, under “{name}”.")

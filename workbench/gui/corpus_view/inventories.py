@@ -68,7 +68,7 @@ class WordsPage(QWidget):
         self._distinct = profile.figures["distinct_words"] if profile else 0
         if profile:
             self._counts = profile.word_counts
-            self._coverage = self._counts.cumsum() / max(profile.totals.words, 1)
+            self._coverage = profile.word_coverage
         self._filter()
 
     def _word(self, at: int, most_characters: int) -> str:

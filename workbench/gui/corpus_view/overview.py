@@ -13,13 +13,15 @@ _FIGURES = {
     "bytes": "Its size in UTF-8.",
     "characters": "Unicode code points, whitespace included.",
     "words": "What whitespace separates, with its punctuation.",
-    "distinct_words": "Each counts once. Letter case and punctuation make a difference.",
+    "distinct_words": "By Unicode's word boundaries, so without punctuation. Letter case counts.",
     "words_seen_once": "A vocabulary of whole words cannot hope to cover their like.",
     "duplicate_documents": "Those that repeat an earlier one, final line ends aside.",
     "blank_documents": "They hold only spaces and line ends, and do not count as duplicates.",
+    "passages": "Short documents, and the paragraphs or lines of long ones.",
+    "duplicate_passages": "Those that repeat an earlier one, final line ends aside.",
 }
-_UNSPACED = "This text is written mostly without spaces, so its “words” are whole phrases."
-_NOTHING_HELD_OUT = "There are too few documents to hold any out, so no unknown words are plotted."
+_UNSPACED = "This text is written mostly without spaces, so most of its “words” are letters."
+_NOTHING_HELD_OUT = "There are too few passages to hold any out, so no unknown words are plotted."
 
 
 class Overview(QWidget):
@@ -28,7 +30,7 @@ class Overview(QWidget):
         self.figures = {name: label("–", "figure") for name in _FIGURES}
         figures, plots = QGridLayout(), QGridLayout()
         for at, (name, value) in enumerate(self.figures.items()):
-            figures.addLayout(figure(value, name.replace("_", " "), _FIGURES[name]), *divmod(at, 4))
+            figures.addLayout(figure(value, name.replace("_", " "), _FIGURES[name]), *divmod(at, 5))
         self.zipf = SmallPlot("Rank", "Count", logarithmic="xy")
         self.heaps = SmallPlot("Words read", "Distinct words", logarithmic="xy")
         self.lengths = SmallPlot("Characters", "Documents", logarithmic="x")
@@ -41,7 +43,7 @@ class Overview(QWidget):
             self.lengths: ("Document lengths", "Each bar is about 1.4 times as wide as the last."),
             self.unknown: (
                 "Unknown words in held-out text",
-                f"{HELD_OUT_SHARE:.0%} of the documents are held out. This is the share of their "
+                f"{HELD_OUT_SHARE:.0%} of the passages are held out. This is the share of their "
                 "words that is not among the commonest words of the rest.",
             ),
         }

@@ -12,6 +12,8 @@ from workbench.gui.table_model import Column
 from workbench.gui.tables import Table
 from workbench.gui.widgets import action, button, column, menu_button
 from workbench.gui.workspace import Workspace
+from workbench.models.flags import explained, flagged
+from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import training_text
 from workbench.project.experiments import Experiment
 from workbench.project.plans import Plan
@@ -107,23 +109,20 @@ class ExperimentsPanel(QWidget):
         stem, size, rest = self._name(row).rpartition(f" at {self._size(row)}")
         return f"{stem}…" if size and not rest else self._name(row)
 
-    def _figures(self, row: int) -> tuple[int, float | None]:
+    def _measured(self, row: int) -> Experiment | Tokenizer | None:
         item = self._items[row]
-        if isinstance(item, Experiment):
-            return item.vocab_size, item.bytes_per_token
-        if isinstance(item, Plan):
-            return item.settings.vocab_size, None
-        if item.tokenizer is None:
-            return 0, None
-        return item.tokenizer.vocab_size, item.tokenizer.bytes_per_token
+        return item.tokenizer if isinstance(item, Run) else None if isinstance(item, Plan) else item
 
     def _size(self, row: int) -> str:
-        size = self._figures(row)[0]
-        return f"{size:,}" if size else ""
+        item = self._items[row]
+        sized = item.settings if isinstance(item, Plan) else self._measured(row)
+        return f"{sized.vocab_size:,}" if sized else ""
 
     def _bytes_per_token(self, row: int) -> str:
-        value = self._figures(row)[1]
-        return "" if value is None else f"{value:.2f}"
+        measured = self._measured(row)
+        if measured is None or measured.bytes_per_token is None:
+            return ""
+        return flagged(f"{measured.bytes_per_token:.2f}", measured.flag)
 
     def _describe(self, row: int) -> str:
         item = self._items[row]
@@ -134,4 +133,8 @@ class ExperimentsPanel(QWidget):
             lines.append(item.note[:500])
         if corpora := training_text(item.sources):
             lines.append(f"Corpora: {corpora}")
-        return "\n".join([*lines, "B/token is bytes per token, on held-out text if there is any."])
+        if (measured := self._measured(row)) and measured.bytes_per_token:
+            share = measured.held_out_share
+            text = f"the held-out {share:.1%} of the text" if share else "the training text"
+            lines += [f"B/token is bytes per token on {text}.", explained(measured.flag)]
+        return "\n".join(filter(None, lines))

@@ -7,11 +7,12 @@ from functools import cached_property
 from workbench.analysis.curves import SIZE_TITLE
 from workbench.analysis.diagnosis import FAIR_PREMIUM
 from workbench.analysis.measured_curves import TokenCounts
-from workbench.analysis.metrics import LOSSY, METRICS, Metric, Metrics, flags_explained, percentage
+from workbench.analysis.metrics import METRICS, Metric, Metrics, flags_explained, percentage
 from workbench.analysis.tax import CONTEXT, PREMIUM, Tax
 from workbench.corpus.parallel import ParallelText
 from workbench.gui.charts.chart import Bar, Bars, Lines, Series
 from workbench.gui.table_model import Column
+from workbench.models.flags import LOSSY
 from workbench.project.corpora import Corpus
 from workbench.project.entrants import Entrant
 from workbench.wording import listed

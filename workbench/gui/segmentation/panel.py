@@ -27,6 +27,7 @@ from workbench.gui.widgets import (
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.kernels import Int64s
+from workbench.models.flags import flagged
 
 EXAMPLE = (
     "A tokenizer decides what a model gets to read. Common words stay whole, while "
@@ -145,8 +146,8 @@ class SegmentationPanel(Card):
             for name, text in {
                 "tokens": f"{totals.tokens:,}",
                 "unknown": f"{totals.unknown:,}",
-                "bytes per token": _ratio(totals.bytes_per_token),
-                "tokens per word": _ratio(totals.tokens_per_word),
+                "bytes per token": _ratio(totals.bytes_per_token, totals.flag),
+                "tokens per word": _ratio(totals.tokens_per_word, totals.flag),
                 "round trip": "Exact" if segmentation.is_exact else "Changed",
             }.items():
                 self.figures[name].setText(text)
@@ -206,5 +207,5 @@ class SegmentationPanel(Card):
         return f"{self._token(row)}\n{place}\nId: {self._id(row)}\nBytes: {data}"
 
 
-def _ratio(value: float | None) -> str:
-    return "–" if value is None else f"{value:.2f}"
+def _ratio(value: float | None, flag: str) -> str:
+    return "–" if value is None else flagged(f"{value:.2f}", flag)

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
 
+from workbench.arguments import require_single_tokens
 from workbench.gui.dialogs import close_button
 from workbench.gui.training import fields, option_rows
 from workbench.gui.training.seed_picker import SeedPicker
@@ -78,6 +79,7 @@ class OptionsForm(QWidget):
 
     def settings(self) -> Settings:
         options = {name: self.inputs[name].get() for name in self._applicable() - {"preset"}}
+        require_single_tokens(options["special_tokens"])
         return Settings.from_options(**options)
 
     def show_settings(self, settings: Settings) -> None:
@@ -154,7 +156,7 @@ class OptionsForm(QWidget):
         self._is_filling = False
         for name, each in self.inputs.items():
             self._forms[name].setRowVisible(each.widget, name in applicable)
-        is_advised = values.get("score") == "ratio" and values["min_frequency"] < 2
+        is_advised = values.get("score") == "ratio"
         self._forms["score"].setRowVisible(self.advice, is_advised)
         plain = _values_of(Settings.from_options(algorithm=values["algorithm"]))
         inside = (name for name in values if self.more.isAncestorOf(self.inputs[name].widget))

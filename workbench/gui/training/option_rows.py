@@ -49,7 +49,7 @@ def usual_rows() -> dict[str, Row]:
         "held_out": (
             "Held out",
             fields.percentage(0, 0.01, 0.05, 0.1, 0.2),
-            "Documents that are measured but not trained on, to show how new text would fare.",
+            "Passages that are measured but not trained on, to show how new text would fare.",
         ),
     }
 

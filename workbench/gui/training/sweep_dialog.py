@@ -38,8 +38,7 @@ class SweepDialog(FormDialog):
         self.sizes = QLineEdit(", ".join(map(str, sizes)))
         self.sizes.textChanged.connect(self._summarise)
         self.score = combo(NAMED_OPTIONS["score"], "Score")
-        # The textbook's ratio would lose any comparison, for a reason that is not the algorithm's.
-        self.score.setCurrentIndex(self.score.findData(settings.score or "likelihood"))
+        self.score.setCurrentIndex(max(self.score.findData(settings.score), 0))
         self.summary = label(style="title")
         scope = (
             f"{ALGORITHMS[settings.algorithm].label} takes the options of the Training panel. The "

@@ -1,0 +1,107 @@
+"""Zip and tar archives as folders. They are read in place, and nothing is unpacked to disk."""
+
+import io
+import stat
+import tarfile
+import zipfile
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+from typing import IO, Any
+
+from workbench.corpus.folders import Entry
+from workbench.corpus.open_file import OpenFile
+from workbench.corpus.selection import IGNORE_FILE, LARGEST_IGNORE_FILE
+from workbench.corpus.unpacking import CHUNK_BYTES, as_stream, chunks_of, damage_errors, unpacked
+
+Listing = Generator[bytes, None, list[Entry]]
+"""It yields only chances to stop, and returns the entries at the archive's top."""
+
+
+def open_zip(file: OpenFile) -> zipfile.ZipFile:
+    """Also for the formats that are zip files inside. No member gives more than it declares."""
+    archive = zipfile.ZipFile(file.whole)
+    file.allowance.require(sum(member.file_size for member in archive.infolist()))
+    return archive
+
+
+def zip_entries(file: OpenFile) -> Listing:
+    archive, entries = open_zip(file), []
+    for member in archive.infolist():
+        if stat.S_ISLNK(member.external_attr >> 16):
+            entries.append(Entry(member.filename, link=()))
+        elif not member.is_dir():
+            opening = _guarded(partial(archive.open, member), file, "zip")
+            entries.append(Entry(member.filename, member.file_size, opening))
+        yield b""
+    return _as_tree(entries)
+
+
+def tar_entries(file: OpenFile) -> Listing:
+    """A packed tar cannot seek, so it is read twice: for its names, and then for its files."""
+    entries = []
+    with _open_tar(file) as listing:
+        for member in listing:
+            file.allowance.require(member.offset_data + member.size)
+            if member.isfile() and member.name.rpartition("/")[2] == IGNORE_FILE:
+                rules = _extracted(listing, member).read(LARGEST_IGNORE_FILE)
+                entries.append(Entry(member.name, member.size, partial(io.BytesIO, rules)))
+            elif member.isfile():
+                opening = _guarded(partial(lambda it: _extracted(archive, it), member), file, "tar")
+                entries.append(Entry(member.name, member.size, opening, position=member.offset))
+            elif not member.isdir():
+                entries.append(Entry(member.name, link=()))
+            yield b""
+        _require_end(listing, file)
+    archive = _open_tar(file)
+    return _as_tree(entries)
+
+
+def _open_tar(file: OpenFile) -> tarfile.TarFile:
+    file.whole.seek(0)
+    chunks = unpacked(file.whole.read(CHUNK_BYTES), file.whole, file.name)
+    return tarfile.open(fileobj=as_stream(chunks), mode="r|")
+
+
+def _extracted(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    stream = archive.extractfile(member)
+    assert stream is not None
+    return stream
+
+
+def _require_end(archive: Any, file: OpenFile) -> None:
+    """`tarfile` takes a damaged or missing header for the end, after which only zeros may come."""
+    size = 0
+    for chunk in chunks_of(archive.fileobj):
+        file.allowance.require(size := size + len(chunk))
+        if chunk.strip(b"\0"):
+            raise tarfile.ReadError("a member's header is invalid")
+    if not size:
+        raise tarfile.ReadError("it has no end")
+
+
+def _guarded(
+    open_member: Callable[[], IO[bytes]], file: OpenFile, label: str
+) -> Callable[[], IO[bytes]]:
+    """The member as a stream that does not offer to seek, which would unpack it again and again."""
+
+    def chunks() -> Iterator[bytes]:
+        with damage_errors(file.name, f"a {label} archive"), open_member() as member:
+            yield from chunks_of(member)
+
+    return lambda: as_stream(chunks())
+
+
+def _as_tree(members: Iterable[Entry]) -> list[Entry]:
+    """`members` are named by their whole paths."""
+    top: list[Entry] = []
+    folders: dict[tuple[int, str], list[Entry]] = {}
+    for member in members:
+        parts = [part for part in member.name.replace("\\", "/").split("/") if part.strip(".")]
+        place = top
+        for part in parts[:-1]:
+            if (key := (id(place), part)) not in folders:
+                folders[key] = []
+                place.append(Entry(part, children=folders[key].copy))
+            place = folders[key]
+        place += [member._replace(name=name) for name in parts[-1:]]
+    return top

@@ -1,0 +1,102 @@
+"""The text of documents: DOCX, PDF, EPUB, HTML and notebooks. Each gives it in parts."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from threading import Lock
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from workbench.corpus.archives import open_zip
+from workbench.corpus.decoding import decode, is_encoding
+from workbench.corpus.markup import visible_text
+from workbench.corpus.open_file import OpenFile
+
+_DECLARED_ENCODING = re.compile(
+    rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?(?!utf-?16)([\w-]+)""", re.IGNORECASE
+)
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+# A text box comes twice, the second time for old programs. Moved text stays at its old place too.
+_REPEATS = ("{*}Fallback", f"{_WORD}moveFrom", f"{_WORD}rt")
+
+_PDFIUM = Lock()
+"""The library is not safe for threads, and a preview may run beside an import."""
+
+
+def docx_text(file: OpenFile) -> Iterator[str]:
+    """A line for each paragraph, of tables and notes too, with tracked changes accepted."""
+    from docx.oxml.parser import parse_xml
+
+    archive = open_zip(file)
+    notes = [it for it in ("word/footnotes.xml", "word/endnotes.xml") if it in archive.namelist()]
+    main = ElementTree.fromstring(archive.read("_rels/.rels")).findall("*[@Target]")
+    body = next(it.attrib["Target"] for it in main if it.attrib["Type"].endswith("/officeDocument"))
+    for name in (body.lstrip("/"), *notes):
+        part = parse_xml(archive.read(name))
+        if not part.tag.startswith(_WORD):
+            raise ValueError("save it in Word's usual format, which Strict Open XML is not")
+        for repeat in list(part.iter(*_REPEATS)):
+            repeat.clear()
+        for paragraph in part.iter(f"{_WORD}p"):
+            runs = paragraph.iter(f"{_WORD}r")
+            own = (run for run in runs if next(run.iterancestors(f"{_WORD}p")) is paragraph)
+            if (text := "".join(run.text for run in own)) or name not in notes:
+                yield f"{text}\n"
+
+
+def pdf_text(file: OpenFile) -> Iterator[str]:
+    import pypdfium2
+
+    with _PDFIUM:
+        document = pypdfium2.PdfDocument(file.whole)
+        pages = len(document)
+    has_text = False
+    try:
+        for number in range(pages):
+            with _PDFIUM, closing(document[number]) as page, closing(page.get_textpage()) as layer:
+                text = layer.get_text_range()
+            has_text = has_text or bool(text.strip())
+            # The library marks a hyphen that broke a word at the end of a line.
+            yield re.sub("[\x02\ufffe]", "", text).replace("\r\n", "\n") + "\n" * bool(text)
+    finally:
+        with _PDFIUM:
+            document.close()
+    if not has_text:
+        raise ValueError("its pages have no text, as scans have none until they are recognised")
+
+
+def epub_text(file: OpenFile) -> Iterator[str]:
+    """The chapters in reading order."""
+    archive = open_zip(file)
+    container = ElementTree.fromstring(archive.read("META-INF/container.xml"))
+    package_name = container.findall(".//{*}rootfile")[0].attrib["full-path"]
+    package = ElementTree.fromstring(archive.read(package_name))
+    addresses = {item.attrib["id"]: item.attrib["href"] for item in package.findall(".//{*}item")}
+    for number, chapter in enumerate(package.findall(".//{*}itemref")):
+        address = unquote(addresses[chapter.attrib["idref"]])
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(package_name), address))
+        data = archive.read(name)
+        yield "\n" * (number > 0)
+        yield from _page_text([data], data, f"{file.name}/{name}", "utf-8")
+
+
+def html_text(file: OpenFile) -> Iterator[str]:
+    return _page_text(file.chunks(), file.start, file.name, file.reading.encoding)
+
+
+def notebook_text(file: OpenFile) -> Iterator[str]:
+    """The cells' own text, without what running them put out."""
+    sources = ("".join(cell["source"]) for cell in json.loads("".join(file.texts()))["cells"])
+    texts = (_EMBEDDED_FILE.sub("", source).rstrip("\n") for source in sources if source.strip())
+    yield "\n".join(f"{text}\n" for text in texts)
+
+
+def _page_text(chunks: Iterable[bytes], start: bytes, name: str, encoding: str) -> Iterator[str]:
+    """A page may declare its encoding, which holds unless the user has chosen another."""
+    declared = _DECLARED_ENCODING.search(start[:4096])
+    if declared and encoding == "utf-8" and is_encoding(declared[1].decode()):
+        encoding = declared[1].decode()
+    return visible_text(decode(chunks, encoding, name))

@@ -1,0 +1,206 @@
+"""Which files of a folder or an archive belong to the corpus, as their names show."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Generator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from workbench.corpus.decoding import preview_text
+from workbench.corpus.folders import Entry, printable
+from workbench.corpus.reading import FILE_TYPES, Reading, type_by_name, unpacked_name
+from workbench.corpus.report import Report, Skip
+
+IGNORE_FILE = ".gitignore"
+LARGEST_IGNORE_FILE = 1 << 20
+
+
+def _names(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE | re.DOTALL)
+
+
+_HIDDEN = _names(r"\..*", r"__MACOSX", r"~\$.*", r"thumbs\.db", r"desktop\.ini")
+_FILE_RULES = {
+    Skip.SECRET: _names(
+        r"id_(?:rsa|dsa|ecdsa|ed25519).*",
+        r".*\.env(?:\.(?:local|bak|old|orig|txt))?",
+        r".*\.(?:pem|key|ppk|p12|pfx|jks|keystore|kdbx|tfvars|tfstate|ovpn)",
+        r"(?:credentials|secrets?|client_secret.*|service[-_]account.*)\.(?:json|ya?ml|toml|ini)",
+        r"credentials|authorized_keys|kubeconfig|htpasswd|_netrc",
+    ),
+    Skip.TOKENIZER: _names(
+        r"(?:tokenizer|tokenizer_config|special_tokens_map|added_tokens|vocab|ranks)\.json",
+        r"(?:merges|vocab)\.txt|chat_template\.jinja|.*\.(?:tiktoken|vocab|tokproj)",
+    ),
+    Skip.DESCRIPTION: _names(r"dataset_(?:infos?|dict)\.json|cache-[0-9a-f]+(?:_\w+)?\.arrow"),
+}
+_DEPENDENCY_FOLDER = _names(
+    r"node_modules|bower_components|venv|(?:site|dist)-packages|__pycache__|.*\.(?:egg|dist)-info"
+)
+_VENDORED = {"vendor", "third_party"}
+_MARKS_OF_DEPENDENCIES = {"pyvenv.cfg", "conda-meta", "cachedir.tag"}
+_MANIFEST = _names(
+    r"(?:package|tsconfig|composer|deno)\.json|pyproject\.toml|setup\.(?:py|cfg)|cargo\.toml",
+    r"go\.mod|pom\.xml|build\.gradle.*|cmakelists\.txt|gemfile|.*\.(?:sln|csproj)",
+)
+_CODE = _names(
+    r".*\.(?:py|c|h|cc|cpp|hpp|cs|java|kt|scala|go|rs|rb|php|swift|tsx?|jsx|vue|sh|pl|lua|r|jl)"
+)
+_WEB_CODE = _names(r".*\.(?:m?js|css)")
+_NOTES = _names(r"(?:read[ _-]?me|licen[cs]e|copying|notice|citation|changelog)(?:\.\w+)?|.*\.py")
+_LARGEST_SETTINGS_BYTES = 100_000
+
+
+class Chosen(NamedTuple):
+    entry: Entry
+    path: PurePosixPath
+    """From the root of the folder or the archive."""
+    is_source: bool
+    """In a source tree, JSON, HTML and notebooks are code like the rest."""
+
+
+class _Place(NamedTuple):
+    path: PurePosixPath
+    entries: list[Entry]
+    ignore_rules: tuple[tuple[PurePosixPath, Any], ...] = ()
+    """Those of each .gitignore that applies, with its folder, the innermost first."""
+    is_source: bool = False
+
+
+class Selection:
+    def __init__(self, title: str, reading: Reading, report: Report) -> None:
+        self._title, self._report = title, report
+        self._include, self._exclude = _patterns(reading.include), _patterns(reading.exclude)
+        self._may_be_source = not (reading.file_type or reading.columns or reading.word_counts)
+        self._has_tables = False
+
+    def title_of(self, path: PurePosixPath) -> str:
+        return printable(f"{self._title.rstrip('/')}/{path}")
+
+    def among(self, entries: list[Entry]) -> Generator[bytes, None, list[Chosen]]:
+        """In name order, a folder's files before its folders. It yields only chances to stop."""
+        found: list[Chosen] = []
+        waiting = [_Place(PurePosixPath(), entries)]
+        while waiting:
+            place, folders = self._entered(waiting.pop()), []
+            names = {entry.name.lower() for entry in place.entries}
+            if place.path.parts and names & _MARKS_OF_DEPENDENCIES:
+                self._skip(place.path, Skip.DEPENDENCY, "folder")
+                continue
+            for entry in sorted(place.entries, key=lambda entry: entry.name):
+                path = place.path / entry.name
+                if why := self._reason_to_skip(entry, place, names):
+                    self._skip(path, why, "folder" if entry.children else "file")
+                elif entry.children:
+                    folders.append(place._replace(path=path, entries=entry.children()))
+                else:
+                    found.append(Chosen(entry, path, place.is_source))
+                self._has_tables |= why in (None, Skip.IGNORED) and _is_table(path, entry)
+                yield b""
+            waiting += reversed(folders)
+        is_checkout = any(entry.name in (".git", IGNORE_FILE) for entry in entries)
+        if self._may_be_source and _is_mostly_code(found, is_checkout=is_checkout):
+            found = [each._replace(is_source=True) for each in found]
+        paths = {each.path.parts for each in found}
+        return sorted(
+            (each for each in found if self._belongs(each, paths)), key=lambda it: it.entry.position
+        )
+
+    def _entered(self, place: _Place) -> _Place:
+        for entry in place.entries:
+            if entry.name == IGNORE_FILE and entry.open:
+                rules = ((place.path, _ignore_rules(entry.open)), *place.ignore_rules)
+                place = place._replace(ignore_rules=rules)
+            if self._may_be_source and _MANIFEST.fullmatch(entry.name):
+                place = place._replace(is_source=True)
+        return place
+
+    def _reason_to_skip(self, entry: Entry, place: _Place, beside: set[str]) -> Skip | None:
+        path, name = place.path / entry.name, unpacked_name(PurePosixPath(entry.name)).name
+        if _HIDDEN.fullmatch(entry.name):
+            return Skip.HIDDEN
+        if not (entry.open or entry.children):
+            return Skip.NOT_TEXT if entry.link is None else Skip.LINK
+        if _matches(path, self._exclude):
+            return Skip.NAME
+        if entry.children:
+            if _DEPENDENCY_FOLDER.fullmatch(name) or (place.is_source and name in _VENDORED):
+                return Skip.DEPENDENCY
+        elif self._include and not _matches(path, self._include):
+            return Skip.NAME
+        elif why := next((why for why, it in _FILE_RULES.items() if it.fullmatch(name)), None):
+            return why
+        elif name.lower() == "state.json" and "dataset_info.json" in beside:
+            return Skip.DESCRIPTION
+        for folder, rules in place.ignore_rules:
+            inner = printable(path.relative_to(folder).as_posix()) + "/" * bool(entry.children)
+            if (is_ignored := rules.is_ignored(inner.encode())) is not None:
+                return Skip.IGNORED if is_ignored else None
+        return None
+
+    def _belongs(self, file: Chosen, paths: set[tuple[str, ...]]) -> bool:
+        """These reasons depend on what else the folder has."""
+        file_type, why = type_by_name(file.path), None
+        if file.entry.link and file.entry.link not in paths:
+            why = Skip.LINK
+        elif self._include:
+            return True
+        elif file.is_source:
+            why = Skip.NOT_SOURCE if is_data(file_type) else None
+        elif self._has_tables and _NOTES.fullmatch(file.path.name):
+            why = Skip.DESCRIPTION
+        if why:
+            self._skip(file.path, why, "file")
+        return why is None
+
+    def _skip(self, path: PurePosixPath, why: Skip, noun: str) -> None:
+        self._report.add_skipped(self.title_of(path) + "/" * (noun == "folder"), why, noun=noun)
+
+
+def is_data(file_type: str) -> bool:
+    """Whether a file of this type is something else than code, even in a source tree."""
+    return file_type not in ("text", "json", "html", "notebook")
+
+
+def _is_table(path: PurePosixPath, entry: Entry) -> bool:
+    return entry.open is not None and FILE_TYPES[type_by_name(path)].form == "table"
+
+
+def _is_mostly_code(files: Sequence[Chosen], *, is_checkout: bool) -> bool:
+    """For a source tree that has no manifest. Saved web pages bring scripts, but are no code."""
+    sizes: Counter[str] = Counter()
+    for entry, path, is_source in files:
+        file_type = type_by_name(path)
+        is_large_json = file_type == "json" and entry.size > _LARGEST_SETTINGS_BYTES
+        if is_source:
+            continue
+        if _CODE.fullmatch(path.name) or (is_checkout and _WEB_CODE.fullmatch(path.name)):
+            sizes["code"] += entry.size
+        elif FILE_TYPES[file_type].is_binary or is_large_json or path.suffix.lower() == ".txt":
+            sizes["other"] += entry.size
+        elif is_data(file_type):
+            # A dataset often comes with the script that made it, which may be the larger.
+            sizes["other"] += 10 * entry.size
+    return sizes["code"] > sizes["other"]
+
+
+def _ignore_rules(open_file: Any) -> Any:
+    from dulwich.ignore import IgnoreFilter, read_ignore_patterns
+
+    with open_file() as file:
+        text = preview_text(file.read(LARGEST_IGNORE_FILE), "utf-8")
+    return IgnoreFilter(read_ignore_patterns(io.BytesIO(text.encode())))
+
+
+def _patterns(given: Sequence[str]) -> list[str]:
+    parts = (part for each in given for part in re.split("[,;]", each.replace("\\", "/")))
+    patterns = (it.strip().casefold().removeprefix("./").removeprefix("**/") for it in parts)
+    # Hidden files are never read, so a leading dot can only mean an extension.
+    return [f"*{it}" if it.startswith(".") else it.rstrip("/") for it in patterns if it]
+
+
+def _matches(path: PurePosixPath, patterns: Sequence[str]) -> bool:
+    spellings = (path.name, unpacked_name(path).name, path.as_posix()) if patterns else ()
+    return any(fnmatchcase(name.casefold(), pattern) for name in spellings for pattern in patterns)

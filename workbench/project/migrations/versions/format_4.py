@@ -1,0 +1,104 @@
+"""Checksums, flags and held-out shares of experiments, and the passages of corpora.
+
+Format 3 held documents out whole, and trained on parallel text with its line ends. Its experiments
+record that here, so that they rerun to the same vocabularies.
+"""
+
+import hashlib
+import json
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from alembic import op
+
+from workbench.project import archives
+
+revision = "4"
+down_revision = "3"
+
+_LONGEST_PASSAGE, _HASHED_BYTES_IN_FORMAT_3 = 2048, 1 << 16
+_CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "model", "settings", "results")
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
+"""A damaged row is left as it is, so that the rest of the project still opens."""
+
+
+def upgrade() -> None:
+    rebuilt = {"sqlite_autoincrement": True}
+    with op.batch_alter_table("experiments", recreate="always", table_kwargs=rebuilt) as table:
+        for column in (
+            sa.Column("flag", sa.Text, nullable=False, server_default=""),
+            sa.Column("held_out_share", sa.Float),
+            sa.Column("checksum", sa.Text),
+        ):
+            table.add_column(column, insert_before="model")
+    op.add_column(
+        "experiment_corpora",
+        sa.Column("with_line_ends", sa.Boolean, nullable=False, server_default="0"),
+    )
+    op.execute("UPDATE experiment_corpora SET with_line_ends = 1 WHERE role = 'training'")
+    # These were worked out by other rules, and are made again when they are needed.
+    op.execute("DELETE FROM profiles")
+    op.execute("DELETE FROM measurements")
+
+    run = op.get_bind().exec_driver_sql
+    unchanged = set()
+    for corpus in run("SELECT * FROM corpora WHERE name IS NOT NULL").all():
+        with suppress(*_DAMAGE):
+            totals = json.loads(corpus.totals)
+            totals["passages"] = totals["documents"] + _least_cuts(corpus.id)
+            run("UPDATE corpora SET totals = ? WHERE id = ?", (json.dumps(totals), corpus.id))
+            if totals["passages"] == totals["documents"]:
+                unchanged.add(corpus.sha256)
+    held_out_whole = set()
+    for link in run("SELECT rowid, * FROM experiment_corpora").all():
+        if link.sha256 not in unchanged:
+            run("UPDATE experiment_corpora SET held_out = 0 WHERE rowid = ?", (link.rowid,))
+            held_out_whole.add(link.experiment_id)
+    for number in run("SELECT id FROM experiments").scalars().all():
+        row = run("SELECT * FROM experiments WHERE id = ?", (number,)).one()._asdict()
+        with suppress(*_DAMAGE):
+            changes = _upgraded(row, is_held_out_whole=number in held_out_whole)
+            assignments = ", ".join(f"{name} = :{name}" for name in changes)
+            run(f"UPDATE experiments SET {assignments} WHERE id = :id", changes | {"id": number})
+
+
+def _least_cuts(corpus_id: int) -> int:
+    """How often passages must cut the corpus's documents, at the least."""
+    query = "SELECT data FROM blocks WHERE corpus_id = ? ORDER BY position"
+    cuts = begun = 0
+    with suppress(ValueError), op.get_bind().exec_driver_sql(query, (corpus_id,)) as rows:
+        for (packed,) in rows:
+            text = np.frombuffer(archives.unpack(packed, 1 << 26), np.uint8)
+            ends = np.flatnonzero(text == 0xFF)
+            lengths = np.diff(ends, prepend=-1 - begun, append=len(text)) - 1
+            cuts += int((np.maximum(lengths[:-1] - 1, 0) // _LONGEST_PASSAGE).sum())
+            begun = int(lengths[-1])
+    return cuts
+
+
+def _upgraded(row: dict[str, Any], *, is_held_out_whole: bool) -> dict[str, Any]:
+    for name in ("model", "settings", "results"):
+        row[name] = row[name] and json.loads(row[name])
+    changes: dict[str, Any] = {}
+    if (settings := row["settings"]) and (results := row["results"]):
+        pipeline = row["model"]["pipeline"]
+        if pipeline["pattern"] != settings["pattern"]:
+            raise ValueError("One of the pattern's two copies is damaged.")
+        if is_held_out_whole and settings["held_out"]:
+            settings["longest_passage"] = _HASHED_BYTES_IN_FORMAT_3
+        training, held_out = (side["bytes"] for side in results["totals"])
+        arrays = archives.unpack_arrays(row["arrays"])
+        place = arrays["sizes"] == row["vocab_size"], int(held_out > 0)
+        unknown = arrays["unknown"][place].sum() / max(arrays["tokens"][place].sum(), 1)
+        may_change = pipeline["spaces"] == "dropped" or any(pipeline["normalizer"].values())
+        results["sample_flag"] = "*" if may_change else ""
+        changes = {
+            "settings": json.dumps(settings),
+            "results": json.dumps(results),
+            "flag": "†" if unknown >= 0.005 else "*" if unknown or may_change else "",
+            "held_out_share": held_out / (training + held_out),
+        }
+    checked = json.dumps([row[name] for name in _CHECKED]).encode()
+    return changes | {"checksum": hashlib.sha256(checked).hexdigest()}

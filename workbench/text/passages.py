@@ -1,0 +1,174 @@
+"""Passages: the units of text that are held out, sampled and compared for duplicates.
+
+A short document is one passage. A long one is cut into paragraphs, a long paragraph into lines, and
+a long line into stretches. The cuts depend on the text alone, and not on the blocks that bring it.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.kernels import Bytes, Int64s, inner_kernel, kernel
+from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.ragged import Ragged
+
+LONGEST_PASSAGE = 2048
+"""In bytes. Longer passages would let a small corpus stray far from the held-out share."""
+
+Hashes = NDArray[np.uint64]
+Flags = NDArray[np.bool]
+
+_DOCUMENT, _PARAGRAPH, _LINE = range(3)
+_END_BYTE = DOCUMENT_END[0]
+_SPACE, _TAB, _CR, _LF = b" \t\r\n"
+_FULL_STOP = int.from_bytes("。".encode())
+_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+
+
+class HeldOut(NamedTuple):
+    """Which passages training leaves out. A smaller share lies within every larger one."""
+
+    share: float = 0
+    longest_passage: int = LONGEST_PASSAGE
+
+
+class Passages(NamedTuple):
+    texts: Ragged
+    """A passage that ends a document includes the marker."""
+    hashes: Hashes
+    """Of each passage without its final line ends, or 0 if it has nothing else."""
+
+    def are_held_out(self, share: float) -> Flags:
+        # Blank lines are all alike, and too many to be held out together.
+        return np.asarray((self.hashes != 0) & (self.hashes >> np.uint64(11) < share * 2.0**53))
+
+    def as_documents(self, chosen: Flags) -> bytes:
+        """The chosen passages, each as a document of its own."""
+        return joined(self.texts.take(np.flatnonzero(chosen)), True)
+
+
+class PassageCutter:
+    """Takes a corpus block by block, and keeps what does not yet make a whole passage."""
+
+    def __init__(self, longest: int = LONGEST_PASSAGE) -> None:
+        self._longest, self._rest, self._level = longest, b"", _DOCUMENT
+
+    def cut(self, data: bytes) -> Passages:
+        text = np.frombuffer(bytearray().join((self._rest, data)), np.uint8)
+        bounds, hashes = np.empty(len(text) + 1, np.int64), np.empty(len(text), np.uint64)
+        count, self._level = _cut(text, self._longest, self._level, bounds, hashes)
+        self._rest = text[bounds[count] :].tobytes()
+        return Passages(Ragged(text, bounds[: count + 1].copy()), hashes[:count].copy())
+
+
+def ends_document(passages: Ragged) -> Flags:
+    return np.asarray(passages.values[passages.bounds[1:] - 1] == _END_BYTE)
+
+
+def joined(passages: Ragged, is_cut_after: Flags | bool) -> bytes:
+    """The passages in a row, with a document's end wherever `is_cut_after` asks for one."""
+    places = passages.bounds[1:][is_cut_after & ~ends_document(passages)]
+    return np.insert(passages.values, places, _END_BYTE).tobytes()
+
+
+def set_aside(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Block, bytes]]:
+    """Yield each block's training text, and its held-out passages as whole documents.
+
+    The training text is cut only where a passage has been taken out.
+    """
+    if not held_out.share:
+        yield from ((block, b"") for block in blocks)
+        return
+    cutter, is_inside_document = PassageCutter(held_out.longest_passage), False
+    for data, fraction, weight in blocks:
+        passages = cutter.cut(data)
+        is_held = passages.are_held_out(held_out.share)
+        kept = np.flatnonzero(~is_held)
+        training = joined(passages.texts.take(kept), np.append(is_held, False)[kept + 1])
+        if len(is_held):
+            training = DOCUMENT_END * bool(is_inside_document and is_held[0]) + training
+            is_inside_document = not (is_held[-1] or training.endswith(DOCUMENT_END))
+        yield Block(training, fraction, weight), passages.as_documents(is_held)
+
+
+def held_out_only(blocks: Iterable[Block], share: float) -> Iterator[Block]:
+    """The passages that training holds out."""
+    return (block._replace(data=held) for block, held in set_aside(blocks, HeldOut(share)))
+
+
+@inner_kernel
+def _mixed(code: np.uint64) -> np.uint64:
+    """SplitMix64's last steps, which spread every bit over all the others."""
+    code = (code ^ code >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    return np.uint64((code ^ code >> np.uint64(27)) * np.uint64(0x94D049BB133111EB))
+
+
+@inner_kernel
+def _hash(text: Bytes, start: int, end: int) -> np.uint64:
+    while end > start and text[end - 1] in (_END_BYTE, _CR, _LF):
+        end -= 1
+    code = _FNV_START
+    for at in range(start, end):
+        code = (code ^ text[at]) * _FNV_PRIME
+    return _mixed(code) if end > start else np.uint64(0)
+
+
+@inner_kernel
+def _end_of_unit(text: Bytes, start: int, stop: int, level: int) -> tuple[int, int]:
+    """The end of the document, paragraph or line at `start`, and the level of what follows.
+
+    Blank lines go with the text before them. The end is 0 if it does not come before `stop`.
+    """
+    line_ends = after_line_end = 0
+    has_text = False
+    for at in range(start, stop):
+        byte = text[at]
+        if byte == _END_BYTE:
+            return at + 1, _DOCUMENT
+        if byte == _LF:
+            line_ends, after_line_end = line_ends + has_text, at + 1
+        elif byte not in (_SPACE, _TAB, _CR):
+            if line_ends and (following := _PARAGRAPH if line_ends > 1 else _LINE) <= level:
+                return after_line_end, following
+            line_ends, has_text = 0, True
+    return 0, level
+
+
+@inner_kernel
+def _end_of_stretch(text: Bytes, start: int, longest: int) -> int:
+    """Before a space or after “。” if there is one, and otherwise between characters.
+
+    The place with the lowest hash wins, so a repeated text is soon cut alike each time.
+    """
+    recent, end, lowest = np.uint64(0), start, ~np.uint64(0)
+    for at in range(start + 1, start + longest + 1):
+        recent = recent << np.uint64(8) | text[at - 1]
+        if text[at] & 0xC0 != 0x80 and at > start + longest // 4:
+            is_gap = text[at] == _SPACE or recent & np.uint64(0xFFFFFF) == _FULL_STOP
+            rank = _mixed(recent) >> np.uint64(1) | np.uint64(not is_gap) << np.uint64(63)
+            if rank <= lowest:
+                end, lowest = at, rank
+    # Only damaged text has no place between characters.
+    return end if end > start else start + longest
+
+
+@kernel
+def _cut(text: Bytes, longest: int, level: int, bounds: Int64s, hashes: Hashes) -> tuple[int, int]:
+    """Write each whole passage's end and hash. Return their number, and the level of the rest."""
+    count = start = bounds[0] = 0
+    while True:
+        stop = start + longest + 1
+        end, following = _end_of_unit(text, start, min(stop, len(text)), level)
+        if end == 0 and stop > len(text):
+            return count, level
+        if end == 0 and level < _LINE:
+            level += 1
+            continue
+        if end == 0:
+            end = _end_of_stretch(text, start, longest)
+        hashes[count] = _hash(text, start, end)
+        count += 1
+        start = bounds[count] = end
+        level = following

@@ -1,0 +1,51 @@
+"""A little text from all over a corpus, taken as its blocks pass."""
+
+from collections.abc import Iterable, Iterator
+
+from workbench.text.blocks import DOCUMENT_END, Block, character_start
+
+_SLICE_BYTES = 1000
+_MOST_SLICES = 256
+_MOST_TEXTS = 1000
+
+
+class Sample:
+    """It has evenly spaced slices of the text, and so all of a corpus of up to 250 kB."""
+
+    def __init__(self) -> None:
+        self._slices: list[bytes] = []
+        self._interval, self._next = _SLICE_BYTES, 0
+
+    @property
+    def data(self) -> bytes:
+        """The slices as documents."""
+        return b"".join(each.removesuffix(DOCUMENT_END) + DOCUMENT_END for each in self._slices)
+
+    @property
+    def texts(self) -> list[str]:
+        documents = list(filter(None, self.data.split(DOCUMENT_END)))
+        return [each.decode() for each in documents[:: 1 + len(documents) // _MOST_TEXTS]]
+
+    def watch(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        for block in blocks:
+            self.add(block.data)
+            yield block
+
+    def add(self, data: bytes) -> None:
+        while self._next < len(data):
+            start, end = (_cut_near(data, self._next + step) for step in (0, _SLICE_BYTES))
+            self._slices.append(data[start:end])
+            if len(self._slices) > _MOST_SLICES:
+                self._slices, self._interval = self._slices[::2], 2 * self._interval
+            self._next += self._interval
+        # The next block starts a new slice if every slice is being taken.
+        self._next = 0 if self._interval == _SLICE_BYTES else self._next - len(data)
+
+
+def _cut_near(data: bytes, position: int) -> int:
+    """After the last line or document that ends shortly before `position`, or else there."""
+    if position >= len(data):
+        return len(data)
+    earliest = max(position - _SLICE_BYTES + 1, 0)
+    last_end = max(data.rfind(ending, earliest, position) for ending in (b"\n", DOCUMENT_END))
+    return last_end + 1 or character_start(data, position)

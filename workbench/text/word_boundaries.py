@@ -1,0 +1,81 @@
+"""Words as Unicode's word boundaries (UAX #29) give them: “Darcy's” is one, “Darcy,” is “Darcy”."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.kernels import Int64s
+from workbench.text import scanner
+from workbench.text.unicode import CodePoints
+
+(
+    _LETTER,
+    _DIGIT,
+    _KATAKANA,
+    _CONNECTOR,
+    _BETWEEN_LETTERS,
+    _BETWEEN_DIGITS,
+    _ATTACHED,
+    _HEBREW,
+    _APOSTROPHE,
+    _QUOTATION_MARK,
+    _MAKES_A_WORD,
+) = (1 << bit for bit in range(11))
+_ALPHANUMERIC = _LETTER | _DIGIT
+
+
+def word_spans(codes: CodePoints) -> Int64s:
+    """The (start, end) of each stretch between two boundaries that has a letter or a number."""
+    classes = _classes()[codes]
+    # Marks and format characters go with the character before them.
+    (bases,) = np.nonzero(classes & _ATTACHED == 0)
+    padded = np.pad(classes[bases], 2)
+
+    def around(*wanted: int) -> NDArray[np.bool]:
+        """Whether the two characters before each one, itself and the next have these classes."""
+        matches = [
+            padded[at : at + len(bases)] & kind != 0 for at, kind in enumerate(wanted) if kind
+        ]
+        return np.asarray(np.logical_and.reduce(matches))
+
+    is_joined = (
+        around(0, _ALPHANUMERIC | _CONNECTOR, _ALPHANUMERIC | _CONNECTOR)
+        | around(0, _KATAKANA | _CONNECTOR, _KATAKANA | _CONNECTOR)
+        | around(0, _HEBREW, _APOSTROPHE)
+    )
+    for side, middle in (
+        (_LETTER, _BETWEEN_LETTERS),
+        (_DIGIT, _BETWEEN_DIGITS),
+        (_HEBREW, _QUOTATION_MARK),
+    ):
+        is_joined |= around(0, side, middle, side) | around(side, middle, side)
+    (firsts,) = np.nonzero(~is_joined)
+    bounds = np.append(bases[firsts], len(codes))
+    is_word = np.logical_or.reduceat(padded[2:] & _MAKES_A_WORD != 0, firsts)
+    return np.column_stack([bounds[:-1], bounds[1:]])[is_word]
+
+
+@cache
+def _classes() -> scanner.Classes:
+    def named(*values: str) -> str:
+        return "".join(rf"\p{{Word_Break={value}}}" for value in values)
+
+    members = {
+        _LETTER: named("ALetter", "Hebrew_Letter"),
+        _DIGIT: named("Numeric"),
+        _KATAKANA: named("Katakana"),
+        _CONNECTOR: named("ExtendNumLet"),
+        _BETWEEN_LETTERS: named("MidLetter", "MidNumLet", "Single_Quote"),
+        _BETWEEN_DIGITS: named("MidNum", "MidNumLet", "Single_Quote"),
+        _ATTACHED: named("Extend", "Format", "ZWJ"),
+        _HEBREW: named("Hebrew_Letter"),
+        _APOSTROPHE: "'",
+        _QUOTATION_MARK: '"',
+        _MAKES_A_WORD: r"\p{L}\p{N}",
+    }
+    # A character may have several of these classes.
+    classes = scanner.class_table({}, 0)
+    for kind, inside in members.items():
+        classes |= scanner.class_table({kind: inside}, 0)
+    return classes
