@@ -34,3 +34,12 @@ def require_replaceable(path: Path) -> None:
         if path.exists() and not path.is_file():
             kind = "a folder" if path.is_dir() else "a device or a pipe"
             raise OSError(f"it is {kind}, not a file. Choose another name")
+
+
+def require_no_project(path: Path) -> None:
+    """A project may have any name, so it is known by the header that every SQLite file has."""
+    with file_errors("write", path):
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(16) == b"SQLite format 3\0":
+                    raise OSError("it is a project or another database. Choose another name")

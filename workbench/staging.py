@@ -4,8 +4,10 @@ The writer locks a file beside its folder. The system releases that lock when a 
 tells what is left over from what is in use.
 """
 
+import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,6 +25,21 @@ def staging_in(folder: Path) -> Iterator[Path]:
     with _claimed(folder / f"{_PREFIX}{secrets.token_hex(8)}") as staging:
         staging.mkdir()
         yield staging
+
+
+def move_into_place(staged: Path, target: Path) -> None:
+    """A file that is replaced hands on its permissions, and its owner and group if it may."""
+    with suppress(FileNotFoundError):
+        old = target.stat()
+        if sys.platform != "win32":
+            # Only root may give a file away, but any member of a group may choose that group.
+            for owner in (-1, old.st_uid):
+                with suppress(OSError):
+                    os.chown(staged, owner, old.st_gid)
+        # Some drives have no permissions, and refuse to set any.
+        if staged.stat().st_mode != old.st_mode:
+            shutil.copymode(target, staged)
+    staged.replace(target)
 
 
 def clear_leftovers(folder: Path) -> None:

@@ -1,17 +1,20 @@
 import csv
+import errno
 import re
 import zlib
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pyqtgraph as pg
 import pytest
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QLabel, QTableView, QWidget
+from PySide6.QtWidgets import QFileDialog, QLabel, QTableView, QWidget
 
 from tests.gui.test_comparing import compare_all, open_page
 from tests.support import PROSE, train, write_parallel
 from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
 from workbench.gui.charts.canvas import Canvas
 from workbench.gui.charts.chart import Lines, Series
 from workbench.gui.saving import CanBeSaved
@@ -187,3 +190,45 @@ def test_an_empty_view_is_not_saved(user, tmp_path):
     path = save(user, "Plot: Bytes per token by size", tmp_path / "nothing.png")
 
     assert ("is empty" in user.read_message(), path.exists()) == (True, False)
+
+
+@pytest.fixture
+def save_over(trained, monkeypatch):
+    """Qt's own question about replacing a file would block the test."""
+
+    def choose_paths(*arguments, choose=dialogs.choose_paths):
+        dialog = choose(*arguments)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        return dialog
+
+    monkeypatch.setattr(dialogs, "choose_paths", choose_paths)
+    return lambda path: save(trained, "Table: History", path)
+
+
+def test_a_project_is_never_saved_over(trained, save_over):
+    path = trained.workspace.project.path
+    before = path.read_bytes()
+
+    save_over(path)
+
+    assert "it is a project" in trained.read_message()
+    assert path.read_bytes() == before
+
+
+def test_a_file_is_replaced_whole_or_not_at_all(trained, save_over, tmp_path, monkeypatch):
+    def fill_the_disk(file, data, write=Path.write_bytes):
+        write(file, data[:10])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (path := tmp_path / "history.csv").write_text("old")
+    path.chmod(0o640)
+    mode = path.stat().st_mode
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", fill_the_disk)
+        save_over(path)
+    assert ("No space left" in trained.read_message(), path.read_text()) == (True, "old")
+    save_over(path)
+
+    assert (len(rows_in(path)), path.stat().st_mode) == (1 + 400 - 256, mode)
+    assert not list(tmp_path.glob(".workbench*"))

@@ -11,12 +11,13 @@ import regex
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMenu, QToolButton, QWidget
 
-from workbench.errors import WorkbenchError, file_errors
+from workbench.errors import WorkbenchError, file_errors, require_no_project, require_replaceable
 from workbench.gui import dialogs
 from workbench.gui.widgets import action, tooltip
 from workbench.gui.workers import Worker
 from workbench.jobs import Job, Progress
 from workbench.spreadsheet import as_csv
+from workbench.staging import move_into_place, staging_in
 
 _KINDS = {
     "png": "PNG picture (*.png)",
@@ -65,6 +66,15 @@ def save(widget: QWidget | None) -> None:
         saver.offer(widget)
 
 
+def _write(path: Path, data: bytes) -> None:
+    """The file arrives whole or not at all."""
+    require_replaceable(path)
+    require_no_project(path)
+    with file_errors("write", path), staging_in(path.parent) as staging:
+        (staging / path.name).write_bytes(data)
+        move_into_place(staging / path.name, path)
+
+
 class Saver(QObject):
     def __init__(self, window: QWidget, remark: Callable[[str], object]) -> None:
         super().__init__(window)
@@ -109,8 +119,7 @@ class Saver(QObject):
                 if len(rows) % _ROWS_PER_STEP == 0:
                     yield Progress(f"Saving {path.name}")
                 rows.append(row)
-            with file_errors("write", path):
-                path.write_bytes(picture or as_csv(rows))
+            _write(path, picture or as_csv(rows))
 
         self.worker.enqueue(job(), lambda _: self._remark(f"Saved {path}."))
 
