@@ -1,7 +1,10 @@
 import json
+from pathlib import Path
 
 import workbench
+from tests.release.recording import files_in
 from tests.support import PROSE, train
+from workbench.formats import huggingface
 
 
 def test_export_import_and_use_with_a_stated_split(run):
@@ -65,3 +68,63 @@ def test_slips_with_a_project_are_named(run):
     assert "give the project with --project" in run("export p.tokproj -o out")[0]
     assert "--corpus once" in run("corpus --project p.tokproj --corpus a --corpus prose")[0]
     assert "so it has no header" in run("corpus prose.txt --header")[0]
+
+
+def test_an_export_that_differs_is_written_only_on_request(run, tmp_path):
+    run("train prose.txt --algorithm unigram --no-byte-fallback --vocab-size 100 -o tok")
+    command = "export tok --format sentencepiece -o out/"
+
+    refusal, *_ = run(command)
+    assert "Nothing was exported. To export anyway, use --allow-differences." in refusal
+    assert not (tmp_path / "out").exists()
+    code, output, remarks = run(command, "--allow-differences")
+
+    assert (code, (tmp_path / "out" / "tokenizer.model").exists()) == (0, True)
+    assert remarks.startswith("Warning: The files are written, but they do not give the same ids")
+    assert "Exported to" in output
+    assert "identical" not in output
+
+
+def test_training_exports_what_differs_only_on_request(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface, "library_encoder", lambda *_: lambda _: [0])
+    command = "train prose.txt --vocab-size 300 -o out"
+
+    assert "--allow-differences" in run(command)[0]
+    assert not (tmp_path / "out").exists()
+    code, _, remarks = run(command, "--allow-differences")
+
+    assert (code, remarks.count("do not give the same ids")) == (0, 1)
+    assert workbench.load("out").vocab_size == 300
+
+
+def test_overwrite_spares_the_project_the_corpus_and_the_input(run, tmp_path):
+    run("train prose.txt --vocab-size 300 --project q.tokproj --name mine -o tok")
+    before = files_in(tmp_path)
+    table = "export mine --project q.tokproj --format csv --overwrite -o"
+
+    assert "it is a project" in run(table, "q.tokproj")[0]
+    assert "another kind of file" in run(table, "prose.txt")[0]
+    assert "its own input" in run("export tok --size 280 -o tok --overwrite")[0]
+    assert "its own input" in run("train prose.txt --extend tok --add 5 -o tok --overwrite")[0]
+    assert files_in(tmp_path) == before
+
+
+def test_stale_files_are_named_before_and_after_they_go(run, tmp_path):
+    run("train prose.txt --vocab-size 300 --preset gpt2 -o new")
+    run("export new --size 280 -o out")
+
+    refusal, *_ = run("export new --format gpt2 -o out")
+    _, output, _ = run("export new --format gpt2 -o out --overwrite")
+
+    names = f"{Path('out/tokenizer.json')} and {Path('out/tokenizer_config.json')}."
+    assert f"--overwrite, which removes {names}" in refusal
+    assert f"Removed another tokenizer's {names}" in output
+    assert workbench.load("out").vocab_size == 300
+
+
+def test_stale_files_are_refused_before_training(run, tmp_path):
+    (tmp_path / "chat_template.jinja").write_text("{{ old }}")
+
+    refusal, figures, _ = run("train prose.txt --vocab-size 300 -o .")
+
+    assert ("removes chat_template.jinja" in refusal, figures) == (True, "")

@@ -70,8 +70,13 @@ def test_a_corrupted_export_fails_the_check(format_name, file, corrupt, tmp_path
     contents[file] = corrupt(contents[file])
     monkeypatch.setattr(module, "write", lambda _: contents)
 
+    with pytest.raises(WorkbenchError, match=r"not give the same ids\. For .* gives the ids"):
+        workbench.export(tokenizer, f"{tmp_path}/new/out/", format_name)
+    assert not list(tmp_path.iterdir())
     with pytest.warns(UserWarning, match=r"do not give the same ids\. For .* gives the ids"):
-        assert not workbench.export(tokenizer, tmp_path, format_name).identical
+        report = workbench.export(tokenizer, tmp_path, format_name, allow_differences=True)
+    assert not report.identical
+    assert set(tmp_path.iterdir()) == set(report.files)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +209,7 @@ def test_a_marker_excuses_no_other_difference_in_its_text(tokenizer):
 def test_a_known_limit_of_a_library_is_named_as_the_cause(tmp_path):
     tokenizer = train(PROSE, algorithm="unigram", byte_fallback=False, vocab_size=100)
 
-    with pytest.warns(UserWarning, match="Without byte fallback"):
+    with pytest.raises(WorkbenchError, match="Without byte fallback"):
         workbench.export(tokenizer, tmp_path, "sentencepiece")
 
 

@@ -61,19 +61,20 @@ def test_code_that_a_configuration_names_is_not_handed_on(tmp_path):
     config = {"auto_map": {"AutoTokenizer": ["their.Class", None]}, "chat_template": TEMPLATE}
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
 
-    workbench.export(workbench.load(tmp_path), tmp_path, overwrite=True)
+    workbench.export(workbench.load(tmp_path), tmp_path / "out")
 
-    written = json.loads((tmp_path / "tokenizer_config.json").read_bytes())
+    written = json.loads((tmp_path / "out" / "tokenizer_config.json").read_bytes())
     assert ("auto_map" in written, written["chat_template"]) == (False, TEMPLATE)
 
 
 def test_files_left_by_another_tokenizer_are_named(tmp_path):
     (tmp_path / "added_tokens.json").write_text('{"<old>": 300}')
 
-    with pytest.warns(UserWarning, match="also has added_tokens.json"):
+    with pytest.raises(workbench.WorkbenchError, match=r"which removes .*added_tokens\.json"):
         workbench.export(train(PROSE, vocab_size=300), tmp_path)
+    workbench.export(train(PROSE, vocab_size=300), tmp_path, overwrite=True)
 
-    assert len(in_transformers(tmp_path)) == 301
+    assert len(in_transformers(tmp_path)) == 300
 
 
 def test_berts_tokens_go_by_their_own_names(tmp_path):

@@ -10,6 +10,7 @@ from tests.gui.test_corpora import open_page
 from tests.support import PROSE, data_path, hub_file, train
 from workbench.formats import huggingface
 from workbench.gui.experiments.import_dialog import TokenizerImportDialog
+from workbench.project import apart
 
 TEXT = "The unbelievable 😀 zebra's café, 猫"
 
@@ -142,3 +143,32 @@ def test_published_tokenizers_are_highlighted_word_for_word(source, user):
     marked = [it.cursor.selectedText() for it in user.window.segmentation.editor.extraSelections()]
     assert "".join(marked).replace(" ", "") == text.replace(" ", "")
     assert "," in marked
+
+
+@pytest.mark.parametrize("largest_near", [apart.LARGEST_NEAR, 0])
+def test_an_export_asks_before_it_removes_files_and_if_it_differs(
+    largest_near, user, tokenizer, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(apart, "LARGEST_NEAR", largest_near)
+    inexact = train(PROSE, algorithm="unigram", byte_fallback=False, vocab_size=100)
+    workbench.export(inexact, tmp_path / "inexact")
+    stale = workbench.export(tokenizer, tmp_path / "out").files
+    import_tokenizer(user, tmp_path / "inexact")
+    user.press("Export…")
+    dialog = user.window.experiments.export_dialog
+    dialog.format.setCurrentText("SentencePiece")
+    user.type(dialog.path, str(tmp_path / "out"))
+
+    for answer in ("Cancel", "Export Anyway"):
+        assert set((tmp_path / "out").iterdir()) == set(stale)
+        user.press("Export", dialog)
+        assert f"remove {stale[0]} and {stale[1]}?" in user.read_message("Replace")
+        user.settle()
+        assert "Nothing was exported" in dialog.outcome.text()
+        assert "Without byte fallback" in user.read_message(answer)
+        user.settle()
+
+    assert {file.suffix for file in (tmp_path / "out").iterdir()} == {".model", ".vocab"}
+    assert dialog.outcome.text().startswith("⚠ The files are written, but")
+    assert "Removed another tokenizer's" in dialog.outcome.text()
+    dialog.reject()

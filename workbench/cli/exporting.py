@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from workbench.cli import options
+from workbench.cli import options, output
 from workbench.cli.groups import option_group
 from workbench.cli.importing import load_tokenizer, with_statement_options
 from workbench.errors import WorkbenchError
@@ -100,7 +100,8 @@ def export_and_report(
 
     job = export(tokenizer, path, format_name, overwrite=overwrite, corpus_sample=sample, **choices)
     report = finish_with_bar(job)
-    if not report.identical:
-        raise WorkbenchError(str(report))
-    print(f"Exported to {listed([str(file) for file in report.files])}. {report}".strip())
+    if report.warning:
+        output.remark(f"Warning: {report.warning}")
+    outcome = report.removal if report.warning else report
+    print(f"Exported to {listed([str(file) for file in report.files])}. {outcome}".strip())
     print(f"\n{report.usage}")

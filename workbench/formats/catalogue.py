@@ -47,8 +47,11 @@ class Format:
     """Which reloads each export, to check it."""
     holds_roles: bool = False
     caveat: str = ""
-    also_read: tuple[str, ...] = ()
-    """Files that we do not write, but which count if they lie in the same folder."""
+    side_files: tuple[str, ...] = ()
+    """Files that our loader reads too if they lie beside it, apart from its companion."""
+    in_transformers: bool = False
+    """Whether transformers finds it in a folder, and reads its own side files with it."""
+    is_loadable: bool = True
 
     @property
     def module(self) -> FormatModule:
@@ -88,7 +91,8 @@ FORMATS = {
         is_folder=True,
         library="tokenizers",
         holds_roles=True,
-        also_read=("added_tokens.json", "special_tokens_map.json", "chat_template.jinja"),
+        side_files=("tokenizer_config.json", "chat_template.jinja"),
+        in_transformers=True,
     ),
     "sentencepiece": Format(
         "SentencePiece",
@@ -97,6 +101,7 @@ FORMATS = {
         ("tokenizer.model", "tokenizer.vocab"),
         library="sentencepiece",
         holds_roles=True,
+        in_transformers=True,
     ),
     "tiktoken": Format(
         "tiktoken", "tiktoken", ("byte-bpe",), ("ranks.tiktoken", "ranks.json"), library="tiktoken"
@@ -109,6 +114,8 @@ FORMATS = {
         is_folder=True,
         library="tokenizers",
         caveat=_NO_SPLIT,
+        side_files=("added_tokens.json",),
+        in_transformers=True,
     ),
     "bert": Format(
         "BERT vocabulary",
@@ -117,6 +124,8 @@ FORMATS = {
         ("vocab.txt",),
         library="tokenizers",
         caveat=_NO_SPLIT,
+        side_files=("tokenizer_config.json", "added_tokens.json"),
+        in_transformers=True,
     ),
     "subword-nmt": Format(
         "subword-nmt codes",
@@ -125,7 +134,9 @@ FORMATS = {
         ("codes.txt",),
         caveat="Codes hold no ids to compare, and apply to text that is split and normalised.",
     ),
-    "csv": Format("CSV table", "vocabulary_table", tuple(ALGORITHMS), ("vocabulary.csv",)),
+    "csv": Format(
+        "CSV table", "vocabulary_table", tuple(ALGORITHMS), ("vocabulary.csv",), is_loadable=False
+    ),
 }
 
 

@@ -6,23 +6,31 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError, file_errors, require_replaceable
+from workbench.errors import WorkbenchError, file_errors
 from workbench.formats.catalogue import FORMATS, Format, format_named
+from workbench.formats.stale_files import stale_files
+from workbench.formats.targets import names_of, nearest_existing, require_free
 from workbench.formats.verification import Verdict, compare, texts_to_check
-from workbench.jobs import Job, Progress
+from workbench.jobs import Job, Progress, finish
 from workbench.models.foreign import ForeignTokenizer
 from workbench.models.roles import USUAL_NAMES, Roles
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import readable
+from workbench.staging import clear_leftovers, move_into_place, staging_in
 from workbench.training.settings import Settings
 from workbench.training.trainer import train
 from workbench.wording import listed
 
 
-class WouldOverwriteError(WorkbenchError):
-    def __init__(self, file: Path) -> None:
-        super().__init__(f"{file} exists already. Choose another place, or use --overwrite.")
-        self.file = file
+class DifferentIdsError(WorkbenchError):
+    """The export failed its check, and `allow_differences` would write it all the same."""
+
+    def __init__(self, difference: str) -> None:
+        super().__init__(difference)
+        self.finding = f"The files would not give the same ids. {difference}"
+
+    def __str__(self) -> str:
+        return f"{self.finding} Nothing was exported. To export anyway, use --allow-differences."
 
 
 @dataclass(frozen=True)
@@ -39,19 +47,30 @@ class ExportReport:
     usage: str
     """Python that loads the files."""
     caveat: str = ""
-    warning: str = ""
+    removed: tuple[Path, ...] = ()
+    """Another tokenizer's files, which would have been loaded with these or in their place."""
 
     @property
     def identical(self) -> bool:
         return self.difference is None
 
+    @property
+    def warning(self) -> str:
+        """Empty if the ids are the same."""
+        lead = "The files are written, but they do not give the same ids."
+        return "" if self.identical else f"{lead} {self.difference}"
+
+    @property
+    def removal(self) -> str:
+        """Empty if no file was removed."""
+        return f"Removed another tokenizer's {names_of(self.removed)}." if self.removed else ""
+
     def __str__(self) -> str:
-        if not self.identical:
-            return f"The files are written, but they do not give the same ids. {self.difference}"
         spelled = " or ".join(f"“{readable(marker.encode())}”" for marker in self.markers)
         excuse = f", but for those that spell out {spelled}" if spelled else ""
         check = f"Reloaded with {self.library}: identical on {self.texts:,} texts{excuse}."
-        return f"{check if self.library else ''} {self.caveat or self.warning}".strip()
+        outcome = [self.warning] if self.warning else [check if self.library else "", self.caveat]
+        return " ".join(filter(None, [*outcome, self.removal]))
 
 
 def misfit(tokenizer: Tokenizer, name: str) -> str | None:
@@ -71,18 +90,20 @@ def objection(tokenizer: Tokenizer, name: str) -> str | None:
     return FORMATS[name].module.objection(tokenizer)
 
 
-def check_target(path: Path, format_name: str, *, overwrite: bool) -> list[Path]:
-    """The files that an export will write, unless something is in their way."""
+def check_target(
+    path: Path, format_name: str, *, overwrite: bool, inputs: Sequence[Path] = ()
+) -> None:
+    """Refuse before training what the export would refuse after it.
+
+    `inputs` are the source files of a tokenizer that is to be extended.
+    """
+    file_format = format_named(format_name)
     with file_errors("write", path):
-        files = format_named(format_name).files(path)
-        nearest = _nearest_existing(files[0].parent)
-        if not nearest.is_dir():
-            raise WorkbenchError(f"Cannot export to {path}: {nearest} is a file, not a folder.")
-        for file in files:
-            require_replaceable(file)
-            if file.exists() and not overwrite:
-                raise WouldOverwriteError(file)
-    return files
+        files = file_format.files(path)
+        stale = finish(stale_files(None, file_format, files))
+        # What was read with a tokenizer agrees with its extension too.
+        stale = [file for file in stale if file.resolve() not in inputs]
+        require_free(file_format, files, stale, inputs, overwrite=overwrite)
 
 
 def export(
@@ -99,26 +120,36 @@ def export(
     roles = tokenizer.roles.changed(tokenizer.reserved, **role_changes)
     _require_fit(tokenizer, format_name.lower(), roles)
     tokenizer = tokenizer.with_basis(roles=roles)
-    files = check_target(path, format_name, overwrite=overwrite)
+    inputs = tokenizer.basis.source_files
+    with file_errors("write", path):
+        files = file_format.files(path)
+        stale = yield from stale_files(tokenizer, file_format, files)
+        require_free(file_format, files, stale, inputs, overwrite=overwrite)
     yield Progress("Writing")
     contents = file_format.module.write(tokenizer)
-    # Staging on the target's own drive makes each file's arrival atomic.
     folder = files[0].parent
-    with (
-        file_errors("write", path),
-        TemporaryDirectory(".export", ".", _nearest_existing(folder)) as staging,
-    ):
-        staged = [Path(staging, file.name) for file in files]
+    # An export that was killed before its folder existed left its files further up.
+    for above in folder.absolute().parents:
+        clear_leftovers(above)
+    with file_errors("write", path), staging_in(nearest_existing(folder)) as staging:
+        staged = [staging / file.name for file in files]
         for file, content in zip(staged, contents, strict=True):
             file.write_bytes(content.encode() if isinstance(content, str) else content)
         verdict = yield from _check(tokenizer, file_format, staged, corpus_sample)
-        check_target(path, format_name, overwrite=overwrite)
+        if verdict.difference and not allow_differences:
+            raise DifferentIdsError(verdict.difference)
+        # The check takes long enough for other files to arrive.
+        require_free(file_format, files, stale, inputs, overwrite=overwrite)
         folder.mkdir(parents=True, exist_ok=True)
         for file, target in zip(staged, files, strict=True):
-            file.replace(target)
+            move_into_place(file, target)
+    for file in stale:
+        with file_errors("remove", file):
+            file.unlink(missing_ok=True)
     usage = file_format.module.usage([file.absolute() for file in files], tokenizer)
-    remarks = (file_format.caveat, _leftovers(folder, file_format))
-    return ExportReport(tuple(files), file_format.library, *verdict, usage, *remarks)
+    return ExportReport(
+        tuple(files), file_format.library, *verdict, usage, file_format.caveat, tuple(stale)
+    )
 
 
 def rehearse(settings: Settings, format_name: str, *, allow_differences: bool = False) -> Job[None]:
@@ -155,17 +186,3 @@ def _check(
     theirs = module.library_encoder(files, tokenizer)
     markers = [] if isinstance(tokenizer, ForeignTokenizer) else module.markers(tokenizer)
     return (yield from compare(tokenizer, file_format.library, theirs, texts, markers))
-
-
-def _leftovers(folder: Path, file_format: Format) -> str:
-    found = [name for name in file_format.also_read if (folder / name).exists()]
-    return (
-        f"But the folder also has {listed(found)}, which will be loaded too. Remove what is left "
-        "from another tokenizer."
-        if found
-        else ""
-    )
-
-
-def _nearest_existing(folder: Path) -> Path:
-    return next((path for path in (folder, *folder.absolute().parents) if path.exists()), folder)

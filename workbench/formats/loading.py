@@ -12,6 +12,8 @@ import webencodings
 from workbench.corpus.sources import printable
 from workbench.errors import WorkbenchError, file_errors
 from workbench.formats import bert, gpt2
+from workbench.formats.catalogue import FORMATS
+from workbench.formats.file_kinds import RANK
 from workbench.formats.source import MALFORMED, Statement, read_bytes, read_json, read_lines
 from workbench.jobs import Job
 from workbench.models.foreign import ForeignTokenizer
@@ -27,11 +29,18 @@ _IN_A_FOLDER = (
     r".*codes(?:\.txt)?|codes\..*",
 )
 _HUB_NAME = regex.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.(?:json|model|txt|tiktoken|tokproj))")
-_RANK = regex.compile(r"[A-Za-z0-9+/]+=* \d+")
 _KINDS = (
     "a tokenizer.json, a SentencePiece model, tiktoken ranks, GPT-2's vocab.json and merges.txt, "
     "a BERT vocab.txt, or subword-nmt codes"
 )
+_READERS = {
+    "huggingface": "huggingface_reading.read",
+    "sentencepiece": "sentencepiece_reading.read",
+    "tiktoken": "tiktoken.read",
+    "gpt2": "gpt2.read",
+    "bert": "bert.read",
+    "subword-nmt": "subword_nmt.read",
+}
 _FOREIGN = {
     "tokenizers": "foreign_huggingface.HuggingFaceTokenizer",
     "sentencepiece": "sentencepiece_reading.SentencePieceTokenizer",
@@ -51,9 +60,10 @@ def load(source: str | os.PathLike[str], statement: Statement) -> Job[Tokenizer]
     try:
         with file_errors("read", path):
             main = _main_file(path) if path.is_dir() else path
-            main, module = _identify(main)
-            read: Callable[[Path, Statement], Job[Tokenizer]] = _import(f"{module}.read")
+            main, format_name = _identify(main)
+            read: Callable[[Path, Statement], Job[Tokenizer]] = _import(_READERS[format_name])
             tokenizer = yield from read(main, statement)
+            tokenizer = tokenizer.with_basis(source_files=_files_read(main, format_name))
     except WorkbenchError as error:
         if str(error).startswith("Cannot read"):
             raise
@@ -80,6 +90,12 @@ def is_named_like_a_tokenizer(path: Path) -> bool:
     return is_file or (path / names[0]).is_file()
 
 
+def rank_in_folder(name: str) -> int:
+    """Of the files in a folder, the one of the lowest rank is loaded as its tokenizer."""
+    matches = (regex.fullmatch(pattern, name, regex.IGNORECASE) for pattern in _IN_A_FOLDER)
+    return next((rank for rank, match in enumerate(matches) if match), len(_IN_A_FOLDER))
+
+
 def reopen(library: str, files: list[bytes]) -> ForeignTokenizer:
     """From the files that a project has kept."""
     tokenizer: ForeignTokenizer = _import(_FOREIGN[library])(files)
@@ -97,8 +113,8 @@ def _is_hub_name(text: str) -> bool:
 
 def _main_file(folder: Path) -> Path:
     files = sorted(file for file in folder.iterdir() if file.is_file())
-    for pattern in _IN_A_FOLDER:
-        found = [file for file in files if regex.fullmatch(pattern, file.name, regex.IGNORECASE)]
+    for rank in range(len(_IN_A_FOLDER)):
+        found = [file for file in files if rank_in_folder(file.name) == rank]
         if len(found) > 1:
             raise WorkbenchError(f"It has {listed([it.name for it in found])}. Name one of them.")
         if found:
@@ -106,8 +122,18 @@ def _main_file(folder: Path) -> Path:
     raise WorkbenchError(f"The folder has no tokenizer. That would be {_KINDS}.")
 
 
+def _files_read(main: Path, format_name: str) -> tuple[Path, ...]:
+    """They are resolved, so that a later change of the working folder does no harm."""
+    files = [main, *map(main.with_name, FORMATS[format_name].side_files)]
+    if format_name == "tiktoken":
+        files += FORMATS[format_name].files(main)
+    elif format_name == "gpt2":
+        files += filter(None, [gpt2.partner_of(main)])
+    return tuple(dict.fromkeys(file.resolve() for file in files if file.is_file()))
+
+
 def _identify(path: Path) -> tuple[Path, str]:
-    """The file to read, and the module that reads it. Contents count for more than names."""
+    """The file to read, and its format. Contents count for more than names."""
     data = read_bytes(path, 4096)
     start: str = webencodings.decode(data, "utf-8")[0].lstrip()
     first_lines = start.splitlines()[:2]
@@ -120,12 +146,12 @@ def _identify(path: Path) -> tuple[Path, str]:
         )
     if start.startswith("version https://git-lfs"):
         raise WorkbenchError("It is a Git LFS pointer to the file. Fetch that with `git lfs pull`.")
-    if all(map(_RANK.fullmatch, first_lines)):
+    if all(map(RANK.fullmatch, first_lines)):
         return path, "tiktoken"
     if regex.match(r'\{\s*["}]', start):
         return _identify_json(path)
     if path.suffix.lower() == ".model" or regex.match(rb"\n.\n", data, regex.DOTALL):
-        return path, "sentencepiece_reading"
+        return path, "sentencepiece"
     if (partner := gpt2.partner_of(path)) and partner.is_file():
         return path, "gpt2"
     if "\ufffd" not in start[:20]:
@@ -134,7 +160,7 @@ def _identify(path: Path) -> tuple[Path, str]:
         if start.startswith("#version:") or regex.fullmatch(
             r"\S \S(?: \d+)?|\S \S?</w>", first_lines[0].strip()
         ):
-            return path, "subword_nmt"
+            return path, "subword-nmt"
         if not set(bert.UNKNOWN_TOKENS).isdisjoint(read_lines(path)):
             return path, "bert"
     raise WorkbenchError(f"It is not {_KINDS}.")
@@ -143,7 +169,7 @@ def _identify(path: Path) -> tuple[Path, str]:
 def _identify_json(path: Path) -> tuple[Path, str]:
     document = read_json(path)
     if isinstance(document.get("model"), dict):
-        return path, "huggingface_reading"
+        return path, "huggingface"
     if isinstance(document.get("pat_str"), str):
         return path.with_suffix(".tiktoken"), "tiktoken"
     if (

@@ -30,6 +30,7 @@ _KINDS = {
     Piece.USER_DEFINED: Kind.SPECIAL,
     Piece.UNUSED: Kind.UNUSED,
 }
+_DAMAGED = "It is not a SentencePiece model, or is damaged or cut short"
 _FAILED = "The sentencepiece library fails on this text"
 
 
@@ -37,10 +38,8 @@ class SentencePieceTokenizer(ForeignTokenizer):
     library = format_name = "sentencepiece"
 
     def __init__(self, files: Sequence[bytes]) -> None:
-        with library_errors("It is not a SentencePiece model, or is damaged or cut short"):
-            self.model = model = schema.ModelProto.FromString(files[0])
-            if not (model.HasField("trainer_spec") and model.HasField("normalizer_spec")):
-                raise ValueError("its settings are missing")
+        self.model = model = parse(files[0])
+        with library_errors(_DAMAGED):
             self._theirs = sentencepiece.SentencePieceProcessor(model_proto=files[0])
             entries = {at: _entry(piece) for at, piece in enumerate(model.pieces)}
         super().__init__(_ALGORITHMS[model.trainer_spec.model_type], entries, (), files)
@@ -56,6 +55,14 @@ class SentencePieceTokenizer(ForeignTokenizer):
 
     def _decode(self, ids: list[int]) -> bytes:
         return str(self._theirs.decode(ids)).encode() if ids else b""
+
+
+def parse(data: bytes) -> Any:
+    with library_errors(_DAMAGED):
+        model = schema.ModelProto.FromString(data)
+        if not (model.HasField("trainer_spec") and model.HasField("normalizer_spec")):
+            raise ValueError("its settings are missing")
+    return model
 
 
 def read(path: Path, statement: Statement) -> Job[Tokenizer]:

@@ -16,6 +16,7 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.formats import exporting, loading
 from workbench.formats.source import Statement
+from workbench.formats.targets import WouldOverwriteError
 from workbench.jobs import Job, Progress, T, finish
 from workbench.models.tokenizer import Tokenizer
 from workbench.project import packing
@@ -34,7 +35,6 @@ def export(
     options["overwrite"] = overwrite
     if tokenizer.vocab_size <= LARGEST_NEAR:
         return (yield from exporting.export(tokenizer, path, format_name, **options))
-    exporting.check_target(path, format_name, overwrite=overwrite)
     return (yield from _apart(partial(_export, _packed(tokenizer), path, format_name, **options)))
 
 
@@ -51,11 +51,13 @@ def _load(source: str, statement: Statement) -> Job[Packed]:
 
 
 def _packed(tokenizer: Tokenizer) -> Packed:
-    return {"algorithm": tokenizer.algorithm, "results": None} | packing.pack(tokenizer)
+    # A project keeps no source files, but an export must know them.
+    others = {"algorithm": tokenizer.algorithm, "source_files": tokenizer.basis.source_files}
+    return others | {"results": None} | packing.pack(tokenizer)
 
 
 def _unpacked(packed: Packed) -> Tokenizer:
-    return packing.unpack(SimpleNamespace(**packed))
+    return packing.unpack(SimpleNamespace(**packed)).with_basis(source_files=packed["source_files"])
 
 
 def _apart(start: Callable[[], Job[T]]) -> Job[T]:
@@ -94,6 +96,9 @@ def _serve(start: Callable[[], Job[Any]], pipe: Any) -> None:
 
     try:
         outcome = finish(start(), report)
+    except (WouldOverwriteError, exporting.DifferentIdsError) as error:
+        # The window answers these with a question. Not every other class survives pickling.
+        outcome = error
     except WorkbenchError as error:
         outcome = WorkbenchError(str(error))
     except Exception:

@@ -1,6 +1,7 @@
 """Exporting the tokenizer that is shown, and the result of its check."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -21,7 +22,8 @@ from PySide6.QtWidgets import (
 
 from workbench.errors import WorkbenchError
 from workbench.formats.catalogue import FORMATS
-from workbench.formats.exporting import ExportReport, WouldOverwriteError, misfit
+from workbench.formats.exporting import DifferentIdsError, ExportReport, misfit
+from workbench.formats.targets import WouldOverwriteError
 from workbench.gui import dialogs
 from workbench.gui.experiments.role_form import RoleForm
 from workbench.gui.folders import export_folder
@@ -82,7 +84,7 @@ class ExportDialog(QDialog):
 
         browse.clicked.connect(self._browse)
         self.finished.connect(self._worker.cancel)
-        self.export_button.clicked.connect(lambda: self._export(overwrite=False))
+        self.export_button.clicked.connect(lambda: self._export())
         self.format.currentIndexChanged.connect(self._show_format)
         self.path.textChanged.connect(self._enable)
         self._worker.busy_changed.connect(self._enable)
@@ -140,7 +142,7 @@ class ExportDialog(QDialog):
             dialog.selectFile(self.path.text())
         dialogs.open_once(dialog)
 
-    def _export(self, *, overwrite: bool) -> None:
+    def _export(self, *, overwrite: bool = False, allow_differences: bool = False) -> None:
         if self._offered is None:
             return
         project, corpora, sized = self._offered
@@ -156,14 +158,24 @@ class ExportDialog(QDialog):
                 sample = yield from sample_of(project, corpora)
             return (
                 yield from apart.export(
-                    sized, path, format_name, overwrite=overwrite, corpus_sample=sample, **roles
+                    sized,
+                    path,
+                    format_name,
+                    overwrite=overwrite,
+                    allow_differences=allow_differences,
+                    corpus_sample=sample,
+                    **roles,
                 )
             )
 
         def fail(error: BaseException) -> None:
             if isinstance(error, WouldOverwriteError):
-                question = f"{error.file} exists already. Replace it?"
-                dialogs.ask(self, question, "Replace", lambda: self._export(overwrite=True))
+                again = partial(self._export, overwrite=True, allow_differences=allow_differences)
+                dialogs.ask(self, error.question, "Replace", again)
+            elif isinstance(error, DifferentIdsError):
+                self.outcome.setText(f"⚠ Nothing was exported. {error.finding}")
+                again = partial(self._export, overwrite=overwrite, allow_differences=True)
+                dialogs.ask(self, error.finding, "Export Anyway", again)
             else:
                 dialogs.show_error(self, error)
 
@@ -174,7 +186,5 @@ class ExportDialog(QDialog):
         )
 
     def _report(self, report: ExportReport) -> None:
-        self.outcome.setText(
-            f"{'✓ Exported.' if report.identical and not report.warning else '⚠'} {report}"
-        )
+        self.outcome.setText(f"{'✓ Exported.' if report.identical else '⚠'} {report}")
         self.usage.setPlainText(report.usage)

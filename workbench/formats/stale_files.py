@@ -1,0 +1,131 @@
+"""Another tokenizer's files, which would be loaded in place of an export or together with it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.formats import loading, spelling
+from workbench.formats.catalogue import Format
+from workbench.formats.huggingface_extras import TEMPLATE_FILE, settings_of
+from workbench.formats.huggingface_roles import config_of
+from workbench.formats.source import MALFORMED, Statement, read_json, read_text
+from workbench.formats.verification import compare, texts_to_check
+from workbench.jobs import Job, Progress, relabelled
+from workbench.models.tokenizer import Tokenizer
+
+_CONFIG, _ADDED = "tokenizer_config.json", "added_tokens.json"
+_SIDE_FILES = (
+    _CONFIG,
+    _ADDED,
+    "special_tokens_map.json",
+    TEMPLATE_FILE,
+    "additional_chat_templates/*.jinja",
+)
+"""transformers reads these together with whichever tokenizer it finds in a folder."""
+
+_PARTNERS = {
+    "tokenizer.json": (_CONFIG,),
+    "tokenizer.model": ("tokenizer.vocab",),
+    "spiece.model": ("spiece.vocab",),
+    "sentencepiece.bpe.model": ("sentencepiece.bpe.vocab",),
+    "vocab.json": ("merges.txt",),
+    "encoder.json": ("vocab.bpe",),
+    "ranks.tiktoken": ("ranks.json",),
+    "vocab.txt": (),
+    "codes.txt": (),
+}
+"""The usual names of a folder's tokenizer, each with the files that belong to it."""
+
+
+def stale_files(
+    tokenizer: Tokenizer | None, file_format: Format, files: Sequence[Path]
+) -> Job[list[Path]]:
+    """What must go when `files` are written. No file agrees with a tokenizer not yet trained."""
+    main = files[0]
+    if not (main.parent.is_dir() and file_format.is_loadable):
+        return []
+    if main.name.lower() not in _PARTNERS:
+        _require_nothing_read_beside(tokenizer, file_format, main)
+        return []
+    stale, agreeing = [], []
+    for rival in _rivals(main):
+        if tokenizer and (yield from _gives_same_ids(rival, tokenizer)):
+            agreeing.append(rival.name)
+        elif rival.name.lower() in _PARTNERS:
+            stale += [rival, *map(rival.with_name, _PARTNERS[rival.name.lower()])]
+        elif (yield from _loaded(rival, tokenizer)):
+            raise _in_the_way(rival, main)
+    # The side files of this same tokenizer's tokenizer.json are its own.
+    if file_format.in_transformers and "tokenizer.json" not in agreeing:
+        named = (file for name in _SIDE_FILES for file in sorted(main.parent.glob(name)))
+        found = (file for file in named if file.is_file())
+        stale += [file for file in found if not (tokenizer and _adds_nothing(file, tokenizer))]
+    return [file for file in dict.fromkeys(stale) if file.is_file() and file not in files]
+
+
+def _rivals(main: Path) -> Iterator[Path]:
+    """The files that our loader prefers to `main`, and those of usual names that rank with it."""
+    rank = loading.rank_in_folder(main.name)
+    for file in sorted(main.parent.iterdir()):
+        theirs, is_usual = loading.rank_in_folder(file.name), file.name.lower() in _PARTNERS
+        is_rival = theirs < rank or (theirs == rank and is_usual)
+        if is_rival and file.is_file() and not (main.exists() and file.samefile(main)):
+            yield file
+
+
+def _require_nothing_read_beside(
+    tokenizer: Tokenizer | None, file_format: Format, main: Path
+) -> None:
+    """An export under a name of the user's own removes no neighbour, so it can only refuse."""
+    for file in map(main.with_name, file_format.side_files):
+        if tokenizer and file.is_file() and not _adds_nothing(file, tokenizer, only_casing=True):
+            raise _in_the_way(file, main)
+
+
+def _in_the_way(file: Path, main: Path) -> WorkbenchError:
+    return WorkbenchError(
+        f"Cannot export to {main}: {file.name} in that folder is another tokenizer's, and would be "
+        "loaded with it or in its place. Move that file, or choose another folder."
+    )
+
+
+def _loaded(file: Path, tokenizer: Tokenizer | None) -> Job[Tokenizer | None]:
+    """Files that hold no split are read with that of `tokenizer`."""
+    statement = Statement()
+    if tokenizer and file.name.lower() != "tokenizer.json" and file.suffix.lower() != ".model":
+        pipeline = tokenizer.pipeline
+        statement = Statement(pattern=pipeline.pattern, special_tokens=pipeline.special_tokens)
+    try:
+        return (yield from relabelled(loading.load(file, statement), Progress(f"Reading {file}")))
+    except WorkbenchError:
+        return None
+
+
+def _gives_same_ids(file: Path, tokenizer: Tokenizer) -> Job[bool]:
+    other = yield from _loaded(file, tokenizer)
+    if other is None or other.vocab_size != tokenizer.vocab_size:
+        return False
+    texts, markers = texts_to_check(tokenizer, ()), spelling.markers(tokenizer)
+    verdict = yield from compare(
+        tokenizer, file.name, lambda text: other.encode(text).ids, texts, markers
+    )
+    return verdict.difference is None
+
+
+def _adds_nothing(file: Path, tokenizer: Tokenizer, *, only_casing: bool = False) -> bool:
+    """Whether all that a side file says is true of this tokenizer too."""
+    ours = settings_of(tokenizer) | config_of(tokenizer.roles)
+    try:
+        if file.suffix == ".jinja":
+            return file.name == TEMPLATE_FILE and read_text(file) == ours.get("chat_template")
+        theirs = read_json(file)
+        if file.name == _ADDED:
+            return tokenizer.pieces(theirs.values()) == list(theirs)
+    except MALFORMED:
+        return False
+    if only_casing:
+        return theirs.get("do_lower_case") in (None, tokenizer.pipeline.normalizer.lowercase)
+    return all(
+        ours.get(key) == (value.get("content", value) if isinstance(value, dict) else value)
+        for key, value in theirs.items()
+    )
