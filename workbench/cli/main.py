@@ -1,9 +1,11 @@
 """The `workbench` command."""
 
+import errno
 import io
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import typer
@@ -24,6 +26,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "export": exporting.export,
 }
 
+_OUTPUT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+
 app = typer.Typer(
     help="Train, inspect and export subword tokenizers.\n\n"
     "With no command, or with only a project file, the window opens. --version prints the version.",
@@ -41,18 +45,48 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    arguments = sys.argv[1:]
     try:
-        if arguments == ["--version"]:
-            print(f"Tokenizer Workbench {VERSION}")
-        elif not arguments or (len(arguments) == 1 and _names_a_project(arguments[0])):
-            from workbench.gui.app import open_window
-
-            sys.exit(open_window(Path(arguments[0]) if arguments else None))
-        else:
-            app(arguments, prog_name="workbench")
+        try:
+            _run(sys.argv[1:])
+        finally:
+            _flush_output()
     except WorkbenchError as error:
         sys.exit(f"Error: {error}")
+    except BrokenPipeError:
+        sys.exit(1)
+    except OSError as error:
+        # Errors of named files have become `WorkbenchError`s by now, so this is the output's.
+        if error.errno not in _OUTPUT_ERRORS:
+            raise
+        sys.exit(
+            f"Error: Cannot write the output: {error.strerror}. Make room, or send it elsewhere."
+        )
+
+
+def _run(arguments: list[str]) -> None:
+    if arguments == ["--version"]:
+        print(f"Tokenizer Workbench {VERSION}")
+    elif not arguments or (len(arguments) == 1 and _names_a_project(arguments[0])):
+        from workbench.gui.app import open_window
+
+        sys.exit(open_window(Path(arguments[0]) if arguments else None))
+    else:
+        app(arguments, prog_name="workbench")
+
+
+def _flush_output() -> None:
+    """Python would flush it on the way out, where a failure can only be printed as a fault."""
+    pending = sys.exception()
+    try:
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except OSError:
+        # What could not be written is dropped, or Python would try again.
+        with suppress(OSError):
+            sys.stdout.close()
+        # A command's own failure says more than that of its output.
+        if pending is None or (isinstance(pending, SystemExit) and not pending.code):
+            raise
 
 
 def _names_a_project(argument: str) -> bool:

@@ -1,0 +1,80 @@
+"""Standard output that cannot be written."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import workbench
+from tests.support import PROSE, TRANSLATIONS, write_parallel
+from workbench.cli.main import COMMANDS
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's full device")
+
+LINES = {
+    "corpus": "corpus prose.txt",
+    "train": "train prose.txt --vocab-size 300 -o out",
+    "list": "list p.tokproj",
+    "encode": "encode tok prose.txt",
+    "decode": "decode tok ids.jsonl",
+    "evaluate": "evaluate tok prose.txt --json",
+    "tax": "tax tok set",
+    "import": "import tok --project p.tokproj",
+    "export": "export tok -o out",
+}
+_USUAL_REMARKS = ("Imported from", "Read ", "Nothing was")
+
+
+@pytest.fixture
+def run_into(tokenizer, tmp_path, prose_file):
+    workbench.export(tokenizer, tmp_path / "tok")
+    write_parallel(tmp_path / "set", TRANSLATIONS)
+    (tmp_path / "ids.jsonl").write_text(f"{tokenizer.encode(PROSE[0]).ids}\n")
+    with workbench.Project.open(tmp_path / "p.tokproj", create=True) as project:
+        project.store("one", tokenizer)
+
+    def run_into(output, line, unbuffered=""):
+        result = subprocess.run(
+            [sys.executable, "-m", "workbench", *line.split()],
+            stdout=output,
+            stderr=subprocess.PIPE,
+            text=True,
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+        )
+        remarks = [it for it in result.stderr.splitlines() if not it.startswith(_USUAL_REMARKS)]
+        return result.returncode, remarks
+
+    return run_into
+
+
+@pytest.mark.parametrize(
+    ("line", "unbuffered"),
+    [*((LINES[name], "") for name in COMMANDS), ("--version", ""), ("--version", "1"), ("-h", "")],
+)
+def test_a_full_disk_gives_one_message(line, unbuffered, run_into):
+    with Path("/dev/full").open("wb") as full:
+        code, (message,) = run_into(full, line, unbuffered)
+
+    assert code == 1
+    assert message.startswith("Error: Cannot write the output: No space left on device.")
+
+
+@pytest.mark.parametrize("line", ["--version", "-h", LINES["list"], LINES["encode"]])
+def test_a_closed_pipe_is_quiet(line, run_into):
+    reading, writing = os.pipe()
+    os.close(reading)
+
+    with os.fdopen(writing, "wb") as pipe:
+        assert run_into(pipe, line) == (1, [])
+
+
+def test_a_commands_own_error_is_the_one_that_is_told(run_into, tmp_path):
+    (tmp_path / "ids.jsonl").write_text("[1]\nnonsense\n")
+
+    with Path("/dev/full").open("wb") as full:
+        code, (message,) = run_into(full, LINES["decode"])
+
+    assert (code, message[:14]) == (1, "Error: Line 2:")
