@@ -6,7 +6,10 @@ bounds, so their Python callers do.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from pickle import UnpicklingError
 from threading import Lock
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -26,12 +29,12 @@ _LOADING = Lock()
 
 
 def kernel(function: F) -> F:
-    """Compile on first use, cache on disk, and release the GIL.
+    """Compile on first use, cache on disk if that can be written, and release the GIL.
 
     Kernels allocate nothing, so they can do without Numba's reference counting, which would
     otherwise cost two atomic operations per array in every call between them.
     """
-    return cast(F, _Deferred(partial(_compiled, function, cache=True), function.__globals__))
+    return cast(F, _Deferred(partial(_cached, function), function.__globals__))
 
 
 def inner_kernel(function: F) -> F:
@@ -61,6 +64,41 @@ def _compiled(function: Any, **options: Any) -> Any:
 
     options |= {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
     return njit(**options)(function)
+
+
+def _cached(function: Any) -> Any:
+    compiled = _compiled(function)
+    # Numba raises this if it finds no folder that it can write in.
+    with suppress(RuntimeError):
+        compiled._cache = _OptionalCache(function)
+    return compiled
+
+
+class _OptionalCache:
+    """Numba's cache, which would otherwise end the program if the disk is full or a file is cut."""
+
+    def __init__(self, function: Any) -> None:
+        from numba.core import caching
+
+        self._cache = cast(Any, caching).FunctionCache(function)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
+
+    def load_overload(self, *arguments: Any) -> Any:
+        return self._attempt(self._cache.load_overload, arguments)
+
+    def save_overload(self, *arguments: Any) -> None:
+        self._attempt(self._cache.save_overload, arguments)
+
+    def _attempt(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        try:
+            return method(*arguments)
+        except (OSError, EOFError, UnpicklingError):
+            # The index is saved before the code, so it may now point to an older version's code.
+            with suppress(OSError):
+                Path(self._cache._cache_file._index_path).unlink()
+            return None
 
 
 def _prefetch_intrinsic() -> Any:

@@ -92,3 +92,18 @@ def test_warming_up_leaves_nothing_to_compile(prose_file, tmp_path):
 
     after_warm_up, after_work = map(int, result.stdout.split())
     assert after_work == after_warm_up > 0
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+def test_a_data_folder_that_cannot_be_written_is_named(is_full, tmp_path):
+    program = "from workbench.cli.main import main; main()"
+    if is_full:
+        program = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); {program}"
+    else:
+        (tmp_path / "tokenizer-workbench").touch()
+
+    result = run("-B", "-c", program, home=tmp_path, QT_QPA_PLATFORM="offscreen")
+
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert f"Cannot write in {tmp_path / 'tokenizer-workbench'}" in result.stderr
+    assert "XDG_DATA_HOME" in result.stderr

@@ -8,9 +8,10 @@ import sys
 from importlib.resources import files
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
-from workbench.errors import WorkbenchError, file_errors
+from workbench.errors import WorkbenchError
 from workbench.gui.folders import data_folder
 
 if TYPE_CHECKING:
@@ -33,10 +34,7 @@ def open_window(project: Path | None) -> int:
     from workbench.gui.window import LOG_NAME, MainWindow
 
     home = data_folder()
-    with file_errors("write in", home):
-        home.mkdir(parents=True, exist_ok=True)
-        log = RotatingFileHandler(home / LOG_NAME, maxBytes=10**6, backupCount=1, encoding="utf-8")
-    logging.basicConfig(handlers=[log], format="%(asctime)s %(levelname)s %(message)s")
+    _start_log(home / LOG_NAME)
     application.setWindowIcon(QIcon(str(files("workbench.resources") / "icon.svg")))
     window = MainWindow(home)
     sys.excepthook = lambda _, error, __: window.show_error(error)
@@ -59,6 +57,24 @@ def favour_the_gui_thread(window: "MainWindow") -> None:
     # What has been loaded stays, and a full collection that visits it would stall a repaint.
     gc.freeze()
     window.workspace.kernels.busy_changed.connect(gc.freeze)
+
+
+def _start_log(path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # A log that exists would open even in a read-only folder, or on a full disk.
+        with TemporaryFile(dir=path.parent, buffering=0) as probe:
+            probe.write(b"\n")
+        log = RotatingFileHandler(path, maxBytes=10**6, backupCount=1, encoding="utf-8")
+    except OSError as error:
+        elsewhere = ", or set XDG_DATA_HOME to another" if sys.platform == "linux" else ""
+        raise WorkbenchError(
+            f"Cannot write in {path.parent}, where the window keeps its settings: "
+            f"{error.strerror}. Make that folder writable{elsewhere}. {_WITHOUT_WINDOW}"
+        ) from error
+    logging.basicConfig(handlers=[log], format="%(asctime)s %(levelname)s %(message)s")
+    # A disk that fills up later must not turn each entry into a traceback.
+    logging.raiseExceptions = False
 
 
 def _start_qt() -> "QApplication":
