@@ -1,11 +1,12 @@
 """Fetching a tokenizer's data files from the Hugging Face Hub. No code is ever fetched."""
 
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
 
 import huggingface_hub
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
 
 from workbench.errors import WorkbenchError
 from workbench.formats.huggingface_extras import TEMPLATE_FILE
@@ -20,6 +21,10 @@ _CHOICES = (
     ("vocab.txt",),
 )
 _OPTIONAL = ("tokenizer_config.json", "added_tokens.json", TEMPLATE_FILE)
+
+CONNECTING_SECONDS = 1.5
+"""Without a connection by then, we are offline. A Hub that has connected may take its time."""
+_ANSWERING_SECONDS = 60
 
 
 def download(name: str) -> Job[Path]:
@@ -46,21 +51,64 @@ def download(name: str) -> Job[Path]:
 
 
 def _fetch_tokenizer(name: str, is_stopped: Event) -> Path:
+    if not _is_reachable(name):
+        return _cached_tokenizer(name)
+    # The main file comes last, so that the cache never has it without those that go with it.
+    for side_file in _OPTIONAL:
+        if not is_stopped.is_set():
+            _fetch(name, side_file)
     for main, *partners in _CHOICES:
         if not is_stopped.is_set() and (path := _fetch(name, main)):
-            for other in (*partners, *_OPTIONAL):
-                _fetch(name, other, is_optional=other in _OPTIONAL)
+            for partner in partners:
+                _fetch(name, partner)
             return path
     wanted = ", ".join(main for main, *_ in _CHOICES)
     raise WorkbenchError(f"The Hub has no tokenizer under “{name}”: it has none of {wanted}.")
 
 
-def _fetch(name: str, file_name: str, *, is_optional: bool = False) -> Path | None:
+def _is_reachable(name: str) -> bool:
+    """The library would retry for 23 seconds, and has one time limit for connecting and answering.
+
+    The request goes through its own client, so that proxies and offline mode apply.
+    """
+    client, url = huggingface_hub.get_session(), huggingface_hub.hf_hub_url(name, _OPTIONAL[0])
+    has_connected, has_answered = Event(), Event()
+
+    def trace(step: str, _: object) -> None:
+        if step.endswith(("connect_tcp.complete", "send_request_headers.started")):
+            has_connected.set()
+
+    def ask() -> None:
+        seconds = max(constants.HF_HUB_ETAG_TIMEOUT, _ANSWERING_SECONDS)
+        with suppress(Exception):
+            client.head(url, timeout=seconds, follow_redirects=False, extensions={"trace": trace})
+            has_answered.set()
+
+    # A thread, because no time limit of the client covers looking up the host's name.
+    thread = Thread(target=ask, name="reaching the Hub", daemon=True)
+    thread.start()
+    thread.join(CONNECTING_SECONDS)
+    if has_connected.is_set():
+        thread.join()
+    return has_answered.is_set()
+
+
+def _cached_tokenizer(name: str) -> Path:
+    for choice in _CHOICES:
+        paths = [huggingface_hub.try_to_load_from_cache(name, file_name) for file_name in choice]
+        if all(isinstance(path, str) for path in paths):
+            return Path(str(paths[0]))
+    raise ConnectionError
+
+
+def _fetch(name: str, file_name: str) -> Path | None:
+    """None only if the Hub says that there is no such file, or has said so before."""
     try:
         return Path(str(huggingface_hub.hf_hub_download(name, file_name)))
     except errors.EntryNotFoundError as error:
-        # The library gives the same error when it cannot ask and has no copy.
-        if is_optional or _status(error) == 404:
+        # The library gives the same error when the Hub fails to answer and it has no copy.
+        cached = huggingface_hub.try_to_load_from_cache(name, file_name)
+        if _status(error) == 404 or cached is huggingface_hub._CACHED_NO_EXIST:
             return None
         raise
 
@@ -85,5 +133,8 @@ def _explained(name: str, error: Exception) -> str:
     if status := _status(error):
         return f"{lead} the Hub answers with the error {status}. Try again later."
     if isinstance(error, OSError) and error.errno:
-        return f"Cannot download “{name}”: {error.strerror}."
+        return (
+            f"Cannot download “{name}” to {constants.HF_HUB_CACHE}: {error.strerror}. Set "
+            "HF_HUB_CACHE to a folder that you can write in and that has room."
+        )
     return f"{lead} the Hub cannot be reached: there is no network, or offline mode is on."

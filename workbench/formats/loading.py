@@ -108,7 +108,16 @@ def _import(name: str) -> Any:
 
 
 def _is_hub_name(text: str) -> bool:
-    return _HUB_NAME.fullmatch(text) is not None and not Path(text).exists()
+    """If its first part exists here, it is a path, although perhaps a mistyped one."""
+    if _HUB_NAME.fullmatch(text) is None or os.path.lexists(text):
+        return False
+    first = text.partition("/")[0]
+    if os.path.lexists(first):
+        raise WorkbenchError(
+            f"Cannot read {text}: No such file or directory. If you mean a model on the Hub, work "
+            f"in a folder that has no “{first}”."
+        )
+    return True
 
 
 def _main_file(folder: Path) -> Path:
