@@ -38,7 +38,7 @@ def with_roles(document: Json, tokenizer: Tokenizer) -> Json:
         parts = (("SpecialToken", before), ("Sequence", text), ("SpecialToken", end))
         return [{kind: {"id": name, "type_id": type_id}} for kind, name in parts if name]
 
-    ids = dict(zip(tokenizer.reserved.tokens, tokenizer.layout.reserved, strict=True))
+    ids = tokenizer.layout.by_name
     processor = {
         "type": "TemplateProcessing",
         "single": template("A", 0, start),

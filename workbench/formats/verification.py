@@ -33,7 +33,11 @@ def texts_to_check(tokenizer: Tokenizer, corpus_sample: Sequence[str]) -> list[s
     """Hard strings, the special tokens, the corpus sample, and texts made of the vocabulary."""
     named = [*tokenizer.reserved.special_tokens, *filter(None, [tokenizer.reserved.unknown])]
     specials = [f"a{token} b {token}{token}\n" for token in named]
-    ids = np.arange(tokenizer.vocab_size)
+    ids = (
+        tokenizer.token_ids
+        if isinstance(tokenizer, ForeignTokenizer)
+        else np.arange(tokenizer.vocab_size)
+    )
     ids = ids[:: 1 + len(ids) // _MOST_TOKENS]
     has_marks = tokenizer.pipeline.spaces == "dropped"
 

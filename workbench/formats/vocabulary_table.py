@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, describe
 from workbench.jobs import finish
+from workbench.models.foreign import ForeignTokenizer
 from workbench.models.tokenizer import Tokenizer
 from workbench.models.tokens import Kind, Token
 from workbench.spreadsheet import as_csv
@@ -28,6 +29,9 @@ def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
 
 
 def _rows(tokenizer: Tokenizer) -> Iterator[Sequence[object]]:
+    ids: Sequence[int] = range(tokenizer.vocab_size)
+    if isinstance(tokenizer, ForeignTokenizer):
+        ids, tokenizer = tokenizer.token_ids.tolist(), tokenizer.without_gaps()
     vocabulary = finish(describe(tokenizer, None))
     text, bounds = vocabulary.data.values.tobytes(), vocabulary.data.bounds.tolist()
     yield "id", "token", "bytes", "kind", "score", "script"
@@ -36,7 +40,7 @@ def _rows(tokenizer: Tokenizer) -> Iterator[Sequence[object]]:
         token = Token(Kind(kind), data, *vocabulary.marks[:, at].tolist())
         script = SCRIPT_NAMES[vocabulary.scripts[at]]
         yield (
-            at,
+            ids[at],
             token.readable(),
             f"0x{data.hex().upper()}",
             kind,

@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import chain, pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.kernels import Floats, Int32s, Int64s
 from workbench.models.alphabets import ByteAlphabet, Spelled
 from workbench.models.encoding import Encoding, Placed, Variation
+from workbench.models.id_layout import SparseLayout
 from workbench.models.reserved import Reserved, unused_name
 from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.models.tokens import Kind, Token
@@ -32,6 +34,13 @@ class Entry(NamedTuple):
     piece: str
     token: Token
     score: float = np.nan
+
+
+class _Entries(dict[int, Entry]):
+    """An id that the files leave out costs nothing until it is asked for."""
+
+    def __missing__(self, token_id: int) -> Entry:
+        return Entry(unused_name(token_id), Token(Kind.UNUSED, unused_name(token_id).encode()))
 
 
 class Encoded(NamedTuple):
@@ -60,22 +69,37 @@ class ForeignTokenizer(Tokenizer):
             raise WorkbenchError(f"It needs tokens, with ids from 0 to {LARGEST_ID:,}.")
         self.files = tuple(files)
         self.merge_ids: Int32s = np.array(merges, np.int32).reshape(-1, 3)
-        self._entries = [entries.get(at) or _gap(at) for at in range(max(entries) + 1)]
-        kinds = np.array([entry.token.kind.value for entry in self._entries])
+        self._set_entries(algorithm, entries)
+
+    def _set_entries(self, algorithm: str, entries: dict[int, Entry]) -> None:
+        self._entries = _Entries(entries)
+        self.token_ids: Int32s = np.array(sorted(entries), np.int32)
+        """Without the ids that the files leave out."""
+        ids = self.token_ids
+        kinds = np.array([entries[at].token.kind.value for at in ids.tolist()])
         is_reserved = ~np.isin(kinds, (Kind.ORDINARY.value, Kind.BYTE.value))
 
         def pieces(chosen: NDArray[np.bool]) -> list[str]:
-            return [self._entries[at].piece for at in np.flatnonzero(chosen)]
+            return [entries[at].piece for at in ids[chosen].tolist()]
 
         unknown = next(iter(pieces(kinds == Kind.UNKNOWN.value)), None)
         reserved = Reserved(pieces(is_reserved), unknown, unused=pieces(kinds == Kind.UNUSED.value))
-        ids = np.argsort(~is_reserved, kind="stable").astype(np.int32)
-        basis = Basis(algorithm, UNCUT, reserved, ByteAlphabet(), ids)
+        published = np.concatenate([ids[is_reserved], ids[~is_reserved]])
+        basis = Basis(algorithm, UNCUT, reserved, ByteAlphabet(), published)
         super().__init__(basis, None, len(ids) - len(reserved.tokens))
-        self._byte_ids = np.flatnonzero(kinds == Kind.BYTE.value).astype(np.int32)
+        self._sparse_layout = SparseLayout(reserved, published)
+        self._byte_ids: Int32s = ids[kinds == Kind.BYTE.value]
 
     def __repr__(self) -> str:
         return f"<Tokenizer run by {self.library}, {self.vocab_size:,} tokens>"
+
+    @property
+    def vocab_size(self) -> int:
+        return int(self.token_ids[-1]) + 1
+
+    @property
+    def layout(self) -> SparseLayout:
+        return self._sparse_layout
 
     @property
     def limitation(self) -> str:
@@ -100,7 +124,14 @@ class ForeignTokenizer(Tokenizer):
 
     @property
     def scores(self) -> Floats:
-        return np.array([entry.score for entry in self._entries])[self.layout.ordinary]
+        return np.array([self._entries[at].score for at in self.layout.ordinary.tolist()])
+
+    def without_gaps(self) -> Self:
+        """The same tokens, numbered from 0. It is only for listing them, and cannot encode."""
+        other = copy(self)
+        entries = (self._entries[at] for at in self.token_ids.tolist())
+        other._set_entries(self.algorithm, dict(enumerate(entries)))
+        return other
 
     def decode_documents(self, ids: Ragged) -> list[bytes]:
         listed = ids.values.tolist()
@@ -186,10 +217,6 @@ class ForeignTokenizer(Tokenizer):
 
     def _first_symbols(self, number: int, most: int) -> list[int]:
         raise self._lacks("symbols")
-
-
-def _gap(token_id: int) -> Entry:
-    return Entry(unused_name(token_id), Token(Kind.UNUSED, unused_name(token_id).encode()))
 
 
 def _texts_in(data: bytes) -> list[str]:
