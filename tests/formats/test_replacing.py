@@ -287,6 +287,23 @@ def test_a_tokenizer_under_a_name_of_ones_own_is_never_removed(tmp_path):
     assert workbench.export(new("gpt2"), tmp_path, "gpt2", overwrite=True).removed == ()
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("vocab.txt", "the 50\n"), ("vocab.json", '{"the": 5}')]
+)
+def test_a_word_list_is_not_taken_for_a_stale_tokenizer(name, text, tmp_path):
+    (tmp_path / name).write_text(text)
+
+    workbench.export(new("subword-nmt"), tmp_path, "subword-nmt", overwrite=True)
+
+    assert (tmp_path / name).read_text() == text
+
+
+def test_a_tokenizer_json_that_we_cannot_read_is_stale_too(tmp_path):
+    (tmp_path / "tokenizer.json").write_text('{"model": {"type": "Future"}}')
+
+    refused(tmp_path, r"removes .*tokenizer\.json", new("gpt2"), tmp_path, "gpt2")
+
+
 def test_refusals_and_inputs_outlast_a_process_of_its_own(tmp_path, monkeypatch):
     monkeypatch.setattr(apart, "LARGEST_NEAR", 0)
     stale = workbench.export(old("gpt2"), tmp_path).files

@@ -49,12 +49,14 @@ def stale_files(
         return []
     stale, agreeing = [], []
     for rival in _rivals(main):
-        if tokenizer and (yield from _gives_same_ids(rival, tokenizer)):
-            agreeing.append(rival.name)
-        elif rival.name.lower() in _PARTNERS:
-            stale += [rival, *map(rival.with_name, _PARTNERS[rival.name.lower()])]
-        elif (yield from _loaded(rival, tokenizer)):
-            raise _in_the_way(rival, main)
+        name, other = rival.name.lower(), (yield from _loaded(rival, tokenizer))
+        if tokenizer and other and (yield from _gives_same_ids(other, tokenizer)):
+            agreeing.append(name)
+        elif name not in _PARTNERS:
+            if other:
+                raise _in_the_way(rival, main)
+        elif other or not _may_be_a_word_list(rival):
+            stale += [rival, *map(rival.with_name, _PARTNERS[name])]
     # The side files of this same tokenizer's tokenizer.json are its own.
     if file_format.in_transformers and "tokenizer.json" not in agreeing:
         named = (file for name in _SIDE_FILES for file in sorted(main.parent.glob(name)))
@@ -71,6 +73,13 @@ def _rivals(main: Path) -> Iterator[Path]:
         is_rival = theirs < rank or (theirs == rank and is_usual)
         if is_rival and file.is_file() and not (main.exists() and file.samefile(main)):
             yield file
+
+
+def _may_be_a_word_list(file: Path) -> bool:
+    """People give these names to lists of their own too, such as subword-nmt's word counts."""
+    return file.stem.lower() == "vocab" and not (
+        file.suffix.lower() == ".json" and file.with_name("merges.txt").exists()
+    )
 
 
 def _require_nothing_read_beside(
@@ -101,13 +110,12 @@ def _loaded(file: Path, tokenizer: Tokenizer | None) -> Job[Tokenizer | None]:
         return None
 
 
-def _gives_same_ids(file: Path, tokenizer: Tokenizer) -> Job[bool]:
-    other = yield from _loaded(file, tokenizer)
-    if other is None or other.vocab_size != tokenizer.vocab_size:
+def _gives_same_ids(other: Tokenizer, tokenizer: Tokenizer) -> Job[bool]:
+    if other.vocab_size != tokenizer.vocab_size:
         return False
     texts, markers = texts_to_check(tokenizer, ()), spelling.markers(tokenizer)
     verdict = yield from compare(
-        tokenizer, file.name, lambda text: other.encode(text).ids, texts, markers
+        tokenizer, "the folder's other files", lambda text: other.encode(text).ids, texts, markers
     )
     return verdict.difference is None
 
