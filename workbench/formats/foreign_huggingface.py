@@ -7,6 +7,7 @@ from typing import Any
 
 import regex
 
+from workbench.formats import growth
 from workbench.formats.libraries import library_errors
 from workbench.formats.source import Json
 from workbench.models.alphabets import bytes_of_piece
@@ -14,6 +15,7 @@ from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
 from workbench.models.tokens import Kind, Token
 
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
+_CANNOT_LOAD = "The tokenizers library cannot load it"
 _FAILED = "The tokenizers library fails on this text"
 
 
@@ -28,13 +30,33 @@ def listed_merges(model: Json) -> list[list[str]]:
     return [it.split(" ") if isinstance(it, str) else it for it in model.get("merges", [])]
 
 
+def _require_limited_growth(document: Json) -> None:
+    """The library reads the stages first, because it takes several spellings of each step."""
+    import tokenizers
+
+    stages = {name: document.get(name) for name in ("normalizer", "pre_tokenizer", "decoder")}
+    empty = {"model": {"type": "WordLevel", "vocab": {}, "unk_token": ""}}
+    with library_errors(_CANNOT_LOAD):
+        stages = json.loads(tokenizers.Tokenizer.from_str(json.dumps(stages | empty)).to_str())
+    growth.require_limited(
+        "normaliser and pre-tokenizer",
+        growth.of_encoding(
+            steps_of(stages["normalizer"], "normalizers")
+            + steps_of(stages["pre_tokenizer"], "pretokenizers")
+        ),
+    )
+    growth.require_limited("decoder", growth.of_decoding(steps_of(stages["decoder"], "decoders")))
+
+
 class HuggingFaceTokenizer(ForeignTokenizer):
     library, format_name = "tokenizers", "huggingface"
 
     def __init__(self, files: Sequence[bytes]) -> None:
         self.files = tuple(files)
-        self._theirs = self._load()
         document = json.loads(files[0])
+        # Loading already runs the normaliser, on the added tokens.
+        _require_limited_growth(document)
+        self._theirs = self._load()
         model = document["model"]
         stages = [
             *steps_of(document.get("pre_tokenizer"), "pretokenizers"),
@@ -77,7 +99,7 @@ class HuggingFaceTokenizer(ForeignTokenizer):
     def _load(self) -> Any:
         import tokenizers
 
-        with library_errors("The tokenizers library cannot load it"):
+        with library_errors(_CANNOT_LOAD):
             theirs = tokenizers.Tokenizer.from_buffer(self.files[0])
             theirs.no_truncation()
             theirs.no_padding()

@@ -8,7 +8,8 @@ from typing import Any
 
 import sentencepiece
 
-from workbench.formats import own_models
+from workbench.formats import growth, own_models
+from workbench.formats.compiled_map import CompiledMap
 from workbench.formats.libraries import library_errors
 from workbench.formats.merge_recovery import recover_merges
 from workbench.formats.sentencepiece import OUR_NORMALIZER, SPACE, STAND_IN, Piece, describe, schema
@@ -39,6 +40,9 @@ class SentencePieceTokenizer(ForeignTokenizer):
 
     def __init__(self, files: Sequence[bytes]) -> None:
         self.model = model = parse(files[0])
+        for spec in (model.normalizer_spec, model.denormalizer_spec):
+            longest = max(map(len, CompiledMap(spec.precompiled_charsmap).replacements))
+            growth.require_limited("character map", longest)
         with library_errors(_DAMAGED):
             self._theirs = sentencepiece.SentencePieceProcessor(model_proto=files[0])
             entries = {at: _entry(piece) for at, piece in enumerate(model.pieces)}
