@@ -140,6 +140,7 @@ def precompiled(data):
 
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
 METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": True}
+CTC = {"type": "CTC", "pad_token": "_", "word_delimiter_token": "", "cleanup": True}
 _LISTS = {"normalizer": "normalizers", "pre_tokenizer": "pretokenizers", "decoder": "decoders"}
 
 
@@ -168,6 +169,7 @@ GROWING = {
     "maps of runs": ("normalizer", [precompiled(character_map({"éb": "éb" * 10}))] * 3),
     "bytes of bytes": ("pre_tokenizer", [BYTE_LEVEL] * 10),
     "decoders": ("decoder", [replace("a", "a" * 10)] * 3),
+    "an empty delimiter": ("decoder", [CTC] * 10),
     "an empty suffix": ("decoder", [{"type": "BPEDecoder", "suffix": ""}] * 10),
 }
 

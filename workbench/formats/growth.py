@@ -107,8 +107,10 @@ class _Weights:
                 self._replace(step["pattern"], step["content"])
             case "WordPiece":
                 self._insert(" ")
-            case "BPEDecoder" | "CTC":
-                self._replace_text(step.get("suffix", step.get("word_delimiter_token", "")), " ")
+            case "BPEDecoder":
+                self._replace_text(step["suffix"], " ")
+            case "CTC":
+                self._replace_text(step["word_delimiter_token"], " ")
             case "Metaspace":
                 self._replace_text(step["replacement"], " ")
             case "ByteLevel" | "ByteFallback":
