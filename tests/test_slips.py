@@ -67,7 +67,7 @@ def test_a_presets_unicode_form_can_be_turned_off():
 
 def test_the_ratio_score_warns():
     with pytest.warns(UserWarning, match="spends the vocabulary on rare pairs"):
-        workbench.train(texts=PROSE, algorithm="wordpiece", vocab_size=150)
+        workbench.train(texts=PROSE, algorithm="wordpiece", score="ratio", vocab_size=150)
 
 
 def test_encodings_compare_by_their_contents(tokenizer):

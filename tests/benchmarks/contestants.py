@@ -50,7 +50,9 @@ def our_training(corpus, size, **options):
             return digest(json.dumps(tokenizer.merges).encode())
         return workbench.evaluate(tokenizer, texts=held_out(corpus), progress=False).tokens
 
-    return partial(train, corpus, vocab_size=size), judge
+    # The peers read lines, and their BPE and WordPiece merge pairs that occur once.
+    least = None if options.get("algorithm") == "unigram" else 1
+    return partial(train, corpus, vocab_size=size, document="line", min_frequency=least), judge
 
 
 def gigabpe_training(corpus, size):
@@ -99,10 +101,11 @@ def our_encoding(corpus, folder):
     import workbench
 
     # Another tokenizer loads the kernels, so that this one's tables are built on the clock.
-    small = workbench.train(texts=["to be"], vocab_size=257, progress=False)
+    small = workbench.train(texts=["to be"] * 2, vocab_size=257, progress=False)
     workbench.encode(small, texts=["be" * 1000], progress=False)
     tokenizer = workbench.load(Path(folder), progress=False)
-    return partial(workbench.encode, tokenizer, corpus, progress=False), lambda it: digest(it.ids)
+    work = partial(workbench.encode, tokenizer, corpus, document="line", progress=False)
+    return work, lambda it: digest(it.ids)
 
 
 def tiktoken_encoding(corpus, folder, joined=False):

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.analysis.occurrences import text_query, token_query
+from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
 from workbench.gui.app import favour_the_gui_thread
 from workbench.gui.window import MainWindow
@@ -26,7 +27,7 @@ from workbench.project import operations
 
 def build(corpus_path, path):
     project = workbench.Project.open(path, create=True)
-    corpus = finish(operations.add_corpus(project, Files(corpus_path), "large"))
+    corpus = finish(operations.add_corpus(project, Files(corpus_path, Reading("line")), "large"))
     tokenizer = workbench.train(corpus_path, sample="20MB", progress=False)
     operations.keep_all(project, {f"run {n}": tokenizer for n in range(100)}, [corpus])
     return corpus

@@ -29,7 +29,12 @@ weights = {path: 10 if path.stem == "eng_Latn" else 1 for path in sorted(dev.ite
 
 def ours(parity=dev):
     tokenizer = workbench.train(
-        weights, vocab_size=options.vocab_size, parity=parity, progress=False
+        weights,
+        vocab_size=options.vocab_size,
+        parity=parity,
+        document="line",
+        min_frequency=1,
+        progress=False,
     )
     return lambda lines: workbench.evaluate(tokenizer, texts=lines, progress=False).tokens
 

@@ -216,3 +216,17 @@ def test_words_are_listed_by_unicode_word_boundaries(run):
 
     counts = {row["word"]: row["count"] for row in found["top_words"] if "Darcy" in row["word"]}
     assert counts == {"Darcy": 373, "Darcy's": 44}
+
+
+def test_a_run_whose_export_fails_its_check_is_not_lost(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    # The library's \w takes ², and ours does not. Only a merge that the corpus teaches shows it.
+    Path("squares.txt").write_text("x² + y² = z²\n" * 9, "utf-8")
+
+    message = run(r"train squares.txt --pattern \w+|\W+ -o out")[0]
+
+    (rescued,) = tmp_path.glob("workbench-*/rescued.tokproj")
+    assert "--allow-differences" in message
+    assert str(rescued) in message
+    assert workbench.Project.open(rescued).load("byte-bpe").merges
+    assert not Path("out").exists()

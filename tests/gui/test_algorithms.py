@@ -33,7 +33,9 @@ def visible_options(user):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm, tmp_path):
     size = 340 if algorithm == "unigram" else 400
-    expected = train(PROSE, algorithm=algorithm, vocab_size=size, held_out=0.05)
+    expected = train(
+        ["".join(PROSE)], algorithm=algorithm, vocab_size=size, held_out=0.05, min_frequency=2
+    )
     user.choose("algorithm", ALGORITHMS[algorithm].label)
     user.enter("vocab_size", str(size))
     user.type(user.window.segmentation.editor, TEXT)
@@ -118,9 +120,9 @@ def test_only_the_options_that_apply_are_shown(user):
 
     user.choose("algorithm", "WordPiece")
     assert visible_options(user) - of_byte_bpe == {"score", "drop_used_up", "character_coverage"}
-    assert user.window.training.form.advice.isVisible()
-    user.choose("score", "Likelihood")
     assert not user.window.training.form.advice.isVisible()
+    user.choose("score", "Ratio")
+    assert user.window.training.form.advice.isVisible()
 
     user.choose("algorithm", "Unigram")
     user.choose("pruning", "Below a cutoff")

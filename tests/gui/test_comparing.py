@@ -72,7 +72,7 @@ def test_the_figures_are_on_held_out_text_and_follow_the_slider(two):
     assert figures(two)["Bytes per token"][0] == f"{tokenizer.bytes_per_token:.3f}"
     assert figures(two)["Lossy"] == ["no", "yes"]
     assert figures(two)["Tokens"][1].startswith("†")
-    assert "held-out 5% of “prose”" in two.window.compare.figures.note.text()
+    assert "held-out 7.3% of “prose”" in two.window.compare.figures.note.text()
     two.slide_to(300)
     assert figures(two)["Size"] == ["300", "60"]
     assert figures(two)["Bytes per token"][0] == f"{tokenizer.at_size(300).bytes_per_token:.3f}"
@@ -211,7 +211,7 @@ def test_extending_from_the_view_shows_before_and_after(languages):
     assert suggested == ("tiny/hin_Deva", "tiny/eng_Latn")
     before, after = premiums(languages)["Hindi"]
     assert after.value < before.value / 2
-    assert "changes 0 of 3 documents" in languages.window.size_bar.caveat.text()
+    assert "changes 0 of 3 lines" in languages.window.size_bar.caveat.text()
     assert "flatters" in languages.window.languages.note.text()
     detail = languages.window.languages.detail
     assert "trained on this very text" in detail.caveat.text()
@@ -263,15 +263,17 @@ def test_a_parity_run_is_live_and_its_history_names_the_languages(languages, fol
     languages.choose("pace", "100 a second")
     languages.press("Parity…")
     dialog = languages.dialog(ParityDialog)
-    dialog.vocab_size.setValue(300)
+    dialog.vocab_size.setValue(280)
 
     languages.press("Train", dialog)
-    languages.wait(lambda: 256 < languages.size < 300)
+    languages.wait(lambda: 256 < languages.size < 280)
     languages.settle()
 
     assert (
         languages.workspace.tokenizer.merges
-        == workbench.train(folder, parity=folder, vocab_size=300).merges
+        == workbench.train(
+            texts=dict(sorted(TRANSLATIONS.items())), parity=folder, vocab_size=280
+        ).merges
     )
     assert cells(languages.window.history.table)[0][2] == "Hindi"
     assert premiums(languages)["Hindi"][1].value < 1.2
@@ -343,4 +345,4 @@ def test_an_extension_remembers_its_bases_text_and_reports_on_a_kept_size(langua
 
     assert "by 3 tokens" in languages.window.size_bar.caveat.text()
     assert figures(languages)["Size"] == ["403"]
-    assert "held-out 5% of “prose”" in languages.window.compare.figures.note.text()
+    assert "held-out 7.3% of “prose”" in languages.window.compare.figures.note.text()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.gui.driver import cells
 from tests.support import PROSE, invented_prose, train
+from tests.text.test_word_boundaries import words_in
 from workbench.gui.corpora.import_dialog import ImportDialog
 from workbench.gui.corpora.mixing import SampleDialog, WeightsDialog
 
@@ -15,7 +16,19 @@ OTHER = invented_prose(120, seed=1)
 def previewed(user, dialog):
     user.qtbot.wait(200)
     user.settle()
-    return [text for _, text, _ in cells(dialog.preview)]
+    return [text for _, text, _ in cells(dialog.preview.documents)]
+
+
+def tick(dialog, name):
+    (item,) = dialog.column.findItems(name, Qt.MatchFlag.MatchExactly)
+    item.setCheckState(Qt.CheckState.Checked)
+
+
+def add_lines(user, path):
+    user.drop(path)
+    user.dialog(ImportDialog).document.setCurrentText("A line")
+    user.import_now()
+    user.settle()
 
 
 def names(user):
@@ -42,8 +55,8 @@ def test_the_import_dialog_leads_from_each_refusal_to_the_documents(user, tmp_pa
     assert dialog.focusWidget() is dialog.encoding
     dialog.encoding.setCurrentText("windows-1252")
     previewed(user, dialog)
-    assert "“ask” and “answer”. Choose one under Column" in dialog.problem.text()
-    dialog.column.setCurrentText("answer")
+    assert "“ask” and “answer”. Tick those to read under Columns" in dialog.problem.text()
+    tick(dialog, "answer")
     previewed(user, dialog)
     assert "line 4, has 3 cells" in dialog.problem.text()
     user.press("Skip bad rows", dialog)
@@ -86,7 +99,10 @@ def test_empty_and_missing_files_cannot_be_imported(user, tmp_path):
         previewed(user, dialog)
 
         assert not dialog.submit_button.isEnabled()
-        assert "no text" in dialog.preview.empty_text or "Cannot read" in dialog.problem.text()
+        assert (
+            "no text" in dialog.preview.documents.empty_text
+            or "Cannot read" in dialog.problem.text()
+        )
         user.press("Cancel", dialog)
 
 
@@ -94,7 +110,7 @@ def test_pasted_text_becomes_a_corpus(user):
     QApplication.clipboard().setText("one\u00a0two\nthree")
 
     user.menu("Add Pasted Text…")
-    assert previewed(user, user.dialog(ImportDialog)) == ["one⟨U+00A0⟩two↵", "three"]
+    assert previewed(user, user.dialog(ImportDialog)) == ["one⟨U+00A0⟩two↵three"]
     user.import_now()
     user.settle()
 
@@ -134,9 +150,10 @@ def test_a_sample_is_drawn_as_a_corpus_of_its_own(user):
     assert names(user) == ["prose", "prose, 4.0 kB sample"]
 
 
-def test_the_corpus_view_shows_figures_words_and_characters(user):
+def test_the_corpus_view_shows_figures_words_and_characters(user, prose_file):
+    add_lines(user, prose_file)
     text = "".join(PROSE)
-    words = Counter(text.split())
+    words = Counter(words_in(text))
 
     overview = open_page(user, "Overview")
     assert overview.figures["distinct_words"].text() == f"{len(words):,}"
@@ -158,7 +175,8 @@ def test_the_corpus_view_shows_figures_words_and_characters(user):
     assert [row[0] for row in cells(page.scripts)] == ["Latin", "Common", "Devanagari", "Han"]
 
 
-def test_the_browser_segments_any_document_at_the_size_shown(trained):
+def test_the_browser_segments_any_document_at_the_size_shown(trained, prose_file):
+    add_lines(trained, prose_file)
     page = open_page(trained, "Documents")
     page.document.setValue(399)
     trained.settle()
@@ -216,5 +234,5 @@ def test_show_in_corpus_from_words_tokens_and_merges(trained, qtbot):
     qtbot.keyClick(contexts.table, Qt.Key.Key_Return)
     trained.settle()
     editor = window.corpus_view.documents.editor
-    assert editor.text() == PROSE[int(found[3][0]) - 1]
+    assert (found[3][0], editor.text()) == ("1", "".join(PROSE))
     assert editor.textCursor().selectedText() == found[3][2].replace("·", " ")

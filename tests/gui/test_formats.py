@@ -77,7 +77,9 @@ def test_what_a_library_runs_is_shown_and_the_rest_greyed_out(user, tokenizer, t
     user.menu("Vocabulary")
     user.settle()
     assert cells(window.vocabulary.table)[260][4] == f"{ids.count(260):,}"
-    assert open_page(user, "Documents").segmentation.ids.tolist() == theirs.encode(PROSE[0]).ids
+    assert (
+        open_page(user, "Documents").segmentation.ids.tolist() == theirs.encode("".join(PROSE)).ids
+    )
     user.press("Export…")
     assert enabled(window.experiments.export_dialog.format) == ["huggingface", "csv"]
     window.experiments.export_dialog.reject()

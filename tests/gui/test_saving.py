@@ -83,11 +83,12 @@ def test_the_size_plot_is_saved_light_and_with_all_its_data(trained, tmp_path):
 
     assert colours_in(png) >= {"#ffffff", THEMES["light"].accent}
     assert not colours_in(png) & {THEMES["dark"].card, "#000000"}
-    assert {"Held-out text", "Training text"} <= set(texts_in(svg))
+    held_out = f"Held-out text ({trained.workspace.tokenizer.held_out_share:.1%})"
+    assert {held_out, "Training text"} <= set(texts_in(svg))
     heading, *rows = rows_in(data)
     assert heading == ["Series", "Vocabulary size (tokens)", "Bytes per token"]
     assert len(rows) == 2 * 145
-    assert rows[-1] == ["Held-out text", 400, trained.workspace.tokenizer.bytes_per_token]
+    assert rows[-1] == [held_out, 400, trained.workspace.tokenizer.bytes_per_token]
 
 
 def test_curves_can_be_told_apart_without_colour(qtbot):

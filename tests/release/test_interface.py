@@ -100,6 +100,7 @@ def test_methods_and_attributes(tokenizer, tmp_path):
         "encode()": workbench.encode(tokenizer, texts=PROSE),
         "evaluate()": workbench.evaluate(tokenizer, texts=PROSE, metrics=True),
         "export()": workbench.export(tokenizer, tmp_path / "out"),
+        "list_files()": workbench.list_files(tmp_path / "set")[0],
         "tax()": tax,
         "tax().languages": tax.languages["deu_Latn"],
     }

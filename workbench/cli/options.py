@@ -49,7 +49,9 @@ Threads = Annotated[
     int | None, Option(metavar="N", help="For counting words. Default: every core, up to 8.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace exported files that exist.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace exported files, and remove stale ones.")
+]
 AllowDifferences = Annotated[
     bool,
     Option("--allow-differences", help="Export even if the library gives other ids than ours."),

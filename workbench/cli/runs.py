@@ -123,7 +123,9 @@ class Run:
         if settings.advice:
             output.remark(f"Note: {settings.advice}")
         if self.folder is not None:
-            check_target(self.folder, "huggingface", overwrite=self.overwrite)
+            base = self.remedies.base
+            inputs = base.base.basis.source_files if base else ()
+            check_target(self.folder, "huggingface", overwrite=self.overwrite, inputs=inputs)
             finish_with_bar(
                 rehearse(settings, "huggingface", allow_differences=self.allow_differences)
             )
@@ -134,18 +136,39 @@ class Run:
         try:
             yield
         except operations.NotSavedError as error:
-            try:
-                if self.folder is not None:
+            if self.folder is None:
+                outcome = self._saved_elsewhere(error.tokenizer, sources)
+            else:
+                try:
                     self._conclude(error.tokenizer, None)
                     outcome = f"The tokenizer was exported to {self.folder} all the same."
-                else:
-                    path = Path(mkdtemp(prefix="workbench-"), f"rescued{SUFFIX}")
-                    spare = Project.open(path, create=True)
-                    kept = operations.keep(spare, error.tokenizer, sources, self.name)
-                    outcome = f"The tokenizer was saved as “{kept.name}” in {path} instead."
-            except (WorkbenchError, OSError) as second:
-                outcome = f"Nor could the tokenizer be saved elsewhere: {second}"
+                except WorkbenchError as second:
+                    outcome = str(second)
             raise WorkbenchError(f"{error} {outcome}") from error
+
+    def _saved_elsewhere(self, tokenizer: Tokenizer, sources: Sequence[Source] = ()) -> str:
+        """Keep the tokenizer in a temporary project, and say where that is."""
+        try:
+            path = Path(mkdtemp(prefix="workbench-"), f"rescued{SUFFIX}")
+            kept = operations.keep(Project.open(path, create=True), tokenizer, sources, self.name)
+        except (WorkbenchError, OSError) as error:
+            return f"Nor could the tokenizer be saved elsewhere: {error}"
+        return f"The tokenizer was saved as “{kept.name}” in {path} instead."
+
+    def _export(self, tokenizer: Tokenizer, folder: Path, *, is_saved: bool) -> None:
+        try:
+            export_and_report(
+                tokenizer,
+                folder,
+                "huggingface",
+                self.overwrite,
+                self._sample.texts,
+                allow_differences=self.allow_differences,
+            )
+        except WorkbenchError as error:
+            if is_saved:
+                raise
+            raise WorkbenchError(f"{error} {self._saved_elsewhere(tokenizer)}") from error
 
     def _conclude(self, tokenizer: Tokenizer, experiment: str | None) -> None:
         figures: dict[str, object] = {"experiment": experiment, "size": tokenizer.vocab_size}
@@ -162,14 +185,6 @@ class Run:
         if tokenizer.origin:
             print(tokenizer.origin)
         if self.folder is not None:
-            texts = self._sample.texts
-            export_and_report(
-                tokenizer,
-                self.folder,
-                "huggingface",
-                self.overwrite,
-                texts,
-                allow_differences=self.allow_differences,
-            )
+            self._export(tokenizer, self.folder, is_saved=experiment is not None)
         elif self.project is None:
             output.remark("Nothing was saved: add -o DIR or --project P to keep the tokenizer.")

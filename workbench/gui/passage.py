@@ -27,11 +27,8 @@ class Passage(QWidget):
 
     def show_tokens(self, title: str, shown: Segmentation) -> None:
         totals = shown.evaluation
-        loss = (
-            f", {totals.unknown:,} unknown"
-            if totals.unknown
-            else ", inexact" * (not shown.is_exact)
-        )
+        loss = ", lossy" if totals.lossy else ", inexact" * (not shown.is_exact)
+        loss = f", {totals.unknown:,} unknown" if totals.unknown else loss
         self.title.setText(title)
         self.totals.setText(counted(totals.tokens, "token") + loss)
         self.editor.show_text(shown.text)

@@ -43,7 +43,11 @@ def command_for(project: Project, experiment: Experiment, tokenizer: Tokenizer) 
     words = ["workbench", "train", "--project", str(project.path)]
     is_cut = tokenizer.record and tokenizer.record.trained_to == plan.settings.vocab_size
     # Options cannot spell a seed or a base, each corpus's language, or a size of a larger run.
-    if plan.settings.seed_vocabulary or plan.base or plan.development or is_cut:
+    # Nor can they ask for the rules by which a run of format 3 read its text.
+    is_older = plan.settings.longest_passage or any(
+        corpus.parallel_set and corpus.with_line_ends for corpus in plan.corpora
+    )
+    if plan.settings.seed_vocabulary or plan.base or plan.development or is_cut or is_older:
         return quoted([*words, "--rerun", experiment.name])
     for corpus in plan.corpora:
         is_bare = corpus.weight == 1 and ":" not in corpus.name

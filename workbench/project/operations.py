@@ -22,7 +22,7 @@ from workbench.project.experiments import Experiment, add_experiment
 from workbench.project.imports import importing, sweep_up
 from workbench.project.project import Project
 from workbench.project.word_tables import TableKey
-from workbench.staging import staging_in
+from workbench.staging import move_into_place, staging_in
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting import count_words
 from workbench.text.sample import Sample
@@ -240,4 +240,4 @@ def save_copy(project: Project, target: Path) -> Job[None]:
             copy = staging / target.name
             yield Progress("Copying the project")
             project.database.copy_to(copy)
-            copy.replace(target)
+            move_into_place(copy, target)

@@ -83,14 +83,14 @@ class FiguresPage(Page):
 
 
 def _column(entrant: Entrant, measured: Metrics) -> Column:
-    is_lossy = "yes" if measured.lossy else "no"
-    values = [entrant.size, *(getattr(measured, name) for name in _ROWS), is_lossy]
+    values = [entrant.size, *(getattr(measured, name) for name in _ROWS), measured.lossy]
     figures = (
         metric.text(getattr(measured, name), measured.flag) for name, metric in _ROWS.items()
     )
-    texts = [f"{entrant.size:,}", *figures, is_lossy]
+    texts = [f"{entrant.size:,}", *figures, "yes" if measured.lossy else "no"]
+    saved = [text if isinstance(it, bool) else it for it, text in zip(values, texts, strict=True)]
     return Column(
-        heading_for(entrant.name), texts.__getitem__, alignment="right", value=values.__getitem__
+        heading_for(entrant.name), texts.__getitem__, alignment="right", value=saved.__getitem__
     )
 
 

@@ -150,7 +150,8 @@ class DocumentsPage(QWidget):
         ratio = f", {figure} bytes per token" if totals.tokens else ""
         unknown = f", {totals.unknown:,} unknown" if totals.unknown else ""
         tokens, name = counted(totals.tokens, "token"), self._workspace.selection_name
-        self.summary.setText(f"{tokens}{ratio}{unknown}, under “{name}”.")
+        scope = "This part: " if self._part and self._part.count > 1 else ""
+        self.summary.setText(f"{scope}{tokens}{ratio}{unknown}, under “{name}”.")
 
     def _explain(self) -> None:
         token, shown = self.editor.token_at_cursor(), self.segmentation

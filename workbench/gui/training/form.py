@@ -172,7 +172,7 @@ def _values_of(settings: Settings) -> dict[str, Any]:
     """As the inputs hold them, without those that no preset sets or that the algorithm lacks."""
     split, digits = NAMED_PATTERNS.get(settings.pattern, (None, None))
     lacking = _OF_SOME_ALGORITHM - ALGORITHMS[settings.algorithm].options.keys()
-    lacking.update(REMEDY_OPTIONS)
+    lacking.update(REMEDY_OPTIONS, ["longest_passage"])
     values = {name: v for name, v in vars(settings).items() if name not in _OF_NO_PRESET | lacking}
     is_usual = split and digits == SPLITS[split].digits
     return values | {"split": split, "digits": None if is_usual else digits}
