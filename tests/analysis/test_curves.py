@@ -1,3 +1,5 @@
+import textwrap
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,9 @@ RARE_LEFT_OUT = {"character_coverage": 0.97}
 
 
 def novel():
-    return data_path("books/alice_in_wonderland.txt").read_text("utf-8").split("CHAPTER")
+    text = data_path("books/alice_in_wonderland.txt").read_text("utf-8")
+    # The reference cuts no line.
+    return "\n".join(map(textwrap.fill, text.split("\n"))).split("CHAPTER")
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_sample_is_the_lowest_lots_that_fit_whatever_the_blocks(texts, size, s
 @given(st.lists(st.text("ab \n猫", max_size=90), max_size=4), st.integers(1, 50))
 def test_a_sample_that_is_large_enough_is_the_corpus_itself(texts, characters):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sampling, "LONGEST_PASSAGE", 16)
+        patch.setattr(sampling, "LONGEST_PASSAGE", 40)
 
         assert documents(Sampling(10_000).draw(in_blocks(texts, characters))) == texts
 

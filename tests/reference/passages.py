@@ -9,7 +9,9 @@ def passages_of(document, longest):
     return [
         passage
         for paragraph in _cut(document, 2)
-        for passage in ([paragraph] if len(paragraph.encode()) <= longest else _cut(paragraph, 1))
+        for passage in (
+            [paragraph] if len(paragraph.encode()) <= longest // 4 else _cut(paragraph, 1)
+        )
     ]
 
 

@@ -8,12 +8,12 @@ from tests.support import any_text, as_list, in_blocks, invented_prose
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.passages import LONGEST_PASSAGE, HeldOut, PassageCutter, set_aside
 
-LONGEST = 24
+LONGEST = 96
 
 lines = st.builds(
     "{}{}".format, st.text("ab猫", min_size=1, max_size=4), st.text("\n ", max_size=3)
 )
-texts = st.lists(lines.map("{}\n".format), max_size=12).map("".join)
+texts = st.lists(lines.map("{}\n".format), max_size=24).map("".join)
 
 
 def cut(blocks, longest=LONGEST):
@@ -27,7 +27,7 @@ def test_passages_are_documents_paragraphs_or_lines(corpus, size):
     # A unit that ends within a few bytes of the limit may go either way.
     exact, shorter = (
         [it for text in corpus for it in reference.passages_of(text, limit)]
-        for limit in (LONGEST, LONGEST - 4)
+        for limit in (LONGEST, LONGEST - 16)
     )
 
     found = cut(in_blocks(corpus, size))
@@ -36,7 +36,7 @@ def test_passages_are_documents_paragraphs_or_lines(corpus, size):
     assert found == exact or exact != shorter
 
 
-@given(st.lists(any_text.map(lambda text: text * 3), max_size=4), st.integers(1, 40))
+@given(st.lists(any_text.map(lambda text: text * 9), max_size=4), st.integers(1, 40))
 def test_any_text_is_cut_whole_and_short_whatever_the_blocks(corpus, size):
     found = cut(in_blocks(corpus, size))
 

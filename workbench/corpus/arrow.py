@@ -31,11 +31,10 @@ def read_parquet(file: OpenFile, _: str, choose: Chooser) -> Rows:
         sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks)
         + _BYTES_PER_VALUE * metadata.num_rows
     )
-    # Kept as dictionaries, repeated values can be measured before they are spelled out.
     table = parquet.ParquetFile(
         file.whole,
         metadata=metadata,
-        read_dictionary={it.path_in_schema for it in chunks if it.has_dictionary_page},
+        read_dictionary=_may_repeat_without_bound(chunks),
         buffer_size=_BUFFER_BYTES,
         pre_buffer=False,
     )
@@ -46,6 +45,17 @@ def read_parquet(file: OpenFile, _: str, choose: Chooser) -> Rows:
 
     columns = _chosen(file, table.schema_arrow, choose, next(batches(None), None))
     yield from _rows(file, columns, batches(list({column.path[0] for column in columns})))
+
+
+def _may_repeat_without_bound(chunks: list[Any]) -> set[str]:
+    """The columns to keep as dictionaries, whose values can be measured before they are repeated.
+
+    That is slow for a large column of ordinary text, in which no value is far larger than the file.
+    """
+    coded = [it for it in chunks if it.has_dictionary_page]
+    large = {it.path_in_schema for it in coded if it.total_uncompressed_size > _BUFFER_BYTES}
+    dense = (it for it in coded if it.total_uncompressed_size > 20 * it.total_compressed_size)
+    return {it.path_in_schema for it in coded} - large | {it.path_in_schema for it in dense}
 
 
 def read_arrow(file: OpenFile, _: str, choose: Chooser) -> Rows:

@@ -83,13 +83,16 @@ def _decodable_lines(file: OpenFile) -> Iterator[bytes]:
 def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
     kind, keeps_empty = file.reading.document_kind, file.reading.keeps_empty
     for number, columns in rows:
-        yield b""
-        for text in (text for texts in columns for text in texts):
-            file.report.empty_rows += not (text or keeps_empty)
-            if (data := encoded(file, number, text)) and kind == "file":
-                yield data + DOCUMENT_END
-            elif data is not None:
-                yield b"".join(mark_documents([data], kind, keeps_empty=keeps_empty))
+        if not columns:
+            yield b""
+        for texts in columns:
+            for text in texts:
+                if (data := encoded(file, number, text)) and kind == "file":
+                    yield data + DOCUMENT_END
+                else:
+                    file.report.empty_rows += not (text or keeps_empty)
+                    cell = [] if data is None else [data]
+                    yield b"".join(mark_documents(cell, kind, keeps_empty=keeps_empty and not text))
 
 
 def _listed_counts(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.kernels import Int64s
 from workbench.text.blocks import BLOCK_BYTES, Block, in_parts
-from workbench.text.passages import LONGEST_PASSAGE, PassageCutter, ends_document, joined
+from workbench.text.passages import LONGEST_PASSAGE, PassageCutter, ends_document, in_runs
 from workbench.text.ragged import Ragged, concatenate
 from workbench.wording import as_size, parse_bytes
 
@@ -75,7 +75,7 @@ class Sampling:
         if parts:
             kept, _ = self._lowest(parts, highest)
             # Neighbours stay joined, so a sample that is large enough is the corpus itself.
-            data = joined(kept.passages, np.diff(kept.places, append=-1) != 1)
+            data = in_runs(kept.passages, kept.places)
             yield from in_parts([Block(data, 1)], BLOCK_BYTES)
 
     def _lowest(self, parts: list[_Drawn], highest: int) -> tuple[_Drawn, int]:

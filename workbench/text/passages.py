@@ -15,7 +15,9 @@ from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.ragged import Ragged
 
 LONGEST_PASSAGE = 2048
-"""In bytes. Longer passages would let a small corpus stray far from the held-out share."""
+"""In bytes. A document of up to this length is one passage."""
+_PARTS_PER_PASSAGE = 4
+"""A longer one is cut into parts this much shorter, which keeps a book near the held-out share."""
 
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool]
@@ -46,7 +48,8 @@ class Passages(NamedTuple):
 
     def as_documents(self, chosen: Flags) -> bytes:
         """The chosen passages, each as a document of its own."""
-        return joined(self.texts.take(np.flatnonzero(chosen)), True)
+        (rows,) = chosen.nonzero()
+        return _documents(self.texts, rows, rows + 1)
 
 
 class PassageCutter:
@@ -67,10 +70,18 @@ def ends_document(passages: Ragged) -> Flags:
     return np.asarray(passages.values[passages.bounds[1:] - 1] == _END_BYTE)
 
 
-def joined(passages: Ragged, is_cut_after: Flags | bool) -> bytes:
-    """The passages in a row, with a document's end wherever `is_cut_after` asks for one."""
-    places = passages.bounds[1:][is_cut_after & ~ends_document(passages)]
-    return np.insert(passages.values, places, _END_BYTE).tobytes()
+def in_runs(passages: Ragged, places: Int64s) -> bytes:
+    """The passages as documents. Those whose `places` follow each other stay joined."""
+    (starts,) = (np.diff(places, prepend=-2) != 1).nonzero()
+    return _documents(passages, starts, np.append(starts, len(passages))[1:])
+
+
+def _documents(passages: Ragged, firsts: Int64s, afters: Int64s) -> bytes:
+    """Each range of rows, with a document's end after it."""
+    text, bounds = passages.values.data, passages.bounds
+    ends = bounds[afters] - (passages.values[bounds[afters] - 1] == _END_BYTE)
+    spans = zip(bounds[firsts].tolist(), ends.tolist(), strict=True)
+    return DOCUMENT_END.join([*(text[start:end] for start, end in spans), b""])
 
 
 def set_aside(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Block, bytes]]:
@@ -85,11 +96,13 @@ def set_aside(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Bloc
     for data, fraction, weight in blocks:
         passages = cutter.cut(data)
         is_held = passages.are_held_out(held_out.share)
-        kept = np.flatnonzero(~is_held)
-        training = joined(passages.texts.take(kept), np.append(is_held, False)[kept + 1])
+        # Each run of training passages goes from a change in `is_held` to the next.
+        firsts, afters = np.diff(is_held, prepend=True, append=True).nonzero()[0].reshape(-1, 2).T
+        training = _documents(passages.texts, firsts, afters)
         if len(is_held):
             training = DOCUMENT_END * bool(is_inside_document and is_held[0]) + training
-            is_inside_document = not (is_held[-1] or training.endswith(DOCUMENT_END))
+            is_inside_document = not (is_held[-1] or ends_document(passages.texts)[-1])
+            training = training[:-1] if is_inside_document else training
         yield Block(training, fraction, weight), passages.as_documents(is_held)
 
 
@@ -142,16 +155,18 @@ def _end_of_stretch(text: Bytes, start: int, longest: int) -> int:
 
     The place with the lowest hash wins, so a repeated text is soon cut alike each time.
     """
-    recent, end, lowest = np.uint64(0), start, ~np.uint64(0)
-    for at in range(start + 1, start + longest + 1):
-        recent = recent << np.uint64(8) | text[at - 1]
-        if text[at] & 0xC0 != 0x80 and at > start + longest // 4:
+    for wants_gap in (True, False):
+        recent, end, lowest = np.uint64(0), start, ~np.uint64(0)
+        for at in range(start + 1, start + longest + 1):
+            recent = recent << np.uint64(8) | text[at - 1]
             is_gap = text[at] == _SPACE or recent & np.uint64(0xFFFFFF) == _FULL_STOP
-            rank = _mixed(recent) >> np.uint64(1) | np.uint64(not is_gap) << np.uint64(63)
-            if rank <= lowest:
-                end, lowest = at, rank
+            is_place = is_gap if wants_gap else text[at] & 0xC0 != 0x80
+            if is_place and at > start + longest // 4 and _mixed(recent) <= lowest:
+                end, lowest = at, _mixed(recent)
+        if end > start:
+            return end
     # Only damaged text has no place between characters.
-    return end if end > start else start + longest
+    return start + longest
 
 
 @kernel
@@ -159,7 +174,8 @@ def _cut(text: Bytes, longest: int, level: int, bounds: Int64s, hashes: Hashes) 
     """Write each whole passage's end and hash. Return their number, and the level of the rest."""
     count = start = bounds[0] = 0
     while True:
-        stop = start + longest + 1
+        most = longest if level == _DOCUMENT else longest // _PARTS_PER_PASSAGE
+        stop = start + most + 1
         end, following = _end_of_unit(text, start, min(stop, len(text)), level)
         if end == 0 and stop > len(text):
             return count, level
@@ -167,7 +183,7 @@ def _cut(text: Bytes, longest: int, level: int, bounds: Int64s, hashes: Hashes) 
             level += 1
             continue
         if end == 0:
-            end = _end_of_stretch(text, start, longest)
+            end = _end_of_stretch(text, start, most)
         hashes[count] = _hash(text, start, end)
         count += 1
         start = bounds[count] = end
