@@ -134,7 +134,12 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         how = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(self.window, entering := QDragEnterEvent(QPointF(50, 50), *how))
+        try:
+            entering = QDragEnterEvent(QPointF(50, 50), *how)
+        except TypeError:
+            # The oldest Qt that we allow takes only whole pixels here.
+            entering = QDragEnterEvent(QPoint(50, 50), *how)
+        QApplication.sendEvent(self.window, entering)
         assert entering.isAccepted()
         QApplication.sendEvent(self.window, QDropEvent(QPointF(50, 50), *how))
 
