@@ -13,7 +13,12 @@ from typer.main import get_command
 from tests.support import PROSE, ROOT, hub_file, invented_prose
 from workbench.cli.main import app, main
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "projects/README.md"]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+    ROOT / "projects/README.md",
+]
 # These set up, test or measure the program. What is left is its use.
 NOT_USE = re.compile(r"\./run( test.*)?$|pip install |\.venv/|dask ")
 

@@ -174,6 +174,9 @@ COUNT_FILES = {
     "uniq.txt": "      9 \n" + "".join(f"{count:7} {word}\n" for word, count in COUNTS),
     "bare.tsv": "".join(f"{word}\t{count}\n" for word, count in COUNTS),
     "headed.tsv": delimited([("token", "freq"), *COUNTS], "\t"),
+    "summed.csv": delimited(
+        [("word", "count", "note"), *((*it, "a note") for it in COUNTS), ("Total", 1595, "")]
+    ),
     "bare.csv": delimited(COUNTS),
     "pandas.csv": delimited(
         [("", "word", "n"), *((n, w, f"{c}.0") for n, (w, c) in enumerate(COUNTS))]

@@ -79,7 +79,7 @@ def test_a_checkout_gives_its_source_files_as_text(read):
     assert {reasons[name] for name in ("node_modules/", "env311/", "venv/", "vendor/")} == {
         "as dependencies or caches"
     }
-    assert reasons["tok/tokenizer.json"] == reasons["codes"] == "as part of a tokenizer"
+    assert reasons["tok/tokenizer.json"] == reasons["codes"] == "as an export or a project"
     assert reasons["latin.py"] == "as unreadable: it is not utf-8 text"
 
 

@@ -84,7 +84,7 @@ def test_closing_mid_run_exits_cleanly(tmp_path):
     assert all(line.startswith("This plugin does not") for line in result.stderr.splitlines())
     assert next(tmp_path.rglob("*.log")).read_text() == ""
     (experiment,) = workbench.Project.open(next(tmp_path.rglob("*.tokproj"))).experiments()
-    assert 260 < experiment.vocab_size < 8000
+    assert 260 < experiment.vocab_size < 5000
 
 
 def test_warming_up_leaves_nothing_to_compile(prose_file, tmp_path):

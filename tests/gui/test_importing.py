@@ -41,8 +41,8 @@ def test_what_is_passed_over_is_listed_with_its_reason(user, tmp_path, packing):
 
     assert len(previewed(user, dialog)) == len(cells(dialog.preview.read)) == len(SOURCES)
     skipped = dict(cells(dialog.preview.skipped))
-    assert skipped[f"{path.name}/id_rsa"] == "as a likely secret"
-    assert skipped[f"{path.name}/build/"] == "by .gitignore"
+    assert skipped["id_rsa"] == "as a likely secret"
+    assert skipped["build/"] == "by .gitignore"
     assert dialog.preview.tabText(2) == f"Skipped ({len(skipped)})"
     user.type(dialog.exclude, "src")
     assert len(previewed(user, dialog)) == 4

@@ -14,6 +14,7 @@ USUAL_NAME = "text"
 
 _TURN = regex.compile(r"(?:(.*)\.)?(?:content(?:\.text)?|value)")
 _USUAL_CHATS = ("messages", "conversation", "conversations")
+_WORD_HEADING = regex.compile(r"(?:word|token)s?", regex.IGNORECASE)
 _INDEX_HEADING = regex.compile(r"|#|id|index|rank|no\.?|nr\.?", regex.IGNORECASE)
 
 
@@ -39,7 +40,8 @@ def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool])
 
 def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
     """A table of one column has both in each cell."""
-    word = text_columns(file, names, has_text)[0]
+    headed = [bool(_WORD_HEADING.fullmatch(name.strip())) for name in names]
+    word = text_columns(file, names, headed if any(headed) else has_text)[0]
     numbers = [at for at in range(len(names)) if at != word and not has_text[at]]
     for found in (
         numbers,

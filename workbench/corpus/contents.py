@@ -102,16 +102,21 @@ def _listed_counts(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:
 
 
 def _tabled_counts(file: OpenFile, rows: Rows) -> Iterator[bytes]:
+    total = 0
     for number, columns in rows:
         yield b""
         for cells in zip(*columns, strict=False):
-            *words, last = " ".join(cells).split() or [""] if len(cells) == 1 else cells
-            word, count = " ".join(words).strip(), _COUNT.fullmatch(last.replace("\xa0", " "))
-            times = int(regex.sub(r"\D", "", count[1])) if count else -1
-            if not 0 <= times <= LARGEST_COUNT or len(word.split()) > 1:
+            # A table of one column has the word and its count in one cell.
+            *words, last = cells if cells[1:] else cells[0].split() or [""]
+            word, digits = " ".join(words).strip(), _COUNT.fullmatch(last.replace("\xa0", " "))
+            count = int(regex.sub(r"\D", "", digits[1])) if digits else -1
+            if not 0 <= count <= LARGEST_COUNT or len(word.split()) > 1:
                 file.bad_row(number, f"is not one word and its count: {' '.join(cells)[:60]!r}")
+            elif count == total and word.casefold() in ("total", "sum"):
+                file.report.title_rows += 1
             elif data := encoded(file, number, word):
-                yield _entry(data, times)
+                total += count
+                yield _entry(data, count)
 
 
 def _entry(word: bytes, count: int) -> bytes:

@@ -17,7 +17,7 @@ class Skip(StrEnum):
     DEPENDENCY = "as dependencies or caches"
     IGNORED = "by .gitignore"
     NAME = "by name"
-    TOKENIZER = "as part of a tokenizer"
+    TOKENIZER = "as an export or a project"
     DESCRIPTION = "as describing the data"
     NOT_SOURCE = "as data in a source tree"
     NOT_TEXT = "as not text"

@@ -68,7 +68,7 @@ class Trainer(ABC):
         elif size < wanted:
             shortfall = f"The corpus ran out {reached}: {self._exhausted()}."
             if self.settings.min_frequency > 1:
-                shortfall += " To learn what occurs only once, give --min-frequency 1."
+                shortfall += " To go on, lower the minimum frequency (--min-frequency 1)."
         assert tokenizer.record is not None
         has_unknown = bool(tokenizer.record.unknown[-1:].any())
         record = replace(

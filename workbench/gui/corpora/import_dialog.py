@@ -212,7 +212,7 @@ class ImportDialog(FormDialog):
             self._previewer.enqueue(survey(), self.preview.show_files)
 
     def _show(self, preview: Preview) -> None:
-        self.name.setPlaceholderText(preview.name)
+        self.name.setPlaceholderText(preview.name or self.name.placeholderText())
         if preview.columns:
             self._list_columns(preview.columns, self._ticked_columns())
         self.preview.show_documents(preview.documents, "" if preview.error else "There is no text.")
@@ -222,6 +222,8 @@ class ImportDialog(FormDialog):
             getattr(self, preview.error.option).setFocus()
         self.submit_button.setEnabled(bool(preview.documents))
         self._explain(preview.error or self._failure)
+        # A message that wraps would otherwise take its room from the inputs.
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _explain(self, error: WorkbenchError | None) -> None:
         if isinstance(error, ReadingError):

@@ -16,7 +16,8 @@ from workbench.wording import as_size
 class PreviewTabs(QTabWidget):
     def __init__(self, paths: tuple[Path, ...]) -> None:
         super().__init__(tabBarAutoHide=True)
-        self._shared_folder = printable(str(paths[0].parent)) if paths else ""
+        self._prefix = printable(f"{paths[0]}/") if len(paths) == 1 else ""
+        """The paths inside one folder or archive are shown without it."""
         self._documents: tuple[tuple[bytes, int | None], ...] = ()
         self._read: list[FileOutcome] = []
         self._skipped: list[FileOutcome] = []
@@ -54,7 +55,7 @@ class PreviewTabs(QTabWidget):
 
     def _file_table(self, name: str, rows: list[FileOutcome], verb: str, empty: str) -> Table:
         def short_path(at: int) -> str:
-            return rows[at].path.removeprefix(self._shared_folder).lstrip("/\\")
+            return rows[at].path.removeprefix(self._prefix)
 
         reason = Column(
             verb, lambda at: rows[at].reason, "as dependencies or caches", alignment="left"

@@ -21,6 +21,9 @@ _FIGURES = {
     "duplicate_passages": "Those that repeat an earlier one, final line ends aside.",
 }
 _UNSPACED = "This text is written mostly without spaces, so most of its “words” are letters."
+_ONE_DOCUMENT = (
+    "This is one document. To plot its lines' lengths, add it with a line as a document."
+)
 _NOTHING_HELD_OUT = "There are too few passages to hold any out, so no unknown words are plotted."
 
 
@@ -74,6 +77,7 @@ class Overview(QWidget):
             first, after = (used[0], used[-1] + 1) if len(used) else (0, 1)
             self.lengths.show_bars(profile.lengths[first:after], LENGTH_EDGES[first : after + 1])
             caveats = [_UNSPACED] * (not profile.totals.has_spaces and profile.totals.words > 0)
+            caveats += [_ONE_DOCUMENT] * (profile.totals.documents == 1)
             caveats += [_NOTHING_HELD_OUT] * (not len(sizes))
         self.caveat.setText(" ".join(caveats))
         self.caveat.setVisible(bool(caveats))

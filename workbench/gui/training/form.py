@@ -19,7 +19,8 @@ from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
 from workbench.training.choices import ALGORITHMS, PRESETS, RATIO_ADVICE
 from workbench.training.settings import REMEDY_OPTIONS, Settings
 
-STARTING_SIZE = 8000
+STARTING_SIZE = 5000
+"""The first sample corpus has enough recurring pairs for this."""
 
 _OF_SOME_ALGORITHM = {name for algorithm in ALGORITHMS.values() for name in algorithm.options}
 _OF_NO_PRESET = {"preset", "vocab_size", "held_out", "word_counts", "seed_vocabulary"}
