@@ -218,14 +218,14 @@ def parallel_table(name):
         dict(zip(TRANSLATIONS, row, strict=True))
         for row in zip(*TRANSLATIONS.values(), strict=True)
     ]
-    table = [["id", "url", *TRANSLATIONS], *(["x", "y", *row.values()] for row in rows)]
+    table = [["id", "url", *TRANSLATIONS], *([7, "y", *row.values()] for row in rows)]
     if name.endswith(".xlsx"):
         workbook = openpyxl.Workbook()
         for row in table:
             workbook.active.append(row)
         workbook.save(name)
         return name
-    nested = [{"id": "x", "translation": row} for row in rows]
+    nested = [{"id": 7, "translation": row} for row in rows]
     forms = {
         "set.tsv": delimited(table, "\t"),
         "set.csv": "Our sentences\n\n" + delimited(table, ";"),
@@ -256,3 +256,51 @@ def test_the_columns_of_parallel_text_may_be_named(run, tokenizer):
     assert workbench.tax(tokenizer, "set", column="sentence") == expected
     two = workbench.tax(tokenizer, parallel_table("set.tsv"), column=["eng_Latn", "hin_Deva"])
     assert set(two.languages) == {"eng_Latn", "hin_Deva"}
+
+
+def test_a_saved_dataset_of_translations_is_parallel_text(tokenizer):
+    table = pa.table({"translation": pa.table(TRANSLATIONS).to_struct_array()})
+    write("saved/dataset_info.json", "{}")
+    with pa.ipc.new_stream("saved/data-00000-of-00001.arrow", table.schema) as shard:
+        shard.write(table)
+
+    expected = workbench.tax(tokenizer, write_parallel(Path("folder"), TRANSLATIONS))
+    assert workbench.tax(tokenizer, "saved") == expected
+
+
+def test_parallel_text_says_which_columns_and_rows_it_leaves_out(run):
+    write("a.csv", "English,Greek,Chinese (Simplified),id\na,b,c,d\ne,f\ng,h,i,j\n")
+
+    _, output, remarks = run("tax tok a.csv --skip-bad-rows --json")
+
+    assert set(json.loads(output)["languages"]) == {"English", "Greek", "Chinese (Simplified)"}
+    assert "Skipped 1 bad row and the column “id”" in remarks
+
+
+def test_a_skipped_row_keeps_its_place_among_the_encoded(run):
+    write("a.jsonl", '{"text": "the"}\n{broken\n{"text": "the"}\n')
+    write("a.txt", b"the\n\xff\nthe\n")
+
+    for name in ("a.jsonl", "a.txt"):
+        assert [*map(bool, arrays(run(f"encode tok {name} --skip-bad-rows")[1]))] == [1, 0, 1]
+
+
+def test_a_chat_gives_tool_results_and_names_its_other_fields():
+    result = {"type": "tool_result", "content": [{"type": "text", "text": "two"}]}
+    turns = [{"role": "user", "content": "one"}, {"role": "user", "content": [result]}]
+    files = Files(
+        write("a.jsonl", as_jsonl([{"id": "c", "system": "Be brief", "messages": turns}]))
+    )
+
+    assert documents(files) == ["one", "two"]
+    assert "Skipped the column “system”." in str(files.report)
+
+
+def test_ranks_are_not_counts_and_the_columns_of_counts_may_be_given(run):
+    write("ranks.csv", "rank,word\n1,the\n2,cat\n")
+    write("three.tsv", "1\tthe\t50\n2\tcat\t20\n")
+
+    assert "no one column of counts" in run("train ranks.csv --word-counts")[0]
+    assert "no one column of counts" in run("train three.tsv --word-counts")[0]
+    files = Files("three.tsv", Reading(columns=("2", "3"), word_counts=True))
+    assert documents(files) == ["the 50\n", "cat 20\n"]

@@ -94,10 +94,11 @@ def test_an_epub_is_read_in_the_order_of_its_spine(tmp_path):
         ),
         (b"<meta charset='windows-1252'><p>caf\xe9<br>x", "café\nx"),
         ("<meta charset='utf-8'>é".encode("utf-16"), "é"),
+        (b"<ruby>a<rp>(<rt><b>x</b>y<rp>)</ruby>b<p>c", "ab\n\nc"),
         (b"<div>" * 5000 + b"deep", "deep"),
         (b"a " * 40_000 + b"b", "a " * 40_000 + "b"),
     ],
-    ids=["layout", "unseen", "pre and table", "declared", "bom", "deep", "long"],
+    ids=["layout", "unseen", "pre and table", "declared", "bom", "ruby", "deep", "long"],
 )
 def test_html_gives_what_a_browser_shows(page, text, tmp_path):
     path = saved(tmp_path, page, "a.htm")

@@ -102,6 +102,7 @@ def test_data_in_a_source_tree_is_read_on_request(read):
 
 def test_secrets_are_passed_over(read):
     secrets = ["id_rsa", "prod.env", "tls/server.pem", "credentials.json", "PROD.ENV.gz"]
+    secrets += ["prod.env~", "env.production", "kaggle.json", "hf_token.txt", "my_api_key"]
     hidden_in = {"backup.txt": KEY, "account.json": json.dumps({"private_key": KEY})}
 
     found, reasons = read(
@@ -168,7 +169,7 @@ def test_ignored_files_are_those_that_git_ignores(tmp_path, saving):
     assert set(documents(Files(tmp_path))) == set(untracked) - {"", ".gitignore"}
 
 
-def test_links_are_followed_only_to_files_that_are_read_anyway(tmp_path):
+def test_links_are_passed_over_unless_named(tmp_path):
     folder = write(tmp_path / "corpus", {"a.txt": "inside", ".env": "KEY=1"})
     saved(tmp_path, b"outside", "private.txt")
     for name, target in {"b": "a.txt", "c": "../private.txt", "d": ".env", "e": "gone"}.items():
@@ -176,9 +177,31 @@ def test_links_are_followed_only_to_files_that_are_read_anyway(tmp_path):
     with tarfile.open(tmp_path / "links.tar", "w") as archive:
         archive.add(folder, "corpus")
 
-    assert documents(Files(folder)) == ["inside", "inside"]
-    assert documents(Files(tmp_path / "links.tar")) == ["inside"]
+    assert documents(Files(folder)) == documents(Files(tmp_path / "links.tar")) == ["inside"]
     assert documents(Files(folder / "c")) == ["outside"]
+
+
+def test_a_download_in_the_hubs_cache_is_read_once(tmp_path):
+    write(tmp_path, {"blobs/0a1b": '{"text": "one"}', "refs/main": "abc"})
+    (snapshot := tmp_path / "snapshots/abc").mkdir(parents=True)
+    (snapshot / "rows.jsonl").symlink_to("../../blobs/0a1b")
+
+    assert documents(Files(snapshot)) == documents(Files(tmp_path)) == ["one"]
+
+
+def test_a_pattern_finds_no_secrets_and_nothing_excluded(tmp_path):
+    files = {"a.txt": "a", "prod.env": "x", "key.txt": KEY, "b.log": "b", "old/c.txt": "c"}
+    write(tmp_path, files)
+
+    assert documents(Files(tmp_path / "**/*", Reading(exclude=("*.log", "old")))) == ["a"]
+
+
+def test_a_git_lfs_pointer_is_not_its_file(tmp_path):
+    write(tmp_path, {"a.txt": "a", "b.parquet": "version https://git-lfs.github.com/spec/v1\n"})
+
+    assert documents(Files(tmp_path)) == ["a"]
+    with pytest.raises(WorkbenchError, match="git lfs pull"):
+        documents(Files(tmp_path / "b.parquet"))
 
 
 def test_the_command_and_python_list_every_file_and_read_what_is_named(run):

@@ -97,6 +97,14 @@ def test_archives_nest_and_are_never_unpacked_to_disk(tmp_path, monkeypatch):
         documents(Files(saved(tmp_path, as_zip({"a.zip": as_zip({"b.zip": data})}), "deep.zip")))
 
 
+def test_a_zip_file_with_a_password_says_so(tmp_path):
+    data = bytearray(as_zip({"a.txt": b"a"}))
+    data[data.index(b"PK\x01\x02") + 8] |= 1
+
+    with pytest.raises(WorkbenchError, match="has a password"):
+        documents(Files(saved(tmp_path, data, "a.zip")))
+
+
 def test_an_archive_may_be_piped(run):
     data = lzma.compress(as_tar({"a.txt": b"one two", "b.txt": b"three"}))
 

@@ -37,7 +37,7 @@ def corpus(
         bool, Option("--list-files", help="List every file that is read or skipped, and why.")
     ] = False,
     word_counts: Annotated[
-        bool, Option("--word-counts", help="Read lists or tables of words and their counts.")
+        bool, Option("--word-counts", help="Add lists or tables of words and their counts.")
     ] = False,
     as_json: options.AsJson = False,
     *,
@@ -49,6 +49,7 @@ def corpus(
     from workbench.corpus.sources import Files
 
     options.require_project(project, name=name, corpus=stored, parallel=parallel or None)
+    options.require_project(project, **{"word-counts": word_counts or None})
     options.require_files_or_corpus(paths, stored, reading)
     only, *others = stored or [""]
     if others:
@@ -63,6 +64,10 @@ def corpus(
         name, profile = _in_project(project, files or only, name, reading)
     if files:
         output.remark(str(files.report))
+    if word_counts:
+        # The other figures would be those of the list's own lines.
+        output.print_figures({"name": name, "entries": profile.totals.documents}, as_json=as_json)
+        return
     print_profile(profile, name, files.report if files else None, top, as_json=as_json)
     if files and list_files and not as_json:
         print()

@@ -12,6 +12,9 @@ from workbench.corpus.folders import Entry
 from workbench.corpus.open_file import OpenFile
 from workbench.corpus.selection import IGNORE_FILE, LARGEST_IGNORE_FILE
 from workbench.corpus.unpacking import CHUNK_BYTES, as_stream, chunks_of, damage_errors, unpacked
+from workbench.errors import WorkbenchError
+
+_ENCRYPTED = 1
 
 Listing = Generator[bytes, None, list[Entry]]
 """It yields only chances to stop, and returns the entries at the archive's top."""
@@ -28,7 +31,9 @@ def zip_entries(file: OpenFile) -> Listing:
     archive, entries = open_zip(file), []
     for member in archive.infolist():
         if stat.S_ISLNK(member.external_attr >> 16):
-            entries.append(Entry(member.filename, link=()))
+            entries.append(Entry(member.filename, is_link=True))
+        elif member.flag_bits & _ENCRYPTED:
+            raise WorkbenchError(f"{file.name} has a password. Unpack it, and give the folder.")
         elif not member.is_dir():
             opening = _guarded(partial(archive.open, member), file, "zip")
             entries.append(Entry(member.filename, member.file_size, opening))
@@ -49,7 +54,7 @@ def tar_entries(file: OpenFile) -> Listing:
                 opening = _guarded(partial(lambda it: _extracted(archive, it), member), file, "tar")
                 entries.append(Entry(member.name, member.size, opening, position=member.offset))
             elif not member.isdir():
-                entries.append(Entry(member.name, link=()))
+                entries.append(Entry(member.name, is_link=True))
             yield b""
         _require_end(listing, file)
     archive = _open_tar(file)

@@ -14,8 +14,9 @@ USUAL_NAME = "text"
 
 _TURN = regex.compile(r"(?:(.*)\.)?(?:content(?:\.text)?|value)")
 _USUAL_CHATS = ("messages", "conversation", "conversations")
+_ABOUT_A_TURN = regex.compile(r"role|from|type|name|(?:\w+_)?id")
 _WORD_HEADING = regex.compile(r"(?:word|token)s?", regex.IGNORECASE)
-_INDEX_HEADING = regex.compile(r"|#|id|index|rank|no\.?|nr\.?", regex.IGNORECASE)
+_INDEX_HEADING = regex.compile(r"#|id|index|rank|no\.?|nr\.?", regex.IGNORECASE)
 
 
 def is_named(name: str, wanted: str | None) -> bool:
@@ -35,24 +36,31 @@ def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool])
         if len(found) != 1:
             raise _refusal(file, wanted, is_ambiguous=bool(found))
         chosen += found
+    if not file.reading.columns and _chat_of(names[chosen[0]], names) is not None:
+        others = (name for at, name in enumerate(names) if has_text[at] and at not in chosen)
+        unread = (name for name in others if not _ABOUT_A_TURN.fullmatch(name.rpartition(".")[2]))
+        file.report.columns_unread |= dict.fromkeys(unread)
     return reported(file, names, list(dict.fromkeys(chosen)))
 
 
 def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
     """A table of one column has both in each cell."""
     headed = [bool(_WORD_HEADING.fullmatch(name.strip())) for name in names]
-    word = text_columns(file, names, headed if any(headed) else has_text)[0]
-    numbers = [at for at in range(len(names)) if at != word and not has_text[at]]
+    word, *stated = text_columns(file, names, headed if any(headed) else has_text)
+    numbers = [
+        at
+        for at, name in enumerate(map(str.strip, names))
+        if at != word and not has_text[at] and not _INDEX_HEADING.fullmatch(name)
+    ]
     for found in (
-        numbers,
+        stated,
         [at for at in numbers if COUNT_HEADING.fullmatch(names[at].strip())],
-        [at for at in numbers if not _INDEX_HEADING.fullmatch(names[at].strip())],
+        [at for at in numbers if names[at]] or numbers,
     ):
         if len(found) == 1 or len(names) == 1:
             return reported(file, names, [word, *found])
-    raise ReadingError(
-        f"{file.name} has no one column of counts. Call that column “count”.", "header"
-    )
+    cause = f"{file.name} has no one column of counts. Give the words' column, and then theirs."
+    raise ReadingError(cause, "column", file.report.columns)
 
 
 def reported(file: OpenFile, names: Sequence[str], chosen: list[int]) -> list[int]:

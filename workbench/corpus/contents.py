@@ -77,22 +77,24 @@ def _texts(file: OpenFile, file_type: str) -> Iterator[str]:
 
 def _decodable_lines(file: OpenFile) -> Iterator[bytes]:
     for number, line in enumerate(lines_of(file.texts(), file.name), start=1):
-        yield encoded(file, number, line) or b""
+        yield encoded(file, number, line) or b"\n" * file.reading.as_sentences
 
 
 def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
     kind, keeps_empty = file.reading.document_kind, file.reading.keeps_empty
+    bad_rows = file.report.bad_rows
     for number, columns in rows:
         if not columns:
-            yield b""
+            is_placeholder = keeps_empty and file.report.bad_rows > bad_rows
+            yield DOCUMENT_END * is_placeholder * max(len(file.reading.columns), 1)
         for texts in columns:
             for text in texts:
                 if (data := encoded(file, number, text)) and kind == "file":
                     yield data + DOCUMENT_END
                 else:
                     file.report.empty_rows += not (text or keeps_empty)
-                    cell = [] if data is None else [data]
-                    yield b"".join(mark_documents(cell, kind, keeps_empty=keeps_empty and not text))
+                    yield b"".join(mark_documents([data or b""], kind, keeps_empty=keeps_empty))
+        bad_rows = file.report.bad_rows
 
 
 def _listed_counts(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:

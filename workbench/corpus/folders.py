@@ -16,16 +16,14 @@ class Entry(NamedTuple):
     """Present in a file that can be read."""
     children: Callable[[], list["Entry"]] | None = None
     """Present in a folder that can be entered."""
-    link: tuple[str, ...] | None = None
-    """For a link, the names on the way from the root to its file. Empty if it leads elsewhere."""
+    is_link: bool = False
     position: int = 0
     """An archive that cannot seek is read in the order of these."""
 
 
-def entries_in(folder: Path, root: Path | None = None) -> list[Entry]:
+def entries_in(folder: Path) -> list[Entry]:
     with file_errors("read", folder), os.scandir(folder) as found:
-        root = root or folder.resolve()
-        return [_entry(each, root) for each in found]
+        return [_entry(each) for each in found]
 
 
 def printable(name: str) -> str:
@@ -34,19 +32,23 @@ def printable(name: str) -> str:
     return "".join("\ufffd" if c < " " or "\x7f" <= c < "\xa0" else c for c in text)
 
 
-def _entry(found: os.DirEntry[str], root: Path) -> Entry:
-    path, link = Path(found.path), None
-    if found.is_symlink():
-        # A linked folder may lead in a circle.
-        target = Path(os.path.realpath(path))
-        if not (target.is_relative_to(root) and target.is_file()):
-            return Entry(found.name, link=())
-        link = target.relative_to(root).parts
+def _entry(found: os.DirEntry[str]) -> Entry:
+    path = Path(found.path)
+    # A link either leaves the folder, or repeats something in it.
+    if found.is_symlink() and not _is_download(path):
+        return Entry(found.name, is_link=True)
     if found.is_dir():
-        return Entry(found.name, children=partial(entries_in, path, root))
+        return Entry(found.name, children=partial(entries_in, path))
     if not found.is_file():
         return Entry(found.name)
-    return Entry(found.name, found.stat().st_size, partial(_open, path), link=link)
+    return Entry(found.name, found.stat().st_size, partial(_open, path))
+
+
+def _is_download(link: Path) -> bool:
+    """Hugging Face's cache keeps files in `blobs`, and their names as links under `snapshots`."""
+    target = Path(os.path.realpath(link))
+    is_beside = link.parent.resolve().is_relative_to(target.parent.parent / "snapshots")
+    return target.parent.name == "blobs" and is_beside and target.is_file()
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -19,9 +19,12 @@ from workbench.wording import listed
 
 # These are codes of languages too, but far more often the names of other columns.
 _DOUBTFUL = {"id", "no", "nr", "url", "uri", "key", "doc", "src", "tgt", "ref", "set", "tag", "uid"}
+_METADATA = {"url", "uri", "domain", "topic", "split"}
 
 
-def read_language_columns(path: Path, reading: Reading) -> Iterator[tuple[str, bytes, float]]:
+def read_language_columns(
+    path: Path, reading: Reading, report: Report
+) -> Iterator[tuple[str, bytes, float]]:
     """Yield each cell as a document, with its language and the share of the file that is read."""
     title, languages = printable(str(path)), list[str]()
 
@@ -34,7 +37,7 @@ def read_language_columns(path: Path, reading: Reading) -> Iterator[tuple[str, b
         size = path.stat().st_size
         # The header is what names the languages.
         reading = replace(reading, header=reading.header is not False)
-        file, file_type = Walker(reading, Report(), Allowance(title, size)).open(title, path, raw)
+        file, file_type = Walker(reading, report, Allowance(title, size)).open(title, path, raw)
         if FILE_TYPES[file_type].form != "table":
             raise WorkbenchError(
                 f"{title} is not parallel text, which is a folder with a file for each language, "
@@ -65,6 +68,9 @@ def _language_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[b
             "column",
             names,
         )
+    if not file.reading.columns:
+        others = (names[at] for at in with_text if at not in chosen)
+        file.report.columns_unread |= {it: None for it in others if it.lower() not in _METADATA}
     return reported(file, names, chosen)
 
 

@@ -11,7 +11,16 @@ _CODES = (
     # After other words, three letters alone are more often a word than a code.
     regex.compile(r".*[_-]([a-z]{3})_([A-Z][a-z]{3})"),
     regex.compile(r".*[_-]([a-z]{2})()"),
+    regex.compile(r"([^\W\d_]{4,}) \((\w+)\)"),
 )
+_EVERYDAY_NAMES = {
+    "greek": "ell",
+    "farsi": "fas",
+    "swahili": "swa",
+    "malay": "msa",
+    "nepali": "nep",
+}
+"""ISO 639 has other names for these."""
 _ASIDE = regex.compile(r" \(.*\)")
 
 
@@ -61,8 +70,9 @@ def _identify(key: str) -> tuple[str, str]:
     """The language's name and its script or region, either of which may be empty."""
     import iso639
 
-    for match in filter(None, (code.fullmatch(key) for code in _CODES)):
-        for spelling in (match[1].lower(), match[1].title()):
+    for match in filter(None, (pattern.fullmatch(key) for pattern in _CODES)):
+        code = match[1].lower()
+        for spelling in (_EVERYDAY_NAMES.get(code, code), match[1].title()):
             if iso639.is_language(spelling):
                 variant = (match[2] or "").title()
                 variant = variant.upper() if len(variant) == 2 else variant

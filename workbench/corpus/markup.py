@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 
-_UNSEEN = {"script", "style", "template", "title", "svg", "noscript", "rp", "rt"}
+_UNSEEN = {"script", "style", "template", "title", "svg", "noscript"}
+_ANNOTATIONS = {"rp", "rt"}
 _GAPS = {
     **dict.fromkeys(("td", "th"), "\t"),
     **dict.fromkeys(("br", "div", "li", "dt", "dd", "tr", "option", "caption", "figcaption"), "\n"),
@@ -34,6 +35,7 @@ class _Page(HTMLParser):
         self._gap = ""
         """The widest that has been asked for since the last text."""
         self._unseen = self._preformatted = 0
+        self._is_annotation = False
 
     def take(self) -> str:
         text, self._parts = "".join(self._parts), []
@@ -46,7 +48,7 @@ class _Page(HTMLParser):
         self._pass(tag, -1)
 
     def handle_data(self, data: str) -> None:
-        if self._unseen:
+        if self._unseen or self._is_annotation:
             return
         text = data if self._preformatted else _RUN_OF_SPACES.sub(" ", data).strip(" ")
         self._widen(" " * (not self._preformatted and data[:1] in _SPACES))
@@ -56,6 +58,9 @@ class _Page(HTMLParser):
 
     def _pass(self, tag: str, step: int) -> None:
         self._unseen = max(self._unseen + step * (tag in _UNSEEN), 0)
+        # An annotation needs no end tag of its own.
+        if tag in _ANNOTATIONS or tag in ("ruby", "rb") or tag in _GAPS:
+            self._is_annotation = tag in _ANNOTATIONS and step > 0
         self._preformatted = max(self._preformatted + step * (tag == "pre"), 0)
         is_second_break = (tag, step, self._gap) == ("br", 1, "\n")
         self._widen("\n\n" if is_second_break else _GAPS.get(tag, ""))

@@ -20,8 +20,16 @@ def leaves(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, An
         for key, inner in value.items():
             # What is said in a turn of a chat is either a string, or a list of typed parts.
             if key == "content" and isinstance(inner, list) and all(map(_is_part, inner)):
-                inner = [part.get("text") for part in inner]
+                inner = [_said_in(part) for part in inner]
             yield from leaves(inner, f"{name}.{key}" if name else key, depth + 1)
+
+
+def _said_in(part: dict[str, Any]) -> Any:
+    """A tool's result has content of its own, which may be a list of parts again."""
+    inner = part.get("text") or part.get("thinking") or part.get("content")
+    if isinstance(inner, list):
+        return [each.get("text") for each in inner if _is_part(each)]
+    return inner if isinstance(inner, str) else None
 
 
 def _is_part(item: Any) -> bool:

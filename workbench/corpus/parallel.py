@@ -12,6 +12,7 @@ import regex
 from workbench.corpus.language_columns import read_language_columns
 from workbench.corpus.languages import find_language
 from workbench.corpus.reading import AS_IT_COMES, Reading, type_by_name, unpacked_name
+from workbench.corpus.report import Report
 from workbench.corpus.sources import Files, printable
 from workbench.errors import WorkbenchError, file_errors
 from workbench.jobs import Job, Progress
@@ -98,17 +99,15 @@ def language_files(folder: Path) -> dict[str, Path]:
 def read_parallel(path: Path, reading: Reading = AS_IT_COMES) -> Job[ParallelText]:
     """`path` is a folder with a file for each language, or a table with a column for each."""
     reading = replace(reading, as_sentences=True, keeps_empty=True)
+    report, names = Report(), {}
     parts: Iterator[tuple[str, bytes, float]]
-    if path.is_dir():
+    if path.is_dir() and not (path / "dataset_info.json").exists():
         paths = language_files(path)
         names = {language: printable(file.name) for language, file in paths.items()}
-        parts = (
-            (language, block.data, done / len(paths))
-            for done, (language, file) in enumerate(paths.items())
-            for block in Files(file, reading).parts()
-        )
+        parts = _read_language_files(paths, reading, report)
     else:
-        names, parts = {}, read_language_columns(path, reading)
+        tables = sorted(path.glob("data-*.arrow")) if path.is_dir() else [path]
+        parts = (part for it in tables for part in read_language_columns(it, reading, report))
     texts_read: dict[str, bytearray] = defaultdict(bytearray)
     size = 0
     for language, data, fraction in parts:
@@ -124,8 +123,20 @@ def read_parallel(path: Path, reading: Reading = AS_IT_COMES) -> Job[ParallelTex
         raise WorkbenchError(f"There is no text in {listed(names.values(), most=3) or path}.")
     aligned = _aligned(lines, names) if names else _by_row(lines)
     texts = {key: DOCUMENT_END.join([*own, b""]) for key, own in aligned.items()}
+    has_omissions = report.bad_rows or report.columns_unread
+    notice = f"{report.what_was_skipped * bool(has_omissions)} {_gaps(aligned)}".strip()
     name = path.resolve().name if path.is_dir() else unpacked_name(path).stem
-    return ParallelText(printable(name) or "Parallel text", texts, _gaps(aligned))
+    return ParallelText(printable(name) or "Parallel text", texts, notice)
+
+
+def _read_language_files(
+    paths: Mapping[str, Path], reading: Reading, report: Report
+) -> Iterator[tuple[str, bytes, float]]:
+    for done, (language, path) in enumerate(paths.items()):
+        file = Files(path, reading)
+        yield from ((language, block.data, done / len(paths)) for block in file.parts())
+        report.bad_rows += file.report.bad_rows
+        report.first_bad_row = report.first_bad_row or file.report.first_bad_row
 
 
 def read_sample() -> Job[ParallelText]:

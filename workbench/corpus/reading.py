@@ -88,7 +88,7 @@ class Reading:
     word_counts: bool = False
     """Read lists of words and counts, and give each entry as a line such as “lower 5”."""
     keeps_empty: bool = False
-    """Give an empty document for an empty cell or file, so that the others keep their numbers."""
+    """Give an empty document for an empty cell, empty file or skipped row, to keep its place."""
     as_sentences: bool = False
     """Give each line of a text without its line end, and each cell of a table whole."""
 

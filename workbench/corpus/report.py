@@ -42,6 +42,8 @@ class Report:
     columns: list[str] = field(default_factory=list)
     """Of the latest table, for the user to choose from."""
     columns_read: dict[str, None] = field(default_factory=dict)
+    columns_unread: dict[str, None] = field(default_factory=dict)
+    """Those with text that the user may have expected to be read."""
     title_rows: int = 0
     empty_rows: int = 0
     bad_rows: int = 0
@@ -73,9 +75,12 @@ class Report:
     def __str__(self) -> str:
         files = [counted(count, f"{label} file") for label, count in self.files.items()]
         columns = f", from {listed(self.columns_read, most=3)}" if self.columns_read else ""
+        return f"Read {listed(files) or 'no files'}{columns}. {self.what_was_skipped}"
+
+    @property
+    def what_was_skipped(self) -> str:
         first = f" The first bad row: {self.first_bad_row}" if self.bad_rows else ""
-        skipped = listed(self._omissions()) or "nothing"
-        return f"Read {listed(files) or 'no files'}{columns}. Skipped {skipped}.{first}"
+        return f"Skipped {listed(self._omissions()) or 'nothing'}.{first}"
 
     def _omissions(self) -> list[str]:
         kinds = (
@@ -84,4 +89,5 @@ class Report:
             (self.empty_rows, "row", "without text"),
             (self.bad_rows, "bad row", ""),
         )
-        return [f"{counted(count, noun)} {why}".strip() for count, noun, why in kinds if count]
+        unread = [f"the column “{name[:60]}”" for name in self.columns_unread]
+        return [f"{counted(n, noun)} {why}".strip() for n, noun, why in kinds if n] + unread

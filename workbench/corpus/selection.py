@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Generator, Sequence
 from fnmatch import fnmatchcase
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from workbench.corpus.decoding import preview_text
@@ -25,9 +25,10 @@ _HIDDEN = _names(r"\..*", r"__MACOSX", r"~\$.*", r"thumbs\.db", r"desktop\.ini")
 _FILE_RULES = {
     Skip.SECRET: _names(
         r"id_(?:rsa|dsa|ecdsa|ed25519).*",
-        r".*\.env(?:\.(?:local|bak|old|orig|txt))?",
+        r".*\.env(?:~|\.(?:local|bak|old|orig|txt))?|env\.(?:local|dev\w*|prod\w*|staging)",
+        r"(?:.*[_-])?(?:api|access|auth|hf|secret)[_-]?(?:key|token)s?(?:\.txt|\.json)?",
         r".*\.(?:pem|key|ppk|p12|pfx|jks|keystore|kdbx|tfvars|tfstate|ovpn)",
-        r"(?:credentials|secrets?|client_secret.*|service[-_]account.*)\.(?:json|ya?ml|toml|ini)",
+        r"(?:credentials|secrets?|token|kaggle|client_secret.*|service[-_]account.*)\.(?:json|ya?ml|toml|ini)",
         r"credentials|authorized_keys|kubeconfig|htpasswd|_netrc",
     ),
     Skip.TOKENIZER: _names(
@@ -103,9 +104,8 @@ class Selection:
         is_checkout = any(entry.name in (".git", IGNORE_FILE) for entry in entries)
         if self._may_be_source and _is_mostly_code(found, is_checkout=is_checkout):
             found = [each._replace(is_source=True) for each in found]
-        paths = {each.path.parts for each in found}
         return sorted(
-            (each for each in found if self._belongs(each, paths)), key=lambda it: it.entry.position
+            (each for each in found if self._belongs(each)), key=lambda it: it.entry.position
         )
 
     def _entered(self, place: _Place) -> _Place:
@@ -122,11 +122,13 @@ class Selection:
         if _HIDDEN.fullmatch(entry.name):
             return Skip.HIDDEN
         if not (entry.open or entry.children):
-            return Skip.NOT_TEXT if entry.link is None else Skip.LINK
+            return Skip.LINK if entry.is_link else Skip.NOT_TEXT
         if _matches(path, self._exclude):
             return Skip.NAME
         if entry.children:
-            if _DEPENDENCY_FOLDER.fullmatch(name) or (place.is_source and name in _VENDORED):
+            is_vendored = place.is_source and name in _VENDORED
+            is_store = name in ("blobs", "refs") and {"blobs", "snapshots"} <= beside
+            if _DEPENDENCY_FOLDER.fullmatch(name) or is_vendored or is_store:
                 return Skip.DEPENDENCY
         elif self._include and not _matches(path, self._include):
             return Skip.NAME
@@ -140,14 +142,12 @@ class Selection:
                 return Skip.IGNORED if is_ignored else None
         return None
 
-    def _belongs(self, file: Chosen, paths: set[tuple[str, ...]]) -> bool:
+    def _belongs(self, file: Chosen) -> bool:
         """These reasons depend on what else the folder has."""
         file_type, why = type_by_name(file.path), None
-        if file.entry.link and file.entry.link not in paths:
-            why = Skip.LINK
-        elif self._include:
+        if self._include:
             return True
-        elif file.is_source:
+        if file.is_source:
             why = Skip.NOT_SOURCE if is_data(file_type) else None
         elif self._has_tables and _NOTES.fullmatch(file.path.name):
             why = Skip.DESCRIPTION
@@ -157,6 +157,17 @@ class Selection:
 
     def _skip(self, path: PurePosixPath, why: Skip, noun: str) -> None:
         self._report.add_skipped(self.title_of(path) + "/" * (noun == "folder"), why, noun=noun)
+
+
+def reason_to_skip_given(path: Path, reading: Reading, *, is_match: bool) -> Skip | None:
+    """For a path that the user has given, or with `is_match`, that a pattern has found."""
+    inner, patterns = PurePosixPath(path.as_posix()), _patterns(reading.exclude)
+    if is_match and any(_matches(folder, patterns) for folder in inner.parents):
+        return Skip.NAME
+    if _matches(inner, patterns):
+        return Skip.NAME
+    is_secret = is_match and _FILE_RULES[Skip.SECRET].fullmatch(unpacked_name(path).name)
+    return Skip.SECRET if is_secret else None
 
 
 def is_data(file_type: str) -> bool:

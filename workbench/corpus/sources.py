@@ -6,15 +6,15 @@ import os
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from workbench.corpus.decoding import check_encoding
-from workbench.corpus.folders import entries_in, printable
+from workbench.corpus.folders import Entry, entries_in, printable
 from workbench.corpus.reading import AS_IT_COMES, Reading, unpacked_name
 from workbench.corpus.report import Report
 from workbench.corpus.sampling import Sampling
-from workbench.corpus.selection import Chosen, Selection
+from workbench.corpus.selection import Chosen, Selection, reason_to_skip_given
 from workbench.corpus.unpacking import Allowance
 from workbench.corpus.walking import Walker
 from workbench.errors import WorkbenchError, file_errors
@@ -44,7 +44,8 @@ class Files:
 
     def __init__(self, paths: StrPath | Iterable[StrPath], reading: Reading = AS_IT_COMES) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self.paths = [path for each in given for path in expanded(Path(each))]
+        self._named = [Path(each) for each in given]
+        self.paths = [path for each in self._named for path in expanded(each)]
         self.reading = reading
         self.sampling = Sampling.from_options(reading.sample, reading.seed)
         self.report = Report()
@@ -95,14 +96,20 @@ class Files:
         """The text in blocks of any size, of which there may be none."""
         self.report = Report()
         files: list[tuple[str, Path, Chosen | None, int]] = []
+        named = set(self._named)
         for path in self.paths:
-            if path == STANDARD_INPUT or not path.is_dir():
-                files.append((self._title(path), path, None, self._size(path)))
-                continue
-            selection = Selection(str(path), self.reading, self.report)
-            for chosen in (yield from _idling(selection.among(entries_in(path)))):
-                title = selection.title_of(chosen.path)
-                files.append((title, path / chosen.path, chosen, chosen.entry.size))
+            if why := reason_to_skip_given(path, self.reading, is_match=path not in named):
+                self.report.add_skipped(self._title(path), why)
+            elif path == STANDARD_INPUT or not path.is_dir():
+                # What a pattern finds is treated like a file in a folder.
+                match = Chosen(Entry(path.name), PurePosixPath(path.name), is_source=False)
+                how = None if path in named else match
+                files.append((self._title(path), path, how, self._size(path)))
+            else:
+                selection = Selection(str(path), self.reading, self.report)
+                for chosen in (yield from _idling(selection.among(entries_in(path)))):
+                    title = selection.title_of(chosen.path)
+                    files.append((title, path / chosen.path, chosen, chosen.entry.size))
         total, done = sum(size for *_, size in files), 0
         for title, path, found, size in files:
             allowance = Allowance(title, size)

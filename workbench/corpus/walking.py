@@ -17,6 +17,8 @@ from workbench.errors import WorkbenchError
 DEEPEST_ARCHIVE = 3
 
 _SOURCE = "source code"
+_LFS_POINTER = b"version https://git-lfs"
+_NOT_FETCHED = "it is only a Git LFS pointer, for which `git lfs pull` fetches the file"
 _IF_STRAY = " If the file does not belong, leave it out with --exclude."
 
 
@@ -42,6 +44,8 @@ class Walker:
     def named(self, title: str, path: PurePath, raw: IO[bytes]) -> Iterator[bytes]:
         """A file that the user has named is read or refused, and never passed over."""
         file, file_type = self.open(title, path, raw)
+        if file.start.startswith(_LFS_POINTER):
+            raise WorkbenchError(f"Cannot read {title}: {_NOT_FETCHED}.")
         if kind := self._binary_kind(file, path, file_type, is_strict=False):
             raise _not_text(file, kind)
         if FILE_TYPES[file_type].form in ("text", "document") and self._reading.columns:
@@ -60,6 +64,8 @@ class Walker:
         is_whole = len(file.start) == chosen.entry.size
         if why := signatures.reason_to_skip(file.start, file_type, encoding):
             self._report.add_skipped(title, why)
+        elif file.start.startswith(_LFS_POINTER):
+            self._report.add_skipped(title, Skip.UNREADABLE, _NOT_FETCHED)
         elif kind := self._binary_kind(file, chosen.path, file_type, is_strict=True):
             self._report.add_skipped(title, Skip.NOT_TEXT, kind)
         elif label == _SOURCE and not is_decodable(file.start, encoding, is_whole=is_whole):
