@@ -118,6 +118,12 @@ def test_chat_rows_are_recognised_and_lose_no_turn(row):
     assert documents(Files(write("a.jsonl", as_jsonl([row] * 2)))) == ["one", "two"] * 2
 
 
+def test_a_column_of_numbers_is_no_chat():
+    assert documents(Files(write("a.csv", "from,value,comment\n1,20,For the rent\n"))) == [
+        "For the rent"
+    ]
+
+
 def test_a_chat_is_read_by_any_of_its_names_and_from_parquet():
     row = {"id": "c1", "messages": [{"role": "user", "content": PARTS[:1]}]}
 

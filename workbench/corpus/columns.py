@@ -30,7 +30,7 @@ def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool])
     labels = [name if name and uses[name] == 1 else str(at + 1) for at, name in enumerate(names)]
     file.report.columns, chosen = labels, []
     for wanted in file.reading.columns or [None]:
-        found = _candidates(wanted, names, labels)
+        found = _candidates(wanted, names, labels, has_text)
         if not (found or wanted):
             found = [at for at in range(len(names)) if has_text[at] or len(names) == 1]
         if len(found) != 1:
@@ -71,9 +71,15 @@ def reported(file: OpenFile, names: Sequence[str], chosen: list[int]) -> list[in
     return chosen
 
 
-def _candidates(wanted: str | None, names: Sequence[str], labels: Sequence[str]) -> list[int]:
+def _candidates(
+    wanted: str | None, names: Sequence[str], labels: Sequence[str], has_text: Sequence[bool]
+) -> list[int]:
     places = range(len(names))
-    chats = {at: chat for at in places if (chat := _chat_of(names[at], names)) is not None}
+    chats = {
+        at: chat
+        for at in places
+        if has_text[at] and (chat := _chat_of(names[at], names)) is not None
+    }
     # JSON lists a turn's parts under the turn's own name.
     parts_of = wanted.removesuffix(".text") if wanted else None
     return (

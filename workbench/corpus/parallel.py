@@ -9,11 +9,12 @@ from pathlib import Path
 
 import regex
 
+from workbench.corpus.folders import printable
 from workbench.corpus.language_columns import read_language_columns
 from workbench.corpus.languages import find_language
 from workbench.corpus.reading import AS_IT_COMES, Reading, type_by_name, unpacked_name
 from workbench.corpus.report import Report
-from workbench.corpus.sources import Files, printable
+from workbench.corpus.sources import Files
 from workbench.errors import WorkbenchError, file_errors
 from workbench.jobs import Job, Progress
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts

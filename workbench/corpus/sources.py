@@ -22,8 +22,6 @@ from workbench.jobs import Job, Progress
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts, to_utf8
 from workbench.wording import listed
 
-__all__ = ["STANDARD_INPUT", "Files", "PastedText", "StrPath", "blocks_of", "expanded", "printable"]
-
 StrPath = str | os.PathLike[str]
 
 STANDARD_INPUT = Path("-")

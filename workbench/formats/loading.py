@@ -9,7 +9,7 @@ from typing import Any
 import regex
 import webencodings
 
-from workbench.corpus.sources import printable
+from workbench.corpus.folders import printable
 from workbench.errors import WorkbenchError, file_errors
 from workbench.formats import bert, gpt2
 from workbench.formats.catalogue import FORMATS
