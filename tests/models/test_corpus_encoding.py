@@ -49,7 +49,7 @@ def test_long_documents_and_a_full_memory_of_words_change_nothing(each_algorithm
     assert by_document(finish(job)) == [each_algorithm.encode(text).ids for text in documents]
 
 
-def test_a_files_lines_are_its_documents(tokenizer, prose_file):
-    encoded = workbench.encode(tokenizer, prose_file)
+def test_a_files_lines_may_be_its_documents(tokenizer, prose_file):
+    encoded = workbench.encode(tokenizer, prose_file, document="line")
 
     assert by_document(encoded) == [tokenizer.encode(line).ids for line in PROSE]

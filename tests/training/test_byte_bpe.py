@@ -78,7 +78,7 @@ def test_merges_equal_those_of_huggingface_on_a_large_corpus(name, tmp_path):
     path = tmp_path / "corpus.txt"
     path.write_bytes(lzma.decompress(data_path(f"corpora/{name}.txt.xz").read_bytes()))
 
-    ours = workbench.train(path, vocab_size=32_000, split="gpt2")
+    ours = workbench.train(path, vocab_size=32_000, split="gpt2", document="line", min_frequency=1)
 
     assert len(ours.merges) == 32_000 - 256
     assert ours.merges == peers.huggingface_merges(peers.train_huggingface(path, 32_000))
