@@ -125,16 +125,15 @@ def train(
     if check_on is not None:
         checked = Files(check_on, how)
         check = Check(checked.name, checked)
+    how = replace(how, word_counts=settings.word_counts)
     corpus: Iterable[Block] | Languages
     if parity is None:
-        corpus = _corpus(files, texts, replace(how, word_counts=settings.word_counts))
+        corpus = _corpus(files, texts, how)
     else:
         development = finish_with_bar(
             read_parallel(Path(parity), Reading(encoding=how.encoding)), show=progress
         )
-        corpus = _languages(
-            files, texts, replace(how, word_counts=settings.word_counts), development
-        )
+        corpus = _languages(files, texts, how, development)
     job = trainer.train(
         corpus, settings, base=base, workforce=trainer.Workforce(threads, scheduler)
     )

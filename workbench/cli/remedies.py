@@ -64,7 +64,7 @@ class Remedies:
         corpus: Iterable[Block] | Languages = sample.watch(files)
         check, parts = None, {"": files}
         if self.check_on is not None:
-            checked = Files(self.check_on, replace(files.reading, word_counts=False))
+            checked = _text_to_check(self.check_on, files.reading)
             check = Check(checked.name, checked)
         if self.parity is not None:
             development = yield from self._read_development(files.reading)
@@ -106,12 +106,8 @@ class Remedies:
         if self.check_on is None:
             return plan
         if Path(self.check_on).exists():
-            return replace(
-                plan,
-                check_on=(
-                    self._added(project, Files(self.check_on, replace(reading, word_counts=False))),
-                ),
-            )
+            checked = self._added(project, _text_to_check(self.check_on, reading))
+            return replace(plan, check_on=(checked,))
         return replace(plan, check_on=tuple(weighted_corpora(project, [self.check_on])))
 
     def _development(self, project: Project, reading: Reading) -> list[Corpus]:
@@ -132,6 +128,11 @@ class Remedies:
         self._imported.append(corpus)
         output.remark_on_reading(files)
         return corpus
+
+
+def _text_to_check(path: str, reading: Reading) -> Files:
+    """It is running text even where the training files are word counts."""
+    return Files(path, replace(reading, word_counts=False))
 
 
 def _by_language(files: Files, development: ParallelText) -> dict[str, Files]:

@@ -57,7 +57,8 @@ class OpenFile:
         if not self.whole.seekable() or (self._is_packed and not may_stay_packed):
             self.whole = io.BytesIO()
             for chunk in self.chunks():
-                if self.whole.write(chunk) and self.whole.tell() > LARGEST_IN_MEMORY:
+                self.whole.write(chunk)
+                if self.whole.tell() > LARGEST_IN_MEMORY:
                     raise WorkbenchError(
                         f"{self.name} is packed or piped, so it must be read into memory, and it "
                         f"has over {as_size(LARGEST_IN_MEMORY)}. Save it as a file of its own."

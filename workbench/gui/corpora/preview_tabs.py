@@ -45,13 +45,15 @@ class PreviewTabs(QTabWidget):
 
     def show_files(self, report: Report | None) -> None:
         """Without a report, the files are still being listed."""
-        for at, (table, rows) in enumerate(
-            ((self.read, self._read), (self.skipped, self._skipped))
+        listing = report.listing if report else ()
+        for title, table, rows, files in (
+            ("Files", self.read, self._read, [file for file in listing if file.read]),
+            ("Skipped", self.skipped, self._skipped, [file for file in listing if not file.read]),
         ):
             table.show_rows(0)
-            rows[:] = [file for file in (report.listing if report else ()) if file.read != at]
+            rows[:] = files
             table.show_rows(len(rows))
-            self.setTabText(at + 1, ("Files", "Skipped")[at] + f" ({len(rows):,})" * bool(report))
+            self.setTabText(self.indexOf(table), f"{title} ({len(rows):,})" if report else title)
 
     def _file_table(self, name: str, rows: list[FileOutcome], verb: str, empty: str) -> Table:
         def short_path(at: int) -> str:
