@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.jobs import finish
+from workbench.families.settings import Settings
 from workbench.text.blocks import Block, from_marked_text, join_documents, to_marked_text
 from workbench.text.normalizer import Normalizer
-from workbench.training import trainer
-from workbench.training.settings import Settings
+from workbench.training import run as training
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("WORKBENCH_DATA", ROOT.parent / "shared" / "data"))
@@ -67,7 +67,7 @@ def train(documents, *, threads=None, **options):
         options.setdefault("min_frequency", 1)
     settings = Settings.from_options(**options)
     return finish(
-        trainer.train(blocks_of(documents), settings, workforce=trainer.Workforce(threads))
+        training.train(blocks_of(documents), settings, workforce=training.Workforce(threads))
     )
 
 

@@ -11,7 +11,7 @@ import workbench
 from tests.support import ROOT
 from workbench.api import ReadingOptions
 from workbench.cli.main import app
-from workbench.training.choices import ALGORITHMS
+from workbench.families.catalogue import ALGORITHMS
 
 
 def modules_after(code):

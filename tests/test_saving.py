@@ -6,8 +6,8 @@ import pytest
 
 import workbench
 from tests.support import PROSE, train
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.project.operations import save_copy
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="It makes links and named pipes.")

@@ -4,15 +4,15 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.base.jobs import finish
 from workbench.corpus.sources import Files
-from workbench.jobs import finish
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.settings import Settings
 from workbench.project import operations
 from workbench.project.corpora import read_blocks
 from workbench.project.experiments import describe_experiment
 from workbench.project.project import Project
-from workbench.training.choices import ALGORITHMS
-from workbench.training.settings import Settings
-from workbench.training.trainer import train
+from workbench.training.run import train
 
 EXAMPLES = Path(__file__).parents[1] / "projects"
 

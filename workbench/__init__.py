@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from workbench.errors import WorkbenchError
-from workbench.version import VERSION as __version__  # noqa: N811
+from workbench.base.errors import WorkbenchError
+from workbench.base.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from workbench.api import encode, evaluate, export, list_files, load, tax, train
-    from workbench.models.encoding import Encoding
-    from workbench.models.tokenizer import Tokenizer
     from workbench.project.project import Project
+    from workbench.tokenizer.encoding import Encoding
+    from workbench.tokenizer.tokenizer import Tokenizer
 
 __all__ = [
     "Encoding",
@@ -28,8 +28,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Encoding": "models.encoding",
-    "Tokenizer": "models.tokenizer",
+    "Encoding": "tokenizer.encoding",
+    "Tokenizer": "tokenizer.tokenizer",
     "Project": "project.project",
 }
 

@@ -10,33 +10,34 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from workbench.analysis import evaluation
-from workbench.analysis.evaluation import Evaluation
-from workbench.analysis.extension_report import Check, with_report
-from workbench.analysis.metrics import measure_all
-from workbench.analysis.tax import Tax, measure_tax
-from workbench.arguments import require_single_tokens, require_type, special_tokens_in
+from workbench.analysis.languages.tax import Tax, measure_tax
+from workbench.analysis.metrics import evaluation
+from workbench.analysis.metrics.catalogue import measure_all
+from workbench.analysis.metrics.evaluation import Evaluation
+from workbench.base.arguments import require_single_tokens, require_type, special_tokens_in
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Progress
+from workbench.base.progress_bar import finish_with_bar
 from workbench.corpus.by_language import paths_by_language
 from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.reading import AS_IT_COMES, Reading
 from workbench.corpus.report import FileOutcome
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files, StrPath, blocks_of
-from workbench.errors import WorkbenchError
+from workbench.families.bpe.extension import Extension
+from workbench.families.settings import OPTION_NAMES
+from workbench.families.unigram.seeds import vocabulary_of
 from workbench.formats import exporting, loading
 from workbench.formats.catalogue import format_named
 from workbench.formats.exporting import ExportReport
 from workbench.formats.source import Statement
-from workbench.jobs import Progress
-from workbench.models.corpus_encoding import EncodedCorpus, encode_corpus
-from workbench.models.tokenizer import Tokenizer
-from workbench.progress_bar import finish_with_bar
 from workbench.text.blocks import Block, check_weight
-from workbench.training import trainer
-from workbench.training.extending import Extension, settings_for
+from workbench.tokenizer.corpus_encoding import EncodedCorpus, encode_corpus
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training import run as training
+from workbench.training.extension_report import Check, with_report
+from workbench.training.options import settings_for
 from workbench.training.parity import Languages
-from workbench.training.seeds import vocabulary_of
-from workbench.training.settings import OPTION_NAMES
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -134,8 +135,8 @@ def train(
             read_parallel(Path(parity), Reading(encoding=how.encoding)), show=progress
         )
         corpus = _languages(files, texts, how, development)
-    job = trainer.train(
-        corpus, settings, base=base, workforce=trainer.Workforce(threads, scheduler)
+    job = training.train(
+        corpus, settings, base=base, workforce=training.Workforce(threads, scheduler)
     )
     tokenizer = finish_with_bar(job, show=progress)
     tokenizer = finish_with_bar(with_report(tokenizer, check), show=progress)

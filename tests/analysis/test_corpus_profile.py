@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from tests.support import PROSE, any_text, in_blocks, train
 from tests.text.test_word_boundaries import words_in
-from workbench.analysis import browsing, occurrences
-from workbench.analysis.corpus_profile import HELD_OUT_SHARE, analyse
-from workbench.analysis.document_tally import LENGTH_EDGES
-from workbench.analysis.occurrences import find_occurrences, text_query, token_query
+from workbench.analysis.corpus import browsing, occurrences
+from workbench.analysis.corpus.document_tally import LENGTH_EDGES
+from workbench.analysis.corpus.occurrences import find_occurrences, text_query, token_query
+from workbench.analysis.corpus.profile import HELD_OUT_SHARE, analyse
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.jobs import finish
+from workbench.families.catalogue import ALGORITHMS
 from workbench.text import batches
-from workbench.training.choices import ALGORITHMS
 
 repetitive_texts = st.lists(st.one_of(any_text, st.text("a \n", max_size=3)), max_size=10)
 

@@ -6,7 +6,7 @@ import pytest
 import workbench
 from tests.reference.passages import sides
 from tests.support import PROSE, data_path, train
-from workbench.analysis.curves import CURVES
+from workbench.analysis.metrics.curves import CURVES
 from workbench.text.batches import HELD_OUT, TRAINING
 
 OTHERS = ["bpe", "sentencepiece-bpe", "wordpiece", "unigram", "word", "char"]

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from tests.support import PROSE, train
-from workbench.analysis.display import BETWEEN
 from workbench.analysis.explanations import explain_word_at
 from workbench.analysis.histories import history_of
-from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, describe, usage_in
+from workbench.analysis.vocabulary.listing import KINDS, SCRIPT_NAMES, describe, usage_in
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.jobs import finish
-from workbench.text.counting import count_words
+from workbench.families.catalogue import ALGORITHMS
+from workbench.text.counting.count import count_words
 from workbench.text.passages import HeldOut
-from workbench.training.choices import ALGORITHMS
+from workbench.tokenizer.display import BETWEEN
 
 TEXTBOOK = ["low 5", "lowest 2", "newer 6", "wider 3"]
 CATS = ["The fat cats are sitting on the mat."]

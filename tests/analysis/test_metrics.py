@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 import workbench
 from tests.reference.text import words_and_specials
 from tests.support import PROSE, any_text, in_blocks, invented_prose, train
-from workbench.analysis.measured_curves import count_at_sizes
-from workbench.analysis.metrics import measure_all, percentage
+from workbench.analysis.metrics.catalogue import measure_all
+from workbench.analysis.metrics.measured_curves import count_at_sizes
+from workbench.base.jobs import finish
+from workbench.base.wording import percentage
 from workbench.corpus.sources import blocks_of
-from workbench.jobs import finish
+from workbench.families.catalogue import ALGORITHMS
 from workbench.text.batches import HELD_OUT
 from workbench.text.blocks import DOCUMENT_END
 from workbench.text.passages import held_out_only
-from workbench.training.choices import ALGORITHMS
 
 OTHER_PROSE = invented_prose(60, seed=3)
 

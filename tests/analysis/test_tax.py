@@ -5,11 +5,11 @@ import pytest
 
 import workbench
 from tests.support import data_path, hub_file, train, write_parallel
-from workbench.analysis.diagnosis import diagnose
-from workbench.analysis.differences import disagreements, overlap_of, settings_of
+from workbench.analysis.languages.diagnosis import diagnose
+from workbench.analysis.vocabulary.differences import disagreements, overlap_of, settings_of
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
 
 
 @pytest.fixture(scope="module")

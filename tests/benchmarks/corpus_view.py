@@ -15,13 +15,13 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import workbench
-from workbench.analysis.occurrences import text_query, token_query
+from workbench.analysis.corpus.occurrences import text_query, token_query
+from workbench.base.jobs import finish
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
 from workbench.gui.app import favour_the_gui_thread
 from workbench.gui.window import MainWindow
 from workbench.gui.workers import Worker
-from workbench.jobs import finish
 from workbench.project import operations
 
 

@@ -15,7 +15,7 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 
 import workbench
 from tests.support import lines_of
-from workbench.analysis.tax import gini
+from workbench.analysis.languages.tax import gini
 from workbench.text.splits import pattern_for
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

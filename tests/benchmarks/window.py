@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 import workbench
 from workbench.corpus.sources import Files
+from workbench.families.catalogue import ALGORITHMS
 from workbench.gui.app import favour_the_gui_thread
 from workbench.gui.corpora.import_dialog import Request
 from workbench.gui.experiments.import_dialog import TokenizerImportDialog
@@ -28,7 +29,6 @@ from workbench.gui.window import MainWindow
 from workbench.gui.workers import Worker
 from workbench.project.word_tables import WordTables
 from workbench.text.blocks import DOCUMENT_END
-from workbench.training.choices import ALGORITHMS
 
 RUNS = 5
 

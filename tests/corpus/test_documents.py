@@ -20,9 +20,9 @@ from tests.corpus.test_folders import SAVED
 from tests.corpus.test_sources import documents, saved
 from tests.corpus.test_unpacking import as_zip
 from tests.support import ROOT
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.sources import Files
-from workbench.errors import WorkbenchError
 
 STORY = (SAVED / "story.txt").read_text("utf-8")
 

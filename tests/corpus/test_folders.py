@@ -12,9 +12,9 @@ import workbench
 from tests.corpus.test_sources import documents, saved
 from tests.corpus.test_tables import as_parquet
 from tests.support import ROOT
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
-from workbench.errors import WorkbenchError
 
 SAVED = ROOT / "tests/fixtures/saved"
 KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmU\n"

@@ -4,10 +4,10 @@ import json
 import pytest
 
 from tests.support import TRANSLATIONS, write_parallel
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus.languages import find_language, language_names
 from workbench.corpus.parallel import read_parallel, read_sample
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
 
 
 def lines_in(folder):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from tests.corpus.test_sources import documents
 from tests.support import any_text, in_blocks
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import parse_bytes
 from workbench.corpus import sampling
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError
-from workbench.wording import parse_bytes
 
 
 def plain_sample(texts, size, seed):

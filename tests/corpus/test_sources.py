@@ -9,17 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import PROSE, any_text, in_blocks
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus import compression, open_file, unpacking
 from workbench.corpus.decoding import decode
 from workbench.corpus.documents import mark_documents
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.samples import SAMPLES
 from workbench.corpus.sources import Files, blocks_of
-from workbench.corpus.statistics import measure
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
 from workbench.text.blocks import DOCUMENT_END
 from workbench.text.sample import Sample
+from workbench.text.totals import measure
 
 TEXT = "Café au lait\n\n \nsecond — part\nlast"
 LINES = ["Café au lait\n", "\n", " \n", "second — part\n", "last"]

@@ -13,10 +13,10 @@ from pyarrow import parquet
 
 from tests.corpus.test_sources import documents, saved
 from tests.support import PROSE
+from workbench.base.errors import WorkbenchError
 from workbench.corpus import compression, open_file, unpacking
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.sources import Files, PastedText
-from workbench.errors import WorkbenchError
 
 TEXTS = ["Café, with milk; hot.", "NaN", "null", "007", 'She said "no" \\ twice', " 猫 😀", "text"]
 

@@ -17,9 +17,9 @@ import pytest
 from tests.corpus.test_sources import documents, saved
 from tests.corpus.test_tables import as_parquet
 from tests.support import PROSE
+from workbench.base.errors import WorkbenchError
 from workbench.corpus import compression, unpacking
 from workbench.corpus.sources import Files
-from workbench.errors import WorkbenchError
 
 TEXT = "".join(PROSE)
 PACKERS = {

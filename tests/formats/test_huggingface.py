@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import workbench
 from tests.support import PROSE, any_text, data_path, shared_hard_strings, train
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
 

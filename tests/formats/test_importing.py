@@ -12,14 +12,14 @@ from tiktoken.load import load_tiktoken_bpe
 import workbench
 from tests.support import PROSE, data_path, flores, hub_file, shared_hard_strings, train
 from workbench import Project, WorkbenchError
-from workbench.analysis.measured_curves import with_curve
+from workbench.analysis.metrics.measured_curves import with_curve
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.jobs import finish
-from workbench.models.foreign import ForeignTokenizer
-from workbench.text.counting import count_words
+from workbench.text.counting.count import count_words
 from workbench.text.splits import pattern_for
+from workbench.tokenizer.foreign import ForeignTokenizer
 
 CORPUS = [*PROSE, *HARD_STRINGS * 3]
 TEXTS = [*HARD_STRINGS, *PROSE[:20], "a<s>b<|endoftext|> <mask>[SEP]"]

@@ -11,11 +11,11 @@ import tokenizers
 
 import workbench
 from tests.support import PROSE, ROOT, flores, shared_hard_strings, train
+from workbench.families.catalogue import ALGORITHMS, PRESETS
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.models.text_words import TextWords
 from workbench.text.blocks import join_documents
-from workbench.training.choices import ALGORITHMS, PRESETS
+from workbench.tokenizer.text_words import TextWords
 
 CASES = {name: {"algorithm": name} for name in ALGORITHMS}
 CASES |= {f"{name} preset": {"preset": name} for name in PRESETS if PRESETS[name].options}

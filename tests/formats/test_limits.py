@@ -16,14 +16,14 @@ from hypothesis import strategies as st
 import workbench
 from tests.support import PROSE, data_path, train
 from workbench import Project, WorkbenchError
-from workbench.analysis.vocabulary import KINDS, describe
+from workbench.analysis.vocabulary.listing import KINDS, describe
+from workbench.base.jobs import finish
 from workbench.formats import growth, huggingface
 from workbench.formats.compiled_map import CompiledMap
 from workbench.formats.foreign_huggingface import HuggingFaceTokenizer
 from workbench.formats.libraries import library_errors
 from workbench.formats.sentencepiece import schema
 from workbench.formats.verification import texts_to_check
-from workbench.jobs import finish
 
 FAR = 3_999_999
 

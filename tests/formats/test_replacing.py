@@ -13,10 +13,10 @@ import workbench
 from tests.release.recording import files_in
 from tests.support import PROSE, invented_prose, train
 from workbench import Project, WorkbenchError
+from workbench.base.jobs import finish
 from workbench.formats.exporting import DifferentIdsError, check_target
 from workbench.formats.source import Statement
 from workbench.formats.targets import WouldOverwriteError
-from workbench.jobs import finish
 from workbench.project import apart
 
 PRESETS = {

@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 from tests.gui.driver import Driver
 from workbench import Project
 from workbench.analysis import warm_up
-from workbench.jobs import finish
+from workbench.base.jobs import finish
 
 
 @pytest.fixture(scope="package", autouse=True)

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 import workbench
 from tests.gui.driver import LEFT, cells
 from tests.support import PROSE, train
-from workbench.training.choices import ALGORITHMS, PRESETS
-from workbench.training.seeds import vocabulary_of
-from workbench.training.settings import Settings
+from workbench.families.catalogue import ALGORITHMS, PRESETS
+from workbench.families.settings import Settings
+from workbench.families.unigram.seeds import vocabulary_of
 
 TEXT = "the cat's tanbelo"
 

@@ -34,8 +34,8 @@ _COUNT_COMPILED_VERSIONS = """
 import sys, workbench
 from numba.extending import is_jitted
 from workbench.analysis import explanations, histories, segmentation, vocabulary, warm_up
-from workbench.jobs import finish
-from workbench.training.choices import ALGORITHMS
+from workbench.base.jobs import finish
+from workbench.families.catalogue import ALGORITHMS
 
 def count():
     modules = [module for name, module in sys.modules.items() if name.startswith("workbench.")]

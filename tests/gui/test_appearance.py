@@ -7,13 +7,13 @@ from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QListWidget, QPushButton
 
 from tests.gui.driver import cells
-from workbench.analysis.display import shown
 from workbench.gui.charts.axes import Axis
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.help import HelpDialog
 from workbench.gui.table_model import Column
 from workbench.gui.theme import THEMES
-from workbench.models.tokens import Kind, Token
+from workbench.tokenizer.display import shown
+from workbench.tokenizer.tokens import Kind, Token
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

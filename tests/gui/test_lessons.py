@@ -1,6 +1,6 @@
 from tests.gui.driver import cells
-from workbench.analysis.display import BETWEEN
 from workbench.gui.theme import current_theme
+from workbench.tokenizer.display import BETWEEN
 
 
 def open_lesson(launch, title):

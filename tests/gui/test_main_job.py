@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 import workbench
 from tests.gui.driver import LEFT, cells
 from tests.support import PROSE
-from workbench.models.tokens import readable
+from workbench.tokenizer.tokens import readable
 
 TEXT = "the cat's and the 1984"
 

@@ -12,11 +12,11 @@ from tests.gui.test_training import step_to
 from tests.project.test_project import execute
 from tests.support import PROSE, train
 from workbench import Project
+from workbench.families.settings import Settings
 from workbench.gui.corpora.import_dialog import Request
 from workbench.gui.details import DetailsDialog
 from workbench.gui.training.sweep_dialog import SweepDialog, parse_sizes
 from workbench.project.plans import sweep
-from workbench.training.settings import Settings
 
 
 def press_key(user, table, key):

@@ -10,7 +10,7 @@ from tests.gui.driver import cells
 from tests.gui.test_comparing import figures, open_page
 from tests.gui.test_corpora import open_page as open_corpus_page
 from tests.support import PROSE, TRANSLATIONS, write_parallel
-from workbench.analysis.metrics import METRICS
+from workbench.analysis.metrics.catalogue import METRICS
 
 pytestmark = pytest.mark.filterwarnings("ignore:The corpus ran out")
 

@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QTableView, QWidget
 
 from tests.gui.test_comparing import compare_all, open_page
 from tests.support import PROSE, train, write_parallel
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.charts.canvas import Canvas
-from workbench.gui.charts.chart import Lines, Series
 from workbench.gui.saving import CanBeSaved
 from workbench.gui.theme import THEMES
+from workbench.reports.chart import Lines, Series
 
 RISKY = ["<s>", "<script>", "=1+1"]
 

@@ -9,18 +9,18 @@ import workbench
 from tests.gui.driver import cells
 from tests.support import PROSE, invented_prose, train
 from workbench.analysis import warm_up
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Progress
+from workbench.families.settings import Settings
 from workbench.gui import folders
 from workbench.gui.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.training import throttle
 from workbench.gui.training.fields import parse_percent, parse_size
 from workbench.gui.workers import job_of
-from workbench.jobs import Progress
 from workbench.project import plans
 from workbench.text import custom_pattern
 from workbench.training.memory import LIMIT_VARIABLE
-from workbench.training.settings import Settings
-from workbench.training.trainer import count
+from workbench.training.run import count
 
 
 def step_to(user, size):

@@ -18,12 +18,12 @@ from pathlib import Path
 
 from tests.support import PROSE, in_blocks, train
 from workbench import Project
-from workbench.jobs import finish
+from workbench.base.jobs import finish
+from workbench.families.settings import Settings
 from workbench.project import imports, operations
 from workbench.project.corpora import read_blocks
 from workbench.text.blocks import join_documents
-from workbench.training import trainer
-from workbench.training.settings import Settings
+from workbench.training import run as training
 
 SIZE = 330
 
@@ -41,7 +41,7 @@ def work(path, life, tell):
         corpus = finish(operations.add_corpus(project, in_blocks(text_of(name), 700), name))
         tell("training", corpus=name)
         blocks = read_blocks(project.database, [corpus])
-        tokenizer = finish(trainer.train(blocks, Settings.from_options(vocab_size=SIZE)))
+        tokenizer = finish(training.train(blocks, Settings.from_options(vocab_size=SIZE)))
         tell("saving")
         operations.keep_all(project, {f"{name} {part}": tokenizer for part in "abc"}, [corpus])
         tell("saving", experiment=f"{name} a")

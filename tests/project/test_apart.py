@@ -3,9 +3,9 @@ import multiprocessing
 import pytest
 
 from tests.support import PROSE
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.formats.source import Statement
-from workbench.jobs import finish
 from workbench.project import apart
 
 

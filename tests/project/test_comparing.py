@@ -6,9 +6,9 @@ import pytest
 
 import workbench
 from tests.support import PROSE, ROOT, TRANSLATIONS, train, write_parallel
+from workbench.base.jobs import finish
 from workbench.corpus.parallel import read_parallel
 from workbench.corpus.sources import blocks_of
-from workbench.jobs import finish
 from workbench.project import operations, plans
 from workbench.project.comparing import LanguageTrial, Trial
 from workbench.project.entrants import Entrant

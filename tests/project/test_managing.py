@@ -7,14 +7,14 @@ import pytest
 from tests.project.test_project import execute
 from tests.support import PROSE, ROOT, invented_prose, train
 from workbench import Project, WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import blocks_of
-from workbench.jobs import finish
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.settings import Settings
 from workbench.project import experiments, imports, operations, plans, profiles
 from workbench.project.corpora import describe_corpus, read_blocks
-from workbench.training import trainer
-from workbench.training.choices import ALGORITHMS
-from workbench.training.settings import Settings
+from workbench.training import run as training
 
 OTHER = [*invented_prose(80, seed=1), "<s>"]
 
@@ -26,7 +26,7 @@ def corpora(project):
 
 
 def follow(project, plan):
-    prepared = finish(trainer.prepare(read_blocks(project.database, plan.corpora), plan.settings))
+    prepared = finish(training.prepare(read_blocks(project.database, plan.corpora), plan.settings))
     finish(prepared.advance())
     return finish(plan.results(project.database, finish(prepared.conclude()), prepared.table))
 

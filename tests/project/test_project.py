@@ -14,17 +14,17 @@ import workbench
 from tests.support import PROSE, ROOT, in_blocks, train
 from workbench import Project, WorkbenchError
 from workbench.analysis.histories import history_of
+from workbench.base.jobs import finish
 from workbench.corpus.sources import Files, blocks_of
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.settings import Settings
 from workbench.formats import huggingface
-from workbench.jobs import finish
 from workbench.project import operations, schema
 from workbench.project.corpora import read_blocks
 from workbench.text import custom_pattern
 from workbench.text.blocks import join_documents
-from workbench.training import trainer
-from workbench.training.choices import ALGORITHMS
-from workbench.training.settings import Settings
-from workbench.training.trainer import EVERY_CORE
+from workbench.training import run as training
+from workbench.training.run import EVERY_CORE
 
 RELEASED = ROOT / "tests/fixtures/release/project.tokproj"
 
@@ -77,7 +77,7 @@ def test_a_copy_retrains_to_the_same_vocabulary_without_the_sources(project, pro
     with Project.open(tmp_path / "copy.tokproj") as copy:
         blocks = read_blocks(copy.database, copy.experiment("first").corpora)
         stored = Settings.from_options(**copy.load("first").record.settings)
-        assert finish(trainer.train(blocks, stored)).merges == first.merges
+        assert finish(training.train(blocks, stored)).merges == first.merges
 
 
 def test_a_corpus_keeps_its_text_and_is_not_stored_twice(project):

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from tests.project.test_project import contents, execute
 from tests.support import PROSE, ROOT, in_blocks, invented_prose
 from workbench import Project, WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.jobs import finish
 from workbench.project import imports, operations
 from workbench.project.profiles import profile_of
 

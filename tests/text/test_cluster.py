@@ -7,12 +7,12 @@ from distributed import Client
 
 import workbench
 from tests.support import in_blocks, invented_prose
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
-from workbench.text import cluster
-from workbench.text.counting import count_words
-from workbench.training import trainer
-from workbench.training.settings import Settings
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
+from workbench.families.settings import Settings
+from workbench.text.counting import cluster
+from workbench.text.counting.count import count_words
+from workbench.training import run as training
 
 # Dask leaves some sockets to the garbage collector.
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
@@ -54,9 +54,12 @@ def test_a_worker_that_is_killed_mid_count_changes_nothing(address):
         client.wait_for_workers(2)
         pids = client.run(lambda: __import__("os").getpid())
         processes = {worker: psutil.Process(pid) for worker, pid in pids.items()}
-        settings, workforce = Settings.from_options(**OPTIONS), trainer.Workforce(scheduler=address)
+        settings, workforce = (
+            Settings.from_options(**OPTIONS),
+            training.Workforce(scheduler=address),
+        )
         tokenizer = finish(
-            trainer.train(kill_a_busy_worker_midway(), settings, workforce=workforce)
+            training.train(kill_a_busy_worker_midway(), settings, workforce=workforce)
         )
 
     assert killed

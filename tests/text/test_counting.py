@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from tests.reference import text as reference
 from tests.support import NORMALIZERS, PROSE, any_text, as_list, in_blocks, invented_prose
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
-from workbench.text import batches, word_set
-from workbench.text.counting import count_words
+from workbench.text import batches
+from workbench.text.counting import word_set
+from workbench.text.counting.count import count_words
 from workbench.text.normalizer import Normalizer
 from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline

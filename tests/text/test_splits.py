@@ -7,7 +7,7 @@ from tokenizers import Regex, pre_tokenizers
 
 from tests.reference import text as reference
 from tests.support import any_text, as_list, data_path
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.text import custom_pattern
 from workbench.text.blocks import DOCUMENT_END, join_documents

@@ -7,14 +7,13 @@ from tests.reference import bpe, remedies
 from tests.reference.text import count_words
 from tests.support import TRANSLATIONS, data_path, invented_prose, write_parallel
 from workbench.analysis.histories import history_of
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus.parallel import ParallelText
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
+from workbench.families.settings import Settings
 from workbench.text.blocks import join_documents
-from workbench.training import trainer
 from workbench.training.parity import Languages
-from workbench.training.settings import Settings
 
 documents = st.lists(st.text("abc é", min_size=1, max_size=25), min_size=1, max_size=3)
 
@@ -22,7 +21,7 @@ documents = st.lists(st.text("abc é", min_size=1, max_size=25), min_size=1, max
 def train_with_parity(training, development, **options):
     text = ParallelText("dev", {key: join_documents(lines) for key, lines in development.items()})
     corpus = Languages({key: blocks_of(lines) for key, lines in training.items()}, text)
-    return finish(trainer.train(corpus, Settings.from_options(**options).parity_aware()))
+    return finish(training.train(corpus, Settings.from_options(**options).parity_aware()))
 
 
 def assert_as_the_reference(training, development, merges, **options):

@@ -4,13 +4,14 @@ import pytest
 
 import workbench
 from tests.support import PROSE, invented_prose, train
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.settings import Settings
 from workbench.text.blocks import LARGEST_WEIGHT
-from workbench.training import memory, trainer
-from workbench.training.choices import ALGORITHMS
-from workbench.training.settings import Settings
+from workbench.training import memory
+from workbench.training import run as training
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -18,7 +19,7 @@ def test_counts_above_32_bits_are_right(algorithm):
     documents, settings = PROSE * 30, Settings.from_options(algorithm=algorithm, vocab_size=380)
     heavy = (block._replace(weight=LARGEST_WEIGHT) for block in blocks_of(documents))
 
-    once, many = (finish(trainer.train(it, settings)) for it in (blocks_of(documents), heavy))
+    once, many = (finish(training.train(it, settings)) for it in (blocks_of(documents), heavy))
 
     counted = workbench.evaluate(many, texts=documents).tokens
     (tokens,) = many.record.tokens[many.record.sizes == many.vocab_size, 0]

@@ -7,25 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.analysis.display import (
-    BETWEEN,
-    Section,
-    merged_text,
-    shown,
-    symbols_text,
-    token_text,
-)
-from workbench.models.alphabets import UNKNOWN
-from workbench.models.bpe import Bpe
-from workbench.models.pieces import NO_PIECE
-from workbench.models.text_words import TextWords
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import Kind, Token
-from workbench.models.unigram import Unigram
-from workbench.models.wordpiece import WordPiece
+from workbench.families.bpe.model import Bpe
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.merging.history import merged_text
+from workbench.families.pieces import NO_PIECE
+from workbench.families.unigram.model import Unigram
+from workbench.families.wordpiece.model import WordPiece
 from workbench.text.blocks import to_utf8
 from workbench.text.ragged import Ragged
-from workbench.training.choices import ALGORITHMS
+from workbench.tokenizer.alphabets import UNKNOWN
+from workbench.tokenizer.display import BETWEEN, Section, shown, symbols_text, token_text
+from workbench.tokenizer.text_words import TextWords
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import Kind, Token
 
 LONGEST_WORD_BYTES = 200
 

@@ -7,19 +7,20 @@ from typing import Any, cast
 
 import numpy as np
 
-from workbench.analysis.display import Section, merged_text, score_text, shown, token_text
 from workbench.analysis.explanations import Explanation
-from workbench.analysis.search import find_rows
+from workbench.base.jobs import Job
+from workbench.base.kernels import Int32s, Int64s
 from workbench.corpus.languages import language_names
-from workbench.jobs import Job
-from workbench.kernels import Int32s, Int64s
-from workbench.models.alphabets import Spelled
-from workbench.models.bpe import Bpe
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import Kind, Token
+from workbench.families.bpe.model import Bpe
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.merging.history import merged_text
 from workbench.text.ragged import ragged_bytes
-from workbench.training.choices import ALGORITHMS
+from workbench.tokenizer.alphabets import Spelled
+from workbench.tokenizer.display import Section, score_text, shown, token_text
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.search import find_rows
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import Kind, Token
 
 Cell = tuple[str, Callable[[int], str], str | None]
 """A column's title, its text for a step, and its widest text if it holds figures."""

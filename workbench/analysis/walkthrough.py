@@ -7,20 +7,22 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 from typing import Any, cast
 
-from workbench.analysis.display import BETWEEN, Section, merged_text, score_text, token_text
 from workbench.analysis.explanations import percent
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job
-from workbench.models.bpe import Bpe
-from workbench.models.unigram import Unigram
+from workbench.families.bpe.model import Bpe
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.merging.history import merged_text
+from workbench.families.settings import Settings
+from workbench.families.trainer import Trainer
+from workbench.families.unigram.model import Unigram
+from workbench.families.unigram.trainer import UnigramTrainer
 from workbench.text.batches import TRAINING
+from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.text.word_table import WordTable
-from workbench.training.choices import ALGORITHMS
-from workbench.training.settings import Settings
-from workbench.training.trainer import Trainer, Workforce, prepare, train
-from workbench.training.unigram import UnigramTrainer
+from workbench.tokenizer.display import BETWEEN, Section, score_text, token_text
+from workbench.training.run import Workforce, prepare, train
 
 LARGEST_CORPUS = 20_000
 _AS_TAUGHT: dict[str, Any] = {

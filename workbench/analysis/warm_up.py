@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
-from workbench.analysis.corpus_profile import analyse
-from workbench.analysis.measured_curves import count_at_sizes
-from workbench.analysis.metrics import measure_all
-from workbench.analysis.segmentation import segment
+from workbench.analysis.corpus.profile import analyse
+from workbench.analysis.metrics.catalogue import measure_all
+from workbench.analysis.metrics.measured_curves import count_at_sizes
+from workbench.analysis.metrics.segmentation import segment
+from workbench.base.jobs import Job, Progress
 from workbench.corpus.languages import language_name
 from workbench.corpus.sources import blocks_of
-from workbench.corpus.statistics import measure
-from workbench.jobs import Job, Progress
-from workbench.models.corpus_encoding import encode_corpus
-from workbench.training.choices import ALGORITHMS
-from workbench.training.settings import Settings
-from workbench.training.trainer import Workforce, train
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.settings import Settings
+from workbench.text.totals import measure
+from workbench.tokenizer.corpus_encoding import encode_corpus
+from workbench.training.run import Workforce, train
 
 _TEXT = "to be or not to be, that is the question that there is"
 _VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.importing import load_tokenizer, with_statement_options
 from workbench.cli.reading import with_reading_options, with_table_options
 from workbench.corpus.reading import Reading
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job, Progress
-from workbench.models.flags import explained
-from workbench.progress_bar import finish_with_bar
+from workbench.reports.flags import explained
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
 if TYPE_CHECKING:
@@ -58,8 +58,8 @@ def encode(
     """Print a JSON array of ids for each line, without its line end, or each row of a table."""
     from numpy.random import default_rng
 
-    from workbench.models.corpus_encoding import BatchEncoder
     from workbench.text.batches import Batch
+    from workbench.tokenizer.corpus_encoding import BatchEncoder
 
     tokenizer = load_tokenizer(source, project, statement)
     is_varied = dropout is not None or longest_match or alpha is not None
@@ -153,8 +153,8 @@ def evaluate(
     statement: "Statement",
 ) -> None:
     """Count the tokens that a corpus takes."""
-    from workbench.analysis import evaluation
-    from workbench.analysis.metrics import BREAKDOWN, METRICS, measure_all
+    from workbench.analysis.metrics import evaluation
+    from workbench.analysis.metrics.catalogue import BREAKDOWN, METRICS, measure_all
     from workbench.corpus.sources import Files
 
     files = Files(paths, reading)

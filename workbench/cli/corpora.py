@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.languages import add_parallel_set
 from workbench.cli.reading import with_reading_options
 from workbench.corpus.reading import Reading
-from workbench.errors import WorkbenchError
-from workbench.progress_bar import finish_with_bar
 
 if TYPE_CHECKING:
-    from workbench.analysis.corpus_profile import Profile
+    from workbench.analysis.corpus.profile import Profile
     from workbench.corpus.sources import Files
 
 
@@ -44,7 +44,7 @@ def corpus(
     reading: Reading,
 ) -> None:
     """Analyse a corpus, and add it to a project."""
-    from workbench.analysis.corpus_profile import analyse
+    from workbench.analysis.corpus.profile import analyse
     from workbench.cli.profile_output import print_profile
     from workbench.corpus.sources import Files
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.progress_bar import finish_with_bar
+from workbench.base.wording import listed
 from workbench.cli import options, output
 from workbench.cli.groups import option_group
 from workbench.cli.importing import load_tokenizer, with_statement_options
-from workbench.errors import WorkbenchError
 from workbench.formats.catalogue import FORMATS, format_named
-from workbench.progress_bar import finish_with_bar
-from workbench.wording import listed
 
 if TYPE_CHECKING:
     from workbench.formats.source import Statement
-    from workbench.models.tokenizer import Tokenizer
+    from workbench.tokenizer.tokenizer import Tokenizer
 
 
 def _token(role: str) -> object:

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from workbench.arguments import require_single_tokens
+from workbench.base.arguments import require_single_tokens
+from workbench.base.errors import WorkbenchError
+from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.groups import option_group
-from workbench.errors import WorkbenchError
-from workbench.progress_bar import finish_with_bar
 
 if TYPE_CHECKING:
     from workbench.formats.source import Statement
-    from workbench.models.tokenizer import Tokenizer
     from workbench.project.experiments import Experiment
+    from workbench.tokenizer.tokenizer import Tokenizer
 
 _UNHELD = "If the tokenizer's files do not hold it:"
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.importing import load_tokenizer, with_statement_options
 from workbench.cli.reading import with_table_options
 from workbench.corpus.reading import Reading
-from workbench.errors import WorkbenchError
-from workbench.progress_bar import finish_with_bar
 
 if TYPE_CHECKING:
-    from workbench.analysis.tax import Tax
+    from workbench.analysis.languages.tax import Tax
     from workbench.formats.source import Statement
 
 
@@ -42,7 +42,7 @@ def tax(
     statement: "Statement",
 ) -> None:
     """Measure what the same text costs in each language."""
-    from workbench.analysis.tax import measure_tax
+    from workbench.analysis.languages.tax import measure_tax
     from workbench.corpus.parallel import read_parallel
 
     if project is None or Path(folder).exists():
@@ -62,8 +62,9 @@ def tax(
 
 
 def _print_tax(result: "Tax") -> None:
-    from workbench.analysis.metrics import flags_explained, percentage
-    from workbench.analysis.tax import CONTEXT, PREMIUM
+    from workbench.analysis.languages.tax import CONTEXT, PREMIUM
+    from workbench.analysis.metrics.catalogue import flags_explained
+    from workbench.base.wording import percentage
     from workbench.corpus.languages import language_name
 
     rows: list[Sequence[object]] = [("Language", "Tokens", "Premium", "Context", "Text lost")]

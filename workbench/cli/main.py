@@ -10,9 +10,9 @@ from pathlib import Path
 
 import typer
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.version import VERSION
 from workbench.cli import coding, corpora, exporting, importing, languages, training
-from workbench.errors import WorkbenchError
-from workbench.version import VERSION
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "corpus": corpora.corpus,

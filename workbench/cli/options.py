@@ -8,8 +8,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.reading import Reading
-from workbench.errors import WorkbenchError
 
 FILES_HELP = "Texts, documents, tables, folders and archives of them, or - for standard input."
 

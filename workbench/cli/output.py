@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from workbench.models.flags import explained, flagged
+from workbench.reports.flags import explained, flagged
 
 if TYPE_CHECKING:
     from workbench.corpus.sources import Files

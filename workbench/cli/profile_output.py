@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from workbench.analysis.characters import character_name
-from workbench.analysis.corpus_profile import Profile
+from workbench.analysis.corpus.characters import character_name
+from workbench.analysis.corpus.profile import Profile
 from workbench.cli import output
 from workbench.corpus.report import Report
-from workbench.models.tokens import readable
+from workbench.tokenizer.tokens import readable
 
 _LONGEST_SHOWN = 40
 

@@ -5,18 +5,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from workbench.analysis.extension_report import Check, with_report
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, finish
+from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import output
 from workbench.cli.importing import find_experiment, find_tokenizer
 from workbench.corpus.by_language import paths_by_language
 from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
-from workbench.errors import WorkbenchError
+from workbench.families.bpe.extension import Extension
+from workbench.families.settings import Settings
 from workbench.formats.loading import name_for
-from workbench.jobs import Job, finish
-from workbench.models.tokenizer import Tokenizer
-from workbench.progress_bar import finish_with_bar
 from workbench.project.command_line import weighted_corpora
 from workbench.project.corpora import Corpus, Source
 from workbench.project.imports import delete_corpora, sweep_up
@@ -26,10 +26,10 @@ from workbench.project.plans import Plan, inherited_from, parity_plan
 from workbench.project.project import Project
 from workbench.text.blocks import Block
 from workbench.text.sample import Sample
-from workbench.training import trainer
-from workbench.training.extending import Extension
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training import run as training
+from workbench.training.extension_report import Check, with_report
 from workbench.training.parity import Languages
-from workbench.training.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Remedies:
         return self.base is not None or self.parity is not None
 
     def train(
-        self, files: Files, settings: Settings, sample: Sample, workforce: trainer.Workforce
+        self, files: Files, settings: Settings, sample: Sample, workforce: training.Workforce
     ) -> Job[Tokenizer]:
         """Without a project."""
         corpus: Iterable[Block] | Languages = sample.watch(files)
@@ -70,7 +70,7 @@ class Remedies:
             development = yield from self._read_development(files.reading)
             parts = _by_language(files, development)
             corpus = Languages({name: sample.watch(it) for name, it in parts.items()}, development)
-        tokenizer = yield from trainer.train(corpus, settings, base=self.base, workforce=workforce)
+        tokenizer = yield from training.train(corpus, settings, base=self.base, workforce=workforce)
         for each in parts.values():
             output.remark_on_reading(each)
         return (yield from with_report(tokenizer, check))

@@ -6,23 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import mkdtemp
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import output
 from workbench.cli.exporting import export_and_report
 from workbench.cli.remedies import Remedies
 from workbench.corpus.reading import Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files
-from workbench.errors import WorkbenchError
+from workbench.families.settings import Settings
 from workbench.formats.exporting import check_target, rehearse
-from workbench.models.tokenizer import Tokenizer
-from workbench.progress_bar import finish_with_bar
 from workbench.project import operations, plans
 from workbench.project.command_line import weighted_corpora
 from workbench.project.corpora import Source
 from workbench.project.project import SUFFIX, Project
 from workbench.text.sample import Sample
-from workbench.training import trainer
-from workbench.training.settings import Settings
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training import run as training
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Run:
     folder: Path | None
     overwrite: bool
     allow_differences: bool
-    workforce: trainer.Workforce
+    workforce: training.Workforce
     remedies: Remedies = field(default_factory=Remedies)
     _sample: Sample = field(default_factory=Sample)
 
@@ -44,7 +44,7 @@ class Run:
             return
         blocks, saved_as = self._sample.watch(files), None
         if self.project is None:
-            tokenizer = finish_with_bar(trainer.train(blocks, settings, workforce=self.workforce))
+            tokenizer = finish_with_bar(training.train(blocks, settings, workforce=self.workforce))
         else:
             with self._rescuing(()), operations.created_if_needed(self.project) as project:
                 self._check_name(project)

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import BadParameter, Option
 
 from workbench.cli.groups import option_group
+from workbench.families import catalogue
 from workbench.text.splits import DIGIT_GROUPS, SPLITS
-from workbench.training import choices
 
 
 def _one_of(names: Iterable[str], meaning: str) -> object:
@@ -15,7 +15,7 @@ def _one_of(names: Iterable[str], meaning: str) -> object:
 
 
 def _named(option: str, meaning: str) -> object:
-    return _one_of(choices.NAMED_OPTIONS[option], meaning)
+    return _one_of(catalogue.NAMED_OPTIONS[option], meaning)
 
 
 def _share(meaning: str) -> object:
@@ -30,13 +30,13 @@ def _parse_share(text: str) -> float:
 
 
 def _given(
-    preset: Annotated[str | None, _one_of(choices.PRESETS, "Defaults for the options")] = None,
+    preset: Annotated[str | None, _one_of(catalogue.PRESETS, "Defaults for the options")] = None,
     algorithm: Annotated[
-        str | None, _one_of(choices.ALGORITHMS, "The algorithm; the first is the default")
+        str | None, _one_of(catalogue.ALGORITHMS, "The algorithm; the first is the default")
     ] = None,
     vocab_size: Annotated[
         int | None,
-        Option(metavar="N", help=f"All tokens included. Default: {choices.DEFAULT_VOCAB_SIZE}."),
+        Option(metavar="N", help=f"All tokens included. Default: {catalogue.DEFAULT_VOCAB_SIZE}."),
     ] = None,
     split: Annotated[str | None, _one_of(SPLITS, "How text is cut into words")] = None,
     pattern: Annotated[

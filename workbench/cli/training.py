@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from workbench.base.errors import WorkbenchError
 from workbench.cli import options
 from workbench.cli.importing import find_tokenizer
 from workbench.cli.reading import with_reading_options
 from workbench.cli.settings import with_settings_options
 from workbench.corpus.reading import Reading
-from workbench.errors import WorkbenchError
 from workbench.formats.catalogue import FORMATS
 
 
@@ -61,9 +61,9 @@ def train(
     """Train a tokenizer."""
     from workbench.cli.remedies import Remedies
     from workbench.cli.runs import Run
-    from workbench.training.extending import settings_for
-    from workbench.training.seeds import vocabulary_of
-    from workbench.training.trainer import Workforce
+    from workbench.families.unigram.seeds import vocabulary_of
+    from workbench.training.options import settings_for
+    from workbench.training.run import Workforce
 
     options.require_project(project, name=name, corpus=corpus, rerun=rerun)
     folder = None if typed_folder is None else FORMATS["huggingface"].target(typed_folder)

@@ -8,11 +8,11 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from typing import IO, Any
 
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.folders import Entry
 from workbench.corpus.open_file import OpenFile
 from workbench.corpus.selection import IGNORE_FILE, LARGEST_IGNORE_FILE
 from workbench.corpus.unpacking import CHUNK_BYTES, as_stream, chunks_of, damage_errors, unpacked
-from workbench.errors import WorkbenchError
 
 _ENCRYPTED = 1
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from workbench.base.errors import WorkbenchError, file_errors
+from workbench.base.wording import listed
 from workbench.corpus.folders import printable
 from workbench.corpus.languages import find_language
 from workbench.corpus.parallel import ParallelText, is_aside
 from workbench.corpus.reading import unpacked_name
 from workbench.corpus.sources import expanded
-from workbench.errors import WorkbenchError, file_errors
-from workbench.wording import listed
 
 
 def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[str, list[Path]]:

@@ -7,14 +7,14 @@ from typing import Any
 
 import regex
 
-from workbench.corpus.columns import text_columns, word_and_count
 from workbench.corpus.decoding import UNDECODABLE, lines_of
 from workbench.corpus.documents import mark_documents
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.reading import FILE_TYPES
+from workbench.corpus.tables.columns import text_columns, word_and_count
 from workbench.corpus.unpacking import damage_errors
 from workbench.text.blocks import DOCUMENT_END
-from workbench.text.word_counts import LARGEST_COUNT, WordCountParser
+from workbench.text.counting.word_counts import LARGEST_COUNT, WordCountParser
 
 _PART_BYTES = 1 << 16
 _PART_ROWS = 1024

@@ -8,8 +8,8 @@ from typing import cast
 
 import webencodings
 
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.reading import LONGEST_ROW, ReadingError
-from workbench.errors import WorkbenchError
 
 UNDECODABLE = "\udfff"
 """Stands for bad bytes until their row is skipped. No decoded text has a lone surrogate."""

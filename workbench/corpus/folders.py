@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from workbench.errors import file_errors
+from workbench.base.errors import file_errors
 
 
 class Entry(NamedTuple):

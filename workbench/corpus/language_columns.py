@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.corpus.columns import reported, text_columns
+from workbench.base.errors import WorkbenchError, file_errors
+from workbench.base.wording import listed
 from workbench.corpus.contents import encoded, read_rows
 from workbench.corpus.folders import printable
 from workbench.corpus.languages import is_language
 from workbench.corpus.open_file import OpenFile
 from workbench.corpus.reading import FILE_TYPES, Reading, ReadingError
 from workbench.corpus.report import Report
+from workbench.corpus.tables.columns import reported, text_columns
 from workbench.corpus.unpacking import Allowance
 from workbench.corpus.walking import Walker
-from workbench.errors import WorkbenchError, file_errors
 from workbench.text.blocks import DOCUMENT_END
-from workbench.wording import listed
 
 # These are codes of languages too, but far more often the names of other columns.
 _DOUBTFUL = {"id", "no", "nr", "url", "uri", "key", "doc", "src", "tgt", "ref", "set", "tag", "uid"}

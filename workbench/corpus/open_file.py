@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import IO
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import as_size
 from workbench.corpus.decoding import decode
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.report import Report
 from workbench.corpus.unpacking import Allowance, is_packed, unpacked
-from workbench.errors import WorkbenchError
-from workbench.wording import as_size
 
 START_BYTES = 1 << 16
 LARGEST_IN_MEMORY = 2 * 10**9

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import regex
 
+from workbench.base.errors import WorkbenchError, file_errors
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import as_size, counted, listed
 from workbench.corpus.folders import printable
 from workbench.corpus.language_columns import read_language_columns
 from workbench.corpus.languages import find_language
 from workbench.corpus.reading import AS_IT_COMES, Reading, type_by_name, unpacked_name
 from workbench.corpus.report import Report
 from workbench.corpus.sources import Files
-from workbench.errors import WorkbenchError, file_errors
-from workbench.jobs import Job, Progress
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts
-from workbench.wording import as_size, counted, listed
 
 MOST_LANGUAGES = 1000
 LARGEST_BYTES = 500 * 10**6

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from workbench.jobs import Job, Progress
+from workbench.base.jobs import Job, Progress
 from workbench.text.blocks import DOCUMENT_END, Block
 
 _MOST_DOCUMENTS = 100

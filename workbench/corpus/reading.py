@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from workbench.errors import WorkbenchError, require_choice
+from workbench.base.errors import WorkbenchError, require_choice
 
 DOCUMENT_KINDS = {"line": "A line", "paragraph": "A paragraph", "file": "A whole file or cell"}
 
@@ -23,14 +23,14 @@ class FileType(NamedTuple):
 
 FILE_TYPES = {
     "text": FileType("plain text", "text"),
-    "csv": FileType("CSV", "table", (".csv",), "delimited:read_rows"),
-    "tsv": FileType("TSV", "table", (".tsv", ".tab"), "delimited:read_rows"),
-    "unquoted-tsv": FileType("TSV without quoting", "table", (), "delimited:read_rows"),
-    "json": FileType("JSON", "table", (".json",), "json_rows:read_rows"),
-    "jsonl": FileType("JSON Lines", "table", (".jsonl", ".ndjson"), "json_rows:read_rows"),
-    "parquet": FileType("Parquet", "table", (".parquet", ".pq"), "arrow:read_parquet", True),
-    "arrow": FileType("Arrow", "table", (".arrow", ".feather"), "arrow:read_arrow", True),
-    "xlsx": FileType("XLSX", "table", (".xlsx", ".xlsm"), "workbook:read_rows", True),
+    "csv": FileType("CSV", "table", (".csv",), "tables.delimited:read_rows"),
+    "tsv": FileType("TSV", "table", (".tsv", ".tab"), "tables.delimited:read_rows"),
+    "unquoted-tsv": FileType("TSV without quoting", "table", (), "tables.delimited:read_rows"),
+    "json": FileType("JSON", "table", (".json",), "tables.json_rows:read_rows"),
+    "jsonl": FileType("JSON Lines", "table", (".jsonl", ".ndjson"), "tables.json_rows:read_rows"),
+    "parquet": FileType("Parquet", "table", (".parquet", ".pq"), "tables.arrow:read_parquet", True),
+    "arrow": FileType("Arrow", "table", (".arrow", ".feather"), "tables.arrow:read_arrow", True),
+    "xlsx": FileType("XLSX", "table", (".xlsx", ".xlsm"), "tables.workbook:read_rows", True),
     "docx": FileType("DOCX", "document", (".docx",), "extraction:docx_text", True),
     "pdf": FileType("PDF", "document", (".pdf",), "extraction:pdf_text", True),
     "epub": FileType("EPUB", "document", (".epub",), "extraction:epub_text", True),

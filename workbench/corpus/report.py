@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from workbench.wording import counted, listed
+from workbench.base.wording import counted, listed
 
 
 class Skip(StrEnum):

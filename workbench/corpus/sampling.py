@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError
-from workbench.kernels import Int64s
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import Int64s
+from workbench.base.wording import as_size, parse_bytes
 from workbench.text.blocks import BLOCK_BYTES, Block, in_parts
 from workbench.text.passages import LONGEST_PASSAGE, PassageCutter, ends_document, in_runs
 from workbench.text.ragged import Ragged, concatenate
-from workbench.wording import as_size, parse_bytes
 
 _SMALLEST_BYTES = 100
 

@@ -9,6 +9,9 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from workbench.base.errors import WorkbenchError, file_errors
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import listed
 from workbench.corpus.decoding import check_encoding
 from workbench.corpus.folders import Entry, entries_in, printable
 from workbench.corpus.reading import AS_IT_COMES, Reading, unpacked_name
@@ -17,10 +20,7 @@ from workbench.corpus.sampling import Sampling
 from workbench.corpus.selection import Chosen, Selection, reason_to_skip_given
 from workbench.corpus.unpacking import Allowance
 from workbench.corpus.walking import Walker
-from workbench.errors import WorkbenchError, file_errors
-from workbench.jobs import Job, Progress
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts, to_utf8
-from workbench.wording import listed
 
 StrPath = str | os.PathLike[str]
 

@@ -12,9 +12,9 @@ from typing import IO, Any
 
 from xopen import xopen
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import as_size
 from workbench.corpus.compression import zstd
-from workbench.errors import WorkbenchError
-from workbench.wording import as_size
 
 CHUNK_BYTES = 1 << 16
 """Decoding larger ones leaves holes in the heap, so that memory grows with the file."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import IO
 
+from workbench.base.errors import WorkbenchError
 from workbench.corpus import signatures
 from workbench.corpus.contents import read_documents, reader_of
 from workbench.corpus.decoding import is_decodable
@@ -12,7 +13,6 @@ from workbench.corpus.reading import FILE_TYPES, Reading, ReadingError, type_by_
 from workbench.corpus.report import Report, Skip
 from workbench.corpus.selection import Chosen, Selection, is_data
 from workbench.corpus.unpacking import Allowance, DamagedFileError, damage_errors
-from workbench.errors import WorkbenchError
 
 DEEPEST_ARCHIVE = 3
 

@@ -9,7 +9,7 @@ from workbench.formats.catalogue import Encoder
 from workbench.formats.foreign_huggingface import steps_of
 from workbench.formats.libraries import library_errors
 from workbench.formats.source import Json
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _STAGES = {"normalizer": "normalizers", "pre_tokenizer": "pretokenizers", "decoder": "decoders"}
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import regex
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
 from workbench.formats import (
     huggingface,
     huggingface_document,
@@ -18,9 +19,8 @@ from workbench.formats import (
 from workbench.formats.bare_models import library_encoder, usage
 from workbench.formats.source import Json, Statement, described, json_beside, read_lines
 from workbench.formats.spelling import markers
-from workbench.jobs import Job
-from workbench.models.reserved import Reserved
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.tokenizer import Tokenizer
 
 __all__ = ["library_encoder", "markers", "objection", "read", "usage", "write"]
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from workbench.families.bpe.model import Bpe
 from workbench.formats.source import NotOursError
-from workbench.models.alphabets import BYTE_PIECES, ByteAlphabet
-from workbench.models.bpe import Bpe
-from workbench.models.reserved import Reserved, unused_name
-from workbench.models.tokenizer import Basis
 from workbench.text.pipeline import Pipeline
+from workbench.tokenizer.alphabets import BYTE_PIECES, ByteAlphabet
+from workbench.tokenizer.reserved import Reserved, unused_name
+from workbench.tokenizer.tokenizer import Basis
 
 _MOST_UNUSED = 100_000
 

@@ -7,11 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
-from workbench.errors import WorkbenchError, require_choice
-from workbench.training.choices import ALGORITHMS
+from workbench.base.errors import WorkbenchError, require_choice
+from workbench.families.catalogue import ALGORITHMS
 
 if TYPE_CHECKING:
-    from workbench.models.tokenizer import Tokenizer
+    from workbench.tokenizer.tokenizer import Tokenizer
 
 Encoder = Callable[[str], list[int]]
 

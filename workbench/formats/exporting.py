@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from workbench.base.errors import WorkbenchError, file_errors
+from workbench.base.jobs import Job, Progress, finish
+from workbench.base.staging import clear_leftovers, move_into_place, staging_in
+from workbench.base.wording import listed
 from workbench.corpus.sources import blocks_of
-from workbench.errors import WorkbenchError, file_errors
+from workbench.families.settings import Settings
 from workbench.formats.catalogue import FORMATS, Format, format_named
 from workbench.formats.stale_files import stale_files
 from workbench.formats.targets import names_of, nearest_existing, require_free
 from workbench.formats.verification import Verdict, compare, texts_to_check
-from workbench.jobs import Job, Progress, finish
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.roles import USUAL_NAMES, Roles
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import readable
-from workbench.staging import clear_leftovers, move_into_place, staging_in
-from workbench.training.settings import Settings
-from workbench.training.trainer import train
-from workbench.wording import listed
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.roles import USUAL_NAMES, Roles
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import readable
+from workbench.training.run import train
 
 
 class DifferentIdsError(WorkbenchError):

@@ -6,7 +6,7 @@ from pathlib import Path
 import regex
 import webencodings
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.formats.bert import UNKNOWN_TOKENS
 from workbench.formats.source import read_bytes, read_json, read_lines
 

@@ -10,9 +10,9 @@ import regex
 from workbench.formats import growth
 from workbench.formats.libraries import library_errors
 from workbench.formats.source import Json
-from workbench.models.alphabets import bytes_of_piece
-from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
-from workbench.models.tokens import Kind, Token
+from workbench.tokenizer.alphabets import bytes_of_piece
+from workbench.tokenizer.foreign import Encoded, Entry, ForeignTokenizer
+from workbench.tokenizer.tokens import Kind, Token
 
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
 _CANNOT_LOAD = "The tokenizers library cannot load it"

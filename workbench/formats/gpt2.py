@@ -5,17 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
 from workbench.formats import huggingface_document, huggingface_reading, spelling
 from workbench.formats.bare_models import library_encoder, usage
 from workbench.formats.huggingface import objection
 from workbench.formats.source import Statement, described, json_beside, read_json, read_lines
 from workbench.formats.spelling import markers
-from workbench.jobs import Job
-from workbench.models.alphabets import BYTE_PIECES, bytes_of_piece
-from workbench.models.tokenizer import Tokenizer
 from workbench.text.blocks import join_documents
 from workbench.text.pipeline import Pipeline
+from workbench.tokenizer.alphabets import BYTE_PIECES, bytes_of_piece
+from workbench.tokenizer.tokenizer import Tokenizer
 
 __all__ = ["library_encoder", "markers", "objection", "read", "usage", "write"]
 

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 import regex
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.formats.compiled_map import CompiledMap
 from workbench.formats.source import Json
-from workbench.models.alphabets import BYTE_PIECES, piece_of_bytes
+from workbench.tokenizer.alphabets import BYTE_PIECES, piece_of_bytes
 
 MOST_GROWTH = 256
 

@@ -8,9 +8,9 @@ from threading import Event, Thread
 import huggingface_hub
 from huggingface_hub import constants, errors
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
 from workbench.formats.huggingface_extras import TEMPLATE_FILE
-from workbench.jobs import Job, Progress
 
 _CHOICES = (
     ("tokenizer.json",),

@@ -12,8 +12,8 @@ from workbench.formats.huggingface_extras import settings_of, with_plain_tokens
 from workbench.formats.huggingface_roles import config_of, with_roles
 from workbench.formats.libraries import library_errors
 from workbench.formats.spelling import markers, marking_of, pieces_of
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
 
 __all__ = ["library_encoder", "markers", "objection", "usage", "write"]
 

@@ -5,14 +5,14 @@ from typing import Any, cast
 
 import numpy as np
 
+from workbench.families.bpe.model import Bpe
 from workbench.formats.source import Json
 from workbench.formats.spelling import END_OF_WORD, marking_of, vocabulary_of
-from workbench.models.alphabets import CharacterAlphabet
-from workbench.models.bpe import Bpe
-from workbench.models.reserved import unused_name
-from workbench.models.tokenizer import Tokenizer
 from workbench.text.normalizer import RECENT_FORMS, Normalizer
 from workbench.text.pipeline import Pipeline
+from workbench.tokenizer.alphabets import CharacterAlphabet
+from workbench.tokenizer.reserved import unused_name
+from workbench.tokenizer.tokenizer import Tokenizer
 
 APPEND_END_OF_WORD = {
     "type": "Replace",

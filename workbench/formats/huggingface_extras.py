@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from workbench.formats.source import Json, read_text
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
 
 # Other keys would change the ids, or name code to run.
 _SETTINGS = (

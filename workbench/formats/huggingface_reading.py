@@ -6,6 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from workbench.base.jobs import Job, Progress
+from workbench.families.catalogue import ALGORITHMS
 from workbench.formats import byte_level, huggingface_document, own_models
 from workbench.formats.foreign_huggingface import HuggingFaceTokenizer, listed_merges, steps_of
 from workbench.formats.huggingface_extras import extras_in
@@ -19,13 +21,11 @@ from workbench.formats.source import (
     read_json,
 )
 from workbench.formats.verification import own_if_exact
-from workbench.jobs import Job, Progress
-from workbench.models.reserved import Reserved
-from workbench.models.tokenizer import Tokenizer
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import pattern_for
-from workbench.training.choices import ALGORITHMS
+from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _ALGORITHM_OF = {
     ("BPE", "ByteLevel"): "byte-bpe",

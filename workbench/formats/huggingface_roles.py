@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.formats.foreign_huggingface import steps_of
 from workbench.formats.source import Json
-from workbench.models.roles import Roles
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.roles import Roles
+from workbench.tokenizer.tokenizer import Tokenizer
 
 # A model's own class, such as BertTokenizer, would replace parts of the pipeline.
 _CONFIG = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}

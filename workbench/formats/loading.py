@@ -9,16 +9,16 @@ from typing import Any
 import regex
 import webencodings
 
+from workbench.base.errors import WorkbenchError, file_errors
+from workbench.base.jobs import Job
+from workbench.base.wording import listed
 from workbench.corpus.folders import printable
-from workbench.errors import WorkbenchError, file_errors
 from workbench.formats import bert, gpt2
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.file_kinds import RANK
 from workbench.formats.source import MALFORMED, Statement, read_bytes, read_json, read_lines
-from workbench.jobs import Job
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.tokenizer import Tokenizer
-from workbench.wording import listed
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _IN_A_FOLDER = (
     r"tokenizer\.json",

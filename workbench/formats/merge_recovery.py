@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from workbench.base.jobs import Job, Progress
 from workbench.formats.source import NotOursError
-from workbench.jobs import Job, Progress
 
 _TOKENS_PER_STEP = 2000
 

@@ -5,17 +5,17 @@ from itertools import takewhile
 
 import numpy as np
 
+from workbench.families.baselines.model import Characters, Words
+from workbench.families.bpe.model import Bpe
+from workbench.families.unigram.model import Unigram
+from workbench.families.wordpiece.model import NEVER, WordPiece
 from workbench.formats import spelling
 from workbench.formats.source import Json, NotOursError
-from workbench.models.alphabets import Alphabet, ByteAlphabet, CharacterAlphabet
-from workbench.models.baselines import Characters, Words
-from workbench.models.bpe import Bpe
-from workbench.models.reserved import Reserved
-from workbench.models.tokenizer import Basis, Tokenizer
-from workbench.models.unigram import Unigram
-from workbench.models.wordpiece import NEVER, WordPiece
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import ragged_bytes
+from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet, CharacterAlphabet
+from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.tokenizer import Basis, Tokenizer
 
 
 def rebuild(algorithm: str, pipeline: Pipeline, reserved: Reserved, model: Json) -> Tokenizer:

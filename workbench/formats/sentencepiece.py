@@ -11,14 +11,14 @@ import regex
 import sentencepiece
 from sentencepiece import sentencepiece_model_pb2
 
+from workbench.base.kernels import Floats
 from workbench.formats import character_map, huggingface, spelling
 from workbench.formats.catalogue import Encoder
 from workbench.formats.libraries import library_errors
-from workbench.kernels import Floats
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.tokenizer import Tokenizer
 from workbench.text.blocks import SPECIAL_TOKEN
 from workbench.text.splits import NAMED_PATTERNS
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
 
 schema: Any = sentencepiece_model_pb2
 Piece = schema.ModelProto.SentencePiece

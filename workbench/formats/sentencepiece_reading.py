@@ -8,21 +8,21 @@ from typing import Any
 
 import sentencepiece
 
+from workbench.base.jobs import Job, Progress
 from workbench.formats import growth, own_models
 from workbench.formats.compiled_map import CompiledMap
 from workbench.formats.libraries import library_errors
 from workbench.formats.merge_recovery import recover_merges
 from workbench.formats.sentencepiece import OUR_NORMALIZER, SPACE, STAND_IN, Piece, describe, schema
 from workbench.formats.source import NotOursError, Statement, read_bytes
-from workbench.jobs import Job, Progress
-from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
-from workbench.models.reserved import Reserved
-from workbench.models.roles import Roles
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import Kind, Token
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import pattern_for
+from workbench.tokenizer.foreign import Encoded, Entry, ForeignTokenizer
+from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.roles import Roles
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import Kind, Token
 
 _ALGORITHMS = {1: "unigram", 2: "sentencepiece-bpe", 3: "word", 4: "char"}
 _KINDS = {

@@ -8,13 +8,13 @@ from typing import Any
 
 import regex
 
+from workbench.base.errors import WorkbenchError, file_errors
 from workbench.corpus.decoding import decode
 from workbench.corpus.reading import ReadingError
-from workbench.errors import WorkbenchError, file_errors
+from workbench.families.settings import checked_option
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import pattern_for
-from workbench.training.settings import checked_option
 
 Json = dict[str, Any]
 

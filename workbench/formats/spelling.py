@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.models.alphabets import CharacterAlphabet
-from workbench.models.reserved import unused_name
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.alphabets import CharacterAlphabet
+from workbench.tokenizer.reserved import unused_name
+from workbench.tokenizer.tokenizer import Tokenizer
 
 END_OF_WORD = "\ue000"
 """Spells a `</w>` that is a symbol of its own: the format has no such thing, but has characters."""

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress, relabelled
 from workbench.formats import loading, spelling
 from workbench.formats.catalogue import Format
 from workbench.formats.huggingface_extras import TEMPLATE_FILE, settings_of
 from workbench.formats.huggingface_roles import config_of
 from workbench.formats.source import MALFORMED, Statement, read_json, read_text
 from workbench.formats.verification import compare, texts_to_check
-from workbench.jobs import Job, Progress, relabelled
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _CONFIG, _ADDED = "tokenizer_config.json", "added_tokens.json"
 _SIDE_FILES = (

@@ -7,15 +7,15 @@ from typing import cast
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.families.bpe.model import Bpe
 from workbench.formats.gpt2 import read_merges
 from workbench.formats.source import Statement, described
-from workbench.jobs import Job, Progress
-from workbench.models.alphabets import CharacterAlphabet
-from workbench.models.bpe import Bpe
-from workbench.models.reserved import Reserved
-from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.text.ragged import Ragged
+from workbench.tokenizer.alphabets import CharacterAlphabet
+from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.tokenizer import Basis, Tokenizer
 
 _END = "</w>"
 _UNKNOWN = "<unk>"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.errors import WorkbenchError, require_no_project, require_replaceable
+from workbench.base.errors import WorkbenchError, require_no_project, require_replaceable
+from workbench.base.wording import listed
 from workbench.formats.catalogue import Format
 from workbench.formats.file_kinds import is_of_kind
-from workbench.wording import listed
 
 
 class WouldOverwriteError(WorkbenchError):

@@ -10,21 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
 from workbench.formats import byte_level
 from workbench.formats.catalogue import FORMATS, Encoder
 from workbench.formats.libraries import library_errors
 from workbench.formats.merge_recovery import recover_merges
 from workbench.formats.source import NotOursError, Statement, described, read_json, read_lines
 from workbench.formats.verification import own_if_exact
-from workbench.jobs import Job, Progress
-from workbench.models.alphabets import BYTE_PIECES, piece_of_bytes
-from workbench.models.foreign import Encoded, Entry, ForeignTokenizer
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import Kind, Token
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import bounds_of
 from workbench.text.splits import NAMED_PATTERNS, pattern_for
+from workbench.tokenizer.alphabets import BYTE_PIECES, piece_of_bytes
+from workbench.tokenizer.foreign import Encoded, Entry, ForeignTokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import Kind, Token
 
 _PATTERN_ADVICE = "If it has a pattern of your own, write that in syntax which fancy-regex shares."
 _END, _PROMPT = "<|endoftext|>", "<|endofprompt|>"

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
 from workbench.formats.catalogue import Encoder
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.formats.source import NotOursError
-from workbench.jobs import Job, Progress
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import Token
 from workbench.text.splits import rules_for
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import Token
 
 _TOKENS_PER_TEXT = 64
 _MOST_TOKENS = 64_000

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, describe
-from workbench.jobs import finish
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.tokenizer import Tokenizer
-from workbench.models.tokens import Kind, Token
-from workbench.spreadsheet import as_csv
+from workbench.analysis.vocabulary.listing import KINDS, SCRIPT_NAMES, describe
+from workbench.base.jobs import finish
+from workbench.reports.spreadsheet import as_csv
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import Kind, Token
 
 
 def objection(tokenizer: Tokenizer) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from workbench.base.jobs import Job, T
 from workbench.gui.status import JobStatus
 from workbench.gui.widgets import label, row
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job, T
 
 
 class Computation(QWidget):

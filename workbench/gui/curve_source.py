@@ -2,15 +2,15 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.analysis.evaluation import Evaluation, evaluate
-from workbench.analysis.measured_curves import with_curve
+from workbench.analysis.metrics.evaluation import Evaluation, evaluate
+from workbench.analysis.metrics.measured_curves import with_curve
+from workbench.base.jobs import Job
+from workbench.base.wording import listed
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
-from workbench.models.flags import explained, flagged
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.operations import affordable_text, word_table
-from workbench.wording import listed
+from workbench.reports.flags import explained, flagged
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class CurveSource(QObject):

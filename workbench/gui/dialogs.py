@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.gui.widgets import column, label, row, tooltip
 from workbench.project.project import SUFFIX
 

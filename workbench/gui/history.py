@@ -5,8 +5,9 @@ from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from workbench.analysis.corpus.occurrences import Query, token_query
 from workbench.analysis.histories import History, history_of
-from workbench.analysis.occurrences import Query, token_query
+from workbench.base.kernels import Int64s
 from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.table_model import Column
@@ -15,7 +16,6 @@ from workbench.gui.theme import Theme
 from workbench.gui.widgets import FontWatch, action, bring_to_focus, column, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.kernels import Int64s
 
 _NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
 _FROM_FILE = "This tokenizer's files hold no merges, and no other history."

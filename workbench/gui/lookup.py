@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
-from workbench.analysis.occurrences import Query
+from workbench.analysis.corpus.occurrences import Query
 from workbench.gui.tables import Table
 from workbench.gui.widgets import action
 from workbench.gui.workspace import Workspace

@@ -8,14 +8,14 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
-from workbench.analysis.curves import CURVES
+from workbench.analysis.metrics.curves import CURVES
+from workbench.base.version import VERSION
 from workbench.gui import dialogs
 from workbench.gui.appearance import THEME_LABELS
 from workbench.gui.help import show_help
 from workbench.gui.lookup import look_up_focused
 from workbench.gui.training.throttle import PACES
 from workbench.gui.widgets import action, bring_to_focus
-from workbench.version import VERSION
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.display import BETWEEN, token_text
-from workbench.analysis.segmentation import Segmentation
+from workbench.analysis.metrics.segmentation import Segmentation
+from workbench.base.wording import counted
 from workbench.gui.token_editor import TokenEditor, group_spans
 from workbench.gui.widgets import OneLine, column, label, row, tooltip
-from workbench.wording import counted
+from workbench.tokenizer.display import BETWEEN, token_text
 
 _MOST_LISTED = 200
 

@@ -10,9 +10,9 @@ from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget
 
+from workbench.base.wording import counted
 from workbench.project.experiments import Experiment
 from workbench.text.blocks import check_weight
-from workbench.wording import counted
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus, Source
 from workbench.project.experiments import Experiment
 from workbench.project.plans import Plan
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 @dataclass(eq=False)

@@ -11,13 +11,18 @@ import regex
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMenu, QToolButton, QWidget
 
-from workbench.errors import WorkbenchError, file_errors, require_no_project, require_replaceable
+from workbench.base.errors import (
+    WorkbenchError,
+    file_errors,
+    require_no_project,
+    require_replaceable,
+)
+from workbench.base.jobs import Job, Progress
+from workbench.base.staging import move_into_place, staging_in
 from workbench.gui import dialogs
 from workbench.gui.widgets import action, tooltip
 from workbench.gui.workers import Worker
-from workbench.jobs import Job, Progress
-from workbench.spreadsheet import as_csv
-from workbench.staging import move_into_place, staging_in
+from workbench.reports.spreadsheet import as_csv
 
 _KINDS = {
     "png": "PNG picture (*.png)",

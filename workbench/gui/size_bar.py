@@ -6,16 +6,16 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSlider, QWidget
 
-from workbench.analysis.extension_report import with_report
+from workbench.base.jobs import Job
 from workbench.gui.number_box import NumberBox
 from workbench.gui.run import Run
 from workbench.gui.widgets import Card, action, button, column, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.experiments import Experiment
 from workbench.project.operations import keep, measured
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.extension_report import with_report
 
 _POSITIONS = 10_000
 

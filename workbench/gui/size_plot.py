@@ -9,10 +9,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 
-from workbench.analysis.curves import CURVES, SIZE_TITLE, Curve, Points
+from workbench.analysis.metrics.curves import CURVES, SIZE_TITLE, Curve, Points
 from workbench.gui.charts.axes import Axis
 from workbench.gui.charts.captions import Caption, set_font
-from workbench.gui.charts.chart import Entry, Lines, Series
 from workbench.gui.charts.view import savable_chart
 from workbench.gui.curve_source import CurveSource
 from workbench.gui.saving import Savable, offer_saving, save_button
@@ -30,9 +29,10 @@ from workbench.gui.widgets import (
     tooltip,
 )
 from workbench.gui.workspace import Workspace
-from workbench.models.flags import explained, flagged
-from workbench.models.record import TrainingRecord
+from workbench.reports.chart import Entry, Lines, Series
+from workbench.reports.flags import explained, flagged
 from workbench.text.batches import HELD_OUT, TRAINING
+from workbench.tokenizer.record import TrainingRecord
 
 _MOST_POINTS = 500
 _SIDE_NAMES = {TRAINING: "training", HELD_OUT: "held out"}

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QBoxLayout, QLabel, QProgressBar, QStatusBar, QWidget
 
+from workbench.base.jobs import Progress
 from workbench.gui.widgets import OneLine, action, button, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Progress
 
 _STEPS = 1000
 

@@ -15,12 +15,12 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from workbench.analysis.display import BETWEEN, Section
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.table_model import Column, Rows
 from workbench.gui.theme import Theme, current_theme
 from workbench.gui.widgets import FontWatch
+from workbench.tokenizer.display import BETWEEN, Section
 
 _ROWS_SAVED_AT_ONCE = 200
 

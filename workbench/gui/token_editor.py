@@ -16,11 +16,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
-from workbench.analysis.occurrences import Query, text_query, token_query
-from workbench.analysis.segmentation import LONGEST_SHOWN, Segmentation
+from workbench.analysis.corpus.occurrences import Query, text_query, token_query
+from workbench.analysis.metrics.segmentation import LONGEST_SHOWN, Segmentation
+from workbench.base.kernels import Int64s
 from workbench.gui.theme import RESTYLING, Theme, current_theme
 from workbench.gui.widgets import typed_text
-from workbench.kernels import Int64s
 from workbench.text.ragged import bounds_of
 from workbench.text.unicode import code_points
 

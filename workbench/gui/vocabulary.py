@@ -10,11 +10,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from workbench.analysis.display import score_text, token_text
-from workbench.analysis.evaluation import usage_by_document
-from workbench.analysis.occurrences import Query, token_query
-from workbench.analysis.search import find_rows
-from workbench.analysis.vocabulary import KINDS, SCRIPT_NAMES, Vocabulary, describe, usage_in
+from workbench.analysis.corpus.occurrences import Query, token_query
+from workbench.analysis.metrics.evaluation import usage_by_document
+from workbench.analysis.vocabulary.listing import (
+    KINDS,
+    SCRIPT_NAMES,
+    Vocabulary,
+    describe,
+    usage_in,
+)
+from workbench.base.jobs import Job
 from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.status import status_line
@@ -23,9 +28,10 @@ from workbench.gui.tables import Table
 from workbench.gui.widgets import Card, OneLine, column, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
 from workbench.project.operations import affordable_text, word_table
-from workbench.text.word_table import WordTable
+from workbench.text.counting.word_table import WordTable
+from workbench.tokenizer.display import score_text, token_text
+from workbench.tokenizer.search import find_rows
 
 _LONGEST_PLOTTED = 40
 _RANKS_PLOTTED = 400

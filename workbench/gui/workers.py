@@ -8,9 +8,9 @@ from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job, Progress, T, finish
-from workbench.training.choices import ALGORITHMS
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress, T, finish
+from workbench.families.catalogue import ALGORITHMS
 
 _PROGRESS_INTERVAL_MS = 40
 

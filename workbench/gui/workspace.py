@@ -6,17 +6,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.base.jobs import T
 from workbench.gui.file_watcher import FileWatcher
 from workbench.gui.run import Run
 from workbench.gui.workers import KernelLoader, Worker, job_of
-from workbench.jobs import T
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment, load_experiment
 from workbench.project.imports import sweep_up
 from workbench.project.plans import Plan
 from workbench.project.project import Project
+from workbench.tokenizer.tokenizer import Tokenizer
 
 Contents = tuple[Project, list[Corpus], list[Experiment]]
 

@@ -13,13 +13,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress, T, finish
 from workbench.formats import exporting, loading
 from workbench.formats.source import Statement
 from workbench.formats.targets import WouldOverwriteError
-from workbench.jobs import Job, Progress, T, finish
-from workbench.models.tokenizer import Tokenizer
 from workbench.project import packing
+from workbench.tokenizer.tokenizer import Tokenizer
 
 LARGEST_NEAR = 10_000
 """Up to this size an export holds nobody up, and is done sooner than a process starts."""

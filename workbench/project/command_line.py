@@ -6,7 +6,7 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from workbench.models.tokenizer import Tokenizer
+from workbench.families.settings import Settings
 from workbench.project.corpora import Corpus
 from workbench.project.experiments import Experiment
 from workbench.project.parallel_sets import sets_among
@@ -14,7 +14,7 @@ from workbench.project.plans import rerun
 from workbench.project.project import Project
 from workbench.text.blocks import check_weight
 from workbench.text.splits import NAMED_PATTERNS, SPLITS
-from workbench.training.settings import Settings
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 def weighted_corpora(project: Project, texts: Sequence[str]) -> list[Corpus]:

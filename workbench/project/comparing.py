@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from workbench.analysis.measured_curves import TokenCounts, count_at_sizes
-from workbench.analysis.metrics import Metrics, measure_all
-from workbench.analysis.tax import by_language
+from workbench.analysis.languages.tax import by_language
+from workbench.analysis.metrics.catalogue import Metrics, measure_all
+from workbench.analysis.metrics.measured_curves import TokenCounts, count_at_sizes
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import as_size, listed
 from workbench.corpus.parallel import ParallelText
-from workbench.jobs import Job, Progress
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import Corpus, read_blocks
 from workbench.project.database import Database
 from workbench.project.entrants import Entrant
@@ -18,7 +18,7 @@ from workbench.project.operations import AFFORDABLE
 from workbench.project.parallel_sets import read_set
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.passages import held_out_only
-from workbench.wording import as_size, listed
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True)

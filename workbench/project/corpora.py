@@ -6,12 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from workbench.corpus.statistics import Meter
+from workbench.base.wording import listed
 from workbench.project import archives, names, schema
 from workbench.project.database import Database, GarbledRowError
 from workbench.text.blocks import BLOCK_BYTES, Block
 from workbench.text.passages import PassageCutter
-from workbench.wording import listed
+from workbench.text.totals import Meter
 
 TRAINING, DEVELOPMENT, INHERITED = "training", "development", "inherited"
 """What a run used a source for. An extension inherits those of the tokenizer that it extends."""

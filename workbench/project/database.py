@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from workbench.errors import WorkbenchError, file_errors, require_replaceable
+from workbench.base.errors import WorkbenchError, file_errors, require_replaceable
+from workbench.base.staging import staging_in
 from workbench.project.schema import APPLICATION_ID, FORMAT_VERSION, OLDEST_FORMAT_VERSION
-from workbench.staging import staging_in
 
 _READ_ONLY = "it is read-only, or its folder is"
 _DAMAGED = "it is damaged"

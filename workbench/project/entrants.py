@@ -6,13 +6,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job, T
-from workbench.models.tokenizer import Tokenizer
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, T
 from workbench.project import schema
 from workbench.project.corpora import TRAINING, Source
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment, load_experiment
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class Entrant:

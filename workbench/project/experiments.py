@@ -9,13 +9,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from workbench.errors import WorkbenchError
-from workbench.models.tokenizer import Tokenizer
+from workbench.base.errors import WorkbenchError
+from workbench.base.version import VERSION
+from workbench.families.catalogue import ALGORITHMS
 from workbench.project import names, packing, schema
 from workbench.project.corpora import DEVELOPMENT, TRAINING, Corpus, Source, list_corpora
 from workbench.project.database import Database
-from workbench.training.choices import ALGORITHMS
-from workbench.version import VERSION
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _USES = ("weight", "language", "role", "held_out", "with_line_ends")
 _CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "model", "settings", "results")

@@ -12,13 +12,13 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 import sqlalchemy as sa
 from filelock import Timeout
 
+from workbench.base.errors import WorkbenchError, file_errors
+from workbench.base.jobs import Job, Progress, finish
+from workbench.base.staging import locked
 from workbench.corpus.compression import compress
-from workbench.errors import WorkbenchError, file_errors
-from workbench.jobs import Job, Progress, finish
 from workbench.project import names, schema
 from workbench.project.corpora import Corpus, CorpusMeter, list_corpora
 from workbench.project.database import Database
-from workbench.staging import locked
 from workbench.text.blocks import Block
 
 _BLOCKS_PER_WRITE = 8

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 import sqlalchemy as sa
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.text.blocks import to_utf8
 
 

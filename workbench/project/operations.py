@@ -9,12 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from workbench.base.errors import WorkbenchError, file_errors, require_replaceable
+from workbench.base.jobs import Job, Progress, finish
+from workbench.base.staging import move_into_place, staging_in
+from workbench.base.wording import as_size, listed
 from workbench.corpus.sampling import Sampling
-from workbench.errors import WorkbenchError, file_errors, require_replaceable
+from workbench.families.measuring import with_figures
+from workbench.families.settings import Settings
 from workbench.formats import loading
 from workbench.formats.source import Statement
-from workbench.jobs import Job, Progress, finish
-from workbench.models.tokenizer import Tokenizer
 from workbench.project import names, schema
 from workbench.project.corpora import Corpus, Source, describe_corpus, read_blocks
 from workbench.project.database import Database
@@ -22,15 +25,12 @@ from workbench.project.experiments import Experiment, add_experiment
 from workbench.project.imports import importing, sweep_up
 from workbench.project.project import Project
 from workbench.project.word_tables import TableKey
-from workbench.staging import move_into_place, staging_in
 from workbench.text.blocks import DOCUMENT_END, Block
-from workbench.text.counting import count_words
+from workbench.text.counting.count import count_words
+from workbench.text.counting.word_table import WordTable
 from workbench.text.sample import Sample
-from workbench.text.word_table import WordTable
-from workbench.training.measuring import with_figures
-from workbench.training.settings import Settings
-from workbench.training.trainer import Workforce, train
-from workbench.wording import as_size, listed
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.run import Workforce, train
 
 AFFORDABLE = Sampling(4 * 10**6)
 

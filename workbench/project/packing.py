@@ -3,18 +3,18 @@
 from dataclasses import asdict
 from typing import Any
 
+from workbench.families.catalogue import ALGORITHMS
 from workbench.formats import loading
-from workbench.models.alphabets import ByteAlphabet, CharacterAlphabet
-from workbench.models.foreign import ForeignTokenizer
-from workbench.models.record import TrainingRecord
-from workbench.models.reserved import Reserved
-from workbench.models.roles import Roles
-from workbench.models.tokenizer import Basis, Tokenizer
 from workbench.project import archives
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.totals import TextTotals
-from workbench.training.choices import ALGORITHMS
+from workbench.tokenizer.alphabets import ByteAlphabet, CharacterAlphabet
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.record import TrainingRecord
+from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.roles import Roles
+from workbench.tokenizer.tokenizer import Basis, Tokenizer
 
 _RECORD_ARRAYS = ("sizes", "tokens", "unknown")
 _STEP = "steps."

@@ -8,16 +8,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import listed
 from workbench.corpus.compression import compress
 from workbench.corpus.parallel import ParallelText
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job, Progress
 from workbench.project import names, schema
 from workbench.project.corpora import Corpus, CorpusMeter, list_corpora, read_blocks
 from workbench.project.database import Database
 from workbench.project.imports import sweep_up
 from workbench.text.blocks import DOCUMENT_END
-from workbench.wording import listed
 
 
 def sets_among(corpora: Iterable[Corpus]) -> dict[str, list[Corpus]]:

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from workbench.analysis.extension_report import Check, with_report
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.base.wording import listed
 from workbench.corpus.by_language import unknown_language
 from workbench.corpus.languages import find_language
 from workbench.corpus.sampling import Sampling
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job
-from workbench.models.tokenizer import Tokenizer
+from workbench.families.bpe.extension import Extension
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.measuring import with_figures
+from workbench.families.settings import Settings
+from workbench.families.trainer import Trainer
 from workbench.project.corpora import DEVELOPMENT, INHERITED, TRAINING, Corpus, Source, read_blocks
 from workbench.project.database import Database
 from workbench.project.experiments import Experiment
@@ -19,14 +23,11 @@ from workbench.project.operations import add_sample, default_name, mix_name
 from workbench.project.parallel_sets import read_set
 from workbench.project.project import Project
 from workbench.project.word_tables import TableKey
-from workbench.text.word_table import WordTable
-from workbench.training.choices import ALGORITHMS
-from workbench.training.extending import Extension
-from workbench.training.measuring import with_figures
+from workbench.text.counting.word_table import WordTable
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.extension_report import Check, with_report
 from workbench.training.parity import Languages, require_several
-from workbench.training.settings import Settings
-from workbench.training.trainer import EVERY_CORE, Trainer, Workforce, count, prepare
-from workbench.wording import listed
+from workbench.training.run import EVERY_CORE, Workforce, count, prepare
 
 USUAL_HELD_OUT = 0.05
 _FEWEST_PASSAGES_TO_HOLD_OUT = 100

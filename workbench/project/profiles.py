@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from workbench.analysis.corpus_profile import Profile, analyse
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job
+from workbench.analysis.corpus.profile import Profile, analyse
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
 from workbench.project import archives, schema
 from workbench.project.corpora import Corpus, read_blocks
 from workbench.project.database import Database

@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 from typing import Self
 
-from workbench.arguments import require_type
-from workbench.errors import WorkbenchError
-from workbench.jobs import finish
-from workbench.models.tokenizer import Tokenizer
+from workbench.base.arguments import require_type
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish
 from workbench.project import names
 from workbench.project.corpora import Corpus, list_corpora
 from workbench.project.database import Database
@@ -19,6 +18,7 @@ from workbench.project.experiments import (
 )
 from workbench.project.imports import sweep_up
 from workbench.project.word_tables import WordTables
+from workbench.tokenizer.tokenizer import Tokenizer
 
 SUFFIX = ".tokproj"
 

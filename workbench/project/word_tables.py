@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from workbench.jobs import Job
+from workbench.base.jobs import Job
 from workbench.project.corpora import Corpus
 from workbench.text.batches import NOTHING
+from workbench.text.counting.word_table import WordTable
 from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline
-from workbench.text.word_table import WordTable
 
 _MOST_TABLES = 4
 _MOST_BYTES = 200 * 10**6

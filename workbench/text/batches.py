@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
-from workbench.errors import WorkbenchError
-from workbench.kernels import Int64s
-from workbench.text.blocks import DOCUMENT_END, Block, in_parts
-from workbench.text.cuts import last_word
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import Int64s
+from workbench.text.blocks import DOCUMENT_END, Block, in_parts, last_word
 from workbench.text.passages import HeldOut, set_aside
 
 TRAINING, HELD_OUT = 0, 1

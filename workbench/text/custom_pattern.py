@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 import regex
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.text import scanner, unicode
 from workbench.text.blocks import LOWEST_MARKER, MARKER_CHARACTERS, to_marked_text, to_utf8
 from workbench.text.ragged import Ragged

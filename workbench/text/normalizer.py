@@ -9,7 +9,7 @@ from typing import Literal, cast
 import numpy as np
 import regex
 
-from workbench.kernels import Int64s
+from workbench.base.kernels import Int64s
 from workbench.text import unicode
 from workbench.text.blocks import MARKER_CHARACTERS
 

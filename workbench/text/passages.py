@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.kernels import Bytes, Int64s, inner_kernel, kernel
+from workbench.base.kernels import Bytes, Int64s, inner_kernel, kernel
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.ragged import Ragged
 

@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from workbench.errors import WorkbenchError
-from workbench.kernels import Bytes, Int64s
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import Bytes, Int64s
 from workbench.text import custom_pattern, neighbours, scanner, unicode
 from workbench.text.blocks import (
     LOWEST_MARKER,
     SPECIAL_TOKEN,
     character_start,
     from_marked_text,
+    tested_cut,
     to_marked_text,
     to_utf8,
 )
-from workbench.text.cuts import tested_cut
 from workbench.text.normalizer import Normalizer
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.splits import NAMED_PATTERNS, Neighbours, pattern_for, rules_for

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.kernels import Int64s, kernel
+from workbench.base.kernels import Int64s, kernel
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from workbench.kernels import Bytes, Int64s, inner_kernel, kernel
+from workbench.base.kernels import Bytes, Int64s, inner_kernel, kernel
 from workbench.text import unicode
 from workbench.text.blocks import DOCUMENT_END, DROPPED, to_marked_text
 from workbench.text.ragged import Ragged

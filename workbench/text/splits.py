@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from workbench.errors import require_choice
+from workbench.base.errors import require_choice
 from workbench.text.scripts import JAPANESE, SCRIPTS
 
 UNICODE_VERSION = 16

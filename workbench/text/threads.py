@@ -8,8 +8,8 @@ from queue import SimpleQueue
 from threading import Event
 from typing import TypeVar
 
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job, Progress
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
 
 MOST_THREADS = 8
 """Each has a word table of its own, and one reader cannot feed more."""

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.kernels import Int64s
+from workbench.base.kernels import Int64s
 from workbench.text import scanner
 from workbench.text.unicode import CodePoints
 

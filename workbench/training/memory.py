@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import as_size, parse_bytes
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.settings import Settings
+from workbench.text.counting.tally import Tally
+from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.text.tally import Tally
-from workbench.text.word_table import WordTable
-from workbench.training.choices import ALGORITHMS
-from workbench.training.settings import Settings
-from workbench.wording import as_size, parse_bytes
 
 LIMIT_VARIABLE = "WORKBENCH_MEMORY"
 CONTAINER = Path("/sys/fs/cgroup")

@@ -2,25 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress, relabelled
 from workbench.corpus.parallel import ParallelText
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job, Progress, relabelled
+from workbench.families.settings import Settings
+from workbench.families.trainer import Balance, Parity
 from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
-from workbench.text.counting import count_words
+from workbench.text.counting.count import count_words
+from workbench.text.counting.word_table import WordTable, joined
 from workbench.text.totals import TextTotals
-from workbench.text.word_table import WordTable, joined
-from workbench.training.merge_engine import Balance
-from workbench.training.settings import Settings
-
-
-class Parity(NamedTuple):
-    languages: tuple[str, ...]
-    balance: Balance
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QResizeEvent
 
 from workbench.gui.charts.axes import Axis
 from workbench.gui.charts.captions import Caption, Marks, set_font
-from workbench.gui.charts.chart import Bars, Chart, Lines, Series
 from workbench.gui.theme import RESTYLING, Theme, current_theme
+from workbench.reports.chart import Bars, Chart, Lines, Series
 
 _MOST_POINTS = 600
 _SHAPES_ON_A_LINE = 5

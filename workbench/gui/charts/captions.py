@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.charts.chart import Entry
 from workbench.gui.theme import Theme, current_theme
+from workbench.reports.chart import Entry
 
 _SWATCH, _GAP, _TALLEST = 18, 14, 1000
 _SHAPES = (("o", 8), ("s", 7.5), ("t1", 9), ("d", 11), ("t", 9), ("star", 12))

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.gui.charts.chart import Lines, Series
 from workbench.gui.charts.view import ChartView
+from workbench.reports.chart import Lines, Series
 
 
 class SmallPlot(ChartView):

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.gui.charts import pictures
 from workbench.gui.charts.canvas import Canvas
-from workbench.gui.charts.chart import Chart
 from workbench.gui.saving import Savable, offer_saving
 from workbench.gui.theme import THEMES
 from workbench.gui.widgets import column
+from workbench.reports.chart import Chart
 
 _SAVED_SIZE = (680, 420)
 

@@ -3,18 +3,23 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from workbench.analysis.differences import FREQUENT_WORDS, disagreements, overlap_of, settings_of
-from workbench.analysis.display import BETWEEN, token_text
+from workbench.analysis.vocabulary.differences import (
+    FREQUENT_WORDS,
+    disagreements,
+    overlap_of,
+    settings_of,
+)
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import counted
 from workbench.gui.compare.page import Choice, Page, heading_for
 from workbench.gui.table_model import Column
 from workbench.gui.tables import Table
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job, Progress
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import training_text
 from workbench.project.entrants import Entrant
 from workbench.project.operations import affordable_blocks
-from workbench.wording import counted
+from workbench.tokenizer.display import BETWEEN, token_text
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class Listing(NamedTuple):

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.analysis.curves import CURVES, SIZE_TITLE
-from workbench.analysis.measured_curves import TokenCounts
-from workbench.analysis.metrics import BREAKDOWN, METRICS, Metrics, flags_explained
-from workbench.gui.charts.chart import Lines, Series
+from workbench.analysis.metrics.catalogue import BREAKDOWN, METRICS, Metrics, flags_explained
+from workbench.analysis.metrics.curves import CURVES, SIZE_TITLE
+from workbench.analysis.metrics.measured_curves import TokenCounts
+from workbench.base.jobs import Job
 from workbench.gui.charts.view import ChartView
 from workbench.gui.compare.page import Choice, Page, heading_for
 from workbench.gui.table_model import Column
 from workbench.gui.tables import Table
 from workbench.gui.widgets import STRETCH, combo, row
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
-from workbench.models.flags import LOSSY
 from workbench.project.comparing import Trial
 from workbench.project.entrants import Entrant
+from workbench.reports.chart import Lines, Series
+from workbench.reports.flags import LOSSY
 
 _ROWS = METRICS | BREAKDOWN
 _PLOTTED: dict[str, Callable[[Metrics, np.ndarray], np.ndarray | None]] = {

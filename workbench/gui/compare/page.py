@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.base.jobs import Job
 from workbench.gui.computation import Computation
 from workbench.gui.widgets import Part, column, label
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
 from workbench.project.corpora import Corpus
 from workbench.project.entrants import Entrant
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from workbench.analysis.segmentation import Segmentation, segment
+from workbench.analysis.metrics.segmentation import Segmentation, segment
+from workbench.base.jobs import Job, Progress
 from workbench.gui.compare.page import Choice, Page
 from workbench.gui.passage import Passage
 from workbench.gui.widgets import (
@@ -18,7 +19,6 @@ from workbench.gui.widgets import (
     typed_text,
 )
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job, Progress
 
 LONGEST_TEXT = 2000
 

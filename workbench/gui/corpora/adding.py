@@ -6,22 +6,22 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.base.wording import as_size, counted
 from workbench.corpus.parallel import SAMPLE_NOTICE, read_parallel, read_sample
 from workbench.corpus.reading import ReadingError
 from workbench.corpus.samples import SAMPLES
-from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.corpora.import_dialog import ImportDialog
 from workbench.gui.corpora.request import Request
 from workbench.gui.widgets import action
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
 from workbench.project.corpora import Corpus
 from workbench.project.database import UnusableProjectError
 from workbench.project.operations import add_corpus
 from workbench.project.parallel_sets import add_set
 from workbench.project.project import Project
-from workbench.wording import as_size, counted
 
 
 class CorpusAdder(QObject):

@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
 from workbench.corpus.reading import (
     DOCUMENT_KINDS,
     FILE_TYPES,
@@ -22,13 +24,11 @@ from workbench.corpus.reading import (
     type_by_name,
 )
 from workbench.corpus.report import Report
-from workbench.errors import WorkbenchError
 from workbench.gui.corpora.preview_tabs import PreviewTabs
 from workbench.gui.corpora.request import Preview, Request
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.widgets import combo, label, typed_text
 from workbench.gui.workers import Worker
-from workbench.jobs import Job
 
 _ENCODINGS = "utf-8 utf-16 windows-1252 windows-1250 windows-1251 iso-8859-2 shift_jis gbk big5"
 _HEADERS = {"yes": True, "no": False}

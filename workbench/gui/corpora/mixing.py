@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import as_size
 from workbench.corpus.sampling import Sampling
-from workbench.errors import WorkbenchError
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.widgets import label, row, scrolling_form
 from workbench.project.corpora import Corpus
 from workbench.text.blocks import LARGEST_WEIGHT
-from workbench.wording import as_size
 
 _LONGEST_LABEL = 40
 

@@ -4,8 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import as_size, counted, listed
 from workbench.corpus.sampling import Sampling
-from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.corpora.adding import CorpusAdder
 from workbench.gui.corpora.listing import Listing
@@ -20,7 +21,6 @@ from workbench.project.corpora import INHERITED, Corpus, describe_corpus
 from workbench.project.imports import delete_corpora
 from workbench.project.operations import add_sample, duplicate_corpus, preview_of
 from workbench.project.parallel_sets import rename_set
-from workbench.wording import as_size, counted, listed
 
 _LINES_WITH_PREVIEW = 11
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
-from workbench.analysis.characters import shown_text
+from workbench.analysis.corpus.characters import shown_text
+from workbench.base.wording import as_size
 from workbench.corpus.folders import printable
 from workbench.corpus.report import FileOutcome, Report
 from workbench.gui.table_model import Column
 from workbench.gui.tables import Table
-from workbench.wording import as_size
 
 
 class PreviewTabs(QTabWidget):

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.base.wording import listed
 from workbench.corpus.parallel import read_parallel
 from workbench.corpus.preview import first_documents
 from workbench.corpus.reading import AS_IT_COMES, Reading, ReadingError
 from workbench.corpus.sources import Files, PastedText
-from workbench.errors import WorkbenchError
-from workbench.jobs import Job
-from workbench.wording import listed
 
 
 class Preview(NamedTuple):

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from workbench.analysis.characters import shown_text
-from workbench.analysis.occurrences import (
+from workbench.analysis.corpus.characters import shown_text
+from workbench.analysis.corpus.occurrences import (
     MOST_OCCURRENCES,
     Found,
     Occurrence,
@@ -16,15 +16,15 @@ from workbench.analysis.occurrences import (
     find_occurrences,
     text_query,
 )
+from workbench.base.jobs import Progress
+from workbench.base.wording import counted
 from workbench.gui.status import status_line
 from workbench.gui.table_model import Column
 from workbench.gui.tables import Table
 from workbench.gui.widgets import OneLine, column, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Progress
 from workbench.project.corpora import Corpus, read_blocks
-from workbench.wording import counted
 
 _START = "Type some text above, or right-click any word or token and choose Show in Corpus."
 _UNSEEN = regex.compile(r"[\s\p{Cc}]")

@@ -4,10 +4,13 @@ from PySide6.QtCore import QLocale, QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.browsing import Browser, Part
-from workbench.analysis.corpus_profile import Profile
-from workbench.analysis.occurrences import Occurrence, Query
-from workbench.analysis.segmentation import Segmentation, segment
+from workbench.analysis.corpus.browsing import Browser, Part
+from workbench.analysis.corpus.occurrences import Occurrence, Query
+from workbench.analysis.corpus.profile import Profile
+from workbench.analysis.metrics.segmentation import Segmentation, segment
+from workbench.base.jobs import Job
+from workbench.base.kernels import Int64s
+from workbench.base.wording import counted
 from workbench.gui.lookup import offer_lookup
 from workbench.gui.number_box import NumberBox
 from workbench.gui.status import status_line
@@ -15,11 +18,8 @@ from workbench.gui.token_editor import TokenEditor, group_spans
 from workbench.gui.widgets import STRETCH, OneLine, action, button, column, label, row
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
-from workbench.kernels import Int64s
-from workbench.models.flags import flagged
 from workbench.project.corpora import Corpus, StoredBlocks
-from workbench.wording import counted
+from workbench.reports.flags import flagged
 
 _LARGEST_NUMBER = 2**31 - 1
 _TURN = "A long document is shown in parts, which this goes through too."

@@ -3,19 +3,19 @@
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from workbench.analysis.characters import character_name, shown_text
-from workbench.analysis.corpus_profile import Profile
-from workbench.analysis.display import SHOWN_SYMBOLS, Section
-from workbench.analysis.occurrences import Query, text_query
-from workbench.analysis.search import find_texts
+from workbench.analysis.corpus.characters import character_name, shown_text
+from workbench.analysis.corpus.occurrences import Query, text_query
+from workbench.analysis.corpus.profile import Profile
+from workbench.base.kernels import Floats, Int64s
 from workbench.gui.lookup import offer_row_lookup
 from workbench.gui.table_model import Column
 from workbench.gui.tables import SectionTable, Table
 from workbench.gui.widgets import OneLine, column, with_side
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.kernels import Floats, Int64s
 from workbench.text.ragged import Ragged, ragged_bytes
+from workbench.tokenizer.display import SHOWN_SYMBOLS, Section
+from workbench.tokenizer.search import find_texts
 
 _HINT = "Double-click to show it in the corpus."
 _LONGEST_SOUGHT = 2000

@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.analysis.corpus_profile import HELD_OUT_SHARE, Profile
-from workbench.analysis.document_tally import LENGTH_EDGES
+from workbench.analysis.corpus.document_tally import LENGTH_EDGES
+from workbench.analysis.corpus.profile import HELD_OUT_SHARE, Profile
 from workbench.gui.charts.small_plot import SmallPlot
 from workbench.gui.widgets import column, figure, label, tooltip
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from workbench.analysis.corpus_profile import Profile
-from workbench.analysis.occurrences import Occurrence, Query
+from workbench.analysis.corpus.occurrences import Occurrence, Query
+from workbench.analysis.corpus.profile import Profile
 from workbench.gui.corpus_view.contexts import ContextsPage
 from workbench.gui.corpus_view.documents import DocumentsPage
 from workbench.gui.corpus_view.inventories import CharactersPage, WordsPage

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.exporting import DifferentIdsError, ExportReport, misfit
 from workbench.formats.targets import WouldOverwriteError
@@ -31,12 +32,11 @@ from workbench.gui.status import JobStatus
 from workbench.gui.widgets import chooser, label, refill, row
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
-from workbench.models.tokenizer import Tokenizer
 from workbench.project import apart
 from workbench.project.corpora import Corpus
 from workbench.project.operations import sample_of
 from workbench.project.project import Project
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _ENDING = regex.compile(r"\.(?:model|tiktoken|txt|csv)$", regex.IGNORECASE)
 

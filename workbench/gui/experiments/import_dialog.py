@@ -4,18 +4,18 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QWidget
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.formats.source import Statement
 from workbench.gui import dialogs
 from workbench.gui.status import JobStatus
 from workbench.gui.widgets import combo, label, row, tooltip
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.models.tokenizer import Tokenizer
 from workbench.project import apart
 from workbench.project.experiments import Experiment
 from workbench.project.operations import import_tokenizer
 from workbench.text.splits import SPLITS
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _AS_FOUND = {"": "As the files say"}
 _CASINGS = {

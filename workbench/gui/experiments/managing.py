@@ -7,21 +7,21 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import counted, listed
 from workbench.gui import dialogs
 from workbench.gui.details import DetailsDialog
 from workbench.gui.run import Run
 from workbench.gui.widgets import action
 from workbench.gui.workers import job_of
 from workbench.gui.workspace import Workspace
-from workbench.models.tokenizer import Tokenizer
 from workbench.project import experiments, plans
 from workbench.project.command_line import command_for
 from workbench.project.corpora import TRAINING, Corpus
 from workbench.project.experiments import Experiment
 from workbench.project.operations import keep_all
 from workbench.project.project import Project
-from workbench.wording import counted, listed
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class ExperimentActions(QObject):

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from workbench.families.catalogue import ALGORITHMS
 from workbench.gui import dialogs
 from workbench.gui.experiments.export_dialog import ExportDialog
 from workbench.gui.experiments.import_dialog import TokenizerImportDialog
@@ -12,12 +13,11 @@ from workbench.gui.table_model import Column
 from workbench.gui.tables import Table
 from workbench.gui.widgets import action, button, column, menu_button
 from workbench.gui.workspace import Workspace
-from workbench.models.flags import explained, flagged
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.corpora import training_text
 from workbench.project.experiments import Experiment
 from workbench.project.plans import Plan
-from workbench.training.choices import ALGORITHMS
+from workbench.reports.flags import explained, flagged
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class ExperimentsPanel(QWidget):

@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from workbench.gui.widgets import chooser, label, tooltip
-from workbench.models.roles import USUAL_NAMES
-from workbench.models.tokenizer import Tokenizer
+from workbench.tokenizer.roles import USUAL_NAMES
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _MOST_OFFERED = 2000
 _TIPS = {

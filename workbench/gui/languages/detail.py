@@ -6,10 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.diagnosis import Diagnosis, diagnose
-from workbench.analysis.metrics import BREAKDOWN, percentage
-from workbench.analysis.segmentation import Segmentation, segment
-from workbench.analysis.tax import PREMIUM
+from workbench.analysis.languages.diagnosis import Diagnosis, diagnose
+from workbench.analysis.languages.tax import PREMIUM
+from workbench.analysis.metrics.catalogue import BREAKDOWN
+from workbench.analysis.metrics.segmentation import Segmentation, segment
+from workbench.base.wording import percentage
+from workbench.families.bpe.extension import objection
 from workbench.gui.languages.findings import Findings
 from workbench.gui.number_box import NumberBox
 from workbench.gui.passage import Passage
@@ -26,7 +28,6 @@ from workbench.gui.widgets import (
     tooltip,
 )
 from workbench.gui.workers import Worker, job_of
-from workbench.training.extending import objection
 
 _LONGEST_SENTENCE = 1000
 

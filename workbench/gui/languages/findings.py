@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from workbench.analysis.curves import SIZE_TITLE
-from workbench.analysis.diagnosis import FAIR_PREMIUM
-from workbench.analysis.measured_curves import TokenCounts
-from workbench.analysis.metrics import METRICS, Metric, Metrics, flags_explained, percentage
-from workbench.analysis.tax import CONTEXT, PREMIUM, Tax
+from workbench.analysis.languages.diagnosis import FAIR_PREMIUM
+from workbench.analysis.languages.tax import CONTEXT, PREMIUM, Tax
+from workbench.analysis.metrics.catalogue import METRICS, Metric, Metrics, flags_explained
+from workbench.analysis.metrics.curves import SIZE_TITLE
+from workbench.analysis.metrics.measured_curves import TokenCounts
+from workbench.base.wording import listed, percentage
 from workbench.corpus.parallel import ParallelText
-from workbench.gui.charts.chart import Bar, Bars, Lines, Series
 from workbench.gui.table_model import Column
-from workbench.models.flags import LOSSY
 from workbench.project.corpora import Corpus
 from workbench.project.entrants import Entrant
-from workbench.wording import listed
+from workbench.reports.chart import Bar, Bars, Lines, Series
+from workbench.reports.flags import LOSSY
 
 _COLUMNS = {
     "tokens": (METRICS["tokens"], "† 0,000,000"),

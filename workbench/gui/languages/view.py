@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget, QWidget
 
+from workbench.base.jobs import Job
 from workbench.corpus.languages import language_names
-from workbench.gui.charts.chart import Bars, Lines
 from workbench.gui.charts.view import ChartView
 from workbench.gui.computation import Computation
 from workbench.gui.languages.detail import LanguageDetail
@@ -31,10 +31,10 @@ from workbench.gui.widgets import (
     tooltip,
 )
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Job
 from workbench.project.comparing import LanguageTrial
 from workbench.project.corpora import Corpus
 from workbench.project.parallel_sets import notice_of, sets_among
+from workbench.reports.chart import Bars, Lines
 
 _NO_BARS = Bars("Languages", "Language", "", [], [], 1)
 _NO_LINES = Lines("Tokens by size and language", "", "")

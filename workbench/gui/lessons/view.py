@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.analysis.display import BETWEEN, Section
 from workbench.analysis.walkthrough import (
     LARGEST_CORPUS,
     WALKABLE,
@@ -24,8 +23,9 @@ from workbench.analysis.walkthrough import (
     compare_units,
     walk_through,
 )
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.sources import Files
-from workbench.errors import WorkbenchError
+from workbench.families.catalogue import ALGORITHMS
 from workbench.gui import dialogs
 from workbench.gui.lessons.catalogue import Lesson, read_lessons
 from workbench.gui.lessons.story import Story
@@ -46,7 +46,7 @@ from workbench.gui.widgets import (
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.text.blocks import DOCUMENT_END
-from workbench.training.choices import ALGORITHMS
+from workbench.tokenizer.display import BETWEEN, Section
 
 
 class LessonView(Card):

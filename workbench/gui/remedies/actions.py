@@ -6,8 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.languages import find_language
-from workbench.errors import WorkbenchError
+from workbench.families.bpe.extension import Extension
+from workbench.families.settings import Settings
 from workbench.gui import dialogs
 from workbench.gui.lineup import Lineup
 from workbench.gui.remedies.extending import ExtendDialog
@@ -17,8 +19,6 @@ from workbench.gui.workspace import Workspace
 from workbench.project.corpora import Corpus
 from workbench.project.parallel_sets import sets_among
 from workbench.project.plans import Plan, inherited_from
-from workbench.training.extending import Extension
-from workbench.training.settings import Settings
 
 
 class Remedies(QObject):

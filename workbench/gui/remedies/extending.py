@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.families.bpe.extension import Extension
+from workbench.families.catalogue import LARGEST_VOCAB_SIZE
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.widgets import chooser, label, refill
 from workbench.project.corpora import Corpus
 from workbench.project.operations import mix_name
 from workbench.project.plans import Plan, usual_held_out
-from workbench.training.choices import LARGEST_VOCAB_SIZE
-from workbench.training.extending import Extension
 
 
 class ExtendDialog(FormDialog):

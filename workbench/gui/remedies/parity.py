@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinBox, QWidget
 
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.languages import find_language, language_names
-from workbench.errors import WorkbenchError
+from workbench.families.catalogue import LARGEST_VOCAB_SIZE
+from workbench.families.settings import Settings
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.widgets import chooser, label, refill, scrolling_form
 from workbench.project.corpora import Corpus
 from workbench.project.plans import Plan, parity_plan
-from workbench.training.choices import LARGEST_VOCAB_SIZE
-from workbench.training.settings import Settings
 
 _SELECTED = ""
 _PURPOSE = (

@@ -3,9 +3,9 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout
 
-from workbench.analysis.display import token_text
-from workbench.analysis.occurrences import Query, token_query
-from workbench.analysis.segmentation import Segmentation, segment
+from workbench.analysis.corpus.occurrences import Query, token_query
+from workbench.analysis.metrics.segmentation import Segmentation, segment
+from workbench.base.kernels import Int64s
 from workbench.gui.lookup import offer_lookup, offer_row_lookup
 from workbench.gui.segmentation.variations import VariationBar
 from workbench.gui.table_model import Column
@@ -26,8 +26,8 @@ from workbench.gui.widgets import (
 )
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
-from workbench.kernels import Int64s
-from workbench.models.flags import flagged
+from workbench.reports.flags import flagged
+from workbench.tokenizer.display import token_text
 
 EXAMPLE = (
     "A tokenizer decides what a model gets to read. Common words stay whole, while "

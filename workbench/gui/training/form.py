@@ -8,7 +8,9 @@ from typing import Any
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
 
-from workbench.arguments import require_single_tokens
+from workbench.base.arguments import require_single_tokens
+from workbench.families.catalogue import ALGORITHMS, PRESETS, RATIO_ADVICE
+from workbench.families.settings import REMEDY_OPTIONS, Settings
 from workbench.gui.dialogs import close_button
 from workbench.gui.training import fields, option_rows
 from workbench.gui.training.seed_picker import SeedPicker
@@ -16,8 +18,6 @@ from workbench.gui.widgets import STRETCH, action, button, column, label, row, t
 from workbench.gui.workspace import Workspace
 from workbench.project.plans import USUAL_HELD_OUT
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
-from workbench.training.choices import ALGORITHMS, PRESETS, RATIO_ADVICE
-from workbench.training.settings import REMEDY_OPTIONS, Settings
 
 STARTING_SIZE = 5000
 """The first sample corpus has enough recurring pairs for this."""

@@ -3,15 +3,15 @@
 import time
 from dataclasses import dataclass
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.families.trainer import Trainer
 from workbench.gui.training.throttle import Throttle
-from workbench.jobs import Job, Progress
-from workbench.models.tokenizer import Tokenizer
 from workbench.project.experiments import Experiment
 from workbench.project.operations import keep_all
 from workbench.project.plans import Plan
 from workbench.project.project import Project
-from workbench.training.trainer import Trainer
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _SECONDS_PER_BURST = 0.04
 

@@ -1,8 +1,8 @@
 """Each training option's label, input and explanation."""
 
+from workbench.families.catalogue import ALGORITHMS, NAMED_OPTIONS, PRESETS, RATIO_ADVICE
 from workbench.gui.training import fields
 from workbench.text.splits import SPLITS
-from workbench.training.choices import ALGORITHMS, NAMED_OPTIONS, PRESETS, RATIO_ADVICE
 
 Row = tuple[str, fields.Input, str]
 

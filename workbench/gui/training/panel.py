@@ -7,7 +7,9 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import as_size
+from workbench.families.settings import Settings
 from workbench.gui import dialogs
 from workbench.gui.run import Run
 from workbench.gui.training import fields
@@ -20,8 +22,6 @@ from workbench.gui.workspace import Workspace
 from workbench.project.experiments import Experiment
 from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, on_samples, usual_held_out
 from workbench.training.memory import TooLargeError
-from workbench.training.settings import Settings
-from workbench.wording import as_size
 
 
 class TrainingPanel(QWidget):

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QComboBox
 
+from workbench.families.unigram.seeds import vocabulary_of
 from workbench.gui.training.fields import Input
 from workbench.gui.workers import Worker, job_of
 from workbench.gui.workspace import Workspace
 from workbench.project.experiments import Experiment, load_experiment
-from workbench.training.seeds import vocabulary_of
 
 
 class SeedPicker(QComboBox):

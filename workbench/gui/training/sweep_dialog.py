@@ -6,15 +6,15 @@ from contextlib import suppress
 import regex
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import counted
+from workbench.families.catalogue import ALGORITHMS, NAMED_OPTIONS, RATIO_ADVICE
+from workbench.families.settings import Settings
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.training.fields import parse_size
 from workbench.gui.widgets import column, combo, label, tooltip
 from workbench.project.corpora import Corpus
 from workbench.project.plans import Plan, sweep
-from workbench.training.choices import ALGORITHMS, NAMED_OPTIONS, RATIO_ADVICE
-from workbench.training.settings import Settings
-from workbench.wording import counted
 
 _MOST_SIZES = 100
 

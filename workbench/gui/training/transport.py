@@ -3,16 +3,16 @@
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Progress
+from workbench.base.wording import listed
 from workbench.gui.run import Run
 from workbench.gui.training.job import Outcome, Snapshot, train_live
 from workbench.gui.training.throttle import Throttle
 from workbench.gui.workers import Worker
 from workbench.gui.workspace import Workspace
-from workbench.jobs import Progress
 from workbench.project.plans import Plan
 from workbench.training.memory import TooLargeError
-from workbench.wording import listed
 
 _FRAME_MS = 33
 _FRAMES_AT_FULL_SPEED = 180

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+from workbench.base.errors import WorkbenchError
+from workbench.families.settings import Settings
+from workbench.text.splits import pattern_for
+
+
+def test_a_preset_is_expanded_and_options_override_it():
+    settings = Settings.from_options("GPT4", digits="single")
+
+    assert settings.pattern == pattern_for("cl100k", "single")
+    assert (settings.special_tokens, settings.special_position) == (("<|endoftext|>",), "last")
+    assert Settings.from_options("gpt2", pattern=r"\w+").pattern == r"\w+"
+    assert Settings.from_options("llama2", algorithm="bpe").pattern == pattern_for("whitespace")
+    assert Settings.from_options("gpt2", special_tokens=[]).special_tokens == ()
+
+
+def test_stored_settings_give_the_same_settings_again():
+    settings = Settings.from_options("gpt2", normalize="NFKC", max_token_length=9, held_out=0.05)
+    stored = json.loads(json.dumps(settings.as_json()))
+
+    assert stored["unicode_version"] == 16
+    assert Settings.from_options(**stored) == settings
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"vocab_size": 255}, "below the minimum of 256"),
+        ({"vocab_size": 257, "special_tokens": ["<a>", "<b>"]}, "below the minimum of 258"),
+        ({"vocab_size": 10**9}, "above the maximum of 2,000,000"),
+        ({"vocab_size": 300.5}, "whole number"),
+        ({"algorithm": "magic"}, "no algorithm “magic”. Choose from: byte-bpe"),
+        ({"split": "gpt9"}, "no split “gpt9”"),
+        ({"split": "gpt2", "pattern": "a"}, "not both"),
+        ({"pattern": "["}, "not a valid regular expression"),
+        ({"algorithm": "unigram", "cutoff": 0.1}, "Pruning by loss takes no cutoff"),
+        ({"held_out": 5}, "0.05 is 5%"),
+        ({"held_out": float("nan")}, "held-out share"),
+        ({"max_token_length": 0}, "at least 1"),
+        ({"special_tokens": ["<a>", "<a>"]}, "given twice"),
+        ({"special_tokens": [""]}, "cannot be empty"),
+        ({"special_tokens": ["\ud800"]}, "lone surrogate"),
+    ],
+)
+def test_bad_options_are_refused_with_their_cause(options, cause):
+    with pytest.raises(WorkbenchError, match=cause):
+        Settings.from_options(**options)

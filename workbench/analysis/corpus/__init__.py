@@ -1,0 +1,1 @@
+"""What a corpus is made of, and where a word or token occurs in it."""

@@ -1,0 +1,88 @@
+"""What a text costs under a tokenizer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Int64s
+from workbench.families.measuring import count_tokens
+from workbench.reports.flags import INEXACT, LOSSY, flag_of_loss
+from workbench.text.batches import TRAINING
+from workbench.text.blocks import Block
+from workbench.text.counting.count import count_words
+from workbench.text.sample import Sample
+from workbench.text.totals import Meter, TextTotals
+from workbench.tokenizer.fidelity import flag_on_sample
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.stretches import stretches
+from workbench.tokenizer.tokenizer import Tokenizer
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    documents: int
+    bytes: int
+    """Of the original text in UTF-8."""
+    words: int
+    """Separated by whitespace."""
+    tokens: int
+    unknown: int
+    """Such tokens lose text, and so make the other figures look better than they are."""
+    bytes_per_token: float | None
+    """Absent if there are no tokens."""
+    tokens_per_word: float | None
+    """Absent for text that is mostly in a script without spaces."""
+    lossy: bool
+    """Whether so much text is lost that the figures mislead."""
+    exact: bool
+    """Whether decoding gives the text back unchanged."""
+
+    @property
+    def flag(self) -> str:
+        """The sign that goes with every figure of cost."""
+        return LOSSY if self.lossy else "" if self.exact else INEXACT
+
+    @classmethod
+    def of(cls, totals: TextTotals, tokens: int, unknown: int, flag: str) -> "Evaluation":
+        flag = max(flag, flag_of_loss(unknown / max(tokens, 1)))
+        return cls(
+            documents=totals.documents,
+            bytes=totals.bytes,
+            words=totals.words,
+            tokens=tokens,
+            unknown=unknown,
+            bytes_per_token=totals.bytes / tokens if tokens else None,
+            tokens_per_word=tokens / totals.words if totals.has_spaces else None,
+            lossy=flag == LOSSY,
+            exact=not flag,
+        )
+
+
+def evaluate(
+    tokenizer: Tokenizer, corpus: Iterable[Block], *, threads: int | None = None
+) -> Job[Evaluation]:
+    if isinstance(tokenizer, ForeignTokenizer):
+        watched = Sample()
+        counts, totals = yield from usage_by_document(tokenizer, watched.watch(corpus))
+        tokens, sample = int(counts.sum()), watched.data
+        unknown = 0 if tokenizer.unknown_id is None else int(counts[tokenizer.unknown_id])
+    else:
+        table = yield from count_words(corpus, tokenizer.pipeline, threads=threads)
+        by_side = yield from count_tokens(tokenizer, table, "Encoding")
+        tokens, unknown = (int(each[TRAINING]) for each in by_side)
+        totals, sample = table.totals[TRAINING], table.sample
+    return Evaluation.of(totals, tokens, unknown, flag_on_sample(tokenizer, sample, unknown > 0))
+
+
+def usage_by_document(
+    tokenizer: Tokenizer, corpus: Iterable[Block]
+) -> Job[tuple[Int64s, TextTotals]]:
+    """How often each id is given, without a word table: for tokenizers that a library runs."""
+    counts, meter = np.zeros(tokenizer.vocab_size, np.int64), Meter()
+    for data, fraction, weight in stretches(tokenizer, corpus):
+        meter.add(data, weight)
+        np.add.at(counts, tokenizer.encode_documents(data).values, weight)
+        yield Progress("Encoding", fraction)
+    return counts, meter.totals

@@ -1,0 +1,72 @@
+"""One text's tokens, arranged for display."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import regex
+
+from workbench.analysis.metrics.evaluation import Evaluation
+from workbench.base.kernels import Int32s, Int64s
+from workbench.text.blocks import join_documents
+from workbench.text.ragged import Ragged
+from workbench.text.totals import Meter
+from workbench.tokenizer.fidelity import Fidelity
+from workbench.tokenizer.tokenizer import Tokenizer
+
+LONGEST_SHOWN = 100_000
+"""Of a pasted text, in characters. The figures cover the rest too."""
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    tokenizer: Tokenizer
+    text: str
+    ids: Int32s
+    offsets: Int64s
+    """Each token's (start, end) in code points."""
+    evaluation: Evaluation
+    is_exact: bool
+    """Whether the ids decode to the text."""
+    groups: Int64s
+    """Bounds, in tokens, that cut nothing which is drawn as one: é as two bytes, or कि."""
+    probabilities: tuple[float, ...]
+    """Of the best splits, if those were asked for."""
+
+
+def segment(tokenizer: Tokenizer, text: str, options: Mapping[str, Any] = {}) -> Segmentation:
+    """`options` are those of `encode`, or `nbest` with the `rank` of the split to show."""
+    probabilities: tuple[float, ...] = ()
+    if "nbest" in options:
+        encodings, probabilities = zip(*tokenizer.nbest(text, options["nbest"]), strict=True)
+        encoding = encodings[min(options.get("rank", 0), len(encodings) - 1)]
+    else:
+        encoding = tokenizer.encode(text, **options)
+    unknown = int(np.count_nonzero(encoding.id_array == tokenizer.unknown_id))
+    meter = Meter()
+    meter.add(data := join_documents([text]))
+    fidelity = Fidelity(tokenizer)
+    is_exact = fidelity.add(data, Ragged(encoding.id_array, np.array([0, len(encoding)])))
+    return Segmentation(
+        tokenizer,
+        text,
+        encoding.id_array,
+        encoding.offset_array,
+        Evaluation.of(meter.totals, len(encoding), unknown, fidelity.flag),
+        is_exact=is_exact,
+        groups=_groups(text, encoding.offset_array),
+        probabilities=probabilities,
+    )
+
+
+def _groups(text: str, offsets: Int64s) -> Int64s:
+    starts_group = np.ones(len(offsets) + 1, np.bool)
+    starts_group[1:-1] = offsets[1:, 0] >= offsets[:-1, 1]
+    if not text.isascii():
+        starts_cluster = np.ones(len(text) + 1, np.bool)
+        for cluster in regex.finditer(r"\X", text[:LONGEST_SHOWN]):
+            if cluster.end() - cluster.start() > 1:
+                starts_cluster[cluster.start() + 1 : cluster.end()] = False
+        starts_group[1:-1] &= starts_cluster[offsets[1:, 0]]
+    return np.flatnonzero(starts_group)

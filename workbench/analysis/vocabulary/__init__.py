@@ -1,0 +1,1 @@
+"""Listing and comparing vocabularies."""

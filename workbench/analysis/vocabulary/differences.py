@@ -1,0 +1,133 @@
+"""What sets two tokenizers apart: their settings, their tokens, and how they split words."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import counted, listed
+from workbench.families.catalogue import ALGORITHMS
+from workbench.text.blocks import Block, join_documents
+from workbench.text.counting.count import count_words
+from workbench.text.pipeline import Pipeline
+from workbench.text.splits import NAMED_PATTERNS, pattern_for
+from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.tokenizer import Tokenizer
+
+FREQUENT_WORDS = 1000
+
+_WORD = regex.compile(r" ?(\p{L}[\p{L}\p{M}\u200c\u200d]{0,39})")
+_TOKENS_PER_STEP = 4096
+_SAID_OTHERWISE = {"vocab_size", "pattern", "special_position", "unicode_version"}
+
+
+def settings_of(tokenizer: Tokenizer) -> dict[str, str]:
+    """By their names on screen. What is not known of it is left out."""
+    values: dict[str, object] = {"algorithm": tokenizer.algorithm, "size": tokenizer.vocab_size}
+    if isinstance(tokenizer, ForeignTokenizer):
+        values["run_by"] = tokenizer.library
+    else:
+        pattern, normalizer = tokenizer.pipeline.pattern, tokenizer.pipeline.normalizer
+        values["split"], values["digits"] = NAMED_PATTERNS.get(pattern, (pattern, None))
+        values["normalize"], values["lowercase"] = normalizer.form or "none", normalizer.lowercase
+        values["strip_accents"] = normalizer.strip_accents
+    for name, value in tokenizer.record.settings.items() if tokenizer.record else ():
+        if name not in _SAID_OTHERWISE:
+            is_long = name == "seed_vocabulary"
+            values.setdefault(name, counted(len(value), "token") if is_long else value)
+    values["special_tokens"] = listed(tokenizer.reserved.special_tokens, most=8) or "none"
+    return {
+        name.replace("_", " ").capitalize(): _spelled(value)
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+class Overlap(NamedTuple):
+    """Ids in ascending order. The shared ones are the first tokenizer's."""
+
+    only_first: list[int]
+    shared: list[int]
+    only_second: list[int]
+
+
+def overlap_of(first: Tokenizer, second: Tokenizer) -> Job[Overlap]:
+    ours, theirs = (yield from _ids_by_text(first)), (yield from _ids_by_text(second))
+    shared = [token_id for text, token_id in ours.items() if text in theirs]
+    matched = [theirs[text] for text in ours if text in theirs]
+    only_first = np.setdiff1d(np.arange(first.vocab_size), shared).tolist()
+    only_second = np.setdiff1d(np.arange(second.vocab_size), matched).tolist()
+    return Overlap(only_first, sorted(shared), only_second)
+
+
+def _ids_by_text(tokenizer: Tokenizer) -> Job[dict[bytes, int]]:
+    """A word's start is a space in every family, so that BERT's `the` is GPT-2's `Ġthe`."""
+    data, continues_word, ends_word = tokenizer.spell(
+        np.arange(tokenizer.vocab_size, dtype=np.int32)
+    )
+    marks_starts = ALGORITHMS[tokenizer.algorithm].spaces == "dropped" and not ends_word.any()
+    starts_word = marks_starts & ~continues_word & (tokenizer.layout.numbers >= 0)
+    text, ids = data.values.tobytes(), {}
+    rows = zip(
+        pairwise(data.bounds.tolist()), starts_word.tolist(), ends_word.tolist(), strict=True
+    )
+    for token_id, ((start, end), is_first, is_last) in enumerate(rows):
+        ids[b" " * is_first + text[start:end] + b"</w>" * is_last] = token_id
+        if token_id % _TOKENS_PER_STEP == 0:
+            yield Progress("Comparing the vocabularies", token_id / tokenizer.vocab_size)
+    return ids
+
+
+class Disagreement(NamedTuple):
+    word: str
+    times: int
+    first: list[int]
+    second: list[int]
+    cuts: int
+    """How many only one of the two makes."""
+
+
+def disagreements(
+    first: Tokenizer, second: Tokenizer, corpus: Iterable[Block]
+) -> Job[list[Disagreement]]:
+    """Among the corpus's most frequent words, those with the most differing cuts first."""
+    table = yield from count_words(corpus, Pipeline(pattern_for("default")))
+    counts: Counter[str] = Counter()
+    times = table.counts.sum(axis=1)
+    rows = np.argsort(-times, kind="stable")[: 4 * FREQUENT_WORDS]
+    for text, count in zip(table.words.take(rows).texts(), times[rows].tolist(), strict=True):
+        if word := _WORD.fullmatch(text):
+            counts[word[1]] += count
+    words, found = [word for word, _ in counts.most_common(FREQUENT_WORDS)], []
+    yield Progress("Splitting words")
+    splits = zip(words, _splits(first, words), _splits(second, words), strict=True)
+    for text, (our_ids, ours), (their_ids, theirs) in splits:
+        if cuts := (ours - theirs).total() + (theirs - ours).total():
+            found.append(Disagreement(text, counts[text], our_ids, their_ids, cuts))
+    return sorted(found, key=lambda each: -each.cuts)
+
+
+def _splits(tokenizer: Tokenizer, words: list[str]) -> list[tuple[list[int], Counter[int]]]:
+    """Each word's ids as in running text, and how many of its tokens start at each character."""
+    lead = " " * (ALGORITHMS[tokenizer.algorithm].spaces == "kept")
+    ids, offsets, _ = tokenizer.place_documents(join_documents(lead + word for word in words))
+    listed_ids, starts, splits, at = ids.values.tolist(), offsets[:, 0].tolist(), [], 0
+    for word, (first, after) in zip(words, pairwise(ids.bounds.tolist()), strict=False):
+        at += len(lead)
+        cuts = Counter(max(start - at, 0) for start in starts[first:after])
+        splits.append((listed_ids[first:after], cuts))
+        at += len(word) + 1
+    return splits

@@ -1,0 +1,94 @@
+"""A vocabulary as columns: each token's text, kind, score, script and use in a corpus."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Floats, Int64s
+from workbench.text import neighbours, unicode
+from workbench.text.counting.word_table import WordTable
+from workbench.text.ragged import Ragged
+from workbench.text.scripts import SCRIPTS
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.tokens import Kind
+
+KINDS = tuple(kind.value for kind in Kind)
+SCRIPT_NAMES = ("", *(name.replace("_", " ") for name in SCRIPTS), "Mixed")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Every array is by id."""
+
+    tokenizer: Tokenizer
+    data: Ragged
+    marks: NDArray[np.bool]
+    """Two rows: whether a token continues a word, and whether it ends one."""
+    kinds: Int64s
+    """Places in `KINDS`."""
+    scripts: Int64s
+    """Places in `SCRIPT_NAMES`, by the token's letters."""
+    scores: Floats
+    """Not a number where a token has none."""
+    counts: Int64s | None
+    """Absent without a corpus."""
+
+    def order_by(self, column: str) -> NDArray[np.intp]:
+        if column in ("token", "bytes"):
+            text, bounds = self.data.values.tobytes(), self.data.bounds.tolist()
+            # Sorting fixed-width keys leaves the GIL free, and tokens seldom agree for longer.
+            starts = [text[start : min(end, start + 32)] for start, end in pairwise(bounds)]
+            keys = np.array(starts, "S32")
+            return np.lexsort((keys, self.data.lengths) if column == "bytes" else (keys,))
+        return np.argsort(
+            {
+                "id": np.arange(len(self.kinds)),
+                "kind": np.array(KINDS)[self.kinds],
+                "script": np.array(SCRIPT_NAMES)[self.scripts],
+                "score": np.nan_to_num(self.scores, nan=-np.inf),
+                "count": self.kinds * 0 if self.counts is None else self.counts,
+            }[column],
+            kind="stable",
+        )
+
+
+def describe(tokenizer: Tokenizer, counts: Int64s | None) -> Job[Vocabulary]:
+    yield Progress("Listing the vocabulary")
+    data, *marks = tokenizer.spell(np.arange(tokenizer.vocab_size, dtype=np.int32))
+    kinds = np.full(tokenizer.vocab_size, KINDS.index(Kind.ORDINARY.value))
+    kinds[tokenizer.byte_ids] = KINDS.index(Kind.BYTE.value)
+    for token_id in tokenizer.layout.reserved:
+        kinds[token_id] = KINDS.index(tokenizer.token(token_id).kind.value)
+    scripts = np.where(kinds == KINDS.index(Kind.ORDINARY.value), _scripts(data), 0)
+    scores = tokenizer.scores_by_id
+    return Vocabulary(tokenizer, data, np.array(marks), kinds, scripts, scores, counts)
+
+
+def usage_in(tokenizer: Tokenizer, table: WordTable) -> Job[Int64s]:
+    """By id. `table` has the words that the tokenizer's pipeline made of a corpus."""
+    counts = np.zeros(tokenizer.vocab_size, np.int64)
+    for words, weights, done in table.in_parts():
+        tokens, _ = tokenizer.split_words(words, None)
+        times = np.repeat(weights.sum(axis=1), tokens.lengths)
+        np.add.at(counts, tokenizer.ids_of(tokens.values), times)
+        yield Progress("Counting tokens", done)
+    for token, token_id in tokenizer.special_ids.items():
+        counts[token_id] += table.special_counts.get(token, 0)
+    return counts
+
+
+def _scripts(data: Ragged) -> Int64s:
+    # A NUL after each token keeps the parts of characters in its neighbours from joining.
+    ends = data.bounds[1:] + np.arange(len(data))
+    joined = np.insert(data.values, data.bounds[1:], 0)
+    joined[joined == 0] = ord(" ")
+    joined[ends] = 0
+    codes = unicode.code_points(joined.tobytes().decode(errors="replace"))
+    starts = np.append(0, np.flatnonzero(codes == 0)[:-1] + 1)
+    scripts = neighbours.script_numbers()[codes].astype(np.int64)
+    highest = np.maximum.reduceat(scripts, starts)
+    lowest = np.minimum.reduceat(np.where(scripts > 0, scripts, len(SCRIPT_NAMES)), starts)
+    return np.where(lowest < highest, len(SCRIPT_NAMES) - 1, highest)

@@ -1,0 +1,34 @@
+"""Refusing arguments that Python would otherwise read as something else."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from workbench.base.errors import WorkbenchError
+
+_BRACKETED = r"""["']?(?:<[^<>\s]+>|\[[^\[\]\s]+\])["']?"""
+_LIST_OF_TOKENS = re.compile(rf"[\[(]?{_BRACKETED}(?:[,; ]+{_BRACKETED})+[, ]*[\])]?")
+
+
+def require_type(what: str, value: object, wanted: type, way_out: str = "") -> None:
+    if not isinstance(value, wanted):
+        cause = f"The {what} must be a {wanted.__name__}, not a {type(value).__name__}."
+        raise WorkbenchError(f"{cause} {way_out}".strip())
+
+
+def require_single_tokens(special_tokens: Iterable[str]) -> None:
+    """Refuse several special tokens that were typed as one, such as “<s>,</s>”."""
+    for token in special_tokens:
+        if isinstance(token, str) and _LIST_OF_TOKENS.fullmatch(token.strip()):
+            raise WorkbenchError(
+                f"“{token}” is a list, not one special token. Give each by itself: repeat "
+                "--special-token, pass a list in Python, or put each on its own line in the window."
+            )
+
+
+def special_tokens_in(given: str | Iterable[str]) -> tuple[str, ...]:
+    if isinstance(given, Mapping | set | frozenset):
+        raise WorkbenchError(
+            f"Give the special tokens as a list, not a {type(given).__name__}: their order decides "
+            "their ids."
+        )
+    return (given,) if isinstance(given, str) else tuple(given)

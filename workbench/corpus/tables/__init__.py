@@ -1,0 +1,1 @@
+"""Readers for tables, and the search for their header and text column."""

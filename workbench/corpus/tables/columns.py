@@ -1,0 +1,107 @@
+"""Which columns of a table to read: those with the text, a word and its count, or the languages."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import regex
+
+from workbench.base.wording import listed
+from workbench.corpus.open_file import OpenFile
+from workbench.corpus.reading import ReadingError
+from workbench.text.counting.word_counts import COUNT_HEADING
+
+USUAL_NAME = "text"
+
+_TURN = regex.compile(r"(?:(.*)\.)?(?:content(?:\.text)?|value)")
+_USUAL_CHATS = ("messages", "conversation", "conversations")
+_ABOUT_A_TURN = regex.compile(r"role|from|type|name|(?:\w+_)?id")
+_WORD_HEADING = regex.compile(r"(?:word|token)s?", regex.IGNORECASE)
+_INDEX_HEADING = regex.compile(r"#|id|index|rank|no\.?|nr\.?", regex.IGNORECASE)
+
+
+def is_named(name: str, wanted: str | None) -> bool:
+    return name.strip().casefold() == (wanted or USUAL_NAME).strip().casefold()
+
+
+def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+    """Those that the user gives, the one called text, a chat's turns, or the only one with text."""
+    # A column goes by its number where its name would not single it out.
+    uses = Counter(names)
+    labels = [name if name and uses[name] == 1 else str(at + 1) for at, name in enumerate(names)]
+    file.report.columns, chosen = labels, []
+    for wanted in file.reading.columns or [None]:
+        found = _candidates(wanted, names, labels, has_text)
+        if not (found or wanted):
+            found = [at for at in range(len(names)) if has_text[at] or len(names) == 1]
+        if len(found) != 1:
+            raise _refusal(file, wanted, is_ambiguous=bool(found))
+        chosen += found
+    if not file.reading.columns and _chat_of(names[chosen[0]], names) is not None:
+        others = (name for at, name in enumerate(names) if has_text[at] and at not in chosen)
+        unread = (name for name in others if not _ABOUT_A_TURN.fullmatch(name.rpartition(".")[2]))
+        file.report.columns_unread |= dict.fromkeys(unread)
+    return reported(file, names, list(dict.fromkeys(chosen)))
+
+
+def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+    """A table of one column has both in each cell."""
+    headed = [bool(_WORD_HEADING.fullmatch(name.strip())) for name in names]
+    word, *stated = text_columns(file, names, headed if any(headed) else has_text)
+    numbers = [
+        at
+        for at, name in enumerate(map(str.strip, names))
+        if at != word and not has_text[at] and not _INDEX_HEADING.fullmatch(name)
+    ]
+    for found in (
+        stated,
+        [at for at in numbers if COUNT_HEADING.fullmatch(names[at].strip())],
+        [at for at in numbers if names[at]] or numbers,
+    ):
+        if len(found) == 1 or len(names) == 1:
+            return reported(file, names, [word, *found])
+    cause = f"{file.name} has no one column of counts. Give the words' column, and then theirs."
+    raise ReadingError(cause, "column", file.report.columns)
+
+
+def reported(file: OpenFile, names: Sequence[str], chosen: list[int]) -> list[int]:
+    for at in chosen:
+        is_unique = names[at] and names.count(names[at]) == 1
+        shown = f"the column “{names[at][:60]}”" if is_unique else f"column {at + 1}"
+        file.report.columns_read[shown] = None
+    return chosen
+
+
+def _candidates(
+    wanted: str | None, names: Sequence[str], labels: Sequence[str], has_text: Sequence[bool]
+) -> list[int]:
+    places = range(len(names))
+    chats = {
+        at: chat
+        for at in places
+        if has_text[at] and (chat := _chat_of(names[at], names)) is not None
+    }
+    # JSON lists a turn's parts under the turn's own name.
+    parts_of = wanted.removesuffix(".text") if wanted else None
+    return (
+        [at for at in places if labels[at] == wanted]
+        or [at for at in places if is_named(names[at], wanted)]
+        or [at for at in places if str(at + 1) == (wanted or "").strip()]
+        or [at for at, chat in chats.items() if wanted in (None, chat) or names[at] == parts_of]
+    )
+
+
+def _chat_of(name: str, names: Sequence[str]) -> str | None:
+    """The name of the list of turns, if this column holds what is said in them."""
+    if (turn := _TURN.fullmatch(name)) is None:
+        return None
+    chat = turn[1] or ""
+    has_speakers = any(f"{chat}.{it}".lstrip(".") in names for it in ("role", "from"))
+    return chat if has_speakers or chat.rpartition(".")[2].lower() in _USUAL_CHATS else None
+
+
+def _refusal(file: OpenFile, wanted: str | None, *, is_ambiguous: bool) -> ReadingError:
+    fault = f"no column “{wanted}”" if wanted else "no column of text"
+    fault = "several columns that may hold the text" if is_ambiguous else fault
+    columns = listed([f"“{label[:60]}”" for label in file.report.columns], most=40) or "none"
+    cause = f"{file.name} has {fault}. Its columns are {columns}."
+    return ReadingError(cause, "column", file.report.columns)

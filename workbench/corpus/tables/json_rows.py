@@ -1,0 +1,94 @@
+"""JSON and JSON Lines: each row is an object, a list or just a string."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from workbench.corpus.open_file import Chooser, OpenFile, Rows
+from workbench.corpus.tables.columns import is_named
+from workbench.corpus.tables.json_values import Value, values
+from workbench.corpus.tables.nesting import leaves
+
+_SAMPLED_ROWS = 100
+_SAMPLED_CHARACTERS = 1 << 20
+
+
+def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+    rows = values(file, is_lines=file_type == "jsonl")
+    sample, sizes = _sample(rows)
+    if len(sample) == 1 and file_type == "jsonl" and isinstance(sample[0].content, list):
+        rows = (Value(sample[0].line, item) for item in sample[0].content)
+        sample, sizes = _sample(rows)
+    for row in sample:
+        if row.fault and not file.reading.skip_bad_rows:
+            file.bad_row(row.line, row.fault)
+    names = [name for name in sizes if name]
+    has_text = _with_text(names, sizes, is_wrapped=len(sample) == 1)
+    chosen = [names[at] for at in choose(file, names, has_text)] if names else [""]
+    for line, content, fault in chain(sample, rows):
+        texts = []
+        for name in () if fault else chosen:
+            if (found := _texts(content, name)) is None:
+                fault = f"has no text under “{name}”" if name else "is not text"
+                break
+            texts.append(found)
+        if fault:
+            file.bad_row(line, fault)
+        yield line, [] if fault else texts
+
+
+def _cells(row: Any) -> Iterator[tuple[str, Any]]:
+    """A row such as ["en", "Hello"] has its columns by number."""
+    if isinstance(row, list) and not any(isinstance(cell, dict | list) for cell in row):
+        return ((str(number), cell) for number, cell in enumerate(row, start=1))
+    return leaves(row)
+
+
+def _sample(rows: Iterator[Value]) -> tuple[list[Value], Counter[str]]:
+    """The first rows, and how much text each of their columns has."""
+    sample: list[Value] = []
+    sizes: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for row in rows:
+        sample.append(row)
+        own: Counter[str] = Counter()
+        for name, cell in _cells(row.content):
+            own[name] += 1 + len(cell) if type(cell) is str else 0
+        for spelling, size in own.items():
+            # Rows may spell one column differently.
+            name = spellings.setdefault(spelling.casefold(), spelling)
+            sizes[spelling if name in own else name] += size
+        if len(sample) == _SAMPLED_ROWS or (sample[1:] and sizes.total() > _SAMPLED_CHARACTERS):
+            break
+    return sample, sizes
+
+
+def _with_text(names: list[str], sizes: Counter[str], *, is_wrapped: bool) -> list[bool]:
+    """An inner field called text has no rival if it is the largest, or in the only list of rows."""
+    inner = [name for name in names if is_named(name.rpartition(".")[2], None)]
+    if len(inner) == 1:
+        (name,) = inner
+        beside = (other for other in names if not other.startswith(name.partition(".")[0] + "."))
+        is_table = is_wrapped and name.count(".") == 1 and all(sizes[it] < 40 for it in beside)
+        if is_table or sizes[name] == max(sizes.values()):
+            return [other == name for other in names]
+    return [sizes[name] > 0 for name in names]
+
+
+def _texts(row: Any, name: str) -> list[str] | None:
+    """Null is no text. A number in the column is text, as it would be in CSV."""
+    if row in (None, {}, []):
+        return [""]
+    if not name:
+        return [row] if type(row) is str else None
+    if isinstance(row, dict) and isinstance(row.get(name), str):
+        return [row[name]]
+    cells = list(_cells(row))
+    found = [cell for at, cell in cells if at == name] or [
+        c for at, c in cells if is_named(at, name)
+    ]
+    if not found and any(cell is None and name.startswith(f"{at}.") for at, cell in cells):
+        return [""]
+    is_text = found and all(cell is None or isinstance(cell, str) for cell in found)
+    return [cell or "" for cell in found] if is_text else None

@@ -1,0 +1,233 @@
+"""Finding a delimited table's separator and header, from its first rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+from itertools import islice
+
+import regex
+
+from workbench.corpus.reading import Reading
+from workbench.corpus.tables.columns import USUAL_NAME, is_named
+from workbench.corpus.tables.records import Dialect, Record, records
+
+_SAMPLED_ROWS = 200
+_SAMPLED_CHARACTERS = 1 << 18
+_MOST_TITLE_ROWS = 30
+_NO_SEPARATOR = "\ud800"
+"""For a single column, whose commas are text."""
+
+_NUMBER = regex.compile(r"[-+]?[\d.,:/\s-]*\d(?:e[-+]?\d+)?%?", regex.IGNORECASE)
+_NOT_TEXT = regex.compile(
+    rf"{_NUMBER.pattern}|\d{{4}}-\d\d-\d\d[T ][\d:.+Z-]+|true|false|#?n/?a|nan|null|none|\W*",
+    regex.IGNORECASE,
+)
+_IDENTIFIER = regex.compile(r"[\p{L}_][\w.-]{0,30}(?<!\.)")
+_NAME = regex.compile(r"(?=.{0,40}$)(?:\S+ ){0,2}\S*(?<![.!?,;。！？])")
+_UNSPACED_PHRASE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{8}")
+_USUAL_NAME = regex.compile(
+    r"(?:.*[ _])?(?:id|word|token|sentence|line|paragraph|document|doc|content|body|review|comment|"
+    r"message|tweet|title|description|name|question|answer|label|source|target|value|data|count|"
+    r"instruction|input|output|prompt|response|completion)s?|.*text.*",
+    regex.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    names: list[str]
+    """Empty ones if no header names the columns."""
+    title_rows: int
+    first_line: int
+    """Where the data begins."""
+    sample: list[Record]
+    """The first rows of data."""
+    is_doubtful: bool = False
+    """Whether nothing sets the header apart from the rows below it."""
+    is_numbered: bool = False
+    """Whether the header holds numbers in place of names."""
+
+    @property
+    def has_text(self) -> list[bool]:
+        """A stray #DIV/0! does not make a column of numbers rival one of text."""
+        rows = [row.cells for row in self.sample if self.fits(row)]
+        shares = [_share_of_text(cells[at] for cells in rows) for at in range(len(self.names))]
+        least = max(shares) / 4
+        return [share > least for share in shares]
+
+    def fits(self, row: Record) -> bool:
+        """Spreadsheets add empty cells at the end."""
+        width = len(self.names)
+        return len(row.cells) >= width and not any(map(str.strip, row.cells[width:]))
+
+
+def find_layout(lines: Iterator[str], file_type: str, reading: Reading) -> Layout | None:
+    """`lines` comes from `itertools.tee`, and is not advanced. An empty table has no layout."""
+    columns = reading.columns
+    if file_type == "csv":
+        dialects = [Dialect(separator) for separator in (",", ";", "\t", "|", _NO_SEPARATOR)]
+    else:
+        is_quoted = file_type == "tsv" and _uses_quoting(copy(lines))
+        dialects = [Dialect("\t", is_quoted), Dialect(",", is_quoted), Dialect(";", is_quoted)]
+    layouts = [layout for each in dialects if (layout := _layout(lines, each, reading))]
+    if file_type != "csv":
+        # Commas in a single column of text are no separators, unless a header shows it.
+        layouts[1:] = [each for each in layouts[1:] if _is_announced(each, columns)]
+    return max(layouts, key=lambda layout: _merit(layout, columns), default=None)
+
+
+def _share_of_text(cells: Iterable[str]) -> float:
+    filled = [cell.strip()[:200] for cell in cells if cell.strip()]
+    return sum(not _NOT_TEXT.fullmatch(cell) for cell in filled) / max(len(filled), 1)
+
+
+def _uses_quoting(lines: Iterable[str]) -> bool:
+    """Spreadsheets quote TSV as they do CSV. Scripts often write each cell as it is."""
+    sample = [line.rstrip("\r\n") for line in islice(lines, 5000) if line.strip()]
+    rows = first_rows(records((f"{line}\n" for line in sample), Dialect("\t")))
+    has_faults = any(row.fault for row in rows)
+    cells = (cell for line in sample for cell in line.split("\t"))
+    doubled = [cell for cell in cells if '""' in cell]
+    if doubled and (not has_faults or any(cell.startswith('"') for cell in doubled)):
+        return True
+    has_bare_marks = any('"' in cell for row in rows for cell in row.cells)
+    is_even = len({line.count("\t") for line in sample[len(sample) // 2 :]}) == 1
+    return not (is_even and (has_bare_marks or has_faults))
+
+
+def first_rows(table: Iterable[Record]) -> list[Record]:
+    """Those that the layout is found from."""
+    rows, size = [], 0
+    for row in table:
+        if not row.is_empty:
+            rows.append(row)
+            size += sum(map(len, row.cells))
+            if len(rows) >= _SAMPLED_ROWS or size > _SAMPLED_CHARACTERS:
+                break
+    return rows
+
+
+def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout | None:
+    rows = first_rows(records(copy(lines), dialect))
+    if not rows:
+        return None
+    layout = layout_of(rows, dialect, reading)
+    cells = rows[layout.title_rows].cells
+    is_padded = any(layout.names) and cells[1:] and all(it.startswith(" ") for it in cells[1:])
+    if is_padded and not dialect.is_padded:
+        return _layout(lines, dialect._replace(is_padded=True), reading)
+    return layout
+
+
+def layout_of(rows: list[Record], dialect: Dialect, reading: Reading) -> Layout:
+    top, has_header = _find_top(rows, reading)
+    cells, below = rows[top].cells or [""], rows[top + 1 :]
+    if reading.header is None and _numbers_the_columns(cells, below):
+        return Layout(dialect, [""] * len(cells), top, rows[top].line + 1, below, is_numbered=True)
+    if has_header is False:
+        return Layout(dialect, [""] * len(cells), top, rows[top].line, rows[top:])
+    names = [cell.strip() for cell in cells]
+    while (
+        names[1:]
+        and not names[-1]
+        and all(not "".join(row.cells[len(names) - 1 :]) for row in rows[top:])
+    ):
+        names.pop()
+    return Layout(dialect, names, top, rows[top].line + 1, below, has_header is None)
+
+
+def _find_top(rows: Sequence[Record], reading: Reading) -> tuple[int, bool | None]:
+    """The first row of the table proper, and whether that is a header, if it can be told."""
+    widths = Counter(len(row.cells) for row in rows)
+    width = max(widths, key=lambda each: (widths[each], each))
+    table = [[cell.strip() for cell in row.cells] for row in rows]
+    early = table[:_MOST_TITLE_ROWS]
+    # A title has fewer cells than the table, or fills only its first.
+    fills = (len(cells) >= width and (width < 2 or any(cells[1:])) for cells in early)
+    first = next((at for at, is_full in enumerate(fills) if is_full), 0)
+    if reading.header is False:
+        return first, False
+    for at, cells in enumerate(early):
+        if names_the_column(cells, reading.columns) and (
+            at <= first or _overrules(table, first, at)
+        ):
+            return at, True
+    first = 0 if _is_plain_header(early[0]) else first
+    return first, reading.header or _is_header(table[first], table[first + 1 :])
+
+
+def _overrules(table: Sequence[list[str]], first: int, at: int) -> bool:
+    """Whether the rows above this one are titles, so that its cell “text” is no value."""
+    if len(table[at]) == 1:
+        return at == 1 or any(" " in "".join(cells) for cells in table[:at])
+    is_header = _are_names(table[at]) and not _recurs(table[at], table[first:])
+    return is_header and not _is_plain_header(table[first])
+
+
+def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
+    if not cells or _recurs(cells, below):
+        return False
+    rows = [row for row in below if len(row) == len(cells)]
+    for at, cell in enumerate(cells):
+        if rows and not _NOT_TEXT.fullmatch(cell) and all(_NUMBER.fullmatch(r[at]) for r in rows):
+            return True
+    if not _are_names(cells):
+        return False
+    # In a column whose values are as short as names, a name cannot be told from a value.
+    is_apart = bool(rows) and not any(cell and _are_names([cell]) for row in rows for cell in row)
+    return True if is_apart or not all(cells) or any(map(_USUAL_NAME.fullmatch, cells)) else None
+
+
+def _numbers_the_columns(cells: list[str], below: Sequence[Record]) -> bool:
+    """pandas heads unnamed columns 0, 1, 2, and its index with nothing."""
+    headings = cells if cells[0] else cells[1:]
+    if not headings or headings != [str(at) for at in range(len(headings))]:
+        return False
+    return _share_of_text(cell for row in below for cell in row.cells) > 0
+
+
+def _are_names(cells: Sequence[str]) -> bool:
+    return all(
+        _NAME.fullmatch(cell) and not (_NUMBER.fullmatch(cell) or _UNSPACED_PHRASE.search(cell))
+        for cell in cells
+    )
+
+
+def _recurs(cells: list[str], below: Sequence[list[str]]) -> bool:
+    """Values come again in their column. A name does only with the whole header."""
+    pairs = (pair for row in below if row != cells for pair in zip(cells, row, strict=False))
+    return any(cell and cell == other for cell, other in pairs)
+
+
+def names_the_column(cells: Sequence[str], columns: Sequence[str]) -> bool:
+    # A number counts columns, and is not to be looked for among the data.
+    names = {USUAL_NAME, *(column for column in columns if not column.strip().isdecimal())}
+    return any(is_named(cell, name) for cell in cells for name in names)
+
+
+def _is_plain_header(cells: Sequence[str]) -> bool:
+    """Gaps between the names would show a row of headings above the real ones."""
+    names = "\t".join(cells).strip("\t").split("\t")
+    return len(names) > 1 and all(map(_IDENTIFIER.fullmatch, names))
+
+
+def _is_announced(layout: Layout, columns: Sequence[str]) -> bool:
+    return len(layout.names) > 1 and names_the_column(layout.names, columns)
+
+
+def _merit(layout: Layout, columns: Sequence[str]) -> tuple[float, ...]:
+    fitting = sum(map(layout.fits, layout.sample)) / len(layout.sample) if layout.sample else 1
+    has_header = any(layout.names)
+    is_even = fitting >= (0.5 if has_header else 0.8) and layout.title_rows <= len(layout.sample)
+    is_table = len(layout.names) > 1 and (is_even or _is_plain_header(layout.names))
+    return (
+        layout.is_numbered or names_the_column(layout.names, columns),
+        is_table,
+        is_table and has_header,
+        fitting,
+        -layout.title_rows,
+        sum(len(row.cells) == len(layout.names) for row in layout.sample),
+        len(layout.names),
+    )

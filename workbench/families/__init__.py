@@ -1,0 +1,1 @@
+"""The tokenizer families. Each folder has one family's model, trainer and history."""

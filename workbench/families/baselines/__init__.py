@@ -1,0 +1,1 @@
+"""Two baselines without subwords: whole words, and single characters."""

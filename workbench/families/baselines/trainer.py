@@ -1,0 +1,66 @@
+"""Choosing the commonest words, or characters."""
+
+import numpy as np
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import with_room
+from workbench.families.baselines.model import Words
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.trainer import Trainer
+from workbench.text.batches import TRAINING
+from workbench.text.counting.word_set import WordSet
+from workbench.text.ragged import Ragged
+from workbench.text.scanner import padded
+from workbench.tokenizer.alphabets import ByteAlphabet
+
+
+class BaselineTrainer(Trainer):
+    """Its record's `steps` have each unit's `count`. Equal counts go by first occurrence."""
+
+    def set_up(self) -> Job[None]:
+        self._model: type[Words] = ALGORITHMS[self.settings.algorithm].model_class
+        distinct, counts = WordSet(), np.zeros((0, 2), np.int64)
+        for words, weights, done in self.table.in_parts():
+            units = self._model.units_of(Ragged(padded(words.values.tobytes()), words.bounds))
+            numbers = distinct.add(units)
+            counts = with_room(counts, len(distinct))
+            units_per_word = np.diff(units.bounds.searchsorted(words.bounds))
+            for side in range(2):
+                np.add.at(counts[:, side], numbers, np.repeat(weights[:, side], units_per_word))
+            yield Progress("Ranking", done)
+        self._all_units = counts.sum(axis=0)
+        order = np.argsort(-counts[:, TRAINING], kind="stable")
+        order = order[counts[order, TRAINING] >= max(self.settings.min_frequency, 1)]
+        self.basis = self._basis(ByteAlphabet())
+        order = order[: self.settings.vocab_size - len(self.basis.reserved.tokens)]
+        self._units = self.basis.alphabet.symbols(distinct.words.take(order))
+        self._counts = counts[order]
+        self._taken = 0
+
+    @property
+    def is_finished(self) -> bool:
+        return self._taken == len(self._units)
+
+    @property
+    def progress(self) -> Progress:
+        return Progress("Ranking", self._taken / max(len(self._units), 1))
+
+    def snapshot(self) -> Words:
+        counts, units = self._counts[: self._taken], self._units.rows(0, self._taken).compact()
+        tokens = self._all_units + self.table.special_tokens
+        record = self._record(
+            sizes=len(self.basis.reserved.tokens) + np.arange(self._taken + 1),
+            tokens=np.broadcast_to(tokens, (self._taken + 1, 2)),
+            unknown=np.cumsum(np.vstack([self._all_units, -counts]), axis=0),
+            steps={"count": counts[:, TRAINING]},
+        )
+        return self._model(self.basis, record, units=units.values, unit_bounds=units.bounds)
+
+    def _advance(self, steps: int | None) -> Job[None]:
+        left = len(self._units) - self._taken
+        self._taken += left if steps is None else min(steps, left)
+        yield self.progress
+
+    def _exhausted(self) -> str:
+        least = self.settings.min_frequency
+        return "nothing else occurs " + (f"at least {least:,} times" if least > 1 else "in it")

@@ -1,0 +1,1 @@
+"""Byte-pair encoding (BPE), on bytes or on characters."""

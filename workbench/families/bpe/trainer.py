@@ -1,0 +1,39 @@
+"""Training BPE. Training and encoding merge alike, so the engine knows every size's token count."""
+
+import numpy as np
+
+from workbench.base.jobs import Job
+from workbench.families.bpe.model import Bpe
+from workbench.families.characters import choose_alphabet
+from workbench.families.merging.trainer import MergeTrainer
+from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
+from workbench.tokenizer.record import TrainingRecord
+
+
+class BpeTrainer(MergeTrainer):
+    def snapshot(self) -> Bpe:
+        merges = self._engine.merges
+        saved = np.column_stack([merges["in_training"], merges["in_held_out"]])
+        record = self._record(
+            sizes=self._min_size + np.arange(len(merges) + 1),
+            tokens=np.cumsum(np.vstack([self._merging.starting_tokens, -saved]), axis=0),
+            unknown=np.broadcast_to(self._merging.unknown, (len(merges) + 1, 2)),
+            steps=self._steps() | {"in_held_out": merges["in_held_out"]},
+        )
+        return self._model(record)
+
+    def _model(self, record: TrainingRecord) -> Bpe:
+        return Bpe(self.basis, record, pairs=self._engine.pairs)
+
+    def _advance(self, steps: int | None) -> Job[None]:
+        return self._engine.advance(steps)
+
+    def _choose_alphabet(self) -> Job[Alphabet]:
+        marking = self.settings.end_of_word or "none"
+        return (yield from choose_alphabet(self.table, self.settings, marking))
+
+
+class ByteBpeTrainer(BpeTrainer):
+    def _choose_alphabet(self) -> Job[Alphabet]:
+        yield from ()
+        return ByteAlphabet()

@@ -1,0 +1,1 @@
+"""The merge engine and the merge rules, which BPE and WordPiece share."""

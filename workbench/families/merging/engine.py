@@ -1,0 +1,221 @@
+"""Learning merges: the adjacent pair with the best score, again and again."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Int64s, Records, table_size
+from workbench.families.merging import kernels as kernels
+from workbench.families.merging import state as merge_state
+from workbench.families.trainer import Balance
+from workbench.text.ragged import Ragged
+
+CONTENDERS = 5
+"""So many pairs are recorded for each merge: the winner, and those that came next."""
+
+_SCORES = {"frequency": kernels.FREQUENCY, "ratio": kernels.RATIO, "likelihood": kernels.LIKELIHOOD}
+_CELLS_PER_STEP = 1 << 16
+_SLOTS_PER_STEP = 1 << 19
+_PLACES_PER_STEP = 1 << 18
+_PREPARING = "Counting pairs"
+
+
+_NO_BALANCE = Balance(np.zeros(0, np.int32), np.zeros(0, np.int64), 0)
+
+
+class MergeEngine:
+    """Most pairs are too rare ever to win by frequency, so only those above a floor are tracked.
+
+    A pair's count never rises, which makes that exact: when the tracked pairs run out, the floor
+    is lowered and the pairs are counted again. Held-out words are merged along with the others but
+    have no say, which gives their token count at every size.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[Ragged],
+        weights: Int64s,
+        *,
+        most_symbols: int,
+        symbol_sizes: Int64s,
+        most_merges: int,
+        score: str = "frequency",
+        min_frequency: int = 1,
+        largest: int | None = None,
+        ties_by_place: bool = False,
+        balance: Balance | None = None,
+    ) -> None:
+        """`words` come in parts, in order of first occurrence; a negative symbol never merges.
+
+        `weights` are as in a `WordTable`. A merge's size, which is limited to `largest`, is the
+        sum of the `symbol_sizes` of the alphabet's symbols in it.
+        """
+        self._words: Iterable[Ragged] | None = words
+        self._lowest_floor = max(min_frequency, 1)
+        self.ran_out = False
+        self._parting = balance.after if balance else most_merges
+        """The merge from which the groups choose apart."""
+        balance = balance or _NO_BALANCE
+        cell_count = most_symbols + len(weights) + 1
+        symbols = np.zeros(len(symbol_sizes) + most_merges, merge_state.SYMBOL)
+        symbols["size"][: len(symbol_sizes)] = symbol_sizes
+        # The arrays that are left empty cost no memory until they are written to.
+        self._state = merge_state.State(
+            cells=np.empty(cell_count, merge_state.CELL),
+            weights=weights,
+            word_groups=balance.groups,
+            word_costs=balance.costs,
+            costs=np.zeros(balance.groups.max(initial=0) + 1, np.int64),
+            groups=np.zeros(1, merge_state.GROUP),
+            lengths=np.ones(len(symbols), np.int64),
+            symbols=symbols,
+            pairs=np.zeros(0, merge_state.PAIR),
+            # Each replacement uses up a cell and makes at most two new pairs.
+            places=np.empty(3 * cell_count, np.int32),
+            heap=np.empty(0, merge_state.ENTRY),
+            links=np.empty(0, merge_state.LINK),
+            merges=np.zeros(most_merges, merge_state.MERGE),
+            contenders=np.zeros((most_merges, CONTENDERS), merge_state.CONTENDER),
+            used=np.zeros(1, merge_state.USED),
+            neighbours=np.zeros(2 * len(symbols), merge_state.NEIGHBOUR),
+            sightings=np.empty(cell_count, merge_state.SIGHTING),
+            touched=np.empty(2 * len(symbols), np.int32),
+            leaders=np.empty(CONTENDERS, merge_state.ENTRY),
+            floor=self._lowest_floor,
+            largest=largest or cell_count,
+            score=_SCORES[score],
+            ties_by_place=ties_by_place,
+        )
+
+    def __len__(self) -> int:
+        return self._used("merges")
+
+    @property
+    def merges(self) -> Records:
+        """Those learned so far. Their rows, here and in `contenders`, never change afterwards."""
+        return self._state.merges[: len(self)]
+
+    @property
+    def contenders(self) -> Records:
+        """A count of 0 means that there was no such pair."""
+        return self._state.contenders[: len(self)]
+
+    @property
+    def pairs(self) -> np.ndarray[tuple[int, int], np.dtype[np.int32]]:
+        winners = self.contenders[:, 0]
+        return np.column_stack([winners["left"], winners["right"]])
+
+    @property
+    def choosers(self) -> Int64s:
+        """The group that chose each merge, or -1 where all chose together."""
+        return np.where(np.arange(len(self)) < self._parting, -1, self.merges["group"])
+
+    @property
+    def is_finished(self) -> bool:
+        return self.ran_out or len(self) == len(self._state.merges)
+
+    def advance(self, merges: int | None = None) -> Job[None]:
+        """Learn so many more merges, or all that are left."""
+        most = len(self._state.merges)
+        goal = most if merges is None else min(len(self) + merges, most)
+        if self._words is not None:
+            yield from self._lay_out(self._words)
+            if self._parting or len(self._state.costs) == 1:
+                yield from self._index_pairs()
+            self._words = None
+        while len(self) < goal and not self.ran_out:
+            if len(self) == self._parting and len(self._state.groups) < len(self._state.costs):
+                yield from self._part_groups()
+            stop = min(goal, self._parting) if len(self) < self._parting else goal
+            outcome = kernels.merge_until(self._state, stop, _PLACES_PER_STEP)
+            if outcome == kernels.NEEDS_ROOM:
+                rows, wanted = self._live_pairs(), int(self._state.groups["wanted"].sum())
+                self._rehash(rows, table_size(3 * (len(rows) + wanted) // 2))
+                yield from self._fill_heap(rows, Progress("Merging", len(self) / most))
+            elif outcome == kernels.NO_PAIR_LEFT and self._state.floor > self._lowest_floor:
+                self._set_floor(self._state.floor // 16)
+                yield from self._index_pairs()
+            elif outcome == kernels.NO_PAIR_LEFT:
+                self.ran_out = True
+            yield Progress("Merging", len(self) / most)
+
+    def _lay_out(self, parts: Iterable[Ragged]) -> Job[None]:
+        state = self._state
+        state.cells["symbol"][0] = kernels.GAP
+        word, cell = 0, 1
+        for part in parts:
+            kernels.lay_out(state, part.values, part.bounds, word, cell)
+            if len(costs := state.word_costs[word : word + len(part)]):
+                np.add.at(state.costs, state.word_groups[word:][: len(part)], costs * part.lengths)
+            word, cell = word + len(part), cell + len(part.values) + len(part)
+            yield Progress(_PREPARING, 0)
+        state.used["tokens"] = state.symbols["count"].sum()
+        self._state = state._replace(cells=state.cells[:cell])
+        if state.score == kernels.FREQUENCY:
+            # In natural text the last merge is several times as frequent as this.
+            self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
+
+    def _part_groups(self) -> Job[None]:
+        self._state = self._state._replace(
+            groups=np.zeros(len(self._state.costs), merge_state.GROUP)
+        )
+        self._set_floor(0)
+        yield from self._index_pairs()
+
+    def _set_floor(self, floor: int) -> None:
+        self._state = self._state._replace(floor=max(floor, self._lowest_floor))
+
+    def _index_pairs(self) -> Job[None]:
+        self._rehash(np.zeros(0, merge_state.PAIR), 0)
+        yield from self._visit_pairs(placing=False)
+
+        rows, sizes = self._live_pairs(), self._state.symbols["size"]
+        left, right = kernels.symbols_of(rows["key"])
+        rows = rows[sizes[left] + sizes[right] <= self._state.largest]
+        self._state.used["places"] = rows["stop"].sum()
+        rows["start"] = rows["stop"] = np.cumsum(rows["stop"]) - rows["stop"]
+        self._rehash(rows, table_size(2 * len(rows)))
+        yield from self._visit_pairs(placing=True)
+        yield from self._fill_heap(rows, Progress(_PREPARING, 1))
+
+    def _visit_pairs(self, *, placing: bool) -> Job[None]:
+        at, end = 0, len(self._state.cells)
+        while at < end:
+            stop = min(at + _CELLS_PER_STEP, end)
+            most_pairs = self._used("pairs") + stop - at
+            if not placing and 4 * most_pairs >= 3 * len(self._state.pairs):
+                pairs = self._state.pairs
+                self._rehash(np.compress(pairs["key"] != 0, pairs), table_size(most_pairs))
+            at = kernels.index_pairs(self._state, at, stop, placing)
+            yield Progress(_PREPARING, (placing + at / end) / 2)
+
+    def _rehash(self, rows: Records, slots: int) -> None:
+        self._state = self._state._replace(pairs=np.zeros(slots, merge_state.PAIR))
+        kernels.insert_pairs(rows, self._state.pairs)
+        self._state.used["pairs"] = len(rows)
+
+    def _fill_heap(self, rows: Records, progress: Progress) -> Job[None]:
+        slots, groups = len(self._state.pairs), self._state.groups
+        pairs = np.bincount(kernels.groups_of(rows["key"]), minlength=len(groups))
+        room = 2 * (pairs + groups["wanted"] + slots // len(groups) + 1)
+        groups["stop"], groups["entries"], groups["is_spent"] = np.cumsum(room), 0, False
+        groups["start"] = groups["stop"] - room
+        heap, links = np.empty(room.sum(), merge_state.ENTRY), np.empty(slots, merge_state.LINK)
+        state = self._state = self._state._replace(heap=heap, links=links)
+        state.used["links"] = 0
+        symbols = state.symbols[: len(state.symbols) - len(state.merges) + len(self)]
+        symbols["least"] = symbols["count"] - (symbols["count"] >> kernels.SLACK_BITS)
+        symbols["link"] = -1
+        for start in range(0, slots, _SLOTS_PER_STEP):
+            kernels.track_pairs(state, start, start + _SLOTS_PER_STEP)
+            yield progress
+
+    def _live_pairs(self) -> Records:
+        pairs = self._state.pairs
+        if len(self._state.groups) > 1:
+            return np.compress(pairs["stop"] > pairs["start"], pairs)
+        return np.compress(pairs["count"] >= self._state.floor, pairs)
+
+    def _used(self, what: str) -> int:
+        return int(self._state.used[0][what])

@@ -1,0 +1,435 @@
+"""The kernels that work on the merge engine's arrays, which `merge_state` describes."""
+
+import math
+
+import numpy as np
+
+from workbench.base.kernels import (
+    AHEAD,
+    Int32s,
+    Int64s,
+    Records,
+    home_slot,
+    inner_kernel,
+    kernel,
+    prefetch,
+)
+from workbench.families.merging.state import State
+
+GAP = -1
+"""The symbol between words, and inside a token where another once began."""
+
+SLACK_BITS = 7
+FREQUENCY, RATIO, LIKELIHOOD = range(3)
+GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT = range(3)
+
+_LEFT, _RIGHT = range(2)
+_UNTRACKED = -1
+"""The place in the entry of a pair that is not yet among its symbols' links."""
+_KEY_TAG = 1 << 62
+_SYMBOL_MASK = (1 << 24) - 1
+_GROUP_MASK = (1 << 12) - 1
+
+Entry = tuple[float, int, int]
+
+
+@kernel
+def lay_out(state: State, symbols: Int32s, bounds: Int64s, first_word: int, start: int) -> None:
+    """Copy words into the cells from `start` on. A negative symbol is a gap."""
+    for index in range(len(bounds) - 1):
+        word = first_word + index
+        for at in range(bounds[index], bounds[index + 1]):
+            cell = state.cells[start + at + index]
+            cell["symbol"], cell["word"] = max(symbols[at], GAP), word
+            if symbols[at] >= 0:
+                state.symbols[symbols[at]]["count"] += state.weights[word, 0]
+        state.cells[start + bounds[index + 1] + index]["symbol"] = GAP
+
+
+@inner_kernel
+def _key(left: int, right: int, group: int) -> int:
+    """Keys sort by left symbol, then by right."""
+    return _KEY_TAG | left << 36 | right << 12 | group
+
+
+@inner_kernel
+def _slot(pairs: Records, key: int) -> int:
+    """Where the pair is, or the free slot where it belongs."""
+    slot = home_slot(key, len(pairs))
+    while pairs[slot]["key"] != key and pairs[slot]["key"] != 0:
+        slot = (slot + 1) & (len(pairs) - 1)
+    return slot
+
+
+@kernel
+def insert_pairs(rows: Records, pairs: Records) -> None:
+    for index in range(len(rows)):
+        pairs[_slot(pairs, rows[index]["key"])] = rows[index]
+
+
+@kernel
+def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
+    """Visit the pairs that start from `at` to `stop`; return where to go on.
+
+    A first pass counts them, with the number of places in `stop`. Once the runs are laid out, a
+    second pass fills them.
+    """
+    cells, pairs = state.cells, state.pairs
+    while at < stop:
+        # Only a guess once tokens are longer than a cell, but by then the pairs are few.
+        soon = min(at + AHEAD, len(cells) - 2)
+        guess = _key(cells[soon]["symbol"], cells[soon + 1]["symbol"], 0)
+        prefetch(pairs, home_slot(guess, len(pairs)))
+        left = cells[at]["symbol"]
+        after = at + (1 if left == GAP else state.lengths[left])
+        if left != GAP and cells[after]["symbol"] != GAP:
+            group = state.word_groups[cells[at]["word"]] if len(state.groups) > 1 else 0
+            key = _key(left, cells[after]["symbol"], group)
+            pair = pairs[_slot(pairs, key)]
+            if not placing:
+                state.used[0]["pairs"] += pair["key"] == 0
+                pair["key"] = key
+                pair["count"] += state.weights[cells[at]["word"], 0]
+                pair["stop"] += 1
+            elif pair["key"] != 0:
+                state.places[pair["stop"]] = at
+                pair["stop"] += 1
+        at = after
+    return at
+
+
+def symbols_of(keys: Int64s) -> tuple[Int64s, Int64s]:
+    return keys >> 36 & _SYMBOL_MASK, keys >> 12 & _SYMBOL_MASK
+
+
+def groups_of(keys: Int64s) -> Int64s:
+    return keys & _GROUP_MASK
+
+
+@inner_kernel
+def _symbols_of(key: int) -> tuple[int, int]:
+    return key >> 36 & _SYMBOL_MASK, key >> 12 & _SYMBOL_MASK
+
+
+@inner_kernel
+def _entry(entries: Records, at: int) -> Entry:
+    return entries[at]["negated"], entries[at]["place"], entries[at]["key"]
+
+
+@inner_kernel
+def _put(entries: Records, at: int, entry: Entry) -> None:
+    entries[at]["negated"], entries[at]["place"], entries[at]["key"] = entry
+
+
+@inner_kernel
+def _push(state: State, entry: Entry) -> None:
+    group = state.groups[entry[2] & _GROUP_MASK]
+    heap, at = state.heap[group["start"] : group["stop"]], group["entries"]
+    group["entries"] += 1
+    while at > 0 and entry < _entry(heap, (at - 1) // 2):
+        _put(heap, at, _entry(heap, (at - 1) // 2))
+        at = (at - 1) // 2
+    _put(heap, at, entry)
+
+
+@inner_kernel
+def _replace_top(heap: Records, size: int, entry: Entry) -> None:
+    at = 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        child += child + 1 < size and _entry(heap, child + 1) < _entry(heap, child)
+        if entry < _entry(heap, child):
+            break
+        _put(heap, at, _entry(heap, child))
+        at = child
+    _put(heap, at, entry)
+
+
+@inner_kernel
+def _holds(cells: Records, lengths: Int64s, at: int, left: int, right: int) -> bool:
+    return bool(cells[at]["symbol"] == left and cells[at + lengths[left]]["symbol"] == right)
+
+
+@inner_kernel
+def _score(state: State, count: int, left_count: int, right_count: int) -> float:
+    if state.score == FREQUENCY:
+        return float(count)
+    if state.score == RATIO:
+        return count / (float(left_count) * right_count)
+    tokens: float = state.used[0]["tokens"]
+    return count * math.log(float(tokens) * count / (float(left_count) * right_count))
+
+
+@inner_kernel
+def _hopeful_entry(state: State, pair: np.void) -> Entry:
+    """Set the pair's bound, which its score cannot pass until a symbol's `least` is lowered."""
+    left, right = _symbols_of(pair["key"])
+    least_left, least_right = state.symbols[left]["least"], state.symbols[right]["least"]
+    # A negative likelihood gain rises towards 0 as its pair gets rarer.
+    pair["bound"] = max(_score(state, pair["count"], least_left, least_right), 0.0)
+    if not state.ties_by_place:
+        return -pair["bound"], 0, pair["key"]
+    while not _holds(state.cells, state.lengths, state.places[pair["start"]], left, right):
+        pair["start"] += 1
+    return -pair["bound"], state.places[pair["start"]], pair["key"]
+
+
+@inner_kernel
+def _enlist(state: State, pair: np.void) -> None:
+    """Most pairs stay far from the best likelihood, so each first gets a bound that cannot rise."""
+    if state.score != LIKELIHOOD:
+        _track(state, pair)
+        return
+    bound = _score(state, pair["count"], pair["count"], pair["count"]) + pair["count"]
+    _push(state, (-bound, _UNTRACKED, pair["key"]))
+
+
+@inner_kernel
+def _track(state: State, pair: np.void) -> None:
+    used = state.used[0]
+    _push(state, _hopeful_entry(state, pair))
+    if state.score != FREQUENCY:
+        for symbol in _symbols_of(pair["key"]):
+            link = state.links[used["links"]]
+            link["key"], link["next"] = pair["key"], state.symbols[symbol]["link"]
+            state.symbols[symbol]["link"] = used["links"]
+            used["links"] += 1
+
+
+@kernel
+def track_pairs(state: State, start: int, stop: int) -> None:
+    """Put the pairs in these slots on the heap."""
+    for pair in state.pairs[start:stop]:
+        if pair["count"] >= state.floor:
+            _enlist(state, pair)
+
+
+@inner_kernel
+def _raise_bounds(state: State, symbol: int) -> None:
+    """When a symbol gets rarer, its pairs gain. `least` saves doing this every time."""
+    row = state.symbols[symbol]
+    if row["count"] >= row["least"]:
+        return
+    row["least"] = row["count"] - (row["count"] >> SLACK_BITS)
+    following, row["link"] = row["link"], -1
+    while following >= 0:
+        this, following = following, state.links[following]["next"]
+        pair = state.pairs[_slot(state.pairs, state.links[this]["key"])]
+        if pair["count"] >= state.floor:
+            state.links[this]["next"], row["link"] = row["link"], this
+            _push(state, _hopeful_entry(state, pair))
+
+
+@inner_kernel
+def _find_leaders(state: State, group: np.void) -> int:
+    """Put the group's best pairs into `leaders`, in order, and return how many there are.
+
+    Entries are hopeful, so they are examined until none can beat the leaders. Those examined wait
+    at the far end of the heap's array, and then go back.
+    """
+    heap, leaders = state.heap[group["start"] : group["stop"]], state.leaders
+    found = waiting = 0
+    while group["entries"] and (
+        found < len(leaders) or _entry(heap, 0) < _entry(leaders, found - 1)
+    ):
+        top = _entry(heap, 0)
+        pair = state.pairs[_slot(state.pairs, top[2])]
+        is_current = pair["count"] >= state.floor and pair["bound"] == -top[0]
+        is_current &= top[1] != _UNTRACKED
+        if is_current:
+            hopeful = _hopeful_entry(state, pair)
+            if hopeful != top:
+                _replace_top(heap, group["entries"], hopeful)
+                continue
+        group["entries"] -= 1
+        _replace_top(heap, group["entries"], _entry(heap, group["entries"]))
+        if top[1] == _UNTRACKED and pair["count"] >= state.floor:
+            _track(state, pair)
+        if not is_current or (waiting and top == _entry(heap, len(heap) - waiting)):
+            continue
+        waiting += 1
+        _put(heap, len(heap) - waiting, top)
+        left, right = _symbols_of(top[2])
+        counts = state.symbols[left]["count"], state.symbols[right]["count"]
+        exact = -_score(state, pair["count"], counts[0], counts[1]), top[1], top[2]
+        at, found = found, min(found + 1, len(leaders))
+        while at > 0 and exact < _entry(leaders, at - 1):
+            if at < found:
+                _put(leaders, at, _entry(leaders, at - 1))
+            at -= 1
+        if at < found:
+            _put(leaders, at, exact)
+    for at in range(len(heap) - waiting, len(heap)):
+        _push(state, _entry(heap, at))
+    return found
+
+
+@inner_kernel
+def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
+    """Replace the pair by `symbol`, left to right, and note what stands beside it.
+
+    Returns the number of sightings and of distinct neighbours.
+    """
+    cells, lengths, pair = state.cells, state.lengths, state.pairs[slot]
+    merge = state.merges[state.used[0]["merges"]]
+    left, right = _symbols_of(pair["key"])
+    sighted = touched = 0
+    places = state.places[pair["start"] : pair["stop"]]
+    for index, start in enumerate(places):
+        prefetch(cells, places[min(index + 2 * AHEAD, len(places) - 1)])
+        prefetch(state.weights, 2 * cells[places[min(index + AHEAD, len(places) - 1)]]["word"])
+        if not _holds(cells, lengths, start, left, right):
+            continue
+        end = start + lengths[symbol]
+        cells[start + lengths[left]]["symbol"] = GAP
+        cells[start]["symbol"] = cells[end - 1]["symbol"] = symbol
+        word = cells[start]["word"]
+        weight = state.weights[word, 0]
+        merge["in_training"] += weight
+        merge["in_held_out"] += state.weights[word, 1]
+        if len(state.word_costs):
+            state.costs[state.word_groups[word]] -= state.word_costs[word]
+        for side in range(2):
+            beside = cells[start - 1 if side == _LEFT else end]["symbol"]
+            # An occurrence that follows directly will see this one on its left.
+            if beside == GAP or (side == _RIGHT and _holds(cells, lengths, end, left, right)):
+                continue
+            row = 2 * beside + side
+            neighbour, sighting = state.neighbours[row], state.sightings[sighted]
+            if neighbour["places"] == 0:
+                state.touched[touched] = row
+                touched += 1
+            neighbour["weight"] += weight
+            neighbour["places"] += 1
+            sighting["neighbour"] = row
+            sighting["place"] = start - lengths[beside] if side == _LEFT else start
+            sighted += 1
+    return sighted, touched
+
+
+@inner_kernel
+def _changed(neighbour: int, merged: np.void, symbol: int) -> tuple[int, int]:
+    """The keys of the pair that is lost with this neighbour, and of the pair that is made."""
+    (left, right), group = _symbols_of(merged["key"]), merged["key"] & _GROUP_MASK
+    beside = neighbour // 2
+    if neighbour % 2 == _LEFT:
+        return _key(right if beside == symbol else beside, left, group), _key(beside, symbol, group)
+    return _key(right, beside, group), _key(symbol, beside, group)
+
+
+@inner_kernel
+def _merge(state: State, slot: int, symbol: int) -> None:
+    """In one group."""
+    pairs, symbols, used = state.pairs, state.symbols, state.used[0]
+    left, right = _symbols_of(pairs[slot]["key"])
+    sighted, touched = _rewrite(state, slot, symbol)
+
+    row = symbols[symbol]
+    made_count = state.merges[used["merges"]]["in_training"] - row["count"]
+    used["tokens"] -= made_count
+    symbols[left]["count"] -= made_count
+    symbols[right]["count"] -= made_count
+    row["count"] += made_count
+    row["least"], row["link"] = row["count"] - (row["count"] >> SLACK_BITS), -1
+
+    # Counts change once per distinct neighbour, however often it was seen.
+    for turn, index in enumerate(state.touched[:touched]):
+        for key in _changed(state.touched[min(turn + AHEAD, touched - 1)], pairs[slot], symbol):
+            prefetch(pairs, home_slot(key, len(pairs)))
+        neighbour, beside = state.neighbours[index], index // 2
+        lost, made = _changed(index, pairs[slot], symbol)
+        pair = pairs[_slot(pairs, lost)]
+        if pair["key"] != 0:
+            pair["count"] -= neighbour["weight"]
+        neighbour["next"] = -1
+        is_kept = neighbour["weight"] >= state.floor or len(state.groups) > 1
+        if is_kept and symbols[beside]["size"] + row["size"] <= state.largest:
+            neighbour["slot"] = _slot(pairs, made)
+            pair = pairs[neighbour["slot"]]
+            pair["key"], pair["count"] = made, neighbour["weight"]
+            neighbour["next"] = pair["start"] = used["places"]
+            used["places"] = pair["stop"] = used["places"] + neighbour["places"]
+            used["pairs"] += 1
+    pairs[slot]["count"], pairs[slot]["stop"] = 0, pairs[slot]["start"]
+
+    for sighting in state.sightings[:sighted]:
+        neighbour = state.neighbours[sighting["neighbour"]]
+        if neighbour["next"] >= 0:
+            state.places[neighbour["next"]] = sighting["place"]
+            neighbour["next"] += 1
+
+    if state.score != FREQUENCY:
+        _raise_bounds(state, left)
+        _raise_bounds(state, right)
+    for index in state.touched[:touched]:
+        neighbour = state.neighbours[index]
+        if neighbour["next"] >= 0 and neighbour["weight"] >= state.floor:
+            _enlist(state, pairs[neighbour["slot"]])
+        neighbour["weight"] = neighbour["places"] = 0
+
+
+@inner_kernel
+def _choose(state: State) -> int:
+    """Find the leaders of the costliest group that has any; return how many there are."""
+    while True:
+        best = -1
+        for number, group in enumerate(state.groups):
+            if not group["is_spent"] and (best < 0 or state.costs[number] > state.costs[best]):
+                best = number
+        if best < 0:
+            return 0
+        found = _find_leaders(state, state.groups[best])
+        if found:
+            return found
+        state.groups[best]["is_spent"] = True
+
+
+@inner_kernel
+def _has_room(state: State, left: int, right: int, symbol: int) -> bool:
+    """Also notes where each group has the pair, and how many new pairs it may make."""
+    pairs, used = state.pairs, state.used[0]
+    raised = 0 if state.score == FREQUENCY else 2 * used["pairs"]
+    fits, most_pairs = True, used["pairs"]
+    for number, group in enumerate(state.groups):
+        group["slot"] = _slot(pairs, _key(left, right, number))
+        group["wanted"] = 2 * min(_places_of(pairs[group["slot"]]), symbol + 1)
+        fits &= group["start"] + group["entries"] + group["wanted"] + raised <= group["stop"]
+        most_pairs += group["wanted"]
+    return bool(fits and 2 * most_pairs <= len(pairs))
+
+
+@inner_kernel
+def _places_of(pair: np.void) -> int:
+    return int(np.int64(pair["stop"]) - np.int64(pair["start"]))
+
+
+@kernel
+def merge_until(state: State, merges: int, effort: int) -> int:
+    """Merge until there are so many merges in all, or about `effort` places have been visited."""
+    used, pairs, symbols = state.used[0], state.pairs, state.symbols
+    while used["merges"] < merges and effort > 0:
+        found = _choose(state)
+        if not found:
+            return NO_PAIR_LEFT
+        left, right = _symbols_of(state.leaders[0]["key"])
+        symbol = len(symbols) - len(state.merges) + used["merges"]
+        if not _has_room(state, left, right, symbol):
+            return NEEDS_ROOM
+
+        for rank in range(found):
+            contender, leader = state.contenders[used["merges"], rank], state.leaders[rank]
+            contender["left"], contender["right"] = _symbols_of(leader["key"])
+            contender["count"] = pairs[_slot(pairs, leader["key"])]["count"]
+            contender["score"] = -leader["negated"]
+        merge = state.merges[used["merges"]]
+        merge["left_count"], merge["right_count"] = symbols[left]["count"], symbols[right]["count"]
+        merge["group"] = state.leaders[0]["key"] & _GROUP_MASK
+        state.lengths[symbol] = state.lengths[left] + state.lengths[right]
+        symbols[symbol]["size"] = symbols[left]["size"] + symbols[right]["size"]
+        for group in state.groups:
+            if group["wanted"]:
+                effort -= _places_of(pairs[group["slot"]]) - group["entries"]
+                _merge(state, group["slot"], symbol)
+                effort -= group["entries"] + 64
+        used["merges"] += 1
+    return GOING_ON

@@ -1,0 +1,261 @@
+"""Applying and undoing a list of merges.
+
+Symbols below the alphabet's size are the alphabet; merge `k` makes symbol `alphabet_size + k`.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import (
+    Int32s,
+    Int64s,
+    Records,
+    home_slot,
+    inner_kernel,
+    kernel,
+    table_size,
+)
+from workbench.families.merging.backtracking import Backtracker
+from workbench.families.pieces import Pieces
+from workbench.text.counting.word_set import MOST_BYTES
+from workbench.text.ragged import Ragged, bounds_of
+from workbench.tokenizer.alphabets import Alphabet
+
+Dropout = tuple[float, NDArray[np.uint64]]
+
+_RULE = np.dtype([("pair", np.int64), ("result", np.int32)], align=True)
+_FREE = 0
+"""No merge results in symbol 0."""
+_GONE = -2
+
+
+class MergeRules:
+    """One object serves every size: a `limit` leaves out the symbols from it on."""
+
+    def __init__(self, pairs: Int32s, alphabet_size: int) -> None:
+        if pairs.dtype != np.int32 or pairs.shape[1:] != (2,):
+            raise WorkbenchError("The merges are not pairs of ids.")
+        results = alphabet_size + np.arange(len(pairs))
+        if ((pairs < 0) | (pairs >= results[:, None])).any():
+            raise WorkbenchError("A merge uses a token that no earlier merge makes.")
+        self.pairs = np.require(pairs, requirements=["C", "W"])
+        self.alphabet_size = alphabet_size
+
+    @cached_property
+    def lengths(self) -> Int64s:
+        """Of each symbol, in symbols of the alphabet, with a last row for `UNKNOWN`."""
+        lengths = np.ones(self.alphabet_size + len(self.pairs) + 1, np.int64)
+        _add_up_lengths(self.pairs, lengths[:-1])
+        if lengths.max() > MOST_BYTES:
+            raise WorkbenchError("The merges make a token longer than any corpus could give.")
+        return lengths
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        symbols = np.arange(self.alphabet_size + len(self.pairs), dtype=np.int32)
+        return Pieces(self.expand(symbols), self.alphabet_size)
+
+    def spelled(self, alphabet: Alphabet, merges: int) -> list[tuple[str, str]]:
+        pieces = alphabet.pieces(self.expand(self.pairs[:merges].ravel()))
+        return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+    def apply(self, words: Ragged, limit: int, dropout: float = 0, seed: int = 0) -> Ragged:
+        """Merge in each word of alphabet symbols: lowest rank first, and leftmost among equals.
+
+        At every step, each merge that could apply is skipped with the probability `dropout`.
+        """
+        # Its tables take about as long to build as merging so many symbols would.
+        if not dropout and ("_backtracker" in vars(self) or len(words.values) > self._spelled_size):
+            return self._backtracker.apply(words, limit)
+        merged = Ragged(np.empty(len(words.values), np.int32), np.zeros(len(words) + 1, np.int64))
+        # Each merge takes one candidate off the heap and puts at most two on.
+        heap = np.empty(2 * words.lengths.max(initial=0), np.int64)
+        _apply(
+            (words.values.astype(np.int32), words.bounds),
+            (merged.values, merged.bounds),
+            self._table,
+            self.lengths,
+            limit,
+            heap,
+            (float(dropout), np.array([seed], np.uint64)),
+        )
+        return merged.compact()
+
+    def expand(self, symbols: Int32s) -> Ragged:
+        """The alphabet symbols that make up each of `symbols`."""
+        bounds = bounds_of(self.lengths[symbols])
+        parts = np.empty(bounds[-1], np.int32)
+        _expand(symbols, self.pairs, self.lengths[:-1], parts)
+        return Ragged(parts, bounds)
+
+    def first_parts(self, symbol: int, most: int) -> list[int]:
+        parts: list[int] = []
+        waiting = [symbol]
+        while waiting and len(parts) < most:
+            if (symbol := waiting.pop()) < self.alphabet_size:
+                parts.append(symbol)
+            else:
+                waiting += self.pairs[symbol - self.alphabet_size, ::-1].tolist()
+        return parts
+
+    @cached_property
+    def _spelled_size(self) -> int:
+        return int(self.lengths.sum())
+
+    @cached_property
+    def _backtracker(self) -> Backtracker:
+        symbols = np.arange(self.alphabet_size + len(self.pairs), dtype=np.int32)
+        return Backtracker(self.pairs, self.expand(symbols))
+
+    @cached_property
+    def _table(self) -> Records:
+        table = np.zeros(table_size(len(self.pairs)), _RULE)
+        _fill_table(self.pairs, self.alphabet_size, table)
+        return table
+
+
+@kernel
+def _add_up_lengths(pairs: Int32s, lengths: Int64s) -> None:
+    alphabet_size = len(lengths) - len(pairs)
+    for rank in range(len(pairs)):
+        length = lengths[pairs[rank, 0]] + lengths[pairs[rank, 1]]
+        lengths[alphabet_size + rank] = min(length, 1 << 60)
+
+
+@kernel
+def _expand(symbols: Int32s, pairs: Int32s, lengths: Int64s, parts: Int32s) -> None:
+    """A symbol waits at the place of its first part, so no stack is needed."""
+    alphabet_size = len(lengths) - len(pairs)
+    start = 0
+    for symbol in symbols:
+        parts[start] = symbol
+        for at in range(start, start + lengths[symbol]):
+            while parts[at] >= alphabet_size:
+                rank = parts[at] - alphabet_size
+                parts[at] = pairs[rank, 0]
+                parts[at + lengths[parts[at]]] = pairs[rank, 1]
+        start += lengths[symbol]
+
+
+@inner_kernel
+def _place_of(table: Records, pair: int) -> int:
+    place = home_slot(pair, len(table))
+    while table[place]["result"] != _FREE and table[place]["pair"] != pair:
+        place = (place + 1) & (len(table) - 1)
+    return place
+
+
+@kernel
+def _fill_table(pairs: Int32s, alphabet_size: int, table: Records) -> None:
+    for rank in range(len(pairs)):
+        pair = pairs[rank, 0] << 32 | pairs[rank, 1]
+        rule = table[_place_of(table, pair)]
+        rule["pair"], rule["result"] = pair, alphabet_size + rank
+
+
+@inner_kernel
+def _result_of(table: Records, left: int, right: int) -> int:
+    return int(table[_place_of(table, left << 32 | right)]["result"])
+
+
+@inner_kernel
+def _offer(heap: Int64s, size: int, result: int, start: int, limit: int) -> int:
+    """Add a merge to the heap, if it exists below `limit`; return the heap's size.
+
+    A candidate is its result and its position in one number, so the least is the next to apply.
+    """
+    if not _FREE < result < limit:
+        return size
+    candidate, at = result << 32 | start, size
+    while at > 0 and candidate < heap[(at - 1) // 2]:
+        heap[at] = heap[(at - 1) // 2]
+        at = (at - 1) // 2
+    heap[at] = candidate
+    return size + 1
+
+
+@inner_kernel
+def _drop_least(heap: Int64s, size: int) -> int:
+    size -= 1
+    at = 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        child += child + 1 < size and heap[child + 1] < heap[child]
+        if heap[size] <= heap[child]:
+            break
+        heap[at] = heap[child]
+        at = child
+    heap[at] = heap[size]
+    return size
+
+
+@inner_kernel
+def _draw(state: NDArray[np.uint64]) -> float:
+    """A number from 0 up to 1, by SplitMix64."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return float((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
+
+
+@inner_kernel
+def _merge_word(
+    word: Int32s, table: Records, lengths: Int64s, limit: int, heap: Int64s, dropout: Dropout
+) -> None:
+    """Merge in place, leaving each token's symbol at both ends of its span."""
+    probability, random_state = dropout
+    size = skipped = 0
+    for at in range(len(word) - 1):
+        size = _offer(heap, size, _result_of(table, word[at], word[at + 1]), at, limit)
+    while size:
+        candidate = heap[0]
+        symbol, start = candidate >> 32, candidate & 0xFFFFFFFF
+        size = _drop_least(heap, size)
+        end = start + lengths[symbol]
+        if word[start] == _GONE or start + lengths[word[start]] >= end:
+            continue
+        middle = start + lengths[word[start]]
+        if _result_of(table, word[start], word[middle]) != symbol:
+            continue
+        # Skipped candidates wait at the far end of the heap's array, until the next step.
+        if probability and _draw(random_state) < probability:
+            skipped += 1
+            heap[-skipped] = candidate
+            continue
+        while skipped:
+            size = _offer(heap, size, heap[-skipped] >> 32, heap[-skipped] & 0xFFFFFFFF, limit)
+            skipped -= 1
+        word[middle] = _GONE
+        word[start] = word[end - 1] = symbol
+        if start > 0:
+            left = word[start - 1]
+            size = _offer(heap, size, _result_of(table, left, symbol), start - lengths[left], limit)
+        if end < len(word):
+            size = _offer(heap, size, _result_of(table, symbol, word[end]), start, limit)
+
+
+@kernel
+def _apply(
+    words: tuple[Int32s, Int64s],
+    merged: tuple[Int32s, Int64s],
+    table: Records,
+    lengths: Int64s,
+    limit: int,
+    heap: Int64s,
+    dropout: Dropout,
+) -> None:
+    symbols, bounds = words
+    merged_symbols, merged_bounds = merged
+    written = 0
+    for index in range(len(bounds) - 1):
+        word = symbols[bounds[index] : bounds[index + 1]]
+        _merge_word(word, table, lengths, limit, heap, dropout)
+        at = 0
+        while at < len(word):
+            merged_symbols[written] = word[at]
+            written += 1
+            at += lengths[word[at]]
+        merged_bounds[index + 1] = written

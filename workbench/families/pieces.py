@@ -1,0 +1,187 @@
+"""Finding the pieces of a vocabulary in words, with a trie in a hash table."""
+
+from functools import cached_property
+
+import numpy as np
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import (
+    Int32s,
+    Int64s,
+    Records,
+    home_slot,
+    inner_kernel,
+    kernel,
+    table_size,
+)
+from workbench.text.ragged import Ragged, concatenate
+from workbench.tokenizer.alphabets import UNKNOWN
+
+NO_PIECE = -2
+
+# A node is the slot of the edge that leads to it, plus one; the root is 0. A free slot's key is 0.
+_EDGE = np.dtype([("key", np.int64), ("piece", np.int32)], align=True)
+_KEY_TAG = 1 << 62
+
+
+class Pieces:
+    """Distinct rows of symbols. A piece is its row's number."""
+
+    def __init__(self, rows: Ragged, alphabet_size: int) -> None:
+        values, lengths = rows.values, rows.lengths
+        is_whole = rows.bounds[0] == 0 and rows.bounds[-1] == len(values) and (lengths > 0).all()
+        if not is_whole or ((values < 0) | (values >= alphabet_size)).any():
+            raise WorkbenchError("The pieces are not made of the alphabet's symbols.")
+        self.rows = Ragged(values.astype(np.int32), rows.bounds.astype(np.int64))
+
+    @classmethod
+    def after_alphabet(cls, longer: Ragged, alphabet_size: int) -> "Pieces":
+        """Each symbol is the piece of its own number, and `longer` ones follow."""
+        symbols = Ragged(np.arange(alphabet_size, dtype=np.int32), np.arange(alphabet_size + 1))
+        return cls(concatenate([symbols, longer]), alphabet_size)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def lengths(self) -> Int32s:
+        """With a last row for `UNKNOWN`."""
+        return np.append(self.rows.lengths, 1).astype(np.int32)
+
+    @cached_property
+    def parents(self) -> Int32s:
+        """The longest other piece that each starts with, or `NO_PIECE`, which `UNKNOWN` has."""
+        parents = np.full(len(self) + 1, NO_PIECE, np.int32)
+        _find_parents(self._trie, self.rows.values, self.rows.bounds, parents)
+        return parents
+
+    def prepare(self) -> None:
+        _ = self._trie
+
+    def first_symbols(self, piece: int, most: int) -> list[int]:
+        start, end = self.rows.bounds[piece : piece + 2]
+        return list(self.rows.values[start : min(end, start + most)].tolist())
+
+    def longest_matches(self, words: Ragged) -> Ragged:
+        """At each position, the longest piece that starts there, or `UNKNOWN`.
+
+        The shorter ones are its `parents`, so this is the words' whole lattice.
+        """
+        words = words.compact()
+        matches = np.empty(len(words.values), np.int32)
+        _match_everywhere(self._trie, np.asarray(words.values, np.int32), words.bounds, matches)
+        return Ragged(matches, words.bounds)
+
+    def greedy(
+        self, words: Ragged, numbers: Int32s, *, all_or_nothing: bool
+    ) -> tuple[Ragged, Int32s]:
+        """Take the longest piece, again and again; return their numbers and their lengths.
+
+        Only pieces whose entry in `numbers` is not `NO_PIECE` count. Where none fits, a symbol is
+        `UNKNOWN` or, with `all_or_nothing`, the whole word.
+        """
+        words = words.compact()
+        tokens, spans = np.empty((2, len(words.values)), np.int32)
+        bounds = np.zeros(len(words.bounds), np.int64)
+        source = (np.asarray(words.values, np.int32), words.bounds)
+        _take_longest(self._trie, numbers, source, (tokens, spans, bounds), all_or_nothing)
+        return Ragged(tokens[: bounds[-1]], bounds), spans[: bounds[-1]]
+
+    def look_up(self, words: Ragged) -> Int32s:
+        """The piece that each word is, or `UNKNOWN`."""
+        tokens, _ = self.greedy(words, self._numbers, all_or_nothing=True)
+        return np.where(tokens.lengths == 1, tokens.values[tokens.bounds[:-1]], np.int32(UNKNOWN))
+
+    @cached_property
+    def _numbers(self) -> Int32s:
+        return np.arange(len(self), dtype=np.int32)
+
+    @cached_property
+    def _trie(self) -> Records:
+        # Pieces mostly share their beginnings, so the first size tried nearly always has room.
+        slots = table_size(2 * len(self))
+        while not _fill_trie(trie := np.zeros(slots, _EDGE), self.rows.values, self.rows.bounds):
+            slots *= 4
+        return trie
+
+
+@inner_kernel
+def _slot(trie: Records, node: int, symbol: int) -> tuple[int, int]:
+    """Where the edge from `node` by `symbol` is or belongs, and its key."""
+    key = _KEY_TAG | node << 24 | symbol & 0xFFFFFF
+    slot = home_slot(key, len(trie))
+    while trie[slot]["key"] != key and trie[slot]["key"] != 0:
+        slot = (slot + 1) & (len(trie) - 1)
+    return slot, key
+
+
+@kernel
+def _fill_trie(trie: Records, symbols: Int32s, bounds: Int64s) -> bool:
+    """Return whether there was room."""
+    edges = 0
+    for piece in range(len(bounds) - 1):
+        slot = -1
+        for at in range(bounds[piece], bounds[piece + 1]):
+            slot, key = _slot(trie, slot + 1, symbols[at])
+            if trie[slot]["key"] == 0:
+                trie[slot]["key"], trie[slot]["piece"] = key, NO_PIECE
+                edges += 1
+                if 3 * edges > 2 * len(trie):
+                    return False
+        trie[slot]["piece"] = piece
+    return True
+
+
+@inner_kernel
+def _longest(
+    trie: Records, numbers: Int32s, symbols: Int32s, start: int, end: int
+) -> tuple[int, int]:
+    """The longest piece from `start` on, and its end. Empty `numbers` allow every piece."""
+    found, found_end, slot = UNKNOWN, start + 1, -1
+    for at in range(start, end):
+        slot, _ = _slot(trie, slot + 1, symbols[at])
+        piece = trie[slot]["piece"]
+        if trie[slot]["key"] == 0:
+            break
+        if piece != NO_PIECE and len(numbers):
+            piece = numbers[piece]
+        if piece != NO_PIECE:
+            found, found_end = piece, at + 1
+    return found, found_end
+
+
+@kernel
+def _find_parents(trie: Records, symbols: Int32s, bounds: Int64s, parents: Int32s) -> None:
+    for piece in range(len(bounds) - 1):
+        parent, _ = _longest(trie, symbols[:0], symbols, bounds[piece], bounds[piece + 1] - 1)
+        parents[piece] = NO_PIECE if parent == UNKNOWN else parent
+
+
+@kernel
+def _match_everywhere(trie: Records, symbols: Int32s, bounds: Int64s, matches: Int32s) -> None:
+    for word in range(len(bounds) - 1):
+        for at in range(bounds[word], bounds[word + 1]):
+            matches[at], _ = _longest(trie, symbols[:0], symbols, at, bounds[word + 1])
+
+
+@kernel
+def _take_longest(
+    trie: Records,
+    numbers: Int32s,
+    words: tuple[Int32s, Int64s],
+    result: tuple[Int32s, Int32s, Int64s],
+    all_or_nothing: bool,
+) -> None:
+    symbols, bounds = words
+    tokens, spans, token_bounds = result
+    written = 0
+    for word in range(len(bounds) - 1):
+        at, end = bounds[word], bounds[word + 1]
+        while at < end:
+            token, after = _longest(trie, numbers, symbols, at, end)
+            if token == UNKNOWN and all_or_nothing:
+                written, at, after = token_bounds[word], bounds[word], end
+            tokens[written], spans[written] = token, after - at
+            written += 1
+            at = after
+        token_bounds[word + 1] = written

@@ -1,0 +1,127 @@
+"""What every trainer offers, and the way from a corpus to a tokenizer."""
+
+import time
+from abc import ABC, abstractmethod
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from workbench.base.jobs import Job, Progress, T
+from workbench.base.kernels import Int32s, Int64s
+from workbench.families.settings import Settings
+from workbench.text.counting.word_table import WordTable
+from workbench.tokenizer.alphabets import Alphabet
+from workbench.tokenizer.fidelity import flag_on_sample
+from workbench.tokenizer.record import TrainingRecord
+from workbench.tokenizer.tokenizer import Basis, Tokenizer
+
+
+class Balance(NamedTuple):
+    """Groups of words that take turns: the one whose tokens cost most chooses the next merge."""
+
+    groups: Int32s
+    costs: Int64s
+    """By word: its group, and what each of its tokens costs that group."""
+    after: int
+    """So many merges are first chosen by all the words together."""
+
+
+class Parity(NamedTuple):
+    languages: tuple[str, ...]
+    balance: Balance
+
+
+class Trainer(ABC):
+    """A step is one merge, one round of pruning, or one more word."""
+
+    def __init__(self, table: WordTable, settings: Settings) -> None:
+        self.table = table
+        self.settings = settings
+        self.parity: Parity | None = None
+        self.counting_seconds = 0.0
+        self._seconds = 0.0
+
+    @abstractmethod
+    def set_up(self) -> Job[None]:
+        """Everything before the first step."""
+
+    @property
+    @abstractmethod
+    def is_finished(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def progress(self) -> Progress: ...
+
+    def advance(self, steps: int | None = None) -> Job[None]:
+        """Take so many steps, or all that are left. Once closed midway, only `conclude` works."""
+        return self.timed(self._advance(steps))
+
+    @abstractmethod
+    def snapshot(self) -> Tokenizer:
+        """What has been learned so far. Further training does not change it."""
+
+    def conclude(self) -> Job[Tokenizer]:
+        """The result, also of a run that is stopped early."""
+        was_finished = self.is_finished
+        tokenizer = yield from self.timed(self._conclude())
+        size, wanted = tokenizer.vocab_size, self.settings.vocab_size
+        reached = f"at {size:,} of {wanted:,} tokens"
+        shortfall = None
+        if not was_finished:
+            shortfall = self._stop_notice(reached)
+        elif size < wanted:
+            shortfall = f"The corpus ran out {reached}: {self._exhausted()}."
+            if self.settings.min_frequency > 1:
+                shortfall += " To go on, lower the minimum frequency (--min-frequency 1)."
+        assert tokenizer.record is not None
+        has_unknown = bool(tokenizer.record.unknown[-1:].any())
+        record = replace(
+            tokenizer.record,
+            seconds=self.counting_seconds + self._seconds,
+            counting_seconds=self.counting_seconds,
+            was_stopped=not was_finished,
+            shortfall=shortfall,
+            sample_flag=flag_on_sample(tokenizer, self.table.sample, has_unknown),
+        )
+        return tokenizer.with_record(record)
+
+    def timed(self, job: Job[T]) -> Job[T]:
+        """Count the job's time as training. Pauses between its steps do not count."""
+        with closing(job):
+            while True:
+                started = time.perf_counter()
+                try:
+                    progress = next(job)
+                except StopIteration as end:
+                    result: T = end.value
+                    return result
+                finally:
+                    self._seconds += time.perf_counter() - started
+                yield progress
+
+    @abstractmethod
+    def _advance(self, steps: int | None) -> Job[None]: ...
+
+    @abstractmethod
+    def _exhausted(self) -> str:
+        """What there was no more of."""
+
+    def _conclude(self) -> Job[Tokenizer]:
+        yield from ()
+        return self.snapshot()
+
+    def _stop_notice(self, reached: str) -> str:
+        return f"Training was stopped {reached}."
+
+    def _basis(self, alphabet: Alphabet) -> Basis:
+        settings = self.settings
+        return Basis(settings.algorithm, settings.pipeline, settings.reserved, alphabet)
+
+    def _record(
+        self, sizes: Int64s, tokens: Int64s, unknown: Int64s, steps: dict[str, NDArray[Any]]
+    ) -> TrainingRecord:
+        settings = self.settings.as_json()
+        return TrainingRecord(settings, self.table.totals, sizes, tokens, unknown, steps)

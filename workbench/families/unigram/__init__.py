@@ -1,0 +1,1 @@
+"""Unigram gives each piece a probability, and takes the most probable split."""

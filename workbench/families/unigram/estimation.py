@@ -1,0 +1,135 @@
+"""Unigram's working state: the pieces, their scores, and their lattice over the corpus's words."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Floats, Int32s, Int64s
+from workbench.families.pieces import NO_PIECE, Pieces
+from workbench.families.unigram.lattice import Lattice
+from workbench.text.batches import TRAINING
+from workbench.text.ragged import Ragged, concatenate
+from workbench.text.threads import in_lanes, in_parallel
+from workbench.tokenizer.alphabets import UNKNOWN
+
+_LANES = 4
+"""Sums are kept apart for so many shards at a time, so they do not depend on the threads."""
+_PIECES_PER_PART = 1 << 16
+
+
+class Shard(NamedTuple):
+    matches: Ragged
+    weights: Int64s
+    """A row for the training text, and one for the held-out text."""
+
+
+class BestSplit(NamedTuple):
+    counts: Floats
+    """Of each piece in the training text, with a last row for `UNKNOWN`."""
+    tokens: Int64s
+    unknown: Int64s
+    """In the training and in the held-out text."""
+
+
+class Estimation:
+    def __init__(self, pieces: Ragged, lattice: Lattice, shards: list[Shard], own: Ragged) -> None:
+        self.pieces = pieces
+        self.lattice = lattice
+        self._shards = shards
+        self._own = own
+        """The matches inside the pieces themselves."""
+
+    @classmethod
+    def start(cls, pieces: Pieces, words: list[Ragged], weights: list[Int64s]) -> Job["Estimation"]:
+        """All scores are 0 at first. `words` are symbols, in parts."""
+        lattice = Lattice(pieces.parents, pieces.lengths, np.zeros(len(pieces) + 1))
+        rows = pieces.rows
+        own = [rows.rows(at, at + _PIECES_PER_PART) for at in range(0, len(rows), _PIECES_PER_PART)]
+        progress = Progress("Finding the pieces in the text")
+        found = yield from in_parallel(pieces.longest_matches, [*words, *own], progress)
+        by_side = (np.ascontiguousarray(counts.T) for counts in weights)
+        shards = [Shard(*parts) for parts in zip(found, by_side, strict=False)]
+        return cls(rows, lattice, shards, concatenate(found[len(words) :]))
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    def keeping(self, kept: Int32s) -> "Estimation":
+        lattice, replacements = self.lattice.keeping(kept)
+        shards = [
+            Shard(Ragged(replacements.take(matches.values), matches.bounds), weights)
+            for matches, weights in self._shards
+        ]
+        own = self._own.take(kept)
+        return Estimation(
+            self.pieces.take(kept), lattice, shards, Ragged(replacements[own.values], own.bounds)
+        )
+
+    def scored(self, scores: Floats) -> "Estimation":
+        lattice = self.lattice._replace(scores=np.append(scores, 0))
+        return Estimation(self.pieces, lattice, self._shards, self._own)
+
+    def occurrences(self, progress: Progress) -> Job[Floats]:
+        """How often each piece occurs as a substring."""
+
+        def add(shard: Shard, counts: Floats) -> float:
+            pieces = shard.matches.values
+            weights = np.repeat(shard.weights[TRAINING], shard.matches.lengths).astype(np.float64)
+            np.add.at(counts, pieces, weights)
+            return 0
+
+        counts, _ = yield from self._sum_over_shards(add, progress)
+        # Where a piece occurs, so does its parent.
+        lengths, parents = self.lattice.lengths, self.lattice.parents
+        for length in np.unique(lengths)[:0:-1]:
+            pieces = np.flatnonzero((lengths == length) & (parents != NO_PIECE))
+            np.add.at(counts, parents[pieces], counts[pieces])
+        return counts[:-1]
+
+    def expected_counts(self, progress: Progress) -> Job[Floats]:
+        def add(shard: Shard, counts: Floats) -> float:
+            self.lattice.add_expected_counts(shard.matches, shard.weights[TRAINING], counts)
+            return 0
+
+        counts, _ = yield from self._sum_over_shards(add, progress)
+        return counts[:-1]
+
+    def log_likelihood(self, progress: Progress) -> Job[float]:
+        """Of the training text, over all its splits."""
+
+        def add(shard: Shard, _: Floats) -> float:
+            return float(
+                (self.lattice.log_likelihoods(shard.matches) * shard.weights[TRAINING]).sum()
+            )
+
+        return float((yield from self._sum_over_shards(add, progress))[1])
+
+    def best_split(self, progress: Progress) -> Job[BestSplit]:
+        def add(shard: Shard, counts: Floats) -> Int64s:
+            tokens = self.lattice.best(shard.matches)
+            weights = np.repeat(shard.weights[TRAINING], tokens.lengths).astype(np.float64)
+            np.add.at(counts, tokens.values, weights)
+            by_word = np.column_stack([tokens.lengths, tokens.sums(tokens.values == UNKNOWN)])
+            return np.asarray(shard.weights @ by_word)
+
+        counts, totals = yield from self._sum_over_shards(add, progress)
+        tokens, unknown = (totals + np.zeros((2, 2), np.int64)).T
+        return BestSplit(counts[:-1], tokens, unknown)
+
+    def alternatives(self, first: int) -> Ragged:
+        """For each piece from `first` on, its best split into other pieces."""
+        own = self._own.rows(first, len(self)).compact()
+        matches = own.values.copy()
+        matches[own.bounds[:-1]] = self.lattice.parents[first:-1]
+        return self.lattice.best(Ragged(matches, own.bounds))
+
+    def _sum_over_shards(
+        self, add: Callable[[Shard, Floats], Any], progress: Progress
+    ) -> Job[tuple[Floats, Any]]:
+        counts = np.zeros((min(_LANES, len(self._shards)), len(self) + 1))
+        results = yield from in_lanes(
+            lambda sums, it: add(it, sums), self._shards, [*counts], progress
+        )
+        return counts.sum(axis=0), sum(results)

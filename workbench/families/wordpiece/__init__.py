@@ -1,0 +1,1 @@
+"""WordPiece is learned by merges, and encodes by the longest prefix."""

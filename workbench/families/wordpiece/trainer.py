@@ -1,0 +1,100 @@
+"""Training WordPiece."""
+
+import numpy as np
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Int32s, Int64s
+from workbench.families.catalogue import LARGEST_VOCAB_SIZE
+from workbench.families.characters import choose_alphabet
+from workbench.families.measuring import sizes_to_measure
+from workbench.families.merging.trainer import MergeTrainer
+from workbench.families.wordpiece.model import NEVER, WordPiece
+from workbench.text.ragged import Ragged
+from workbench.text.threads import in_parallel
+from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
+from workbench.tokenizer.tokenizer import Tokenizer
+
+
+class WordPieceTrainer(MergeTrainer):
+    """Its `steps` also have the `part_counts` behind each score, and which parts are `used_up`."""
+
+    def set_up(self) -> Job[None]:
+        yield from super().set_up()
+        self._to_measure = sizes_to_measure(self._min_size, self.settings.vocab_size)
+        self._parts = []
+        for words, weights, done in self.table.in_parts():
+            self._parts.append((self.basis.alphabet.symbols(words), weights))
+            yield Progress("Reading characters", done)
+        nothing = np.zeros((0, 2), np.int64)
+        self._curve = self._record(np.zeros(0, np.int64), nothing, nothing, {})
+        yield from self._measure()
+
+    def snapshot(self) -> WordPiece:
+        merges = self._engine.merges
+        steps = self._steps() | {
+            "part_counts": np.column_stack([merges["left_count"], merges["right_count"]]),
+            "used_up": self._used_up(),
+        }
+        record = self._record(self._curve.sizes, self._curve.tokens, self._curve.unknown, steps)
+        return WordPiece(
+            self.basis, record, pairs=self._engine.pairs, dropped_at=self._dropped_at()
+        )
+
+    def _advance(self, steps: int | None) -> Job[None]:
+        goal = np.inf if steps is None else len(self._engine) + steps
+        while len(self._engine) < goal and not self.is_finished:
+            next_size = next(size for size in self._to_measure if size > self._curve.sizes[-1])
+            # A merge adds one piece at most, so this cannot pass that size.
+            merges = int(min(next_size - self._size(), goal - len(self._engine)))
+            for _ in self._engine.advance(merges):
+                yield self.progress
+            if self._size() == next_size:
+                yield from self._measure()
+
+    def _conclude(self) -> Job[Tokenizer]:
+        """Dropping pieces may have taken the size below one that was measured."""
+        size = self._size()
+        self._curve = self._curve.cut(size, largest=size - 1, steps=None)
+        yield from self._measure()
+        return self.snapshot()
+
+    def _measure(self) -> Job[None]:
+        tokenizer = self.snapshot()
+        # Built here, or each thread would build its own.
+        tokenizer.pool.prepare()
+
+        def count(part: tuple[Ragged, Int64s]) -> Int64s:
+            found, _ = tokenizer.split_symbols(part[0])
+            # An unknown token is always its word's only one.
+            is_unknown = found.values[found.bounds[:-1]] == UNKNOWN
+            return np.array([found.lengths @ part[1], part[1][is_unknown].sum(axis=0)])
+
+        counts = yield from in_parallel(
+            count, self._parts, Progress("Measuring", self.progress.fraction)
+        )
+        tokens, unknown = sum(counts, np.array([self.table.special_tokens, [0, 0]]))
+        self._curve = self._curve.with_measurement(tokenizer.vocab_size, tokens, unknown)
+
+    def _choose_alphabet(self) -> Job[Alphabet]:
+        return (yield from choose_alphabet(self.table, self.settings, "continuing"))
+
+    def _most_merges(self) -> int:
+        return LARGEST_VOCAB_SIZE if self.settings.drop_used_up else super()._most_merges()
+
+    def _size(self) -> int:
+        dropped = np.count_nonzero(self._dropped_at() != NEVER) if self.settings.drop_used_up else 0
+        return super()._size() - int(dropped)
+
+    def _used_up(self) -> np.ndarray[tuple[int, int], np.dtype[np.bool]]:
+        """For each merge, whether it took the last occurrence of its left and its right part."""
+        merges, pairs = self._engine.merges, self._engine.pairs
+        taken = merges["in_training"] * (1 + (pairs[:, 0] == pairs[:, 1]))
+        return np.column_stack([merges["left_count"] == taken, merges["right_count"] == taken])
+
+    def _dropped_at(self) -> Int32s:
+        dropped_at = np.full(len(self._engine), NEVER, np.int32)
+        if self.settings.drop_used_up:
+            learned = self._engine.pairs - self.basis.alphabet.size
+            steps, sides = np.nonzero(self._used_up() & (learned >= 0))
+            dropped_at[learned[steps, sides]] = steps
+        return dropped_at

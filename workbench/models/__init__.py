@@ -1,1 +1,0 @@
-"""Tokenizers: their vocabularies, histories and encoders."""

@@ -1,0 +1,1 @@
+"""Results as tables and charts, and their renderers that need no Qt."""

@@ -1,0 +1,75 @@
+"""Counting a corpus's distinct words, once: a tally for each share of it, and then their sum."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.text.batches import NOTHING, Batch, batches
+from workbench.text.blocks import Block
+from workbench.text.counting import cluster
+from workbench.text.counting.tally import STAGE, Tally
+from workbench.text.counting.word_counts import counted_words
+from workbench.text.counting.word_table import WordTable
+from workbench.text.passages import HeldOut
+from workbench.text.pipeline import Pipeline
+from workbench.text.sample import Sample
+from workbench.text.threads import in_order, thread_count
+
+Watch = Callable[[Sequence[Tally], float | None], object]
+"""Gets the tallies so far and the share of the corpus read, and may raise to stop the count."""
+
+
+def count_words(
+    blocks: Iterable[Block],
+    pipeline: Pipeline,
+    *,
+    held_out: HeldOut = NOTHING,
+    word_counts: bool = False,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    watch: Watch = lambda *_: None,
+) -> Job[WordTable]:
+    """With `word_counts`, each line is a word and the number of times that it occurs."""
+    threads = thread_count(threads)
+    if word_counts:
+        # In running text a word follows a space. The other pipelines add or drop it themselves.
+        parts = counted_words(blocks, after_space=pipeline.spaces == "kept")
+    else:
+        parts = batches(blocks, pipeline, held_out)
+    sample = Sample()
+    cut = enumerate(_sampled(parts, sample))
+    if scheduler is None:
+        total = yield from _in_threads(cut, pipeline, threads if pipeline.is_compiled else 1, watch)
+    else:
+        total = Tally()
+        with closing(cluster.count_shards(scheduler, cut, pipeline)) as shards:
+            for counted, progress in shards:
+                yield from total.add(counted, progress.fraction) if counted else [progress]
+                watch([total], progress.fraction)
+    table = total.table(sample.data)
+    if not any(side.bytes for side in table.totals):
+        raise WorkbenchError("The corpus is empty: it has no text.")
+    return table
+
+
+def _sampled(parts: Iterable[Batch], sample: Sample) -> Iterator[Batch]:
+    for batch in parts:
+        sample.add(batch.data)
+        yield batch
+
+
+def _in_threads(
+    numbered: Iterator[tuple[int, Batch]], pipeline: Pipeline, threads: int, watch: Watch
+) -> Job[Tally]:
+    def count(tally: Tally, item: tuple[int, Batch]) -> None:
+        tally.add_batch(item[1], item[0], pipeline)
+
+    tallies = [Tally() for _ in range(threads)]
+    with closing(in_order(count, numbered, tallies)) as done:
+        for (_, batch), _ in done:
+            watch(tallies, batch.fraction)
+            yield Progress(STAGE, batch.fraction)
+    while len(tallies) > 1:
+        yield from tallies[0].add(tallies.pop().counted(), 1)
+    return tallies[0]

@@ -1,0 +1,120 @@
+"""Counts of words that grow batch by batch. Tallies of any batches add up, in any order."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Int32s, Int64s, kernel, with_room
+from workbench.text import scanner
+from workbench.text.batches import Batch
+from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
+from workbench.text.counting.word_set import WordSet
+from workbench.text.counting.word_table import WordTable
+from workbench.text.pipeline import Pipeline
+from workbench.text.ragged import Ragged
+from workbench.text.totals import TextTotals
+
+STAGE = "Counting words"
+
+_FIRST = 2
+"""The column of the counts, after those of the two sides, that has the word's earliest place."""
+_HELD_OUT_PLACES = 1 << 62
+_WORDS_PER_STEP = 1 << 18
+
+
+class Counted(NamedTuple):
+    """A tally without its hash table."""
+
+    words: Ragged
+    counts: Int64s
+    totals: Int64s
+    specials: Counter[bytes]
+    bytes_read: int
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._words = WordSet.with_markers()
+        self._counts: Int64s = np.zeros((len(MARKERS), 3), np.int64)
+        self._specials: Counter[bytes] = Counter()
+        self._totals = np.zeros((2, 4), np.int64)
+        self.bytes_read = 0
+
+    @property
+    def words(self) -> Ragged:
+        return self._words.words
+
+    def add_batch(self, batch: Batch, number: int, pipeline: Pipeline) -> None:
+        """`number` is the batch's place in the corpus."""
+        continued = bool(batch.lead)
+        weights = np.full(batch.data.count(DOCUMENT_END) + 1, batch.weights, np.int64)
+        self._totals[batch.side] += scanner.totals(
+            batch.data, weights, starts_inside_word=continued
+        )
+        marked, found = pipeline.cut_special_tokens(batch.data)
+        if found:
+            text = np.frombuffer(marked, np.uint8)
+            is_special = text[text >= SPECIAL_TOKEN[0]] == SPECIAL_TOKEN[0]
+            documents = np.cumsum(~is_special)[is_special]
+            for token, weight in zip(found, weights[documents].tolist(), strict=True):
+                self._specials[token] += weight
+        numbers = self._number(pipeline.split(marked, continued=continued))
+        _count(numbers, batch.side, weights, number << 32, self._counts)
+        self.bytes_read += len(batch.data)
+
+    def counted(self) -> Counted:
+        words = self.words
+        text = words.values[: words.bounds[-1] + scanner.PADDING]
+        counts = self._counts[: len(words)]
+        return Counted(
+            Ragged(text, words.bounds), counts, self._totals, self._specials, self.bytes_read
+        )
+
+    def add(self, other: Counted, fraction: float | None) -> Job[None]:
+        self._totals += other.totals
+        self._specials += other.specials
+        self.bytes_read += other.bytes_read
+        for start in range(0, len(other.words), _WORDS_PER_STEP):
+            numbers = self._number(other.words.rows(start, start + _WORDS_PER_STEP))
+            _add_counts(numbers, other.counts[start:], self._counts)
+            yield Progress(STAGE, fraction)
+
+    def table(self, sample: bytes) -> WordTable:
+        order = len(MARKERS) + np.argsort(self._counts[len(MARKERS) : len(self._words), _FIRST])
+        training, held_out = (TextTotals(*side) for side in self._totals.tolist())
+        return WordTable(
+            words=self.words.take(order),
+            counts=np.ascontiguousarray(np.take(self._counts, order, axis=0)[:, :_FIRST]),
+            special_tokens=self._counts[MARKERS.index(SPECIAL_TOKEN), :_FIRST].copy(),
+            totals=(training, held_out),
+            special_counts={token.decode(): times for token, times in self._specials.items()},
+            bytes_read=self.bytes_read,
+            sample=sample,
+        )
+
+    def _number(self, words: Ragged) -> Int32s:
+        known = len(self._words)
+        numbers = self._words.add(words)
+        self._counts = with_room(self._counts, len(self._words))
+        self._counts[known : len(self._words), _FIRST] = np.iinfo(np.int64).max
+        return numbers
+
+
+@kernel
+def _count(numbers: Int32s, side: int, weights: Int64s, first_place: int, counts: Int64s) -> None:
+    document = 0
+    for index, word in enumerate(numbers):
+        counts[word, side] += weights[document]
+        place = first_place + index + side * _HELD_OUT_PLACES
+        counts[word, _FIRST] = min(counts[word, _FIRST], place)
+        document += word == 0
+
+
+@kernel
+def _add_counts(numbers: Int32s, theirs: Int64s, counts: Int64s) -> None:
+    for row, word in enumerate(numbers):
+        for side in range(_FIRST):
+            counts[word, side] += theirs[row, side]
+        counts[word, _FIRST] = min(counts[word, _FIRST], theirs[row, _FIRST])

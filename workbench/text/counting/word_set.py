@@ -1,0 +1,158 @@
+"""Numbering distinct words in an open-addressing hash table."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import (
+    AHEAD,
+    Bytes,
+    Int32s,
+    Int64s,
+    Records,
+    inner_kernel,
+    kernel,
+    prefetch,
+    table_size,
+    with_room,
+)
+from workbench.text.blocks import MARKERS
+from workbench.text.ragged import Ragged
+from workbench.text.scanner import PADDING, padded
+
+MOST_BYTES = 700_000_000
+"""Of distinct words. Three places for each byte and word still fit 32 bits."""
+
+Eights: TypeAlias = NDArray[np.uint64]
+
+# Most words fit the head, so finding them touches nothing but their slot. Length 0 is free.
+_SLOT = np.dtype([("head", np.uint64), ("length", np.int32), ("word", np.int32)], align=True)
+_WORDS_PER_CALL = 1 << 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+
+
+class WordSet:
+    def __init__(self) -> None:
+        self._slots = np.zeros(0, _SLOT)
+        self._text = np.zeros(PADDING, np.uint8)
+        self._bounds = np.zeros(1, np.int64)
+        self._count = 0
+
+    @classmethod
+    def with_markers(cls) -> "WordSet":
+        """The markers are words like any other, under the first numbers."""
+        words = cls()
+        words.add(Ragged(padded(MARKERS), np.arange(len(MARKERS) + 1)))
+        return words
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def words(self) -> Ragged:
+        """In order of arrival."""
+        return Ragged(self._text, self._bounds[: self._count + 1])
+
+    def add(self, words: Ragged) -> Int32s:
+        """Return each word's number. Words must not be empty, and their text must be padded."""
+        numbers = np.empty(len(words), np.int32)
+        for start in range(0, len(words), _WORDS_PER_CALL):
+            some = words.rows(start, start + _WORDS_PER_CALL)
+            self._make_room(len(some), int(some.bounds[-1] - some.bounds[0]))
+            self._number(some, numbers[start:])
+        return numbers
+
+    def _number(self, words: Ragged, numbers: Int32s) -> None:
+        self._count = _number_words(
+            (words.values, _eights(words.values), words.bounds),
+            (self._text, _eights(self._text), self._bounds),
+            self._count,
+            self._slots,
+            numbers,
+        )
+
+    def _make_room(self, words: int, size: int) -> None:
+        size += int(self._bounds[self._count])
+        if size > MOST_BYTES:
+            raise WorkbenchError(
+                f"The text has over {MOST_BYTES // 10**6} MB of distinct words. Use a part of it."
+            )
+        self._text = with_room(self._text, size + PADDING)
+        self._bounds = with_room(self._bounds, self._count + words + 1)
+        if 4 * (self._count + words) > 3 * len(self._slots):
+            # Adding the words again writes each one over itself.
+            known = self.words
+            self._slots = np.zeros(table_size(self._count + words), _SLOT)
+            self._count = 0
+            self._number(known, np.empty(len(known), np.int32))
+
+
+def _eights(text: Bytes) -> Eights:
+    """A view whose element `i` is the eight bytes from position `i` on."""
+    return np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
+
+
+@inner_kernel
+def _up_to_eight(eights: Eights, start: int, end: int) -> np.uint64:
+    # An unsigned index spares the test for one that counts from the end.
+    return np.uint64(eights[np.uint64(start)] & _FIRST_BYTES[np.uint64(min(end - start, 8))])
+
+
+@inner_kernel
+def _hash(eights: Eights, start: int, end: int) -> int:
+    """The first and the last eight bytes need no loop, which most words then never enter."""
+    code = (_up_to_eight(eights, start, end) + np.uint64(end - start)) * _MIXER
+    code = (code ^ code >> np.uint64(32) ^ _up_to_eight(eights, max(start, end - 8), end)) * _MIXER
+    for at in range(start + 8, end - 8, 8):
+        code = (code ^ code >> np.uint64(32) ^ eights[at]) * _MIXER
+    return int(np.int64((code ^ code >> np.uint64(32)) * _MIXER >> np.uint64(33)))
+
+
+@inner_kernel
+def _same_tails(eights: Eights, start: int, others: Eights, other_start: int, length: int) -> bool:
+    for offset in range(8, length, 8):
+        difference = eights[start + offset] ^ others[other_start + offset]
+        if difference & _FIRST_BYTES[min(length - offset, 8)]:
+            return False
+    return True
+
+
+@kernel
+def _number_words(
+    words: tuple[Bytes, Eights, Int64s],
+    known: tuple[Bytes, Eights, Int64s],
+    count: int,
+    slots: Records,
+    numbers: Int32s,
+) -> int:
+    """Fill `numbers`, appending new words to the `count` known ones; return the new count."""
+    text, eights, bounds = words
+    known_text, known_eights, known_bounds = known
+    mask = len(slots) - 1
+    # The slots are worked out first, so that each can be fetched ahead of its turn.
+    for index in range(len(bounds) - 1):
+        numbers[index] = _hash(eights, bounds[index], bounds[index + 1]) & mask
+    for index in range(len(bounds) - 1):
+        prefetch(slots, numbers[min(index + AHEAD, len(bounds) - 2)])
+        start, end, place = bounds[index], bounds[index + 1], numbers[index]
+        length, head = end - start, _up_to_eight(eights, start, end)
+        while True:
+            slot = slots[np.uint64(place)]
+            if slot["head"] == head and slot["length"] == length:
+                if length <= 8 or _same_tails(
+                    eights, start, known_eights, known_bounds[slot["word"]], length
+                ):
+                    break
+            elif slot["length"] == 0:
+                slot["head"], slot["length"], slot["word"] = head, length, count
+                for offset in range(length):
+                    known_text[known_bounds[count] + offset] = text[start + offset]
+                known_bounds[count + 1] = known_bounds[count] + length
+                count += 1
+                break
+            place = (place + 1) & mask
+        numbers[index] = slot["word"]
+    return count

@@ -1,0 +1,58 @@
+"""A corpus as its distinct words and their counts, which is all that later work needs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from workbench.base.kernels import Int64s
+from workbench.text.ragged import Ragged, concatenate
+from workbench.text.sample import Sample
+from workbench.text.totals import TextTotals
+
+_BYTES_PER_PART = 1 << 18
+
+
+@dataclass(frozen=True)
+class WordTable:
+    """Each array has a column for the training text, then one for the held-out text."""
+
+    words: Ragged
+    """In order of first occurrence; words that are only held out come last."""
+    counts: Int64s
+    special_tokens: Int64s
+    totals: tuple[TextTotals, TextTotals]
+    special_counts: dict[str, int]
+    """How often each special token occurs in all the text."""
+    bytes_read: int
+    """Without weights."""
+    sample: bytes
+    """A little of the text itself, which shows what a tokenizer loses of it."""
+
+    def in_parts(self) -> Iterator[tuple[Ragged, Int64s, float]]:
+        """Words and their counts, a few milliseconds' work at a time, and the share done."""
+        size = int(self.words.bounds[-1])
+        starts = np.unique(self.words.bounds.searchsorted(range(0, size, _BYTES_PER_PART)))
+        for start, stop in pairwise(np.union1d(starts, [len(self.words)]).tolist()):
+            words = self.words.rows(start, stop)
+            yield words.compact(), self.counts[start:stop], int(words.bounds[-1]) / size
+
+
+def joined(tables: Sequence[WordTable]) -> WordTable:
+    """One after the other, so that a word may have several rows."""
+    totals = np.sum([[astuple(side) for side in table.totals] for table in tables], axis=0)
+    training, held_out = (TextTotals(*side) for side in totals.tolist())
+    sample = Sample()
+    for table in tables:
+        sample.add(table.sample)
+    return WordTable(
+        words=concatenate([table.words for table in tables]),
+        counts=np.concatenate([table.counts for table in tables]),
+        special_tokens=np.sum([table.special_tokens for table in tables], axis=0),
+        totals=(training, held_out),
+        special_counts=sum((Counter(table.special_counts) for table in tables), Counter()),
+        bytes_read=sum(table.bytes_read for table in tables),
+        sample=sample.data,
+    )

@@ -1,0 +1,104 @@
+"""The result of encoding a text, and the options that give other splits than the usual one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import Int32s, Int64s
+from workbench.text.ragged import Ragged
+
+
+class Encoding:
+    """The tokens of one text. Pieces and offsets are worked out when first asked for."""
+
+    def __init__(
+        self,
+        id_array: Int32s,
+        spell: Callable[[Int32s], list[str]],
+        find_offsets: Callable[[], Int64s],
+    ) -> None:
+        self._spell = spell
+        self._find_offsets = find_offsets
+        self.id_array = id_array
+
+    def __eq__(self, other: object) -> bool:
+        fields = attrgetter("ids", "pieces", "offsets")
+        return fields(self) == fields(other) if isinstance(other, Encoding) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.ids))
+
+    def __len__(self) -> int:
+        return len(self.id_array)
+
+    def __repr__(self) -> str:
+        return f"<Encoding of {len(self):,} tokens>"
+
+    @cached_property
+    def ids(self) -> list[int]:
+        return list(self.id_array.tolist())
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        """The tokens in their family's usual spelling."""
+        return self._spell(self.id_array)
+
+    @cached_property
+    def offset_array(self) -> Int64s:
+        return self._find_offsets()
+
+    @cached_property
+    def offsets(self) -> list[tuple[int, int]]:
+        """Each token's (start, end) in code points of the original text.
+
+        Tokens that hold parts of one character each cover all of it. A token that stands for no
+        text, such as a lone </w>, starts where it ends.
+        """
+        return [(start, end) for start, end in self.offset_array.tolist()]
+
+
+class Placed(NamedTuple):
+    """The tokens of a block of documents."""
+
+    ids: Ragged
+    """By document."""
+    offsets: Int64s
+    """In code points of the block, where each document's end counts as one."""
+    words: int
+    """How many the split made."""
+
+
+@dataclass(frozen=True)
+class Variation:
+    """Another way to split words: `dropout`, `longest_match` or `alpha`, with its value."""
+
+    name: str
+    value: float
+    chance: np.random.Generator
+
+    @classmethod
+    def from_options(
+        cls,
+        dropout: float | None,
+        longest_match: bool,
+        alpha: float | None,
+        seed: int | np.random.Generator | None,
+    ) -> "Variation | None":
+        options = {"dropout": dropout, "longest_match": longest_match or None, "alpha": alpha}
+        given = {name: value for name, value in options.items() if value is not None}
+        if len(given) > 1:
+            raise WorkbenchError(f"Choose one of {' and '.join(given)}, not both.")
+        if dropout is not None and not 0 <= dropout <= 1:
+            raise WorkbenchError(f"The dropout is a probability from 0 to 1, not {dropout}.")
+        if alpha is not None and not 0 <= alpha <= 1000:
+            raise WorkbenchError(f"Alpha must be from 0 to 1,000, not {alpha}.")
+        if isinstance(seed, int) and seed < 0:
+            raise WorkbenchError(f"The seed cannot be negative, as {seed} is.")
+        for name, value in given.items():
+            return cls(name, float(value), np.random.default_rng(seed))
+        return None

@@ -1,0 +1,77 @@
+"""How much of a text decoding gives back."""
+
+import unicodedata
+
+import numpy as np
+
+from workbench.base.kernels import Int64s, with_room
+from workbench.reports.flags import INEXACT, flag_of_loss
+from workbench.text import scanner
+from workbench.text.blocks import DOCUMENT_END
+from workbench.text.ragged import Ragged, bounds_of
+from workbench.text.unicode import code_points
+from workbench.tokenizer.tokenizer import Tokenizer
+
+
+class Fidelity:
+    """Sums over blocks of whole documents."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._is_exact = True
+        self._characters = self._line_breaks = self._extra_line_breaks = 0
+        self._missing = np.zeros(0, np.int64)
+        """By code point: how many more the text has than decoding gives."""
+
+    @property
+    def lost(self) -> float:
+        """The share of the characters, apart from whitespace, letter case and Unicode form."""
+        return int(np.maximum(self._missing, 0).sum()) / max(self._characters, 1)
+
+    @property
+    def line_breaks_survive(self) -> bool | None:
+        """None if the text has no line breaks."""
+        return self._extra_line_breaks == 0 if self._line_breaks else None
+
+    @property
+    def flag(self) -> str:
+        return max(flag_of_loss(self.lost), "" if self._is_exact else INEXACT)
+
+    def add(self, data: bytes, ids: Ragged, weight: int = 1) -> bool:
+        """Return whether all these documents decode exactly."""
+        tokenizer, documents = self._tokenizer, data.split(DOCUMENT_END)[:-1]
+        decoded = tokenizer.decode_documents(ids)
+        given = _characters(documents)
+        self._characters += weight * int(given.sum())
+        self._line_breaks += weight * data.count(b"\n")
+        if decoded == documents:
+            return True
+        self._is_exact = self._is_exact and weight < 0
+        self._extra_line_breaks += weight * (b"".join(decoded).count(b"\n") - data.count(b"\n"))
+        if not (is_known := ids.values != tokenizer.unknown_id).all():
+            known = Ragged(ids.values[is_known], bounds_of(ids.sums(is_known)))
+            decoded = tokenizer.decode_documents(known)
+        for counts in (given, -_characters(decoded)):
+            self._missing = with_room(self._missing, len(counts))
+            self._missing[: len(counts)] += weight * counts
+        return False
+
+
+def flag_on_sample(tokenizer: Tokenizer, sample: bytes, has_unknown: bool) -> str:
+    """The flag that a sample of a text shows. Most tokenizers lose nothing, and need no trial."""
+    pipeline = tokenizer.pipeline
+    may_lose = tokenizer.limitation or pipeline.normalizer.steps or pipeline.spaces == "dropped"
+    if not (sample and (may_lose or has_unknown)):
+        return ""
+    fidelity = Fidelity(tokenizer)
+    fidelity.add(sample, tokenizer.encode_documents(sample))
+    return fidelity.flag
+
+
+def _characters(documents: list[bytes]) -> Int64s:
+    """How often each code point occurs, in a form that lowercasing and NFKC do not change."""
+    text = b" ".join(documents).decode(errors="ignore")
+    codes = code_points(
+        unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    )
+    return np.bincount(codes[~scanner.separates_words(codes)])
