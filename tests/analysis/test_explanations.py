@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-
-from tests.support import PROSE, train
 from workbench.analysis.explanations import explain_word_at
 from workbench.analysis.histories import history_of
+
+from tests.support import PROSE, train
 from workbench.analysis.vocabulary.listing import KINDS, SCRIPT_NAMES, describe, usage_in
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from workbench.tokenizer.reserved import Reserved
 
 from tests.reference import unigram as reference
 from workbench.families.unigram.model import Unigram
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import ragged_bytes
 from workbench.tokenizer.alphabets import CharacterAlphabet
-from workbench.tokenizer.reserved import Reserved
 from workbench.tokenizer.tokenizer import Basis
 
 # Few distinct scores make ties common.

@@ -8,6 +8,7 @@ import sentencepiece
 import tiktoken
 import tokenizers
 from tiktoken.load import load_tiktoken_bpe
+from workbench.tokenizer.foreign import ForeignTokenizer
 
 import workbench
 from tests.support import PROSE, data_path, flores, hub_file, shared_hard_strings, train
@@ -19,7 +20,6 @@ from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.text.counting.count import count_words
 from workbench.text.splits import pattern_for
-from workbench.tokenizer.foreign import ForeignTokenizer
 
 CORPUS = [*PROSE, *HARD_STRINGS * 3]
 TEXTS = [*HARD_STRINGS, *PROSE[:20], "a<s>b<|endoftext|> <mask>[SEP]"]

@@ -12,6 +12,8 @@ import sentencepiece
 import tokenizers
 from hypothesis import assume, given, reject
 from hypothesis import strategies as st
+from workbench.formats.foreign_huggingface import HuggingFaceTokenizer
+from workbench.formats.libraries import library_errors
 
 import workbench
 from tests.support import PROSE, data_path, train
@@ -20,8 +22,6 @@ from workbench.analysis.vocabulary.listing import KINDS, describe
 from workbench.base.jobs import finish
 from workbench.formats import growth, huggingface
 from workbench.formats.compiled_map import CompiledMap
-from workbench.formats.foreign_huggingface import HuggingFaceTokenizer
-from workbench.formats.libraries import library_errors
 from workbench.formats.sentencepiece import schema
 from workbench.formats.verification import texts_to_check
 

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QTabBar,
 )
+from workbench.analysis.histories import history_of
 
 from tests.gui.driver import LEFT, cells
-from workbench.analysis.histories import history_of
 from workbench.gui.dialogs import FormDialog
 from workbench.gui.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.tables import Table

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from workbench.analysis.histories import history_of
 
 import workbench
 from tests.support import PROSE, ROOT, in_blocks, train
 from workbench import Project, WorkbenchError
-from workbench.analysis.histories import history_of
 from workbench.base.jobs import finish
 from workbench.corpus.sources import Files, blocks_of
 from workbench.families.catalogue import ALGORITHMS

@@ -3,13 +3,13 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from workbench.tokenizer.corpus_encoding import encode_corpus
 
 import workbench
 from tests.support import PROSE, any_text, in_blocks, invented_prose, train
 from workbench.base.jobs import finish
 from workbench.families.catalogue import ALGORITHMS
 from workbench.tokenizer import corpus_encoding
-from workbench.tokenizer.corpus_encoding import encode_corpus
 
 
 @pytest.fixture(scope="module", params=ALGORITHMS)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from workbench.tokenizer.reserved import Reserved
 
 from tests.reference import bpe
 from tests.reference.text import normalize
@@ -16,7 +17,6 @@ from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import SPLITS
 from workbench.tokenizer.alphabets import ByteAlphabet
-from workbench.tokenizer.reserved import Reserved
 from workbench.tokenizer.tokenizer import Basis
 from workbench.tokenizer.tokens import Kind, Token, readable
 

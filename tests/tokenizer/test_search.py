@@ -1,8 +1,8 @@
 import pytest
+from workbench.analysis.histories import history_of
 
 from tests.reference.bpe import merges_of
 from tests.support import PROSE, train
-from workbench.analysis.histories import history_of
 from workbench.base.jobs import finish
 from workbench.tokenizer.search import find_rows
 

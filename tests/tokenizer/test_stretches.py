@@ -3,13 +3,13 @@
 import pytest
 import sentencepiece
 import tokenizers
+from workbench.tokenizer.stretches import stretches
 
 import workbench
 from tests.support import PROSE, invented_prose, train
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.text import batches, blocks
-from workbench.tokenizer.stretches import stretches
 
 TEXT = "".join(invented_prose(900, seed=5)).replace("the", "the  ½")
 DOCUMENTS = [TEXT, "short", TEXT.replace("\n", " "), TEXT.replace("\n", "").replace(" ", "。")]

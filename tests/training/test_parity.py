@@ -1,12 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from workbench.analysis.histories import history_of
 
 import workbench
 from tests.reference import bpe, remedies
 from tests.reference.text import count_words
 from tests.support import TRANSLATIONS, data_path, invented_prose, write_parallel
-from workbench.analysis.histories import history_of
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish
 from workbench.corpus.parallel import ParallelText

@@ -12,8 +12,6 @@ LARGEST_VOCAB_SIZE = 2_000_000
 class Algorithm:
     label: str
     description: str
-    family: str
-    """Layers that treat the families differently have a table by this name."""
     model: str
     trainer: str
     """Both are "module:class" inside their packages, and imported when first needed."""
@@ -29,6 +27,7 @@ class Algorithm:
     serves_smaller_sizes: bool = True
     """Whether each smaller size of its history is what a run to that size would give."""
     takes_remedies: bool = False
+    has_lesson: bool = True
 
     @property
     def model_class(self) -> Any:
@@ -49,7 +48,6 @@ ALGORITHMS = {
     "byte-bpe": Algorithm(
         label="Byte-level BPE",
         description="Starts from the bytes and keeps joining the most frequent pair, as in GPT.",
-        family="bpe",
         model="bpe.model:Bpe",
         trainer="bpe.trainer:ByteBpeTrainer",
         split="default",
@@ -62,7 +60,6 @@ ALGORITHMS = {
     "bpe": Algorithm(
         label="Classic BPE",
         description="Starts from characters and an end-of-word mark, as in the textbooks.",
-        family="bpe",
         model="bpe.model:Bpe",
         trainer="bpe.trainer:BpeTrainer",
         split="whitespace",
@@ -74,7 +71,6 @@ ALGORITHMS = {
     "sentencepiece-bpe": Algorithm(
         label="SentencePiece BPE",
         description="Starts from characters, of which the space is one, as in Llama 2.",
-        family="bpe",
         model="bpe.model:Bpe",
         trainer="bpe.trainer:BpeTrainer",
         split="sentencepiece",
@@ -86,7 +82,6 @@ ALGORITHMS = {
     "wordpiece": Algorithm(
         label="WordPiece",
         description="Joins the best-scoring pair, and encodes by longest prefix, as in BERT.",
-        family="wordpiece",
         model="wordpiece.model:WordPiece",
         trainer="wordpiece.trainer:WordPieceTrainer",
         split="bert",
@@ -99,7 +94,6 @@ ALGORITHMS = {
     "unigram": Algorithm(
         label="Unigram",
         description="Starts from very many pieces and prunes the least useful, as in T5.",
-        family="unigram",
         model="unigram.model:Unigram",
         trainer="unigram.trainer:UnigramTrainer",
         split="sentencepiece",
@@ -122,7 +116,7 @@ ALGORITHMS = {
     "word": Algorithm(
         label="Whole words",
         description="A baseline: the commonest words, and one unknown token for all others.",
-        family="baseline",
+        has_lesson=False,
         model="baselines.model:Words",
         trainer="baselines.trainer:BaselineTrainer",
         split="bert",
@@ -134,7 +128,7 @@ ALGORITHMS = {
     "char": Algorithm(
         label="Characters",
         description="A baseline: the commonest characters, and one unknown token for all others.",
-        family="baseline",
+        has_lesson=False,
         model="baselines.model:Characters",
         trainer="baselines.trainer:BaselineTrainer",
         split="sentencepiece",

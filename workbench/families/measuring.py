@@ -1,10 +1,15 @@
 """Counting tokens by real encoding, for the families whose history does not give the count."""
 
+from dataclasses import replace
+from typing import cast
+
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s
 from workbench.text.counting.word_table import WordTable
+from workbench.tokenizer.alphabets import UNKNOWN
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.tokenizer import Tokenizer
 
 MEASURED_SIZES = 20
@@ -14,14 +19,14 @@ def sizes_to_measure(least: int, most: int, count: int = MEASURED_SIZES) -> list
     return list(np.unique(np.geomspace(least, most, count).round().astype(int)).tolist())
 
 
-def count_tokens(tokenizer: Tokenizer, table: WordTable, stage: str) -> Job[tuple[Int64s, Int64s]]:
-    """All tokens and the unknown ones, each in the training and in the held-out text."""
+def count_tokens(tokenizer: Tokenizer, table: WordTable) -> Job[tuple[Int64s, Int64s]]:
+    """Count all tokens and the unknown ones, each in the training and in the held-out text."""
     tokens, unknown = table.special_tokens.copy(), np.zeros(2, np.int64)
     for words, weights, done in table.in_parts():
-        by_word, unknown_by_word = tokenizer.count_tokens(words)
-        tokens += by_word @ weights
-        unknown += unknown_by_word @ weights
-        yield Progress(stage, done)
+        found, _ = cast(SymbolModel, tokenizer.spec.model).split_words(words)
+        tokens += found.lengths @ weights
+        unknown += found.sums(found.values == UNKNOWN) @ weights
+        yield Progress("Measuring", done)
     return tokens, unknown
 
 
@@ -30,5 +35,5 @@ def with_figures(tokenizer: Tokenizer, table: WordTable) -> Job[Tokenizer]:
     record = tokenizer.record
     if record is None or tokenizer.vocab_size in record.sizes:
         return tokenizer
-    counts = yield from count_tokens(tokenizer, table, "Measuring")
-    return tokenizer.with_record(record.with_measurement(tokenizer.vocab_size, *counts))
+    counts = yield from count_tokens(tokenizer, table)
+    return replace(tokenizer, record=record.with_measurement(tokenizer.vocab_size, *counts))

@@ -13,7 +13,6 @@ from workbench.text.normalizer import Normalizer
 from workbench.text.passages import LONGEST_PASSAGE, HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import SPLITS, UNICODE_VERSION, pattern_for
-from workbench.tokenizer.reserved import Reserved
 
 _COMMON_OPTIONS: dict[str, Any] = {
     "vocab_size": catalogue.DEFAULT_VOCAB_SIZE,
@@ -111,17 +110,22 @@ class Settings:
         return self.from_options(**options)
 
     @property
-    def reserved(self) -> Reserved:
-        unknown, tokens = ALGORITHMS[self.algorithm].unknown_token, self.special_tokens
-        if unknown is not None and unknown not in tokens:
-            tokens = (unknown, *tokens)
-        return Reserved(tokens, unknown, self.special_position == "first")
+    def unknown_token(self) -> str | None:
+        """The token for text that the vocabulary cannot spell, if the algorithm needs one."""
+        return ALGORITHMS[self.algorithm].unknown_token
+
+    @property
+    def added_tokens(self) -> tuple[str, ...]:
+        """The special tokens in the order of their ids, with the unknown token among them."""
+        unknown, tokens = self.unknown_token, self.special_tokens
+        return tokens if unknown is None or unknown in tokens else (unknown, *tokens)
 
     @property
     def pipeline(self) -> Pipeline:
-        normalizer = Normalizer(self.normalize, self.lowercase, self.strip_accents)
-        spaces = ALGORITHMS[self.algorithm].spaces
-        return Pipeline(self.pattern, normalizer, self.reserved.special_tokens, spaces)
+        """The steps from text to words."""
+        normalizer = Normalizer.of(self.normalize, self.lowercase, self.strip_accents)
+        specials = tuple(token for token in self.special_tokens if token != self.unknown_token)
+        return Pipeline(self.pattern, normalizer, specials, ALGORITHMS[self.algorithm].spaces)
 
     @property
     def held_out_rule(self) -> HeldOut:
@@ -140,7 +144,7 @@ class Settings:
         return present | {"unicode_version": UNICODE_VERSION}
 
     def require_room_for(self, symbols: int, what: str) -> None:
-        reserved = len(self.reserved.tokens)
+        reserved = len(self.added_tokens)
         if self.vocab_size < symbols + reserved:
             needs = [f"{symbols:,} for {what}"] * bool(symbols)
             needs += [f"{reserved:,} for special and unknown tokens"] * bool(reserved)

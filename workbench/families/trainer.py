@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress, T
 from workbench.base.kernels import Int32s, Int64s
+from workbench.families.lesson import Lesson
 from workbench.families.settings import Settings
 from workbench.text.counting.word_table import WordTable
-from workbench.tokenizer.alphabets import Alphabet
 from workbench.tokenizer.fidelity import flag_on_sample
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
-from workbench.tokenizer.tokenizer import Basis, Tokenizer
+from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.vocabulary import added_tokens
 
 
 class Balance(NamedTuple):
@@ -84,9 +87,13 @@ class Trainer(ABC):
             counting_seconds=self.counting_seconds,
             was_stopped=not was_finished,
             shortfall=shortfall,
-            sample_flag=flag_on_sample(tokenizer, self.table.sample, has_unknown),
+            sample_flag=flag_on_sample(tokenizer.engine, self.table.sample, has_unknown),
         )
-        return tokenizer.with_record(record)
+        return replace(tokenizer, record=record)
+
+    def lesson(self) -> Job[Lesson]:
+        """Train on a small corpus, and show each step. A family that has a lesson overrides it."""
+        raise NotImplementedError
 
     def timed(self, job: Job[T]) -> Job[T]:
         """Count the job's time as training. Pauses between its steps do not count."""
@@ -116,9 +123,13 @@ class Trainer(ABC):
     def _stop_notice(self, reached: str) -> str:
         return f"Training was stopped {reached}."
 
-    def _basis(self, alphabet: Alphabet) -> Basis:
+    def _tokenizer(self, model: SymbolModel, record: TrainingRecord | None) -> Tokenizer:
+        """Join a model with the steps and the special tokens that the settings ask for."""
         settings = self.settings
-        return Basis(settings.algorithm, settings.pipeline, settings.reserved, alphabet)
+        first = 0 if settings.special_position == "first" else len(model)
+        ids = {text: first + place for place, text in enumerate(settings.added_tokens)}
+        added = added_tokens(ids, settings.unknown_token)
+        return Tokenizer(Spec.of(settings.pipeline, model, added, settings.algorithm), record)
 
     def _record(
         self, sizes: Int64s, tokens: Int64s, unknown: Int64s, steps: dict[str, NDArray[Any]]

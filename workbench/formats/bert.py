@@ -1,100 +1,128 @@
-"""BERT's vocab.txt: a token on each line."""
+"""BERT's vocab.txt has a token on each line."""
 
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+import msgspec
 import regex
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
-from workbench.formats import (
-    huggingface,
-    huggingface_document,
-    huggingface_reading,
-    own_models,
-    spelling,
+from workbench.families.wordpiece.model import WordPiece
+from workbench.formats import spelling
+from workbench.formats.huggingface import documents
+from workbench.formats.huggingface.bare_models import library_encoder, usage
+from workbench.formats.huggingface.reading import read_document
+from workbench.formats.models import Listing
+from workbench.formats.source import (
+    FileStart,
+    Json,
+    LoadOptions,
+    described,
+    first_lines,
+    json_beside,
+    read_lines,
 )
-from workbench.formats.bare_models import library_encoder, usage
-from workbench.formats.source import Json, Statement, described, json_beside, read_lines
 from workbench.formats.spelling import markers
-from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 
-__all__ = ["library_encoder", "markers", "objection", "read", "usage", "write"]
+__all__ = ["library_encoder", "markers", "usage"]
 
 _TRAILING_SPACE = regex.compile(r"\s+\Z", regex.REVERSE)
 UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 _SPECIAL_TOKENS = ("[PAD]", "[CLS]", "[SEP]", "[MASK]", "<pad>", "<s>", "</s>", "<mask>")
 
 
-def objection(tokenizer: Tokenizer) -> str | None:
-    for token in tokenizer.reserved.tokens:
+def holds(spec: Spec) -> bool:
+    """Return whether the model is a WordPiece."""
+    return isinstance(spec.model, WordPiece)
+
+
+def refusal(spec: Spec) -> str | None:
+    """Refuse a token that a line cannot hold, and two tokens that are spelled alike."""
+    for token in (added.text for added in spec.added_tokens):
         if token != token.rstrip() or "\n" in token or "\r" in token:
             return f"A line cannot hold the whitespace of the special token {token!r}."
-    return huggingface.objection(tokenizer)
+    return spelling.why_ambiguous(spec)
 
 
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
-    return ("".join(f"{piece}\n" for piece in spelling.vocabulary_of(tokenizer)),)
+    """Return the pieces in the order of their ids."""
+    return ("".join(f"{piece}\n" for piece in spelling.pieces_of(tokenizer.spec)),)
 
 
-def read(path: Path, statement: Statement) -> Job[Tokenizer]:
+def is_own_file(file: Path, usual_name: str) -> bool:
+    """Tell a vocabulary from a corpus, whose lines repeat or have spaces."""
+    lines = first_lines(file)
+    tokens = {line for line in lines if len(line.split()) == 1}
+    return len(tokens) > 0.9 * len(lines) and not set(UNKNOWN_TOKENS).isdisjoint(read_lines(file))
+
+
+def recognize(start: FileStart) -> Path | None:
+    """Return the file if one of its lines is an unknown token."""
+    is_vocabulary = start.is_lines and not set(UNKNOWN_TOKENS).isdisjoint(read_lines(start.path))
+    return start.path if is_vocabulary else None
+
+
+def read(path: Path, options: LoadOptions) -> Job[Spec]:
+    """Read the pieces, and take the casing from the options, the config or the pieces."""
     pieces = [_TRAILING_SPACE.sub("", line) for line in read_lines(path)]
     config, added = (json_beside(path, f"{it}.json") for it in ("tokenizer_config", "added_tokens"))
     unknown = next((token for token in UNKNOWN_TOKENS if token in pieces), None)
     if unknown is None:
         raise WorkbenchError("A BERT vocabulary has [UNK] on a line, and this has none.")
-    if statement.lowercase is None:
-        statement = replace(statement, lowercase=_is_uncased(config, pieces, statement))
-    model = huggingface_document.wordpiece_model(
+    if options.lowercase is None:
+        options = replace(options, lowercase=_is_uncased(config, pieces, options))
+    model = documents.wordpiece_model(
         {piece: at for at, piece in enumerate(pieces)} | added, unknown
     )
     with suppress(ValueError, LookupError):
         if not added:
-            return _our_export(pieces, model, statement)
+            return _in_our_order(pieces, unknown, options)
 
-    named = (unknown, *_SPECIAL_TOKENS, *statement.special_tokens, *added)
+    named = (unknown, *_SPECIAL_TOKENS, *options.special_tokens, *added)
     specials = [token for token in dict.fromkeys(named) if token in model["vocab"]]
-    pipeline = statement.pipeline("bert", specials, "dropped")
-    stages = huggingface_document.text_stages(pipeline)
-    if not (statement.has_split or statement.normalize):
-        stages = _berts_stages(statement, config)
+    pipeline = options.pipeline("bert", specials, "dropped")
+    stages = documents.text_stages(pipeline)
+    if not (options.has_split or options.normalize):
+        stages = _berts_stages(options, config)
         model["max_input_chars_per_word"] = 100
-    document = huggingface_document.document_of(pipeline, model["vocab"], stages)
+    document = documents.document_of(pipeline, model["vocab"], stages)
     document |= {"model": model, "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True}}
-    tokenizer = yield from huggingface_reading.read_document(document)
-    usual = tokenizer.roles
-    # As BERT's own class does with such a file.
-    roles = replace(usual, add_start=bool(usual.start), add_end=bool(usual.end))
-    return tokenizer.with_basis(roles=roles).with_remark(described(pipeline))
+    spec = yield from read_document(document)
+    usual = spec.roles
+    # BERT's own class adds them with such a file.
+    roles = msgspec.structs.replace(usual, add_start=bool(usual.start), add_end=bool(usual.end))
+    return spec.configured(roles=roles).with_remark(described(pipeline))
 
 
-def _is_uncased(config: Json, pieces: list[str], statement: Statement) -> bool:
+def _is_uncased(config: Json, pieces: list[str], options: LoadOptions) -> bool:
     if isinstance(stated := config.get("do_lower_case"), bool):
         return stated
-    return all(piece == piece.lower() or statement.is_special(piece) for piece in pieces)
+    return all(piece == piece.lower() or options.is_special(piece) for piece in pieces)
 
 
-def _our_export(pieces: list[str], model: Json, statement: Statement) -> Tokenizer:
+def _in_our_order(pieces: list[str], unknown: str, options: LoadOptions) -> Spec:
+    """Our own exports have their special tokens before the characters, or else at the end."""
     leading = list(takewhile(lambda piece: len(piece) > 1, pieces))
-    trailing = list(takewhile(statement.is_special, reversed(pieces)))[::-1]
-    reserved = Reserved(leading or trailing, model["unk_token"], first=bool(leading))
-    pipeline = statement.pipeline("bert", reserved.special_tokens, "dropped")
-    tokenizer = own_models.rebuild("wordpiece", pipeline, reserved, model)
-    return tokenizer.with_remark(described(pipeline))
+    added = leading or list(takewhile(options.is_special, reversed(pieces)))[::-1]
+    added.remove(unknown)
+    pipeline = options.pipeline("bert", added, "dropped")
+    return Listing(pieces, pipeline, unknown).wordpiece().with_remark(described(pipeline))
 
 
-def _berts_stages(statement: Statement, config: Json) -> Json:
-    stated = statement.strip_accents
+def _berts_stages(options: LoadOptions, config: Json) -> Json:
+    stated = options.strip_accents
     return {
         "normalizer": {
             "type": "BertNormalizer",
             "clean_text": True,
             "handle_chinese_chars": config.get("tokenize_chinese_chars", True),
             "strip_accents": config.get("strip_accents") if stated is None else stated,
-            "lowercase": statement.lowercase,
+            "lowercase": options.lowercase,
         },
         "pre_tokenizer": {"type": "BertPreTokenizer"},
     }

@@ -1,4 +1,4 @@
-"""The file formats. Light to import, so that `--help` is quick."""
+"""The table of file formats. It is light to import, so that `--help` is quick."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -8,57 +8,101 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 from workbench.base.errors import WorkbenchError, require_choice
-from workbench.families.catalogue import ALGORITHMS
+from workbench.base.jobs import Job
 
 if TYPE_CHECKING:
+    from workbench.formats.source import FileStart, LoadOptions
+    from workbench.tokenizer.library import LibraryModel
+    from workbench.tokenizer.spec import Spec
     from workbench.tokenizer.tokenizer import Tokenizer
 
 Encoder = Callable[[str], list[int]]
 
 
-class FormatModule(Protocol):
-    """The functions from `markers` on are needed only by a format that is checked."""
+class Writer(Protocol):
+    """The functions of a module that writes a format. It may leave out those it has no use for."""
 
-    def objection(self, tokenizer: "Tokenizer") -> str | None:
-        """Why the format cannot hold this tokenizer, although it holds its algorithm."""
+    def holds(self, spec: "Spec") -> bool:
+        """Return at once whether the format is for this kind of model. Without it, all are."""
+
+    def refusal(self, spec: "Spec") -> str | None:
+        """Return why the format cannot hold this spec, although it holds its kind of model."""
 
     def write(self, tokenizer: "Tokenizer") -> tuple[str | bytes, ...]:
-        """The contents of each file."""
+        """Return the contents of each file."""
 
-    def usage(self, files: Sequence[Path], tokenizer: "Tokenizer") -> str:
-        """A few lines of Python that load the files."""
+    def usage(self, files: Sequence[Path], spec: "Spec") -> str:
+        """Return a few lines of Python that load the files."""
 
-    def markers(self, tokenizer: "Tokenizer") -> list[str]:
-        """The spellings that the format cannot tell from text."""
+    def markers(self, spec: "Spec") -> list[str]:
+        """Return the spellings that the format cannot tell from text."""
 
-    def library_encoder(self, files: Sequence[Path], tokenizer: "Tokenizer") -> Encoder:
-        """The consuming library, with the files loaded."""
+    def library_encoder(self, files: Sequence[Path], spec: "Spec") -> Encoder:
+        """Load the files into the format's `library`, and return its way to encode."""
+
+    def is_own_file(self, file: Path, usual_name: str) -> bool:
+        """Return whether a file of another name has the contents of the one with `usual_name`."""
+
+
+class Reader(Protocol):
+    """The functions of a module that reads a format."""
+
+    Model: "Callable[[Sequence[bytes]], LibraryModel]"
+    """Loads stored files into the library again, if the format has such a model."""
+
+    def recognize(self, start: "FileStart") -> Path | None:
+        """Return the file to read, if this one is of the format. Contents count more than names."""
+
+    def read(self, path: Path, options: "LoadOptions") -> "Job[Spec]":
+        """Read the file that `recognize` returned."""
+
+    def companions(self, path: Path) -> list[Path]:
+        """Return the files that are read with this one, if they are named after it."""
 
 
 @dataclass(frozen=True)
 class Format:
+    """One file format. Its modules are imported when first needed."""
+
     label: str
-    module_name: str
-    algorithms: tuple[str, ...]
+    module: str
+    """The module that writes and reads it, or a package with the modules writing and reading."""
     file_names: tuple[str, ...]
-    """Inside a folder. A single file may have any name, and its companion is named after it."""
+    """The usual names, the main file's first. Outside a folder format it may have any other."""
+    made_for: str = ""
+    """The algorithms that it holds, in words, if not all."""
     is_folder: bool = False
     library: str | None = None
-    """Which reloads each export, to check it."""
+    """The library that reloads each export, to check it."""
     holds_roles: bool = False
+    adds_tokens: bool = False
+    """Whether its files can say that the start and end tokens are added to each text."""
     caveat: str = ""
+    found_as: tuple[int, str] | None = None
+    """Its rank among a folder's files, and a pattern for its name. None if it is never read."""
+    other_names: tuple[tuple[str, ...], ...] = ()
+    """The names that published models have in place of `file_names`."""
     side_files: tuple[str, ...] = ()
     """Files that our loader reads too if they lie beside it, apart from its companion."""
     in_transformers: bool = False
     """Whether transformers finds it in a folder, and reads its own side files with it."""
-    is_loadable: bool = True
 
     @property
-    def module(self) -> FormatModule:
-        return cast(FormatModule, import_module(f"{__package__}.{self.module_name}"))
+    def writer(self) -> Writer:
+        """The module that writes the format."""
+        return cast(Writer, self._import("writing"))
+
+    @property
+    def reader(self) -> Reader:
+        """The module that reads the format."""
+        return cast(Reader, self._import("reading"))
+
+    def _import(self, part: str) -> object:
+        module = import_module(f"{__package__}.{self.module}")
+        return import_module(f"{module.__name__}.{part}") if hasattr(module, "__path__") else module
 
     def target(self, typed: str) -> Path:
-        """A `Path` forgets that it was empty, or ended in a slash."""
+        """Return the path to export to. It takes text, as a `Path` forgets a final slash."""
         if not typed:
             raise WorkbenchError("The path to export to is empty. For this folder, give “.”.")
         path = Path(typed)
@@ -67,6 +111,7 @@ class Format:
         return path.parent if self.is_folder and path.name in self.file_names else path
 
     def files(self, path: Path) -> list[Path]:
+        """Return the files that an export to `path` writes, the main one first."""
         if self.is_folder or path.is_dir():
             return [path / name for name in self.file_names]
         if len(self.file_names) == 1:
@@ -86,59 +131,70 @@ FORMATS = {
     "huggingface": Format(
         "Hugging Face",
         "huggingface",
-        tuple(ALGORITHMS),
         ("tokenizer.json", "tokenizer_config.json"),
         is_folder=True,
         library="tokenizers",
         holds_roles=True,
+        adds_tokens=True,
+        found_as=(0, r"tokenizer\.json"),
         side_files=("tokenizer_config.json", "chat_template.jinja"),
         in_transformers=True,
     ),
     "sentencepiece": Format(
         "SentencePiece",
         "sentencepiece",
-        ("unigram", "sentencepiece-bpe"),
         ("tokenizer.model", "tokenizer.vocab"),
+        "unigram and sentencepiece-bpe",
         library="sentencepiece",
         holds_roles=True,
+        found_as=(1, r".*\.model"),
+        other_names=tuple((f"{it}.model", f"{it}.vocab") for it in ("spiece", "sentencepiece.bpe")),
         in_transformers=True,
     ),
     "tiktoken": Format(
-        "tiktoken", "tiktoken", ("byte-bpe",), ("ranks.tiktoken", "ranks.json"), library="tiktoken"
+        "tiktoken",
+        "tiktoken",
+        ("ranks.tiktoken", "ranks.json"),
+        "byte-bpe",
+        library="tiktoken",
+        found_as=(3, r".*\.tiktoken"),
     ),
     "gpt2": Format(
         "GPT-2 files",
         "gpt2",
-        ("byte-bpe",),
         ("vocab.json", "merges.txt"),
+        "byte-bpe",
         is_folder=True,
         library="tokenizers",
         caveat=_NO_SPLIT,
+        found_as=(2, r".*(?:vocab|encoder)\.json"),
+        other_names=(("encoder.json", "vocab.bpe"),),
         side_files=("added_tokens.json",),
         in_transformers=True,
     ),
     "bert": Format(
         "BERT vocabulary",
         "bert",
-        ("wordpiece",),
         ("vocab.txt",),
+        "wordpiece",
         library="tokenizers",
         caveat=_NO_SPLIT,
+        found_as=(4, r"vocab\.txt"),
         side_files=("tokenizer_config.json", "added_tokens.json"),
         in_transformers=True,
     ),
     "subword-nmt": Format(
         "subword-nmt codes",
         "subword_nmt",
-        ("bpe",),
         ("codes.txt",),
+        "bpe",
         caveat="Codes hold no ids to compare, and apply to text that is split and normalised.",
+        found_as=(5, r".*codes(?:\.txt)?|codes\..*"),
     ),
-    "csv": Format(
-        "CSV table", "vocabulary_table", tuple(ALGORITHMS), ("vocabulary.csv",), is_loadable=False
-    ),
+    "csv": Format("CSV table", "vocabulary_table", ("vocabulary.csv",)),
 }
 
 
 def format_named(name: str) -> Format:
+    """Return the format of this name, in any letter case."""
     return FORMATS[require_choice("format", name, FORMATS)]

@@ -12,16 +12,19 @@ _IS_VALUE, _HAS_VALUE = 1 << 31, 1 << 8
 
 
 class CompiledMap:
+    """A character map, read only as far as is needed to tell what it can write."""
+
     def __init__(self, data: bytes) -> None:
         start = 4 + int.from_bytes(data[:4], "little")
         self._trie, self._texts = data[4:start], data[start:]
 
     @property
     def replacements(self) -> set[str]:
+        """All texts that the map can put in place of others."""
         return set(self._texts.decode(errors="replace").split("\0"))
 
     def replacements_from(self, character: str) -> set[str]:
-        """What may replace this character, or a run of characters that begins with it."""
+        """Return what may replace this character, or a run of characters that begins with it."""
         found, nodes = set(), [self._base(0)] if self._units else []
         for byte in character.encode():
             places = [node ^ byte for node in nodes if node ^ byte in self._children.get(node, ())]

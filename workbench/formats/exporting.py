@@ -8,15 +8,16 @@ from tempfile import TemporaryDirectory
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress, finish
 from workbench.base.staging import clear_leftovers, move_into_place, staging_in
-from workbench.base.wording import listed
 from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
 from workbench.formats.catalogue import FORMATS, Format, format_named
 from workbench.formats.stale_files import stale_files
 from workbench.formats.targets import names_of, nearest_existing, require_free
 from workbench.formats.verification import Verdict, compare, texts_to_check
-from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.library import LibraryModel
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.roles import USUAL_NAMES, Roles
+from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import readable
 from workbench.training.run import train
@@ -35,11 +36,13 @@ class DifferentIdsError(WorkbenchError):
 
 @dataclass(frozen=True)
 class ExportReport:
+    """What an export wrote, and how the files fared in their library."""
+
     files: tuple[Path, ...]
     library: str | None
-    """Absent for a format that is not checked."""
+    """The library that reloaded the files, or None for a format that is not checked."""
     texts: int
-    """How many were compared."""
+    """How many texts were compared."""
     difference: str | None
     """The first place where the library's ids are not ours."""
     markers: tuple[str, ...]
@@ -52,17 +55,18 @@ class ExportReport:
 
     @property
     def identical(self) -> bool:
+        """Whether the library gave our ids for every text."""
         return self.difference is None
 
     @property
     def warning(self) -> str:
-        """Empty if the ids are the same."""
+        """A sentence on the first difference, or nothing if the ids are the same."""
         lead = "The files are written, but they do not give the same ids."
         return "" if self.identical else f"{lead} {self.difference}"
 
     @property
     def removal(self) -> str:
-        """Empty if no file was removed."""
+        """A sentence on the files that were removed, or nothing."""
         return f"Removed another tokenizer's {names_of(self.removed)}." if self.removed else ""
 
     def __str__(self) -> str:
@@ -73,21 +77,22 @@ class ExportReport:
         return " ".join(filter(None, [*outcome, self.removal]))
 
 
-def misfit(tokenizer: Tokenizer, name: str) -> str | None:
-    """Why this format is not for this kind of tokenizer. Unlike `objection`, it is instant."""
-    if isinstance(tokenizer, ForeignTokenizer):
-        is_held = name in ("csv", tokenizer.format_name)
-        return None if is_held else f"{tokenizer.limitation}, so it cannot be converted."
-    algorithms = FORMATS[name].algorithms
-    return None if tokenizer.algorithm in algorithms else f"It is only for {listed(algorithms)}."
+def wrong_kind(spec: Spec, name: str) -> str | None:
+    """Return at once why a format is not for this kind of tokenizer, or None if it is."""
+    file_format, model = FORMATS[name], spec.model
+    if isinstance(model, LibraryModel):
+        is_held = name == model.format_name or not file_format.found_as
+        return None if is_held else f"{model.limitation}, so it cannot be converted."
+    is_held = getattr(file_format.writer, "holds", lambda _: True)(spec)
+    return None if is_held else f"It is only for {file_format.made_for}."
 
 
-def objection(tokenizer: Tokenizer, name: str) -> str | None:
-    """Why this format cannot hold the tokenizer."""
-    reason = misfit(tokenizer, name)
-    if reason or isinstance(tokenizer, ForeignTokenizer):
+def refusal(spec: Spec, name: str) -> str | None:
+    """Return why a format cannot hold this tokenizer, or None if it can."""
+    reason = wrong_kind(spec, name)
+    if reason or isinstance(spec.model, LibraryModel):
         return reason
-    return FORMATS[name].module.objection(tokenizer)
+    return getattr(FORMATS[name].writer, "refusal", lambda _: None)(spec)
 
 
 def check_target(
@@ -116,17 +121,21 @@ def export(
     corpus_sample: Sequence[str] = (),
     **role_changes: str | bool | None,
 ) -> Job[ExportReport]:
+    """Write the files beside `path`, check them in their library, and only then move them there.
+
+    `role_changes` are named as the fields of `Roles`.
+    """
     file_format = format_named(format_name)
-    roles = tokenizer.roles.changed(tokenizer.reserved, **role_changes)
-    _require_fit(tokenizer, format_name.lower(), roles)
-    tokenizer = tokenizer.with_basis(roles=roles)
-    inputs = tokenizer.basis.source_files
+    roles = tokenizer.spec.roles.changed(tokenizer.vocabulary, **role_changes)
+    _require_fit(tokenizer.spec, format_name.lower(), roles)
+    tokenizer = replace(tokenizer, spec=tokenizer.spec.configured(roles=roles))
+    inputs = tokenizer.source_files
     with file_errors("write", path):
         files = file_format.files(path)
         stale = yield from stale_files(tokenizer, file_format, files)
         require_free(file_format, files, stale, inputs, overwrite=overwrite)
     yield Progress("Writing")
-    contents = file_format.module.write(tokenizer)
+    contents = file_format.writer.write(tokenizer)
     folder = files[0].parent
     # An export that was killed before its folder existed left its files further up.
     for above in folder.absolute().parents:
@@ -146,7 +155,7 @@ def export(
     for file in stale:
         with file_errors("remove", file):
             file.unlink(missing_ok=True)
-    usage = file_format.module.usage([file.absolute() for file in files], tokenizer)
+    usage = file_format.writer.usage([file.absolute() for file in files], tokenizer.spec)
     return ExportReport(
         tuple(files), file_format.library, *verdict, usage, file_format.caveat, tuple(stale)
     )
@@ -161,17 +170,18 @@ def rehearse(settings: Settings, format_name: str, *, allow_differences: bool = 
         yield from export(tokenizer, Path(folder), format_name, allow_differences=allow_differences)
 
 
-def _require_fit(tokenizer: Tokenizer, name: str, roles: Roles) -> None:
+def _require_fit(spec: Spec, name: str, roles: Roles) -> None:
     """Roles that came with the tokenizer may be left out, but not those that are asked for."""
-    reason, others, had = objection(tokenizer, name), list(FORMATS), tokenizer.roles
-    if not reason and name != "huggingface":
-        takes_roles = FORMATS[name].holds_roles and not isinstance(tokenizer, ForeignTokenizer)
+    reason, others, had = refusal(spec, name), list(FORMATS), spec.roles
+    if not reason and not FORMATS[name].adds_tokens:
+        others = [other for other in FORMATS if FORMATS[other].adds_tokens]
+        takes_roles = FORMATS[name].holds_roles and isinstance(spec.model, SymbolModel)
         if roles.add_start > had.add_start or roles.add_end > had.add_end:
-            reason, others = "It has no way to add start and end tokens.", ["huggingface"]
+            reason = "It has no way to add start and end tokens."
         elif not takes_roles and any(getattr(roles, r) != getattr(had, r) for r in USUAL_NAMES):
-            reason, others = "It cannot take other roles for the special tokens.", ["huggingface"]
+            reason = "It cannot take other roles for the special tokens."
     if reason:
-        able = [other for other in others if not objection(tokenizer, other)]
+        able = [other for other in others if not refusal(spec, other)]
         way_out = f" These can: {', '.join(able)}." if able else ""
         raise WorkbenchError(f"The {name} format cannot hold this tokenizer. {reason}{way_out}")
 
@@ -181,8 +191,10 @@ def _check(
 ) -> Job[Verdict]:
     if file_format.library is None:
         return Verdict(0, None, ())
-    module, texts = file_format.module, texts_to_check(tokenizer, corpus_sample)
+    writer, texts = file_format.writer, texts_to_check(tokenizer, corpus_sample)
     yield Progress(f"Checking with {file_format.library}", 0)
-    theirs = module.library_encoder(files, tokenizer)
-    markers = [] if isinstance(tokenizer, ForeignTokenizer) else module.markers(tokenizer)
+    theirs = writer.library_encoder(files, tokenizer.spec)
+    markers = (
+        writer.markers(tokenizer.spec) if isinstance(tokenizer.spec.model, SymbolModel) else []
+    )
     return (yield from compare(tokenizer, file_format.library, theirs, texts, markers))

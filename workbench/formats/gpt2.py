@@ -1,4 +1,4 @@
-"""GPT-2's vocab.json and merges.txt."""
+"""GPT-2's vocab.json and merges.txt hold a byte-level BPE, without its split."""
 
 import json
 from pathlib import Path
@@ -7,39 +7,72 @@ import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
-from workbench.formats import huggingface_document, huggingface_reading, spelling
-from workbench.formats.bare_models import library_encoder, usage
-from workbench.formats.huggingface import objection
-from workbench.formats.source import Statement, described, json_beside, read_json, read_lines
+from workbench.families.bpe.model import Bpe
+from workbench.formats import spelling
+from workbench.formats.catalogue import FORMATS
+from workbench.formats.huggingface import documents
+from workbench.formats.huggingface.bare_models import library_encoder, usage
+from workbench.formats.huggingface.reading import read_document
+from workbench.formats.source import (
+    FileStart,
+    LoadOptions,
+    described,
+    json_beside,
+    read_json,
+    read_lines,
+)
 from workbench.formats.spelling import markers
 from workbench.text.blocks import join_documents
 from workbench.text.pipeline import Pipeline
-from workbench.tokenizer.alphabets import BYTE_PIECES, bytes_of_piece
+from workbench.tokenizer.alphabets import BYTE_PIECES, ByteAlphabet, bytes_of_piece
+from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 
-__all__ = ["library_encoder", "markers", "objection", "read", "usage", "write"]
+__all__ = ["library_encoder", "markers", "usage"]
 
-_PARTNERS = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
+_PARTNERS = [FORMATS["gpt2"].file_names, *FORMATS["gpt2"].other_names]
+
+
+def holds(spec: Spec) -> bool:
+    """Return whether the model is a byte-level BPE."""
+    return isinstance(spec.model, Bpe) and isinstance(spec.model.alphabet, ByteAlphabet)
+
+
+def refusal(spec: Spec) -> str | None:
+    """Refuse two tokens that are spelled alike."""
+    return spelling.why_ambiguous(spec)
 
 
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
-    merges = "".join(f"{left} {right}\n" for left, right in tokenizer.merges)
-    vocabulary = json.dumps(spelling.vocabulary_of(tokenizer), ensure_ascii=False)
+    """Return the vocabulary and the merges."""
+    spec = tokenizer.spec
+    merges = "".join(f"{left} {right}\n" for left, right in spec.model.merges)
+    vocabulary = json.dumps(spelling.ids_by_piece(spec), ensure_ascii=False)
     return vocabulary + "\n", "#version: 0.2\n" + merges
 
 
-def partner_of(path: Path) -> Path | None:
-    """The other file of the two, if `path` is named like either."""
-    for one, other in (*_PARTNERS.items(), *map(reversed, _PARTNERS.items())):
+def recognize(start: FileStart) -> Path | None:
+    """Return the file if it maps byte-level pieces to ids, or has its companion beside it."""
+    path, ids = start.path, start.json
+    if start.is_json:
+        is_mapping = ids and all(type(value) is int for value in ids.values())
+        return path if is_mapping and ("Ġ" in ids or companions(path)) else None
+    return path if any(file.is_file() for file in companions(path)) else None
+
+
+def companions(path: Path) -> list[Path]:
+    """Return the other file of the two, if `path` is named like either."""
+    for one, other in (*_PARTNERS, *map(reversed, _PARTNERS)):
         if path.name.lower().endswith(one):
             wanted = path.name.lower().removesuffix(one) + other
             alike = (file for file in path.parent.iterdir() if file.name.lower() == wanted)
-            return next(alike, path.with_name(wanted))
-    return None
+            return [next(alike, path.with_name(wanted))]
+    return []
 
 
-def read(path: Path, statement: Statement) -> Job[Tokenizer]:
-    partner = partner_of(path)
+def read(path: Path, options: LoadOptions) -> Job[Spec]:
+    """Read both files. A token that no merge makes must look special, or be stated."""
+    partner = next(iter(companions(path)), None)
     if partner is None or not partner.is_file():
         raise WorkbenchError("GPT-2's files are vocab.json and merges.txt, and one is not there.")
     vocabulary_path, merges_path = sorted(
@@ -54,7 +87,7 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
         raise WorkbenchError("It is not byte-level BPE, which GPT-2's files are.")
     made = {*BYTE_PIECES, *(left + right for left, right in merges)}
     unexplained = [piece for piece in vocabulary if piece not in made]
-    specials = [piece for piece in unexplained if piece in added or statement.is_special(piece)]
+    specials = [piece for piece in unexplained if piece in added or options.is_special(piece)]
     for piece in set(unexplained).difference(specials):
         if any(
             piece[:cut] in made and piece[cut:] in made for cut in range(1, min(len(piece), 99))
@@ -63,16 +96,16 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
                 f"No merge makes the token “{piece}”, so {merges_path.name} seems to be cut short. "
                 "If that is a special token, state it."
             )
-    pipeline = statement.pipeline("gpt2", specials, "kept")
-    if not statement.has_split:
+    pipeline = options.pipeline("gpt2", specials, "kept")
+    if not options.has_split:
         _require_gpt2_split(pipeline, made)
-    document = huggingface_document.byte_level_document(pipeline, vocabulary, merges)
-    tokenizer = yield from huggingface_reading.read_document(document)
-    return tokenizer.with_remark(described(pipeline))
+    document = documents.byte_level_document(pipeline, vocabulary, merges)
+    spec = yield from read_document(document)
+    return spec.with_remark(described(pipeline))
 
 
 def read_merges(path: Path) -> tuple[str, list[list[str]]]:
-    """The version that the first line may name, and the pairs."""
+    """Return the version that the first line may name, and the pairs."""
     lines = read_lines(path)
     version = (
         lines[0].removeprefix("#version:").split()[:1] if lines[0].startswith("#version:") else []

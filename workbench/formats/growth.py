@@ -33,6 +33,7 @@ _WIDE_ESCAPE = regex.compile(r"\\\\(*SKIP)(*FAIL)|\\x\{([0-9a-fA-F]{1,6})\}")
 
 
 def require_limited(stage: str, growth: float) -> None:
+    """Refuse a stage that could make a text more than `MOST_GROWTH` times as long."""
     if growth > MOST_GROWTH:
         raise WorkbenchError(
             f"Its {stage} could make a text over {MOST_GROWTH} times as long, which would exhaust "
@@ -41,12 +42,12 @@ def require_limited(stage: str, growth: float) -> None:
 
 
 def of_encoding(steps: Sequence[Json]) -> float:
-    """The growth by the normalisers and pre-tokenizers of a tokenizer.json."""
+    """Return the most growth by the normalizers and pre-tokenizers of a tokenizer.json."""
     return _growth(steps, _Weights.before_encoding_step)
 
 
 def of_decoding(steps: Sequence[Json]) -> float:
-    """The growth by the decoders of a tokenizer.json."""
+    """Return the most growth by the decoders of a tokenizer.json."""
     return _growth(steps, _Weights.before_decoding_step)
 
 
@@ -71,9 +72,11 @@ class _Weights:
 
     @property
     def largest(self) -> float:
+        """The most characters that any one character can become."""
         return max(self._weights.values()) + self._prefix
 
     def before_encoding_step(self, step: Json) -> None:
+        """Go back over one normalizer or pre-tokenizer."""
         match step["type"]:
             case "Replace":
                 self._replace(step["pattern"], step["content"])
@@ -102,6 +105,7 @@ class _Weights:
                 self._insert("  " * step["handle_chinese_chars"])
 
     def before_decoding_step(self, step: Json) -> None:
+        """Go back over one decoder."""
         match step["type"]:
             case "Replace":
                 self._replace(step["pattern"], step["content"])
@@ -157,7 +161,7 @@ class _Weights:
         self._replace_run(places, content)
 
     def _starting(self, pattern: str) -> list[str]:
-        """The characters with which a match may start. `_OTHER` is always among them."""
+        """Return the characters with which a match may start. `_OTHER` is always among them."""
         compiled = regex.compile(pattern)
         return [it for it in self._weights if compiled.match(it, partial=True)]
 
@@ -181,7 +185,7 @@ def _table_of(step: Json) -> CompiledMap:
 
 
 def _texts_of(step: Json) -> Iterable[str]:
-    """The texts that a step can write."""
+    """Return the texts that a step can write."""
     if step["type"] == "Precompiled":
         return _table_of(step).replacements
     return [step[key] for key in ("content", "prepend", "replacement") if key in step]

@@ -10,7 +10,7 @@ from huggingface_hub import constants, errors
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.formats.huggingface_extras import TEMPLATE_FILE
+from workbench.formats.huggingface.config import TEMPLATE_FILE
 
 _CHOICES = (
     ("tokenizer.json",),
@@ -28,7 +28,7 @@ _ANSWERING_SECONDS = 60
 
 
 def download(name: str) -> Job[Path]:
-    """The main file, in the library's cache. The waiting can be stopped; a request cannot."""
+    """Download a tokenizer's files, and return the main one. A request cannot be stopped midway."""
     outcome: Future[Path] = Future()
     is_stopped = Event()
 
@@ -102,7 +102,7 @@ def _cached_tokenizer(name: str) -> Path:
 
 
 def _fetch(name: str, file_name: str) -> Path | None:
-    """None only if the Hub says that there is no such file, or has said so before."""
+    """Return one file, or None only if the Hub says or has said that there is no such file."""
     try:
         return Path(str(huggingface_hub.hf_hub_download(name, file_name)))
     except errors.EntryNotFoundError as error:

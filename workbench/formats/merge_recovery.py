@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 
 from workbench.base.jobs import Job, Progress
-from workbench.formats.source import NotOursError
+from workbench.formats.source import UnsupportedError
 
 _TOKENS_PER_STEP = 2000
 
 
 def recover_merges(alphabet: Sequence[str], learned: Sequence[str]) -> Job[list[tuple[str, str]]]:
-    """A token's merge is the two parts that the earlier merges make of its text."""
+    """Find each learned token's merge: the two parts that the earlier merges make of its text.
+
+    >>> from workbench.base.jobs import finish
+    >>> finish(recover_merges("abc", ["bc", "abc"]))
+    [('b', 'c'), ('a', 'bc')]
+    """
     tokens = [*alphabet, *learned]
     symbol_of = {token: symbol for symbol, token in enumerate(alphabet)}
     lengths = set(map(len, alphabet))
@@ -37,7 +42,7 @@ def recover_merges(alphabet: Sequence[str], learned: Sequence[str]) -> Job[list[
             if min(left, right) >= 0 and stay_apart(left, right):
                 break
         else:
-            raise NotOursError(f"no merge of earlier tokens gives its token {token[:40]!r}")
+            raise UnsupportedError(f"no merge of earlier tokens gives its token {token[:40]!r}")
         symbol_of[token], parts_of[symbol], result_of[left, right] = symbol, (left, right), symbol
         lengths.add(size)
         if symbol % _TOKENS_PER_STEP == 0:

@@ -1,12 +1,14 @@
-"""A tokenizer's files, and what the user states about them."""
+"""Reading a tokenizer's files, and the options that state what they do not hold."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import regex
+import webencodings
 
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.corpus.decoding import decode
@@ -22,16 +24,20 @@ LARGEST_FILE_BYTES = 1 << 30
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 """What is raised when a file has another shape than its format's."""
 
+RANK = regex.compile(r"[A-Za-z0-9+/]+=* \d+")
+"""Matches a line of tiktoken's ranks."""
+
+_START_BYTES = 1 << 16
 _SPECIAL = regex.compile(r"<.+>|\[.+\]")
 
 
-class NotOursError(WorkbenchError):
-    """Why a valid tokenizer cannot load as our own model, as a clause."""
+class UnsupportedError(WorkbenchError):
+    """A valid tokenizer has something that our own engine lacks. The message is a clause."""
 
 
 @dataclass(frozen=True)
-class Statement:
-    """What files such as vocab.txt do not hold."""
+class LoadOptions:
+    """What a user states about files such as vocab.txt, which hold only a model."""
 
     split: str | None = None
     pattern: str | None = None
@@ -43,18 +49,20 @@ class Statement:
 
     @property
     def has_split(self) -> bool:
+        """Whether a split or a pattern is stated."""
         return self.split is not None or self.pattern is not None
 
     def require_none(self) -> None:
-        if self != Statement():
+        """Refuse any option, because the file holds all of this itself."""
+        if self != LoadOptions():
             raise WorkbenchError("It holds its own split, casing and special tokens; state none.")
 
     def pipeline(self, split: str, special_tokens: Sequence[str], spaces: str) -> Pipeline:
-        """`split` applies unless one is stated."""
+        """Return the stated pipeline. `split` applies unless another is stated."""
         if self.pattern is not None and (self.split or self.digits):
             raise WorkbenchError("State a pattern or a split, not both.")
         pattern = self.pattern or pattern_for(self.split or split, self.digits)
-        normalizer = Normalizer(
+        normalizer = Normalizer.of(
             checked_option("normalize", self.normalize or None),
             checked_option("lowercase", self.lowercase or False),
             checked_option("strip_accents", self.strip_accents or False),
@@ -62,17 +70,19 @@ class Statement:
         return Pipeline(pattern, normalizer, tuple(special_tokens), spaces)
 
     def is_special(self, piece: str) -> bool:
-        """For a token that nothing in the files explains."""
+        """Return whether a token that nothing in the files explains is a special one."""
         return piece in self.special_tokens or _SPECIAL.fullmatch(piece) is not None
 
 
 def described(pipeline: Pipeline) -> str:
+    """Return a sentence that says how an import reads text."""
     split = pipeline.split_name
-    casing = "lowercased" if pipeline.normalizer.lowercase else "with its case"
+    casing = "lowercased" if pipeline.normalizer.options.lowercase else "with its case"
     return f"Text is read {casing}, by {f'the {split} split' if split else 'the stated pattern'}."
 
 
 def read_bytes(path: Path, most: int | None = None) -> bytes:
+    """Return a file's bytes, or at most so many. A file over 1 GB is refused."""
     with file_errors("read", path), path.open("rb") as file:
         if (size := path.stat().st_size) > LARGEST_FILE_BYTES:
             raise WorkbenchError("It is over 1 GB, which is too large for a tokenizer.")
@@ -81,6 +91,7 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    """Return a file's text, without a byte order mark and with LF for line ends."""
     try:
         return "".join(decode([read_bytes(path)], "utf-8", path.name))
     except ReadingError as error:
@@ -88,11 +99,12 @@ def read_text(path: Path) -> str:
 
 
 def read_lines(path: Path) -> list[str]:
-    """Only LF and CR end a line: other separators may be tokens. Blank ones at the end are not."""
+    """Return a file's lines, without blank ones at the end. Only LF and CR end a line."""
     return read_text(path).rstrip("\n").split("\n")
 
 
 def read_json(path: Path) -> Json:
+    """Return the JSON object in a file."""
     try:
         document = json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -103,10 +115,34 @@ def read_json(path: Path) -> Json:
 
 
 def json_beside(path: Path, name: str) -> Json:
-    """Empty if there is no such file."""
+    """Return the JSON object of this name in the same folder, or an empty one if there is none."""
     try:
         return read_json(path.with_name(name)) if path.with_name(name).is_file() else {}
     except WorkbenchError as error:
         raise WorkbenchError(
             f"{error} Mend that file, or load the tokenizer without it."
         ) from error
+
+
+class FileStart:
+    """The first bytes of a file, by which the formats recognize their own."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.data = path, read_bytes(path, 4096)
+        self.text: str = webencodings.decode(self.data, "utf-8")[0].lstrip()
+        self.is_ranks = all(map(RANK.fullmatch, self.text.splitlines()[:2]))
+        self.is_json = regex.match(r'\{\s*["}]', self.text) is not None
+        self.is_lines = not (self.is_json or "\ufffd" in self.text[:20])
+
+    @cached_property
+    def json(self) -> Json:
+        """The whole file if it is a JSON object, and else an empty one."""
+        return read_json(self.path) if self.is_json else {}
+
+
+def first_lines(path: Path) -> list[str]:
+    """Return the whole lines near the start of a file, whatever its bytes are."""
+    data = read_bytes(path, _START_BYTES)
+    lines: list[str] = regex.split(r"\r?\n", webencodings.decode(data, "utf-8")[0].rstrip("\r\n"))
+    is_cut = len(data) == _START_BYTES and len(lines) > 1
+    return lines[:-1] if is_cut else lines

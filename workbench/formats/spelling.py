@@ -1,41 +1,47 @@
 """A vocabulary as files spell it, where markers such as ## cannot be told from text."""
 
+from collections import Counter
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
-from workbench.tokenizer.alphabets import CharacterAlphabet
-from workbench.tokenizer.reserved import unused_name
-from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet, CharacterAlphabet
+from workbench.tokenizer.model import SymbolModel
+from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.vocabulary import unused_name
 
 END_OF_WORD = "\ue000"
-"""Spells a `</w>` that is a symbol of its own: the format has no such thing, but has characters."""
+"""Spells a `</w>` that is a symbol of its own: files have no such thing, but have characters."""
 
 
-def markers(tokenizer: Tokenizer) -> list[str]:
+def alphabet_of(spec: Spec) -> Alphabet:
+    """Return the model's alphabet. A library's model spells its own markers, so it has bytes."""
+    return spec.model.alphabet if isinstance(spec.model, SymbolModel) else ByteAlphabet()
+
+
+def markers(spec: Spec) -> list[str]:
+    """Return the spellings that a file of pieces cannot tell from the same text."""
     spellings = {"continuing": "##", "fused": "</w>", "separate": END_OF_WORD}
-    found = [tokenizer.reserved.unknown, spellings.get(marking_of(tokenizer))]
+    found = [spec.vocabulary.unknown_token, spellings.get(alphabet_of(spec).marking)]
     return [marker for marker in found if marker]
 
 
-def marking_of(tokenizer: Tokenizer) -> str:
-    alphabet = tokenizer.alphabet
-    return alphabet.marking if isinstance(alphabet, CharacterAlphabet) else "none"
+def ids_by_piece(spec: Spec) -> dict[str, int]:
+    """Return the id of each piece, in the order of the ids."""
+    return {piece: token_id for token_id, piece in enumerate(pieces_of(spec))}
 
 
-def vocabulary_of(tokenizer: Tokenizer) -> dict[str, int]:
-    return {piece: token_id for token_id, piece in enumerate(pieces_of(tokenizer))}
+def pieces_of(spec: Spec) -> list[str]:
+    """Return the pieces by id.
 
-
-def pieces_of(tokenizer: Tokenizer) -> list[str]:
-    """If a corpus spells out a marker, two tokens may be spelled alike.
-
-    Then the tokens that have the marker as text only hold their ids. No other text needs them.
+    If a corpus spells out a marker, two tokens may be spelled alike. Then the tokens that have the
+    marker as text only hold their ids. No other text needs them.
     """
-    pieces = _spellings(tokenizer)
+    vocabulary, pieces = spec.vocabulary, _spellings(spec)
     if len(set(pieces)) < len(pieces):
-        ids, typed = tokenizer.layout.ordinary, [it.encode() for it in markers(tokenizer)]
-        tokens = tokenizer.token_bytes(ids)
+        ids, typed = vocabulary.ordinary_ids, [it.encode() for it in markers(spec)]
+        tokens = vocabulary.spell(ids).data
         data, bounds = tokens.values.tobytes(), tokens.bounds.tolist()
         for token_id, (start, end) in zip(ids.tolist(), pairwise(bounds), strict=True):
             if any(marker in data[start:end] for marker in typed):
@@ -43,12 +49,28 @@ def pieces_of(tokenizer: Tokenizer) -> list[str]:
     return pieces
 
 
-def _spellings(tokenizer: Tokenizer) -> list[str]:
-    alphabet, layout = tokenizer.alphabet, tokenizer.layout
+def why_ambiguous(spec: Spec) -> str | None:
+    """Return why two tokens would be spelled alike, or None if all differ."""
+    ((piece, times),) = Counter(pieces_of(spec)).most_common(1)
+    if times == 1:
+        return None
+    if piece in spec.vocabulary.special_ids:
+        return (
+            f"It cannot tell the special token “{piece}” from an ordinary token with the same "
+            "spelling. Choose a special token such as “<|sep|>”."
+        )
+    return (
+        f"It would spell two tokens as “{piece}”, because the corpus has that as text. Train with "
+        "the bert or the sentencepiece split, which cut such text apart."
+    )
+
+
+def _spellings(spec: Spec) -> list[str]:
+    alphabet, ids = alphabet_of(spec), np.arange(spec.vocabulary.size, dtype=np.int32)
     if not isinstance(alphabet, CharacterAlphabet):
-        return tokenizer.pieces(np.arange(tokenizer.vocab_size))
-    numbers = np.arange(len(layout.ordinary), dtype=np.int32)
+        return spec.vocabulary.pieces(ids)
+    model = cast(SymbolModel, spec.model)
     end_mark = END_OF_WORD if alphabet.marking == "separate" else "</w>"
-    ordinary = alphabet.spelled_with(tokenizer.symbols_of(numbers), end_mark)
-    by_number = [*ordinary, *tokenizer.reserved.tokens]
-    return [by_number[number] for number in layout.numbers.tolist()]
+    return spec.vocabulary.pieces(
+        ids, lambda numbers: alphabet.spelled_with(model.symbols_of(numbers), end_mark)
+    )

@@ -1,4 +1,4 @@
-"""Another tokenizer's files, which would be loaded in place of an export or together with it."""
+"""Finding another tokenizer's files, which would be loaded with an export or in its place."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,16 +6,15 @@ from pathlib import Path
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress, relabelled
 from workbench.formats import loading, spelling
-from workbench.formats.catalogue import Format
-from workbench.formats.huggingface_extras import TEMPLATE_FILE, settings_of
-from workbench.formats.huggingface_roles import config_of
-from workbench.formats.source import MALFORMED, Statement, read_json, read_text
+from workbench.formats.catalogue import FORMATS, Format
+from workbench.formats.huggingface.config import TEMPLATE_FILE, config_of
+from workbench.formats.source import MALFORMED, LoadOptions, read_json, read_text
 from workbench.formats.verification import compare, texts_to_check
 from workbench.tokenizer.tokenizer import Tokenizer
 
-_CONFIG, _ADDED = "tokenizer_config.json", "added_tokens.json"
+_ADDED = "added_tokens.json"
 _SIDE_FILES = (
-    _CONFIG,
+    "tokenizer_config.json",
     _ADDED,
     "special_tokens_map.json",
     TEMPLATE_FILE,
@@ -24,15 +23,10 @@ _SIDE_FILES = (
 """transformers reads these together with whichever tokenizer it finds in a folder."""
 
 _PARTNERS = {
-    "tokenizer.json": (_CONFIG,),
-    "tokenizer.model": ("tokenizer.vocab",),
-    "spiece.model": ("spiece.vocab",),
-    "sentencepiece.bpe.model": ("sentencepiece.bpe.vocab",),
-    "vocab.json": ("merges.txt",),
-    "encoder.json": ("vocab.bpe",),
-    "ranks.tiktoken": ("ranks.json",),
-    "vocab.txt": (),
-    "codes.txt": (),
+    main: others
+    for each in FORMATS.values()
+    for main, *others in (each.file_names, *each.other_names)
+    if each.found_as
 }
 """The usual names of a folder's tokenizer, each with the files that belong to it."""
 
@@ -40,9 +34,9 @@ _PARTNERS = {
 def stale_files(
     tokenizer: Tokenizer | None, file_format: Format, files: Sequence[Path]
 ) -> Job[list[Path]]:
-    """What must go when `files` are written. No file agrees with a tokenizer not yet trained."""
+    """Find what must go when `files` are written. Before training, no file is its own."""
     main = files[0]
-    if not (main.parent.is_dir() and file_format.is_loadable):
+    if not (main.parent.is_dir() and file_format.found_as):
         return []
     if main.name.lower() not in _PARTNERS:
         _require_nothing_read_beside(tokenizer, file_format, main)
@@ -66,7 +60,7 @@ def stale_files(
 
 
 def _rivals(main: Path) -> Iterator[Path]:
-    """The files that our loader prefers to `main`, and those of usual names that rank with it."""
+    """Yield the files that our loader prefers to `main`, and usual names that rank with it."""
     rank = loading.rank_in_folder(main.name)
     for file in sorted(main.parent.iterdir()):
         theirs, is_usual = loading.rank_in_folder(file.name), file.name.lower() in _PARTNERS
@@ -100,12 +94,12 @@ def _in_the_way(file: Path, main: Path) -> WorkbenchError:
 
 def _loaded(file: Path, tokenizer: Tokenizer | None) -> Job[Tokenizer | None]:
     """Files that hold no split are read with that of `tokenizer`."""
-    statement = Statement()
+    options = LoadOptions()
     if tokenizer and file.name.lower() != "tokenizer.json" and file.suffix.lower() != ".model":
-        pipeline = tokenizer.pipeline
-        statement = Statement(pattern=pipeline.pattern, special_tokens=pipeline.special_tokens)
+        pipeline = tokenizer.spec.pipeline
+        options = LoadOptions(pattern=pipeline.pattern, special_tokens=pipeline.special_tokens)
     try:
-        return (yield from relabelled(loading.load(file, statement), Progress(f"Reading {file}")))
+        return (yield from relabelled(loading.load(file, options), Progress(f"Reading {file}")))
     except WorkbenchError:
         return None
 
@@ -113,7 +107,7 @@ def _loaded(file: Path, tokenizer: Tokenizer | None) -> Job[Tokenizer | None]:
 def _gives_same_ids(other: Tokenizer, tokenizer: Tokenizer) -> Job[bool]:
     if other.vocab_size != tokenizer.vocab_size:
         return False
-    texts, markers = texts_to_check(tokenizer, ()), spelling.markers(tokenizer)
+    texts, markers = texts_to_check(tokenizer, ()), spelling.markers(tokenizer.spec)
     verdict = yield from compare(
         tokenizer, "the folder's other files", lambda text: other.encode(text).ids, texts, markers
     )
@@ -121,8 +115,8 @@ def _gives_same_ids(other: Tokenizer, tokenizer: Tokenizer) -> Job[bool]:
 
 
 def _adds_nothing(file: Path, tokenizer: Tokenizer, *, only_casing: bool = False) -> bool:
-    """Whether all that a side file says is true of this tokenizer too."""
-    ours = settings_of(tokenizer) | config_of(tokenizer.roles)
+    """Return whether all that a side file says is true of this tokenizer too."""
+    ours = config_of(tokenizer.spec)
     try:
         if file.suffix == ".jinja":
             return file.name == TEMPLATE_FILE and read_text(file) == ours.get("chat_template")
@@ -132,7 +126,10 @@ def _adds_nothing(file: Path, tokenizer: Tokenizer, *, only_casing: bool = False
     except MALFORMED:
         return False
     if only_casing:
-        return theirs.get("do_lower_case") in (None, tokenizer.pipeline.normalizer.lowercase)
+        return theirs.get("do_lower_case") in (
+            None,
+            tokenizer.spec.pipeline.normalizer.options.lowercase,
+        )
     return all(
         ours.get(key) == (value.get("content", value) if isinstance(value, dict) else value)
         for key, value in theirs.items()

@@ -1,12 +1,12 @@
-"""What an export may replace or remove."""
+"""The rules for what an export may replace or remove."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.base.errors import WorkbenchError, require_no_project, require_replaceable
 from workbench.base.wording import listed
 from workbench.formats.catalogue import Format
-from workbench.formats.file_kinds import is_of_kind
 
 
 class WouldOverwriteError(WorkbenchError):
@@ -18,6 +18,7 @@ class WouldOverwriteError(WorkbenchError):
 
     @property
     def question(self) -> str:
+        """The question that the window asks in place of this error."""
         if not self.stale:
             return f"{self._obstacles} Replace it?"
         return f"{self._obstacles} Replace that tokenizer, and remove {names_of(self.stale)}?"
@@ -38,6 +39,7 @@ class WouldOverwriteError(WorkbenchError):
 
 
 def names_of(files: Sequence[Path]) -> str:
+    """Return all these paths as a list in words."""
     return listed([str(file) for file in files], most=len(files))
 
 
@@ -49,7 +51,10 @@ def require_free(
     *,
     overwrite: bool,
 ) -> None:
-    """What `overwrite` cannot allow is refused first, so that nobody is told to try it in vain."""
+    """Refuse to write `files` and remove the `stale` ones, unless nothing is lost that must stay.
+
+    What `overwrite` cannot allow is refused first, so that nobody is told to try it in vain.
+    """
     nearest = nearest_existing(files[0].parent)
     if not nearest.is_dir():
         raise WorkbenchError(f"Cannot export to {files[0]}: {nearest} is a file, not a folder.")
@@ -62,7 +67,7 @@ def require_free(
                 f"{'replaces' if file in files else 'removes'} its own input. Choose another place."
             )
     for file, usual_name in zip(files, file_format.file_names, strict=True):
-        if file.exists() and not is_of_kind(file, usual_name):
+        if file.exists() and not _is_of_kind(file_format, file, usual_name):
             raise WorkbenchError(
                 f"Cannot write {file}: it is another kind of file than {usual_name}, and an export "
                 "replaces only its own kind. Choose another name, or remove that file."
@@ -73,4 +78,14 @@ def require_free(
 
 
 def nearest_existing(folder: Path) -> Path:
+    """Return the folder itself if it exists, or else the nearest path above it that does."""
     return next((path for path in (folder, *folder.absolute().parents) if path.exists()), folder)
+
+
+def _is_of_kind(file_format: Format, file: Path, usual_name: str) -> bool:
+    """A file is of a kind if it has that kind's usual name or contents, or has nothing to lose."""
+    if file.name.lower() == usual_name or not file.stat().st_size:
+        return True
+    with suppress(WorkbenchError):
+        return file_format.writer.is_own_file(file, usual_name)
+    return False

@@ -1,4 +1,4 @@
-"""tiktoken's ranks, with the pattern and the special tokens in a JSON file beside them."""
+"""tiktoken's ranks hold a byte-level BPE. A JSON file has the pattern and the special tokens."""
 
 import hashlib
 import json
@@ -12,19 +12,33 @@ import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.formats import byte_level
+from workbench.families.bpe.model import Bpe
 from workbench.formats.catalogue import FORMATS, Encoder
-from workbench.formats.libraries import library_errors
+from workbench.formats.gpt2 import holds
 from workbench.formats.merge_recovery import recover_merges
-from workbench.formats.source import NotOursError, Statement, described, read_json, read_lines
+from workbench.formats.models import byte_level_spec
+from workbench.formats.source import (
+    RANK,
+    FileStart,
+    LoadOptions,
+    UnsupportedError,
+    described,
+    first_lines,
+    read_json,
+    read_lines,
+)
+from workbench.formats.spelling import alphabet_of
 from workbench.formats.verification import own_if_exact
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import bounds_of
 from workbench.text.splits import NAMED_PATTERNS, pattern_for
 from workbench.tokenizer.alphabets import BYTE_PIECES, piece_of_bytes
-from workbench.tokenizer.foreign import Encoded, Entry, ForeignTokenizer
+from workbench.tokenizer.library import Encoded, Entry, LibraryModel, library_errors
+from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import Kind, Token
+
+__all__ = ["holds"]
 
 _PATTERN_ADVICE = "If it has a pattern of your own, write that in syntax which fancy-regex shares."
 _END, _PROMPT = "<|endoftext|>", "<|endofprompt|>"
@@ -38,7 +52,9 @@ _PUBLISHED = {
 """r50k_base, p50k_base, cl100k_base and o200k_base, by the start of their SHA-256."""
 
 
-class TiktokenTokenizer(ForeignTokenizer):
+class TiktokenModel(LibraryModel):
+    """Ranks that the library runs, because no merges give the same ids."""
+
     library = format_name = "tiktoken"
 
     def __init__(self, files: Sequence[bytes]) -> None:
@@ -54,21 +70,21 @@ class TiktokenTokenizer(ForeignTokenizer):
             n: Entry(piece_of_bytes(it), Token(Kind.ORDINARY, it)) for it, n in ranks.items()
         }
         entries |= {n: Entry(it, Token(Kind.SPECIAL, it.encode())) for it, n in specials.items()}
-        super().__init__("byte-bpe", entries, (), files)
+        super().__init__(Bpe.flavour(is_byte_level=True, keeps_spaces=True), entries, (), files)
         with library_errors("The tiktoken library cannot load it"):
             self._theirs = tiktoken.Encoding(
                 "", pat_str=options["pat_str"], mergeable_ranks=ranks, special_tokens=specials
             )
 
-    def _encode_one(self, text: str, specials_as_text: bool) -> Encoded:
-        (ids,) = self._encode_all([text], specials_as_text)
-        bounds = bounds_of(np.array([len(self._entries[at].token.data) for at in ids], np.int64))
+    def encode_one(self, text: str, specials_as_text: bool) -> Encoded:
+        (ids,) = self.encode_all([text], specials_as_text)
+        bounds = bounds_of(np.array([len(self.entries[at].token.data) for at in ids], np.int64))
         character_at = np.cumsum(np.frombuffer(text.encode(), np.uint8) & 0xC0 != 0x80) - 1
         starts, ends = character_at[bounds[:-1]], character_at[bounds[1:] - 1] + 1
         offsets = list(zip(starts.tolist(), ends.tolist(), strict=True))
-        return Encoded(ids, offsets, self._spaced_words(ids))
+        return Encoded(ids, offsets)
 
-    def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
+    def encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
         allowed = set() if specials_as_text else self._theirs.special_tokens_set
         with library_errors("The tiktoken library fails on this text"):
             return [
@@ -76,38 +92,43 @@ class TiktokenTokenizer(ForeignTokenizer):
                 for t in texts
             ]
 
-    def _decode(self, ids: list[int]) -> bytes:
-        return b"".join(self._entries[at].token.data for at in ids)
+
+Model = TiktokenModel
 
 
-def objection(tokenizer: Tokenizer) -> str | None:
-    if tokenizer.pipeline.normalizer.steps:
+def refusal(spec: Spec) -> str | None:
+    """Refuse a normalizer, and ids that are not in the order of the merges."""
+    if spec.pipeline.normalizer.steps:
         return "tiktoken does not normalise or lowercase text."
-    if (np.diff(tokenizer.layout.ordinary[tokenizer.alphabet.size :]) < 0).any():
+    if (np.diff(spec.vocabulary.ordinary_ids[alphabet_of(spec).size :]) < 0).any():
         return "In tiktoken, ids must follow the order of the merges."
     return None
 
 
 def write(tokenizer: Tokenizer) -> tuple[str | bytes, ...]:
-    if isinstance(tokenizer, ForeignTokenizer):
-        return tokenizer.files
-    ids = np.sort(tokenizer.layout.ordinary)
-    tokens = tokenizer.token_bytes(ids)
+    """Return the ranks and the JSON file."""
+    spec = tokenizer.spec
+    if isinstance(spec.model, LibraryModel):
+        return spec.model.files
+    ids = np.sort(spec.vocabulary.ordinary_ids)
+    tokens = spec.vocabulary.spell(ids).data
     data, bounds = tokens.values.tobytes(), tokens.bounds.tolist()
     ranks = b"".join(
         b"%b %d\n" % (b64encode(data[bounds[row] : bounds[row + 1]]), rank)
         for row, rank in enumerate(ids.tolist())
     )
     # The library checks a size only if no id is left out.
-    size = None if tokenizer.reserved.unused else tokenizer.vocab_size
-    return ranks, _options(tokenizer.pipeline.pattern, tokenizer.special_ids, size)
+    size = None if any(it.kind is Kind.UNUSED for it in spec.added_tokens) else spec.vocabulary.size
+    return ranks, _options(spec.pipeline.pattern, spec.vocabulary.special_ids, size)
 
 
-def markers(tokenizer: Tokenizer) -> list[str]:
+def markers(spec: Spec) -> list[str]:
+    """Return nothing, because ranks spell tokens as bytes."""
     return []
 
 
-def library_encoder(files: Sequence[Path], tokenizer: Tokenizer) -> Encoder:
+def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
+    """Load both files into tiktoken."""
     import tiktoken
 
     # Its own loader would leave a copy of every file in a cache, by path.
@@ -123,7 +144,8 @@ def library_encoder(files: Sequence[Path], tokenizer: Tokenizer) -> Encoder:
     return encode
 
 
-def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
+def usage(files: Sequence[Path], spec: Spec) -> str:
+    """Return the lines that load both files into tiktoken."""
     return (
         "import json, os, pathlib, tiktoken, tiktoken.load\n"
         "os.environ['TIKTOKEN_CACHE_DIR'] = ''  # or it may return an older file of this path\n"
@@ -133,36 +155,56 @@ def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
     )
 
 
-def read(path: Path, statement: Statement) -> Job[Tokenizer]:
+def is_own_file(file: Path, usual_name: str) -> bool:
+    """Tell ranks from word counts: base64 comes in fours, and ranks do not repeat."""
+    if usual_name.endswith(".json"):
+        return "pat_str" in read_json(file)
+    lines = first_lines(file)
+    ranks = {line.split()[1] for line in lines if RANK.fullmatch(line) and line.index(" ") % 4 == 0}
+    return len(ranks) == len(lines)
+
+
+def recognize(start: FileStart) -> Path | None:
+    """Return the file of ranks, given that or the JSON file beside it."""
+    if isinstance(start.json.get("pat_str"), str):
+        return start.path.with_suffix(".tiktoken")
+    return start.path if start.is_ranks else None
+
+
+def companions(path: Path) -> list[Path]:
+    """Return the JSON file that has the pattern and the special tokens."""
+    return FORMATS["tiktoken"].files(path)[1:]
+
+
+def read(path: Path, options: LoadOptions) -> Job[Spec]:
+    """Read the ranks, and recover their merges so that our own engine can run them."""
     yield Progress("Reading the ranks")
     lines = read_lines(path)
     ranks, text = _ranks(lines), "\n".join([*lines, ""]).encode()
-    if statement.normalize or statement.lowercase or statement.strip_accents:
+    if options.normalize or options.lowercase or options.strip_accents:
         raise WorkbenchError("tiktoken does not normalise or lowercase text.")
     pattern, specials = _beside(path, text)
-    if pattern is None and not statement.has_split:
+    if pattern is None and not options.has_split:
         raise WorkbenchError(
             "Ranks do not hold their split, and these are not a published file, or not all of "
             "one. State the split, such as --split cl100k."
         )
     free = count(max([*ranks.values(), *specials.values()], default=0) + 1)
-    specials |= {token: next(free) for token in statement.special_tokens if token not in specials}
-    pipeline = statement.pipeline("gpt2", list(specials), "kept")
-    if pattern is not None and not statement.has_split:
+    specials |= {token: next(free) for token in options.special_tokens if token not in specials}
+    pipeline = options.pipeline("gpt2", list(specials), "kept")
+    if pattern is not None and not options.has_split:
         pipeline = Pipeline(pattern, special_tokens=pipeline.special_tokens)
-    theirs = TiktokenTokenizer([text, _options(pipeline.pattern, specials).encode()])
+    theirs = TiktokenModel([text, _options(pipeline.pattern, specials).encode()])
 
     vocabulary = {piece_of_bytes(token): rank for token, rank in ranks.items()}
     learned = sorted((piece for piece in vocabulary if piece[1:]), key=vocabulary.__getitem__)
     try:
         merges = yield from recover_merges(BYTE_PIECES, learned)
-    except NotOursError as reason:
-        return theirs.with_remark(f"{theirs.limitation}: {reason}. {described(pipeline)}")
+    except UnsupportedError as reason:
+        return theirs.spec(str(reason)).with_remark(described(pipeline))
     vocabulary |= specials
-    tokenizer = yield from own_if_exact(
-        theirs, lambda: byte_level.build(vocabulary, merges, pipeline)
-    )
-    return tokenizer.with_remark(described(pipeline))
+    spec = yield from own_if_exact(theirs, lambda: byte_level_spec(vocabulary, merges, pipeline))
+    return spec.with_remark(described(pipeline))
 
 
 def _ranks(lines: Sequence[str]) -> dict[bytes, int]:
@@ -179,10 +221,10 @@ def _ranks(lines: Sequence[str]) -> dict[bytes, int]:
 
 
 def _beside(path: Path, text: bytes) -> tuple[str | None, dict[str, int]]:
-    """The pattern and the special tokens, if anything tells them."""
+    """Return the pattern and the special tokens, if anything tells them."""
     if published := _PUBLISHED.get(hashlib.sha256(text).hexdigest()[:16]):
         return pattern_for(published[0]), dict(published[1])
-    companion = FORMATS["tiktoken"].files(path)[1]
+    (companion,) = companions(path)
     options: dict[str, Any] = read_json(companion) if companion.is_file() else {}
     if "pat_str" not in options:
         return None, {}

@@ -10,9 +10,10 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.formats.catalogue import Encoder
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.formats.source import NotOursError
+from workbench.formats.source import UnsupportedError
 from workbench.text.splits import rules_for
-from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.tokenizer.library import LibraryModel
+from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import Token
 
@@ -22,40 +23,40 @@ _MOST_TOKENS = 64_000
 
 
 class Verdict(NamedTuple):
+    """The outcome of comparing ids on a number of texts."""
+
     texts: int
     difference: str | None
-    """The first, with its likely cause."""
+    """The first difference, with its likely cause."""
     markers: tuple[str, ...]
-    """Those that explain other differences: a text that spells one out is excused."""
+    """The markers that explain other differences. A text that spells one out is excused."""
 
 
 def texts_to_check(tokenizer: Tokenizer, corpus_sample: Sequence[str]) -> list[str]:
-    """Hard strings, the special tokens, the corpus sample, and texts made of the vocabulary."""
-    named = [*tokenizer.reserved.special_tokens, *filter(None, [tokenizer.reserved.unknown])]
+    """Return hard strings, the special tokens, the corpus sample, and texts of the vocabulary."""
+    tokens, pipeline = tokenizer.vocabulary, tokenizer.spec.pipeline
+    named = [*tokens.special_ids, *filter(None, [tokens.unknown_token])]
     specials = [f"a{token} b {token}{token}\n" for token in named]
-    ids = (
-        tokenizer.token_ids
-        if isinstance(tokenizer, ForeignTokenizer)
-        else np.arange(tokenizer.vocab_size)
-    )
+    ids = tokens.listed_ids
     ids = ids[:: 1 + len(ids) // _MOST_TOKENS]
-    has_marks = tokenizer.pipeline.spaces == "dropped"
+    has_marks = pipeline.spaces == "dropped"
 
     def spelled(token: Token) -> bytes:
         return b" " * (has_marks and not token.continues_word) + token.data
 
     vocabulary = [
-        b"".join(spelled(tokenizer.token(token_id)) for token_id in some).decode(errors="ignore")
+        b"".join(spelled(tokens.token(token_id)) for token_id in some).decode(errors="ignore")
         for some in np.array_split(ids, 1 + len(ids) // _TOKENS_PER_TEXT)
     ]
     # Joining tokens makes runs of marks that no real text has; those are normalised away first.
-    joined = map(tokenizer.pipeline.normalizer.apply, vocabulary)
+    joined = map(pipeline.normalizer.apply, vocabulary)
     return list(dict.fromkeys([*HARD_STRINGS, *specials, *corpus_sample, *joined]))
 
 
 def compare(
     tokenizer: Tokenizer, library: str, encode: Encoder, texts: Sequence[str], markers: list[str]
 ) -> Job[Verdict]:
+    """Encode each text with the tokenizer and with `encode`, up to the first difference."""
     excusing: set[str] = set()
     for done, text in enumerate(texts):
         ours, theirs = tokenizer.encode(text), encode(text)
@@ -78,26 +79,26 @@ def compare(
     return Verdict(len(texts), None, tuple(sorted(excusing)))
 
 
-def own_if_exact(theirs: ForeignTokenizer, build: Callable[[], Tokenizer]) -> Job[Tokenizer]:
-    """Our own model of a published tokenizer, unless there is none or its ids differ."""
+def own_if_exact(library: LibraryModel, build: Callable[[], Spec]) -> Job[Spec]:
+    """Return our own spec of a published tokenizer, or the library's if ours gives other ids."""
     try:
-        ours = build()
+        ours, theirs = Tokenizer(build()), Tokenizer(library.spec())
         texts = texts_to_check(ours, ())
         verdict = yield from compare(
-            ours, theirs.library, lambda t: theirs.encode(t).ids, texts, []
+            ours, library.library, lambda t: theirs.encode(t).ids, texts, []
         )
         if verdict.difference:
-            raise NotOursError("our own model of it gives other ids")
-    except NotOursError as reason:
-        return theirs.with_remark(f"{theirs.limitation}: {reason}.")
+            raise UnsupportedError("our own model of it gives other ids")
+    except UnsupportedError as reason:
+        return library.spec(str(reason))
     except WorkbenchError:
-        return theirs.with_remark(f"{theirs.limitation}: our engine cannot read its pattern.")
-    return ours
+        return library.spec("our engine cannot read its pattern")
+    return ours.spec
 
 
 def _cause(tokenizer: Tokenizer, library: str, text: str, near: list[int]) -> str:
-    pipeline, specials = tokenizer.pipeline, tokenizer.pipeline.special_tokens
-    if library == "sentencepiece" and near.count(tokenizer.unknown_id or 0) == 2:
+    pipeline, specials = tokenizer.spec.pipeline, tokenizer.spec.pipeline.special_tokens
+    if library == "sentencepiece" and near.count(tokenizer.vocabulary.unknown_id or 0) == 2:
         return "Without byte fallback, it gives one id to unknown characters even across words."
     if library == "sentencepiece" and pipeline.normalizer.apply(text) != text:
         return "It normalises by a table, which cannot hold every run of combining marks."
@@ -114,5 +115,5 @@ def _cause(tokenizer: Tokenizer, library: str, text: str, near: list[int]) -> st
 
 
 def _spelled_in(text: str, markers: list[str], tokenizer: Tokenizer) -> set[str]:
-    normalized = tokenizer.pipeline.normalizer.apply(text)
+    normalized = tokenizer.spec.pipeline.normalizer.apply(text)
     return {marker for marker in markers if marker in text or marker in normalized}

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import regex
+from msgspec import Struct
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Bytes, Int64s
@@ -18,7 +20,7 @@ from workbench.text.blocks import (
     to_marked_text,
     to_utf8,
 )
-from workbench.text.normalizer import Normalizer
+from workbench.text.normalizer import Normalizer, NormalizerStep
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.splits import NAMED_PATTERNS, Neighbours, pattern_for, rules_for
 
@@ -28,15 +30,42 @@ _WORD_ENDINGS = " \n,.。、།"
 _NEAR_BYTES = 1000
 
 
+class DropWhitespace(Struct, frozen=True, tag="drop-whitespace"):
+    """Cut text at whitespace, and drop the whitespace."""
+
+
+class PrefixSpace(Struct, frozen=True, tag="prefix-space"):
+    """Put a space before a document, and after each special token."""
+
+
+class Pattern(Struct, frozen=True, tag="pattern"):
+    """Cut text into the matches of a regular expression, and the text between them."""
+
+    pattern: str
+
+
+SplitterStep = DropWhitespace | PrefixSpace | Pattern
+
+_SPACE_STEPS: dict[str, tuple[SplitterStep, ...]] = {
+    "kept": (),
+    "dropped": (DropWhitespace(),),
+    "prefixed": (PrefixSpace(),),
+}
+
+
 @dataclass(frozen=True)
 class Pipeline:
-    """Cuts out special tokens, normalises the rest and splits it."""
+    """Cuts out special tokens, normalizes the rest and splits it into words.
+
+    >>> Pipeline(pattern_for("gpt2"), Normalizer.of(lowercase=True)).split(b"It's two").texts()
+    ['it', "'s", ' two']
+    """
 
     pattern: str
     normalizer: Normalizer = field(default_factory=Normalizer)
     special_tokens: tuple[str, ...] = ()
     spaces: str = "kept"
-    """Or `dropped`, like all whitespace, or `prefixed`: kept, and one put before each stretch."""
+    """What becomes of spaces: `kept`, `dropped` with all whitespace, or `prefixed` by one more."""
 
     def __post_init__(self) -> None:
         if rules_for(self.pattern) is None:
@@ -49,9 +78,27 @@ class Pipeline:
                 raise WorkbenchError(f"The special token “{token}” is given twice.")
             seen.add(token)
 
+    @classmethod
+    def of(
+        cls,
+        normalizers: tuple[NormalizerStep, ...],
+        splitters: tuple[SplitterStep, ...],
+        special_tokens: tuple[str, ...] = (),
+    ) -> Self:
+        """Return the pipeline that runs these steps. The splitters must end in one pattern."""
+        for spaces, steps in _SPACE_STEPS.items():
+            if splitters and splitters[:-1] == steps and isinstance(splitters[-1], Pattern):
+                return cls(splitters[-1].pattern, Normalizer(normalizers), special_tokens, spaces)
+        raise WorkbenchError("Our engine cannot run this sequence of splitters.")
+
+    @property
+    def splitters(self) -> tuple[SplitterStep, ...]:
+        """The steps that cut normalized text into words."""
+        return (*_SPACE_STEPS[self.spaces], Pattern(self.pattern))
+
     @property
     def split_name(self) -> str | None:
-        """Absent for a pattern of one's own."""
+        """The name of the split, or None for a pattern of one's own."""
         return NAMED_PATTERNS.get(self.pattern, (None,))[0]
 
     @property
@@ -67,7 +114,7 @@ class Pipeline:
         return SPECIAL_TOKEN.join(parts[::2]), parts[1::2]
 
     def split(self, marked: bytes, *, continued: bool = False) -> Ragged:
-        """The normalised words of text whose special tokens are cut out, and its markers.
+        """Return the normalized words and the markers of text whose special tokens are cut out.
 
         With `continued`, the text goes on with a document that has begun elsewhere.
         """
@@ -112,7 +159,7 @@ class Pipeline:
         return np.take(bounds_of(widths), spans)
 
     def last_safe_cut(self, data: bytes) -> int:
-        """The last place inside `data` where cutting a document changes no word, or 0."""
+        """Return the last place inside `data` where cutting a document changes no word, or 0."""
         if self._cut_pattern is None:
             return tested_cut(data, self._splits_alike)
         # There is nearly always one near the end.
@@ -150,7 +197,7 @@ class Pipeline:
 
 
 def _stretch_starts(text: Bytes, continued: bool) -> Int64s:
-    """Where text begins, at the start or after a marker."""
+    """Return the places where text begins: at the start, or after a marker."""
     is_start = text < LOWEST_MARKER
     is_start[1:] &= text[:-1] >= LOWEST_MARKER
     if continued:

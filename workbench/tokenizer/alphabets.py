@@ -54,6 +54,7 @@ class Alphabet(ABC):
     first_mergeable = 0
     """The symbols below it stand for bytes of unknown characters, and are always tokens alone."""
     spells_unknown = False
+    marking = "none"
 
     @property
     def symbol_sizes(self) -> Int64s:

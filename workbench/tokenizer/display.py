@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import regex
 
-from workbench.tokenizer.alphabets import UNKNOWN
-from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.alphabets import Alphabet
 from workbench.tokenizer.tokens import Token
+from workbench.tokenizer.vocabulary import Vocabulary
 
 SHOWN_SYMBOLS = 120
 BETWEEN = "\u2002\u2009"
@@ -30,6 +31,26 @@ class Section:
     """The one whose cells are tokens with `BETWEEN` between them."""
 
 
+class Edge(NamedTuple):
+    """A piece of a lattice, between two positions of a word."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+    is_best: bool
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a word is split as it is, or what happened in one step of a history."""
+
+    title: str
+    note: str
+    sections: list[Section]
+    lattice: tuple[Edge, ...] = ()
+
+
 def shown(token: Token, *, is_cut: bool = False) -> str:
     text = replace(token, ends_word=False).readable() + "…" if is_cut else token.readable()
     if _MARK.match(text):
@@ -42,18 +63,22 @@ def shown(token: Token, *, is_cut: bool = False) -> str:
     return f"\u2068{text}\u2069"
 
 
-def token_text(tokenizer: Tokenizer, token_id: int) -> str:
-    token = tokenizer.token(token_id, most_symbols=SHOWN_SYMBOLS)
+def token_text(vocabulary: Vocabulary, token_id: int) -> str:
+    """Return a token as it is shown, cut short if it is very long."""
+    token = vocabulary.token(token_id, most_symbols=SHOWN_SYMBOLS)
     is_long = len(token.data) >= SHOWN_SYMBOLS
-    longer = is_long and tokenizer.token(token_id, most_symbols=SHOWN_SYMBOLS + 1)
+    longer = is_long and vocabulary.token(token_id, most_symbols=SHOWN_SYMBOLS + 1)
     return shown(token, is_cut=is_long and longer != token)
 
 
-def symbols_text(tokenizer: Tokenizer, symbols: Sequence[int]) -> str:
-    if symbols[0] == UNKNOWN:
-        return tokenizer.reserved.unknown or ""
-    token = tokenizer.alphabet.token(symbols[:SHOWN_SYMBOLS])
-    return shown(token, is_cut=len(symbols) > SHOWN_SYMBOLS)
+def symbols_text(alphabet: Alphabet, symbols: Sequence[int]) -> str:
+    """Return a row of known symbols as it is shown, whether or not it is a token."""
+    return shown(alphabet.token(symbols[:SHOWN_SYMBOLS]), is_cut=len(symbols) > SHOWN_SYMBOLS)
+
+
+def percent(probability: float) -> str:
+    """Return a probability as a percentage with three significant digits."""
+    return f"{100 * probability:.3g} %"
 
 
 def score_text(score: float) -> str:

@@ -62,6 +62,22 @@ class Encoding:
         return [(start, end) for start, end in self.offset_array.tolist()]
 
 
+class EncodedCorpus(NamedTuple):
+    """All ids of a corpus. Document `i` has `ids[bounds[i]:bounds[i + 1]]`."""
+
+    ids: Int32s
+    bounds: Int64s
+
+
+class WordTokens(NamedTuple):
+    """Words as a model splits them."""
+
+    tokens: Ragged
+    """A row for each word, with the numbers of its tokens or `UNKNOWN`."""
+    lengths: Int32s
+    """How many symbols each token covers."""
+
+
 class Placed(NamedTuple):
     """The tokens of a block of documents."""
 

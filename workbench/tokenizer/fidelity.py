@@ -10,14 +10,14 @@ from workbench.text import scanner
 from workbench.text.blocks import DOCUMENT_END
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.unicode import code_points
-from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.engine import Engine
 
 
 class Fidelity:
     """Sums over blocks of whole documents."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._is_exact = True
         self._characters = self._line_breaks = self._extra_line_breaks = 0
         self._missing = np.zeros(0, np.int64)
@@ -39,8 +39,8 @@ class Fidelity:
 
     def add(self, data: bytes, ids: Ragged, weight: int = 1) -> bool:
         """Return whether all these documents decode exactly."""
-        tokenizer, documents = self._tokenizer, data.split(DOCUMENT_END)[:-1]
-        decoded = tokenizer.decode_documents(ids)
+        engine, documents = self._engine, data.split(DOCUMENT_END)[:-1]
+        decoded = engine.decode_documents(ids)
         given = _characters(documents)
         self._characters += weight * int(given.sum())
         self._line_breaks += weight * data.count(b"\n")
@@ -48,23 +48,22 @@ class Fidelity:
             return True
         self._is_exact = self._is_exact and weight < 0
         self._extra_line_breaks += weight * (b"".join(decoded).count(b"\n") - data.count(b"\n"))
-        if not (is_known := ids.values != tokenizer.unknown_id).all():
+        if not (is_known := ids.values != engine.vocabulary.unknown_id).all():
             known = Ragged(ids.values[is_known], bounds_of(ids.sums(is_known)))
-            decoded = tokenizer.decode_documents(known)
+            decoded = engine.decode_documents(known)
         for counts in (given, -_characters(decoded)):
             self._missing = with_room(self._missing, len(counts))
             self._missing[: len(counts)] += weight * counts
         return False
 
 
-def flag_on_sample(tokenizer: Tokenizer, sample: bytes, has_unknown: bool) -> str:
-    """The flag that a sample of a text shows. Most tokenizers lose nothing, and need no trial."""
-    pipeline = tokenizer.pipeline
-    may_lose = tokenizer.limitation or pipeline.normalizer.steps or pipeline.spaces == "dropped"
+def flag_on_sample(engine: Engine, sample: bytes, has_unknown: bool) -> str:
+    """Return the flag that a sample of a text earns. One that can lose nothing is not tried."""
+    may_lose = engine.may_normalize or engine.spec.pipeline.spaces == "dropped"
     if not (sample and (may_lose or has_unknown)):
         return ""
-    fidelity = Fidelity(tokenizer)
-    fidelity.add(sample, tokenizer.encode_documents(sample))
+    fidelity = Fidelity(engine)
+    fidelity.add(sample, engine.encode_documents(sample))
     return fidelity.flag
 
 

@@ -1,13 +1,14 @@
-"""What a language model uses each special token for. Only exported files act on this."""
+"""Roles say what a language model uses each special token for. Only exports act on them."""
 
-from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
 import regex
+from msgspec import Struct
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.wording import listed
-from workbench.tokenizer.reserved import Reserved
+from workbench.tokenizer.vocabulary import Vocabulary
 
 USUAL_NAMES = {
     "unknown": (),
@@ -21,8 +22,9 @@ USUAL_NAMES = {
 _BRACKETED = regex.compile(r"[<\p{Ps}|｜_]+(.+?)[>\p{Pe}|｜_]+")
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(Struct, frozen=True, omit_defaults=True):
+    """The special token that has each role, and whether exports add the start and the end."""
+
     unknown: str | None = None
     padding: str | None = None
     start: str | None = None
@@ -32,27 +34,34 @@ class Roles:
     add_end: bool = False
 
     @classmethod
-    def usual(cls, reserved: Reserved) -> "Roles":
-        spelled = {_name_of(token): token for token in reversed(reserved.special_tokens)}
+    def usual(cls, vocabulary: Vocabulary) -> "Roles":
+        """Return the roles that the special tokens' names suggest."""
+        spelled = {_name_of(token): token for token in reversed(vocabulary.special_ids)}
         found: dict[str, Any] = {
             role: next((spelled[name] for name in names if name in spelled), None)
             for role, names in USUAL_NAMES.items()
         }
-        return replace(cls(**found), unknown=reserved.unknown)
+        found["unknown"] = vocabulary.unknown_token
+        return cls(**found)
 
-    def changed(self, reserved: Reserved, **changes: Any) -> "Roles":
-        """`None` changes nothing, and an empty text leaves the role to no token."""
+    def changed(self, vocabulary: Vocabulary, **changes: Any) -> "Roles":
+        """Return changed roles. `None` changes nothing, and an empty text unsets a role."""
         given: dict[str, Any] = {
             name: None if it == "" else it for name, it in changes.items() if it is not None
         }
-        roles = replace(self, **given)
-        if reserved.unknown is not None and roles.unknown != reserved.unknown:
+        roles = msgspec.structs.replace(self, **given)
+        unknown = vocabulary.unknown_token
+        if unknown is not None and roles.unknown != unknown:
             raise WorkbenchError(
-                f"This tokenizer's unknown token is “{reserved.unknown}”, which it was made with."
+                f"This tokenizer's unknown token is “{unknown}”, which it was made with."
             )
         for role in USUAL_NAMES:
-            if getattr(roles, role) not in (None, reserved.unknown, *reserved.special_tokens):
-                known = listed([f"“{token}”" for token in reserved.special_tokens]) or "none"
+            if getattr(roles, role) not in (
+                None,
+                vocabulary.unknown_token,
+                *vocabulary.special_ids,
+            ):
+                known = listed([f"“{token}”" for token in vocabulary.special_ids]) or "none"
                 raise WorkbenchError(
                     f"The {role} token must be a special token, and “{getattr(roles, role)}” is "
                     f"not one. This tokenizer has {known}; they are chosen before training."
@@ -64,6 +73,6 @@ class Roles:
 
 
 def _name_of(token: str) -> str:
-    """“<|end_of_text|>” gives “endoftext”. A token without brackets has no name."""
+    """Return “endoftext” for “<|end_of_text|>”. A token without brackets has no name."""
     match = _BRACKETED.fullmatch(token)
     return regex.sub("[_▁ -]", "", match[1].lower()) if match else ""

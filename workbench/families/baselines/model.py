@@ -1,6 +1,7 @@
-"""Baselines without subwords: a token is a whole word, or one character."""
+"""The baseline models, in which a token is a whole word or one character, and their ranking."""
 
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,61 +9,106 @@ from numpy.typing import NDArray
 from workbench.base.kernels import Int32s, Int64s
 from workbench.families.pieces import Pieces
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.alphabets import UNKNOWN
-from workbench.tokenizer.encoding import Variation
+from workbench.tokenizer.alphabets import UNKNOWN, Alphabet, Spelled
+from workbench.tokenizer.display import Explanation, Section, token_text
+from workbench.tokenizer.encoding import Variation, WordTokens
+from workbench.tokenizer.history import Cell, History
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
-from workbench.tokenizer.tokenizer import Basis, Tokenizer
+from workbench.tokenizer.vocabulary import Vocabulary
 
 
-class Words(Tokenizer):
-    """The commonest units come first. Its alphabet is the bytes, but they have no ids."""
+class Words(SymbolModel):
+    """The commonest words come first. Its alphabet is the bytes, but they have no ids."""
 
-    def __init__(
-        self, basis: Basis, record: TrainingRecord | None, *, units: Int32s, unit_bounds: Int64s
-    ) -> None:
-        self._units = Pieces(Ragged(units, unit_bounds), basis.alphabet.size)
-        super().__init__(basis, record, len(self._units))
+    algorithm = "word"
+
+    def __init__(self, alphabet: Alphabet, *, units: Int32s, unit_bounds: Int64s) -> None:
+        super().__init__(alphabet)
+        self._units = Pieces(Ragged(units, unit_bounds), alphabet.size)
+        self._count = len(self._units)
+
+    def __len__(self) -> int:
+        return self._count
 
     @staticmethod
     def units_of(words: Ragged) -> Ragged:
+        """Cut words into the units that can be tokens."""
         return words
 
-    @property
-    def min_size(self) -> int:
-        return len(self.reserved.tokens)
+    def trimmed(self, count: int) -> Self:
+        """Return a copy with only the first so many tokens."""
+        other = copy(self)
+        other._count = count
+        return other
 
-    @property
-    def step_sizes(self) -> Int64s:
-        return np.arange(self.min_size + 1, self.vocab_size + 1)
-
-    def split_words(self, words: Ragged, variation: Variation | None) -> tuple[Ragged, Int32s]:
-        units = self.units_of(words)
-        numbers = self._units.look_up(self.alphabet.symbols(units))
-        numbers[numbers >= self._ordinary_count] = UNKNOWN
-        return Ragged(numbers, units.bounds.searchsorted(words.bounds)), units.lengths.astype(
-            np.int32
-        )
+    def pieces(self, numbers: Int32s) -> list[str]:
+        return self.spell(numbers).data.texts()
 
     def symbols_of(self, numbers: Int32s) -> Ragged:
         return self._units.rows.take(numbers)
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        units = self._units.rows.rows(0, self._ordinary_count).compact()
-        return {"units": units.values, "unit_bounds": units.bounds}
-
-    def _first_symbols(self, number: int, most: int) -> list[int]:
+    def first_symbols(self, number: int, most: int) -> list[int]:
         return self._units.first_symbols(number, most)
 
-    def _resize(self) -> int:
-        return self._ordinary_count
+    def split_words(self, words: Ragged, variation: Variation | None = None) -> WordTokens:
+        units = self.units_of(words)
+        numbers = self._units.look_up(self.alphabet.symbols(units))
+        numbers[numbers >= self._count] = UNKNOWN
+        tokens = Ragged(numbers, units.bounds.searchsorted(words.bounds))
+        return WordTokens(tokens, units.lengths.astype(np.int32))
 
-    def _pieces(self, numbers: Int32s) -> list[str]:
-        return self.alphabet.spell(self.symbols_of(numbers)).data.texts()
+    def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
+        ids = vocabulary.ids_of(self.split_words(word).tokens.values).tolist()
+        rows = [(token_text(vocabulary, token_id), str(token_id)) for token_id in ids]
+        section = Section([("Token", None), ("Id", "0,000,000")], rows)
+        return Explanation(title, "Whatever is not in the vocabulary is unknown.", [section])
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        units = self._units.rows.rows(0, self._count).compact()
+        return {"units": units.values, "unit_bounds": units.bounds}
+
+    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> "Ranking":
+        return Ranking(self, vocabulary, record)
 
 
 class Characters(Words):
+    """The commonest characters come first."""
+
+    algorithm = "char"
+
     @staticmethod
     def units_of(words: Ragged) -> Ragged:
         start, end = words.bounds[0], words.bounds[-1]
         starts = start + np.flatnonzero(words.values[start:end] & 0xC0 != 0x80)
         return Ragged(words.values, np.append(starts, end))
+
+
+class Ranking(History[Words]):
+    """Each step adds the next most frequent word or character."""
+
+    @property
+    def min_size(self) -> int:
+        return len(self.vocabulary.added)
+
+    def at_size(self, size: int) -> tuple[Words, int]:
+        return self.model.trimmed(size - self.min_size), size - self.min_size
+
+    def columns(self) -> list[Cell]:
+        return [
+            ("#", lambda step: f"{step + 1:,}", "000,000"),
+            ("Token", self._token, None),
+            ("Count", self._count, "00,000,000"),
+        ]
+
+    def details(self, step: int) -> Explanation:
+        return Explanation(f"Rank {step + 1:,}: {self._token(step)}", "Tokens go by count.", [])
+
+    def token_of(self, step: int) -> int:
+        return int(self.vocabulary.ordinary_ids[step])
+
+    def _token(self, step: int) -> str:
+        return token_text(self.vocabulary, self.token_of(step))
+
+    def _spell(self, steps: Int32s) -> Spelled:
+        return self.model.spell(steps)

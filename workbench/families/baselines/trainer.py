@@ -12,6 +12,7 @@ from workbench.text.counting.word_set import WordSet
 from workbench.text.ragged import Ragged
 from workbench.text.scanner import padded
 from workbench.tokenizer.alphabets import ByteAlphabet
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class BaselineTrainer(Trainer):
@@ -31,9 +32,8 @@ class BaselineTrainer(Trainer):
         self._all_units = counts.sum(axis=0)
         order = np.argsort(-counts[:, TRAINING], kind="stable")
         order = order[counts[order, TRAINING] >= max(self.settings.min_frequency, 1)]
-        self.basis = self._basis(ByteAlphabet())
-        order = order[: self.settings.vocab_size - len(self.basis.reserved.tokens)]
-        self._units = self.basis.alphabet.symbols(distinct.words.take(order))
+        order = order[: self.settings.vocab_size - len(self.settings.added_tokens)]
+        self._units = ByteAlphabet().symbols(distinct.words.take(order))
         self._counts = counts[order]
         self._taken = 0
 
@@ -45,16 +45,17 @@ class BaselineTrainer(Trainer):
     def progress(self) -> Progress:
         return Progress("Ranking", self._taken / max(len(self._units), 1))
 
-    def snapshot(self) -> Words:
+    def snapshot(self) -> Tokenizer:
         counts, units = self._counts[: self._taken], self._units.rows(0, self._taken).compact()
         tokens = self._all_units + self.table.special_tokens
         record = self._record(
-            sizes=len(self.basis.reserved.tokens) + np.arange(self._taken + 1),
+            sizes=len(self.settings.added_tokens) + np.arange(self._taken + 1),
             tokens=np.broadcast_to(tokens, (self._taken + 1, 2)),
             unknown=np.cumsum(np.vstack([self._all_units, -counts]), axis=0),
             steps={"count": counts[:, TRAINING]},
         )
-        return self._model(self.basis, record, units=units.values, unit_bounds=units.bounds)
+        model = self._model(ByteAlphabet(), units=units.values, unit_bounds=units.bounds)
+        return self._tokenizer(model, record)
 
     def _advance(self, steps: int | None) -> Job[None]:
         left = len(self._units) - self._taken

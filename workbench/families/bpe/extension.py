@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
+import msgspec
 import numpy as np
 
 from workbench.base.errors import WorkbenchError
@@ -14,7 +15,7 @@ from workbench.families.bpe.trainer import ByteBpeTrainer
 from workbench.families.settings import Settings
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.alphabets import ByteAlphabet
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -28,29 +29,34 @@ _FREE_OPTIONS = (
 )
 
 
-def objection(tokenizer: Tokenizer) -> str | None:
-    """Why it cannot be extended."""
-    if tokenizer.limitation:
-        return f"Its pipeline cannot be reproduced exactly. {tokenizer.basis.origin}"
-    if not (isinstance(tokenizer, Bpe) and isinstance(tokenizer.alphabet, ByteAlphabet)):
+def why_not_extendable(tokenizer: Tokenizer) -> str | None:
+    """Return why a tokenizer cannot be extended, or None if it can."""
+    if tokenizer.algorithm != "byte-bpe":
         return f"It is a {tokenizer.algorithm} tokenizer, and only byte-level BPE can be extended."
+    if not isinstance(tokenizer.spec.model, Bpe):
+        return f"Its pipeline cannot be reproduced exactly. {tokenizer.origin}"
     return None
 
 
 @dataclass(frozen=True)
 class Extension:
-    """The tokenizer's tokens are the symbols that merging starts from."""
+    """A tokenizer that is to be extended. Its tokens are the symbols that merging starts from."""
 
-    base: Bpe
+    base: Tokenizer
     name: str
     first_mergeable = 0
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, name: str) -> Self:
-        if reason := objection(tokenizer):
+        """Refuse a tokenizer that cannot be extended."""
+        if reason := why_not_extendable(tokenizer):
             raise WorkbenchError(f"Cannot extend {name}. {reason}")
-        assert isinstance(tokenizer, Bpe)
         return cls(tokenizer, name)
+
+    @property
+    def model(self) -> Bpe:
+        """The model that is extended."""
+        return cast(Bpe, self.base.spec.model)
 
     def settings(self, add: int | None, **options: Any) -> Settings:
         for option, value in options.items():
@@ -61,14 +67,15 @@ class Extension:
                 )
         if not (isinstance(add, Integral) and add >= 1):
             raise WorkbenchError("Say how many tokens to add: a whole number from 1 on.")
-        pipeline = self.base.pipeline
+        pipeline = self.base.spec.pipeline
+        normalizing = pipeline.normalizer.options
         return Settings.from_options(
             algorithm=self.base.algorithm,
             vocab_size=self.base.vocab_size + add,
             pattern=pipeline.pattern,
-            normalize=pipeline.normalizer.form,
-            lowercase=pipeline.normalizer.lowercase,
-            strip_accents=pipeline.normalizer.strip_accents,
+            normalize=normalizing.form,
+            lowercase=normalizing.lowercase,
+            strip_accents=normalizing.strip_accents,
             special_tokens=pipeline.special_tokens,
             extends=self.name,
             **{option: options.get(option) for option in _FREE_OPTIONS},
@@ -79,10 +86,10 @@ class Extension:
 
     @property
     def symbol_sizes(self) -> Int64s:
-        return self.base.rules.lengths[: len(self.base.layout.ordinary)]
+        return self.model.rules.lengths[: len(self.model)]
 
     def symbols(self, words: Ragged) -> Ragged:
-        return self.base.split_words(words, None)[0]
+        return self.model.split_words(words).tokens
 
 
 class ExtendingTrainer(ByteBpeTrainer):
@@ -91,13 +98,18 @@ class ExtendingTrainer(ByteBpeTrainer):
         self._extension = extension
 
     def set_up(self) -> Job[None]:
-        base = self._extension.base
-        added = np.arange(base.vocab_size, self.settings.vocab_size)
-        ids = np.concatenate([base.layout.reserved, base.layout.ordinary, added]).astype(np.int32)
-        self.basis = base.basis._replace(published_ids=ids, origin="")
-        yield from self._start_from(self._extension)
+        self.alphabet = self._extension.model.alphabet
+        yield from self._start_from(self._extension, len(self._extension.base.vocabulary.added))
 
-    def _model(self, record: TrainingRecord) -> Bpe:
-        inherited = self._extension.base.pairs
+    def _model(self) -> Bpe:
+        inherited = self._extension.model.pairs
         pairs = np.concatenate([inherited, self._engine.pairs])
-        return Bpe(self.basis, record, pairs=pairs, inherited=len(inherited))
+        return Bpe(self.alphabet, pairs, len(inherited))
+
+    def _tokenizer(self, model: SymbolModel, record: TrainingRecord | None) -> Tokenizer:
+        """Every old id stays, and the new tokens take the ids after them."""
+        base = self._extension.base
+        new_ids = base.vocab_size + np.arange(len(self._engine), dtype=np.int32)
+        model = model.with_ids(np.append(base.vocabulary.ordinary_ids, new_ids))
+        spec = msgspec.structs.replace(base.spec, model=model).configured(origin="")
+        return Tokenizer(spec, record, base.source_files)

@@ -1,76 +1,99 @@
-"""BPE in its three flavours, which differ only in their alphabets and their pipelines."""
+"""The BPE model. Its three flavours differ only in their alphabets and their pipelines."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int32s, Int64s
-from workbench.families.merging.rules import MergeRules
+from workbench.families.bpe.history import BpeHistory
+from workbench.families.merging.model import MergeModel
 from workbench.families.pieces import NO_PIECE
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.encoding import Variation
+from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
+from workbench.tokenizer.display import BETWEEN, Explanation, Section
+from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.record import TrainingRecord
-from workbench.tokenizer.tokenizer import Basis, Tokenizer
+from workbench.tokenizer.vocabulary import Vocabulary
 
 
-class Bpe(Tokenizer):
-    """A token's number is its symbol: the alphabet comes first, and then the merges."""
+class Bpe(MergeModel):
+    """A token's number is its symbol: the alphabet comes first, and then the merges.
+
+    >>> a, b = ByteAlphabet().symbols(ragged_bytes(["ab"])).values
+    >>> model = Bpe(ByteAlphabet(), np.array([[a, b], [256, a]], np.int32))
+    >>> model.pieces(model.split_words(ragged_bytes(["ababb", "aba"])).tokens.values)
+    ['ab', 'ab', 'b', 'aba']
+    """
 
     variations = ("dropout", "longest_match")
+    marks_word_ends = True
 
-    def __init__(
-        self, basis: Basis, record: TrainingRecord | None, *, pairs: Int32s, inherited: int = 0
-    ) -> None:
-        """The first merges may be `inherited` from a tokenizer that this one extends."""
-        super().__init__(basis, record, basis.alphabet.size + len(pairs))
-        self.rules = MergeRules(pairs, basis.alphabet.size)
-        self._inherited = int(inherited)
-        if not 0 <= self._inherited <= len(pairs):
-            raise WorkbenchError("It inherits more merges than it has.")
-
-    @property
-    def first_learned(self) -> int:
-        return self.alphabet.size + self._inherited
-
-    @property
-    def pairs(self) -> Int32s:
-        return self.rules.pairs[: self._ordinary_count - self.alphabet.size]
-
-    @property
-    def merges(self) -> list[tuple[str, str]]:
-        return self.rules.spelled(self.alphabet, len(self.pairs))
-
-    @property
-    def step_sizes(self) -> Int64s:
-        return np.arange(self.min_size + 1, self.vocab_size + 1)
-
-    def split_words(self, words: Ragged, variation: Variation | None) -> tuple[Ragged, Int32s]:
-        symbols = self.alphabet.symbols(words)
-        if variation and variation.name == "longest_match":
-            numbers = np.arange(len(self.rules.pieces), dtype=np.int32)
-            numbers[self._ordinary_count :] = NO_PIECE
-            return self.rules.pieces.greedy(symbols, numbers, all_or_nothing=False)
-        dropout, seed = (
-            (variation.value, variation.chance.integers(1 << 62)) if variation else (0, 0)
+    def __init__(self, alphabet: Alphabet, pairs: Int32s, inherited: int = 0) -> None:
+        super().__init__(alphabet, pairs, inherited)
+        self.algorithm = self.flavour(
+            isinstance(alphabet, ByteAlphabet), alphabet.marking == "none"
         )
-        tokens = self.rules.apply(symbols, self._ordinary_count, dropout, int(seed))
-        return tokens, self.rules.lengths[tokens.values].astype(np.int32)
+
+    @staticmethod
+    def flavour(is_byte_level: bool, keeps_spaces: bool) -> str:
+        """Return the name of the BPE algorithm with such an alphabet."""
+        return "byte-bpe" if is_byte_level else "sentencepiece-bpe" if keeps_spaces else "bpe"
+
+    def __len__(self) -> int:
+        return self.first_learned + self.steps
+
+    @property
+    def symbols(self) -> Int32s:
+        return np.arange(len(self), dtype=np.int32)
+
+    @property
+    def learned_counts(self) -> Int64s:
+        return np.arange(1, self.steps + 1)
 
     def symbols_of(self, numbers: Int32s) -> Ragged:
         return self.rules.expand(numbers)
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"pairs": self.pairs, "inherited": np.array(self._inherited)}
-
-    def _first_symbols(self, number: int, most: int) -> list[int]:
+    def first_symbols(self, number: int, most: int) -> list[int]:
         return self.rules.first_parts(number, most)
 
-    def _resize(self) -> int:
-        return len(self.pairs) - self._inherited
+    def split_words(self, words: Ragged, variation: Variation | None = None) -> WordTokens:
+        symbols = self.alphabet.symbols(words)
+        if variation and variation.name == "longest_match":
+            numbers = np.arange(len(self.rules.pieces), dtype=np.int32)
+            numbers[len(self) :] = NO_PIECE
+            return WordTokens(*self.rules.pieces.greedy(symbols, numbers, all_or_nothing=False))
+        dropout, seed = (
+            (variation.value, variation.chance.integers(1 << 62)) if variation else (0, 0)
+        )
+        tokens = self.rules.apply(symbols, len(self), dropout, int(seed))
+        return WordTokens(tokens, self.rules.lengths[tokens.values].astype(np.int32))
 
-    def _starts_word(
-        self, continues_word: NDArray[np.bool], ends_word: NDArray[np.bool]
-    ) -> NDArray[np.bool]:
-        return np.append(True, ends_word)[:-1]
+    def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
+        rules, symbols, first = self.rules, self.alphabet.symbols(word), self.alphabet.size
+
+        def tokens_below(limit: int) -> list[int]:
+            return list(rules.apply(symbols, limit).values.tolist())
+
+        waiting, made = tokens_below(len(self)), set()
+        while waiting:
+            if (symbol := waiting.pop()) >= first:
+                made.add(symbol)
+                waiting += rules.pairs[symbol - first].tolist()
+        text_of = partial(self.symbol_text, unknown=vocabulary.unknown_token)
+        rows = [
+            (
+                f"{limit - first:,}" if limit > first else "",
+                BETWEEN.join(map(text_of, tokens_below(limit))),
+            )
+            for limit in [first, *(symbol + 1 for symbol in sorted(made))]
+        ]
+        section = Section([("Merge", "000,000"), ("Pieces", None)], rows, [len(rows) - 1])
+        return Explanation(title, "The usual split applies merges in the order learned.", [section])
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {"pairs": self.pairs, "inherited": np.array(self.inherited)}
+
+    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> BpeHistory:
+        return BpeHistory(self, vocabulary, record)

@@ -7,11 +7,11 @@ from workbench.families.bpe.model import Bpe
 from workbench.families.characters import choose_alphabet
 from workbench.families.merging.trainer import MergeTrainer
 from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
-from workbench.tokenizer.record import TrainingRecord
+from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class BpeTrainer(MergeTrainer):
-    def snapshot(self) -> Bpe:
+    def snapshot(self) -> Tokenizer:
         merges = self._engine.merges
         saved = np.column_stack([merges["in_training"], merges["in_held_out"]])
         record = self._record(
@@ -20,10 +20,10 @@ class BpeTrainer(MergeTrainer):
             unknown=np.broadcast_to(self._merging.unknown, (len(merges) + 1, 2)),
             steps=self._steps() | {"in_held_out": merges["in_held_out"]},
         )
-        return self._model(record)
+        return self._tokenizer(self._model(), record)
 
-    def _model(self, record: TrainingRecord) -> Bpe:
-        return Bpe(self.basis, record, pairs=self._engine.pairs)
+    def _model(self) -> Bpe:
+        return Bpe(self.alphabet, self._engine.pairs)
 
     def _advance(self, steps: int | None) -> Job[None]:
         return self._engine.advance(steps)

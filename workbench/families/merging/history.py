@@ -1,10 +1,131 @@
-"""A history of merges, as a table."""
+"""A history of merges: its sizes, its table, and the details of one merge."""
 
-from workbench.families.merging.rules import MergeRules
-from workbench.tokenizer.display import SHOWN_SYMBOLS, symbols_text
-from workbench.tokenizer.tokenizer import Tokenizer
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workbench.base.kernels import Floats, Int32s, Int64s
+from workbench.corpus.languages import language_names
+from workbench.families.merging.model import MergeModel
+from workbench.tokenizer.alphabets import Spelled
+from workbench.tokenizer.display import Explanation, Section
+from workbench.tokenizer.history import Cell, History
+
+_DEEPEST_TREE = 8
+"""A long token's whole tree would be vast."""
 
 
-def merged_text(tokenizer: Tokenizer, rules: MergeRules, symbol: int) -> str:
-    """Of a symbol of the history, which need not be in the vocabulary any more."""
-    return symbols_text(tokenizer, rules.first_parts(symbol, SHOWN_SYMBOLS + 1))
+class MergeHistory(History[MergeModel]):
+    """Each step is one merge."""
+
+    def __len__(self) -> int:
+        return min(self.model.steps, len(self.model.rules.pairs))
+
+    @property
+    def min_size(self) -> int:
+        return self.model.first_learned + len(self.vocabulary.added)
+
+    @cached_property
+    def sizes(self) -> Int64s:
+        return self.min_size + self.model.learned_counts
+
+    @property
+    def scores(self) -> Floats:
+        steps = self.model.symbols - self.model.first_learned
+        scores = np.full(len(steps), np.nan)
+        if "contenders" in self.steps:
+            scores[steps >= 0] = self.steps["contenders"]["score"][steps[steps >= 0], 0]
+        return scores
+
+    def at_size(self, size: int) -> tuple[MergeModel, int]:
+        """A fresh run would have ended at the first step that gave this size."""
+        return self.at_step(int(np.argmax(self.sizes == size)) + 1 if size > self.min_size else 0)
+
+    def at_step(self, steps: int) -> tuple[MergeModel, int]:
+        return self.model if steps == self.model.steps else self.model.after(steps), steps
+
+    def token_of(self, step: int) -> int | None:
+        numbers = np.flatnonzero(self.model.symbols == self.model.first_learned + step)
+        return next(iter(self.vocabulary.ordinary_ids[numbers].tolist()), None)
+
+    def columns(self) -> list[Cell]:
+        is_parity_aware = "language" in self.steps
+        return [
+            ("#", self._rank, "00,000" if is_parity_aware else "000,000"),
+            ("Pair", self._pair, None),
+            ("Chosen by", self._chooser, None)
+            if is_parity_aware
+            else ("Token", self._result, None),
+            ("Count", self._count, "000,000" if is_parity_aware else "00,000,000"),
+        ]
+
+    def details(self, step: int) -> Explanation:
+        tree = list(self._tree(self.model.first_learned + step, "", ""))
+        sections = [Section([("Made of", None), ("Merge", "000,000")], tree)]
+        note = ""
+        if "contenders" in self.steps:
+            contenders = [each for each in self.steps["contenders"][step] if each["count"]]
+            sections.insert(0, self._contest(contenders))
+            note = self._verdict(contenders)
+        if "language" in self.steps and self.steps["language"][step]:
+            note = f"{self._chooser(step)} cost most, so its best pair won. {note}"
+        return Explanation(f"Merge {self._rank(step)}: {self._result(step)}", note, sections)
+
+    def _rank(self, step: int) -> str:
+        return f"{self.model.inherited + step + 1:,}"
+
+    def _chooser(self, step: int) -> str:
+        return self._languages.get(str(self.steps["language"][step]), "All")
+
+    @cached_property
+    def _languages(self) -> dict[str, str]:
+        return language_names(set(self.steps["language"].tolist()) - {""})
+
+    def _contest(self, contenders: list[Any]) -> Section:
+        is_tied = [each["score"] == contenders[0]["score"] for each in contenders]
+        outcomes = ["won", *("tied" if tied else "" for tied in is_tied[1:])]
+        rows = [
+            (
+                f"{self.model.symbol_text(each['left'])} + {self.model.symbol_text(each['right'])}",
+                *self._figures(each),
+                outcome,
+            )
+            for each, outcome in zip(contenders, outcomes, strict=True)
+        ]
+        columns = [("Best pairs", None), *self._figure_columns(), ("", "won ")]
+        return Section(columns, rows, np.flatnonzero(is_tied).tolist())
+
+    def _verdict(self, contenders: list[Any]) -> str:
+        if len(contenders) < 2 or contenders[1]["score"] != contenders[0]["score"]:
+            return ""
+        is_by_place = self.record and self.record.settings["ties"] == "first-seen"
+        reason = "it comes first in the corpus" if is_by_place else "its ids are the lowest"
+        return f"It won a tie, because {reason}."
+
+    def _figure_columns(self) -> list[tuple[str, str | None]]:
+        return [("Count", "00,000,000")]
+
+    def _figures(self, contender: Any) -> tuple[str, ...]:
+        return (f"{contender['count']:,}",)
+
+    def _tree(self, symbol: int, lead: str, indent: str) -> Iterator[tuple[str, str]]:
+        step = symbol - self.model.rules.alphabet_size
+        yield lead + self.model.symbol_text(symbol), f"{step + 1:,}" if step >= 0 else ""
+        if step >= 0 and len(indent) < 3 * _DEEPEST_TREE:
+            left, right = self.model.rules.pairs[step].tolist()
+            yield from self._tree(left, f"{indent}├ ", f"{indent}│  ")
+            yield from self._tree(right, f"{indent}└ ", f"{indent}   ")
+
+    def _pair(self, step: int) -> str:
+        return " + ".join(
+            map(self.model.symbol_text, self.model.rules.pairs[self.model.inherited + step])
+        )
+
+    def _result(self, step: int) -> str:
+        return self.model.symbol_text(self.model.first_learned + step)
+
+    def _spell(self, steps: Int32s) -> Spelled:
+        symbols = self.model.rules.expand(steps + self.model.first_learned)
+        return self.model.alphabet.spell(symbols)

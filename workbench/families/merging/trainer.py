@@ -9,12 +9,17 @@ from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s
+from workbench.families.lesson import Lesson
 from workbench.families.merging.engine import MergeEngine
+from workbench.families.merging.lesson import merge_lesson
+from workbench.families.merging.model import MergeModel
 from workbench.families.settings import Settings
 from workbench.families.trainer import Balance, Trainer
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
+
+MOST_MERGES_IN_A_LESSON = 1000
 
 
 class Start(Protocol):
@@ -75,9 +80,8 @@ class MergeTrainer(Trainer):
     """
 
     def set_up(self) -> Job[None]:
-        alphabet = yield from self._choose_alphabet()
-        self.basis = self._basis(alphabet)
-        yield from self._start_from(alphabet)
+        self.alphabet = yield from self._choose_alphabet()
+        yield from self._start_from(self.alphabet, len(self.settings.added_tokens))
 
     @property
     def is_finished(self) -> bool:
@@ -87,11 +91,20 @@ class MergeTrainer(Trainer):
     def progress(self) -> Progress:
         return Progress("Merging", self._size() / self.settings.vocab_size)
 
+    def lesson(self) -> Job[Lesson]:
+        yield from self.advance(MOST_MERGES_IN_A_LESSON)
+        return merge_lesson(
+            self._model(), self.table, self.settings.score, self.settings.unknown_token
+        )
+
     @abstractmethod
     def _choose_alphabet(self) -> Job[Alphabet]: ...
 
-    def _start_from(self, start: Start) -> Job[None]:
-        self._min_size = len(start.symbol_sizes) + len(self.basis.reserved.tokens)
+    @abstractmethod
+    def _model(self) -> MergeModel: ...
+
+    def _start_from(self, start: Start, added_tokens: int) -> Job[None]:
+        self._min_size = len(start.symbol_sizes) + added_tokens
         balance = self.parity.balance if self.parity else None
         self._merging = Merging(self.table, start, self.settings, self._most_merges(), balance)
         self._engine = self._merging.engine

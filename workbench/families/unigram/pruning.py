@@ -33,7 +33,7 @@ def losses(state: Estimation, counts: Floats, first: int) -> Floats:
 
 def _by_loss(state: Estimation, counts: Floats, first: int, settings: Settings) -> Verdict:
     """As in SentencePiece, the last tenth goes by probability, which gives fewer tokens."""
-    spare = len(state) - int(_BY_LOSS_DOWN_TO * settings.vocab_size) + len(settings.reserved.tokens)
+    spare = len(state) - int(_BY_LOSS_DOWN_TO * settings.vocab_size) + len(settings.added_tokens)
     if spare <= 0:
         return state.lattice.scores[first:-1], len(state)
     merits = losses(state, counts, first)

@@ -45,13 +45,13 @@ def choose_seeds(
 
 def vocabulary_of(tokenizer: Tokenizer) -> tuple[str, ...]:
     """Another tokenizer's tokens as seed texts, if they are whole characters."""
-    texts = {}
-    for token_id in range(tokenizer.vocab_size):
-        token = tokenizer.token(token_id)
+    texts, vocabulary = {}, tokenizer.vocabulary
+    for token_id in np.sort(vocabulary.ordinary_ids).tolist():
+        token = vocabulary.token(token_id)
         text = token.data.decode(errors="ignore")
-        if tokenizer.layout.numbers[token_id] >= 0 and text.encode() == token.data:
+        if text.encode() == token.data:
             texts[text] = True
-            if tokenizer.pipeline.spaces == "dropped" and not token.continues_word:
+            if tokenizer.spec.pipeline.spaces == "dropped" and not token.continues_word:
                 texts[f" {text}"] = True
     return tuple(texts)
 

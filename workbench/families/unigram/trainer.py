@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s
 from workbench.families.characters import choose_alphabet
+from workbench.families.lesson import Lesson
 from workbench.families.measuring import MEASURED_SIZES, sizes_to_measure
 from workbench.families.pieces import Pieces
 from workbench.families.trainer import Trainer
 from workbench.families.unigram.estimation import BestSplit, Estimation
+from workbench.families.unigram.lesson import pruning_lesson
 from workbench.families.unigram.model import Unigram
 from workbench.families.unigram.pruning import PRUNINGS, losses
 from workbench.families.unigram.seeds import choose_seeds
@@ -48,9 +50,9 @@ class UnigramTrainer(Trainer):
 
     def set_up(self) -> Job[None]:
         alphabet = yield from choose_alphabet(self.table, self.settings, "none")
-        self.basis = self._basis(alphabet)
-        self._reserved = len(self.basis.reserved.tokens)
-        self._target = self.settings.vocab_size - self._reserved
+        self.alphabet = alphabet
+        self._added = len(self.settings.added_tokens)
+        self._target = self.settings.vocab_size - self._added
         parts, weights = (
             [Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))],
             [self.table.counts[:0]],
@@ -83,20 +85,31 @@ class UnigramTrainer(Trainer):
         whole_way = math.log(first / self.settings.vocab_size)
         return Progress("Pruning", math.log(first / size) / whole_way if whole_way > 0 else 1)
 
-    def snapshot(self) -> Unigram:
+    def snapshot(self) -> Tokenizer:
         measured = {each.size: each.best for each in self._rounds}
-        return self._model(len(self._state), self._record_of(measured))
+        return self._tokenizer(self._model(len(self._state)), self._record_of(measured))
+
+    def lesson(self) -> Job[Lesson]:
+        # A size that leaves room for only a few pieces gives several rounds to watch.
+        size = (self.alphabet.size + self._added) * 5 // 4
+        trainer = UnigramTrainer(self.table, replace(self.settings, vocab_size=size))
+        yield from trainer.set_up()
+        rounds = [(trainer.snapshot(), trainer.losses())]
+        while not trainer.is_finished:
+            yield from trainer.advance(1)
+            rounds.append((trainer.snapshot(), trainer.losses()))
+        return pruning_lesson(rounds, self.table)
 
     def losses(self) -> dict[bytes, float]:
-        """What removing each longer piece would cost now."""
-        state, first = self._state, self.basis.alphabet.size
+        """Return what removing each longer piece would cost now."""
+        state, first = self._state, self.alphabet.size
         pieces = self._texts(np.arange(first, len(state)))
         costs = losses(state, self._rounds[-1].best.counts, first).tolist()
         return dict(zip(map(str.encode, pieces), costs, strict=True))
 
     def _advance(self, steps: int | None) -> Job[None]:
         goal = math.inf if steps is None else len(self._rounds) + steps
-        first = self.basis.alphabet.size
+        first = self.alphabet.size
         while len(self._rounds) < goal and not self.is_finished:
             state, counts = self._state, self._rounds[-1].best.counts
             merits, unwanted = PRUNINGS[self.settings.pruning](state, counts, first, self.settings)
@@ -105,7 +118,7 @@ class UnigramTrainer(Trainer):
 
     def _finish_round(self, state: Estimation, origins: Int32s) -> Job[None]:
         """Estimate, and record the round. `origins` are the pieces' numbers before it."""
-        first = self.basis.alphabet.size
+        first = self.alphabet.size
         by_viterbi, counts = self.settings.counts == "viterbi", np.zeros(0)
         for _ in range(MOST_VITERBI_PASSES if by_viterbi else EXPECTATION_PASSES):
             before = counts
@@ -126,19 +139,19 @@ class UnigramTrainer(Trainer):
         best = yield from state.best_split(self.progress)
         # Nothing changes before this point, so a round that is stopped leaves no trace.
         removed = self._removed(origins) if self._rounds else []
-        self._rounds.append(_Round(len(state) + self._reserved, log_likelihood, best, removed))
+        self._rounds.append(_Round(len(state) + self._added, log_likelihood, best, removed))
         self._keep_scores(state, origins)
         self._state = state
 
     def _without(self, state: Estimation, merits: Floats, unwanted: int) -> Int32s:
         """The pieces that stay. The size never falls below the target."""
         going = max(min(unwanted, len(state) - self._target), 0)
-        scores = state.lattice.scores[self.basis.alphabet.size : -1]
+        scores = state.lattice.scores[self.alphabet.size : -1]
         staying = np.lexsort((scores, merits))[going:] if going else np.arange(len(merits))
         return self._with_alphabet(np.sort(staying))
 
     def _with_alphabet(self, longer: np.ndarray) -> Int32s:
-        first = self.basis.alphabet.size
+        first = self.alphabet.size
         return np.append(np.arange(first), first + longer).astype(np.int32)
 
     def _log_shares(self, counts: Floats) -> Floats:
@@ -150,7 +163,7 @@ class UnigramTrainer(Trainer):
 
     def _scores(self, log: Callable[[Floats], Floats], counts: Floats) -> Floats:
         """Fallback bytes have no rivals, so they stay out of the distribution."""
-        first = self.basis.alphabet.first_mergeable
+        first = self.alphabet.first_mergeable
         counted = np.maximum(counts[first:], _LEAST_COUNT)
         return np.append(np.zeros(first), log(counted) - log(counted.sum(keepdims=True)))
 
@@ -163,12 +176,12 @@ class UnigramTrainer(Trainer):
         return self._texts(gone)
 
     def _texts(self, pieces: np.ndarray) -> list[str]:
-        return self.basis.alphabet.spell(self._state.pieces.take(pieces)).data.texts()
+        return self.alphabet.spell(self._state.pieces.take(pieces)).data.texts()
 
     def _keep_scores(self, state: Estimation, origins: Int32s) -> None:
         if (
             self._pool is None
-            or len(self._pool) + self._reserved > KEPT_MULTIPLE * self.settings.vocab_size
+            or len(self._pool) + self._added > KEPT_MULTIPLE * self.settings.vocab_size
         ):
             self._pool, self._pool_scores = state, []
             self._pool_rows = np.arange(len(state))
@@ -181,25 +194,25 @@ class UnigramTrainer(Trainer):
     def _conclude(self) -> Job[Tokenizer]:
         """Trim to the target, if the run was stopped above it, and measure the smaller sizes."""
         stopped = not self.is_finished
-        whole = self._model(min(len(self._state), self._target), None)
-        measured = {each.size: each.best for each in self._rounds if each.size <= whole.max_size}
+        whole = self._tokenizer(self._model(min(len(self._state), self._target)), None)
+        least, most = whole.history.min_size, whole.history.max_size
+        measured = {each.size: each.best for each in self._rounds if each.size <= most}
         count = MEASURED_SIZES // 5 if stopped else MEASURED_SIZES - min(len(measured), 5)
-        sizes = set(sizes_to_measure(whole.min_size, whole.vocab_size, count)) - set(measured)
-        state, first = self._state, self.basis.alphabet.size
+        sizes = set(sizes_to_measure(least, whole.vocab_size, count)) - set(measured)
+        state, first = self._state, self.alphabet.size
         # Ranked as the model ranks them when it trims a round.
         ranking = np.argsort(-state.lattice.scores[first:-1], kind="stable")
-        state = state.keeping(self._with_alphabet(ranking[: whole.vocab_size - whole.min_size]))
+        state = state.keeping(self._with_alphabet(ranking[: whole.vocab_size - least]))
         for done, size in enumerate(sorted(sizes, reverse=True)):
-            state = state.keeping(np.arange(size - self._reserved, dtype=np.int32))
+            state = state.keeping(np.arange(size - self._added, dtype=np.int32))
             measured[size] = yield from state.best_split(Progress("Measuring", done / len(sizes)))
-        return whole.with_record(self._record_of(measured))
+        return replace(whole, record=self._record_of(measured))
 
-    def _model(self, count: int, record: TrainingRecord | None) -> Unigram:
+    def _model(self, count: int) -> Unigram:
         assert self._pool is not None
-        longer = self._pool.pieces.rows(self.basis.alphabet.size, len(self._pool)).compact()
+        longer = self._pool.pieces.rows(self.alphabet.size, len(self._pool)).compact()
         return Unigram(
-            self.basis,
-            record,
+            self.alphabet,
             longer=longer.values,
             longer_bounds=longer.bounds,
             round_scores=np.array(self._pool_scores),

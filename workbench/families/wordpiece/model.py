@@ -1,6 +1,5 @@
-"""WordPiece: learned by merges, but encoded by the longest prefix that fits."""
+"""The WordPiece model, which splits a word by the longest prefix that is in the vocabulary."""
 
-from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -8,21 +7,28 @@ from numpy.typing import NDArray
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int32s, Int64s
-from workbench.families.merging.rules import MergeRules
+from workbench.families.merging.model import MergeModel
 from workbench.families.pieces import NO_PIECE, Pieces
+from workbench.families.wordpiece.history import ScoredHistory
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.encoding import Variation
+from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
+from workbench.tokenizer.display import Explanation, Section, symbols_text
+from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.record import TrainingRecord
-from workbench.tokenizer.tokenizer import Basis, Tokenizer
+from workbench.tokenizer.vocabulary import Vocabulary
 
 NEVER = np.iinfo(np.int32).max
+"""In place of a merge, for a piece that no merge removes."""
 
 
-class WordPiece(Tokenizer):
+class WordPiece(MergeModel):
+    """Its tokens are the alphabet and the learned pieces that have not been dropped."""
+
+    algorithm = "wordpiece"
+
     def __init__(
         self,
-        basis: Basis,
-        record: TrainingRecord | None,
+        alphabet: Alphabet,
         *,
         pairs: Int32s,
         dropped_at: Int32s,
@@ -33,19 +39,21 @@ class WordPiece(Tokenizer):
 
         A file holds no merges, so its pieces are `listed` as rows of symbols instead.
         """
-        self.rules = MergeRules(pairs, basis.alphabet.size)
+        super().__init__(alphabet, pairs)
         self._listed = None
         if listed is not None and listed_bounds is not None:
-            self._listed = Pieces.after_alphabet(Ragged(listed, listed_bounds), basis.alphabet.size)
-        learned = len(self._listed) - basis.alphabet.size if self._listed else len(pairs)
+            self._listed = Pieces.after_alphabet(Ragged(listed, listed_bounds), alphabet.size)
+            self.steps = len(self._listed) - alphabet.size
+        learned = self.steps
         if dropped_at.shape != (learned,) or (dropped_at <= np.arange(learned)).any():
             raise WorkbenchError("The used-up pieces do not fit the merges.")
         self._dropped_at = dropped_at
         drops = np.bincount(dropped_at[dropped_at < learned], minlength=learned)
         self._survivors = np.cumsum(1 - drops)
-        """How many learned pieces there are after each step."""
-        self._keep(basis.alphabet.size, learned)
-        super().__init__(basis, record, len(self._kept))
+        self._drop_used_up()
+
+    def __len__(self) -> int:
+        return len(self._kept)
 
     @property
     def pool(self) -> Pieces:
@@ -53,70 +61,72 @@ class WordPiece(Tokenizer):
         return self._listed or self.rules.pieces
 
     @property
-    def pairs(self) -> Int32s:
-        return self.rules.pairs[: self._steps]
+    def symbols(self) -> Int32s:
+        return self._kept
 
     @property
-    def merges(self) -> list[tuple[str, str]]:
-        return self.rules.spelled(self.alphabet, self._steps)
+    def learned_counts(self) -> Int64s:
+        return self._survivors[: self.steps]
 
-    @property
-    def step_sizes(self) -> Int64s:
-        return self.min_size + self._survivors[: self._steps]
-
-    @property
-    def max_size(self) -> int:
-        return int(self.step_sizes.max(initial=self.min_size))
-
-    def at_step(self, steps: int) -> Self:
-        """Where pieces are dropped, several steps have one size."""
-        if steps == self._steps:
-            return self
-        other = copy(self)
-        other._keep(self.alphabet.size, steps)
-        other._ordinary_count = len(other._kept)
-        return other._with_record_cut(steps)
-
-    def split_words(self, words: Ragged, variation: Variation | None) -> tuple[Ragged, Int32s]:
-        return self.split_symbols(self.alphabet.symbols(words))
-
-    def split_symbols(self, words: Ragged) -> tuple[Ragged, Int32s]:
-        return self.pool.greedy(words, self._numbers, all_or_nothing=True)
+    def after(self, steps: int) -> Self:
+        other = super().after(steps)
+        other._drop_used_up()
+        return other
 
     def symbols_of(self, numbers: Int32s) -> Ragged:
         return self.pool.rows.take(self._kept[numbers])
 
-    def _steps_of(self, numbers: Int32s) -> Int32s:
-        return self._kept[numbers] - self.alphabet.size
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        arrays: dict[str, NDArray[Any]] = {
-            "pairs": self.pairs,
-            "dropped_at": self._dropped_at[: self._steps],
-        }
-        if self._listed:
-            rows = self._listed.rows.rows(self.alphabet.size, self.alphabet.size + self._steps)
-            arrays |= {"listed": rows.compact().values, "listed_bounds": rows.compact().bounds}
-        return arrays
-
-    def _first_symbols(self, number: int, most: int) -> list[int]:
+    def first_symbols(self, number: int, most: int) -> list[int]:
         piece = int(self._kept[number])
         if self._listed:
             return self._listed.first_symbols(piece, most)
         return self.rules.first_parts(piece, most)
 
-    def _resize(self) -> int:
-        """A fresh run would have ended at the first step that gave this size."""
-        wanted = self._ordinary_count - self.alphabet.size
-        self._keep(
-            self.alphabet.size, int(np.argmax(self._survivors == wanted)) + 1 if wanted else 0
-        )
-        return self._steps
+    def split_words(self, words: Ragged, variation: Variation | None = None) -> WordTokens:
+        return self.split_symbols(self.alphabet.symbols(words))
 
-    def _keep(self, alphabet_size: int, steps: int) -> None:
-        self._steps = steps
-        is_kept = np.append(np.ones(alphabet_size, np.bool), self._dropped_at[:steps] >= steps)
+    def split_symbols(self, words: Ragged) -> WordTokens:
+        """Split words that are rows of symbols. One with no split is a single unknown token."""
+        return WordTokens(*self.pool.greedy(words, self._numbers, all_or_nothing=True))
+
+    def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
+        symbols = self.alphabet.symbols(word).values
+        rows, marked, start = [], [], 0
+        note = "The longest prefix in the vocabulary is taken, and then the same for the rest."
+        while start < len(symbols):
+            if symbols[start] == UNKNOWN:
+                note = (
+                    f"The vocabulary lacks a character, so the word is {vocabulary.unknown_token}."
+                )
+                break
+            known = start + int(np.argmax(np.append(symbols[start:], UNKNOWN) == UNKNOWN))
+            _, lengths = self.split_symbols(Ragged(symbols, np.array([start, known])))
+            end = start + int(lengths[0])
+            for tried in range(known, end - 1, -1):
+                prefix = symbols_text(self.alphabet, symbols[start:tried].tolist())
+                rows.append((prefix, "yes" if tried == end else "no"))
+            marked.append(len(rows) - 1)
+            start = end
+        section = Section([("Prefix tried", None), ("A piece?", "A piece?")], rows, marked)
+        return Explanation(title, note, [section])
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        arrays: dict[str, NDArray[Any]] = {
+            "pairs": self.pairs,
+            "dropped_at": self._dropped_at[: self.steps],
+        }
+        if self._listed:
+            rows = self._listed.rows.rows(self.alphabet.size, self.alphabet.size + self.steps)
+            arrays |= {"listed": rows.compact().values, "listed_bounds": rows.compact().bounds}
+        return arrays
+
+    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> ScoredHistory:
+        return ScoredHistory(self, vocabulary, record)
+
+    def _drop_used_up(self) -> None:
+        """Number the pieces of the pool that are left after `steps`."""
+        size, steps = self.alphabet.size, self.steps
+        is_kept = np.append(np.ones(size, np.bool), self._dropped_at[:steps] >= steps)
         self._kept = np.flatnonzero(is_kept).astype(np.int32)
-        self._numbers = np.full(alphabet_size + len(self._dropped_at), NO_PIECE, np.int32)
-        """Of each piece of the pool."""
+        self._numbers = np.full(size + len(self._dropped_at), NO_PIECE, np.int32)
         self._numbers[self._kept] = np.arange(len(self._kept))

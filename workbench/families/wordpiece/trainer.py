@@ -23,22 +23,23 @@ class WordPieceTrainer(MergeTrainer):
         self._to_measure = sizes_to_measure(self._min_size, self.settings.vocab_size)
         self._parts = []
         for words, weights, done in self.table.in_parts():
-            self._parts.append((self.basis.alphabet.symbols(words), weights))
+            self._parts.append((self.alphabet.symbols(words), weights))
             yield Progress("Reading characters", done)
         nothing = np.zeros((0, 2), np.int64)
         self._curve = self._record(np.zeros(0, np.int64), nothing, nothing, {})
         yield from self._measure()
 
-    def snapshot(self) -> WordPiece:
+    def snapshot(self) -> Tokenizer:
         merges = self._engine.merges
         steps = self._steps() | {
             "part_counts": np.column_stack([merges["left_count"], merges["right_count"]]),
             "used_up": self._used_up(),
         }
         record = self._record(self._curve.sizes, self._curve.tokens, self._curve.unknown, steps)
-        return WordPiece(
-            self.basis, record, pairs=self._engine.pairs, dropped_at=self._dropped_at()
-        )
+        return self._tokenizer(self._model(), record)
+
+    def _model(self) -> WordPiece:
+        return WordPiece(self.alphabet, pairs=self._engine.pairs, dropped_at=self._dropped_at())
 
     def _advance(self, steps: int | None) -> Job[None]:
         goal = np.inf if steps is None else len(self._engine) + steps
@@ -59,12 +60,12 @@ class WordPieceTrainer(MergeTrainer):
         return self.snapshot()
 
     def _measure(self) -> Job[None]:
-        tokenizer = self.snapshot()
+        model = self._model()
         # Built here, or each thread would build its own.
-        tokenizer.pool.prepare()
+        model.pool.prepare()
 
         def count(part: tuple[Ragged, Int64s]) -> Int64s:
-            found, _ = tokenizer.split_symbols(part[0])
+            found, _ = model.split_symbols(part[0])
             # An unknown token is always its word's only one.
             is_unknown = found.values[found.bounds[:-1]] == UNKNOWN
             return np.array([found.lengths @ part[1], part[1][is_unknown].sum(axis=0)])
@@ -73,7 +74,7 @@ class WordPieceTrainer(MergeTrainer):
             count, self._parts, Progress("Measuring", self.progress.fraction)
         )
         tokens, unknown = sum(counts, np.array([self.table.special_tokens, [0, 0]]))
-        self._curve = self._curve.with_measurement(tokenizer.vocab_size, tokens, unknown)
+        self._curve = self._curve.with_measurement(self._size(), tokens, unknown)
 
     def _choose_alphabet(self) -> Job[Alphabet]:
         return (yield from choose_alphabet(self.table, self.settings, "continuing"))
@@ -94,7 +95,7 @@ class WordPieceTrainer(MergeTrainer):
     def _dropped_at(self) -> Int32s:
         dropped_at = np.full(len(self._engine), NEVER, np.int32)
         if self.settings.drop_used_up:
-            learned = self._engine.pairs - self.basis.alphabet.size
+            learned = self._engine.pairs - self.alphabet.size
             steps, sides = np.nonzero(self._used_up() & (learned >= 0))
             dropped_at[learned[steps, sides]] = steps
         return dropped_at

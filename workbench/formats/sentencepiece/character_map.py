@@ -20,10 +20,12 @@ _SYLLABLES = range(0xAC00, 0xD7A4)
 
 @cache
 def replacements(normalizer: Normalizer) -> dict[str, str]:
+    """Return the table that comes nearest to a normalizer."""
     characters = _characters()
     table = _changed(normalizer, characters)
-    if normalizer.form or normalizer.strip_accents:
-        sequences = sorted(_sequences(Normalizer(normalizer.form), characters), key=len)
+    form, _, strips_accents = normalizer.options
+    if form or strips_accents:
+        sequences = sorted(_sequences(Normalizer.of(form), characters), key=len)
         # Shorter rules come first, so that a rule is added only where they go wrong.
         for sequence, result in zip(sequences, _applied(normalizer, sequences), strict=True):
             if _by_table(table, sequence) != result:

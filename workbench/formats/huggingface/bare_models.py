@@ -4,32 +4,35 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.formats import huggingface, huggingface_document
 from workbench.formats.catalogue import Encoder
-from workbench.formats.foreign_huggingface import steps_of
-from workbench.formats.libraries import library_errors
+from workbench.formats.huggingface import documents
+from workbench.formats.huggingface.documents import steps_of
+from workbench.formats.huggingface.library import CANNOT_LOAD, PATTERN_ADVICE, encoder_of
 from workbench.formats.source import Json
-from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.library import library_errors
+from workbench.tokenizer.spec import Spec
 
 _STAGES = {"normalizer": "normalizers", "pre_tokenizer": "pretokenizers", "decoder": "decoders"}
 
 
-def library_encoder(files: Sequence[Path], tokenizer: Tokenizer) -> Encoder:
+def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
+    """Load the model's files into `tokenizers`, and give it the spec's other steps."""
     import tokenizers
 
-    document = huggingface_document.describe(tokenizer)
+    document = documents.describe(spec)
     kind, options = _model(document)
-    with library_errors(huggingface.CANNOT_LOAD, huggingface.PATTERN_ADVICE):
+    with library_errors(CANNOT_LOAD, PATTERN_ADVICE):
         stages = tokenizers.Tokenizer.from_str(json.dumps(document))
         model = getattr(tokenizers.models, kind).from_file(*map(str, files), **options)
         theirs = tokenizers.Tokenizer(model)
         theirs.normalizer, theirs.pre_tokenizer = stages.normalizer, stages.pre_tokenizer
-        theirs.add_special_tokens(list(tokenizer.reserved.special_tokens))
-    return huggingface.encoder_of(theirs)
+        theirs.add_special_tokens(list(spec.vocabulary.special_ids))
+    return encoder_of(theirs)
 
 
-def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
-    document = huggingface_document.describe(tokenizer)
+def usage(files: Sequence[Path], spec: Spec) -> str:
+    """Return the lines of Python that do what `library_encoder` does."""
+    document = documents.describe(spec)
     kind, options = _model(document)
     arguments = [*(repr(str(file)) for file in files), *_keywords(options)]
     lines = [
@@ -40,7 +43,7 @@ def usage(files: Sequence[Path], tokenizer: Tokenizer) -> str:
         if calls := [f"{stage}s.{_call(step)}" for step in steps_of(document[stage], name)]:
             whole = calls[0] if len(calls) == 1 else f"{stage}s.Sequence([{', '.join(calls)}])"
             lines.append(f"tokenizer.{stage} = {whole}")
-    if specials := list(tokenizer.reserved.special_tokens):
+    if specials := list(spec.vocabulary.special_ids):
         lines.append(f"tokenizer.add_special_tokens({specials!r})")
     return "\n".join(lines)
 
@@ -53,7 +56,7 @@ def _model(document: Json) -> tuple[str, Json]:
 
 
 def _call(step: Json) -> str:
-    """A step of tokenizer.json as the call that makes it."""
+    """Return a step of tokenizer.json as the call that makes it."""
     options = {
         key: value for key, value in step.items() if key not in ("type", "pattern", "invert")
     }

@@ -1,4 +1,4 @@
-"""A tokenizer.json that the `tokenizers` library runs."""
+"""Running a tokenizer.json in the `tokenizers` library."""
 
 import json
 from collections.abc import Sequence
@@ -7,11 +7,17 @@ from typing import Any
 
 import regex
 
+from workbench.families.baselines.model import Words
+from workbench.families.bpe.model import Bpe
+from workbench.families.unigram.model import Unigram
+from workbench.families.wordpiece.model import WordPiece
 from workbench.formats import growth
-from workbench.formats.libraries import library_errors
+from workbench.formats.catalogue import Encoder
+from workbench.formats.huggingface.documents import listed_merges, steps_of
 from workbench.formats.source import Json
 from workbench.tokenizer.alphabets import bytes_of_piece
-from workbench.tokenizer.foreign import Encoded, Entry, ForeignTokenizer
+from workbench.tokenizer.library import Encoded, Entry, LibraryModel, library_errors
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.tokens import Kind, Token
 
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
@@ -19,15 +25,20 @@ _CANNOT_LOAD = "The tokenizers library cannot load it"
 _FAILED = "The tokenizers library fails on this text"
 
 
-def steps_of(stage: Json | None, name: str) -> list[Json]:
-    """A stage may be absent, one step, or a sequence with its steps under this name."""
-    if stage and stage["type"] == "Sequence":
-        return [step for inner in stage[name] for step in steps_of(inner, name)]
-    return [stage] if stage else []
+CANNOT_LOAD = "The tokenizers library cannot load this tokenizer"
+PATTERN_ADVICE = "If it has a pattern of your own, write that in syntax which Oniguruma shares."
 
 
-def listed_merges(model: Json) -> list[list[str]]:
-    return [it.split(" ") if isinstance(it, str) else it for it in model.get("merges", [])]
+def encoder_of(theirs: Any) -> Encoder:
+    """Return a function that gives the ids of one of the library's tokenizers, with none added."""
+
+    def encode(text: str) -> list[int]:
+        with library_errors("The tokenizers library fails with this tokenizer", PATTERN_ADVICE):
+            return list(theirs.encode(text, add_special_tokens=False).ids)
+
+    theirs.no_truncation()
+    theirs.no_padding()
+    return encode
 
 
 def _require_limited_growth(document: Json) -> None:
@@ -48,7 +59,9 @@ def _require_limited_growth(document: Json) -> None:
     growth.require_limited("decoder", growth.of_decoding(steps_of(stages["decoder"], "decoders")))
 
 
-class HuggingFaceTokenizer(ForeignTokenizer):
+class TokenizersModel(LibraryModel):
+    """A tokenizer.json that the library runs."""
+
     library, format_name = "tokenizers", "huggingface"
 
     def __init__(self, files: Sequence[bytes]) -> None:
@@ -91,9 +104,11 @@ class HuggingFaceTokenizer(ForeignTokenizer):
 
     @property
     def is_byte_level_bpe(self) -> bool:
+        """Whether it is a BPE on bytes, which our own engine may be able to run."""
         return self._is_byte_level and type(self._theirs.model).__name__ == "BPE"
 
     def id_of(self, piece: str) -> int:
+        """Return the id that the library gives a piece."""
         return int(self._theirs.token_to_id(piece))
 
     def _load(self) -> Any:
@@ -111,15 +126,19 @@ class HuggingFaceTokenizer(ForeignTokenizer):
 
     @cached_property
     def _literal(self) -> Any:
-        """A second copy, because the setting would race between threads."""
+        """A second copy that reads special tokens as text. Switching would race between threads."""
         theirs = self._load()
         theirs.encode_special_tokens = True
         return theirs
 
     def _nearest_algorithm(self) -> str:
-        bpe = "byte-bpe" if self._is_byte_level else "sentencepiece-bpe" if self._space else "bpe"
-        others = {"WordPiece": "wordpiece", "Unigram": "unigram", "WordLevel": "word"}
-        return others.get(type(self._theirs.model).__name__, bpe)
+        others: dict[str, type[SymbolModel]] = {
+            "WordPiece": WordPiece,
+            "Unigram": Unigram,
+            "WordLevel": Words,
+        }
+        other = others.get(type(self._theirs.model).__name__)
+        return other.algorithm if other else Bpe.flavour(self._is_byte_level, bool(self._space))
 
     def _ordinary(self, piece: str) -> Token:
         if self._has_bytes and (byte := _BYTE.fullmatch(piece)):
@@ -132,20 +151,20 @@ class HuggingFaceTokenizer(ForeignTokenizer):
             data = (text.replace(self._space, " ") if self._space else text).encode()
         return Token(Kind.ORDINARY, data, body != piece, text != body)
 
-    def _encode_one(self, text: str, specials_as_text: bool) -> Encoded:
+    def encode_one(self, text: str, specials_as_text: bool) -> Encoded:
         theirs = self._literal if specials_as_text else self._theirs
         with library_errors(_FAILED):
             # Unlike `encode`, this lets go of the GIL.
             (encoding,) = theirs.encode_batch([text], add_special_tokens=False)
         return Encoded(encoding.ids, encoding.offsets, len(set(encoding.word_ids)))
 
-    def _encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
+    def encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
         theirs = self._literal if specials_as_text else self._theirs
         with library_errors(_FAILED):
             return [each.ids for each in theirs.encode_batch_fast(texts, add_special_tokens=False)]
 
-    def _decode(self, ids: list[int]) -> bytes:
+    def decode(self, ids: list[int]) -> bytes:
         if self._is_byte_level and not self._suffix:
-            return b"".join(self._entries[at].token.data for at in ids)
+            return super().decode(ids)
         with library_errors("The tokenizers library cannot decode these ids"):
             return str(self._theirs.decode(ids, skip_special_tokens=False)).encode() if ids else b""

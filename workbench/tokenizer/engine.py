@@ -1,0 +1,129 @@
+"""An engine runs a spec. Callers use this interface, and need not know whose code is behind it.
+
+Documents come as one block of UTF-8, with the byte `DOCUMENT_END` after each.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from operator import call
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Int64s
+from workbench.text.batches import Batch, Splitter, batches
+from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.counting.word_table import WordTable
+from workbench.text.ragged import Ragged
+from workbench.text.threads import in_order, thread_count
+from workbench.text.totals import TextTotals
+from workbench.tokenizer.display import Explanation
+from workbench.tokenizer.encoding import EncodedCorpus, Encoding, Placed, Variation
+from workbench.tokenizer.spec import Spec
+
+
+class Usage(NamedTuple):
+    """How a corpus uses a vocabulary."""
+
+    counts: Int64s
+    """How often each id is given."""
+    totals: TextTotals
+    sample: bytes
+    """A little of the text, which shows what the tokenizer loses of it."""
+
+
+class Engine(ABC):
+    """Encodes and decodes by one spec. It is safe to share between threads."""
+
+    counts_by_word: ClassVar[bool]
+    """Whether it counts tokens on a table of distinct words. If not, it takes seconds for a few
+    megabytes, so a view should measure only a sample."""
+    splitter: Splitter
+    """Finds where a long document can be cut without changing its tokens."""
+    may_normalize: bool
+    """Whether a token's bytes may differ from the text that it stands for."""
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec, self.vocabulary = spec, spec.vocabulary
+
+    @abstractmethod
+    def lacks(self, feature: str) -> WorkbenchError:
+        """Return the error that says why the tokenizer has no such feature."""
+
+    @abstractmethod
+    def text_settings(self) -> dict[str, object]:
+        """Return what is known of how text is normalized and split, by the options' names."""
+
+    @abstractmethod
+    def encode(self, data: bytes, specials_as_text: bool, variation: Variation | None) -> Encoding:
+        """Encode one text."""
+
+    def nbest(self, data: bytes, n: int, specials_as_text: bool) -> list[tuple[Encoding, float]]:
+        """Return the `n` most probable encodings of one text, each with its probability."""
+        raise self.lacks("nbest")
+
+    @abstractmethod
+    def explain(self, text: str, position: int) -> Explanation | None:
+        """Say why the word at a code point is split as it is, or return None outside a word."""
+
+    @abstractmethod
+    def encode_documents(self, data: bytes, *, specials_as_text: bool = False) -> Ragged:
+        """Return the ids of each document."""
+
+    @abstractmethod
+    def place_documents(self, data: bytes) -> Placed:
+        """Return the ids of each document, and where each token lies."""
+
+    @abstractmethod
+    def decode_documents(self, ids: Ragged) -> list[bytes]:
+        """Return the text of each row of valid ids."""
+
+    @abstractmethod
+    def batch_encoder(self, *, specials_as_text: bool = False) -> Callable[[Batch], Ragged]:
+        """Return a function, for one thread, that gives the ids of a batch by document.
+
+        A last document that goes on in the next batch has no bound yet.
+        """
+
+    @abstractmethod
+    def usage(self, corpus: Iterable[Block], threads: int | None = None) -> Job[Usage]:
+        """Count how often a corpus uses each id."""
+
+    def usage_in(self, table: WordTable) -> Job[Int64s]:
+        """Count how often the words of a table use each id. This needs `counts_by_word`."""
+        raise self.lacks("words of our splitting")
+
+    def encode_corpus(
+        self, corpus: Iterable[Block], *, specials_as_text: bool = False, threads: int | None = None
+    ) -> Job[EncodedCorpus]:
+        """Encode all documents of a corpus, in threads if kernels do all the work."""
+        count = thread_count(threads) if self.splitter.is_compiled else 1
+        encoders = [self.batch_encoder(specials_as_text=specials_as_text) for _ in range(count)]
+        ids, bounds, done = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
+        with closing(in_order(call, batches(corpus, self.splitter), encoders)) as results:
+            for batch, encoded in results:
+                if encoded is not None:
+                    ids.append(encoded.values)
+                    bounds.append(done + encoded.bounds[1:])
+                    done += len(encoded.values)
+                yield Progress("Encoding", batch.fraction)
+        return EncodedCorpus(np.concatenate(ids), np.concatenate(bounds))
+
+    def stretches(self, corpus: Iterable[Block]) -> Iterator[Block]:
+        """Cut a corpus into blocks of whole documents, over which weighted sums stay the same.
+
+        A stretch of a long document is encoded after the last word of the one before it. That word
+        would count twice, so it first comes alone, with a negative weight.
+        """
+        for batch in batches(corpus, self.splitter):
+            if batch.lead:
+                yield Block(batch.lead + DOCUMENT_END, batch.fraction, -int(batch.weights))
+            yield Block(as_documents(batch), batch.fraction, int(batch.weights))
+
+
+def as_documents(batch: Batch) -> bytes:
+    """Return a batch as whole documents: after its lead, and with an end to the last one."""
+    return batch.data and batch.lead + batch.data.removesuffix(DOCUMENT_END) + DOCUMENT_END

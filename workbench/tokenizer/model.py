@@ -1,0 +1,104 @@
+"""A model is a tokenizer's ordinary tokens, as arrays, and its rule for splitting a word into them.
+
+Each family subclasses `SymbolModel`. Models are never changed: another size is a copy that shares
+the arrays and tables.
+"""
+
+from abc import abstractmethod
+from copy import copy
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.base.kernels import Int32s
+from workbench.text.ragged import Ragged
+from workbench.tokenizer.alphabets import Alphabet, Spelled
+from workbench.tokenizer.display import Explanation
+from workbench.tokenizer.encoding import Variation, WordTokens
+from workbench.tokenizer.history import History
+from workbench.tokenizer.record import TrainingRecord
+from workbench.tokenizer.tokens import Token
+from workbench.tokenizer.vocabulary import OrdinaryTokens, Vocabulary
+
+
+class Model(OrdinaryTokens):
+    """What every model offers, also one that a library runs."""
+
+    algorithm: str
+    """The name of the algorithm that usually trains such a model."""
+    variations: ClassVar[tuple[str, ...]] = ()
+    """The options of `encode` that give other splits."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        ours, theirs = ({"ids": each.ids, **each.arrays()} for each in (self, other))
+        return ours.keys() == theirs.keys() and all(
+            np.array_equal(np.asarray(ours[name]), np.asarray(theirs[name])) for name in ours
+        )
+
+    @property
+    def merges(self) -> list[tuple[str, str]]:
+        """The merged pairs in order, in the family's usual spelling. Not every family has any."""
+        return []
+
+    def with_ids(self, ids: Int32s | None) -> Self:
+        """Return a copy whose tokens have these ids."""
+        other = copy(self)
+        other.ids = ids
+        return other
+
+    @abstractmethod
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Return the arrays that a project stores, and passes back to the constructor by name."""
+
+    @abstractmethod
+    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> History[Any]:
+        """Return the model's sizes and steps."""
+
+
+class SymbolModel(Model):
+    """A model whose tokens are rows of symbols from an alphabet. Our own engine runs it."""
+
+    marks_word_ends: ClassVar[bool] = False
+    """Whether, with whitespace dropped, it marks the end of a word and not its continuation."""
+
+    def __init__(self, alphabet: Alphabet) -> None:
+        self.alphabet = alphabet
+
+    @property
+    def byte_numbers(self) -> Int32s:
+        return np.arange(self.alphabet.first_mergeable, dtype=np.int32)
+
+    def spell(self, numbers: Int32s) -> Spelled:
+        return self.alphabet.spell(self.symbols_of(numbers))
+
+    def pieces(self, numbers: Int32s) -> list[str]:
+        return self.alphabet.pieces(self.symbols_of(numbers))
+
+    def token(self, number: int, most_symbols: int) -> Token:
+        return self.alphabet.token(self.first_symbols(number, most_symbols))
+
+    @abstractmethod
+    def symbols_of(self, numbers: Int32s) -> Ragged:
+        """Return the symbols that each of these tokens is made of."""
+
+    @abstractmethod
+    def first_symbols(self, number: int, most: int) -> list[int]:
+        """Return the first symbols of one token, without calling a kernel."""
+
+    @abstractmethod
+    def split_words(self, words: Ragged, variation: Variation | None = None) -> WordTokens:
+        """Split each word, given in UTF-8, into tokens."""
+
+    @abstractmethod
+    def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
+        """Say why one word is split as it is."""
+
+    def best_splits(self, words: Ragged, n: int) -> list[tuple[WordTokens, float]]:
+        """Return the `n` most probable splits of all the words together, with probabilities.
+
+        Only a model with `nbest` among its variations is asked for them.
+        """
+        raise NotImplementedError

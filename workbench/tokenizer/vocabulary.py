@@ -1,0 +1,196 @@
+"""A vocabulary maps ids to tokens, and spells them.
+
+A model knows its ordinary tokens by number, from 0. The vocabulary gives each number its id, and
+adds the special, unknown and unused tokens. Its tables are built when first needed, so that making
+one for another size costs next to nothing.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import Floats, Int32s
+from workbench.text.ragged import concatenate, ragged_bytes
+from workbench.tokenizer.alphabets import Spelled
+from workbench.tokenizer.tokens import Kind, Token
+
+SHOWN_IN_FULL = 256
+"""By default, `Vocabulary.token` gives at most this many symbols of a token."""
+
+
+class AddedToken(Struct, frozen=True, omit_defaults=True):
+    """A token that no model makes. One of the kind `SPECIAL` is found in text before splitting."""
+
+    id: int
+    text: str
+    kind: Kind = Kind.SPECIAL
+    is_plain: bool = False
+    """Whether `skip_special_tokens` in other libraries keeps it, as it must keep <think>."""
+
+
+def added_tokens(ids: Mapping[str, int], unknown: str | None = None) -> tuple[AddedToken, ...]:
+    """Return special tokens in the order of their ids, of which one may be the unknown token.
+
+    >>> added_tokens({"<s>": 1, "<unk>": 0}, "<unk>")[0].kind.value
+    'unknown'
+    """
+    return tuple(
+        AddedToken(ids[text], text, Kind.UNKNOWN if text == unknown else Kind.SPECIAL)
+        for text in sorted(ids, key=ids.__getitem__)
+    )
+
+
+def unused_name(token_id: int) -> str:
+    """Return the name shown for an id that a file leaves out."""
+    return f"<unused {token_id}>"
+
+
+class OrdinaryTokens(ABC):
+    """A model's tokens, by number. This is all that a vocabulary needs of a model."""
+
+    ids: Int32s | None = None
+    """Each token's id. Without them, the tokens take the free ids in order."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def byte_numbers(self) -> Int32s:
+        """The numbers of the byte-fallback tokens."""
+
+    @abstractmethod
+    def spell(self, numbers: Int32s) -> Spelled:
+        """Return the bytes and word-boundary flags of these tokens."""
+
+    @abstractmethod
+    def pieces(self, numbers: Int32s) -> list[str]:
+        """Return these tokens in their family's usual spelling."""
+
+    @abstractmethod
+    def token(self, number: int, most_symbols: int) -> Token:
+        """Return the start of one token, without calling a kernel."""
+
+
+class Vocabulary:
+    """All tokens by id. An id that no token has counts as an unused token."""
+
+    def __init__(self, added: Sequence[AddedToken], ordinary: OrdinaryTokens) -> None:
+        self.added, self._ordinary = added, ordinary
+
+    @cached_property
+    def size(self) -> int:
+        """The highest id plus one."""
+        if self._ordinary.ids is None:
+            return len(self.added) + len(self._ordinary)
+        return int(self.listed_ids[-1]) + 1
+
+    @cached_property
+    def ordinary_ids(self) -> Int32s:
+        """The id of each ordinary token, by number."""
+        if self._ordinary.ids is not None:
+            return self._ordinary.ids
+        return np.delete(np.arange(self.size, dtype=np.int32), [*self._added_by_id])
+
+    @cached_property
+    def listed_ids(self) -> Int32s:
+        """The ids that have a token, in ascending order."""
+        return np.sort(np.append(self.ordinary_ids, np.array([*self._added_by_id], np.int32)))
+
+    @cached_property
+    def numbers(self) -> Int32s:
+        """The number of each ordinary token by its id, and -1 for the other ids."""
+        numbers = np.full(self.size, -1, np.int32)
+        numbers[self.ordinary_ids] = np.arange(len(self.ordinary_ids))
+        return numbers
+
+    @cached_property
+    def special_ids(self) -> dict[str, int]:
+        """The id of each special token, by its text."""
+        return {token.text: token.id for token in self.added if token.kind is Kind.SPECIAL}
+
+    @cached_property
+    def unknown_id(self) -> int | None:
+        """The id of the token that stands for text which the vocabulary cannot spell."""
+        return next((token.id for token in self.added if token.kind is Kind.UNKNOWN), None)
+
+    @property
+    def unknown_token(self) -> str | None:
+        """The text of the unknown token."""
+        return None if self.unknown_id is None else self._added_by_id[self.unknown_id].text
+
+    @property
+    def byte_ids(self) -> Int32s:
+        """The ids of the byte-fallback tokens."""
+        return self.ordinary_ids[self._ordinary.byte_numbers]
+
+    def ids_of(self, numbers: Int32s) -> Int32s:
+        """Return the ids of ordinary tokens. The number `UNKNOWN` gives the unknown token's."""
+        return self._ids_and_unknown[numbers]
+
+    def by_id(self, values: Floats) -> Floats:
+        """Arrange one value for each ordinary token by id, with NaN for the other ids."""
+        arranged = np.full(self.size, np.nan)
+        arranged[self.ordinary_ids] = values
+        return arranged
+
+    def checked(self, ids: Iterable[int]) -> Int32s:
+        """Return the ids as an array, and refuse anything that is not one of this vocabulary's."""
+        listed, size = ids if isinstance(ids, np.ndarray) else list(ids), self.size
+        if isinstance(listed, np.ndarray) and listed.dtype.kind in "iu" and listed.ndim == 1:
+            suspects = listed[(listed < 0) | (listed >= size)].tolist()
+        else:
+            suspects = listed
+        for token_id in suspects:
+            is_integer = type(token_id) is int or isinstance(token_id, np.integer)
+            if not (is_integer and 0 <= token_id < size):
+                raise WorkbenchError(
+                    f"{token_id!r} is not one of this tokenizer's ids, which are 0 to {size - 1:,}."
+                )
+        return np.array(listed, np.int32)
+
+    def spell(self, ids: Int32s) -> Spelled:
+        """Return the bytes and word-boundary flags of valid ids."""
+        numbers = self.numbers[ids]
+        is_added = numbers < 0
+        spelled = self._ordinary.spell(numbers[~is_added])
+        if len(spelled.data) == len(ids):
+            return spelled
+        flags = np.zeros((2, len(ids)), np.bool)
+        flags[:, ~is_added] = spelled.continues_word, spelled.ends_word
+        distinct = np.unique(ids[is_added])
+        texts = ragged_bytes(self._added(token_id).text for token_id in distinct.tolist())
+        rows = np.where(is_added, distinct.searchsorted(ids), len(texts) + np.cumsum(~is_added) - 1)
+        return Spelled(concatenate([texts, spelled.data]).take(rows), flags[0], flags[1])
+
+    def pieces(self, ids: Int32s, spell: Callable[[Int32s], list[str]] | None = None) -> list[str]:
+        """Return valid ids as pieces. `spell` replaces the usual spelling of ordinary tokens."""
+        numbers = self.numbers[ids]
+        ordinary = iter((spell or self._ordinary.pieces)(numbers[numbers >= 0]))
+        return [
+            next(ordinary) if number >= 0 else self._added(token_id).text
+            for token_id, number in zip(ids.tolist(), numbers.tolist(), strict=True)
+        ]
+
+    def token(self, token_id: int, *, most_symbols: int = SHOWN_IN_FULL) -> Token:
+        """Return the start of one token, for display. It calls no kernel, so it never waits."""
+        if (number := int(self.numbers[token_id])) >= 0:
+            return self._ordinary.token(number, most_symbols)
+        added = self._added(int(token_id))
+        return Token(added.kind, added.text[:most_symbols].encode())
+
+    def _added(self, token_id: int) -> AddedToken:
+        found = self._added_by_id.get(token_id)
+        return found or AddedToken(token_id, unused_name(token_id), Kind.UNUSED)
+
+    @cached_property
+    def _added_by_id(self) -> dict[int, AddedToken]:
+        return {token.id: token for token in self.added}
+
+    @cached_property
+    def _ids_and_unknown(self) -> Int32s:
+        return np.append(self.ordinary_ids, np.int32(self.unknown_id or 0))
