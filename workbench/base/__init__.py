@@ -1,1 +1,1 @@
-"""Errors, jobs, the rules for kernels, and wording: what every other package may use."""
+"""This package holds what every other may use: errors, jobs, kernel support and wording."""

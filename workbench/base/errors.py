@@ -1,4 +1,4 @@
-"""Refusals that a user can act on."""
+"""This module defines the error that users see, and the common checks that raise it."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -6,11 +6,15 @@ from pathlib import Path
 
 
 class WorkbenchError(ValueError):
-    """Its message names the cause and the way out, and is shown as it is."""
+    """The user can fix this error. Its message names the cause and the fix, and is shown as is."""
 
 
 def require_choice(what: str, value: object, choices: Collection[str]) -> str:
-    """Return the choice that `value` names in any letter case."""
+    """Return `value` in lowercase if it is one of `choices`, or raise an error that lists them.
+
+    >>> require_choice("split", "GPT2", ["gpt2", "bert"])
+    'gpt2'
+    """
     name = str(value).lower()
     if name not in choices:
         raise WorkbenchError(f"There is no {what} “{value}”. Choose from: {', '.join(choices)}.")
@@ -19,7 +23,7 @@ def require_choice(what: str, value: object, choices: Collection[str]) -> str:
 
 @contextmanager
 def file_errors(action: str, path: Path) -> Iterator[None]:
-    """Turn the operating system's refusal to `action` a file into a `WorkbenchError`."""
+    """Turn an `OSError` into a `WorkbenchError` that says "Cannot `action` `path`" and why."""
     try:
         yield
     except OSError as error:
@@ -27,7 +31,10 @@ def file_errors(action: str, path: Path) -> Iterator[None]:
 
 
 def require_replaceable(path: Path) -> None:
-    """Files are saved by renaming, which would destroy a link or device of that name."""
+    """Raise an error if `path` is a link, a folder, a device or a pipe.
+
+    Files are saved by renaming, which would destroy whatever has that name.
+    """
     with file_errors("write", path):
         if path.is_symlink():
             raise OSError("it is a link, not a file. Choose another name")
@@ -37,7 +44,10 @@ def require_replaceable(path: Path) -> None:
 
 
 def require_no_project(path: Path) -> None:
-    """A project may have any name, so it is known by the header that every SQLite file has."""
+    """Raise an error if `path` is a project or another database, so that it is not overwritten.
+
+    A project may have any name, so it is recognised by the header of every SQLite file.
+    """
     with file_errors("write", path):
         if path.is_file():
             with path.open("rb") as file:

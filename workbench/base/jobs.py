@@ -1,4 +1,7 @@
-"""Long work is a generator: it yields progress, and closing it cancels it."""
+"""Long work is a job: a generator that yields progress and returns a result.
+
+The caller pauses a job by not advancing it, and cancels it by closing it.
+"""
 
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -10,16 +13,28 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Progress:
+    """A job yields this to name its current stage and say how far that has come."""
+
     stage: str
     fraction: float | None = None
-    """How much of the stage is done, if that is known."""
+    """The share of the stage that is done, from 0 to 1, or None if that is unknown."""
 
 
 Job: TypeAlias = Generator[Progress, None, T]
 
 
 def finish(job: Job[T], report: Callable[[Progress], object] = lambda _: None) -> T:
-    """Run a job to its end. If `report` raises, the job is closed and cleans up."""
+    """Run a job to its end and return its result.
+
+    `report` is called with each `Progress`. If it raises, the job is closed and cleans up.
+
+    >>> def add(numbers):
+    ...     yield Progress("Adding")
+    ...     return sum(numbers)
+    >>> finish(add([1, 2]), print)
+    Progress(stage='Adding', fraction=None)
+    3
+    """
     with closing(job):
         while True:
             try:
@@ -31,7 +46,10 @@ def finish(job: Job[T], report: Callable[[Progress], object] = lambda _: None) -
 
 
 def relabelled(job: Job[T], progress: Progress) -> Job[T]:
-    """For one small part of a larger job, whose own stages would only flicker."""
+    """Run `job`, but yield `progress` in place of each of its own reports.
+
+    Use it for a small part of a larger job, whose own stages would only flicker.
+    """
     with closing(job):
         while True:
             try:

@@ -1,8 +1,8 @@
-"""How hot loops are compiled, and the array types that they take.
+"""This module compiles hot loops (kernels) with Numba, and names the array types that they take.
 
 A kernel calls only kernels of its own file and of this one, because Numba's cache does not notice a
-change to a callee elsewhere: after changing this file, delete the `.nbi` files. Kernels check no
-bounds, so their Python callers do.
+change to a callee elsewhere. After changing this file, delete the `.nbi` files. Kernels check no
+bounds, so their Python callers must.
 """
 
 from collections.abc import Callable
@@ -29,23 +29,24 @@ _LOADING = Lock()
 
 
 def kernel(function: F) -> F:
-    """Compile on first use, cache on disk if that can be written, and release the GIL.
+    """Make `function` a kernel, which is compiled on first use and releases the GIL.
 
-    Kernels allocate nothing, so they can do without Numba's reference counting, which would
-    otherwise cost two atomic operations per array in every call between them.
+    The compiled code is cached on disk where that can be written. A kernel must allocate nothing,
+    because it runs without Numba's reference counting. That would cost two atomic operations per
+    array in every call between kernels.
     """
     return cast(F, _Deferred(partial(_cached, function), function.__globals__))
 
 
 def inner_kernel(function: F) -> F:
-    """Only for other kernels to call: it is inlined, and has no way in from Python to compile."""
+    """Make `function` a kernel that is inlined into other kernels, and that Python cannot call."""
     return cast(
         F, _Deferred(partial(_compiled, function, no_cpython_wrapper=True, forceinline=True), {})
     )
 
 
 class _Deferred:
-    """Stands in for a kernel until one of its file is called, as Numba is slow to import."""
+    """This stands in for a kernel until one in its file is called, as Numba is slow to import."""
 
     def __init__(self, build: Callable[[], Any], module: dict[str, Any]) -> None:
         self._build, self._module = build, module
@@ -75,7 +76,7 @@ def _cached(function: Any) -> Any:
 
 
 class _OptionalCache:
-    """Numba's cache, which would otherwise end the program if the disk is full or a file is cut."""
+    """This wraps Numba's cache, so that a full disk or a truncated file is only a cache miss."""
 
     def __init__(self, function: Any) -> None:
         from numba.core import caching
@@ -86,9 +87,11 @@ class _OptionalCache:
         return getattr(self._cache, name)
 
     def load_overload(self, *arguments: Any) -> Any:
+        """Return the cached code, or None if there is none or it cannot be read."""
         return self._attempt(self._cache.load_overload, arguments)
 
     def save_overload(self, *arguments: Any) -> None:
+        """Save the compiled code if that is possible."""
         self._attempt(self._cache.save_overload, arguments)
 
     def _attempt(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
@@ -113,7 +116,7 @@ def _prefetch_intrinsic() -> Any:
         kind = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
         hint = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
         address = builder.bitcast(builder.gep(data, [values[1]]), byte)
-        # For reading, into every level of the cache, and as data.
+        # The arguments ask for a read, into every level of the CPU's data cache.
         builder.call(hint, [address, number(0), number(3), number(1)])
 
     def prefetch(_: Any, array: Any, element: Any) -> Any:
@@ -123,27 +126,34 @@ def _prefetch_intrinsic() -> Any:
 
 
 prefetch = cast(Callable[[NDArray[Any], int], None], _Deferred(_prefetch_intrinsic, {}))
-"""In a kernel: start fetching this element of a flat array. One outside the array does no harm."""
+"""A kernel calls this to start loading an element of a flat array into the CPU's cache.
+
+An index outside the array does no harm.
+"""
 
 AHEAD = 12
-"""So many turns of a loop hide the wait for memory."""
+"""The number of loop iterations to prefetch ahead, which is enough to hide the wait for memory."""
 
 
 @inner_kernel
 def home_slot(key: int, slots: int) -> int:
-    """Where a hash table first looks for a key. `slots` is a power of two."""
-    # Unsigned, because the compiler may assume that a signed product never overflows.
+    """Return the slot where a hash table first looks for `key`. `slots` is a power of two."""
+    # The product is unsigned, because the compiler may assume that a signed one never overflows.
     mixed = np.uint64(key) * np.uint64(0x2545F4914F6CDD1D)
     return int(np.int64(mixed >> np.uint64(33)) & (slots - 1))
 
 
 def table_size(entries: int) -> int:
-    """The power of two that keeps a hash table with so many entries at most half full."""
+    """Return the smallest power of two that `entries` keys fill to less than half.
+
+    >>> table_size(3), table_size(4)
+    (8, 16)
+    """
     return 1 << (2 * entries).bit_length()
 
 
 def with_room(array: NDArray[Scalar], rows: int) -> NDArray[Scalar]:
-    """`array` itself if it has so many rows, or else a copy with zeros to spare."""
+    """Return `array` if it has at least `rows` rows, or else a larger copy padded with zeros."""
     if len(array) >= rows:
         return array
     larger = np.zeros((2 * rows, *array.shape[1:]), array.dtype)

@@ -1,4 +1,4 @@
-"""A job's progress in the terminal."""
+"""This module shows a job's progress as a bar in a terminal or a notebook."""
 
 from workbench.base.jobs import Job, Progress, T, finish
 

@@ -1,7 +1,7 @@
-"""Hidden folders in which files are written before they are moved into place.
+"""Files are written in a hidden staging folder and then moved into place, so none is half written.
 
-The writer locks a file beside its folder. The system releases that lock when a process dies, which
-tells what is left over from what is in use.
+The writer locks a file beside its staging folder. The system releases that lock when a process
+dies, so a folder whose lock is free is a leftover and can be removed.
 """
 
 import os
@@ -20,7 +20,10 @@ _LOCK_SUFFIX = ".lock"
 
 @contextmanager
 def staging_in(folder: Path) -> Iterator[Path]:
-    """A new, empty folder on the same drive, from which a rename is atomic."""
+    """Create an empty staging folder in `folder`, and remove it afterwards.
+
+    It is on the same drive as `folder`, so a rename from it is atomic.
+    """
     clear_leftovers(folder)
     with _claimed(folder / f"{_PREFIX}{secrets.token_hex(8)}") as staging:
         staging.mkdir()
@@ -28,7 +31,11 @@ def staging_in(folder: Path) -> Iterator[Path]:
 
 
 def move_into_place(staged: Path, target: Path) -> None:
-    """A file that is replaced hands on its permissions, and its owner and group if it may."""
+    """Rename `staged` to `target` atomically.
+
+    If that replaces a file, its permissions are kept, and so are its owner and group where the
+    system allows.
+    """
     with suppress(FileNotFoundError):
         old = target.stat()
         if sys.platform != "win32":
@@ -65,7 +72,7 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _claimed(staging: Path) -> Iterator[Path]:
-    # The lock's library would create a missing folder.
+    # Fail if the folder is missing, because `filelock` would create it.
     staging.parent.stat()
     with locked(staging.with_suffix(_LOCK_SUFFIX)):
         try:

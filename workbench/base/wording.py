@@ -1,4 +1,4 @@
-"""Numbers and lists as people write them."""
+"""These functions write numbers, sizes and lists as people do, and read sizes back."""
 
 import re
 from collections.abc import Collection
@@ -13,10 +13,22 @@ _SIZE = re.compile(
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, which takes an "s" unless the count is 1.
+
+    >>> counted(1, "merge"), counted(1200, "merge")
+    ('1 merge', '1,200 merges')
+    """
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Collection[str], *, most: int = 20) -> str:
+    """Join items into an English list, naming at most `most` of them.
+
+    >>> listed(["en", "de", "hi"])
+    'en, de and hi'
+    >>> listed(["en", "de", "hi"], most=1)
+    'en and 2 more'
+    """
     shown = list(islice(items, most))
     if len(items) > most:
         shown.append(f"{len(items) - most:,} more")
@@ -24,6 +36,11 @@ def listed(items: Collection[str], *, most: int = 20) -> str:
 
 
 def as_size(count: int) -> str:
+    """Format a number of bytes in decimal units.
+
+    >>> as_size(999), as_size(1_500_000)
+    ('999 B', '1.5 MB')
+    """
     for unit, size in _UNITS.items():
         if count >= size:
             return f"{count / size:.1f} {unit}"
@@ -31,7 +48,11 @@ def as_size(count: int) -> str:
 
 
 def parse_bytes(text: str) -> int:
-    """Takes 10MB, 1.5 GB, 1,5 GB, 500k, 64 MiB and 20,000."""
+    """Return the number of bytes in a size that a user typed, or raise a `WorkbenchError`.
+
+    >>> [parse_bytes(size) for size in ("10MB", "500k", "1,5 kB", "2 KiB", "20,000")]
+    [10000000, 500000, 1500, 2048, 20000]
+    """
     match = _SIZE.fullmatch(text.strip())
     if match is None:
         raise WorkbenchError(f"“{text}” is not a size such as 500 kB, 10 MB or 1.5 GB.")
@@ -42,7 +63,11 @@ def parse_bytes(text: str) -> int:
 
 
 def percentage(share: float) -> str:
-    """Only none and all are shown as 0% and 100%."""
+    """Format a share as a percentage, without ever rounding it to 0% or 100%.
+
+    >>> percentage(0.25), percentage(0.0001), percentage(1)
+    ('25.0%', '<0.1%', '100.0%')
+    """
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.1%}"

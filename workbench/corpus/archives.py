@@ -1,4 +1,4 @@
-"""Zip and tar archives as folders. They are read in place, and nothing is unpacked to disk."""
+"""This module lists zip and tar archives like folders, without unpacking anything to disk."""
 
 import io
 import stat
@@ -17,17 +17,21 @@ from workbench.corpus.unpacking import CHUNK_BYTES, as_stream, chunks_of, damage
 _ENCRYPTED = 1
 
 Listing = Generator[bytes, None, list[Entry]]
-"""It yields only chances to stop, and returns the entries at the archive's top."""
+"""A generator that returns an archive's top-level entries. It yields only to allow a stop."""
 
 
 def open_zip(file: OpenFile) -> zipfile.ZipFile:
-    """Also for the formats that are zip files inside. No member gives more than it declares."""
+    """Open a zip file, such as an archive or a DOCX, unless it would unpack to too much.
+
+    The declared sizes can be trusted, because `zipfile` never gives more than a member declares.
+    """
     archive = zipfile.ZipFile(file.whole)
     file.allowance.require(sum(member.file_size for member in archive.infolist()))
     return archive
 
 
 def zip_entries(file: OpenFile) -> Listing:
+    """Return the entries of a zip archive as a tree. An archive with a password is refused."""
     archive, entries = open_zip(file), []
     for member in archive.infolist():
         if stat.S_ISLNK(member.external_attr >> 16):
@@ -42,7 +46,10 @@ def zip_entries(file: OpenFile) -> Listing:
 
 
 def tar_entries(file: OpenFile) -> Listing:
-    """A packed tar cannot seek, so it is read twice: for its names, and then for its files."""
+    """Return the entries of a tar archive as a tree.
+
+    A compressed tar cannot seek, so it is read twice: for its names, and then for its files.
+    """
     entries = []
     with _open_tar(file) as listing:
         for member in listing:
@@ -74,7 +81,7 @@ def _extracted(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
 
 
 def _require_end(archive: Any, file: OpenFile) -> None:
-    """`tarfile` takes a damaged or missing header for the end, after which only zeros may come."""
+    """Check that only zeros follow, because `tarfile` takes a damaged header for the end."""
     size = 0
     for chunk in chunks_of(archive.fileobj):
         file.allowance.require(size := size + len(chunk))
@@ -87,7 +94,10 @@ def _require_end(archive: Any, file: OpenFile) -> None:
 def _guarded(
     open_member: Callable[[], IO[bytes]], file: OpenFile, label: str
 ) -> Callable[[], IO[bytes]]:
-    """The member as a stream that does not offer to seek, which would unpack it again and again."""
+    """Return an opener for a member's stream, which reports damage and cannot seek.
+
+    Seeking would unpack the member again and again.
+    """
 
     def chunks() -> Iterator[bytes]:
         with damage_errors(file.name, f"a {label} archive"), open_member() as member:
@@ -97,7 +107,7 @@ def _guarded(
 
 
 def _as_tree(members: Iterable[Entry]) -> list[Entry]:
-    """`members` are named by their whole paths."""
+    """Arrange entries that are named by their whole paths into nested folders."""
     top: list[Entry] = []
     folders: dict[tuple[int, str], list[Entry]] = {}
     for member in members:

@@ -1,4 +1,4 @@
-"""Sorting training files by the language that their names state."""
+"""This module groups training files by the language that their names state."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -14,7 +14,10 @@ from workbench.corpus.sources import expanded
 
 
 def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[str, list[Path]]:
-    """A folder that is not named after a language stands for the files and folders in it."""
+    """Return the paths of each language of the `development` text, or raise if one has none.
+
+    A folder that is not named after a language stands for the files and folders in it.
+    """
     found = defaultdict(list)
     for given in (path for pattern in paths for path in expanded(pattern)):
         for path in _inside(given, development.texts):
@@ -25,6 +28,7 @@ def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[
 
 
 def unknown_language(corpus: str, development: str, languages: Collection[str]) -> WorkbenchError:
+    """Return the error for a corpus whose name is no language of the development text."""
     return WorkbenchError(
         f"{corpus} is not named after a language of the development text “{development}”, which "
         f"has {listed(languages)}. Rename it, or leave it out."

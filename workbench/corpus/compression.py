@@ -1,4 +1,4 @@
-"""Zstandard, which joined the standard library in Python 3.14."""
+"""This module imports Zstandard, which is in the standard library only from Python 3.14 on."""
 
 import sys
 
@@ -14,4 +14,5 @@ CHECKED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
 
 
 def compress(data: bytes) -> bytes:
+    """Compress `data` with Zstandard, adding a checksum."""
     return zstd.compress(data, options=CHECKED)

@@ -1,4 +1,4 @@
-"""One file's documents, whatever its type."""
+"""This module reads the documents of one file, with the reader for the file's type."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -24,11 +24,12 @@ _COUNT = regex.compile(r"\s*(\d{1,3}(?:[,.'’\s]\d{3})+|\d{1,13})(?:[.,]00?)?\s
 
 
 def reader_of(file_type: str) -> Any:
+    """Import and return the function that reads files of this type."""
     return resolve_name(f"{__package__}.{FILE_TYPES[file_type].reader}")
 
 
 def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
-    """UTF-8 with a marker after each document, in parts that may be empty."""
+    """Yield a file's text as UTF-8 with a marker after each document. Parts may be empty."""
     reading, is_table = file.reading, FILE_TYPES[file_type].form == "table"
     if reading.word_counts and is_table:
         yield from _gathered(_tabled_counts(file, read_rows(file, file_type, word_and_count)))
@@ -43,6 +44,7 @@ def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
 
 
 def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+    """Yield the rows of a table file, with the columns that `choose` picks."""
     if FILE_TYPES[file_type].is_binary:
         yield from ((0, []) for _ in file.lay_out())
         with damage_errors(file.name, FILE_TYPES[file_type].label):
@@ -52,7 +54,7 @@ def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
 
 
 def encoded(file: OpenFile, number: int, text: str) -> bytes | None:
-    """A cell as UTF-8, or None if its row is bad and may be skipped."""
+    """Return the text of row `number` as UTF-8, or report the row as bad and return None."""
     try:
         return text.encode()
     except UnicodeEncodeError as error:
@@ -67,7 +69,7 @@ def _texts(file: OpenFile, file_type: str) -> Iterator[str]:
         yield from ("" for _ in file.lay_out()) if FILE_TYPES[file_type].is_binary else ()
         with damage_errors(file.name, f"a readable {FILE_TYPES[file_type].label} file"):
             for text in reader_of(file_type)(file):
-                # A PDF or a notebook may spell half a character.
+                # A PDF or a notebook may contain a lone surrogate, which UTF-8 cannot encode.
                 yield text.encode(errors="replace").decode()
     elif file.reading.skip_bad_rows:
         yield from (part.decode() for part in _gathered(_decodable_lines(file)))
@@ -126,6 +128,7 @@ def _entry(word: bytes, count: int) -> bytes:
 
 
 def _gathered(rows: Iterable[bytes]) -> Iterator[bytes]:
+    """Join short rows into larger parts."""
     waiting: list[bytes] = []
     size = 0
     for row in rows:

@@ -1,4 +1,4 @@
-"""A file's bytes as text."""
+"""This module decodes a file's bytes as text, and cuts that text into lines."""
 
 import codecs
 import io
@@ -12,7 +12,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.corpus.reading import LONGEST_ROW, ReadingError
 
 UNDECODABLE = "\udfff"
-"""Stands for bad bytes until their row is skipped. No decoded text has a lone surrogate."""
+"""The stand-in for bad bytes until their row is skipped. No decoded text has a lone surrogate."""
 
 _PYTHON_SPELLINGS = {
     "latin-1": "latin1",
@@ -24,11 +24,12 @@ _PYTHON_SPELLINGS = {
     "cp936": "gbk",
     "cp949": "euc-kr",
 }
-"""Those that differ from the web's labels."""
+"""Python's names for encodings, where they differ from the web's labels."""
 
 _LOOKAHEAD = 1 << 16
 
 MARKING = "workbench.mark"
+"""The name of the codec error handler that replaces bad bytes with `UNDECODABLE`."""
 codecs.register_error(MARKING, lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
 
 
@@ -37,10 +38,12 @@ def _label(encoding: str) -> str:
 
 
 def is_encoding(name: str) -> bool:
+    """Return whether `name` is an encoding that can be read."""
     return name.isascii() and webencodings.lookup(_label(name)) is not None
 
 
 def check_encoding(encoding: str) -> None:
+    """Raise an error that suggests common encodings if this one is unknown."""
     if not is_encoding(encoding):
         raise WorkbenchError(
             f"There is no encoding “{encoding}”. "
@@ -56,7 +59,11 @@ def decode(
     keep_line_ends: bool = False,
     mark_errors: bool = False,
 ) -> Iterator[str]:
-    """Yield the text without a byte order mark, and never cut between a CR and its LF."""
+    """Yield the text without a byte order mark, never cutting between a CR and its LF.
+
+    Line ends become LF unless `keep_line_ends` is set. Bad bytes raise an error that names `source`
+    and the line or, with `mark_errors`, become `UNDECODABLE`.
+    """
     line_ends = io.IncrementalNewlineDecoder(None, translate=False)
     line = 1
 
@@ -80,7 +87,7 @@ def decode(
 
 
 def _with_line_feeds(texts: Iterator[str]) -> Iterator[str]:
-    """CRLF becomes LF. A CR by itself is text, except in a file that has no LF to end its lines."""
+    """Turn CRLF into LF. A lone CR is text, except in a file that has no LF to end its lines."""
     start = ""
     for text in texts:
         start += text
@@ -94,12 +101,12 @@ def _with_line_feeds(texts: Iterator[str]) -> Iterator[str]:
 
 
 def preview_text(start: bytes, encoding: str) -> str:
-    """The beginning of a file, with U+FFFD for what cannot be decoded."""
+    """Decode the beginning of a file, with U+FFFD for whatever cannot be decoded."""
     return str(webencodings.decode(start, _label(encoding))[0])
 
 
 def is_decodable(start: bytes, encoding: str, *, is_whole: bool) -> bool:
-    """Unless it is the whole file, `start` may end inside a character."""
+    """Return whether `start` is valid text. Unless `is_whole`, it may end inside a character."""
     try:
         webencodings.IncrementalDecoder(_label(encoding), "strict").decode(start, is_whole)
     except UnicodeDecodeError:
@@ -108,7 +115,11 @@ def is_decodable(start: bytes, encoding: str, *, is_whole: bool) -> bool:
 
 
 def lines_of(texts: Iterable[str], source: object) -> Iterator[str]:
-    """Each with its line end."""
+    r"""Yield the lines of a text that arrives in parts, each with its line end.
+
+    >>> list(lines_of(["one\ntw", "o\nthree"], "notes.txt"))
+    ['one\n', 'two\n', 'three']
+    """
     begun: list[str] = []
     for text in texts:
         lines = io.StringIO(text, newline="").readlines()

@@ -1,4 +1,4 @@
-"""Cutting a file's text into documents."""
+"""This module cuts a file's text into documents: lines, sentences, paragraphs or the whole."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -14,12 +14,12 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _sentences(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Lines without their ends."""
+    """Make each line a document, without its line end."""
     return (chunk.replace(b"\n", DOCUMENT_END) for chunk in chunks)
 
 
 def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """A paragraph keeps the blank lines that follow it."""
+    """Make each paragraph a document, along with the blank lines that follow it."""
     # Whitespace at a chunk's end waits, because the next chunk may add blank lines to it.
     last_visible, waiting = b"", bytearray()
     for chunk in chunks:
@@ -47,7 +47,11 @@ _CUTTERS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
 def mark_documents(
     chunks: Iterable[bytes], kind: str, *, keeps_empty: bool = False
 ) -> Iterator[bytes]:
-    """Put a marker after each document of one file or cell, whose UTF-8 comes in `chunks`."""
+    r"""Put a marker after each document of one file or cell, whose UTF-8 comes in `chunks`.
+
+    >>> b"".join(mark_documents([b"one\ntwo"], "line"))
+    b'one\n\xfftwo\xff'
+    """
     last = b"" if keeps_empty and kind == "file" else DOCUMENT_END
     for chunk in _CUTTERS[kind](chunks):
         yield chunk

@@ -1,4 +1,4 @@
-"""The text of documents: DOCX, PDF, EPUB, HTML and notebooks. Each gives it in parts."""
+"""These readers extract the text of DOCX, PDF, EPUB, HTML and notebook files, part by part."""
 
 import json
 import posixpath
@@ -19,15 +19,16 @@ _DECLARED_ENCODING = re.compile(
 )
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-# A text box comes twice, the second time for old programs. Moved text stays at its old place too.
+# These elements are skipped: the copy of a text box for old programs, moved text at its old place,
+# and the readings above ruby text.
 _REPEATS = ("{*}Fallback", f"{_WORD}moveFrom", f"{_WORD}rt")
 
 _PDFIUM = Lock()
-"""The library is not safe for threads, and a preview may run beside an import."""
+"""The lock for PDFium, which is not thread-safe. A preview may run beside an import."""
 
 
 def docx_text(file: OpenFile) -> Iterator[str]:
-    """A line for each paragraph, of tables and notes too, with tracked changes accepted."""
+    """Yield a line for each paragraph, in tables and notes too, with tracked changes accepted."""
     from docx.oxml.parser import parse_xml
 
     archive = open_zip(file)
@@ -48,6 +49,7 @@ def docx_text(file: OpenFile) -> Iterator[str]:
 
 
 def pdf_text(file: OpenFile) -> Iterator[str]:
+    """Yield the text of each page. A PDF with no text at all, such as a scan, is an error."""
     import pypdfium2
 
     with _PDFIUM:
@@ -69,7 +71,7 @@ def pdf_text(file: OpenFile) -> Iterator[str]:
 
 
 def epub_text(file: OpenFile) -> Iterator[str]:
-    """The chapters in reading order."""
+    """Yield the text of a book's chapters, in reading order."""
     archive = open_zip(file)
     container = ElementTree.fromstring(archive.read("META-INF/container.xml"))
     package_name = container.findall(".//{*}rootfile")[0].attrib["full-path"]
@@ -84,18 +86,19 @@ def epub_text(file: OpenFile) -> Iterator[str]:
 
 
 def html_text(file: OpenFile) -> Iterator[str]:
+    """Yield the visible text of a web page."""
     return _page_text(file.chunks(), file.start, file.name, file.reading.encoding)
 
 
 def notebook_text(file: OpenFile) -> Iterator[str]:
-    """The cells' own text, without what running them put out."""
+    """Yield the source of a notebook's cells, without their outputs or embedded files."""
     sources = ("".join(cell["source"]) for cell in json.loads("".join(file.texts()))["cells"])
     texts = (_EMBEDDED_FILE.sub("", source).rstrip("\n") for source in sources if source.strip())
     yield "\n".join(f"{text}\n" for text in texts)
 
 
 def _page_text(chunks: Iterable[bytes], start: bytes, name: str, encoding: str) -> Iterator[str]:
-    """A page may declare its encoding, which holds unless the user has chosen another."""
+    """Yield a page's visible text, in the encoding it declares unless the user chose another."""
     declared = _DECLARED_ENCODING.search(start[:4096])
     if declared and encoding == "utf-8" and is_encoding(declared[1].decode()):
         encoding = declared[1].decode()

@@ -1,4 +1,4 @@
-"""The entries of a folder on disk. An archive's entries take the same form."""
+"""This module lists a folder on disk as entries, the form that an archive's listing takes too."""
 
 import os
 from collections.abc import Callable
@@ -10,24 +10,27 @@ from workbench.base.errors import file_errors
 
 
 class Entry(NamedTuple):
+    """An entry is a file, a folder or a link, either on disk or in an archive."""
+
     name: str
     size: int = 0
     open: Callable[[], IO[bytes]] | None = None
-    """Present in a file that can be read."""
+    """The function that opens the file, or None if this is not a readable file."""
     children: Callable[[], list["Entry"]] | None = None
-    """Present in a folder that can be entered."""
+    """The function that lists the folder, or None if this is not a folder."""
     is_link: bool = False
     position: int = 0
-    """An archive that cannot seek is read in the order of these."""
+    """The entry's offset in an archive that cannot seek, which must be read in this order."""
 
 
 def entries_in(folder: Path) -> list[Entry]:
+    """Return the entries directly inside a folder on disk."""
     with file_errors("read", folder), os.scandir(folder) as found:
         return [_entry(each) for each in found]
 
 
 def printable(name: str) -> str:
-    """A file's name may hold bytes that are not text, and characters that steer a terminal."""
+    """Return a file name with U+FFFD in place of undecodable bytes and control characters."""
     text = os.fsencode(name).decode(errors="replace")
     return "".join("\ufffd" if c < " " or "\x7f" <= c < "\xa0" else c for c in text)
 
@@ -45,7 +48,10 @@ def _entry(found: os.DirEntry[str]) -> Entry:
 
 
 def _is_download(link: Path) -> bool:
-    """Hugging Face's cache keeps files in `blobs`, and their names as links under `snapshots`."""
+    """Return whether a link leads to a file in Hugging Face's download cache.
+
+    That cache keeps files in `blobs`, and their names as links under `snapshots`.
+    """
     target = Path(os.path.realpath(link))
     is_beside = link.parent.resolve().is_relative_to(target.parent.parent / "snapshots")
     return target.parent.name == "blobs" and is_beside and target.is_file()

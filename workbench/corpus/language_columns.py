@@ -1,4 +1,4 @@
-"""Parallel text as one table, with a column for each language."""
+"""This module reads parallel text from one table that has a column for each language."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -54,7 +54,7 @@ def read_language_columns(
 
 
 def _language_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
-    """Those that the user gives, those named after languages, or else the only two with text."""
+    """Choose the user's columns, or those named after languages, or the only two with text."""
     with_text = [at for at in range(len(names)) if has_text[at]]
     if file.reading.columns:
         chosen = text_columns(file, names, has_text)
@@ -79,7 +79,7 @@ def _is_language(name: str) -> bool:
 
 
 def _keys(names: list[str]) -> list[str]:
-    """“translation.en” gives “en”, unless the short names are not all different."""
+    """Shorten names such as “translation.en” to “en”, as long as they all stay different."""
     short = [name.rpartition(".")[2] for name in names]
     if len(set(names)) < len(names):
         return [f"{name} {number}" for number, name in enumerate(names, start=1)]

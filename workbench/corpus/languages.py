@@ -1,4 +1,4 @@
-"""The languages that file names such as eng_Latn, en or newstest2019-ref.deu stand for."""
+"""This module recognises languages in names such as eng_Latn, en or newstest2019-ref.deu."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -8,7 +8,7 @@ import regex
 
 _CODES = (
     regex.compile(r"(?:.*\.)?([^\W\d_]+)(?:[_-](\w{2,4}))?"),
-    # After other words, three letters alone are more often a word than a code.
+    # After other words, three letters need a script too, or they are more likely a word.
     regex.compile(r".*[_-]([a-z]{3})_([A-Z][a-z]{3})"),
     regex.compile(r".*[_-]([a-z]{2})()"),
     regex.compile(r"([^\W\d_]{4,}) \((\w+)\)"),
@@ -20,21 +20,26 @@ _EVERYDAY_NAMES = {
     "malay": "msa",
     "nepali": "nep",
 }
-"""ISO 639 has other names for these."""
+"""The codes of languages whose everyday names differ from those in ISO 639."""
 _ASIDE = regex.compile(r" \(.*\)")
 
 
 def language_name(key: str) -> str:
-    """In English, or else the key itself."""
+    """Return the English name of the language in `key`, or `key` itself if it names none.
+
+    >>> language_name("deu_Latn"), language_name("my notes")
+    ('German', 'my notes')
+    """
     return _identify(key)[0] or key
 
 
 def is_language(key: str) -> bool:
+    """Return whether `key` names a language."""
     return bool(_identify(key)[0])
 
 
 def language_names(keys: Collection[str]) -> dict[str, str]:
-    """Where two keys have one language, their scripts or regions tell them apart."""
+    """Return a distinct name for each key, adding a script or region where two share a language."""
     identities = {key: (language_name(key), _identify(key)[1]) for key in keys}
     languages, twins = (
         Counter(name for name, _ in identities.values()),
@@ -48,7 +53,11 @@ def language_names(keys: Collection[str]) -> dict[str, str]:
 
 
 def find_language(wanted: str, keys: Collection[str]) -> str | None:
-    """The one key that is spelled so, or failing that, that names the same language."""
+    """Return the one key that is spelled like `wanted` or names the same language, or else None.
+
+    >>> find_language("de", ["eng_Latn", "deu_Latn"])
+    'deu_Latn'
+    """
     name, variant = _identify(wanted)
     for found in (
         [key for key in keys if key == wanted],
@@ -67,7 +76,7 @@ def find_language(wanted: str, keys: Collection[str]) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _identify(key: str) -> tuple[str, str]:
-    """The language's name and its script or region, either of which may be empty."""
+    """Return the language's name and its script or region, either of which may be empty."""
     import iso639
 
     for match in filter(None, (pattern.fullmatch(key) for pattern in _CODES)):

@@ -1,4 +1,4 @@
-"""The text of an HTML page, laid out in lines and paragraphs as a browser shows it."""
+"""This module extracts an HTML page's text, in lines and paragraphs as a browser shows it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,6 +19,11 @@ _RUN_OF_SPACES = re.compile(f"[{_SPACES}]+")
 
 
 def visible_text(html: Iterable[str]) -> Iterator[str]:
+    r"""Yield the text that a browser would show for a page that arrives in parts.
+
+    >>> "".join(visible_text(["<h1>Hi</h1><script>x()</script><p>a  <b>b</b></p>"]))
+    'Hi\n\na b\n'
+    """
     page = _Page()
     for part in html:
         page.feed(part)
@@ -28,16 +33,19 @@ def visible_text(html: Iterable[str]) -> Iterator[str]:
 
 
 class _Page(HTMLParser):
+    """This parser collects the visible text of a page as it is fed."""
+
     def __init__(self) -> None:
         super().__init__()
         self.has_text = False
         self._parts: list[str] = []
         self._gap = ""
-        """The widest that has been asked for since the last text."""
+        """The widest whitespace that tags or spaces have called for since the last text."""
         self._unseen = self._preformatted = 0
         self._is_annotation = False
 
     def take(self) -> str:
+        """Return the text that was found since the last call."""
         text, self._parts = "".join(self._parts), []
         return text
 

@@ -1,4 +1,4 @@
-"""One file of a corpus while it is read."""
+"""This module holds the state of one corpus file while it is read, which every reader gets."""
 
 import io
 from collections.abc import Callable, Iterator, Sequence
@@ -16,20 +16,22 @@ START_BYTES = 1 << 16
 LARGEST_IN_MEMORY = 2 * 10**9
 
 Rows = Iterator[tuple[int, list[list[str]]]]
-"""Each row's number, and its texts in each chosen column. A row that is left out has no columns."""
+"""An iterator of each row's number and its texts by column. A skipped row has no columns."""
 
 Chooser = Callable[["OpenFile", Sequence[str], Sequence[bool]], list[int]]
-"""Picks columns by their names, and by whether each has text."""
+"""A function that picks columns, given their names and whether each has text."""
 
 
 class OpenFile:
+    """An open file gives its decompressed contents, with the options and report of the import."""
+
     def __init__(
         self, name: str, raw: IO[bytes], reading: Reading, report: Report, allowance: Allowance
     ) -> None:
         self.name, self.reading, self.report, self.allowance = name, reading, report, allowance
         self.row_noun = "line"
         self.whole = raw
-        """The file as a stream that can seek, once `lay_out` has run."""
+        """The file as a stream, which can seek once `lay_out` has run."""
         first = raw.read(START_BYTES)
         self._is_packed = is_packed(first)
         self._rest = unpacked(first, raw, name)
@@ -39,11 +41,13 @@ class OpenFile:
             self.start += more
 
     def chunks(self) -> Iterator[bytes]:
+        """Yield the decompressed bytes, counting them against the size limit. Call it only once."""
         for chunk in chain([self.start], self._rest):
             self.allowance.spend(len(chunk))
             yield chunk
 
     def texts(self) -> Iterator[str]:
+        """Yield the contents as text, decoded as the reading options say."""
         return decode(
             self.chunks(),
             self.reading.encoding,
@@ -53,7 +57,7 @@ class OpenFile:
         )
 
     def lay_out(self, *, may_stay_packed: bool = False) -> Iterator[bytes]:
-        """Make `whole` seekable, in memory if need be. It yields nothing but chances to stop."""
+        """Make `whole` seekable, in memory if need be. This yields only to allow a stop."""
         if not self.whole.seekable() or (self._is_packed and not may_stay_packed):
             self.whole = io.BytesIO()
             for chunk in self.chunks():
@@ -67,7 +71,7 @@ class OpenFile:
         self.whole.seek(0)
 
     def bad_row(self, number: int, fault: str) -> None:
-        """Refuse the row, or else count it."""
+        """Raise an error for a bad row, or only count it if the user chose to skip bad rows."""
         cause = f"{self.name}, {self.row_noun} {number:,}, {fault}."
         if not self.reading.skip_bad_rows:
             raise ReadingError(cause, "skip_bad_rows")

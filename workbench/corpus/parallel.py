@@ -1,4 +1,4 @@
-"""Parallel text: the same sentences in a file or a table's column for each language."""
+"""This module reads parallel text: the same sentences in one file or column per language."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,22 +35,26 @@ _ASIDE = regex.compile(
 
 @dataclass(frozen=True)
 class ParallelText:
+    """A parallel text holds the same sentences, in the same order, in several languages."""
+
     name: str
     texts: Mapping[str, bytes]
-    """By language: its sentences as documents, without line ends."""
+    """Each language's sentences as a block's data, one document each, without line ends."""
     notice: str = ""
-    """What a reader of the figures should know."""
+    """A caveat to show with any measurement on this text."""
 
     def sentences(self, language: str) -> Iterator[Block]:
+        """Return one language's sentences as a corpus."""
         return in_parts([Block(self.texts[language])], BLOCK_BYTES)
 
     def sentence(self, language: str, line: int) -> str:
-        """Lines count from 0, and start over after the last."""
+        """Return one sentence. Lines count from 0, and wrap around after the last."""
         text = self.texts[language]
         line %= text.count(DOCUMENT_END)
         return text.split(DOCUMENT_END, line + 1)[line].decode()
 
     def language(self, wanted: str) -> str:
+        """Return the key of the language that `wanted` names, or raise an error that lists them."""
         if (found := find_language(wanted, self.texts)) is None:
             raise WorkbenchError(
                 f"“{self.name}” has no one language “{wanted}”. It has {listed(self.texts)}."
@@ -59,22 +63,22 @@ class ParallelText:
 
     @property
     def usual_reference(self) -> str:
-        """English, or else the first language."""
+        """The default language to compare the others with: English, or else the first."""
         english = find_language(USUAL_REFERENCE, self.texts) or find_language("eng", self.texts)
         return english or next(iter(self.texts))
 
 
 def is_aside(path: Path) -> bool:
-    """Whether it only accompanies the languages, as a README does."""
+    """Return whether a file only accompanies the languages' files, as a README does."""
     return _ASIDE.fullmatch(unpacked_name(path).name) is not None
 
 
 def language_files(folder: Path) -> dict[str, Path]:
-    """By stem, or by extension in the style corpus.en, corpus.de."""
+    """Return a folder's file for each language, keyed by stem or, as in corpus.en, by extension."""
     with file_errors("read", folder):
         inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
         paths = [path for path in inside if path.is_file() and not is_aside(path)]
-        # Beside plain text, a table only describes it.
+        # A table beside several plain text files is only their metadata.
         plain = [path for path in paths if type_by_name(path) == "text"]
         paths = plain if len(plain) > 1 else paths
         if len(paths) < 2:
@@ -98,7 +102,7 @@ def language_files(folder: Path) -> dict[str, Path]:
 
 
 def read_parallel(path: Path, reading: Reading = AS_IT_COMES) -> Job[ParallelText]:
-    """`path` is a folder with a file for each language, or a table with a column for each."""
+    """Read and align a folder with a file for each language, or a table with a column for each."""
     reading = replace(reading, as_sentences=True, keeps_empty=True)
     report, names = Report(), {}
     parts: Iterator[tuple[str, bytes, float]]
@@ -141,13 +145,14 @@ def _read_language_files(
 
 
 def read_sample() -> Job[ParallelText]:
+    """Read the demonstration sentences that come with the program."""
     with as_file(files("workbench.resources") / "parallel") as folder:
         sample = yield from read_parallel(folder)
     return ParallelText(SAMPLE_NAME, sample.texts, SAMPLE_NOTICE)
 
 
 def _lines_of(data: bytes) -> list[bytes]:
-    """Or cells, each made one line. Blank ones are empty, and left out at the end."""
+    """Return each document as one line. Blank ones become empty, and are dropped from the end."""
     joined = data.replace(b"\r\n", b"\n").replace(b"\n" + DOCUMENT_END, DOCUMENT_END)
     joined = joined.replace(b"\n", b" ")
     lines = [line if line.strip() else b"" for line in joined.split(DOCUMENT_END)]
@@ -157,7 +162,10 @@ def _lines_of(data: bytes) -> list[bytes]:
 
 
 def _aligned(lines: dict[str, list[bytes]], names: dict[str, str]) -> dict[str, list[bytes]]:
-    """A blank line stands for a translation if the files then align; otherwise it is layout."""
+    """Align the files' lines, or raise an error if their numbers differ.
+
+    A blank line is a missing translation if the files then align. Otherwise it is only layout.
+    """
     if len({len(own) for own in lines.values()}) == 1:
         return _by_row(lines)
     lines = {key: list(filter(None, own)) for key, own in lines.items()}
@@ -173,11 +181,12 @@ def _aligned(lines: dict[str, list[bytes]], names: dict[str, str]) -> dict[str, 
 
 
 def _by_row(lines: dict[str, list[bytes]]) -> dict[str, list[bytes]]:
-    """Without the rows that are blank in every language."""
+    """Pad all languages to one length, and drop the rows that are blank in every language."""
     rows = [row for row in zip_longest(*lines.values(), fillvalue=b"") if any(row)]
     return {key: [row[at] for row in rows] for at, key in enumerate(lines)}
 
 
 def _gaps(lines: Mapping[str, Sequence[bytes]]) -> str:
+    """Return a notice that names the languages with blank lines, or "" if there are none."""
     gaps = [f"{key} ({blank:,})" for key, own in lines.items() if (blank := own.count(b""))]
     return f"Some lines are blank in {listed(gaps, most=5)}, which lowers the cost." * bool(gaps)

@@ -1,4 +1,4 @@
-"""The first documents of files, as they will be read."""
+"""This module previews the first documents of a corpus, as they will be read."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,10 @@ _MOST_READ_BYTES = 1 << 24
 
 
 def first_documents(parts: Iterable[Block]) -> Job[list[tuple[bytes, int | None]]]:
-    """Each one's start, and its size unless it goes on beyond what is read."""
+    """Return the start and the size in bytes of each of a corpus's first documents.
+
+    The size is None for a document that goes on beyond what the preview reads.
+    """
     documents: list[tuple[bytes, int | None]] = []
     start, size, read = b"", 0, 0
     for data, *_ in parts:

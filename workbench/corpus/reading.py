@@ -1,4 +1,7 @@
-"""How files are to be read. Light to import, so that `--help` is quick."""
+"""This module lists the file types, and the options that say how files are read.
+
+It imports little, so that `--help` is quick.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,13 +15,15 @@ DOCUMENT_KINDS = {"line": "A line", "paragraph": "A paragraph", "file": "A whole
 
 
 class FileType(NamedTuple):
+    """A file type is one row of `FILE_TYPES`, which says how to recognise and read such files."""
+
     label: str
     form: Literal["text", "document", "table", "archive"]
     suffixes: tuple[str, ...] = ()
     reader: str = ""
-    """A "module:function" of this package, imported when first needed."""
+    """The reader, as a "module:function" of this package. It is imported when first needed."""
     is_binary: bool = False
-    """The reader of a binary type needs to seek in the file."""
+    """Whether the type is binary, in which case its reader needs to seek in the file."""
 
 
 FILE_TYPES = {
@@ -41,11 +46,11 @@ FILE_TYPES = {
 }
 
 LONGEST_ROW = 100_000_000
-"""In characters. A row is held whole, which a line of plain text need not be."""
+"""The most characters in a row, which unlike a line of plain text is held in memory whole."""
 
 _PACKED = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd"}
 _TYPE_OF_SUFFIX = {suffix: name for name, it in FILE_TYPES.items() for suffix in it.suffixes}
-# As in rows.jsonl.1 and train.csv-00002-of-00008.
+# This matches the endings of names such as rows.jsonl.1 and train.csv-00002-of-00008.
 _SERIAL_NUMBER = re.compile(r"(?:\.\d+|-\d+-of-\d+)$")
 
 _ADVICE = {
@@ -60,37 +65,43 @@ _ADVICE = {
 
 
 class ReadingError(WorkbenchError):
-    """An `option` of `Reading` is the way out. The window has its own words for that."""
+    """This error can be fixed by setting the `Reading` option that `option` names.
+
+    The message gives advice for the command line. The window shows `cause` with its own advice.
+    """
 
     def __init__(self, cause: str, option: str, columns: Sequence[str] = ()) -> None:
-        """`columns` are those of the table, for the user to choose from."""
+        """Keep the table's `columns` too, so that the user can choose among them."""
         super().__init__(f"{cause} {_ADVICE[option]}")
         self.cause, self.option, self.columns = cause, option, tuple(columns)
 
 
 @dataclass(frozen=True)
 class Reading:
+    """These options say which files to read, and how to turn them into documents."""
+
     document: str | None = None
+    """What makes one document: a key of `DOCUMENT_KINDS`. The default is a whole file or cell."""
     encoding: str = "utf-8"
     columns: tuple[str, ...] = ()
     header: bool | None = None
-    """Whether a table has one, if that is not left to be found."""
+    """Whether a table has a header row, or None to detect that."""
     file_type: str | None = None
     include: tuple[str, ...] = ()
-    """Patterns such as *.txt. A folder's files that match none are passed over."""
+    """Patterns such as *.txt. If there are any, a folder's files that match none are skipped."""
     exclude: tuple[str, ...] = ()
-    """Patterns for the files and folders to pass over."""
+    """Patterns for the files and folders to skip."""
     keep_line_ends: bool = False
     skip_bad_rows: bool = False
     sample: int | str | None = None
-    """Read only so many bytes, drawn from all over the text."""
+    """The size of a sample to draw from all over the text, or None to read it all."""
     seed: int | None = None
     word_counts: bool = False
-    """Read lists of words and counts, and give each entry as a line such as “lower 5”."""
+    """Whether to read lists of words and counts, giving each entry as a line like “lower 5”."""
     keeps_empty: bool = False
-    """Give an empty document for an empty cell, empty file or skipped row, to keep its place."""
+    """Whether an empty cell, empty file or skipped row keeps its place as an empty document."""
     as_sentences: bool = False
-    """Give each line of a text without its line end, and each cell of a table whole."""
+    """Whether each line of a text is a document, without its line end. Cells stay whole."""
 
     def __post_init__(self) -> None:
         if self.file_type:
@@ -100,18 +111,25 @@ class Reading:
 
     @property
     def document_kind(self) -> str:
+        """The key in `DOCUMENT_KINDS` that `document` stands for."""
         kind = (self.document or "file").lower()
         return "file" if kind == "row" else kind
 
 
 AS_IT_COMES = Reading()
+"""The default options."""
 
 
 def type_by_name(path: PurePath) -> str:
-    """The key in `FILE_TYPES`. A name that shows no type gives `text`."""
+    """Return the key in `FILE_TYPES` that a file's name shows, or "text" if it shows none.
+
+    >>> type_by_name(PurePath("train.jsonl.gz")), type_by_name(PurePath("notes.md"))
+    ('jsonl', 'text')
+    """
     name = unpacked_name(PurePath(_SERIAL_NUMBER.sub("", path.name)))
     return _TYPE_OF_SUFFIX.get(PurePath(_SERIAL_NUMBER.sub("", name.name)).suffix.lower(), "text")
 
 
 def unpacked_name(path: PurePath) -> PurePath:
+    """Return a file's name without its folder or a compression suffix such as .gz."""
     return PurePath(path.stem if path.suffix.lower() in _PACKED else path.name)

@@ -1,4 +1,4 @@
-"""What an import read and what it passed over."""
+"""This module records what an import read and what it skipped."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from workbench.base.wording import counted, listed
 
 
 class Skip(StrEnum):
-    """Why something in a folder is passed over, in words that follow “skipped”."""
+    """Each value is a reason to skip a file or folder, in words that can follow “skipped”."""
 
     HIDDEN = "as hidden"
     LINK = "as a link"
@@ -26,45 +26,51 @@ class Skip(StrEnum):
 
 
 class FileOutcome(NamedTuple):
+    """This says whether one file was read, and how or why not."""
+
     path: str
     read: bool
     reason: str
-    """How it was read, such as “as JSON Lines”, or why it was not."""
+    """The way it was read, such as “as JSON Lines”, or the reason that it was skipped."""
 
 
 @dataclass
 class Report:
+    """A report lists the files, columns and rows that were read or skipped. `str` sums it up."""
+
     listing: list[FileOutcome] = field(default_factory=list)
     files: Counter[str] = field(default_factory=Counter)
-    """Those that were read, by the label of their type."""
+    """The number of files that were read, by the label of their type."""
     skipped: Counter[tuple[str, Skip]] = field(default_factory=Counter)
-    """By what they are, such as a file or a folder, and by the reason."""
+    """The number of things skipped, by their noun (such as "file" or "folder") and reason."""
     columns: list[str] = field(default_factory=list)
-    """Of the latest table, for the user to choose from."""
+    """The columns of the latest table, for the user to choose from."""
     columns_read: dict[str, None] = field(default_factory=dict)
     columns_unread: dict[str, None] = field(default_factory=dict)
-    """Those with text that the user may have expected to be read."""
+    """The unread columns with text that the user may have expected to be read."""
     title_rows: int = 0
     empty_rows: int = 0
     bad_rows: int = 0
     first_bad_row: str = ""
 
     def add_read(self, path: str, label: str) -> None:
+        """Record that a file is read as the type with this label."""
         self.files[label] += 1
         self.listing.append(FileOutcome(path, True, f"as {label}"))
 
     def retract(self, label: str) -> None:
-        """The file that was added last has turned out to be unreadable."""
+        """Undo the last `add_read`, for a file that has turned out to be unreadable."""
         self.files -= Counter([label])
         self.listing.pop()
 
     def add_skipped(self, path: str, why: Skip, detail: str = "", noun: str = "file") -> None:
+        """Record that a file, or whatever `noun` says it is, was skipped."""
         self.skipped[noun, why] += 1
         self.listing.append(FileOutcome(path, False, f"{why}: {detail}" if detail else why.value))
 
     @property
     def is_plain(self) -> bool:
-        """Whether all was read just as it is, so that there is nothing to tell."""
+        """Whether only plain text was read and nothing was skipped, so there is nothing to tell."""
         return self.files.keys() <= {"plain text"} and not self._omissions()
 
     @property
@@ -79,6 +85,7 @@ class Report:
 
     @property
     def what_was_skipped(self) -> str:
+        """A sentence that lists what was skipped, followed by the first bad row if there is one."""
         first = f" The first bad row: {self.first_bad_row}" if self.bad_rows else ""
         return f"Skipped {listed(self._omissions()) or 'nothing'}.{first}"
 

@@ -1,4 +1,4 @@
-"""Two sample corpora that come with every Python."""
+"""This module builds two sample corpora from the docs and source that come with every Python."""
 
 import sysconfig
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""A seeded sample of a corpus, drawn in one pass."""
+"""This module draws a seeded random sample of a corpus in one pass."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,20 +19,25 @@ _SMALLEST_BYTES = 100
 
 
 class _Drawn(NamedTuple):
+    """These passages are still candidates for the sample, each with its random number."""
+
     passages: Ragged
     lots: NDArray[np.uint64]
     places: Int64s
-    """How many passages come before each in the corpus."""
+    """Each passage's index in the corpus."""
 
 
 @dataclass(frozen=True)
 class Sampling:
+    """A sampling is the size and the seed that determine a random sample of a corpus."""
+
     size: int
-    """In bytes of text. The sample is never larger."""
+    """The most bytes of text that the sample may have."""
     seed: int = 0
 
     @classmethod
     def from_options(cls, size: int | str | None, seed: int | None) -> "Sampling | None":
+        """Check the user's size and seed and return their sampling, or None if there is no size."""
         if size is None:
             if seed is not None:
                 raise WorkbenchError("A seed chooses a sample, so it needs a sample's size.")
@@ -47,15 +52,22 @@ class Sampling:
         return cls(count, seed or 0)
 
     def name_for(self, corpus_name: str) -> str:
+        """Return the name for this sample of a corpus.
+
+        >>> Sampling(10**7).name_for("Wiki")
+        'Wiki, 10.0 MB sample'
+        """
         return f"{corpus_name}, {as_size(self.size)} sample" + f" {self.seed}" * bool(self.seed)
 
     def describe(self, whole: str) -> str:
+        """Return a sentence that says how the sample was drawn from the corpus named `whole`."""
         return f"A sample of {whole}: up to {self.size:,} bytes, with the seed {self.seed}."
 
     def draw(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """Each passage draws a lot, and the lowest lots that fit stay, in the corpus's order.
+        """Yield the sample's blocks, with its passages in the corpus's order.
 
-        The blocks that come while the corpus is read are empty, and only tell the progress.
+        Each passage gets a random number, its lot, and the lowest lots that fit are kept. The
+        blocks that come while the corpus is being read are empty, and only report progress.
         """
         # Unlike NumPy's distributions, a bit generator's stream never changes.
         chance = np.random.PCG64(self.seed)
@@ -79,7 +91,7 @@ class Sampling:
             yield from in_parts([Block(data, 1)], BLOCK_BYTES)
 
     def _lowest(self, parts: list[_Drawn], highest: int) -> tuple[_Drawn, int]:
-        """Also the highest lot that can still be among those that fit."""
+        """Return the passages with the lowest lots that fit, and the highest lot that still can."""
         passages = concatenate([part.passages for part in parts])
         lots = np.concatenate([part.lots for part in parts])
         places = np.concatenate([part.places for part in parts])

@@ -1,4 +1,4 @@
-"""Which files of a folder or an archive belong to the corpus, as their names show."""
+"""This module decides from their names which files of a folder or an archive to read."""
 
 import io
 import re
@@ -55,22 +55,28 @@ _LARGEST_SETTINGS_BYTES = 100_000
 
 
 class Chosen(NamedTuple):
+    """This is a file that was selected for reading."""
+
     entry: Entry
     path: PurePosixPath
-    """From the root of the folder or the archive."""
+    """The path from the root of the folder or the archive."""
     is_source: bool
-    """In a source tree, JSON, HTML and notebooks are code like the rest."""
+    """Whether it is in a source tree, where JSON, HTML and notebooks are read as code."""
 
 
 class _Place(NamedTuple):
+    """This is a folder that is being searched, with what it inherits from the folders above."""
+
     path: PurePosixPath
     entries: list[Entry]
     ignore_rules: tuple[tuple[PurePosixPath, Any], ...] = ()
-    """Those of each .gitignore that applies, with its folder, the innermost first."""
+    """The rules of each .gitignore that applies, with its folder, the innermost first."""
     is_source: bool = False
 
 
 class Selection:
+    """A selection chooses the files of one folder or archive, and reports those that it skips."""
+
     def __init__(self, title: str, reading: Reading, report: Report) -> None:
         self._title, self._report = title, report
         self._include, self._exclude = _patterns(reading.include), _patterns(reading.exclude)
@@ -78,10 +84,14 @@ class Selection:
         self._has_tables = False
 
     def title_of(self, path: PurePosixPath) -> str:
+        """Return the name to show for a path inside the folder or archive."""
         return printable(f"{self._title.rstrip('/')}/{path}")
 
     def among(self, entries: list[Entry]) -> Generator[bytes, None, list[Chosen]]:
-        """In name order, a folder's files before its folders. It yields only chances to stop."""
+        """Return the files to read from the tree `entries`. This yields only to allow a stop.
+
+        They come in name order, a folder's files before its folders, or in a tar's own order.
+        """
         found: list[Chosen] = []
         waiting = [_Place(PurePosixPath(), entries)]
         while waiting:
@@ -143,7 +153,7 @@ class Selection:
         return None
 
     def _belongs(self, file: Chosen) -> bool:
-        """These reasons depend on what else the folder has."""
+        """Return whether to keep a file, given what else the folder has. Report it if not."""
         file_type, why = type_by_name(file.path), None
         if self._include:
             return True
@@ -160,7 +170,10 @@ class Selection:
 
 
 def reason_to_skip_given(path: Path, reading: Reading, *, is_match: bool) -> Skip | None:
-    """For a path that the user has given, or with `is_match`, that a pattern has found."""
+    """Return why to skip a path that the user gave, or None to read it.
+
+    `is_match` says that a pattern found the path, in which case likely secrets are skipped too.
+    """
     inner, patterns = PurePosixPath(path.as_posix()), _patterns(reading.exclude)
     if is_match and any(_matches(folder, patterns) for folder in inner.parents):
         return Skip.NAME
@@ -171,7 +184,7 @@ def reason_to_skip_given(path: Path, reading: Reading, *, is_match: bool) -> Ski
 
 
 def is_data(file_type: str) -> bool:
-    """Whether a file of this type is something else than code, even in a source tree."""
+    """Return whether a file of this type is data rather than code, even in a source tree."""
     return file_type not in ("text", "json", "html", "notebook")
 
 
@@ -180,7 +193,10 @@ def _is_table(path: PurePosixPath, entry: Entry) -> bool:
 
 
 def _is_mostly_code(files: Sequence[Chosen], *, is_checkout: bool) -> bool:
-    """For a source tree that has no manifest. Saved web pages bring scripts, but are no code."""
+    """Return whether files without a manifest make a source tree.
+
+    Saved web pages come with scripts, so those count as code only in a Git checkout.
+    """
     sizes: Counter[str] = Counter()
     for entry, path, is_source in files:
         file_type = type_by_name(path)

@@ -1,4 +1,4 @@
-"""What a file is, as its first bytes show."""
+"""This module recognises what a file is from its first bytes."""
 
 import json
 import re
@@ -33,7 +33,7 @@ _EXPORT = re.compile(
 
 
 def type_of(path: PurePath, start: bytes, encoding: str) -> str:
-    """By the name or, if that shows no type, by the contents."""
+    """Return the file type that the name shows or, failing that, that the contents show."""
     if (named := type_by_name(path)) != "text":
         return named
     if found := next((name for name, magic in _SIGNATURES.items() if magic.match(start)), None):
@@ -48,7 +48,10 @@ def type_of(path: PurePath, start: bytes, encoding: str) -> str:
 
 
 def binary_kind(path: PurePath, start: bytes, encoding: str, *, is_strict: bool) -> str | None:
-    """What the file is, or None if it is text. Unless `is_strict`, text may have some NULs."""
+    """Describe what a binary file is, or return None for text.
+
+    Unless `is_strict`, text may have some NULs.
+    """
     text = preview_text(start, encoding)
     if not _CONTROLS.search(text):
         return None
@@ -66,12 +69,12 @@ def binary_kind(path: PurePath, start: bytes, encoding: str, *, is_strict: bool)
 
 
 def may_be_wide_text(start: bytes) -> bool:
-    """Whether NULs alternate with other bytes, as they do in UTF-16 and UTF-32."""
+    """Return whether NULs alternate with other bytes, as they do in UTF-16 and UTF-32."""
     return _WIDE_TEXT.match(start) is not None
 
 
 def reason_to_skip(start: bytes, file_type: str, encoding: str) -> Skip | None:
-    """For a file that the user has not named, whatever it is called."""
+    """Return why to skip a file that holds a private key or an exported tokenizer, or else None."""
     text = "" if FILE_TYPES[file_type].is_binary else preview_text(start, encoding)
     if _PRIVATE_KEY.search(text) and file_type in ("text", "json"):
         return Skip.SECRET
@@ -79,7 +82,7 @@ def reason_to_skip(start: bytes, file_type: str, encoding: str) -> Skip | None:
 
 
 def _has_json_rows(text: str) -> bool:
-    """Whether the first lines are JSON objects. The last one may be cut short."""
+    """Return whether the first lines are JSON objects. The last one may be cut short."""
     if not _JSON_ROW.match(text := text.strip()):
         return False
     *whole, last = [line for line in text.split("\n", 3)[:3] if line.strip()]

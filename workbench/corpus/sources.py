@@ -1,4 +1,4 @@
-"""Corpora that are read from files or given as strings. A corpus is an iterable of blocks."""
+"""This module makes corpora from files or from strings. A corpus is an iterable of blocks."""
 
 import glob
 import io
@@ -28,17 +28,23 @@ STANDARD_INPUT = Path("-")
 
 
 def expanded(path: Path) -> list[Path]:
-    """The paths that a pattern such as *.txt stands for, which a shell on Windows leaves to us."""
+    """Return the paths that a pattern such as *.txt matches, or else the path itself.
+
+    A shell on Windows does not expand patterns.
+    """
     if path == STANDARD_INPUT or os.path.lexists(path):
         return [path]
     matches = glob.glob(os.path.expanduser(path), recursive=True)  # noqa: PTH111, PTH207
-    # Such a pattern finds a folder's files as well as the folder.
+    # `**` matches a folder's files as well as the folder, which would read them twice.
     found = (Path(it) for it in sorted(matches) if "**" not in str(path) or Path(it).is_file())
     return list(found) or [path]
 
 
 class Files:
-    """Files, folders and standard input. Each iteration reads them anew, and renews `report`."""
+    """This corpus reads files, folders, archives and standard input.
+
+    Each iteration reads them again, and replaces `report`.
+    """
 
     def __init__(self, paths: StrPath | Iterable[StrPath], reading: Reading = AS_IT_COMES) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -57,6 +63,7 @@ class Files:
 
     @property
     def name(self) -> str:
+        """A default name for the corpus, made from its first path."""
         first = Path(os.path.abspath(self.paths[0]))  # noqa: PTH100 (keeps the names of links)
         name = first.name if first.is_dir() else unpacked_name(first).stem
         if self.paths[0] == STANDARD_INPUT:
@@ -66,7 +73,7 @@ class Files:
         return self.sampling.name_for(name) if self.sampling else name
 
     def origin(self) -> str:
-        """Once they have been read: which files, and what was made of them."""
+        """Describe which files the corpus came from and how they were read. Call it afterwards."""
         names = listed([printable(path.name) or self._title(path) for path in self.paths], most=5)
         names = self._title(STANDARD_INPUT) if self.paths == [STANDARD_INPUT] else names
         whence = self.sampling.describe(names) if self.sampling else f"From {names}."
@@ -85,13 +92,16 @@ class Files:
             raise WorkbenchError(f"The corpus is empty: there is no text in {names}.{report}")
 
     def survey(self) -> Job[Report]:
-        """Which files would be read or skipped, without reading their text."""
+        """Return a report of which files would be read or skipped, without reading their text."""
         for block in self.parts(only_lists=True):
             yield Progress("Listing the files", block.fraction)
         return self.report
 
     def parts(self, *, only_lists: bool = False) -> Iterator[Block]:
-        """The text in blocks of any size, of which there may be none."""
+        """Yield all the text, unsampled, in blocks of any size.
+
+        An empty corpus is no error here.
+        """
         self.report = Report()
         files: list[tuple[str, Path, Chosen | None, int]] = []
         named = set(self._named)
@@ -132,6 +142,7 @@ class Files:
 
 
 def _idling(search: Generator[bytes, None, list[Chosen]]) -> Generator[Block, None, list[Chosen]]:
+    """Run a selection, yielding an empty block at each of its steps."""
     while True:
         try:
             yield Block(next(search))
@@ -140,11 +151,11 @@ def _idling(search: Generator[bytes, None, list[Chosen]]) -> Generator[Block, No
 
 
 class PastedText(Files):
-    """Read like a file, so that a pasted table is a table."""
+    """This corpus reads pasted text like a file, so that a pasted table is read as a table."""
 
     def __init__(self, text: str, reading: Reading) -> None:
         super().__init__(STANDARD_INPUT, reading)
-        # The mark overrides whatever encoding is named.
+        # The byte order mark overrides whatever encoding is named.
         self._data = to_utf8(f"\ufeff{text}")
 
     def _title(self, path: Path) -> str:
@@ -155,7 +166,11 @@ class PastedText(Files):
 
 
 def blocks_of(documents: Iterable[str]) -> Iterator[Block]:
-    """A corpus of the given documents, exactly as they are."""
+    r"""Return a corpus of the given documents, exactly as they are.
+
+    >>> [block.data for block in blocks_of(["low", "lower"])]
+    [b'low\xfflower\xff']
+    """
 
     def parts() -> Iterator[Block]:
         for number, document in enumerate(documents, start=1):
@@ -170,7 +185,7 @@ def blocks_of(documents: Iterable[str]) -> Iterator[Block]:
 
 
 def _in_blocks(parts: Iterable[Block]) -> Iterator[Block]:
-    """Join small parts. Very many give a block early, so that the reader can be stopped."""
+    """Join small parts into blocks. After many parts one comes early, so the caller can stop."""
     waiting: list[bytes] = []
     size, fraction = 0, None
     for data, fraction, _ in parts:

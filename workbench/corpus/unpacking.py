@@ -1,4 +1,4 @@
-"""A file's bytes, unpacked if they are compressed, and the limit on how much a file may hold."""
+"""This module decompresses files as they are read, and limits the size that they may unpack to."""
 
 import bz2
 import io
@@ -17,11 +17,11 @@ from workbench.base.wording import as_size
 from workbench.corpus.compression import zstd
 
 CHUNK_BYTES = 1 << 16
-"""Decoding larger ones leaves holes in the heap, so that memory grows with the file."""
+"""The size of each read. Larger ones fragment the heap, so that memory grows with the file."""
 
 ALWAYS_ALLOWED_BYTES = 100 * 10**6
 LARGEST_RATIO = 1000
-"""Real text packs to a twentieth of its size at best, and logs to a hundredth."""
+"""The highest compression ratio allowed. Real text reaches 20 at best, and logs 100."""
 
 _GZIP = b"\x1f\x8b"
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[], Any]] = {
@@ -36,14 +36,14 @@ class DamagedFileError(WorkbenchError):
 
 
 class Allowance:
-    """What one file on disk may unpack to, with all that is nested in it."""
+    """This limits how much one file on disk may unpack to, with all that is nested in it."""
 
     def __init__(self, name: str, size: int) -> None:
-        """A pipe has the size 0, and no limit."""
+        """Set the limit for a file of `size` bytes. A pipe has the size 0, and no limit."""
         self._name, self._size, self._spent = name, size, 0
 
     def require(self, size: int) -> None:
-        """Refuse in advance what a header announces."""
+        """Raise an error if `size` more bytes, such as a header announces, would pass the limit."""
         limit = max(ALWAYS_ALLOWED_BYTES, LARGEST_RATIO * self._size)
         if self._size and self._spent + size > limit:
             raise WorkbenchError(
@@ -53,13 +53,17 @@ class Allowance:
             )
 
     def spend(self, size: int) -> None:
+        """Count `size` unpacked bytes, or raise an error if they pass the limit."""
         self.require(size)
         self._spent += size
 
 
 @contextmanager
 def damage_errors(name: str, label: str) -> Iterator[None]:
-    """Each library has errors of its own for a bad file, and lets others through."""
+    """Turn whatever a library raises for a bad file into a `DamagedFileError`.
+
+    Errors of the operating system, and our own, pass through unchanged.
+    """
     try:
         yield
     except WorkbenchError:
@@ -74,15 +78,17 @@ def damage_errors(name: str, label: str) -> Iterator[None]:
 
 
 def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    """Return an iterator over the rest of a stream, in chunks."""
     return iter(partial(stream.read, CHUNK_BYTES), b"")
 
 
 def is_packed(start: bytes) -> bool:
+    """Return whether a file that starts so is compressed with gzip, bzip2, xz or Zstandard."""
     return start.startswith(_GZIP) or any(magic.match(start) for magic in _DECOMPRESSORS)
 
 
 def unpacked(start: bytes, rest: IO[bytes], name: str) -> Iterator[bytes]:
-    """The contents of a file of which `start` has been read already."""
+    """Yield a file's contents, decompressed if need be. `start` has been read from it already."""
     chunks = chain([start], chunks_of(rest))
     new = next((new for magic, new in _DECOMPRESSORS.items() if magic.match(start)), None)
     with damage_errors(name, "a sound archive"):
@@ -96,7 +102,10 @@ def unpacked(start: bytes, rest: IO[bytes], name: str) -> Iterator[bytes]:
 
 
 def _streams(chunks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]:
-    """`bz2.open` and `lzma.open` take a damaged later stream for the file's end, in silence."""
+    """Decompress one stream after another, and raise an error if any is damaged.
+
+    `bz2.open` and `lzma.open` silently take a damaged later stream for the end of the file.
+    """
     decompressor = new()
     for data in chunks:
         while data or not (decompressor.eof or decompressor.needs_input):
@@ -113,10 +122,13 @@ def _streams(chunks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]
 
 
 def as_stream(chunks: Iterable[bytes]) -> IO[bytes]:
+    """Wrap chunks of bytes in a readable stream that cannot seek."""
     return io.BufferedReader(_ChunkStream(chunks))
 
 
 class _ChunkStream(io.RawIOBase):
+    """This raw stream reads from an iterable of chunks."""
+
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks, self._held = filter(None, chunks), memoryview(b"")
 

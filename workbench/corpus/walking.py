@@ -1,4 +1,4 @@
-"""Reading a file, or each file of a folder or an archive, and recording what became of it."""
+"""This module reads a file, or each file in an archive, and reports what became of it."""
 
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -23,18 +23,21 @@ _IF_STRAY = " If the file does not belong, leave it out with --exclude."
 
 
 class Walker:
-    """For one file on disk, with whatever is nested in it."""
+    """A walker reads one file on disk, and all the files that are nested in it."""
 
     def __init__(
         self, reading: Reading, report: Report, allowance: Allowance, *, only_lists: bool = False
     ) -> None:
-        """With `only_lists`, no more is read of a file than shows what it is."""
+        """Set up a walk. With `only_lists`, it reads only enough of each file to tell its type."""
         self._only_lists = only_lists
         self._reading, self._report, self._allowance = reading, report, allowance
         self._depth = 0
 
     def open(self, title: str, path: PurePath, raw: IO[bytes]) -> tuple[OpenFile, str]:
-        """The file and its type. A stated type is that of the files in an archive."""
+        """Open a file, and return it with its type.
+
+        If the file is an archive, a type that the user stated applies to the files in it.
+        """
         file = OpenFile(title, raw, self._reading, self._report, self._allowance)
         found = signatures.type_of(path, file.start, self._reading.encoding)
         stated = (self._reading.file_type or found).lower()
@@ -42,7 +45,10 @@ class Walker:
         return file, found if is_stated_of_outer or FILE_TYPES[found].form == "archive" else stated
 
     def named(self, title: str, path: PurePath, raw: IO[bytes]) -> Iterator[bytes]:
-        """A file that the user has named is read or refused, and never passed over."""
+        """Yield the documents of a file that the user named.
+
+        It is read or refused, never skipped.
+        """
         file, file_type = self.open(title, path, raw)
         if file.start.startswith(_LFS_POINTER):
             raise WorkbenchError(f"Cannot read {title}: {_NOT_FETCHED}.")
@@ -56,7 +62,7 @@ class Walker:
         yield from self._documents(file, file_type, FILE_TYPES[file_type].label)
 
     def found(self, title: str, chosen: Chosen, raw: IO[bytes]) -> Iterator[bytes]:
-        """A file that lies in a folder or an archive."""
+        """Yield the documents of a file in a folder or an archive, or report it as skipped."""
         file, file_type = self.open(title, chosen.path, raw)
         encoding, label = self._reading.encoding, FILE_TYPES[file_type].label
         if chosen.is_source and not is_data(type_by_name(chosen.path)):

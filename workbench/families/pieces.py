@@ -1,4 +1,4 @@
-"""Finding the pieces of a vocabulary in words, with a trie in a hash table."""
+"""This module finds the pieces of a vocabulary in words, with a trie stored in a hash table."""
 
 from functools import cached_property
 
@@ -25,7 +25,7 @@ _KEY_TAG = 1 << 62
 
 
 class Pieces:
-    """Distinct rows of symbols. A piece is its row's number."""
+    """This is a searchable set of pieces, each a distinct row of symbols with the row's number."""
 
     def __init__(self, rows: Ragged, alphabet_size: int) -> None:
         values, lengths = rows.values, rows.lengths
@@ -36,7 +36,7 @@ class Pieces:
 
     @classmethod
     def after_alphabet(cls, longer: Ragged, alphabet_size: int) -> "Pieces":
-        """Each symbol is the piece of its own number, and `longer` ones follow."""
+        """Return pieces that start with every single symbol, in order, followed by `longer`."""
         symbols = Ragged(np.arange(alphabet_size, dtype=np.int32), np.arange(alphabet_size + 1))
         return cls(concatenate([symbols, longer]), alphabet_size)
 
@@ -45,27 +45,32 @@ class Pieces:
 
     @cached_property
     def lengths(self) -> Int32s:
-        """With a last row for `UNKNOWN`."""
+        """Each piece's length in symbols, with a last row for `UNKNOWN`."""
         return np.append(self.rows.lengths, 1).astype(np.int32)
 
     @cached_property
     def parents(self) -> Int32s:
-        """The longest other piece that each starts with, or `NO_PIECE`, which `UNKNOWN` has."""
+        """Each piece's longest proper prefix that is a piece too, or else `NO_PIECE`.
+
+        A last row, for `UNKNOWN`, has `NO_PIECE`.
+        """
         parents = np.full(len(self) + 1, NO_PIECE, np.int32)
         _find_parents(self._trie, self.rows.values, self.rows.bounds, parents)
         return parents
 
     def prepare(self) -> None:
+        """Build the trie now, so that the first search does not have to."""
         _ = self._trie
 
     def first_symbols(self, piece: int, most: int) -> list[int]:
+        """Return the first symbols of a piece, up to `most` of them."""
         start, end = self.rows.bounds[piece : piece + 2]
         return list(self.rows.values[start : min(end, start + most)].tolist())
 
     def longest_matches(self, words: Ragged) -> Ragged:
-        """At each position, the longest piece that starts there, or `UNKNOWN`.
+        """Return the longest piece that starts at each position of each word, or `UNKNOWN`.
 
-        The shorter ones are its `parents`, so this is the words' whole lattice.
+        The shorter matches follow from `parents`, so this describes the words' whole lattice.
         """
         words = words.compact()
         matches = np.empty(len(words.values), np.int32)
@@ -75,10 +80,17 @@ class Pieces:
     def greedy(
         self, words: Ragged, numbers: Int32s, *, all_or_nothing: bool
     ) -> tuple[Ragged, Int32s]:
-        """Take the longest piece, again and again; return their numbers and their lengths.
+        """Split words by longest match, as WordPiece does. Return the tokens and their lengths.
 
-        Only pieces whose entry in `numbers` is not `NO_PIECE` count. Where none fits, a symbol is
-        `UNKNOWN` or, with `all_or_nothing`, the whole word.
+        `numbers` maps each piece to its token, or to `NO_PIECE` to leave it out. Where no piece
+        fits, one symbol becomes `UNKNOWN` or, with `all_or_nothing`, the whole word does.
+
+        >>> ab = Ragged(np.array([0, 1]), np.array([0, 2]))
+        >>> pieces = Pieces.after_alphabet(ab, 2)  # a, b, ab
+        >>> aba = Ragged(np.array([0, 1, 0]), np.array([0, 3]))
+        >>> tokens, lengths = pieces.greedy(aba, np.arange(3, dtype=np.int32), all_or_nothing=False)
+        >>> tokens.values.tolist(), lengths.tolist()
+        ([2, 0], [2, 1])
         """
         words = words.compact()
         tokens, spans = np.empty((2, len(words.values)), np.int32)
@@ -88,7 +100,7 @@ class Pieces:
         return Ragged(tokens[: bounds[-1]], bounds), spans[: bounds[-1]]
 
     def look_up(self, words: Ragged) -> Int32s:
-        """The piece that each word is, or `UNKNOWN`."""
+        """Return the piece that equals each whole word, or `UNKNOWN`."""
         tokens, _ = self.greedy(words, self._numbers, all_or_nothing=True)
         return np.where(tokens.lengths == 1, tokens.values[tokens.bounds[:-1]], np.int32(UNKNOWN))
 
@@ -107,7 +119,7 @@ class Pieces:
 
 @inner_kernel
 def _slot(trie: Records, node: int, symbol: int) -> tuple[int, int]:
-    """Where the edge from `node` by `symbol` is or belongs, and its key."""
+    """Return the slot that has or would have the edge from `node` by `symbol`, and its key."""
     key = _KEY_TAG | node << 24 | symbol & 0xFFFFFF
     slot = home_slot(key, len(trie))
     while trie[slot]["key"] != key and trie[slot]["key"] != 0:
@@ -117,7 +129,7 @@ def _slot(trie: Records, node: int, symbol: int) -> tuple[int, int]:
 
 @kernel
 def _fill_trie(trie: Records, symbols: Int32s, bounds: Int64s) -> bool:
-    """Return whether there was room."""
+    """Insert every piece into the trie, and return whether there was room."""
     edges = 0
     for piece in range(len(bounds) - 1):
         slot = -1
@@ -136,7 +148,7 @@ def _fill_trie(trie: Records, symbols: Int32s, bounds: Int64s) -> bool:
 def _longest(
     trie: Records, numbers: Int32s, symbols: Int32s, start: int, end: int
 ) -> tuple[int, int]:
-    """The longest piece from `start` on, and its end. Empty `numbers` allow every piece."""
+    """Return the longest piece at `start`, and its end. Empty `numbers` allow every piece."""
     found, found_end, slot = UNKNOWN, start + 1, -1
     for at in range(start, end):
         slot, _ = _slot(trie, slot + 1, symbols[at])

@@ -1,1 +1,1 @@
-"""Normalising text, splitting it into words and counting them."""
+"""This package normalizes text, splits it into words (pre-tokens) and counts them."""

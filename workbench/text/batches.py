@@ -1,4 +1,4 @@
-"""Regrouping blocks into batches that can be split into words apart from each other."""
+"""This module regroups blocks into batches, each of which can be split into words independently."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
@@ -9,33 +9,40 @@ from workbench.text.blocks import DOCUMENT_END, Block, in_parts, last_word
 from workbench.text.passages import HeldOut, set_aside
 
 TRAINING, HELD_OUT = 0, 1
+"""The two sides of a corpus, which are also the columns of a word table's counts."""
 
 LONGEST_WHOLE_BYTES = 1 << 18
-"""A longer document may be cut, so that memory does not grow with it."""
+"""The size above which a document may be cut, so that memory does not grow with its length."""
 LONGEST_UNCUT_BYTES = 1 << 29
 SMALL_PART_BYTES = 1 << 16
-"""Python code takes long over a whole block, and the window would have to wait."""
+"""The size of the parts that Python code works on. A whole block would keep the window waiting."""
 
 NOTHING = HeldOut()
+"""The setting that holds no text out of training."""
 
 
 class Splitter(Protocol):
-    """Whatever is to take the batches, such as a `Pipeline`."""
+    """This is what `batches` must know about the code that splits them, such as a `Pipeline`."""
 
     @property
-    def is_compiled(self) -> bool: ...
+    def is_compiled(self) -> bool:
+        """Whether kernels do all the splitting, so that whole blocks are quick."""
 
-    def last_safe_cut(self, data: bytes) -> int: ...
+    def last_safe_cut(self, data: bytes) -> int:
+        """Return the last position in `data` where a cut changes no word, or 0."""
 
 
 class Batch(NamedTuple):
+    """A batch is a piece of a corpus that can be split into words without its neighbours."""
+
     data: bytes
     fraction: float | None = None
     weights: Int64s | int = 1
-    """How many times each document counts."""
+    """The number of times that each document counts, or one number for all of them."""
     side: int = TRAINING
+    """Either `TRAINING` or `HELD_OUT`."""
     lead: bytes = b""
-    """If the first document began in an earlier batch, the last word of it there."""
+    """The previous batch's last word, if this batch continues a document from there."""
 
 
 def batches(

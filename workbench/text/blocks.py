@@ -1,4 +1,4 @@
-"""The form in which documents travel: UTF-8, with a marker byte after each.
+"""A corpus is passed around as blocks of UTF-8, with a marker byte after each document.
 
 The markers are bytes that UTF-8 never uses, so no text can be mistaken for one.
 """
@@ -15,9 +15,9 @@ from workbench.base.errors import WorkbenchError
 
 DOCUMENT_END = b"\xff"
 SPECIAL_TOKEN = b"\xfe"
-"""Stands where a special token was cut out."""
+"""The marker that stands where a special token was cut out."""
 DROPPED = b"\xfd"
-"""Stands in place of each byte of whitespace, for tokenizers that keep none."""
+"""The marker that replaces each byte of whitespace, for tokenizers that keep none."""
 MARKERS = DOCUMENT_END + SPECIAL_TOKEN + DROPPED
 LOWEST_MARKER = min(MARKERS)
 
@@ -26,13 +26,13 @@ LARGEST_WEIGHT = 1_000_000
 
 
 class Block(NamedTuple):
-    """Whole characters of consecutive documents. A document may go on in the next block."""
+    """A block holds consecutive documents. It ends between characters, perhaps in a document."""
 
     data: bytes
     fraction: float | None = None
-    """How much of the corpus has been read with this block, if that is known."""
+    """The share of the corpus that is read once this block is, or None if that is unknown."""
     weight: int = 1
-    """How many times its documents count. It changes only between documents."""
+    """The number of times that its documents count. It changes only between documents."""
 
 
 def in_parts(blocks: Iterable[Block], size: int) -> Iterator[Block]:
@@ -46,13 +46,18 @@ def in_parts(blocks: Iterable[Block], size: int) -> Iterator[Block]:
 
 
 def character_start(data: bytes, position: int) -> int:
-    """The first place from `position` on that is not inside a character."""
+    """Return the first position from `position` on that is not inside a UTF-8 character.
+
+    >>> character_start("né!".encode(), 2)
+    3
+    """
     while position < len(data) and data[position] & 0xC0 == 0x80:
         position += 1
     return position
 
 
 def check_weight(weight: object) -> int:
+    """Return a corpus's weight as an int, or raise an error if it is not a valid weight."""
     if not (isinstance(weight, Integral) and 1 <= int(weight) <= LARGEST_WEIGHT):
         raise WorkbenchError(
             f"A weight is a whole number from 1 to {LARGEST_WEIGHT:,}, not {weight}."
@@ -61,6 +66,7 @@ def check_weight(weight: object) -> int:
 
 
 def to_utf8(text: str) -> bytes:
+    """Encode `text`, or raise a `WorkbenchError` if it is not a string of valid Unicode."""
     require_type("text", text, str, "For several texts, there is workbench.encode.")
     try:
         return text.encode()
@@ -72,15 +78,21 @@ def to_utf8(text: str) -> bytes:
 
 
 def join_documents(documents: Iterable[str]) -> bytes:
+    r"""Encode documents as the data of one block.
+
+    >>> join_documents(["low", "lower"])
+    b'low\xfflower\xff'
+    """
     return b"".join(to_utf8(document) + DOCUMENT_END for document in documents)
 
 
 def to_marked_text(data: bytes) -> str:
-    """Decode a block. Each marker becomes one character, a lone surrogate."""
+    """Decode a block's data. Each marker becomes one character, a lone surrogate."""
     return data.decode(errors="surrogateescape")
 
 
 def from_marked_text(text: str) -> bytes:
+    """Encode text that may hold markers, which undoes `to_marked_text`."""
     return text.encode(errors="surrogateescape")
 
 
@@ -99,7 +111,7 @@ _LAST_WORD = regex.compile(rb"[^\s\xff]*\Z", regex.REVERSE)
 
 
 def tested_cut(data: bytes, is_safe: Callable[[bytes, bytes], bool]) -> int:
-    """A place near the end of `data` that `is_safe` accepts, or 0.
+    """Return a position near the end of `data` where it can be cut safely, or 0 if none is found.
 
     `is_safe` gets the text on either side, and says whether a cut leaves its splitting unchanged.
     """
@@ -113,6 +125,6 @@ def tested_cut(data: bytes, is_safe: Callable[[bytes, bytes], bool]) -> int:
 
 
 def last_word(data: bytes) -> bytes:
-    """What follows the last whitespace, or the end of that if it is long."""
+    """Return what follows the last whitespace or document end, or its last 200 bytes if longer."""
     start = character_start(data, max(len(data) - _LONGEST_LEAD_BYTES, 0))
     return bytes(_LAST_WORD.findall(data, start)[0])

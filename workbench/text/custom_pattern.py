@@ -1,4 +1,7 @@
-"""Splitting with any regular expression: slower than the scanner, and guarded by a time limit."""
+"""This module splits text with any regular expression, under a time limit.
+
+It is slower than the scanner, which handles only the named splits.
+"""
 
 from functools import lru_cache
 
@@ -19,6 +22,7 @@ _STRETCH = regex.compile(f"[^{MARKER_CHARACTERS}]+")
 
 @lru_cache(maxsize=16)
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
+    """Compile a user's pattern, or raise a `WorkbenchError` that says what is wrong with it."""
     to_utf8(pattern)
     if not 0 < len(pattern) <= LONGEST_PATTERN:
         raise WorkbenchError(f"The pattern must have 1 to {LONGEST_PATTERN:,} characters.")
@@ -31,7 +35,11 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
 
 
 def split(data: bytes, pattern: str) -> Ragged:
-    """Cut `data` at both ends of every match, so that unmatched text is a word too."""
+    """Cut `data` at both ends of every match, so that unmatched text is a word too.
+
+    >>> split(b"ab12cd", "[0-9]").compact().texts()
+    ['ab', '1', '2', 'cd']
+    """
     compiled = compile_pattern(pattern)
     text = to_marked_text(data)
     padded = scanner.padded(data)

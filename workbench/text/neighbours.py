@@ -1,4 +1,7 @@
-"""Tables for the splits in which a cut depends only on the two characters beside it."""
+"""This module runs the splits in which a cut depends only on the two characters beside it.
+
+These are the whitespace, BERT and SentencePiece splits.
+"""
 
 from functools import cache
 
@@ -15,12 +18,13 @@ _OTHER, _WHITESPACE, _ISOLATED, _SPACE, _MARK, _NUMBER, _FIRST_SCRIPT = range(7)
 
 
 def split(data: bytes, rule: Neighbours) -> Ragged:
+    """Cut `data` into words by one of these splits. Each marker is a word of its own."""
     return scanner.split_between(data, _classes(rule.name), _cuts(rule))
 
 
 @cache
 def character_scripts() -> NDArray[np.uint16]:
-    """For each character, one more than its script's place in `SCRIPTS`, or else 0."""
+    """Return a table of each code point's index in `SCRIPTS` plus 1, or 0 if it has none there."""
     numbers = np.zeros(unicode.CODE_POINTS, np.uint16)
     assigned, characters = unicode.assigned_characters()
     for run in regex.finditer("|".join(rf"(\p{{{name}}}+)" for name in SCRIPTS), characters):
@@ -30,18 +34,19 @@ def character_scripts() -> NDArray[np.uint16]:
 
 @cache
 def script_numbers() -> NDArray[np.uint16]:
-    """The same for letters, and 0 for other characters."""
+    """Return the same table as `character_scripts`, but with 0 for everything except letters."""
     return character_scripts() * scanner.class_table({1: r"\p{L}"}, 0)[: unicode.CODE_POINTS]
 
 
 @cache
 def _classes(name: str) -> scanner.Classes:
+    """Return a table of each code point's class in the split of this name."""
     members = {_WHITESPACE: r"\s"}
     if name == "whitespace":
         return scanner.class_table(members, _OTHER)
     if name == "bert":
         classes = scanner.class_table(members | {_ISOLATED: BERT_ISOLATED}, _OTHER)
-        # The blocks count whole, also where Unicode 16 has nothing.
+        # BERT isolates these whole blocks, including the code points that are unassigned.
         for first, last in IDEOGRAPH_BLOCKS:
             classes[first : last + 1] = _ISOLATED
         return classes
@@ -56,7 +61,7 @@ def _classes(name: str) -> scanner.Classes:
 
 @cache
 def _cuts(rule: Neighbours) -> NDArray[np.bool]:
-    """Whether to cut between a character of the row's class and one of the column's."""
+    """Return a table of whether to cut between a character of a row's class and a column's."""
     cuts = ~np.eye(_FIRST_SCRIPT + len(SCRIPTS), dtype=np.bool)
     cuts[_ISOLATED, _ISOLATED] = True
     cuts[_NUMBER, _NUMBER] = rule.single_digits

@@ -1,7 +1,7 @@
-"""Passages: the units of text that are held out, sampled and compared for duplicates.
+"""Passages are the units of text that are held out, sampled and compared for duplicates.
 
 A short document is one passage. A long one is cut into paragraphs, a long paragraph into lines, and
-a long line into stretches. The cuts depend on the text alone, and not on the blocks that bring it.
+a long line into stretches. The cuts depend only on the text, not on how it is divided into blocks.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,9 +15,12 @@ from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.ragged import Ragged
 
 LONGEST_PASSAGE = 2048
-"""In bytes. A document of up to this length is one passage."""
+"""The size in bytes up to which a document is one passage."""
 _PARTS_PER_PASSAGE = 4
-"""A longer one is cut into parts this much shorter, which keeps a book near the held-out share."""
+"""A longer document's passages are this many times shorter than `LONGEST_PASSAGE`.
+
+That keeps the held-out part of a single book near the requested share.
+"""
 
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool]
@@ -30,35 +33,42 @@ _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 
 class HeldOut(NamedTuple):
-    """Which passages training leaves out. A smaller share lies within every larger one."""
+    """This setting says what share of the passages to keep out of training.
+
+    The passages of a smaller share are among those of every larger one.
+    """
 
     share: float = 0
     longest_passage: int = LONGEST_PASSAGE
 
 
 class Passages(NamedTuple):
+    """This holds consecutive passages and their hashes."""
+
     texts: Ragged
-    """A passage that ends a document includes the marker."""
+    """The passages' bytes. One that ends a document includes the marker."""
     hashes: Hashes
-    """Of each passage without its final line ends, or 0 if it has nothing else."""
+    """Each passage's hash, ignoring its final line ends, or 0 if it has nothing else."""
 
     def are_held_out(self, share: float) -> Flags:
+        """Return whether each passage is in the held-out `share`, which its hash decides."""
         # Blank lines are all alike, and too many to be held out together.
         return np.asarray((self.hashes != 0) & (self.hashes >> np.uint64(11) < share * 2.0**53))
 
     def as_documents(self, chosen: Flags) -> bytes:
-        """The chosen passages, each as a document of its own."""
+        """Return the chosen passages as a block's data, each as a document of its own."""
         (rows,) = chosen.nonzero()
         return _documents(self.texts, rows, rows + 1)
 
 
 class PassageCutter:
-    """Takes a corpus block by block, and keeps what does not yet make a whole passage."""
+    """This cuts a corpus into passages, block by block."""
 
     def __init__(self, longest: int = LONGEST_PASSAGE) -> None:
         self._longest, self._rest, self._level = longest, b"", _DOCUMENT
 
     def cut(self, data: bytes) -> Passages:
+        """Return the passages that `data` completes, and keep the rest for the next call."""
         text = np.frombuffer(bytearray().join((self._rest, data)), np.uint8)
         bounds, hashes = np.empty(len(text) + 1, np.int64), np.empty(len(text), np.uint64)
         count, self._level = _cut(text, self._longest, self._level, bounds, hashes)
@@ -67,17 +77,21 @@ class PassageCutter:
 
 
 def ends_document(passages: Ragged) -> Flags:
+    """Return whether each passage is the last of its document."""
     return np.asarray(passages.values[passages.bounds[1:] - 1] == _END_BYTE)
 
 
 def in_runs(passages: Ragged, places: Int64s) -> bytes:
-    """The passages as documents. Those whose `places` follow each other stay joined."""
+    """Return passages as a block's data, joining those that were adjacent in the corpus.
+
+    `places` has each passage's index in the corpus. A document ends at every gap in them.
+    """
     (starts,) = (np.diff(places, prepend=-2) != 1).nonzero()
     return _documents(passages, starts, np.append(starts, len(passages))[1:])
 
 
 def _documents(passages: Ragged, firsts: Int64s, afters: Int64s) -> bytes:
-    """Each range of rows, with a document's end after it."""
+    """Join the ranges of rows from `firsts` up to `afters`, with a document end after each."""
     text, bounds = passages.values.data, passages.bounds
     ends = bounds[afters] - (passages.values[bounds[afters] - 1] == _END_BYTE)
     spans = zip(bounds[firsts].tolist(), ends.tolist(), strict=True)
@@ -107,13 +121,13 @@ def set_aside(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Bloc
 
 
 def held_out_only(blocks: Iterable[Block], share: float) -> Iterator[Block]:
-    """The passages that training holds out."""
+    """Yield only the passages that training holds out, each as a document."""
     return (block._replace(data=held) for block, held in set_aside(blocks, HeldOut(share)))
 
 
 @inner_kernel
 def _mixed(code: np.uint64) -> np.uint64:
-    """SplitMix64's last steps, which spread every bit over all the others."""
+    """Spread every bit of `code` over all the others, with the last steps of SplitMix64."""
     code = (code ^ code >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     return np.uint64((code ^ code >> np.uint64(27)) * np.uint64(0x94D049BB133111EB))
 
@@ -130,7 +144,7 @@ def _hash(text: Bytes, start: int, end: int) -> np.uint64:
 
 @inner_kernel
 def _end_of_unit(text: Bytes, start: int, stop: int, level: int) -> tuple[int, int]:
-    """The end of the document, paragraph or line at `start`, and the level of what follows.
+    """Return the end of the document, paragraph or line at `start`, and the level of what follows.
 
     Blank lines go with the text before them. The end is 0 if it does not come before `stop`.
     """
@@ -151,9 +165,9 @@ def _end_of_unit(text: Bytes, start: int, stop: int, level: int) -> tuple[int, i
 
 @inner_kernel
 def _end_of_stretch(text: Bytes, start: int, longest: int) -> int:
-    """Before a space or after “。” if there is one, and otherwise between characters.
+    """Return where to cut a long line: before a space, after “。”, or else between characters.
 
-    The place with the lowest hash wins, so a repeated text is soon cut alike each time.
+    The position with the lowest hash wins, so repeats of a text are soon cut at the same places.
     """
     for wants_gap in (True, False):
         recent, end, lowest = np.uint64(0), start, ~np.uint64(0)

@@ -1,4 +1,4 @@
-"""Many short sequences in one array."""
+"""A ragged array stores many short sequences, such as words, in one flat array for kernels."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,14 @@ from workbench.base.kernels import Int64s, kernel
 
 @dataclass(frozen=True)
 class Ragged:
-    """Row `i` is `values[bounds[i]:bounds[i + 1]]`."""
+    """A ragged array has rows of any length: row `i` is `values[bounds[i]:bounds[i + 1]]`.
+
+    >>> words = ragged_bytes(["to", "be", "free"])
+    >>> words.bounds.tolist(), words.lengths.tolist()
+    ([0, 2, 4, 8], [2, 2, 4])
+    >>> words.take(np.array([2, 0])).texts()
+    ['free', 'to']
+    """
 
     values: NDArray[Any]
     bounds: Int64s
@@ -23,27 +30,29 @@ class Ragged:
 
     @property
     def lengths(self) -> Int64s:
+        """The number of values in each row."""
         return self.bounds[1:] - self.bounds[:-1]
 
     def rows(self, start: int, stop: int) -> "Ragged":
+        """Return the rows from `start` up to `stop`, without copying their values."""
         return Ragged(self.values, self.bounds[start : stop + 1])
 
     def compact(self) -> "Ragged":
-        """The same rows, without the values before and after them."""
+        """Return the same rows without the unused values before and after them."""
         start, end = self.bounds[0], self.bounds[-1]
         return Ragged(self.values[start:end], self.bounds - start if start else self.bounds)
 
     def sums(self, numbers: NDArray[Any]) -> Int64s:
-        """Add up `numbers`, which has one for each value, by row."""
+        """Return the sum of `numbers` over each row. There is one number for each value."""
         return np.diff(bounds_of(numbers)[self.bounds])
 
     def texts(self) -> list[str]:
-        """Rows of UTF-8 as strings: the reverse of `ragged_bytes`."""
+        """Decode each row as UTF-8, which undoes `ragged_bytes`."""
         data = self.values.tobytes()
         return [data[start:end].decode() for start, end in pairwise(self.bounds.tolist())]
 
     def take(self, rows: NDArray[np.integer]) -> "Ragged":
-        """Copy the given rows, in that order."""
+        """Return a copy of the given rows, in that order."""
         starts = self.bounds[rows]
         bounds = bounds_of(self.bounds[rows + 1] - starts)
         values = np.empty(bounds[-1], self.values.dtype)
@@ -52,18 +61,24 @@ class Ragged:
 
 
 def ragged_bytes(texts: Iterable[str]) -> Ragged:
-    """Each text as a row of UTF-8."""
+    """Encode each text as one row of UTF-8."""
     rows = [text.encode() for text in texts]
     lengths = np.array([len(row) for row in rows], np.int64)
     return Ragged(np.frombuffer(bytearray().join(rows), np.uint8), bounds_of(lengths))
 
 
 def concatenate(parts: Sequence[Ragged]) -> Ragged:
+    """Return the rows of all the parts as one ragged array."""
     values = np.concatenate([part.compact().values for part in parts])
     return Ragged(values, bounds_of(np.concatenate([part.lengths for part in parts])))
 
 
 def bounds_of(lengths: NDArray[Any]) -> Int64s:
+    """Return the bounds of consecutive rows that have these lengths.
+
+    >>> bounds_of(np.array([2, 0, 3])).tolist()
+    [0, 2, 2, 5]
+    """
     bounds = np.zeros(len(lengths) + 1, np.int64)
     lengths.cumsum(out=bounds[1:])
     return bounds

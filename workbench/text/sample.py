@@ -1,4 +1,4 @@
-"""A little text from all over a corpus, taken as its blocks pass."""
+"""This module keeps a little text from all over a corpus while its blocks are read."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,7 +10,7 @@ _MOST_TEXTS = 1000
 
 
 class Sample:
-    """It has evenly spaced slices of the text, and so all of a corpus of up to 250 kB."""
+    """A sample keeps evenly spaced slices of a corpus, or all of one of up to about 250 kB."""
 
     def __init__(self) -> None:
         self._slices: list[bytes] = []
@@ -18,20 +18,23 @@ class Sample:
 
     @property
     def data(self) -> bytes:
-        """The slices as documents."""
+        """The slices as a block's data, each ending a document."""
         return b"".join(each.removesuffix(DOCUMENT_END) + DOCUMENT_END for each in self._slices)
 
     @property
     def texts(self) -> list[str]:
+        """Up to 1,000 of the sample's documents, evenly spaced."""
         documents = list(filter(None, self.data.split(DOCUMENT_END)))
         return [each.decode() for each in documents[:: 1 + len(documents) // _MOST_TEXTS]]
 
     def watch(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Yield the blocks unchanged, sampling each as it passes."""
         for block in blocks:
             self.add(block.data)
             yield block
 
     def add(self, data: bytes) -> None:
+        """Take the slices that fall in the corpus's next block."""
         while self._next < len(data):
             start, end = (_cut_near(data, self._next + step) for step in (0, _SLICE_BYTES))
             self._slices.append(data[start:end])
@@ -43,7 +46,7 @@ class Sample:
 
 
 def _cut_near(data: bytes, position: int) -> int:
-    """After the last line or document that ends shortly before `position`, or else there."""
+    """Return the last line end or document end shortly before `position`, or else cut there."""
     if position >= len(data):
         return len(data)
     earliest = max(position - _SLICE_BYTES + 1, 0)

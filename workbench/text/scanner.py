@@ -1,6 +1,7 @@
-"""Kernels that walk UTF-8 text by character class: the named splits, and text totals.
+"""The scanner walks UTF-8 by character class, to run the named splits fast and to measure text.
 
-All positions are in bytes. The text is padded with markers, so no walk checks for its end.
+The patterns in `splits.py` define the splits, and the scanner must give the same words. All
+positions are in bytes. The text is padded with markers, so no loop has to check for its end.
 """
 
 from functools import cache
@@ -35,14 +36,14 @@ _CLASS_PATTERNS = {
     BLANK: r"\s",
     LINE_END: r"\r\n",
 }
-# Thai, Lao, Tibetan and Myanmar; Khmer; kana and Han: written without spaces between words.
+# These scripts put no spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
 _UNSPACED_RANGES = [(0xE00, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF)]
 
 PADDING = 16
-"""Also lets the word table read eight bytes at a time."""
+"""The number of markers after a text. They also let `WordSet` read eight bytes at a time."""
 END_BYTE, _DROPPED_BYTE = DOCUMENT_END + DROPPED
 BYTES, WORDS, UNSPACED_BYTES, DOCUMENTS = range(4)
-"""The places in `totals`."""
+"""The indexes into the result of `totals`."""
 
 _SPACE_BYTE, _APOSTROPHE, _SLASH, _CR, _LF = b" '/\r\n"
 _D, _E, _L, _M, _R, _S, _T, _V = b"delmrstv"
@@ -51,6 +52,7 @@ _CASE_BIT = 0x20
 
 
 def padded(data: bytes) -> Bytes:
+    """Return `data` as an array with `PADDING` document ends after it."""
     text = np.empty(len(data) + PADDING, np.uint8)
     text[: len(data)] = np.frombuffer(data, np.uint8)
     text[len(data) :] = END_BYTE
@@ -58,7 +60,11 @@ def padded(data: bytes) -> Bytes:
 
 
 def split(data: bytes, rules: Rules) -> Ragged:
-    """Cut `data` into words. Each marker is a word of its own."""
+    """Cut `data` into words by a named split's rules. Each marker is a word of its own.
+
+    >>> split(b"It's 2024!", Rules(contractions=ANY_CASE, longest_number=3)).compact().texts()
+    ['It', "'s", ' ', '202', '4', '!']
+    """
     text = padded(data)
     bounds = np.empty(len(data) + 1, np.int64)
     words = _split(text, _classes(), rules, bounds)
@@ -73,20 +79,24 @@ def split_between(data: bytes, classes: Classes, cuts: NDArray[np.bool]) -> Ragg
 
 
 def drop_whitespace(data: bytes) -> bytes:
+    """Replace every byte of whitespace with the `DROPPED` marker, which keeps all positions."""
     text = padded(data)
     _drop_whitespace(text, _classes())
     return text[: len(data)].tobytes()
 
 
 def separates_words(codes: NDArray[np.uint32]) -> NDArray[np.bool]:
-    """For each code point of a marked text: whether it is whitespace or a document's end."""
+    """Return whether each code point of a marked text is whitespace or a document end."""
     is_space = np.not_equal(_classes()[codes] & SPACE, 0)
     is_space[codes == ord(to_marked_text(DOCUMENT_END))] = True
     return np.asarray(is_space)
 
 
 def totals(data: bytes, weights: Int64s | int, *, starts_inside_word: bool) -> Int64s:
-    """The fields of `TextTotals`. `weights` may give each document's, and one more for the rest."""
+    """Measure `data`, and return the fields of `TextTotals` as an array.
+
+    `weights` is one number, or one for each document and one more for the text after the last.
+    """
     result = np.zeros(4, np.int64)
     by_document = np.full(data.count(DOCUMENT_END) + 1, weights, np.int64)
     _add_totals(padded(data), _classes(), by_document, starts_inside_word, result)
@@ -94,9 +104,12 @@ def totals(data: bytes, weights: Int64s | int, *, starts_inside_word: bool) -> I
 
 
 def class_table(members: dict[int, str], otherwise: int) -> Classes:
-    """`members` has the inside of a character set for each class. Later classes win."""
+    """Return a table of each code point's class, which is `otherwise` unless `members` has it.
+
+    `members` maps each class to the inside of a regular expression's `[...]`. Later classes win.
+    """
     assigned, characters = unicode.assigned_characters()
-    # As large as four bytes can spell, so that even damaged text stays inside the table.
+    # The table covers all that four bytes can encode, so even damaged text stays inside it.
     classes = np.full(1 << 21, otherwise, np.uint16)
     for character_class, inside in members.items():
         for run in regex.finditer(f"[{inside}]+", characters):
@@ -114,7 +127,7 @@ def _classes() -> Classes:
 
 @inner_kernel
 def _read(text: Bytes, classes: Classes, at: int) -> tuple[int, int]:
-    """The class of the character at `at`, and the position after it."""
+    """Return the class of the character at `at`, and the position after it."""
     lead = np.int64(text[at])
     if lead < 0x80:
         return classes[lead], at + 1

@@ -1,4 +1,4 @@
-"""The scripts of Unicode 16 that have letters."""
+"""This module lists the scripts of Unicode 16 that have letters."""
 
 SCRIPTS = """
     Latin Han Hiragana Katakana Cyrillic Arabic Devanagari Hangul Greek Hebrew Thai Common Adlam
@@ -20,7 +20,7 @@ SCRIPTS = """
     Thaana Tibetan Tifinagh Tirhuta Todhri Toto Tulu_Tigalari Ugaritic Vai Vithkuqi Wancho
     Warang_Citi Yezidi Yi Zanabazar_Square
 """.split()  # noqa: SIM905
-"""The most used come first, because patterns try them in turn."""
+"""The scripts' names. The most used come first, because patterns try them in turn."""
 
 JAPANESE = ("Han", "Hiragana", "Katakana")
-"""One word mixes these, and the long vowel sign ー, whose own script is Common."""
+"""The scripts that one Japanese word may mix, along with ー, whose own script is Common."""

@@ -1,4 +1,4 @@
-"""The named ways to split text into words. The patterns define them."""
+"""This module defines the named splits (pre-tokenizers), each by a regular expression."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,28 +11,31 @@ UNICODE_VERSION = 16
 NO_CONTRACTIONS, LOWERCASE, ONE_CASE, ANY_CASE = range(4)
 
 DIGIT_GROUPS = {"runs": (r"\p{N}+", 1 << 62), "threes": (r"\p{N}{1,3}", 3), "single": (r"\p{N}", 1)}
-"""Each grouping's pattern and its longest run."""
+"""The ways to group digits, each with its pattern and the length of its longest group."""
 
 
 class Rules(NamedTuple):
-    """How the patterns differ, in the terms of the fast scanner."""
+    """These rules describe a named split's pattern to the scanner."""
 
     contractions: int = NO_CONTRACTIONS
     """The spellings of 's, 'll and the like that are words of their own."""
     only_spaces_lead: bool = False
-    """A space may lead letters or digits. Otherwise punctuation may too, but only letters."""
+    """Whether only a space may come first in a word of letters, and in one of digits too.
+
+    Otherwise a space or punctuation may come before letters, and nothing before digits.
+    """
     marks_are_letters: bool = False
     follows_case: bool = False
-    """A word is capitals, then small letters, then a contraction."""
+    """Whether a word is capitals, then small letters, then a contraction."""
     line_ends_cut: bool = True
-    """Line ends go with the punctuation or whitespace before them."""
+    """Whether line ends go with the punctuation or whitespace before them."""
     slash_follows_line_end: bool = False
     final_whitespace_stays_whole: bool = False
     longest_number: int = 0
 
 
 class Neighbours(NamedTuple):
-    """A split in which a cut depends only on the two characters beside it."""
+    """This names a split in which a cut depends only on the two characters beside it."""
 
     name: str
     single_digits: bool = False
@@ -40,9 +43,13 @@ class Neighbours(NamedTuple):
 
 @dataclass(frozen=True)
 class Split:
+    """A named split has a pattern that defines it, and rules with which the scanner matches it."""
+
     label: str
     template: str
+    """The pattern, with `DIGITS` or `MORE_DIGITS` where the digit grouping goes."""
     digits: str
+    """The default digit grouping, which is one of `groupings`."""
     rules: Rules | Neighbours
     groupings: tuple[str, ...] = tuple(DIGIT_GROUPS)
 
@@ -52,12 +59,12 @@ IDEOGRAPH_BLOCKS = [
     *((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x2A6DF)),
     *((0x2A700, 0x2B81F), (0x2B920, 0x2CEAF), (0x2F800, 0x2FA1F)),
 ]
-# The engines share no escape for the higher code points, so ideographs stand as themselves.
+# Regex engines share no escape for the higher code points, so ideographs are written literally.
 BERT_ISOLATED = r"\p{P}!-/:-@\[-`{-~" + "".join(f"{chr(a)}-{chr(b)}" for a, b in IDEOGRAPH_BLOCKS)
 
 
 def _sentencepiece_template() -> str:
-    """A word is any character, and then each one that the character before it holds on to."""
+    """Return a pattern for any character and all that SentencePiece keeps together with it."""
     japanese = "[" + "".join(rf"\p{{{script}}}" for script in JAPANESE) + "ー]"
     others = (rf"\p{{{script}}}" for script in SCRIPTS if script not in (*JAPANESE, "Common"))
     scripts = [japanese, *others, r"[^\P{Common}ー]"]
@@ -127,6 +134,14 @@ SPLITS = {
 
 
 def pattern_for(split: str, digits: str | None = None) -> str:
+    """Return the regular expression of a named split, with its own or the given digit grouping.
+
+    >>> import regex
+    >>> regex.findall(pattern_for("gpt2"), "It's 42")
+    ['It', "'s", ' 42']
+    >>> regex.findall(pattern_for("gpt2", "single"), "It's 42")
+    ['It', "'s", ' 4', '2']
+    """
     name = require_choice("split", split, SPLITS)
     chosen = SPLITS[name]
     grouping = require_choice(f"{name} digit grouping", digits or chosen.digits, chosen.groupings)
@@ -143,7 +158,7 @@ NAMED_PATTERNS = {
 
 
 def rules_for(pattern: str) -> Rules | Neighbours | None:
-    """What a scanner needs, if `pattern` is one that it can stand in for."""
+    """Return the scanner's rules for `pattern`, or None if it is not a named split's pattern."""
     if pattern not in NAMED_PATTERNS:
         return None
     split, digits = NAMED_PATTERNS[pattern]

@@ -1,4 +1,4 @@
-"""Sharing batches among threads, each of which has a state of its own."""
+"""These functions share work among threads, each of which has a state of its own."""
 
 import os
 from collections import deque
@@ -12,7 +12,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 
 MOST_THREADS = 8
-"""Each has a word table of its own, and one reader cannot feed more."""
+"""The default limit on threads. Each has its own word table, and one reader cannot feed more."""
 
 _PATIENCE_SECONDS = 0.05
 
@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 
 
 def thread_count(wanted: int | None = None) -> int:
+    """Return `wanted` if it is valid, or by default one thread per core up to `MOST_THREADS`."""
     if wanted is not None and not 1 <= wanted <= 256:
         raise WorkbenchError(f"The number of threads must be 1 to 256, not {wanted}.")
     return wanted or min(os.cpu_count() or 1, MOST_THREADS)
@@ -30,7 +31,11 @@ def thread_count(wanted: int | None = None) -> int:
 def in_order(
     work: Callable[[State, Item], Result], items: Iterable[Item], states: Sequence[State]
 ) -> Generator[tuple[Item, Result | None], None, None]:
-    """Each item with its result. While that is slow to come, the item also comes with `None`."""
+    """Run `work` on each item in threads, and yield each item with its result, in order.
+
+    Each call has one of `states` to itself. While a result is slow to come, its item is also
+    yielded with None, so that the caller can report progress or stop.
+    """
     idle: SimpleQueue[State] = SimpleQueue()
     for state in states:
         idle.put(state)
@@ -66,7 +71,10 @@ def in_lanes(
     states: Sequence[State],
     progress: Progress,
 ) -> Job[list[Result]]:
-    """Item `i` goes to the state `i % len(states)`, so sums in those do not depend on timing."""
+    """Run `work` on each item in threads, and return the results in order.
+
+    Item `i` always gets the state `i % len(states)`, so sums in the states do not depend on timing.
+    """
     results: dict[int, Result] = {}
     is_closed = Event()
 
@@ -91,4 +99,5 @@ def in_lanes(
 def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
 ) -> Job[list[Result]]:
+    """Run stateless `work` on each item in threads, and return the results in order."""
     return in_lanes(lambda _, item: work(item), items, range(thread_count()), progress)

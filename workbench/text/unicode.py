@@ -1,4 +1,4 @@
-"""Character data that does not change with the installed Python or `regex`.
+"""This module gives character data that does not change with the installed Python or `regex`.
 
 The tables come from `tokenizers`, which loads our exports (see tools/freeze_unicode.py).
 """
@@ -17,11 +17,13 @@ CodePoints = NDArray[np.uint32]
 
 
 def code_points(text: str) -> CodePoints:
+    """Return the code point of each character, including lone surrogates."""
     # Unlike the UTF-32 codec, NumPy does not slow down at the markers' surrogates.
     return np.array([text], dtype=f"U{len(text) + 1}").view(np.uint32)[:-1]
 
 
 def as_text(points: CodePoints) -> str:
+    """Return the string of these code points, which undoes `code_points`."""
     # NumPy drops NULs from the end of a string, so another character goes there.
     closed = np.append(points, np.uint32(ord(".")))
     return str(closed.view(f"U{len(closed)}").item())[:-1]
@@ -41,19 +43,20 @@ def lowercase(text: str) -> str:
 
 
 def without_nonspacing_marks(text: str) -> str:
+    """Remove the nonspacing marks, such as the accents of decomposed letters."""
     points = code_points(text)
     return as_text(points[~_members("nonspacing_marks")[points]])
 
 
 def positions_unknown_to_normalization(text: str) -> list[int]:
-    """Where `text` has characters that NFC and its relatives must leave alone."""
+    """Return the positions of the characters that the Unicode normal forms must leave alone."""
     positions = np.flatnonzero(_members("unknown_to_normalization")[code_points(text)])
     return list(positions.tolist())
 
 
 @cache
 def assigned_characters() -> tuple[NDArray[np.intp], str]:
-    """The code points of Unicode 16, and a text of them for `regex` to classify."""
+    """Return Unicode 16's assigned code points, and a text of them for `regex` to classify."""
     stand_ins = _unicode_16_stand_ins()
     assigned = np.flatnonzero(~_members("unassigned"))
     return assigned, as_text(stand_ins[assigned])

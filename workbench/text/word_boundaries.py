@@ -1,4 +1,4 @@
-"""Words as Unicode's word boundaries (UAX #29) give them: “Darcy's” is one, “Darcy,” is “Darcy”."""
+"""This module finds words by Unicode's word boundaries (UAX #29)."""
 
 from functools import cache
 
@@ -26,14 +26,19 @@ _ALPHANUMERIC = _LETTER | _DIGIT
 
 
 def word_spans(codes: CodePoints) -> Int64s:
-    """The (start, end) of each stretch between two boundaries that has a letter or a number."""
+    """Return the (start, end) of each stretch between boundaries that has a letter or a number.
+
+    >>> from workbench.text.unicode import code_points
+    >>> word_spans(code_points("Darcy's hat, then")).tolist()
+    [[0, 7], [8, 11], [13, 17]]
+    """
     classes = _classes()[codes]
     # Marks and format characters go with the character before them.
     (bases,) = np.nonzero(classes & _ATTACHED == 0)
     padded = np.pad(classes[bases], 2)
 
     def around(*wanted: int) -> NDArray[np.bool]:
-        """Whether the two characters before each one, itself and the next have these classes."""
+        """Match classes at the offsets -2, -1, 0 and 1 from each character. 0 matches any."""
         matches = [
             padded[at : at + len(bases)] & kind != 0 for at, kind in enumerate(wanted) if kind
         ]

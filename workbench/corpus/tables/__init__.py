@@ -1,1 +1,1 @@
-"""Readers for tables, and the search for their header and text column."""
+"""This package reads tables, and finds their header and their text column."""

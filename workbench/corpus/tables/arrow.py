@@ -1,4 +1,4 @@
-"""Parquet and Arrow, in which the `datasets` library saves its shards."""
+"""This module reads Parquet and Arrow, the formats in which `datasets` saves its shards."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -15,15 +15,18 @@ from workbench.text.ragged import bounds_of
 _ROWS_PER_BATCH = 256
 _BUFFER_BYTES = 1 << 20
 _BYTES_PER_VALUE = 64
-"""What even an empty value counts against the limit on unpacking."""
+"""The bytes that even an empty value counts against the limit on unpacked size."""
 
 
 class _Column(NamedTuple):
+    """This is an innermost column: the field names that lead to it, and its Arrow type."""
+
     path: tuple[str, ...]
     kind: Any
 
 
 def read_parquet(file: OpenFile, _: str, choose: Chooser) -> Rows:
+    """Yield the rows of a Parquet file, with the columns that `choose` picks."""
     metadata = parquet.read_metadata(file.whole)
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
@@ -48,7 +51,7 @@ def read_parquet(file: OpenFile, _: str, choose: Chooser) -> Rows:
 
 
 def _may_repeat_without_bound(chunks: list[Any]) -> set[str]:
-    """The columns to keep as dictionaries, whose values can be measured before they are repeated.
+    """Return the columns to read as dictionaries, so that values are measured before they repeat.
 
     That is slow for a large column of ordinary text, in which no value is far larger than the file.
     """
@@ -59,6 +62,8 @@ def _may_repeat_without_bound(chunks: list[Any]) -> set[str]:
 
 
 def read_arrow(file: OpenFile, _: str, choose: Chooser) -> Rows:
+    """Yield the rows of an Arrow file or stream, with the columns that `choose` picks."""
+
     def batches() -> Iterator[Any]:
         file.whole.seek(0)
         if is_indexed:
@@ -109,7 +114,7 @@ def _rows(file: OpenFile, columns: list[_Column], batches: Iterable[Any]) -> Row
 
 
 def _texts(file: OpenFile, column: _Column, batch: Any) -> list[list[str]]:
-    """Each row's texts, of which a list holds several."""
+    """Return each row's texts in one column. A cell that is a list gives several."""
     cells, inner = batch.column(column.path[0]), list(column.path[1:])
     bounds = np.arange(len(cells) + 1)
     while pa.types.is_nested(cells.type):
@@ -129,7 +134,7 @@ def _texts(file: OpenFile, column: _Column, batch: Any) -> list[list[str]]:
 
 
 def _as_bytes(cells: Any) -> Any:
-    """As bytes, one row that is not UTF-8 does not fail its whole batch."""
+    """Cast cells to bytes, so that one row that is not UTF-8 does not fail its whole batch."""
     is_text = "string" in str(cells.type) or "binary" in str(cells.type)
     return (cells if is_text else cells.cast(pa.large_string())).cast(pa.large_binary())
 

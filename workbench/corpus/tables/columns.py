@@ -1,4 +1,4 @@
-"""Which columns of a table to read: those with the text, a word and its count, or the languages."""
+"""This module chooses which columns of a table to read: the text, or a word and its count."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,11 +20,16 @@ _INDEX_HEADING = regex.compile(r"#|id|index|rank|no\.?|nr\.?", regex.IGNORECASE)
 
 
 def is_named(name: str, wanted: str | None) -> bool:
+    """Return whether `name` is `wanted` (by default "text"), ignoring case and outer spaces."""
     return name.strip().casefold() == (wanted or USUAL_NAME).strip().casefold()
 
 
 def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
-    """Those that the user gives, the one called text, a chat's turns, or the only one with text."""
+    """Return the indexes of the columns to read as text, or raise an error if that is unclear.
+
+    They are the user's columns, or else the one called "text", a chat's turns, or the only one with
+    text.
+    """
     # A column goes by its number where its name would not single it out.
     uses = Counter(names)
     labels = [name if name and uses[name] == 1 else str(at + 1) for at, name in enumerate(names)]
@@ -44,7 +49,10 @@ def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool])
 
 
 def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
-    """A table of one column has both in each cell."""
+    """Return the indexes of the word column and the count column.
+
+    A table of one column has both in each cell, and gives one index.
+    """
     headed = [bool(_WORD_HEADING.fullmatch(name.strip())) for name in names]
     word, *stated = text_columns(file, names, headed if any(headed) else has_text)
     numbers = [
@@ -64,6 +72,7 @@ def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool
 
 
 def reported(file: OpenFile, names: Sequence[str], chosen: list[int]) -> list[int]:
+    """Record the chosen columns in the file's report, and return them."""
     for at in chosen:
         is_unique = names[at] and names.count(names[at]) == 1
         shown = f"the column “{names[at][:60]}”" if is_unique else f"column {at + 1}"
@@ -80,7 +89,7 @@ def _candidates(
         for at in places
         if has_text[at] and (chat := _chat_of(names[at], names)) is not None
     }
-    # JSON lists a turn's parts under the turn's own name.
+    # The JSON reader names a turn's parts “content”, where Arrow has “content.text”.
     parts_of = wanted.removesuffix(".text") if wanted else None
     return (
         [at for at in places if labels[at] == wanted]
@@ -91,7 +100,7 @@ def _candidates(
 
 
 def _chat_of(name: str, names: Sequence[str]) -> str | None:
-    """The name of the list of turns, if this column holds what is said in them."""
+    """Return the name of the chat whose messages this column holds, or None if it holds none."""
     if (turn := _TURN.fullmatch(name)) is None:
         return None
     chat = turn[1] or ""

@@ -1,4 +1,4 @@
-"""CSV and TSV."""
+"""This module reads CSV and TSV files."""
 
 from collections.abc import Iterable, Iterator
 from copy import copy
@@ -15,6 +15,7 @@ _IF_UNQUOTED = " (if its quotation marks are text, name the file type unquoted-t
 
 
 def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+    """Yield the rows of a CSV or TSV file, with the columns that `choose` picks."""
     (lines,) = tee(lines_of(file.texts(), file.name), 1)
     if layout := find_layout(lines, file_type, file.reading):
         rows = records(lines, layout.dialect)
@@ -26,6 +27,7 @@ def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
 
 
 def rows_under(file: OpenFile, layout: Layout, rows: Iterable[Record], choose: Chooser) -> Rows:
+    """Yield the chosen cells of the rows below the header, and report the rows that do not fit."""
     if layout.is_doubtful:
         first = ", ".join(layout.names)
         cause = f"The first row of {file.name}, “{first}”, may be a header or may be text."
@@ -59,7 +61,7 @@ def _doubting_quotes(rows: Iterable[Record], *, is_proven: bool) -> Iterator[Rec
 
 
 def _swallows_rows(cells: list[str]) -> bool:
-    """Whether each line that a quoted cell runs over would be a whole row by itself."""
+    """Return whether each line that a quoted cell runs over would be a whole row by itself."""
     lines = "\t".join(cells).split("\n")
     return len(lines) > 1 and all(line.count("\t") == len(cells) - 1 > 0 for line in lines)
 

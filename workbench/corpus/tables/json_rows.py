@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: each row is an object, a list or just a string."""
+"""This module reads JSON and JSON Lines as a table whose rows are objects, lists or strings."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _SAMPLED_CHARACTERS = 1 << 20
 
 
 def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+    """Yield the rows of a JSON or JSON Lines file, with the columns that `choose` picks."""
     rows = values(file, is_lines=file_type == "jsonl")
     sample, sizes = _sample(rows)
     if len(sample) == 1 and file_type == "jsonl" and isinstance(sample[0].content, list):
@@ -39,14 +40,14 @@ def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
 
 
 def _cells(row: Any) -> Iterator[tuple[str, Any]]:
-    """A row such as ["en", "Hello"] has its columns by number."""
+    """Return a row's cells with their column names. A row like ["en", "Hello"] numbers them."""
     if isinstance(row, list) and not any(isinstance(cell, dict | list) for cell in row):
         return ((str(number), cell) for number, cell in enumerate(row, start=1))
     return leaves(row)
 
 
 def _sample(rows: Iterator[Value]) -> tuple[list[Value], Counter[str]]:
-    """The first rows, and how much text each of their columns has."""
+    """Return the first rows, and how much text each of their columns has."""
     sample: list[Value] = []
     sizes: Counter[str] = Counter()
     spellings: dict[str, str] = {}
@@ -65,7 +66,10 @@ def _sample(rows: Iterator[Value]) -> tuple[list[Value], Counter[str]]:
 
 
 def _with_text(names: list[str], sizes: Counter[str], *, is_wrapped: bool) -> list[bool]:
-    """An inner field called text has no rival if it is the largest, or in the only list of rows."""
+    """Return whether each column may be the text.
+
+    A nested field called "text" is the only one if it is the largest, or in the only list of rows.
+    """
     inner = [name for name in names if is_named(name.rpartition(".")[2], None)]
     if len(inner) == 1:
         (name,) = inner
@@ -77,7 +81,10 @@ def _with_text(names: list[str], sizes: Counter[str], *, is_wrapped: bool) -> li
 
 
 def _texts(row: Any, name: str) -> list[str] | None:
-    """Null is no text. A number in the column is text, as it would be in CSV."""
+    """Return a row's texts in a column, or None if it has no such column of text.
+
+    Null is an empty text. A number counts as text, as it would in CSV.
+    """
     if row in (None, {}, []):
         return [""]
     if not name:

@@ -1,4 +1,4 @@
-"""Streaming the values of a JSON array, or of a file that has one after another."""
+"""This module streams the values of a JSON array, or of a file that has one after another."""
 
 import json
 import re
@@ -15,20 +15,22 @@ _LONGEST_TOKEN = len(r"\ud83d\ude00")
 
 
 class Number(str):
-    """As the file spells it."""
+    """This keeps a JSON number as the file spells it."""
 
 
 _DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number)
 
 
 class Value(NamedTuple):
+    """This is one parsed value with its line number, or the fault that kept it from parsing."""
+
     line: int
     content: Any
     fault: str | None = None
 
 
 def values(file: OpenFile, *, is_lines: bool) -> Iterator[Value]:
-    """With `is_lines`, an array is one row. Otherwise its items are the rows."""
+    """Yield a file's rows. A top-level array gives its items or, with `is_lines`, is one row."""
     text = _Text(file)
     while first := text.next_character():
         if first == "[" and not is_lines:
@@ -42,7 +44,10 @@ def values(file: OpenFile, *, is_lines: bool) -> Iterator[Value]:
 
 
 def _items(text: "_Text") -> Iterator[Value]:
-    """An array gives no sign of where the item after a broken one begins, so none is skipped."""
+    """Yield an array's items.
+
+    A broken one is an error, since nothing shows where the next begins.
+    """
     while True:
         text.skip(1)
         if text.next_character() == "]":
@@ -61,7 +66,7 @@ def _items(text: "_Text") -> Iterator[Value]:
 
 
 class _Text:
-    """The part of a file that is being parsed."""
+    """This buffers the part of a file that is being parsed."""
 
     def __init__(self, file: OpenFile) -> None:
         self.name, self.line = file.name, 1
@@ -69,18 +74,21 @@ class _Text:
         self._held, self._at = "", 0
 
     def next_character(self) -> str:
-        """After any whitespace. At the end there is none."""
+        """Skip whitespace and return the next character without taking it, or "" at the end."""
         self._skip_all(_BLANK)
         return self._held[self._at : self._at + 1]
 
     def skip(self, characters: int) -> None:
+        """Move past this many characters, counting the lines."""
         self.line += self._held.count("\n", self._at, self._at + characters)
         self._at += characters
 
     def skip_line(self) -> None:
+        """Move to the end of the current line."""
         self._skip_all(_LINE)
 
     def take_value(self) -> Value:
+        """Parse the next value and move past it, or return its fault and stay."""
         while True:
             try:
                 content, end = _DECODER.raw_decode(self._held, self._at)
@@ -106,7 +114,10 @@ class _Text:
                 return
 
     def _read_more(self) -> bool:
-        """At least double what is held, so that a long value is not parsed over and over."""
+        """At least double the buffer, so a long value is not parsed over and over.
+
+        Return False if the file has ended.
+        """
         held = len(self._held) - self._at
         if held > LONGEST_ROW:
             raise WorkbenchError(

@@ -1,4 +1,4 @@
-"""Finding a delimited table's separator and header, from its first rows."""
+"""This module finds a delimited table's separator and header from its first rows."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ _SAMPLED_ROWS = 200
 _SAMPLED_CHARACTERS = 1 << 18
 _MOST_TITLE_ROWS = 30
 _NO_SEPARATOR = "\ud800"
-"""For a single column, whose commas are text."""
+"""A separator that never occurs, for a single column whose commas are text."""
 
 _NUMBER = regex.compile(r"[-+]?[\d.,:/\s-]*\d(?:e[-+]?\d+)?%?", regex.IGNORECASE)
 _NOT_TEXT = regex.compile(
@@ -36,35 +36,40 @@ _USUAL_NAME = regex.compile(
 
 @dataclass(frozen=True)
 class Layout:
+    """A layout says how a table is delimited, what its columns are called and where data begins."""
+
     dialect: Dialect
     names: list[str]
-    """Empty ones if no header names the columns."""
+    """The columns' names, which are empty strings if there is no header."""
     title_rows: int
     first_line: int
-    """Where the data begins."""
+    """The number of the line where the data begins."""
     sample: list[Record]
     """The first rows of data."""
     is_doubtful: bool = False
-    """Whether nothing sets the header apart from the rows below it."""
+    """Whether the first row could as well be data as a header."""
     is_numbered: bool = False
     """Whether the header holds numbers in place of names."""
 
     @property
     def has_text(self) -> list[bool]:
-        """A stray #DIV/0! does not make a column of numbers rival one of text."""
+        """Whether each column holds text. A stray #DIV/0! among numbers does not count."""
         rows = [row.cells for row in self.sample if self.fits(row)]
         shares = [_share_of_text(cells[at] for cells in rows) for at in range(len(self.names))]
         least = max(shares) / 4
         return [share > least for share in shares]
 
     def fits(self, row: Record) -> bool:
-        """Spreadsheets add empty cells at the end."""
+        """Return whether a row has the table's width, ignoring empty cells at its end."""
         width = len(self.names)
         return len(row.cells) >= width and not any(map(str.strip, row.cells[width:]))
 
 
 def find_layout(lines: Iterator[str], file_type: str, reading: Reading) -> Layout | None:
-    """`lines` comes from `itertools.tee`, and is not advanced. An empty table has no layout."""
+    """Return the layout that fits the first lines best, or None if the table is empty.
+
+    `lines` must come from `itertools.tee`, and is not advanced.
+    """
     columns = reading.columns
     if file_type == "csv":
         dialects = [Dialect(separator) for separator in (",", ";", "\t", "|", _NO_SEPARATOR)]
@@ -73,7 +78,7 @@ def find_layout(lines: Iterator[str], file_type: str, reading: Reading) -> Layou
         dialects = [Dialect("\t", is_quoted), Dialect(",", is_quoted), Dialect(";", is_quoted)]
     layouts = [layout for each in dialects if (layout := _layout(lines, each, reading))]
     if file_type != "csv":
-        # Commas in a single column of text are no separators, unless a header shows it.
+        # Commas in a single column of text are not separators, unless a header shows it.
         layouts[1:] = [each for each in layouts[1:] if _is_announced(each, columns)]
     return max(layouts, key=lambda layout: _merit(layout, columns), default=None)
 
@@ -84,7 +89,7 @@ def _share_of_text(cells: Iterable[str]) -> float:
 
 
 def _uses_quoting(lines: Iterable[str]) -> bool:
-    """Spreadsheets quote TSV as they do CSV. Scripts often write each cell as it is."""
+    """Return whether a TSV file quotes cells, as spreadsheets do and scripts often do not."""
     sample = [line.rstrip("\r\n") for line in islice(lines, 5000) if line.strip()]
     rows = first_rows(records((f"{line}\n" for line in sample), Dialect("\t")))
     has_faults = any(row.fault for row in rows)
@@ -98,7 +103,7 @@ def _uses_quoting(lines: Iterable[str]) -> bool:
 
 
 def first_rows(table: Iterable[Record]) -> list[Record]:
-    """Those that the layout is found from."""
+    """Return the first non-empty rows, which are the sample that a layout is found from."""
     rows, size = [], 0
     for row in table:
         if not row.is_empty:
@@ -122,6 +127,7 @@ def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout 
 
 
 def layout_of(rows: list[Record], dialect: Dialect, reading: Reading) -> Layout:
+    """Return the layout of a table whose first rows are already cut into cells."""
     top, has_header = _find_top(rows, reading)
     cells, below = rows[top].cells or [""], rows[top + 1 :]
     if reading.header is None and _numbers_the_columns(cells, below):
@@ -139,7 +145,7 @@ def layout_of(rows: list[Record], dialect: Dialect, reading: Reading) -> Layout:
 
 
 def _find_top(rows: Sequence[Record], reading: Reading) -> tuple[int, bool | None]:
-    """The first row of the table proper, and whether that is a header, if it can be told."""
+    """Return the first row below any titles, and whether it is a header (None if unclear)."""
     widths = Counter(len(row.cells) for row in rows)
     width = max(widths, key=lambda each: (widths[each], each))
     table = [[cell.strip() for cell in row.cells] for row in rows]
@@ -159,7 +165,7 @@ def _find_top(rows: Sequence[Record], reading: Reading) -> tuple[int, bool | Non
 
 
 def _overrules(table: Sequence[list[str]], first: int, at: int) -> bool:
-    """Whether the rows above this one are titles, so that its cell “text” is no value."""
+    """Return whether the rows above row `at` are titles, so that its cell “text” is a heading."""
     if len(table[at]) == 1:
         return at == 1 or any(" " in "".join(cells) for cells in table[:at])
     is_header = _are_names(table[at]) and not _recurs(table[at], table[first:])
@@ -167,6 +173,7 @@ def _overrules(table: Sequence[list[str]], first: int, at: int) -> bool:
 
 
 def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
+    """Return whether `cells` head the rows below them, or None if that cannot be told."""
     if not cells or _recurs(cells, below):
         return False
     rows = [row for row in below if len(row) == len(cells)]
@@ -181,7 +188,10 @@ def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
 
 
 def _numbers_the_columns(cells: list[str], below: Sequence[Record]) -> bool:
-    """pandas heads unnamed columns 0, 1, 2, and its index with nothing."""
+    """Return whether the header is 0, 1, 2 and so on, as pandas writes for unnamed columns.
+
+    The heading of its index column is empty.
+    """
     headings = cells if cells[0] else cells[1:]
     if not headings or headings != [str(at) for at in range(len(headings))]:
         return False
@@ -196,19 +206,23 @@ def _are_names(cells: Sequence[str]) -> bool:
 
 
 def _recurs(cells: list[str], below: Sequence[list[str]]) -> bool:
-    """Values come again in their column. A name does only with the whole header."""
+    """Return whether a cell recurs in its column, as a heading does only with the whole header."""
     pairs = (pair for row in below if row != cells for pair in zip(cells, row, strict=False))
     return any(cell and cell == other for cell, other in pairs)
 
 
 def names_the_column(cells: Sequence[str], columns: Sequence[str]) -> bool:
-    # A number counts columns, and is not to be looked for among the data.
+    """Return whether a cell is "text" or the name of one of the user's `columns`."""
+    # A number is a column's position, not a name to look for.
     names = {USUAL_NAME, *(column for column in columns if not column.strip().isdecimal())}
     return any(is_named(cell, name) for cell in cells for name in names)
 
 
 def _is_plain_header(cells: Sequence[str]) -> bool:
-    """Gaps between the names would show a row of headings above the real ones."""
+    """Return whether the cells are two or more identifiers with no gaps between them.
+
+    Gaps would show a row of headings above the real ones.
+    """
     names = "\t".join(cells).strip("\t").split("\t")
     return len(names) > 1 and all(map(_IDENTIFIER.fullmatch, names))
 
@@ -218,6 +232,7 @@ def _is_announced(layout: Layout, columns: Sequence[str]) -> bool:
 
 
 def _merit(layout: Layout, columns: Sequence[str]) -> tuple[float, ...]:
+    """Return a sort key that is greatest for the most plausible layout."""
     fitting = sum(map(layout.fits, layout.sample)) / len(layout.sample) if layout.sample else 1
     has_header = any(layout.names)
     is_even = fitting >= (0.5 if has_header else 0.8) and layout.title_rows <= len(layout.sample)

@@ -1,4 +1,4 @@
-"""The columns of nested rows, which go by names such as messages.content."""
+"""This module flattens nested rows into columns with dotted names such as messages.content."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +7,13 @@ _DEEPEST = 12
 
 
 def leaves(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """The items of a list share their column, so one row may have many cells in it."""
+    """Yield each innermost value of a nested row, with the dotted name of its column.
+
+    The items of a list share their column, so one row may have many cells in it.
+
+    >>> list(leaves({"id": 1, "turns": [{"text": "Hi"}, {"text": "Bye"}]}))
+    [('id', 1), ('turns.text', 'Hi'), ('turns.text', 'Bye')]
+    """
     # pandas writes a column as an object whose keys are the rows' numbers.
     if isinstance(value, dict) and value and all(map(str.isdecimal, value)):
         value = list(value.values())
@@ -25,7 +31,7 @@ def leaves(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, An
 
 
 def _said_in(part: dict[str, Any]) -> Any:
-    """A tool's result has content of its own, which may be a list of parts again."""
+    """Return the text of a part of a chat message. A tool's result may hold a list of parts."""
     inner = part.get("text") or part.get("thinking") or part.get("content")
     if isinstance(inner, list):
         return [each.get("text") for each in inner if _is_part(each)]

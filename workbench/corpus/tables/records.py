@@ -1,4 +1,4 @@
-"""The rows of delimited text, with their line numbers."""
+"""This module parses delimited text into rows with their line numbers."""
 
 import csv
 from collections import deque
@@ -11,6 +11,8 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 
 
 class Dialect(NamedTuple):
+    """A dialect says how the cells of a row are separated and quoted."""
+
     separator: str
     is_quoted: bool = True
     is_padded: bool = False
@@ -18,17 +20,20 @@ class Dialect(NamedTuple):
 
 
 class Record(NamedTuple):
+    """A record is one row's line number and cells, or the fault that kept it from parsing."""
+
     line: int
     cells: list[str]
     fault: str | None = None
 
     @property
     def is_empty(self) -> bool:
+        """Whether the row parsed and has only blank cells."""
         return not (self.fault or any(map(str.strip, self.cells)))
 
 
 def records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
-    """After a faulty quotation mark, the lines that it swallowed are read again."""
+    """Yield each row. After a faulty quotation mark, the lines that it swallowed are read again."""
     fresh = iter(lines)
     again: deque[str] = deque()
     taken: list[str] = []

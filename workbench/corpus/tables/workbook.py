@@ -1,4 +1,4 @@
-"""XLSX workbooks. Each visible sheet is a table."""
+"""This module reads XLSX workbooks, in which each visible sheet is a table."""
 
 import warnings
 from collections.abc import Iterator
@@ -17,7 +17,10 @@ from workbench.corpus.tables.records import Dialect, Record
 
 
 def read_rows(file: OpenFile, _: str, choose: Chooser) -> Rows:
-    """If some sheets have the column that is wanted, the others are notes."""
+    """Yield the rows of each visible sheet.
+
+    If only some have the wanted column, skip the others.
+    """
     open_zip(file)
     file.row_noun, name = "row", file.name
     with warnings.catch_warnings():
@@ -42,7 +45,7 @@ def read_rows(file: OpenFile, _: str, choose: Chooser) -> Rows:
 
 
 def _records(sheet: Any, columns: slice = slice(0, 0)) -> Iterator[Record]:
-    """With `columns`, every row has just those cells."""
+    """Yield a sheet's rows. With `columns`, every row has exactly those cells."""
     # Some programs declare a wrong size, at which the library would stop.
     sheet.reset_dimensions()
     for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
@@ -51,7 +54,10 @@ def _records(sheet: Any, columns: slice = slice(0, 0)) -> Iterator[Record]:
 
 
 def _charged(file: OpenFile, sheet: Any, columns: slice) -> Iterator[Record]:
-    """A workbook keeps a repeated text only once, so its size says little about its cells."""
+    """Yield a sheet's rows, counting their text against the limit on unpacked size.
+
+    A workbook stores a repeated text only once, so its size says little about its cells.
+    """
     for row in _records(sheet, columns):
         file.allowance.spend(sum(map(len, row.cells)))
         yield row

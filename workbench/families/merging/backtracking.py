@@ -1,7 +1,8 @@
-"""BPE's split without merging, which is several times as fast on long words.
+"""Backtracking finds BPE's split without merging, several times as fast on long words.
 
-A row of tokens is what merging gives exactly if each two neighbours are. So take the longest token
-that may follow the last one, and step back where none may. Only one row can reach each position.
+A sequence of tokens is BPE's split if and only if each adjacent pair is BPE's split of its own
+text. So we take the longest token that may follow the last one, and step back where none may. Only
+one valid sequence can reach each position, so a dead end is never tried twice.
 """
 
 from typing import NamedTuple
@@ -23,20 +24,27 @@ from workbench.text.ragged import Ragged
 
 _NONE = -1
 _TOKEN = np.dtype([(name, "i4") for name in ("left", "right", "length", "shorter")], align=True)
-"""Its two parts, and the longest other token that it starts with. The last row is `UNKNOWN`."""
+"""A token's two parts, length and longest proper prefix token. The last row is for `UNKNOWN`."""
 _EDGE = np.dtype([("node", "i4"), ("symbol", "i4"), ("token", "i4")], align=True)
-"""Of a hash table: in the trie, whose nodes are its slots, or from two parts to their token."""
+"""A hash table's slot: an edge of the trie, whose nodes are slots, or two parts and their token."""
 
 
 class _Merges(NamedTuple):
+    """This is the hash table of merges, with a small filter in front of it."""
+
     edges: Records
     hints: Bytes
-    """A bit for each hash of a merge. Most pairs are none, which this tells from the cache."""
+    """A bit for each merge's hash.
+
+    Most pairs are not merges, and this says so from the CPU's cache.
+    """
 
 
 class Backtracker:
+    """This splits words exactly as a list of merges would, with tables that it builds once."""
+
     def __init__(self, pairs: Int32s, spellings: Ragged) -> None:
-        """`spellings` has each symbol as a row of the alphabet's."""
+        """Build the tables. `spellings` has each symbol as a row of alphabet symbols."""
         self._alphabet_size = first = len(spellings) - len(pairs)
         self._tokens = np.full(len(spellings) + 1, _NONE, _TOKEN)
         self._tokens["length"] = np.append(spellings.lengths, 1)
@@ -53,7 +61,7 @@ class Backtracker:
             slots *= 2
 
     def apply(self, words: Ragged, limit: int) -> Ragged:
-        """Without the symbols from `limit` on."""
+        """Return BPE's split of each word, using only the symbols below `limit`."""
         result = Ragged(np.empty(len(words.values), np.int32), np.zeros(len(words) + 1, np.int64))
         _split(
             (words.values.astype(np.int32), words.bounds),
@@ -67,7 +75,7 @@ class Backtracker:
 
 @inner_kernel
 def _slot(edges: Records, node: int, symbol: int) -> int:
-    """Where the edge is, or the free slot where it belongs."""
+    """Return the slot that has the edge, or the free slot where it belongs."""
     slot = home_slot(node << 24 ^ symbol, len(edges))
     while True:
         edge = edges[np.uint64(slot)]
@@ -78,7 +86,7 @@ def _slot(edges: Records, node: int, symbol: int) -> int:
 
 @inner_kernel
 def _hint(merges: _Merges, left: int, right: int) -> tuple[int, int]:
-    """Its byte and its bit."""
+    """Return the byte and the bit mask of a pair's hint."""
     place = home_slot(left << 24 ^ right, 8 * len(merges.hints))
     return place >> 3, 1 << (place & 7)
 
@@ -95,7 +103,10 @@ def _are_joined(merges: _Merges, left: int, right: int, limit: int) -> bool:
 def _stay_apart(
     tokens: Records, merges: _Merges, left: int, right: int, first: int, limit: int
 ) -> bool:
-    """Undo the two tokens' merges, latest first: no merge across their seam may come sooner."""
+    """Return whether BPE splits the text of `left` and `right` into just these two tokens.
+
+    Their merges are undone, latest first. No merge across their boundary may come sooner.
+    """
     while not _are_joined(merges, left, right, limit):
         if left < first and right < first:
             return True
@@ -109,7 +120,10 @@ def _stay_apart(
 
 @kernel
 def _list_merges(tokens: Records, first: int, merges: _Merges, is_made: NDArray[np.bool]) -> None:
-    """A published list may have tokens that merging never gives."""
+    """Fill the table of merges, and mark in `is_made` the tokens that merging can give.
+
+    A published list may have tokens that it never gives.
+    """
     for token in range(first, len(is_made)):
         left, right = tokens[token]["left"], tokens[token]["right"]
         edge = merges.edges[_slot(merges.edges, left, right)]
@@ -142,7 +156,10 @@ def _longest(trie: Records, symbols: Int32s, start: int, end: int, limit: int) -
 def _fill_trie(
     tokens: Records, spellings: tuple[Int32s, Int64s], is_made: NDArray[np.bool], trie: Records
 ) -> bool:
-    """Return whether there was room. Each symbol has a root of its own, below `_NONE`."""
+    """Insert the tokens, and return whether there was room.
+
+    Each symbol has a root below `_NONE`.
+    """
     symbols, bounds = spellings
     edges = 0
     for token in range(len(is_made)):

@@ -1,4 +1,4 @@
-"""Learning merges: the adjacent pair with the best score, again and again."""
+"""The merge engine learns BPE and WordPiece merges by merging the best pair again and again."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,7 @@ from workbench.families.trainer import Balance
 from workbench.text.ragged import Ragged
 
 CONTENDERS = 5
-"""So many pairs are recorded for each merge: the winner, and those that came next."""
+"""The number of pairs that are recorded for each merge: the winner and the runners-up."""
 
 _SCORES = {"frequency": kernels.FREQUENCY, "ratio": kernels.RATIO, "likelihood": kernels.LIKELIHOOD}
 _CELLS_PER_STEP = 1 << 16
@@ -25,11 +25,12 @@ _NO_BALANCE = Balance(np.zeros(0, np.int32), np.zeros(0, np.int64), 0)
 
 
 class MergeEngine:
-    """Most pairs are too rare ever to win by frequency, so only those above a floor are tracked.
+    """This learns merges from weighted words, a few at a time or all at once.
 
-    A pair's count never rises, which makes that exact: when the tracked pairs run out, the floor
-    is lowered and the pairs are counted again. Held-out words are merged along with the others but
-    have no say, which gives their token count at every size.
+    Most pairs are too rare ever to win by frequency, so only those above a floor are tracked. A
+    pair's count never rises, which makes that exact: when the tracked pairs run out, the floor is
+    lowered and the pairs are counted again. Held-out words are merged along with the others but do
+    not affect the choice, which gives their token count at every vocabulary size.
     """
 
     def __init__(
@@ -46,16 +47,18 @@ class MergeEngine:
         ties_by_place: bool = False,
         balance: Balance | None = None,
     ) -> None:
-        """`words` come in parts, in order of first occurrence; a negative symbol never merges.
+        """Set up the arrays. The words are not read until `advance` runs.
 
-        `weights` are as in a `WordTable`. A merge's size, which is limited to `largest`, is the
-        sum of the `symbol_sizes` of the alphabet's symbols in it.
+        `words` come in parts, in order of first occurrence, with at most `most_symbols` symbols in
+        all. A negative symbol never merges. `weights` are the counts of a `WordTable`. A merged
+        token's size is the sum of the `symbol_sizes` of its symbols, and is at most `largest`. Ties
+        go to the lowest ids or, with `ties_by_place`, to the pair that occurs first.
         """
         self._words: Iterable[Ragged] | None = words
         self._lowest_floor = max(min_frequency, 1)
         self.ran_out = False
         self._parting = balance.after if balance else most_merges
-        """The merge from which the groups choose apart."""
+        """The index of the first merge that one group chooses, rather than all together."""
         balance = balance or _NO_BALANCE
         cell_count = most_symbols + len(weights) + 1
         symbols = np.zeros(len(symbol_sizes) + most_merges, merge_state.SYMBOL)
@@ -93,16 +96,17 @@ class MergeEngine:
 
     @property
     def merges(self) -> Records:
-        """Those learned so far. Their rows, here and in `contenders`, never change afterwards."""
+        """The `MERGE` records so far. Their rows, here and in `contenders`, never change later."""
         return self._state.merges[: len(self)]
 
     @property
     def contenders(self) -> Records:
-        """A count of 0 means that there was no such pair."""
+        """Each merge's best pairs, the winner first. A count of 0 marks an unused entry."""
         return self._state.contenders[: len(self)]
 
     @property
     def pairs(self) -> np.ndarray[tuple[int, int], np.dtype[np.int32]]:
+        """The left and the right symbol of each merge so far."""
         winners = self.contenders[:, 0]
         return np.column_stack([winners["left"], winners["right"]])
 
@@ -113,10 +117,11 @@ class MergeEngine:
 
     @property
     def is_finished(self) -> bool:
+        """Whether all the requested merges are learned, or no pair is left to merge."""
         return self.ran_out or len(self) == len(self._state.merges)
 
     def advance(self, merges: int | None = None) -> Job[None]:
-        """Learn so many more merges, or all that are left."""
+        """Learn `merges` more merges, or by default all that remain."""
         most = len(self._state.merges)
         goal = most if merges is None else min(len(self) + merges, most)
         if self._words is not None:
@@ -141,6 +146,7 @@ class MergeEngine:
             yield Progress("Merging", len(self) / most)
 
     def _lay_out(self, parts: Iterable[Ragged]) -> Job[None]:
+        """Copy the words into the cells, and choose the first floor."""
         state = self._state
         state.cells["symbol"][0] = kernels.GAP
         word, cell = 0, 1
@@ -153,10 +159,11 @@ class MergeEngine:
         state.used["tokens"] = state.symbols["count"].sum()
         self._state = state._replace(cells=state.cells[:cell])
         if state.score == kernels.FREQUENCY:
-            # In natural text the last merge is several times as frequent as this.
+            # In natural text even the last merge is several times as frequent as this floor.
             self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
 
     def _part_groups(self) -> Job[None]:
+        """Give each group its own pairs and heap, so that it can choose merges by itself."""
         self._state = self._state._replace(
             groups=np.zeros(len(self._state.costs), merge_state.GROUP)
         )
@@ -167,6 +174,7 @@ class MergeEngine:
         self._state = self._state._replace(floor=max(floor, self._lowest_floor))
 
     def _index_pairs(self) -> Job[None]:
+        """Count all pairs anew, record where the frequent ones occur, and put those on the heap."""
         self._rehash(np.zeros(0, merge_state.PAIR), 0)
         yield from self._visit_pairs(placing=False)
 
@@ -212,6 +220,7 @@ class MergeEngine:
             yield progress
 
     def _live_pairs(self) -> Records:
+        """Return the pairs that may still be merged."""
         pairs = self._state.pairs
         if len(self._state.groups) > 1:
             return np.compress(pairs["stop"] > pairs["start"], pairs)

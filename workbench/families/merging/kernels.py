@@ -1,4 +1,4 @@
-"""The kernels that work on the merge engine's arrays, which `merge_state` describes."""
+"""These kernels count, choose and merge pairs in the arrays that `state.py` describes."""
 
 import math
 
@@ -17,15 +17,16 @@ from workbench.base.kernels import (
 from workbench.families.merging.state import State
 
 GAP = -1
-"""The symbol between words, and inside a token where another once began."""
+"""The symbol that stands between words, and inside a token where a merged part once began."""
 
 SLACK_BITS = 7
+"""A symbol's `least` is its count less the count shifted right by this many bits."""
 FREQUENCY, RATIO, LIKELIHOOD = range(3)
 GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT = range(3)
 
 _LEFT, _RIGHT = range(2)
 _UNTRACKED = -1
-"""The place in the entry of a pair that is not yet among its symbols' links."""
+"""The `place` of a heap entry whose pair is not yet in its symbols' lists of links."""
 _KEY_TAG = 1 << 62
 _SYMBOL_MASK = (1 << 24) - 1
 _GROUP_MASK = (1 << 12) - 1
@@ -48,13 +49,13 @@ def lay_out(state: State, symbols: Int32s, bounds: Int64s, first_word: int, star
 
 @inner_kernel
 def _key(left: int, right: int, group: int) -> int:
-    """Keys sort by left symbol, then by right."""
+    """Pack a pair and its group into a key. Keys sort by left symbol, then by right."""
     return _KEY_TAG | left << 36 | right << 12 | group
 
 
 @inner_kernel
 def _slot(pairs: Records, key: int) -> int:
-    """Where the pair is, or the free slot where it belongs."""
+    """Return the slot that has the pair, or the free slot where it belongs."""
     slot = home_slot(key, len(pairs))
     while pairs[slot]["key"] != key and pairs[slot]["key"] != 0:
         slot = (slot + 1) & (len(pairs) - 1)
@@ -63,20 +64,21 @@ def _slot(pairs: Records, key: int) -> int:
 
 @kernel
 def insert_pairs(rows: Records, pairs: Records) -> None:
+    """Copy the records `rows` into the hash table `pairs`."""
     for index in range(len(rows)):
         pairs[_slot(pairs, rows[index]["key"])] = rows[index]
 
 
 @kernel
 def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
-    """Visit the pairs that start from `at` to `stop`; return where to go on.
+    """Visit the pairs that start in the cells from `at` to `stop`, and return the next cell.
 
-    A first pass counts them, with the number of places in `stop`. Once the runs are laid out, a
-    second pass fills them.
+    The first pass counts each pair, and keeps its number of places in its field `stop`. Once the
+    runs are laid out, a second pass with `placing` fills them.
     """
     cells, pairs = state.cells, state.pairs
     while at < stop:
-        # Only a guess once tokens are longer than a cell, but by then the pairs are few.
+        # This key is a guess once tokens span several cells, but by then the pairs are few.
         soon = min(at + AHEAD, len(cells) - 2)
         guess = _key(cells[soon]["symbol"], cells[soon + 1]["symbol"], 0)
         prefetch(pairs, home_slot(guess, len(pairs)))
@@ -99,10 +101,12 @@ def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
 
 
 def symbols_of(keys: Int64s) -> tuple[Int64s, Int64s]:
+    """Return the left and the right symbols of the pairs with these keys."""
     return keys >> 36 & _SYMBOL_MASK, keys >> 12 & _SYMBOL_MASK
 
 
 def groups_of(keys: Int64s) -> Int64s:
+    """Return the groups of the pairs with these keys."""
     return keys & _GROUP_MASK
 
 
@@ -147,6 +151,7 @@ def _replace_top(heap: Records, size: int, entry: Entry) -> None:
 
 @inner_kernel
 def _holds(cells: Records, lengths: Int64s, at: int, left: int, right: int) -> bool:
+    """Return whether the pair (`left`, `right`) still starts in the cell `at`."""
     return bool(cells[at]["symbol"] == left and cells[at + lengths[left]]["symbol"] == right)
 
 
@@ -162,7 +167,10 @@ def _score(state: State, count: int, left_count: int, right_count: int) -> float
 
 @inner_kernel
 def _hopeful_entry(state: State, pair: np.void) -> Entry:
-    """Set the pair's bound, which its score cannot pass until a symbol's `least` is lowered."""
+    """Update the upper bound on a pair's score, and return its heap entry.
+
+    The score cannot pass this bound until the `least` of one of its symbols is lowered.
+    """
     left, right = _symbols_of(pair["key"])
     least_left, least_right = state.symbols[left]["least"], state.symbols[right]["least"]
     # A negative likelihood gain rises towards 0 as its pair gets rarer.
@@ -176,7 +184,11 @@ def _hopeful_entry(state: State, pair: np.void) -> Entry:
 
 @inner_kernel
 def _enlist(state: State, pair: np.void) -> None:
-    """Most pairs stay far from the best likelihood, so each first gets a bound that cannot rise."""
+    """Put a new pair on the heap.
+
+    Most pairs stay far from the best likelihood, so under that score each starts with a loose bound
+    that never has to be raised, and is tracked only when it reaches the top.
+    """
     if state.score != LIKELIHOOD:
         _track(state, pair)
         return
@@ -186,6 +198,7 @@ def _enlist(state: State, pair: np.void) -> None:
 
 @inner_kernel
 def _track(state: State, pair: np.void) -> None:
+    """Put a pair on the heap, and link it to its symbols if its score depends on their counts."""
     used = state.used[0]
     _push(state, _hopeful_entry(state, pair))
     if state.score != FREQUENCY:
@@ -206,7 +219,10 @@ def track_pairs(state: State, start: int, stop: int) -> None:
 
 @inner_kernel
 def _raise_bounds(state: State, symbol: int) -> None:
-    """When a symbol gets rarer, its pairs gain. `least` saves doing this every time."""
+    """Raise the bounds of a symbol's pairs, whose scores grow as the symbol gets rarer.
+
+    This is needed only once the symbol's count has fallen below its `least`.
+    """
     row = state.symbols[symbol]
     if row["count"] >= row["least"]:
         return
@@ -224,8 +240,8 @@ def _raise_bounds(state: State, symbol: int) -> None:
 def _find_leaders(state: State, group: np.void) -> int:
     """Put the group's best pairs into `leaders`, in order, and return how many there are.
 
-    Entries are hopeful, so they are examined until none can beat the leaders. Those examined wait
-    at the far end of the heap's array, and then go back.
+    Heap entries are upper bounds, so they are examined until none can beat the leaders. Those that
+    were examined wait at the far end of the heap's array, and then go back.
     """
     heap, leaders = state.heap[group["start"] : group["stop"]], state.leaders
     found = waiting = 0
@@ -266,9 +282,9 @@ def _find_leaders(state: State, group: np.void) -> int:
 
 @inner_kernel
 def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
-    """Replace the pair by `symbol`, left to right, and note what stands beside it.
+    """Replace each occurrence of a pair with `symbol`, left to right, and record its neighbours.
 
-    Returns the number of sightings and of distinct neighbours.
+    Return the number of sightings (occurrences of a neighbour) and of distinct neighbours.
     """
     cells, lengths, pair = state.cells, state.lengths, state.pairs[slot]
     merge = state.merges[state.used[0]["merges"]]
@@ -309,7 +325,7 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
 
 @inner_kernel
 def _changed(neighbour: int, merged: np.void, symbol: int) -> tuple[int, int]:
-    """The keys of the pair that is lost with this neighbour, and of the pair that is made."""
+    """Return the keys of the pair that a merge destroys beside this neighbour, and the new one."""
     (left, right), group = _symbols_of(merged["key"]), merged["key"] & _GROUP_MASK
     beside = neighbour // 2
     if neighbour % 2 == _LEFT:
@@ -319,7 +335,7 @@ def _changed(neighbour: int, merged: np.void, symbol: int) -> tuple[int, int]:
 
 @inner_kernel
 def _merge(state: State, slot: int, symbol: int) -> None:
-    """In one group."""
+    """Merge the pair in `slot` within its group, and update the counts, places and heap."""
     pairs, symbols, used = state.pairs, state.symbols, state.used[0]
     left, right = _symbols_of(pairs[slot]["key"])
     sighted, touched = _rewrite(state, slot, symbol)
@@ -370,7 +386,7 @@ def _merge(state: State, slot: int, symbol: int) -> None:
 
 @inner_kernel
 def _choose(state: State) -> int:
-    """Find the leaders of the costliest group that has any; return how many there are."""
+    """Find the best pairs of the costliest group that has any, and return how many there are."""
     while True:
         best = -1
         for number, group in enumerate(state.groups):
@@ -386,7 +402,10 @@ def _choose(state: State) -> int:
 
 @inner_kernel
 def _has_room(state: State, left: int, right: int, symbol: int) -> bool:
-    """Also notes where each group has the pair, and how many new pairs it may make."""
+    """Return whether the hash table and the heaps have room for this merge's new pairs.
+
+    Also record each group's slot for the pair, and how many new pairs the group may make.
+    """
     pairs, used = state.pairs, state.used[0]
     raised = 0 if state.score == FREQUENCY else 2 * used["pairs"]
     fits, most_pairs = True, used["pairs"]
@@ -405,7 +424,10 @@ def _places_of(pair: np.void) -> int:
 
 @kernel
 def merge_until(state: State, merges: int, effort: int) -> int:
-    """Merge until there are so many merges in all, or about `effort` places have been visited."""
+    """Merge until there are `merges` merges in all, or about `effort` places have been visited.
+
+    Return `GOING_ON`, or else `NEEDS_ROOM` or `NO_PAIR_LEFT` if the engine must step in.
+    """
     used, pairs, symbols = state.used[0], state.pairs, state.symbols
     while used["merges"] < merges and effort > 0:
         found = _choose(state)

@@ -1,6 +1,6 @@
-"""Applying and undoing a list of merges.
+"""This module applies a list of merges to words, and expands merged symbols again.
 
-Symbols below the alphabet's size are the alphabet; merge `k` makes symbol `alphabet_size + k`.
+Symbols below the alphabet's size are the alphabet. Merge `k` makes symbol `alphabet_size + k`.
 """
 
 from functools import cached_property
@@ -28,12 +28,12 @@ Dropout = tuple[float, NDArray[np.uint64]]
 
 _RULE = np.dtype([("pair", np.int64), ("result", np.int32)], align=True)
 _FREE = 0
-"""No merge results in symbol 0."""
+"""The result that marks a free slot, since no merge makes symbol 0."""
 _GONE = -2
 
 
 class MergeRules:
-    """One object serves every size: a `limit` leaves out the symbols from it on."""
+    """This is an ordered list of merges. It serves every vocabulary size, through a `limit`."""
 
     def __init__(self, pairs: Int32s, alphabet_size: int) -> None:
         if pairs.dtype != np.int32 or pairs.shape[1:] != (2,):
@@ -46,7 +46,7 @@ class MergeRules:
 
     @cached_property
     def lengths(self) -> Int64s:
-        """Of each symbol, in symbols of the alphabet, with a last row for `UNKNOWN`."""
+        """Each symbol's length in alphabet symbols, with a last row for `UNKNOWN`."""
         lengths = np.ones(self.alphabet_size + len(self.pairs) + 1, np.int64)
         _add_up_lengths(self.pairs, lengths[:-1])
         if lengths.max() > MOST_BYTES:
@@ -55,19 +55,27 @@ class MergeRules:
 
     @cached_property
     def pieces(self) -> Pieces:
+        """Every symbol as a piece, for splitting by longest match."""
         symbols = np.arange(self.alphabet_size + len(self.pairs), dtype=np.int32)
         return Pieces(self.expand(symbols), self.alphabet_size)
 
     def spelled(self, alphabet: Alphabet, merges: int) -> list[tuple[str, str]]:
+        """Return the left and the right piece of each of the first `merges` merges, as text."""
         pieces = alphabet.pieces(self.expand(self.pairs[:merges].ravel()))
         return list(zip(pieces[::2], pieces[1::2], strict=True))
 
     def apply(self, words: Ragged, limit: int, dropout: float = 0, seed: int = 0) -> Ragged:
-        """Merge in each word of alphabet symbols: lowest rank first, and leftmost among equals.
+        """Merge within each word of alphabet symbols: lowest rank first, leftmost among equals.
 
-        At every step, each merge that could apply is skipped with the probability `dropout`.
+        Only symbols below `limit` are made. At every step, each merge that could apply is skipped
+        with the probability `dropout`.
+
+        >>> rules = MergeRules(np.array([[0, 1], [2, 0]], np.int32), 2)  # a, b, ab, aba
+        >>> aba = Ragged(np.array([0, 1, 0]), np.array([0, 3]))
+        >>> rules.apply(aba, limit=4).values.tolist(), rules.apply(aba, limit=3).values.tolist()
+        ([3], [2, 0])
         """
-        # Its tables take about as long to build as merging so many symbols would.
+        # Building the backtracker takes about as long as merging `_spelled_size` symbols.
         if not dropout and ("_backtracker" in vars(self) or len(words.values) > self._spelled_size):
             return self._backtracker.apply(words, limit)
         merged = Ragged(np.empty(len(words.values), np.int32), np.zeros(len(words) + 1, np.int64))
@@ -85,13 +93,14 @@ class MergeRules:
         return merged.compact()
 
     def expand(self, symbols: Int32s) -> Ragged:
-        """The alphabet symbols that make up each of `symbols`."""
+        """Return the alphabet symbols that make up each of `symbols`, as one row each."""
         bounds = bounds_of(self.lengths[symbols])
         parts = np.empty(bounds[-1], np.int32)
         _expand(symbols, self.pairs, self.lengths[:-1], parts)
         return Ragged(parts, bounds)
 
     def first_parts(self, symbol: int, most: int) -> list[int]:
+        """Return up to `most` of a symbol's first alphabet symbols, without expanding the rest."""
         parts: list[int] = []
         waiting = [symbol]
         while waiting and len(parts) < most:
@@ -127,7 +136,10 @@ def _add_up_lengths(pairs: Int32s, lengths: Int64s) -> None:
 
 @kernel
 def _expand(symbols: Int32s, pairs: Int32s, lengths: Int64s, parts: Int32s) -> None:
-    """A symbol waits at the place of its first part, so no stack is needed."""
+    """Write each symbol's parts.
+
+    A symbol waits where its first part goes, so no stack is needed.
+    """
     alphabet_size = len(lengths) - len(pairs)
     start = 0
     for symbol in symbols:
@@ -163,9 +175,9 @@ def _result_of(table: Records, left: int, right: int) -> int:
 
 @inner_kernel
 def _offer(heap: Int64s, size: int, result: int, start: int, limit: int) -> int:
-    """Add a merge to the heap, if it exists below `limit`; return the heap's size.
+    """Add a merge to the heap if it exists and is below `limit`, and return the heap's size.
 
-    A candidate is its result and its position in one number, so the least is the next to apply.
+    A candidate packs its result and its position into one number, so the smallest applies next.
     """
     if not _FREE < result < limit:
         return size
@@ -194,7 +206,7 @@ def _drop_least(heap: Int64s, size: int) -> int:
 
 @inner_kernel
 def _draw(state: NDArray[np.uint64]) -> float:
-    """A number from 0 up to 1, by SplitMix64."""
+    """Return a random number from 0 up to 1, by SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)

@@ -1,8 +1,9 @@
-"""The merge engine's arrays.
+"""This module describes the merge engine's arrays.
 
 All distinct words lie in one array of cells, with a gap before and after each. A token's symbol
 stands at both ends of its span, so either neighbour is one step away. Each pair owns a run of the
-places where it arose. Places go stale as other merges take their tokens, and are checked on use.
+places (cell indexes) where it arose. Places go stale as other merges take their tokens, so they are
+checked on use.
 
 Words may be in groups, such as languages. Then each group has its own pairs and its own heap: the
 costliest group chooses a merge, and all of them apply it.
@@ -20,13 +21,14 @@ PAIR = np.dtype(
 )
 """A slot of the hash table, free while its key is 0. Its run is `places[start:stop]`."""
 SYMBOL = np.dtype([(name, "i8") for name in ("size", "count", "least", "link")], align=True)
-"""`least` is a little below `count`. `link` starts the list of the symbol's pairs."""
+"""A symbol's record. `least` is a little below `count`, and `link` starts its list of pairs."""
 LINK = np.dtype([("key", "i8"), ("next", "i8")], align=True)
 ENTRY = np.dtype([("negated", "f8"), ("place", "i8"), ("key", "i8")], align=True)
-"""Of the heap, whose least entry is the best: a negated score, and then what breaks ties."""
+"""A heap entry: a negated score, and then the tie-breakers. The smallest entry is the best."""
 NEIGHBOUR = np.dtype([(name, "i8") for name in ("weight", "places", "next", "slot")], align=True)
-"""What one merge found on one side of itself; row `2 * symbol + side`."""
+"""A symbol that the current merge found beside itself. Its row is `2 * symbol + side`."""
 SIGHTING = np.dtype([("neighbour", np.int32), ("place", np.int32)], align=True)
+"""One occurrence of a neighbour, with the place where the new pair starts."""
 CONTENDER = np.dtype(
     [("left", "i4"), ("right", "i4"), ("count", "i8"), ("score", "f8")], align=True
 )
@@ -34,27 +36,34 @@ MERGE = np.dtype(
     [(name, "i8") for name in ("in_training", "in_held_out", "left_count", "right_count", "group")],
     align=True,
 )
-"""How many tokens a merge saved, how often its two symbols occurred before it, and who chose it."""
+"""A merge's record: the tokens it saved, its symbols' earlier counts, and its choosing group."""
 GROUP = np.dtype(
     [(name, "i8") for name in ("start", "stop", "entries", "wanted", "slot", "is_spent")],
     align=True,
 )
-"""It has so many entries in `heap[start:stop]`. The next merge is at `slot`, and wants room."""
+"""A group's record.
+
+Its heap is the first `entries` rows of `heap[start:stop]`. The pair to merge next is at `slot`, and
+makes at most `wanted` new pairs.
+"""
 USED = np.dtype(
     [(name, "i8") for name in ("pairs", "places", "links", "merges", "tokens")], align=True
 )
 
 
 class State(NamedTuple):
+    """This holds all of the engine's arrays and settings, to pass to a kernel as one argument."""
+
     cells: Records
     weights: Int64s
     """Each word's count in the training text and in the held-out text."""
     word_groups: Int32s
+    """Each word's group. It is empty if there are no groups."""
     word_costs: Int64s
-    """Each word's group, and what each of its tokens costs that group. Empty without groups."""
+    """The cost to its group of each of a word's tokens. It is empty if there are no groups."""
     costs: Int64s
     groups: Records
-    """Only one while the groups choose together."""
+    """The groups' records. There is only one while the groups choose together."""
     lengths: Int64s
     """Each symbol's span, in cells."""
     symbols: Records
@@ -66,14 +75,17 @@ class State(NamedTuple):
     contenders: Records
     """For each merge, the pair that won and the next best."""
     used: Records
-    """One record: how much of the arrays is filled, and how many tokens the text has."""
+    """A single record of how full the arrays are, and how many tokens the text has."""
     neighbours: Records
     sightings: Records
     touched: Int32s
     leaders: Records
-    """The last four are scratch space for one merge."""
+    """The best pairs for the next merge. This and the three arrays above are scratch space."""
     floor: int
-    """Rarer pairs cannot win, and are forgotten unless another group may choose them."""
+    """The lowest count that can win.
+
+    Rarer pairs are dropped unless another group may choose them.
+    """
     largest: int
     score: int
     ties_by_place: bool

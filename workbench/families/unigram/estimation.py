@@ -1,4 +1,4 @@
-"""Unigram's working state: the pieces, their scores, and their lattice over the corpus's words."""
+"""This module holds the state of Unigram training, and computes its statistics over the corpus."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -15,35 +15,42 @@ from workbench.text.threads import in_lanes, in_parallel
 from workbench.tokenizer.alphabets import UNKNOWN
 
 _LANES = 4
-"""Sums are kept apart for so many shards at a time, so they do not depend on the threads."""
+"""The number of separate running sums. It is fixed, so results do not depend on the threads."""
 _PIECES_PER_PART = 1 << 16
 
 
 class Shard(NamedTuple):
+    """A shard is the part of the corpus's words that one thread works on at a time."""
+
     matches: Ragged
     weights: Int64s
-    """A row for the training text, and one for the held-out text."""
+    """The words' counts: a row for the training text, and one for the held-out text."""
 
 
 class BestSplit(NamedTuple):
+    """This holds the counts that result when every word gets its most probable split."""
+
     counts: Floats
-    """Of each piece in the training text, with a last row for `UNKNOWN`."""
+    """The number of uses of each piece in the training text."""
     tokens: Int64s
+    """The number of tokens in the training text and in the held-out text."""
     unknown: Int64s
-    """In the training and in the held-out text."""
+    """The number of unknown tokens in the training text and in the held-out text."""
 
 
 class Estimation:
+    """This holds the candidate pieces, their scores, and where they match the corpus's words."""
+
     def __init__(self, pieces: Ragged, lattice: Lattice, shards: list[Shard], own: Ragged) -> None:
         self.pieces = pieces
         self.lattice = lattice
         self._shards = shards
         self._own = own
-        """The matches inside the pieces themselves."""
+        """The matches inside the pieces themselves, from which `alternatives` are found."""
 
     @classmethod
     def start(cls, pieces: Pieces, words: list[Ragged], weights: list[Int64s]) -> Job["Estimation"]:
-        """All scores are 0 at first. `words` are symbols, in parts."""
+        """Find the pieces in `words`, which are symbols in parts, and start every score at 0."""
         lattice = Lattice(pieces.parents, pieces.lengths, np.zeros(len(pieces) + 1))
         rows = pieces.rows
         own = [rows.rows(at, at + _PIECES_PER_PART) for at in range(0, len(rows), _PIECES_PER_PART)]
@@ -57,6 +64,7 @@ class Estimation:
         return len(self.pieces)
 
     def keeping(self, kept: Int32s) -> "Estimation":
+        """Return a copy that has only the `kept` pieces, renumbered in that order."""
         lattice, replacements = self.lattice.keeping(kept)
         shards = [
             Shard(Ragged(replacements.take(matches.values), matches.bounds), weights)
@@ -68,11 +76,12 @@ class Estimation:
         )
 
     def scored(self, scores: Floats) -> "Estimation":
+        """Return a copy whose pieces have these log-probabilities."""
         lattice = self.lattice._replace(scores=np.append(scores, 0))
         return Estimation(self.pieces, lattice, self._shards, self._own)
 
     def occurrences(self, progress: Progress) -> Job[Floats]:
-        """How often each piece occurs as a substring."""
+        """Return how often each piece occurs as a substring of the training text's words."""
 
         def add(shard: Shard, counts: Floats) -> float:
             pieces = shard.matches.values
@@ -89,6 +98,8 @@ class Estimation:
         return counts[:-1]
 
     def expected_counts(self, progress: Progress) -> Job[Floats]:
+        """Return each piece's expected count in the training text, which is EM's E-step."""
+
         def add(shard: Shard, counts: Floats) -> float:
             self.lattice.add_expected_counts(shard.matches, shard.weights[TRAINING], counts)
             return 0
@@ -97,7 +108,7 @@ class Estimation:
         return counts[:-1]
 
     def log_likelihood(self, progress: Progress) -> Job[float]:
-        """Of the training text, over all its splits."""
+        """Return the log-likelihood of the training text, summed over all its splits."""
 
         def add(shard: Shard, _: Floats) -> float:
             return float(
@@ -107,6 +118,8 @@ class Estimation:
         return float((yield from self._sum_over_shards(add, progress))[1])
 
     def best_split(self, progress: Progress) -> Job[BestSplit]:
+        """Give every word its most probable split, and return the resulting counts."""
+
         def add(shard: Shard, counts: Floats) -> Int64s:
             tokens = self.lattice.best(shard.matches)
             weights = np.repeat(shard.weights[TRAINING], tokens.lengths).astype(np.float64)
@@ -119,7 +132,7 @@ class Estimation:
         return BestSplit(counts[:-1], tokens, unknown)
 
     def alternatives(self, first: int) -> Ragged:
-        """For each piece from `first` on, its best split into other pieces."""
+        """Return the best split into other pieces of each piece from `first` on."""
         own = self._own.rows(first, len(self)).compact()
         matches = own.values.copy()
         matches[own.bounds[:-1]] = self.lattice.parents[first:-1]

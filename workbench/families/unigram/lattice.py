@@ -1,7 +1,8 @@
-"""All the ways to split words into scored pieces: the best, the n best, a sample, the expectation.
+"""A lattice holds all the ways to split words into scored pieces, for Unigram's algorithms.
 
-`matches` has, for each position of each word, the longest piece that starts there. The shorter
-ones follow from it, parent by parent. Scores are log-probabilities.
+`matches` has the longest piece that starts at each position of each word, as
+`Pieces.longest_matches` gives it. The shorter ones follow from it, parent by parent. Scores are
+log-probabilities.
 """
 
 import math
@@ -16,14 +17,22 @@ from workbench.tokenizer.alphabets import UNKNOWN
 
 
 class Lattice(NamedTuple):
-    """One row per piece, and a last one for `UNKNOWN`."""
+    """This holds each piece's parent, length and score, with a last row for `UNKNOWN`."""
 
     parents: Int32s
     lengths: Int32s
     scores: Floats
 
     def best(self, matches: Ragged) -> Ragged:
-        """Viterbi. Among equal splits, the one whose last piece is longest."""
+        """Return each word's most probable split (Viterbi). Ties go to the longest last piece.
+
+        >>> from workbench.families.pieces import Pieces
+        >>> ab = Ragged(np.array([0, 1]), np.array([0, 2]))
+        >>> pieces = Pieces.after_alphabet(ab, 2)  # a, b, ab
+        >>> lattice = Lattice(pieces.parents, pieces.lengths, np.log([0.4, 0.4, 0.2, 1e-9]))
+        >>> lattice.best(pieces.longest_matches(ab)).values.tolist()  # 0.2 beats 0.4 * 0.4
+        [2]
+        """
         tokens = _room_for_tokens(matches)
         room = int(matches.lengths.max(initial=0)) + 1
         scratch = (np.empty(room), np.empty(room, np.int32))
@@ -31,7 +40,7 @@ class Lattice(NamedTuple):
         return tokens.compact()
 
     def sample(self, matches: Ragged, alpha: float, chance: np.random.Generator) -> Ragged:
-        """Each word's split, drawn in proportion to its probability to the power `alpha`."""
+        """Draw each word's split, in proportion to its probability to the power `alpha`."""
         tokens = _room_for_tokens(matches)
         draws = chance.random(len(tokens.values))
         tempered = self._replace(scores=alpha * self.scores)
@@ -40,12 +49,12 @@ class Lattice(NamedTuple):
         return tokens.compact()
 
     def add_expected_counts(self, matches: Ragged, weights: Int64s, counts: Floats) -> None:
-        """By forward-backward."""
+        """Add each piece's expected count in the weighted words to `counts` (forward-backward)."""
         rest, flow = np.empty((2, matches.lengths.max(initial=0) + 1))
         _add_expected_counts(self, matches.values, matches.bounds, weights, counts, rest, flow)
 
     def log_likelihoods(self, matches: Ragged) -> Floats:
-        """Of each word, over all its splits."""
+        """Return the log of each word's probability, summed over all its splits."""
         text = matches.compact()
         rest = np.empty(len(text.values) + 1)
         # No piece spans two words, so one sum serves them all.
@@ -53,7 +62,7 @@ class Lattice(NamedTuple):
         return -np.diff(rest[text.bounds])
 
     def n_best(self, matches: Ragged, n: int) -> list[tuple[Int32s, float]]:
-        """The best splits of all the words together, each with its probability given the text."""
+        """Return the `n` best splits of all the words, each with its probability given them."""
         text = matches.compact().values
         scores = np.full((len(text) + 1, n), -np.inf)
         pieces, ranks = np.empty((2, *scores.shape), np.int32)
@@ -71,9 +80,9 @@ class Lattice(NamedTuple):
         return splits
 
     def keeping(self, kept: Int32s) -> tuple["Lattice", Int32s]:
-        """The lattice of these pieces, numbered in this order, and the new match for each old one.
+        """Return the lattice of only the `kept` pieces, and the new match for each old one.
 
-        Every single symbol must be among them.
+        The pieces are renumbered in the order of `kept`, which must include every single symbol.
         """
         numbers = np.full(len(self.parents), NO_PIECE, np.int32)
         numbers[kept], numbers[UNKNOWN] = np.arange(len(kept)), UNKNOWN
@@ -146,7 +155,7 @@ def _sum_paths(lattice: Lattice, word: Int32s, rest: Floats) -> None:
 
 @inner_kernel
 def _chance_of(lattice: Lattice, rest: Floats, at: int, piece: int) -> float:
-    """That a split with a cut at `at` goes on with `piece`."""
+    """Return the probability that a split with a cut at `at` continues with `piece`."""
     return math.exp(lattice.scores[piece] + rest[at + lattice.lengths[piece]] - rest[at])
 
 
@@ -160,7 +169,7 @@ def _add_expected_counts(
     rest: Floats,
     flow: Floats,
 ) -> None:
-    """`flow[at]` is how many of the word's occurrences are expected to have a cut at `at`."""
+    """Add to `counts`. `flow[at]` is the expected number of occurrences with a cut at `at`."""
     for index in range(len(bounds) - 1):
         word = matches[bounds[index] : bounds[index + 1]]
         _sum_paths(lattice, word, rest)
@@ -204,7 +213,7 @@ def _sample(
 
 @kernel
 def _n_best(lattice: Lattice, text: Int32s, scores: Floats, pieces: Int32s, ranks: Int32s) -> None:
-    """Row `at` lists the best splits up to there: score, last piece, and rank before that piece."""
+    """Fill row `at` with the best splits up to there: score, last piece, and previous rank."""
     n = scores.shape[1]
     scores[0, 0] = 0
     for at, piece in enumerate(text):

@@ -1,1 +1,1 @@
-"""Counting the distinct words of a corpus."""
+"""This package counts the distinct words of a corpus."""

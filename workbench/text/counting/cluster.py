@@ -1,4 +1,4 @@
-"""Counting words on a Dask cluster. Its workers need this package, but not the corpus's files."""
+"""This module counts words on a Dask cluster, whose workers need this package but no corpus."""
 
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -15,13 +15,14 @@ from workbench.text.pipeline import Pipeline
 
 CONNECTION_SECONDS = 10
 SHARD_BYTES = 6 << 20
-"""With one more batch, still below the size at which Dask warns of a large task."""
+"""The size of a task's text. One batch more is still below the size at which Dask warns."""
 
 Shard = list[tuple[int, Batch]]
 Step = tuple[Counted | None, Progress]
 
 
 def count_shard(shard: Shard, pipeline: Pipeline, version: str) -> Counted:
+    """Count one shard's words on a worker, which must have the client's `version`."""
     if version != VERSION:
         raise WorkbenchError(f"A worker has version {VERSION} of this program, not {version}.")
     tally = Tally()
@@ -33,7 +34,7 @@ def count_shard(shard: Shard, pipeline: Pipeline, version: str) -> Counted:
 def count_shards(
     address: str, numbered: Iterable[tuple[int, Batch]], pipeline: Pipeline
 ) -> Generator[Step, None, None]:
-    """Each shard's tally as it arrives, and none while waiting.
+    """Yield each shard's counts as they arrive, and None while waiting, each with the progress.
 
     A shard travels inside its task, so the scheduler can hand it out again if a worker dies.
     """
@@ -45,7 +46,7 @@ def count_shards(
     pending: set[Any] = set()
 
     def collect(spare: int, fraction: float | None) -> Iterator[Step]:
-        """Until no more are pending than `spare` for each thread of the cluster."""
+        """Yield results until at most `spare` tasks are pending per thread of the cluster."""
         while len(pending) > spare * (threads := sum(client.nthreads().values())):
             time.sleep(0.02)
             for future in [each for each in pending if each.done()]:

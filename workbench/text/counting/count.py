@@ -1,4 +1,4 @@
-"""Counting a corpus's distinct words, once: a tally for each share of it, and then their sum."""
+"""This module counts a corpus's words in one pass, by summing a tally from each worker."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -17,7 +17,7 @@ from workbench.text.sample import Sample
 from workbench.text.threads import in_order, thread_count
 
 Watch = Callable[[Sequence[Tally], float | None], object]
-"""Gets the tallies so far and the share of the corpus read, and may raise to stop the count."""
+"""A callback that gets the tallies so far and the share read. It may raise to stop the count."""
 
 
 def count_words(
@@ -30,7 +30,17 @@ def count_words(
     scheduler: str | None = None,
     watch: Watch = lambda *_: None,
 ) -> Job[WordTable]:
-    """With `word_counts`, each line is a word and the number of times that it occurs."""
+    r"""Split a corpus into words with `pipeline`, and return how often each distinct word occurs.
+
+    With `word_counts`, each line of the corpus is a word and its count. With `scheduler`, the Dask
+    cluster at that address does the counting.
+
+    >>> from workbench.base.jobs import finish
+    >>> from workbench.text.splits import pattern_for
+    >>> table = finish(count_words([Block(b"a cat a cat\xff")], Pipeline(pattern_for("gpt2"))))
+    >>> table.words.texts(), table.counts[:, 0].tolist()
+    (['a', ' cat', ' a'], [1, 2, 1])
+    """
     threads = thread_count(threads)
     if word_counts:
         # In running text a word follows a space. The other pipelines add or drop it themselves.

@@ -1,4 +1,4 @@
-"""Counts of words that grow batch by batch. Tallies of any batches add up, in any order."""
+"""A tally counts words batch by batch. Tallies add up to the same result in any order."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -19,13 +19,13 @@ from workbench.text.totals import TextTotals
 STAGE = "Counting words"
 
 _FIRST = 2
-"""The column of the counts, after those of the two sides, that has the word's earliest place."""
+"""The column of the counts that holds a word's first position, after training and held-out."""
 _HELD_OUT_PLACES = 1 << 62
 _WORDS_PER_STEP = 1 << 18
 
 
 class Counted(NamedTuple):
-    """A tally without its hash table."""
+    """This holds a tally's counts without its hash table, ready to be added to another tally."""
 
     words: Ragged
     counts: Int64s
@@ -35,6 +35,8 @@ class Counted(NamedTuple):
 
 
 class Tally:
+    """A tally holds the running word counts of the batches that one worker has seen."""
+
     def __init__(self) -> None:
         self._words = WordSet.with_markers()
         self._counts: Int64s = np.zeros((len(MARKERS), 3), np.int64)
@@ -44,10 +46,11 @@ class Tally:
 
     @property
     def words(self) -> Ragged:
+        """The distinct words so far, after the markers."""
         return self._words.words
 
     def add_batch(self, batch: Batch, number: int, pipeline: Pipeline) -> None:
-        """`number` is the batch's place in the corpus."""
+        """Split a batch into words and count them. `number` is the batch's index in the corpus."""
         continued = bool(batch.lead)
         weights = np.full(batch.data.count(DOCUMENT_END) + 1, batch.weights, np.int64)
         self._totals[batch.side] += scanner.totals(
@@ -65,6 +68,7 @@ class Tally:
         self.bytes_read += len(batch.data)
 
     def counted(self) -> Counted:
+        """Return the counts so far, in the form that `add` takes."""
         words = self.words
         text = words.values[: words.bounds[-1] + scanner.PADDING]
         counts = self._counts[: len(words)]
@@ -73,6 +77,7 @@ class Tally:
         )
 
     def add(self, other: Counted, fraction: float | None) -> Job[None]:
+        """Add another tally's counts to this one, reporting `fraction` as the progress."""
         self._totals += other.totals
         self._specials += other.specials
         self.bytes_read += other.bytes_read
@@ -82,6 +87,7 @@ class Tally:
             yield Progress(STAGE, fraction)
 
     def table(self, sample: bytes) -> WordTable:
+        """Return the finished word table, with its words in order of first occurrence."""
         order = len(MARKERS) + np.argsort(self._counts[len(MARKERS) : len(self._words), _FIRST])
         training, held_out = (TextTotals(*side) for side in self._totals.tolist())
         return WordTable(
@@ -95,6 +101,7 @@ class Tally:
         )
 
     def _number(self, words: Ragged) -> Int32s:
+        """Return each word's row in the counts, adding rows for new words."""
         known = len(self._words)
         numbers = self._words.add(words)
         self._counts = with_room(self._counts, len(self._words))

@@ -1,4 +1,4 @@
-"""Lists of words with their counts, the form in which textbooks give a corpus."""
+"""This module reads lists of words with their counts, the form in which textbooks give a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -21,14 +21,20 @@ _COUNT_FIRST = regex.compile(rf"{_COUNT}(?:\s+(?P<word>\S+))?")
 
 
 class WordCountParser:
-    """Takes the lines of one list in order: “lower 5”, or “5 lower” as `uniq -c` writes them."""
+    """This parses one list's lines in order: “lower 5”, or “5 lower” as `uniq -c` writes them."""
 
     def __init__(self, source: str) -> None:
         self._source, self._line = source, 0
         self._pattern: regex.Pattern[str] | None = None
 
     def parse(self, lines: Sequence[str]) -> Iterator[tuple[str, int]]:
-        """The first lines show which comes first, because a word may be a number."""
+        """Yield the word and the count on each of the list's next lines.
+
+        A word may itself be a number, so the first lines together decide which column is which.
+
+        >>> list(WordCountParser("The list").parse(["5 low", "2 1984"]))
+        [('low', 5), ('1984', 2)]
+        """
         filled = [line.strip() for line in lines if line.strip()]
         may_be_header = self._pattern is None
         if self._pattern is None and filled:

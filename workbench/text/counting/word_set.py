@@ -1,4 +1,4 @@
-"""Numbering distinct words in an open-addressing hash table."""
+"""This module numbers distinct words with an open-addressing hash table."""
 
 from typing import TypeAlias
 
@@ -23,11 +23,15 @@ from workbench.text.ragged import Ragged
 from workbench.text.scanner import PADDING, padded
 
 MOST_BYTES = 700_000_000
-"""Of distinct words. Three places for each byte and word still fit 32 bits."""
+"""The limit on the total size of the distinct words.
+
+The merge engine needs three places for each byte and word, and indexes them with 32 bits.
+"""
 
 Eights: TypeAlias = NDArray[np.uint64]
 
-# Most words fit the head, so finding them touches nothing but their slot. Length 0 is free.
+# A slot's head is the first eight bytes of its word. Most words fit in it, so finding them
+# touches nothing but their slot. A slot whose length is 0 is free.
 _SLOT = np.dtype([("head", np.uint64), ("length", np.int32), ("word", np.int32)], align=True)
 _WORDS_PER_CALL = 1 << 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -35,6 +39,12 @@ _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 
 class WordSet:
+    """A word set gives each distinct word a number, in order of arrival.
+
+    >>> WordSet().add(Ragged(padded(b"tobeto"), np.array([0, 2, 4, 6]))).tolist()
+    [0, 1, 0]
+    """
+
     def __init__(self) -> None:
         self._slots = np.zeros(0, _SLOT)
         self._text = np.zeros(PADDING, np.uint8)
@@ -43,7 +53,7 @@ class WordSet:
 
     @classmethod
     def with_markers(cls) -> "WordSet":
-        """The markers are words like any other, under the first numbers."""
+        """Return a set whose first words are the markers, in the order of `MARKERS`."""
         words = cls()
         words.add(Ragged(padded(MARKERS), np.arange(len(MARKERS) + 1)))
         return words
@@ -53,11 +63,14 @@ class WordSet:
 
     @property
     def words(self) -> Ragged:
-        """In order of arrival."""
+        """The distinct words, in order of arrival."""
         return Ragged(self._text, self._bounds[: self._count + 1])
 
     def add(self, words: Ragged) -> Int32s:
-        """Return each word's number. Words must not be empty, and their text must be padded."""
+        """Add words and return each one's number.
+
+        No word may be empty, and their text must come from `scanner.padded`.
+        """
         numbers = np.empty(len(words), np.int32)
         for start in range(0, len(words), _WORDS_PER_CALL):
             some = words.rows(start, start + _WORDS_PER_CALL)
@@ -91,19 +104,19 @@ class WordSet:
 
 
 def _eights(text: Bytes) -> Eights:
-    """A view whose element `i` is the eight bytes from position `i` on."""
+    """Return a view whose element `i` is the eight bytes from position `i` on."""
     return np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
 
 
 @inner_kernel
 def _up_to_eight(eights: Eights, start: int, end: int) -> np.uint64:
-    # An unsigned index spares the test for one that counts from the end.
+    # An unsigned index spares Numba's check for a negative one.
     return np.uint64(eights[np.uint64(start)] & _FIRST_BYTES[np.uint64(min(end - start, 8))])
 
 
 @inner_kernel
 def _hash(eights: Eights, start: int, end: int) -> int:
-    """The first and the last eight bytes need no loop, which most words then never enter."""
+    """Hash a word. Its first and last eight bytes need no loop, so most words never enter it."""
     code = (_up_to_eight(eights, start, end) + np.uint64(end - start)) * _MIXER
     code = (code ^ code >> np.uint64(32) ^ _up_to_eight(eights, max(start, end - 8), end)) * _MIXER
     for at in range(start + 8, end - 8, 8):

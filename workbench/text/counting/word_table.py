@@ -1,4 +1,4 @@
-"""A corpus as its distinct words and their counts, which is all that later work needs."""
+"""A word table reduces a corpus to its distinct words and their counts, for all later work."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,22 +17,26 @@ _BYTES_PER_PART = 1 << 18
 
 @dataclass(frozen=True)
 class WordTable:
-    """Each array has a column for the training text, then one for the held-out text."""
+    """A word table holds the distinct words of a corpus and how often each occurs.
+
+    `counts`, `special_tokens` and `totals` give the training text first, then the held-out text.
+    """
 
     words: Ragged
-    """In order of first occurrence; words that are only held out come last."""
+    """The words in order of first occurrence. Those that are only held out come last."""
     counts: Int64s
     special_tokens: Int64s
+    """The number of occurrences of all special tokens together."""
     totals: tuple[TextTotals, TextTotals]
     special_counts: dict[str, int]
-    """How often each special token occurs in all the text."""
+    """The number of occurrences of each special token, in all the text."""
     bytes_read: int
-    """Without weights."""
+    """The number of bytes that were read, ignoring weights."""
     sample: bytes
-    """A little of the text itself, which shows what a tokenizer loses of it."""
+    """A little of the original text, with which to check what a tokenizer loses."""
 
     def in_parts(self) -> Iterator[tuple[Ragged, Int64s, float]]:
-        """Words and their counts, a few milliseconds' work at a time, and the share done."""
+        """Yield words, their counts and the share done, a few milliseconds' work at a time."""
         size = int(self.words.bounds[-1])
         starts = np.unique(self.words.bounds.searchsorted(range(0, size, _BYTES_PER_PART)))
         for start, stop in pairwise(np.union1d(starts, [len(self.words)]).tolist()):
@@ -41,7 +45,7 @@ class WordTable:
 
 
 def joined(tables: Sequence[WordTable]) -> WordTable:
-    """One after the other, so that a word may have several rows."""
+    """Concatenate word tables. A word that is in several of them gets several rows."""
     totals = np.sum([[astuple(side) for side in table.totals] for table in tables], axis=0)
     training, held_out = (TextTotals(*side) for side in totals.tolist())
     sample = Sample()
