@@ -6,7 +6,7 @@ from tests.corpus.test_sources import documents
 from tests.reference import passages as reference
 from tests.support import any_text, as_list, in_blocks, invented_prose
 from workbench.text.blocks import DOCUMENT_END, Block
-from workbench.text.passages import LONGEST_PASSAGE, HeldOut, PassageCutter, set_aside
+from workbench.text.passages import LONGEST_PASSAGE, HeldOut, PassageCutter, split_held_out
 
 LONGEST = 96
 
@@ -51,7 +51,7 @@ def test_the_two_sides_equal_the_reference(size):
     paragraphs = "".join(line + "\n" * (at % 3 == 0) for at, line in enumerate(prose[:300]))
     corpus = [paragraphs, "", "".join(prose[300:500]), *prose[500:], "\n"]
 
-    parts = list(set_aside(in_blocks(corpus, size), HeldOut(0.3)))
+    parts = list(split_held_out(in_blocks(corpus, size), HeldOut(0.3)))
 
     found = documents(block for block, _ in parts), documents(Block(held) for _, held in parts)
     assert found == reference.sides(corpus, 0.3)

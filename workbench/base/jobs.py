@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
+Step = TypeVar("Step")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def finish(job: Job[T], report: Callable[[Progress], object] = lambda _: None) -
             report(progress)
 
 
-def relabelled(job: Job[T], progress: Progress) -> Job[T]:
+def relabelled(job: Generator[object, None, T], progress: Step) -> Generator[Step, None, T]:
     """Run `job`, but yield `progress` in place of each of its own reports.
 
     Use it for a small part of a larger job, whose own stages would only flicker.

@@ -25,8 +25,8 @@ def open_zip(file: OpenFile) -> zipfile.ZipFile:
 
     The declared sizes can be trusted, because `zipfile` never gives more than a member declares.
     """
-    archive = zipfile.ZipFile(file.whole)
-    file.allowance.require(sum(member.file_size for member in archive.infolist()))
+    archive = zipfile.ZipFile(file.stream)
+    file.size_limit.require(sum(member.file_size for member in archive.infolist()))
     return archive
 
 
@@ -39,7 +39,7 @@ def zip_entries(file: OpenFile) -> Listing:
         elif member.flag_bits & _ENCRYPTED:
             raise WorkbenchError(f"{file.name} has a password. Unpack it, and give the folder.")
         elif not member.is_dir():
-            opening = _guarded(partial(archive.open, member), file, "zip")
+            opening = _member_opener(partial(archive.open, member), file, "zip")
             entries.append(Entry(member.filename, member.file_size, opening))
         yield b""
     return _as_tree(entries)
@@ -53,12 +53,13 @@ def tar_entries(file: OpenFile) -> Listing:
     entries = []
     with _open_tar(file) as listing:
         for member in listing:
-            file.allowance.require(member.offset_data + member.size)
+            file.size_limit.require(member.offset_data + member.size)
             if member.isfile() and member.name.rpartition("/")[2] == IGNORE_FILE:
                 rules = _extracted(listing, member).read(LARGEST_IGNORE_FILE)
                 entries.append(Entry(member.name, member.size, partial(io.BytesIO, rules)))
             elif member.isfile():
-                opening = _guarded(partial(lambda it: _extracted(archive, it), member), file, "tar")
+                extract = partial(lambda it: _extracted(archive, it), member)
+                opening = _member_opener(extract, file, "tar")
                 entries.append(Entry(member.name, member.size, opening, position=member.offset))
             elif not member.isdir():
                 entries.append(Entry(member.name, is_link=True))
@@ -69,8 +70,8 @@ def tar_entries(file: OpenFile) -> Listing:
 
 
 def _open_tar(file: OpenFile) -> tarfile.TarFile:
-    file.whole.seek(0)
-    chunks = unpacked(file.whole.read(CHUNK_BYTES), file.whole, file.name)
+    file.stream.seek(0)
+    chunks = unpacked(file.stream.read(CHUNK_BYTES), file.stream, file.name)
     return tarfile.open(fileobj=as_stream(chunks), mode="r|")
 
 
@@ -84,14 +85,14 @@ def _require_end(archive: Any, file: OpenFile) -> None:
     """Check that only zeros follow, because `tarfile` takes a damaged header for the end."""
     size = 0
     for chunk in chunks_of(archive.fileobj):
-        file.allowance.require(size := size + len(chunk))
+        file.size_limit.require(size := size + len(chunk))
         if chunk.strip(b"\0"):
             raise tarfile.ReadError("a member's header is invalid")
     if not size:
         raise tarfile.ReadError("it has no end")
 
 
-def _guarded(
+def _member_opener(
     open_member: Callable[[], IO[bytes]], file: OpenFile, label: str
 ) -> Callable[[], IO[bytes]]:
     """Return an opener for a member's stream, which reports damage and cannot seek.

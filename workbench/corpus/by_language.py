@@ -8,9 +8,9 @@ from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.wording import listed
 from workbench.corpus.folders import printable
 from workbench.corpus.languages import find_language
-from workbench.corpus.parallel import ParallelText, is_aside
+from workbench.corpus.parallel import ParallelText, is_companion_file
 from workbench.corpus.reading import unpacked_name
-from workbench.corpus.sources import expanded
+from workbench.corpus.sources import expand_pattern
 
 
 def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[str, list[Path]]:
@@ -19,7 +19,7 @@ def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[
     A folder that is not named after a language stands for the files and folders in it.
     """
     found = defaultdict(list)
-    for given in (path for pattern in paths for path in expanded(pattern)):
+    for given in (path for pattern in paths for path in expand_pattern(pattern)):
         for path in _inside(given, development.texts):
             if (language := _language_of(path, development.texts)) is None:
                 raise unknown_language(printable(str(path)), development.name, development.texts)
@@ -39,7 +39,7 @@ def _inside(path: Path, languages: Collection[str]) -> Iterator[Path]:
     with file_errors("read", path):
         path.stat()
         if path.is_dir() and _language_of(path, languages) is None:
-            yield from (inner for inner in sorted(path.iterdir()) if not is_aside(inner))
+            yield from (inner for inner in sorted(path.iterdir()) if not is_companion_file(inner))
         else:
             yield path
 

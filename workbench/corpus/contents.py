@@ -32,11 +32,11 @@ def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
     """Yield a file's text as UTF-8 with a marker after each document. Parts may be empty."""
     reading, is_table = file.reading, FILE_TYPES[file_type].form == "table"
     if reading.word_counts and is_table:
-        yield from _gathered(_tabled_counts(file, read_rows(file, file_type, word_and_count)))
+        yield from _joined(_counts_in_table(file, read_rows(file, file_type, word_and_count)))
     elif reading.word_counts:
-        yield from _listed_counts(file, _texts(file, file_type))
+        yield from _counts_in_text(file, _texts(file, file_type))
     elif is_table:
-        yield from _gathered(_cell_documents(file, read_rows(file, file_type, text_columns)))
+        yield from _joined(_cell_documents(file, read_rows(file, file_type, text_columns)))
     else:
         kind = "sentence" if reading.as_sentences else reading.document_kind
         chunks = (text.encode() for text in _texts(file, file_type))
@@ -46,14 +46,14 @@ def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
 def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     """Yield the rows of a table file, with the columns that `choose` picks."""
     if FILE_TYPES[file_type].is_binary:
-        yield from ((0, []) for _ in file.lay_out())
+        yield from ((0, []) for _ in file.make_seekable())
         with damage_errors(file.name, FILE_TYPES[file_type].label):
             yield from reader_of(file_type)(file, file_type, choose)
     else:
         yield from reader_of(file_type)(file, file_type, choose)
 
 
-def encoded(file: OpenFile, number: int, text: str) -> bytes | None:
+def encode_row_text(file: OpenFile, number: int, text: str) -> bytes | None:
     """Return the text of row `number` as UTF-8, or report the row as bad and return None."""
     try:
         return text.encode()
@@ -66,20 +66,20 @@ def encoded(file: OpenFile, number: int, text: str) -> bytes | None:
 
 def _texts(file: OpenFile, file_type: str) -> Iterator[str]:
     if FILE_TYPES[file_type].form == "document":
-        yield from ("" for _ in file.lay_out()) if FILE_TYPES[file_type].is_binary else ()
+        yield from ("" for _ in file.make_seekable()) if FILE_TYPES[file_type].is_binary else ()
         with damage_errors(file.name, f"a readable {FILE_TYPES[file_type].label} file"):
             for text in reader_of(file_type)(file):
                 # A PDF or a notebook may contain a lone surrogate, which UTF-8 cannot encode.
                 yield text.encode(errors="replace").decode()
     elif file.reading.skip_bad_rows:
-        yield from (part.decode() for part in _gathered(_decodable_lines(file)))
+        yield from (part.decode() for part in _joined(_decodable_lines(file)))
     else:
         yield from file.texts()
 
 
 def _decodable_lines(file: OpenFile) -> Iterator[bytes]:
     for number, line in enumerate(lines_of(file.texts(), file.name), start=1):
-        yield encoded(file, number, line) or b"\n" * file.reading.as_sentences
+        yield encode_row_text(file, number, line) or b"\n" * file.reading.as_sentences
 
 
 def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
@@ -91,7 +91,7 @@ def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
             yield DOCUMENT_END * is_placeholder * max(len(file.reading.columns), 1)
         for texts in columns:
             for text in texts:
-                if (data := encoded(file, number, text)) and kind == "file":
+                if (data := encode_row_text(file, number, text)) and kind == "file":
                     yield data + DOCUMENT_END
                 else:
                     file.report.empty_rows += not (text or keeps_empty)
@@ -99,13 +99,13 @@ def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
         bad_rows = file.report.bad_rows
 
 
-def _listed_counts(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:
+def _counts_in_text(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:
     parser, lines = WordCountParser(file.name), lines_of(texts, file.name)
     while some := list(islice(lines, _PART_ROWS)):
         yield b"".join(_entry(word.encode(), count) for word, count in parser.parse(some))
 
 
-def _tabled_counts(file: OpenFile, rows: Rows) -> Iterator[bytes]:
+def _counts_in_table(file: OpenFile, rows: Rows) -> Iterator[bytes]:
     total = 0
     for number, columns in rows:
         yield b""
@@ -118,7 +118,7 @@ def _tabled_counts(file: OpenFile, rows: Rows) -> Iterator[bytes]:
                 file.bad_row(number, f"is not one word and its count: {' '.join(cells)[:60]!r}")
             elif count == total and word.casefold() in ("total", "sum"):
                 file.report.title_rows += 1
-            elif data := encoded(file, number, word):
+            elif data := encode_row_text(file, number, word):
                 total += count
                 yield _entry(data, count)
 
@@ -127,7 +127,7 @@ def _entry(word: bytes, count: int) -> bytes:
     return b"%s %d\n%s" % (word, count, DOCUMENT_END)
 
 
-def _gathered(rows: Iterable[bytes]) -> Iterator[bytes]:
+def _joined(rows: Iterable[bytes]) -> Iterator[bytes]:
     """Join short rows into larger parts."""
     waiting: list[bytes] = []
     size = 0

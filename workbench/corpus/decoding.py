@@ -28,9 +28,9 @@ _PYTHON_SPELLINGS = {
 
 _LOOKAHEAD = 1 << 16
 
-MARKING = "workbench.mark"
+MARK_ERRORS = "workbench.mark"
 """The name of the codec error handler that replaces bad bytes with `UNDECODABLE`."""
-codecs.register_error(MARKING, lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
+codecs.register_error(MARK_ERRORS, lambda error: (UNDECODABLE, cast(UnicodeDecodeError, error).end))
 
 
 def _label(encoding: str) -> str:
@@ -69,7 +69,7 @@ def decode(
 
     def decoded() -> Iterator[str]:
         nonlocal line
-        errors = MARKING if mark_errors else "strict"
+        errors = MARK_ERRORS if mark_errors else "strict"
         for text in map(line_ends.decode, webencodings.iter_decode(chunks, label, errors)[0]):
             line += text.count("\n")
             yield text

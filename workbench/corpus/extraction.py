@@ -53,7 +53,7 @@ def pdf_text(file: OpenFile) -> Iterator[str]:
     import pypdfium2
 
     with _PDFIUM:
-        document = pypdfium2.PdfDocument(file.whole)
+        document = pypdfium2.PdfDocument(file.stream)
         pages = len(document)
     has_text = False
     try:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.wording import listed
-from workbench.corpus.contents import encoded, read_rows
+from workbench.corpus.contents import encode_row_text, read_rows
 from workbench.corpus.folders import printable
 from workbench.corpus.languages import is_language
 from workbench.corpus.open_file import OpenFile
 from workbench.corpus.reading import FILE_TYPES, Reading, ReadingError
 from workbench.corpus.report import Report
-from workbench.corpus.tables.columns import reported, text_columns
-from workbench.corpus.unpacking import Allowance
+from workbench.corpus.tables.columns import record_columns, text_columns
+from workbench.corpus.unpacking import SizeLimit
 from workbench.corpus.walking import Walker
 from workbench.text.blocks import DOCUMENT_END
 
@@ -37,14 +37,14 @@ def read_language_columns(
         size = path.stat().st_size
         # The header is what names the languages.
         reading = replace(reading, header=reading.header is not False)
-        file, file_type = Walker(reading, report, Allowance(title, size)).open(title, path, raw)
+        file, file_type = Walker(reading, report, SizeLimit(title, size)).open(title, path, raw)
         if FILE_TYPES[file_type].form != "table":
             raise WorkbenchError(
                 f"{title} is not parallel text, which is a folder with a file for each language, "
                 "or a table with a column for each."
             )
         for number, columns in read_rows(file, file_type, choose):
-            cells = [[encoded(file, number, text) for text in texts] for texts in columns]
+            cells = [[encode_row_text(file, number, text) for text in texts] for texts in columns]
             if len({len(texts) for texts in cells}) > 1:
                 file.bad_row(number, "has more sentences in one language than in another")
             elif cells and not any(None in texts for texts in cells):
@@ -71,7 +71,7 @@ def _language_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[b
     if not file.reading.columns:
         others = (names[at] for at in with_text if at not in chosen)
         file.report.columns_unread |= {it: None for it in others if it.lower() not in _METADATA}
-    return reported(file, names, chosen)
+    return record_columns(file, names, chosen)
 
 
 def _is_language(name: str) -> bool:

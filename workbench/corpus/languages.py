@@ -21,7 +21,7 @@ _EVERYDAY_NAMES = {
     "nepali": "nep",
 }
 """The codes of languages whose everyday names differ from those in ISO 639."""
-_ASIDE = regex.compile(r" \(.*\)")
+_PARENTHESES = regex.compile(r" \(.*\)")
 
 
 def language_name(key: str) -> str:
@@ -85,5 +85,5 @@ def _identify(key: str) -> tuple[str, str]:
             if iso639.is_language(spelling):
                 variant = (match[2] or "").title()
                 variant = variant.upper() if len(variant) == 2 else variant
-                return _ASIDE.sub("", iso639.Lang(spelling).name), variant
+                return _PARENTHESES.sub("", iso639.Lang(spelling).name), variant
     return "", ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 
-_UNSEEN = {"script", "style", "template", "title", "svg", "noscript"}
+_INVISIBLE = {"script", "style", "template", "title", "svg", "noscript"}
 _ANNOTATIONS = {"rp", "rt"}
 _GAPS = {
     **dict.fromkeys(("td", "th"), "\t"),
@@ -41,7 +41,7 @@ class _Page(HTMLParser):
         self._parts: list[str] = []
         self._gap = ""
         """The widest whitespace that tags or spaces have called for since the last text."""
-        self._unseen = self._preformatted = 0
+        self._invisible = self._preformatted = 0
         self._is_annotation = False
 
     def take(self) -> str:
@@ -50,13 +50,13 @@ class _Page(HTMLParser):
         return text
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._pass(tag, 1)
+        self._handle_tag(tag, 1)
 
     def handle_endtag(self, tag: str) -> None:
-        self._pass(tag, -1)
+        self._handle_tag(tag, -1)
 
     def handle_data(self, data: str) -> None:
-        if self._unseen or self._is_annotation:
+        if self._invisible or self._is_annotation:
             return
         text = data if self._preformatted else _RUN_OF_SPACES.sub(" ", data).strip(" ")
         self._widen(" " * (not self._preformatted and data[:1] in _SPACES))
@@ -64,8 +64,8 @@ class _Page(HTMLParser):
             self._parts += [self._gap * self.has_text, text]
             self._gap, self.has_text = " " * (not self._preformatted and data[-1] in _SPACES), True
 
-    def _pass(self, tag: str, step: int) -> None:
-        self._unseen = max(self._unseen + step * (tag in _UNSEEN), 0)
+    def _handle_tag(self, tag: str, step: int) -> None:
+        self._invisible = max(self._invisible + step * (tag in _INVISIBLE), 0)
         # An annotation needs no end tag of its own.
         if tag in _ANNOTATIONS or tag in ("ruby", "rb") or tag in _GAPS:
             self._is_annotation = tag in _ANNOTATIONS and step > 0

@@ -10,7 +10,7 @@ from workbench.base.wording import as_size
 from workbench.corpus.decoding import decode
 from workbench.corpus.reading import Reading, ReadingError
 from workbench.corpus.report import Report
-from workbench.corpus.unpacking import Allowance, is_packed, unpacked
+from workbench.corpus.unpacking import SizeLimit, is_compressed, unpacked
 
 START_BYTES = 1 << 16
 LARGEST_IN_MEMORY = 2 * 10**9
@@ -26,14 +26,14 @@ class OpenFile:
     """An open file gives its decompressed contents, with the options and report of the import."""
 
     def __init__(
-        self, name: str, raw: IO[bytes], reading: Reading, report: Report, allowance: Allowance
+        self, name: str, raw: IO[bytes], reading: Reading, report: Report, size_limit: SizeLimit
     ) -> None:
-        self.name, self.reading, self.report, self.allowance = name, reading, report, allowance
+        self.name, self.reading, self.report, self.size_limit = name, reading, report, size_limit
         self.row_noun = "line"
-        self.whole = raw
-        """The file as a stream, which can seek once `lay_out` has run."""
+        self.stream = raw
+        """The file as a stream, which can seek once `make_seekable` has run."""
         first = raw.read(START_BYTES)
-        self._is_packed = is_packed(first)
+        self._is_compressed = is_compressed(first)
         self._rest = unpacked(first, raw, name)
         self.start = b""
         """The beginning of the unpacked contents, which shows what kind of file it is."""
@@ -43,7 +43,7 @@ class OpenFile:
     def chunks(self) -> Iterator[bytes]:
         """Yield the decompressed bytes, counting them against the size limit. Call it only once."""
         for chunk in chain([self.start], self._rest):
-            self.allowance.spend(len(chunk))
+            self.size_limit.spend(len(chunk))
             yield chunk
 
     def texts(self) -> Iterator[str]:
@@ -56,19 +56,19 @@ class OpenFile:
             mark_errors=self.reading.skip_bad_rows,
         )
 
-    def lay_out(self, *, may_stay_packed: bool = False) -> Iterator[bytes]:
-        """Make `whole` seekable, in memory if need be. This yields only to allow a stop."""
-        if not self.whole.seekable() or (self._is_packed and not may_stay_packed):
-            self.whole = io.BytesIO()
+    def make_seekable(self, *, may_stay_compressed: bool = False) -> Iterator[bytes]:
+        """Make `stream` seekable, in memory if need be. This yields only to allow a stop."""
+        if not self.stream.seekable() or (self._is_compressed and not may_stay_compressed):
+            self.stream = io.BytesIO()
             for chunk in self.chunks():
-                self.whole.write(chunk)
-                if self.whole.tell() > LARGEST_IN_MEMORY:
+                self.stream.write(chunk)
+                if self.stream.tell() > LARGEST_IN_MEMORY:
                     raise WorkbenchError(
                         f"{self.name} is packed or piped, so it must be read into memory, and it "
                         f"has over {as_size(LARGEST_IN_MEMORY)}. Save it as a file of its own."
                     )
                 yield b""
-        self.whole.seek(0)
+        self.stream.seek(0)
 
     def bad_row(self, number: int, fault: str) -> None:
         """Raise an error for a bad row, or only count it if the user chose to skip bad rows."""

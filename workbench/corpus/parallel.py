@@ -26,7 +26,7 @@ USUAL_REFERENCE = "eng_Latn"
 SAMPLE_NAME = "Demo sentences"
 SAMPLE_NOTICE = "Model-translated, and for demonstration only. Measure on FLORES-200 or the like."
 
-_ASIDE = regex.compile(
+_COMPANION_FILE = regex.compile(
     r"\..*|(?:read[ _-]?me|licen[cs]es?|copying|notice|citation|change(?:s|log)|authors|metadata"
     r"|thumbs|desktop)(?:[ ._-].*)?|.*\.(?:md|rst|html?|pdf|ya?ml|py|zip|tar|xml|ids)",
     regex.IGNORECASE,
@@ -68,16 +68,16 @@ class ParallelText:
         return english or next(iter(self.texts))
 
 
-def is_aside(path: Path) -> bool:
+def is_companion_file(path: Path) -> bool:
     """Return whether a file only accompanies the languages' files, as a README does."""
-    return _ASIDE.fullmatch(unpacked_name(path).name) is not None
+    return _COMPANION_FILE.fullmatch(unpacked_name(path).name) is not None
 
 
 def language_files(folder: Path) -> dict[str, Path]:
     """Return a folder's file for each language, keyed by stem or, as in corpus.en, by extension."""
     with file_errors("read", folder):
         inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-        paths = [path for path in inside if path.is_file() and not is_aside(path)]
+        paths = [path for path in inside if path.is_file() and not is_companion_file(path)]
         # A table beside several plain text files is only their metadata.
         plain = [path for path in paths if type_by_name(path) == "text"]
         paths = plain if len(plain) > 1 else paths

@@ -28,14 +28,14 @@ class FileType(NamedTuple):
 
 FILE_TYPES = {
     "text": FileType("plain text", "text"),
-    "csv": FileType("CSV", "table", (".csv",), "tables.delimited:read_rows"),
-    "tsv": FileType("TSV", "table", (".tsv", ".tab"), "tables.delimited:read_rows"),
-    "unquoted-tsv": FileType("TSV without quoting", "table", (), "tables.delimited:read_rows"),
-    "json": FileType("JSON", "table", (".json",), "tables.json_rows:read_rows"),
-    "jsonl": FileType("JSON Lines", "table", (".jsonl", ".ndjson"), "tables.json_rows:read_rows"),
+    "csv": FileType("CSV", "table", (".csv",), "tables.delimited:read_csv"),
+    "tsv": FileType("TSV", "table", (".tsv", ".tab"), "tables.delimited:read_csv"),
+    "unquoted-tsv": FileType("TSV without quoting", "table", (), "tables.delimited:read_csv"),
+    "json": FileType("JSON", "table", (".json",), "tables.json_rows:read_json"),
+    "jsonl": FileType("JSON Lines", "table", (".jsonl", ".ndjson"), "tables.json_rows:read_json"),
     "parquet": FileType("Parquet", "table", (".parquet", ".pq"), "tables.arrow:read_parquet", True),
     "arrow": FileType("Arrow", "table", (".arrow", ".feather"), "tables.arrow:read_arrow", True),
-    "xlsx": FileType("XLSX", "table", (".xlsx", ".xlsm"), "tables.workbook:read_rows", True),
+    "xlsx": FileType("XLSX", "table", (".xlsx", ".xlsm"), "tables.workbook:read_xlsx", True),
     "docx": FileType("DOCX", "document", (".docx",), "extraction:docx_text", True),
     "pdf": FileType("PDF", "document", (".pdf",), "extraction:pdf_text", True),
     "epub": FileType("EPUB", "document", (".epub",), "extraction:epub_text", True),
@@ -48,7 +48,7 @@ FILE_TYPES = {
 LONGEST_ROW = 100_000_000
 """The most characters in a row, which unlike a line of plain text is held in memory whole."""
 
-_PACKED = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd"}
+_COMPRESSION_SUFFIXES = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd"}
 _TYPE_OF_SUFFIX = {suffix: name for name, it in FILE_TYPES.items() for suffix in it.suffixes}
 # This matches the endings of names such as rows.jsonl.1 and train.csv-00002-of-00008.
 _SERIAL_NUMBER = re.compile(r"(?:\.\d+|-\d+-of-\d+)$")
@@ -132,4 +132,4 @@ def type_by_name(path: PurePath) -> str:
 
 def unpacked_name(path: PurePath) -> PurePath:
     """Return a file's name without its folder or a compression suffix such as .gz."""
-    return PurePath(path.stem if path.suffix.lower() in _PACKED else path.name)
+    return PurePath(path.stem if path.suffix.lower() in _COMPRESSION_SUFFIXES else path.name)

@@ -58,7 +58,7 @@ class Report:
         self.files[label] += 1
         self.listing.append(FileOutcome(path, True, f"as {label}"))
 
-    def retract(self, label: str) -> None:
+    def undo_read(self, label: str) -> None:
         """Undo the last `add_read`, for a file that has turned out to be unreadable."""
         self.files -= Counter([label])
         self.listing.pop()

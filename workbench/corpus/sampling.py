@@ -12,17 +12,17 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int64s
 from workbench.base.wording import as_size, parse_bytes
 from workbench.text.blocks import BLOCK_BYTES, Block, in_parts
-from workbench.text.passages import LONGEST_PASSAGE, PassageCutter, ends_document, in_runs
+from workbench.text.passages import LONGEST_PASSAGE, PassageCutter, ends_document, join_adjacent
 from workbench.text.ragged import Ragged, concatenate
 
 _SMALLEST_BYTES = 100
 
 
-class _Drawn(NamedTuple):
-    """These passages are still candidates for the sample, each with its random number."""
+class _Candidates(NamedTuple):
+    """These passages are still candidates for the sample, each with its random key."""
 
     passages: Ragged
-    lots: NDArray[np.uint64]
+    keys: NDArray[np.uint64]
     places: Int64s
     """Each passage's index in the corpus."""
 
@@ -66,19 +66,19 @@ class Sampling:
     def draw(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """Yield the sample's blocks, with its passages in the corpus's order.
 
-        Each passage gets a random number, its lot, and the lowest lots that fit are kept. The
+        Each passage gets a random key, and those with the lowest keys that fit are kept. The
         blocks that come while the corpus is being read are empty, and only report progress.
         """
         # Unlike NumPy's distributions, a bit generator's stream never changes.
-        chance = np.random.PCG64(self.seed)
+        generator = np.random.PCG64(self.seed)
         cutter = PassageCutter(min(self.size, LONGEST_PASSAGE))
-        parts: list[_Drawn] = []
+        parts: list[_Candidates] = []
         seen, held, highest = 0, 0, np.iinfo(np.uint64).max
         for block in blocks:
             passages = cutter.cut(block.data).texts
-            lots = chance.random_raw(len(passages))
-            rows = np.flatnonzero(lots <= highest)
-            parts.append(_Drawn(passages.take(rows), lots[rows], seen + rows))
+            keys = generator.random_raw(len(passages))
+            rows = np.flatnonzero(keys <= highest)
+            parts.append(_Candidates(passages.take(rows), keys[rows], seen + rows))
             seen, held = seen + len(passages), held + len(parts[-1].passages.values)
             if held > 2 * self.size + BLOCK_BYTES:
                 kept, highest = self._lowest(parts, highest)
@@ -87,18 +87,18 @@ class Sampling:
         if parts:
             kept, _ = self._lowest(parts, highest)
             # Neighbours stay joined, so a sample that is large enough is the corpus itself.
-            data = in_runs(kept.passages, kept.places)
+            data = join_adjacent(kept.passages, kept.places)
             yield from in_parts([Block(data, 1)], BLOCK_BYTES)
 
-    def _lowest(self, parts: list[_Drawn], highest: int) -> tuple[_Drawn, int]:
-        """Return the passages with the lowest lots that fit, and the highest lot that still can."""
+    def _lowest(self, parts: list[_Candidates], highest: int) -> tuple[_Candidates, int]:
+        """Return the passages with the lowest keys that fit, and the highest key that still can."""
         passages = concatenate([part.passages for part in parts])
-        lots = np.concatenate([part.lots for part in parts])
+        keys = np.concatenate([part.keys for part in parts])
         places = np.concatenate([part.places for part in parts])
-        order = np.argsort(lots)
+        order = np.argsort(keys)
         sizes = passages.lengths - ends_document(passages)
         fitting = int(np.cumsum(sizes[order]).searchsorted(self.size, "right"))
         if fitting < len(order):
-            highest = int(lots[order[fitting]]) - 1
+            highest = int(keys[order[fitting]]) - 1
         rows = np.sort(order[:fitting])
-        return _Drawn(passages.take(rows), lots[rows], places[rows]), highest
+        return _Candidates(passages.take(rows), keys[rows], places[rows]), highest

@@ -54,7 +54,7 @@ _NOTES = _names(r"(?:read[ _-]?me|licen[cs]e|copying|notice|citation|changelog)(
 _LARGEST_SETTINGS_BYTES = 100_000
 
 
-class Chosen(NamedTuple):
+class SelectedFile(NamedTuple):
     """This is a file that was selected for reading."""
 
     entry: Entry
@@ -64,7 +64,7 @@ class Chosen(NamedTuple):
     """Whether it is in a source tree, where JSON, HTML and notebooks are read as code."""
 
 
-class _Place(NamedTuple):
+class _Folder(NamedTuple):
     """This is a folder that is being searched, with what it inherits from the folders above."""
 
     path: PurePosixPath
@@ -87,13 +87,13 @@ class Selection:
         """Return the name to show for a path inside the folder or archive."""
         return printable(f"{self._title.rstrip('/')}/{path}")
 
-    def among(self, entries: list[Entry]) -> Generator[bytes, None, list[Chosen]]:
+    def select(self, entries: list[Entry]) -> Generator[bytes, None, list[SelectedFile]]:
         """Return the files to read from the tree `entries`. This yields only to allow a stop.
 
         They come in name order, a folder's files before its folders, or in a tar's own order.
         """
-        found: list[Chosen] = []
-        waiting = [_Place(PurePosixPath(), entries)]
+        found: list[SelectedFile] = []
+        waiting = [_Folder(PurePosixPath(), entries)]
         while waiting:
             place, folders = self._entered(waiting.pop()), []
             names = {entry.name.lower() for entry in place.entries}
@@ -107,7 +107,7 @@ class Selection:
                 elif entry.children:
                     folders.append(place._replace(path=path, entries=entry.children()))
                 else:
-                    found.append(Chosen(entry, path, place.is_source))
+                    found.append(SelectedFile(entry, path, place.is_source))
                 self._has_tables |= why in (None, Skip.IGNORED) and _is_table(path, entry)
                 yield b""
             waiting += reversed(folders)
@@ -115,10 +115,10 @@ class Selection:
         if self._may_be_source and _is_mostly_code(found, is_checkout=is_checkout):
             found = [each._replace(is_source=True) for each in found]
         return sorted(
-            (each for each in found if self._belongs(each)), key=lambda it: it.entry.position
+            (each for each in found if self._should_keep(each)), key=lambda it: it.entry.position
         )
 
-    def _entered(self, place: _Place) -> _Place:
+    def _entered(self, place: _Folder) -> _Folder:
         for entry in place.entries:
             if entry.name == IGNORE_FILE and entry.open:
                 rules = ((place.path, _ignore_rules(entry.open)), *place.ignore_rules)
@@ -127,7 +127,7 @@ class Selection:
                 place = place._replace(is_source=True)
         return place
 
-    def _reason_to_skip(self, entry: Entry, place: _Place, beside: set[str]) -> Skip | None:
+    def _reason_to_skip(self, entry: Entry, place: _Folder, beside: set[str]) -> Skip | None:
         path, name = place.path / entry.name, unpacked_name(PurePosixPath(entry.name)).name
         if _HIDDEN.fullmatch(entry.name):
             return Skip.HIDDEN
@@ -152,7 +152,7 @@ class Selection:
                 return Skip.IGNORED if is_ignored else None
         return None
 
-    def _belongs(self, file: Chosen) -> bool:
+    def _should_keep(self, file: SelectedFile) -> bool:
         """Return whether to keep a file, given what else the folder has. Report it if not."""
         file_type, why = type_by_name(file.path), None
         if self._include:
@@ -192,7 +192,7 @@ def _is_table(path: PurePosixPath, entry: Entry) -> bool:
     return entry.open is not None and FILE_TYPES[type_by_name(path)].form == "table"
 
 
-def _is_mostly_code(files: Sequence[Chosen], *, is_checkout: bool) -> bool:
+def _is_mostly_code(files: Sequence[SelectedFile], *, is_checkout: bool) -> bool:
     """Return whether files without a manifest make a source tree.
 
     Saved web pages come with scripts, so those count as code only in a Git checkout.

@@ -4,21 +4,21 @@ import glob
 import io
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from workbench.base.errors import WorkbenchError, file_errors
-from workbench.base.jobs import Job, Progress
+from workbench.base.jobs import Job, Progress, relabelled
 from workbench.base.wording import listed
 from workbench.corpus.decoding import check_encoding
 from workbench.corpus.folders import Entry, entries_in, printable
 from workbench.corpus.reading import AS_IT_COMES, Reading, unpacked_name
 from workbench.corpus.report import Report
 from workbench.corpus.sampling import Sampling
-from workbench.corpus.selection import Chosen, Selection, reason_to_skip_given
-from workbench.corpus.unpacking import Allowance
+from workbench.corpus.selection import SelectedFile, Selection, reason_to_skip_given
+from workbench.corpus.unpacking import SizeLimit
 from workbench.corpus.walking import Walker
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts, to_utf8
 
@@ -27,7 +27,7 @@ StrPath = str | os.PathLike[str]
 STANDARD_INPUT = Path("-")
 
 
-def expanded(path: Path) -> list[Path]:
+def expand_pattern(path: Path) -> list[Path]:
     """Return the paths that a pattern such as *.txt matches, or else the path itself.
 
     A shell on Windows does not expand patterns.
@@ -49,7 +49,7 @@ class Files:
     def __init__(self, paths: StrPath | Iterable[StrPath], reading: Reading = AS_IT_COMES) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         self._named = [Path(each) for each in given]
-        self.paths = [path for each in self._named for path in expanded(each)]
+        self.paths = [path for each in self._named for path in expand_pattern(each)]
         self.reading = reading
         self.sampling = Sampling.from_options(reading.sample, reading.seed)
         self.report = Report()
@@ -76,8 +76,8 @@ class Files:
         """Describe which files the corpus came from and how they were read. Call it afterwards."""
         names = listed([printable(path.name) or self._title(path) for path in self.paths], most=5)
         names = self._title(STANDARD_INPUT) if self.paths == [STANDARD_INPUT] else names
-        whence = self.sampling.describe(names) if self.sampling else f"From {names}."
-        return f"{whence} {self.report}"
+        source = self.sampling.describe(names) if self.sampling else f"From {names}."
+        return f"{source} {self.report}"
 
     def __iter__(self) -> Iterator[Block]:
         blocks = _in_blocks(self.parts())
@@ -93,38 +93,42 @@ class Files:
 
     def survey(self) -> Job[Report]:
         """Return a report of which files would be read or skipped, without reading their text."""
-        for block in self.parts(only_lists=True):
+        for block in self.parts(list_only=True):
             yield Progress("Listing the files", block.fraction)
         return self.report
 
-    def parts(self, *, only_lists: bool = False) -> Iterator[Block]:
+    def parts(self, *, list_only: bool = False) -> Iterator[Block]:
         """Yield all the text, unsampled, in blocks of any size.
 
         An empty corpus is no error here.
         """
         self.report = Report()
-        files: list[tuple[str, Path, Chosen | None, int]] = []
+        files: list[tuple[str, Path, SelectedFile | None, int]] = []
         named = set(self._named)
         for path in self.paths:
             if why := reason_to_skip_given(path, self.reading, is_match=path not in named):
                 self.report.add_skipped(self._title(path), why)
             elif path == STANDARD_INPUT or not path.is_dir():
                 # What a pattern finds is treated like a file in a folder.
-                match = Chosen(Entry(path.name), PurePosixPath(path.name), is_source=False)
+                match = SelectedFile(Entry(path.name), PurePosixPath(path.name), is_source=False)
                 how = None if path in named else match
                 files.append((self._title(path), path, how, self._size(path)))
             else:
                 selection = Selection(str(path), self.reading, self.report)
-                for chosen in (yield from _idling(selection.among(entries_in(path)))):
+                search = selection.select(entries_in(path))
+                for chosen in (yield from relabelled(search, Block(b""))):
                     title = selection.title_of(chosen.path)
                     files.append((title, path / chosen.path, chosen, chosen.entry.size))
         total, done = sum(size for *_, size in files), 0
         for title, path, found, size in files:
-            allowance = Allowance(title, size)
-            walker = Walker(self.reading, self.report, allowance, only_lists=only_lists)
+            size_limit = SizeLimit(title, size)
+            walker = Walker(self.reading, self.report, size_limit, list_only=list_only)
             with file_errors("read", path), self._open(path) as raw:
                 yield Block(b"", done / total if total else None)
-                parts = walker.found(title, found, raw) if found else walker.named(title, path, raw)
+                if found:
+                    parts = walker.read_found(title, found, raw)
+                else:
+                    parts = walker.read_named(title, path, raw)
                 for data in parts:
                     # A pipe has no size and no position.
                     yield Block(data, (done + raw.tell()) / total if size else None)
@@ -139,15 +143,6 @@ class Files:
 
     def _open(self, path: Path) -> AbstractContextManager[IO[bytes]]:
         return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
-
-
-def _idling(search: Generator[bytes, None, list[Chosen]]) -> Generator[Block, None, list[Chosen]]:
-    """Run a selection, yielding an empty block at each of its steps."""
-    while True:
-        try:
-            yield Block(next(search))
-        except StopIteration as end:
-            return list(end.value)
 
 
 class PastedText(Files):

@@ -35,7 +35,7 @@ class DamagedFileError(WorkbenchError):
     """A library could not make sense of the file."""
 
 
-class Allowance:
+class SizeLimit:
     """This limits how much one file on disk may unpack to, with all that is nested in it."""
 
     def __init__(self, name: str, size: int) -> None:
@@ -82,7 +82,7 @@ def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(stream.read, CHUNK_BYTES), b"")
 
 
-def is_packed(start: bytes) -> bool:
+def is_compressed(start: bytes) -> bool:
     """Return whether a file that starts so is compressed with gzip, bzip2, xz or Zstandard."""
     return start.startswith(_GZIP) or any(magic.match(start) for magic in _DECOMPRESSORS)
 

@@ -11,26 +11,26 @@ from workbench.corpus.decoding import is_decodable
 from workbench.corpus.open_file import OpenFile
 from workbench.corpus.reading import FILE_TYPES, Reading, ReadingError, type_by_name
 from workbench.corpus.report import Report, Skip
-from workbench.corpus.selection import Chosen, Selection, is_data
-from workbench.corpus.unpacking import Allowance, DamagedFileError, damage_errors
+from workbench.corpus.selection import SelectedFile, Selection, is_data
+from workbench.corpus.unpacking import DamagedFileError, SizeLimit, damage_errors
 
 DEEPEST_ARCHIVE = 3
 
 _SOURCE = "source code"
 _LFS_POINTER = b"version https://git-lfs"
 _NOT_FETCHED = "it is only a Git LFS pointer, for which `git lfs pull` fetches the file"
-_IF_STRAY = " If the file does not belong, leave it out with --exclude."
+_EXCLUDE_ADVICE = " If the file does not belong, leave it out with --exclude."
 
 
 class Walker:
     """A walker reads one file on disk, and all the files that are nested in it."""
 
     def __init__(
-        self, reading: Reading, report: Report, allowance: Allowance, *, only_lists: bool = False
+        self, reading: Reading, report: Report, size_limit: SizeLimit, *, list_only: bool = False
     ) -> None:
-        """Set up a walk. With `only_lists`, it reads only enough of each file to tell its type."""
-        self._only_lists = only_lists
-        self._reading, self._report, self._allowance = reading, report, allowance
+        """Set up a walk. With `list_only`, it reads only enough of each file to tell its type."""
+        self._list_only = list_only
+        self._reading, self._report, self._size_limit = reading, report, size_limit
         self._depth = 0
 
     def open(self, title: str, path: PurePath, raw: IO[bytes]) -> tuple[OpenFile, str]:
@@ -38,13 +38,13 @@ class Walker:
 
         If the file is an archive, a type that the user stated applies to the files in it.
         """
-        file = OpenFile(title, raw, self._reading, self._report, self._allowance)
+        file = OpenFile(title, raw, self._reading, self._report, self._size_limit)
         found = signatures.type_of(path, file.start, self._reading.encoding)
         stated = (self._reading.file_type or found).lower()
         is_stated_of_outer = self._depth > 0 and FILE_TYPES[stated].form == "archive"
         return file, found if is_stated_of_outer or FILE_TYPES[found].form == "archive" else stated
 
-    def named(self, title: str, path: PurePath, raw: IO[bytes]) -> Iterator[bytes]:
+    def read_named(self, title: str, path: PurePath, raw: IO[bytes]) -> Iterator[bytes]:
         """Yield the documents of a file that the user named.
 
         It is read or refused, never skipped.
@@ -61,7 +61,7 @@ class Walker:
             raise ReadingError(f"{title} is read as plain text, so it has no header.", "file_type")
         yield from self._documents(file, file_type, FILE_TYPES[file_type].label)
 
-    def found(self, title: str, chosen: Chosen, raw: IO[bytes]) -> Iterator[bytes]:
+    def read_found(self, title: str, chosen: SelectedFile, raw: IO[bytes]) -> Iterator[bytes]:
         """Yield the documents of a file in a folder or an archive, or report it as skipped."""
         file, file_type = self.open(title, chosen.path, raw)
         encoding, label = self._reading.encoding, FILE_TYPES[file_type].label
@@ -83,13 +83,13 @@ class Walker:
                     has_begun = has_begun or bool(data)
                     yield data
             except ReadingError as error:
-                advice = _IF_STRAY * (_IF_STRAY not in error.cause)
+                advice = _EXCLUDE_ADVICE * (_EXCLUDE_ADVICE not in error.cause)
                 raise ReadingError(error.cause + advice, error.option, error.columns) from error
             except DamagedFileError as error:
                 # One locked or scanned paper need not stop a folder of thousands.
                 if has_begun or FILE_TYPES[file_type].form != "document":
                     raise
-                self._report.retract(label)
+                self._report.undo_read(label)
                 self._report.add_skipped(title, Skip.UNREADABLE, str(error).partition(": ")[2])
 
     def _documents(self, file: OpenFile, file_type: str, label: str) -> Iterator[bytes]:
@@ -97,7 +97,7 @@ class Walker:
             yield from self._members(file, file_type)
         else:
             self._report.add_read(file.name, label)
-            yield from () if self._only_lists else read_documents(file, file_type)
+            yield from () if self._list_only else read_documents(file, file_type)
 
     def _members(self, file: OpenFile, file_type: str) -> Iterator[bytes]:
         if self._depth == DEEPEST_ARCHIVE:
@@ -105,15 +105,15 @@ class Walker:
                 f"{file.name} is an archive inside {DEEPEST_ARCHIVE} others, which is the limit. "
                 "Unpack the outer ones."
             )
-        yield from file.lay_out(may_stay_packed=file_type == "tar")
+        yield from file.make_seekable(may_stay_compressed=file_type == "tar")
         with damage_errors(file.name, f"a {file_type} archive"):
             entries = yield from reader_of(file_type)(file)
         selection = Selection(file.name, self._reading, self._report)
         self._depth += 1
-        for chosen in (yield from selection.among(entries)):
+        for chosen in (yield from selection.select(entries)):
             assert chosen.entry.open is not None
             with chosen.entry.open() as raw:
-                yield from self.found(selection.title_of(chosen.path), chosen, raw)
+                yield from self.read_found(selection.title_of(chosen.path), chosen, raw)
             yield b""
         self._depth -= 1
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int64s
 from workbench.text.blocks import DOCUMENT_END, Block, in_parts, last_word
-from workbench.text.passages import HeldOut, set_aside
+from workbench.text.passages import HeldOut, split_held_out
 
 TRAINING, HELD_OUT = 0, 1
 """The two sides of a corpus, which are also the columns of a word table's counts."""
@@ -51,7 +51,7 @@ def batches(
     """Yield batches that end with a document or, inside a long one, between two words."""
     waiting, lead = bytearray(), b""
     parts = blocks if splitter.is_compiled else in_parts(blocks, SMALL_PART_BYTES)
-    for (data, fraction, weight), held in set_aside(parts, held_out):
+    for (data, fraction, weight), held in split_held_out(parts, held_out):
         if held:
             yield Batch(held, fraction, weight, HELD_OUT)
         cut = data.rfind(DOCUMENT_END) + 1

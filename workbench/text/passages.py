@@ -81,7 +81,7 @@ def ends_document(passages: Ragged) -> Flags:
     return np.asarray(passages.values[passages.bounds[1:] - 1] == _END_BYTE)
 
 
-def in_runs(passages: Ragged, places: Int64s) -> bytes:
+def join_adjacent(passages: Ragged, places: Int64s) -> bytes:
     """Return passages as a block's data, joining those that were adjacent in the corpus.
 
     `places` has each passage's index in the corpus. A document ends at every gap in them.
@@ -90,15 +90,15 @@ def in_runs(passages: Ragged, places: Int64s) -> bytes:
     return _documents(passages, starts, np.append(starts, len(passages))[1:])
 
 
-def _documents(passages: Ragged, firsts: Int64s, afters: Int64s) -> bytes:
-    """Join the ranges of rows from `firsts` up to `afters`, with a document end after each."""
+def _documents(passages: Ragged, starts: Int64s, stops: Int64s) -> bytes:
+    """Join the ranges of rows from `starts` up to `stops`, with a document end after each."""
     text, bounds = passages.values.data, passages.bounds
-    ends = bounds[afters] - (passages.values[bounds[afters] - 1] == _END_BYTE)
-    spans = zip(bounds[firsts].tolist(), ends.tolist(), strict=True)
+    ends = bounds[stops] - (passages.values[bounds[stops] - 1] == _END_BYTE)
+    spans = zip(bounds[starts].tolist(), ends.tolist(), strict=True)
     return DOCUMENT_END.join([*(text[start:end] for start, end in spans), b""])
 
 
-def set_aside(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Block, bytes]]:
+def split_held_out(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Block, bytes]]:
     """Yield each block's training text, and its held-out passages as whole documents.
 
     The training text is cut only where a passage has been taken out.
@@ -111,8 +111,8 @@ def set_aside(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Bloc
         passages = cutter.cut(data)
         is_held = passages.are_held_out(held_out.share)
         # Each run of training passages goes from a change in `is_held` to the next.
-        firsts, afters = np.diff(is_held, prepend=True, append=True).nonzero()[0].reshape(-1, 2).T
-        training = _documents(passages.texts, firsts, afters)
+        starts, stops = np.diff(is_held, prepend=True, append=True).nonzero()[0].reshape(-1, 2).T
+        training = _documents(passages.texts, starts, stops)
         if len(is_held):
             training = DOCUMENT_END * bool(is_inside_document and is_held[0]) + training
             is_inside_document = not (is_held[-1] or ends_document(passages.texts)[-1])
@@ -122,7 +122,7 @@ def set_aside(blocks: Iterable[Block], held_out: HeldOut) -> Iterator[tuple[Bloc
 
 def held_out_only(blocks: Iterable[Block], share: float) -> Iterator[Block]:
     """Yield only the passages that training holds out, each as a document."""
-    return (block._replace(data=held) for block, held in set_aside(blocks, HeldOut(share)))
+    return (block._replace(data=held) for block, held in split_held_out(blocks, HeldOut(share)))
 
 
 @inner_kernel

@@ -1,8 +1,12 @@
 """This module keeps a little text from all over a corpus while its blocks are read."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
+from workbench.text.batches import Batch
 from workbench.text.blocks import DOCUMENT_END, Block, character_start
+
+Part = TypeVar("Part", Block, Batch)
 
 _SLICE_BYTES = 1000
 _MOST_SLICES = 256
@@ -27,8 +31,8 @@ class Sample:
         documents = list(filter(None, self.data.split(DOCUMENT_END)))
         return [each.decode() for each in documents[:: 1 + len(documents) // _MOST_TEXTS]]
 
-    def watch(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """Yield the blocks unchanged, sampling each as it passes."""
+    def watch(self, blocks: Iterable[Part]) -> Iterator[Part]:
+        """Yield the blocks or batches unchanged, sampling each as it passes."""
         for block in blocks:
             self.add(block.data)
             yield block

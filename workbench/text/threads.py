@@ -14,7 +14,7 @@ from workbench.base.jobs import Job, Progress
 MOST_THREADS = 8
 """The default limit on threads. Each has its own word table, and one reader cannot feed more."""
 
-_PATIENCE_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 State = TypeVar("State")
 Item = TypeVar("Item")
@@ -50,7 +50,7 @@ def in_order(
     def deliver(most_pending: int) -> Generator[tuple[Item, Result | None], None, None]:
         while len(pending) > most_pending:
             item, future = pending.popleft()
-            while not wait([future], _PATIENCE_SECONDS).done:
+            while not wait([future], _POLL_SECONDS).done:
                 yield item, None
             yield item, future.result()
 
@@ -87,7 +87,7 @@ def in_lanes(
         try:
             lanes = [pool.submit(run, lane) for lane in range(min(len(states), len(items)))]
             yield progress
-            while wait(lanes, _PATIENCE_SECONDS).not_done:
+            while wait(lanes, _POLL_SECONDS).not_done:
                 yield progress
         finally:
             is_closed.set()

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import compute, parquet
 
-from workbench.corpus.decoding import MARKING, UNDECODABLE
+from workbench.corpus.decoding import MARK_ERRORS, UNDECODABLE
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.text.ragged import bounds_of
 
@@ -27,15 +27,15 @@ class _Column(NamedTuple):
 
 def read_parquet(file: OpenFile, _: str, choose: Chooser) -> Rows:
     """Yield the rows of a Parquet file, with the columns that `choose` picks."""
-    metadata = parquet.read_metadata(file.whole)
+    metadata = parquet.read_metadata(file.stream)
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
-    file.allowance.require(
+    file.size_limit.require(
         sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks)
         + _BYTES_PER_VALUE * metadata.num_rows
     )
     table = parquet.ParquetFile(
-        file.whole,
+        file.stream,
         metadata=metadata,
         read_dictionary=_may_repeat_without_bound(chunks),
         buffer_size=_BUFFER_BYTES,
@@ -65,12 +65,12 @@ def read_arrow(file: OpenFile, _: str, choose: Chooser) -> Rows:
     """Yield the rows of an Arrow file or stream, with the columns that `choose` picks."""
 
     def batches() -> Iterator[Any]:
-        file.whole.seek(0)
+        file.stream.seek(0)
         if is_indexed:
-            reader = pa.ipc.open_file(file.whole)
+            reader = pa.ipc.open_file(file.stream)
             stored = map(reader.get_batch, range(reader.num_record_batches))
         else:
-            stored = pa.ipc.open_stream(file.whole)
+            stored = pa.ipc.open_stream(file.stream)
         for batch in stored:
             # The library trusts the offsets in a batch unless it is asked to check them.
             batch.validate(full=True)
@@ -125,11 +125,11 @@ def _texts(file: OpenFile, column: _Column, batch: Any) -> list[list[str]]:
             cells = compute.struct_field(cells, [inner.pop(0)])
     if pa.types.is_dictionary(cells.type):
         values = _as_bytes(cells.dictionary)
-        file.allowance.require(_size(compute.binary_length(values).take(cells.indices)))
+        file.size_limit.require(_size(compute.binary_length(values).take(cells.indices)))
         cells = values.take(cells.indices)
     cells = _as_bytes(cells)
-    file.allowance.spend(_size(compute.binary_length(cells)) + _BYTES_PER_VALUE * len(cells))
-    texts = [(cell or b"").decode(errors=MARKING) for cell in cells.to_pylist()]
+    file.size_limit.spend(_size(compute.binary_length(cells)) + _BYTES_PER_VALUE * len(cells))
+    texts = [(cell or b"").decode(errors=MARK_ERRORS) for cell in cells.to_pylist()]
     return [texts[start:end] or [""] for start, end in pairwise(bounds.tolist())]
 
 

@@ -39,13 +39,13 @@ def text_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool])
         if not (found or wanted):
             found = [at for at in range(len(names)) if has_text[at] or len(names) == 1]
         if len(found) != 1:
-            raise _refusal(file, wanted, is_ambiguous=bool(found))
+            raise _column_error(file, wanted, is_ambiguous=bool(found))
         chosen += found
     if not file.reading.columns and _chat_of(names[chosen[0]], names) is not None:
         others = (name for at, name in enumerate(names) if has_text[at] and at not in chosen)
         unread = (name for name in others if not _ABOUT_A_TURN.fullmatch(name.rpartition(".")[2]))
         file.report.columns_unread |= dict.fromkeys(unread)
-    return reported(file, names, list(dict.fromkeys(chosen)))
+    return record_columns(file, names, list(dict.fromkeys(chosen)))
 
 
 def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
@@ -66,12 +66,12 @@ def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool
         [at for at in numbers if names[at]] or numbers,
     ):
         if len(found) == 1 or len(names) == 1:
-            return reported(file, names, [word, *found])
+            return record_columns(file, names, [word, *found])
     cause = f"{file.name} has no one column of counts. Give the words' column, and then theirs."
     raise ReadingError(cause, "column", file.report.columns)
 
 
-def reported(file: OpenFile, names: Sequence[str], chosen: list[int]) -> list[int]:
+def record_columns(file: OpenFile, names: Sequence[str], chosen: list[int]) -> list[int]:
     """Record the chosen columns in the file's report, and return them."""
     for at in chosen:
         is_unique = names[at] and names.count(names[at]) == 1
@@ -108,7 +108,7 @@ def _chat_of(name: str, names: Sequence[str]) -> str | None:
     return chat if has_speakers or chat.rpartition(".")[2].lower() in _USUAL_CHATS else None
 
 
-def _refusal(file: OpenFile, wanted: str | None, *, is_ambiguous: bool) -> ReadingError:
+def _column_error(file: OpenFile, wanted: str | None, *, is_ambiguous: bool) -> ReadingError:
     fault = f"no column “{wanted}”" if wanted else "no column of text"
     fault = "several columns that may hold the text" if is_ambiguous else fault
     columns = listed([f"“{label[:60]}”" for label in file.report.columns], most=40) or "none"

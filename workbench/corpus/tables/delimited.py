@@ -11,10 +11,10 @@ from workbench.corpus.reading import ReadingError
 from workbench.corpus.tables.layout import Layout, find_layout
 from workbench.corpus.tables.records import Record, records
 
-_IF_UNQUOTED = " (if its quotation marks are text, name the file type unquoted-tsv, or else tsv)"
+_QUOTING_ADVICE = " (if its quotation marks are text, name the file type unquoted-tsv, or else tsv)"
 
 
-def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+def read_csv(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     """Yield the rows of a CSV or TSV file, with the columns that `choose` picks."""
     (lines,) = tee(lines_of(file.texts(), file.name), 1)
     if layout := find_layout(lines, file_type, file.reading):
@@ -22,11 +22,11 @@ def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
         if file_type == "tsv":
             # Only a writer that quotes cells doubles quotation marks.
             is_proven = any('""' in line for line in islice(copy(lines), 5000))
-            rows = _doubting_quotes(rows, is_proven=is_proven or bool(file.reading.file_type))
-        yield from rows_under(file, layout, rows, choose)
+            rows = _with_quote_checks(rows, is_proven=is_proven or bool(file.reading.file_type))
+        yield from data_rows(file, layout, rows, choose)
 
 
-def rows_under(file: OpenFile, layout: Layout, rows: Iterable[Record], choose: Chooser) -> Rows:
+def data_rows(file: OpenFile, layout: Layout, rows: Iterable[Record], choose: Chooser) -> Rows:
     """Yield the chosen cells of the rows below the header, and report the rows that do not fit."""
     if layout.is_doubtful:
         first = ", ".join(layout.names)
@@ -52,12 +52,12 @@ def rows_under(file: OpenFile, layout: Layout, rows: Iterable[Record], choose: C
         yield row.line, texts
 
 
-def _doubting_quotes(rows: Iterable[Record], *, is_proven: bool) -> Iterator[Record]:
+def _with_quote_checks(rows: Iterable[Record], *, is_proven: bool) -> Iterator[Record]:
     for row in rows:
         fault = row.fault
         if not is_proven and _swallows_rows(row.cells):
             fault = "has a quoted cell that seems to hold whole rows"
-        yield row._replace(fault=fault + _IF_UNQUOTED) if fault else row
+        yield row._replace(fault=fault + _QUOTING_ADVICE) if fault else row
 
 
 def _swallows_rows(cells: list[str]) -> bool:

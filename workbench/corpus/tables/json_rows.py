@@ -8,13 +8,13 @@ from typing import Any
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.tables.columns import is_named
 from workbench.corpus.tables.json_values import Value, values
-from workbench.corpus.tables.nesting import leaves
 
 _SAMPLED_ROWS = 100
 _SAMPLED_CHARACTERS = 1 << 20
+_DEEPEST = 12
 
 
-def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+def read_json(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     """Yield the rows of a JSON or JSON Lines file, with the columns that `choose` picks."""
     rows = values(file, is_lines=file_type == "jsonl")
     sample, sizes = _sample(rows)
@@ -43,7 +43,7 @@ def _cells(row: Any) -> Iterator[tuple[str, Any]]:
     """Return a row's cells with their column names. A row like ["en", "Hello"] numbers them."""
     if isinstance(row, list) and not any(isinstance(cell, dict | list) for cell in row):
         return ((str(number), cell) for number, cell in enumerate(row, start=1))
-    return leaves(row)
+    return _leaves(row)
 
 
 def _sample(rows: Iterator[Value]) -> tuple[list[Value], Counter[str]]:
@@ -99,3 +99,39 @@ def _texts(row: Any, name: str) -> list[str] | None:
         return [""]
     is_text = found and all(cell is None or isinstance(cell, str) for cell in found)
     return [cell or "" for cell in found] if is_text else None
+
+
+def _leaves(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """Yield each innermost value of a nested row, with the dotted name of its column.
+
+    The items of a list share their column, so one row may have many cells in it.
+
+    >>> list(_leaves({"id": 1, "turns": [{"text": "Hi"}, {"text": "Bye"}]}))
+    [('id', 1), ('turns.text', 'Hi'), ('turns.text', 'Bye')]
+    """
+    # pandas writes a column as an object whose keys are the rows' numbers.
+    if isinstance(value, dict) and value and all(map(str.isdecimal, value)):
+        value = list(value.values())
+    if depth > _DEEPEST or not value or not isinstance(value, dict | list):
+        yield name, None if value in ({}, []) else value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(item, name, depth + 1)
+    else:
+        for key, inner in value.items():
+            # What is said in a turn of a chat is either a string, or a list of typed parts.
+            if key == "content" and isinstance(inner, list) and all(map(_is_part, inner)):
+                inner = [_text_of_part(part) for part in inner]
+            yield from _leaves(inner, f"{name}.{key}" if name else key, depth + 1)
+
+
+def _text_of_part(part: dict[str, Any]) -> Any:
+    """Return the text of a part of a chat message. A tool's result may hold a list of parts."""
+    inner = part.get("text") or part.get("thinking") or part.get("content")
+    if isinstance(inner, list):
+        return [each.get("text") for each in inner if _is_part(each)]
+    return inner if isinstance(inner, str) else None
+
+
+def _is_part(item: Any) -> bool:
+    return isinstance(item, dict) and "type" in item

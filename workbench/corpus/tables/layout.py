@@ -79,8 +79,8 @@ def find_layout(lines: Iterator[str], file_type: str, reading: Reading) -> Layou
     layouts = [layout for each in dialects if (layout := _layout(lines, each, reading))]
     if file_type != "csv":
         # Commas in a single column of text are not separators, unless a header shows it.
-        layouts[1:] = [each for each in layouts[1:] if _is_announced(each, columns)]
-    return max(layouts, key=lambda layout: _merit(layout, columns), default=None)
+        layouts[1:] = [each for each in layouts[1:] if _has_named_column(each, columns)]
+    return max(layouts, key=lambda layout: _plausibility(layout, columns), default=None)
 
 
 def _share_of_text(cells: Iterable[str]) -> float:
@@ -157,14 +157,14 @@ def _find_top(rows: Sequence[Record], reading: Reading) -> tuple[int, bool | Non
         return first, False
     for at, cells in enumerate(early):
         if names_the_column(cells, reading.columns) and (
-            at <= first or _overrules(table, first, at)
+            at <= first or _has_titles_above(table, first, at)
         ):
             return at, True
     first = 0 if _is_plain_header(early[0]) else first
     return first, reading.header or _is_header(table[first], table[first + 1 :])
 
 
-def _overrules(table: Sequence[list[str]], first: int, at: int) -> bool:
+def _has_titles_above(table: Sequence[list[str]], first: int, at: int) -> bool:
     """Return whether the rows above row `at` are titles, so that its cell “text” is a heading."""
     if len(table[at]) == 1:
         return at == 1 or any(" " in "".join(cells) for cells in table[:at])
@@ -183,8 +183,8 @@ def _is_header(cells: list[str], below: Sequence[list[str]]) -> bool | None:
     if not _are_names(cells):
         return False
     # In a column whose values are as short as names, a name cannot be told from a value.
-    is_apart = bool(rows) and not any(cell and _are_names([cell]) for row in rows for cell in row)
-    return True if is_apart or not all(cells) or any(map(_USUAL_NAME.fullmatch, cells)) else None
+    stands_out = bool(rows) and not any(cell and _are_names([cell]) for row in rows for cell in row)
+    return True if stands_out or not all(cells) or any(map(_USUAL_NAME.fullmatch, cells)) else None
 
 
 def _numbers_the_columns(cells: list[str], below: Sequence[Record]) -> bool:
@@ -227,11 +227,11 @@ def _is_plain_header(cells: Sequence[str]) -> bool:
     return len(names) > 1 and all(map(_IDENTIFIER.fullmatch, names))
 
 
-def _is_announced(layout: Layout, columns: Sequence[str]) -> bool:
+def _has_named_column(layout: Layout, columns: Sequence[str]) -> bool:
     return len(layout.names) > 1 and names_the_column(layout.names, columns)
 
 
-def _merit(layout: Layout, columns: Sequence[str]) -> tuple[float, ...]:
+def _plausibility(layout: Layout, columns: Sequence[str]) -> tuple[float, ...]:
     """Return a sort key that is greatest for the most plausible layout."""
     fitting = sum(map(layout.fits, layout.sample)) / len(layout.sample) if layout.sample else 1
     has_header = any(layout.names)

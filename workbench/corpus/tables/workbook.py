@@ -11,12 +11,12 @@ from openpyxl.utils.escape import unescape
 from workbench.corpus.archives import open_zip
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.report import Skip
-from workbench.corpus.tables.delimited import rows_under
+from workbench.corpus.tables.delimited import data_rows
 from workbench.corpus.tables.layout import first_rows, layout_of, names_the_column
 from workbench.corpus.tables.records import Dialect, Record
 
 
-def read_rows(file: OpenFile, _: str, choose: Chooser) -> Rows:
+def read_xlsx(file: OpenFile, _: str, choose: Chooser) -> Rows:
     """Yield the rows of each visible sheet.
 
     If only some have the wanted column, skip the others.
@@ -26,7 +26,7 @@ def read_rows(file: OpenFile, _: str, choose: Chooser) -> Rows:
     with warnings.catch_warnings():
         # The library warns of styles and other parts that it would lose if it saved the file.
         warnings.filterwarnings("ignore", module="openpyxl")
-        workbook = openpyxl.load_workbook(file.whole, read_only=True, data_only=True)
+        workbook = openpyxl.load_workbook(file.stream, read_only=True, data_only=True)
     with closing(workbook):
         tables = []
         for sheet in workbook.worksheets:
@@ -41,7 +41,7 @@ def read_rows(file: OpenFile, _: str, choose: Chooser) -> Rows:
             if wanted and (sheet, columns, layout) not in wanted:
                 file.report.add_skipped(file.name, Skip.NO_COLUMN, noun="sheet")
             else:
-                yield from rows_under(file, layout, _charged(file, sheet, columns), choose)
+                yield from data_rows(file, layout, _limited_records(file, sheet, columns), choose)
 
 
 def _records(sheet: Any, columns: slice = slice(0, 0)) -> Iterator[Record]:
@@ -53,13 +53,13 @@ def _records(sheet: Any, columns: slice = slice(0, 0)) -> Iterator[Record]:
         yield Record(number, (cells + [""] * columns.stop)[columns] if columns.stop else cells)
 
 
-def _charged(file: OpenFile, sheet: Any, columns: slice) -> Iterator[Record]:
+def _limited_records(file: OpenFile, sheet: Any, columns: slice) -> Iterator[Record]:
     """Yield a sheet's rows, counting their text against the limit on unpacked size.
 
     A workbook stores a repeated text only once, so its size says little about its cells.
     """
     for row in _records(sheet, columns):
-        file.allowance.spend(sum(map(len, row.cells)))
+        file.size_limit.spend(sum(map(len, row.cells)))
         yield row
 
 

@@ -100,7 +100,7 @@ def _are_joined(merges: _Merges, left: int, right: int, limit: int) -> bool:
 
 
 @inner_kernel
-def _stay_apart(
+def _stay_split(
     tokens: Records, merges: _Merges, left: int, right: int, first: int, limit: int
 ) -> bool:
     """Return whether BPE splits the text of `left` and `right` into just these two tokens.
@@ -136,7 +136,7 @@ def _list_merges(tokens: Records, first: int, merges: _Merges, is_made: NDArray[
             is_made[left]
             and is_made[right]
             and merges.edges[_slot(merges.edges, left, right)]["token"] == token
-            and _stay_apart(tokens, merges, left, right, first, token)
+            and _stay_split(tokens, merges, left, right, first, token)
         )
 
 
@@ -198,7 +198,7 @@ def _split(
                 after = at + tokens[token]["length"]
                 is_open = token < limit and not is_dead_end[after]
                 if is_open and at > bounds[word] and min(token, found[written - 1]) >= 0:
-                    is_open = _stay_apart(tokens, merges, found[written - 1], token, first, limit)
+                    is_open = _stay_split(tokens, merges, found[written - 1], token, first, limit)
                 if is_open:
                     break
                 if token >= first:

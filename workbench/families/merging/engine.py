@@ -57,7 +57,7 @@ class MergeEngine:
         self._words: Iterable[Ragged] | None = words
         self._lowest_floor = max(min_frequency, 1)
         self.ran_out = False
-        self._parting = balance.after if balance else most_merges
+        self._groups_from = balance.after if balance else most_merges
         """The index of the first merge that one group chooses, rather than all together."""
         balance = balance or _NO_BALANCE
         cell_count = most_symbols + len(weights) + 1
@@ -113,7 +113,7 @@ class MergeEngine:
     @property
     def choosers(self) -> Int64s:
         """The group that chose each merge, or -1 where all chose together."""
-        return np.where(np.arange(len(self)) < self._parting, -1, self.merges["group"])
+        return np.where(np.arange(len(self)) < self._groups_from, -1, self.merges["group"])
 
     @property
     def is_finished(self) -> bool:
@@ -126,13 +126,13 @@ class MergeEngine:
         goal = most if merges is None else min(len(self) + merges, most)
         if self._words is not None:
             yield from self._lay_out(self._words)
-            if self._parting or len(self._state.costs) == 1:
+            if self._groups_from or len(self._state.costs) == 1:
                 yield from self._index_pairs()
             self._words = None
         while len(self) < goal and not self.ran_out:
-            if len(self) == self._parting and len(self._state.groups) < len(self._state.costs):
-                yield from self._part_groups()
-            stop = min(goal, self._parting) if len(self) < self._parting else goal
+            if len(self) == self._groups_from and len(self._state.groups) < len(self._state.costs):
+                yield from self._separate_groups()
+            stop = min(goal, self._groups_from) if len(self) < self._groups_from else goal
             outcome = kernels.merge_until(self._state, stop, _PLACES_PER_STEP)
             if outcome == kernels.NEEDS_ROOM:
                 rows, wanted = self._live_pairs(), int(self._state.groups["wanted"].sum())
@@ -162,7 +162,7 @@ class MergeEngine:
             # In natural text even the last merge is several times as frequent as this floor.
             self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
 
-    def _part_groups(self) -> Job[None]:
+    def _separate_groups(self) -> Job[None]:
         """Give each group its own pairs and heap, so that it can choose merges by itself."""
         self._state = self._state._replace(
             groups=np.zeros(len(self._state.costs), merge_state.GROUP)

@@ -166,7 +166,7 @@ def _score(state: State, count: int, left_count: int, right_count: int) -> float
 
 
 @inner_kernel
-def _hopeful_entry(state: State, pair: np.void) -> Entry:
+def _bound_entry(state: State, pair: np.void) -> Entry:
     """Update the upper bound on a pair's score, and return its heap entry.
 
     The score cannot pass this bound until the `least` of one of its symbols is lowered.
@@ -183,7 +183,7 @@ def _hopeful_entry(state: State, pair: np.void) -> Entry:
 
 
 @inner_kernel
-def _enlist(state: State, pair: np.void) -> None:
+def _add_to_heap(state: State, pair: np.void) -> None:
     """Put a new pair on the heap.
 
     Most pairs stay far from the best likelihood, so under that score each starts with a loose bound
@@ -200,7 +200,7 @@ def _enlist(state: State, pair: np.void) -> None:
 def _track(state: State, pair: np.void) -> None:
     """Put a pair on the heap, and link it to its symbols if its score depends on their counts."""
     used = state.used[0]
-    _push(state, _hopeful_entry(state, pair))
+    _push(state, _bound_entry(state, pair))
     if state.score != FREQUENCY:
         for symbol in _symbols_of(pair["key"]):
             link = state.links[used["links"]]
@@ -214,7 +214,7 @@ def track_pairs(state: State, start: int, stop: int) -> None:
     """Put the pairs in these slots on the heap."""
     for pair in state.pairs[start:stop]:
         if pair["count"] >= state.floor:
-            _enlist(state, pair)
+            _add_to_heap(state, pair)
 
 
 @inner_kernel
@@ -233,7 +233,7 @@ def _raise_bounds(state: State, symbol: int) -> None:
         pair = state.pairs[_slot(state.pairs, state.links[this]["key"])]
         if pair["count"] >= state.floor:
             state.links[this]["next"], row["link"] = row["link"], this
-            _push(state, _hopeful_entry(state, pair))
+            _push(state, _bound_entry(state, pair))
 
 
 @inner_kernel
@@ -253,9 +253,9 @@ def _find_leaders(state: State, group: np.void) -> int:
         is_current = pair["count"] >= state.floor and pair["bound"] == -top[0]
         is_current &= top[1] != _UNTRACKED
         if is_current:
-            hopeful = _hopeful_entry(state, pair)
-            if hopeful != top:
-                _replace_top(heap, group["entries"], hopeful)
+            updated = _bound_entry(state, pair)
+            if updated != top:
+                _replace_top(heap, group["entries"], updated)
                 continue
         group["entries"] -= 1
         _replace_top(heap, group["entries"], _entry(heap, group["entries"]))
@@ -324,7 +324,7 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
 
 
 @inner_kernel
-def _changed(neighbour: int, merged: np.void, symbol: int) -> tuple[int, int]:
+def _pair_keys(neighbour: int, merged: np.void, symbol: int) -> tuple[int, int]:
     """Return the keys of the pair that a merge destroys beside this neighbour, and the new one."""
     (left, right), group = _symbols_of(merged["key"]), merged["key"] & _GROUP_MASK
     beside = neighbour // 2
@@ -350,10 +350,10 @@ def _merge(state: State, slot: int, symbol: int) -> None:
 
     # Counts change once per distinct neighbour, however often it was seen.
     for turn, index in enumerate(state.touched[:touched]):
-        for key in _changed(state.touched[min(turn + AHEAD, touched - 1)], pairs[slot], symbol):
+        for key in _pair_keys(state.touched[min(turn + AHEAD, touched - 1)], pairs[slot], symbol):
             prefetch(pairs, home_slot(key, len(pairs)))
         neighbour, beside = state.neighbours[index], index // 2
-        lost, made = _changed(index, pairs[slot], symbol)
+        lost, made = _pair_keys(index, pairs[slot], symbol)
         pair = pairs[_slot(pairs, lost)]
         if pair["key"] != 0:
             pair["count"] -= neighbour["weight"]
@@ -380,7 +380,7 @@ def _merge(state: State, slot: int, symbol: int) -> None:
     for index in state.touched[:touched]:
         neighbour = state.neighbours[index]
         if neighbour["next"] >= 0 and neighbour["weight"] >= state.floor:
-            _enlist(state, pairs[neighbour["slot"]])
+            _add_to_heap(state, pairs[neighbour["slot"]])
         neighbour["weight"] = neighbour["places"] = 0
 
 

@@ -154,7 +154,7 @@ def _sum_paths(lattice: Lattice, word: Int32s, rest: Floats) -> None:
 
 
 @inner_kernel
-def _chance_of(lattice: Lattice, rest: Floats, at: int, piece: int) -> float:
+def _probability_of(lattice: Lattice, rest: Floats, at: int, piece: int) -> float:
     """Return the probability that a split with a cut at `at` continues with `piece`."""
     return math.exp(lattice.scores[piece] + rest[at + lattice.lengths[piece]] - rest[at])
 
@@ -177,7 +177,7 @@ def _add_expected_counts(
             flow[at] = 0 if at else weights[index]
         for at, piece in enumerate(word):
             while piece != NO_PIECE:
-                expected = flow[at] * _chance_of(lattice, rest, at, piece)
+                expected = flow[at] * _probability_of(lattice, rest, at, piece)
                 counts[piece] += expected
                 flow[at + lattice.lengths[piece]] += expected
                 piece = lattice.parents[piece]
@@ -201,7 +201,7 @@ def _sample(
         while at < len(word):
             piece, draw = word[at], draws[written]
             while lattice.parents[piece] != NO_PIECE:
-                draw -= _chance_of(lattice, rest, at, piece)
+                draw -= _probability_of(lattice, rest, at, piece)
                 if draw < 0:
                     break
                 piece = lattice.parents[piece]

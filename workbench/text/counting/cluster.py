@@ -10,7 +10,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Progress
 from workbench.base.version import VERSION
 from workbench.text.batches import Batch
-from workbench.text.counting.tally import STAGE, Counted, Tally
+from workbench.text.counting.tally import STAGE, Tally, TallyCounts
 from workbench.text.pipeline import Pipeline
 
 CONNECTION_SECONDS = 10
@@ -18,17 +18,17 @@ SHARD_BYTES = 6 << 20
 """The size of a task's text. One batch more is still below the size at which Dask warns."""
 
 Shard = list[tuple[int, Batch]]
-Step = tuple[Counted | None, Progress]
+Step = tuple[TallyCounts | None, Progress]
 
 
-def count_shard(shard: Shard, pipeline: Pipeline, version: str) -> Counted:
+def count_shard(shard: Shard, pipeline: Pipeline, version: str) -> TallyCounts:
     """Count one shard's words on a worker, which must have the client's `version`."""
     if version != VERSION:
         raise WorkbenchError(f"A worker has version {VERSION} of this program, not {version}.")
     tally = Tally()
     for number, batch in shard:
         tally.add_batch(batch, number, pipeline)
-    return tally.counted()
+    return tally.as_counts()
 
 
 def count_shards(

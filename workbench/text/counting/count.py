@@ -48,25 +48,20 @@ def count_words(
     else:
         parts = batches(blocks, pipeline, held_out)
     sample = Sample()
-    cut = enumerate(_sampled(parts, sample))
+    numbered = enumerate(sample.watch(parts))
     if scheduler is None:
-        total = yield from _in_threads(cut, pipeline, threads if pipeline.is_compiled else 1, watch)
+        threads = threads if pipeline.is_compiled else 1
+        total = yield from _in_threads(numbered, pipeline, threads, watch)
     else:
         total = Tally()
-        with closing(cluster.count_shards(scheduler, cut, pipeline)) as shards:
-            for counted, progress in shards:
-                yield from total.add(counted, progress.fraction) if counted else [progress]
+        with closing(cluster.count_shards(scheduler, numbered, pipeline)) as shards:
+            for counts, progress in shards:
+                yield from total.add(counts, progress.fraction) if counts else [progress]
                 watch([total], progress.fraction)
     table = total.table(sample.data)
     if not any(side.bytes for side in table.totals):
         raise WorkbenchError("The corpus is empty: it has no text.")
     return table
-
-
-def _sampled(parts: Iterable[Batch], sample: Sample) -> Iterator[Batch]:
-    for batch in parts:
-        sample.add(batch.data)
-        yield batch
 
 
 def _in_threads(
@@ -81,5 +76,5 @@ def _in_threads(
             watch(tallies, batch.fraction)
             yield Progress(STAGE, batch.fraction)
     while len(tallies) > 1:
-        yield from tallies[0].add(tallies.pop().counted(), 1)
+        yield from tallies[0].add(tallies.pop().as_counts(), 1)
     return tallies[0]

@@ -24,7 +24,7 @@ _HELD_OUT_PLACES = 1 << 62
 _WORDS_PER_STEP = 1 << 18
 
 
-class Counted(NamedTuple):
+class TallyCounts(NamedTuple):
     """This holds a tally's counts without its hash table, ready to be added to another tally."""
 
     words: Ragged
@@ -67,16 +67,16 @@ class Tally:
         _count(numbers, batch.side, weights, number << 32, self._counts)
         self.bytes_read += len(batch.data)
 
-    def counted(self) -> Counted:
+    def as_counts(self) -> TallyCounts:
         """Return the counts so far, in the form that `add` takes."""
         words = self.words
         text = words.values[: words.bounds[-1] + scanner.PADDING]
         counts = self._counts[: len(words)]
-        return Counted(
+        return TallyCounts(
             Ragged(text, words.bounds), counts, self._totals, self._specials, self.bytes_read
         )
 
-    def add(self, other: Counted, fraction: float | None) -> Job[None]:
+    def add(self, other: TallyCounts, fraction: float | None) -> Job[None]:
         """Add another tally's counts to this one, reporting `fraction` as the progress."""
         self._totals += other.totals
         self._specials += other.specials
