@@ -1,4 +1,4 @@
-"""Zip and tar archives as folders. They are read in place, and nothing is unpacked to disk."""
+"""This module lists zip and tar archives like folders, without unpacking anything to disk."""
 
 import io
 import stat
@@ -17,17 +17,21 @@ from workbench.corpus.unpacking import CHUNK_BYTES, as_stream, chunks_of, damage
 _ENCRYPTED = 1
 
 Listing = Generator[bytes, None, list[Entry]]
-"""It yields only chances to stop, and returns the entries at the archive's top."""
+"""A generator that returns an archive's top-level entries. It yields only to allow a stop."""
 
 
 def open_zip(file: OpenFile) -> zipfile.ZipFile:
-    """Also for the formats that are zip files inside. No member gives more than it declares."""
-    archive = zipfile.ZipFile(file.whole)
-    file.allowance.require(sum(member.file_size for member in archive.infolist()))
+    """Open a zip file, such as an archive or a DOCX, unless it would unpack to too much.
+
+    The declared sizes can be trusted, because `zipfile` never gives more than a member declares.
+    """
+    archive = zipfile.ZipFile(file.stream)
+    file.size_limit.require(sum(member.file_size for member in archive.infolist()))
     return archive
 
 
 def zip_entries(file: OpenFile) -> Listing:
+    """Return the entries of a zip archive as a tree. An archive with a password is refused."""
     archive, entries = open_zip(file), []
     for member in archive.infolist():
         if stat.S_ISLNK(member.external_attr >> 16):
@@ -35,23 +39,27 @@ def zip_entries(file: OpenFile) -> Listing:
         elif member.flag_bits & _ENCRYPTED:
             raise WorkbenchError(f"{file.name} has a password. Unpack it, and give the folder.")
         elif not member.is_dir():
-            opening = _guarded(partial(archive.open, member), file, "zip")
+            opening = _member_opener(partial(archive.open, member), file, "zip")
             entries.append(Entry(member.filename, member.file_size, opening))
         yield b""
     return _as_tree(entries)
 
 
 def tar_entries(file: OpenFile) -> Listing:
-    """A packed tar cannot seek, so it is read twice: for its names, and then for its files."""
+    """Return the entries of a tar archive as a tree.
+
+    A compressed tar cannot seek, so it is read twice: for its names, and then for its files.
+    """
     entries = []
     with _open_tar(file) as listing:
         for member in listing:
-            file.allowance.require(member.offset_data + member.size)
+            file.size_limit.require(member.offset_data + member.size)
             if member.isfile() and member.name.rpartition("/")[2] == IGNORE_FILE:
                 rules = _extracted(listing, member).read(LARGEST_IGNORE_FILE)
                 entries.append(Entry(member.name, member.size, partial(io.BytesIO, rules)))
             elif member.isfile():
-                opening = _guarded(partial(lambda it: _extracted(archive, it), member), file, "tar")
+                extract = partial(lambda it: _extracted(archive, it), member)
+                opening = _member_opener(extract, file, "tar")
                 entries.append(Entry(member.name, member.size, opening, position=member.offset))
             elif not member.isdir():
                 entries.append(Entry(member.name, is_link=True))
@@ -62,8 +70,8 @@ def tar_entries(file: OpenFile) -> Listing:
 
 
 def _open_tar(file: OpenFile) -> tarfile.TarFile:
-    file.whole.seek(0)
-    chunks = unpacked(file.whole.read(CHUNK_BYTES), file.whole, file.name)
+    file.stream.seek(0)
+    chunks = unpacked(file.stream.read(CHUNK_BYTES), file.stream, file.name)
     return tarfile.open(fileobj=as_stream(chunks), mode="r|")
 
 
@@ -74,20 +82,23 @@ def _extracted(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
 
 
 def _require_end(archive: Any, file: OpenFile) -> None:
-    """`tarfile` takes a damaged or missing header for the end, after which only zeros may come."""
+    """Check that only zeros follow, because `tarfile` takes a damaged header for the end."""
     size = 0
     for chunk in chunks_of(archive.fileobj):
-        file.allowance.require(size := size + len(chunk))
+        file.size_limit.require(size := size + len(chunk))
         if chunk.strip(b"\0"):
             raise tarfile.ReadError("a member's header is invalid")
     if not size:
         raise tarfile.ReadError("it has no end")
 
 
-def _guarded(
+def _member_opener(
     open_member: Callable[[], IO[bytes]], file: OpenFile, label: str
 ) -> Callable[[], IO[bytes]]:
-    """The member as a stream that does not offer to seek, which would unpack it again and again."""
+    """Return an opener for a member's stream, which reports damage and cannot seek.
+
+    Seeking would unpack the member again and again.
+    """
 
     def chunks() -> Iterator[bytes]:
         with damage_errors(file.name, f"a {label} archive"), open_member() as member:
@@ -97,7 +108,7 @@ def _guarded(
 
 
 def _as_tree(members: Iterable[Entry]) -> list[Entry]:
-    """`members` are named by their whole paths."""
+    """Arrange entries that are named by their whole paths into nested folders."""
     top: list[Entry] = []
     folders: dict[tuple[int, str], list[Entry]] = {}
     for member in members:

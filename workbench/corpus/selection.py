@@ -1,4 +1,4 @@
-"""Which files of a folder or an archive belong to the corpus, as their names show."""
+"""This module decides from their names which files of a folder or an archive to read."""
 
 import io
 import re
@@ -54,23 +54,29 @@ _NOTES = _names(r"(?:read[ _-]?me|licen[cs]e|copying|notice|citation|changelog)(
 _LARGEST_SETTINGS_BYTES = 100_000
 
 
-class Chosen(NamedTuple):
+class SelectedFile(NamedTuple):
+    """This is a file that was selected for reading."""
+
     entry: Entry
     path: PurePosixPath
-    """From the root of the folder or the archive."""
+    """The path from the root of the folder or the archive."""
     is_source: bool
-    """In a source tree, JSON, HTML and notebooks are code like the rest."""
+    """Whether it is in a source tree, where JSON, HTML and notebooks are read as code."""
 
 
-class _Place(NamedTuple):
+class _Folder(NamedTuple):
+    """This is a folder that is being searched, with what it inherits from the folders above."""
+
     path: PurePosixPath
     entries: list[Entry]
     ignore_rules: tuple[tuple[PurePosixPath, Any], ...] = ()
-    """Those of each .gitignore that applies, with its folder, the innermost first."""
+    """The rules of each .gitignore that applies, with its folder, the innermost first."""
     is_source: bool = False
 
 
 class Selection:
+    """A selection chooses the files of one folder or archive, and reports those that it skips."""
+
     def __init__(self, title: str, reading: Reading, report: Report) -> None:
         self._title, self._report = title, report
         self._include, self._exclude = _patterns(reading.include), _patterns(reading.exclude)
@@ -78,12 +84,16 @@ class Selection:
         self._has_tables = False
 
     def title_of(self, path: PurePosixPath) -> str:
+        """Return the name to show for a path inside the folder or archive."""
         return printable(f"{self._title.rstrip('/')}/{path}")
 
-    def among(self, entries: list[Entry]) -> Generator[bytes, None, list[Chosen]]:
-        """In name order, a folder's files before its folders. It yields only chances to stop."""
-        found: list[Chosen] = []
-        waiting = [_Place(PurePosixPath(), entries)]
+    def select(self, entries: list[Entry]) -> Generator[bytes, None, list[SelectedFile]]:
+        """Return the files to read from the tree `entries`. This yields only to allow a stop.
+
+        They come in name order, a folder's files before its folders, or in a tar's own order.
+        """
+        found: list[SelectedFile] = []
+        waiting = [_Folder(PurePosixPath(), entries)]
         while waiting:
             place, folders = self._entered(waiting.pop()), []
             names = {entry.name.lower() for entry in place.entries}
@@ -97,7 +107,7 @@ class Selection:
                 elif entry.children:
                     folders.append(place._replace(path=path, entries=entry.children()))
                 else:
-                    found.append(Chosen(entry, path, place.is_source))
+                    found.append(SelectedFile(entry, path, place.is_source))
                 self._has_tables |= why in (None, Skip.IGNORED) and _is_table(path, entry)
                 yield b""
             waiting += reversed(folders)
@@ -105,10 +115,10 @@ class Selection:
         if self._may_be_source and _is_mostly_code(found, is_checkout=is_checkout):
             found = [each._replace(is_source=True) for each in found]
         return sorted(
-            (each for each in found if self._belongs(each)), key=lambda it: it.entry.position
+            (each for each in found if self._should_keep(each)), key=lambda it: it.entry.position
         )
 
-    def _entered(self, place: _Place) -> _Place:
+    def _entered(self, place: _Folder) -> _Folder:
         for entry in place.entries:
             if entry.name == IGNORE_FILE and entry.open:
                 rules = ((place.path, _ignore_rules(entry.open)), *place.ignore_rules)
@@ -117,7 +127,7 @@ class Selection:
                 place = place._replace(is_source=True)
         return place
 
-    def _reason_to_skip(self, entry: Entry, place: _Place, beside: set[str]) -> Skip | None:
+    def _reason_to_skip(self, entry: Entry, place: _Folder, beside: set[str]) -> Skip | None:
         path, name = place.path / entry.name, unpacked_name(PurePosixPath(entry.name)).name
         if _HIDDEN.fullmatch(entry.name):
             return Skip.HIDDEN
@@ -142,8 +152,8 @@ class Selection:
                 return Skip.IGNORED if is_ignored else None
         return None
 
-    def _belongs(self, file: Chosen) -> bool:
-        """These reasons depend on what else the folder has."""
+    def _should_keep(self, file: SelectedFile) -> bool:
+        """Return whether to keep a file, given what else the folder has. Report it if not."""
         file_type, why = type_by_name(file.path), None
         if self._include:
             return True
@@ -160,7 +170,10 @@ class Selection:
 
 
 def reason_to_skip_given(path: Path, reading: Reading, *, is_match: bool) -> Skip | None:
-    """For a path that the user has given, or with `is_match`, that a pattern has found."""
+    """Return why to skip a path that the user gave, or None to read it.
+
+    `is_match` says that a pattern found the path, in which case likely secrets are skipped too.
+    """
     inner, patterns = PurePosixPath(path.as_posix()), _patterns(reading.exclude)
     if is_match and any(_matches(folder, patterns) for folder in inner.parents):
         return Skip.NAME
@@ -171,7 +184,7 @@ def reason_to_skip_given(path: Path, reading: Reading, *, is_match: bool) -> Ski
 
 
 def is_data(file_type: str) -> bool:
-    """Whether a file of this type is something else than code, even in a source tree."""
+    """Return whether a file of this type is data rather than code, even in a source tree."""
     return file_type not in ("text", "json", "html", "notebook")
 
 
@@ -179,8 +192,11 @@ def _is_table(path: PurePosixPath, entry: Entry) -> bool:
     return entry.open is not None and FILE_TYPES[type_by_name(path)].form == "table"
 
 
-def _is_mostly_code(files: Sequence[Chosen], *, is_checkout: bool) -> bool:
-    """For a source tree that has no manifest. Saved web pages bring scripts, but are no code."""
+def _is_mostly_code(files: Sequence[SelectedFile], *, is_checkout: bool) -> bool:
+    """Return whether files without a manifest make a source tree.
+
+    Saved web pages come with scripts, so those count as code only in a Git checkout.
+    """
     sizes: Counter[str] = Counter()
     for entry, path, is_source in files:
         file_type = type_by_name(path)
