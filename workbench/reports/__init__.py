@@ -1,1 +1,1 @@
-"""Results as tables and charts, and their renderers that need no Qt."""
+"""This package holds results as tables and charts, and renders them without Qt."""

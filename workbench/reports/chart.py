@@ -1,71 +1,87 @@
-"""What a plot shows, apart from how it is drawn. All its text is plain."""
+"""A chart says what a plot shows, and not how it is drawn. All its text is plain."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from workbench.reports.table import Column, Table
+from workbench.reports.units import MIXED
+
+_SERIES = Column("series", "Series")
+
 
 class Entry(NamedTuple):
-    """Of a legend."""
+    """An entry is one item of a legend."""
 
     name: str
     colour: int
     style: str = "solid"
-    """As a series has, or `dot` for a shape without a line."""
+    """The style of a series, or `dot` for a shape without a line."""
     has_shape: bool = False
 
 
 @dataclass(frozen=True)
 class Series:
+    """A series is one line or histogram of a chart."""
+
     name: str
     x: Any
     y: Any
     colour: int | None = 0
     """A place in the theme's series. Without one it is grey, and has no entry in the legend."""
     style: Literal["solid", "dashed", "histogram"] = "solid"
-    """A histogram's `x` are the edges of its bars."""
+    """The way it is drawn. A histogram's `x` are the edges of its bars."""
 
 
 @dataclass(frozen=True)
 class Lines:
+    """This chart has lines or histograms over two numeric axes."""
+
     title: str
     x_title: str
     y_title: str
     series: Sequence[Series] = ()
     logarithmic: str = ""
-    """The axes that are: x, y or both."""
+    """The logarithmic axes: x, y or xy."""
     y_range: tuple[float, float] | None = None
     note: str = ""
 
     @property
     def has_shapes(self) -> bool:
-        """Lines that differ only in colour could not be told apart in grey print."""
+        """Whether lines need shapes, because in grey print two of them would look the same."""
         styles = [it.style for it in self.series if it.name and it.colour is not None]
         return len(set(styles)) < len(styles)
 
     @property
     def legend(self) -> list[Entry]:
+        """The entries for the series that have a name and a colour."""
         return [
             Entry(it.name, it.colour, "dot" if len(it.x) == 1 else it.style, self.has_shapes)
             for it in self.series
             if it.name and it.colour is not None
         ]
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Table:
+        """Return the data with a row for each point, or for each bar of a histogram."""
         is_named = any(each.name for each in self.series)
         is_binned = any(each.style == "histogram" for each in self.series)
-        x_titles = [f"{self.x_title} {end}" for end in ("from", "below")] * is_binned
-        yield [*["Series"] * is_named, *(x_titles or [self.x_title]), self.y_title]
+        edges = {end: f"{self.x_title} {end}" for end in ("from", "below")}
+        axes = (edges if is_binned else {"x": self.x_title}) | {"y": self.y_title}
+        columns = [Column(key, title, MIXED) for key, title in axes.items()]
+        rows = []
         for each in self.series:
             x, y = np.asarray(each.x).tolist(), np.asarray(each.y).tolist()
             for point in zip(*([x[:-1], x[1:]] if is_binned else [x]), y, strict=True):
-                yield [*[each.name] * is_named, *point]
+                rows.append([*[each.name] * is_named, *point])
+        return Table(self.title, [_SERIES] * is_named + columns, rows, notes=[self.note])
 
 
 @dataclass(frozen=True)
 class Bar:
+    """A bar has a length, a label, and a warning if its figure misleads."""
+
     value: float | None
     text: str
     misleads: bool = False
@@ -73,7 +89,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Bars:
-    """Horizontal, with a group for each category and a bar in it for each series."""
+    """This chart has horizontal bars: a group for each category, with a bar for each series."""
 
     title: str
     category_title: str
@@ -86,13 +102,19 @@ class Bars:
 
     @property
     def legend(self) -> list[Entry]:
+        """The entries for the series."""
         return [Entry(name, colour) for colour, (name, _) in enumerate(self.series)]
 
-    def rows(self) -> Iterator[Sequence[object]]:
-        yield [self.category_title, "Series", self.value_title, "Warning"]
-        for name, bars in self.series:
-            for category, bar in zip(self.categories, bars, strict=True):
-                yield [category, name, bar.value, bar.text * bar.misleads]
+    def table(self) -> Table:
+        """Return the data with a row for each bar. One that misleads has its text as a warning."""
+        rows = [
+            (category, name, bar.value, bar.text * bar.misleads)
+            for name, bars in self.series
+            for category, bar in zip(self.categories, bars, strict=True)
+        ]
+        names = Column("category", self.category_title)
+        figures = Column("value", self.value_title, MIXED), Column("warning", "Warning")
+        return Table(self.title, [names, _SERIES, *figures], rows, notes=[self.note])
 
 
 Chart = Lines | Bars

@@ -1,7 +1,7 @@
-"""The signs that go with a figure of cost when the tokenizer does not give the text back."""
+"""A flag marks a figure of cost when the tokenizer does not give the text back."""
 
 LOSSY, INEXACT = "†", "*"
-"""The graver one is the greater, so `max` combines them."""
+"""The two flags. The graver one compares greater, so `max` combines them."""
 
 FLAGS = {
     LOSSY: "Lossy: it drops text, which makes it look cheaper than it is.",
@@ -9,17 +9,23 @@ FLAGS = {
 }
 
 TOLERATED_LOSS = 0.005
-"""From this share of unknown tokens or lost characters on, a tokenizer looks cheaper than it is."""
+"""The share of unknown tokens or lost characters from which a tokenizer counts as lossy."""
 
 
 def flag_of_loss(share: float) -> str:
-    """For a share of unknown tokens or of lost characters."""
+    """Return the flag for a share of unknown tokens or of lost characters.
+
+    >>> [flag_of_loss(share) for share in (0, 0.001, 0.005)]
+    ['', '*', '†']
+    """
     return LOSSY if share >= TOLERATED_LOSS else INEXACT if share > 0 else ""
 
 
 def flagged(figure: str, flag: str) -> str:
+    """Put the flag, if there is one, before a figure."""
     return f"{flag} {figure}".strip()
 
 
 def explained(*flags: str) -> str:
+    """Return the meaning of each flag that is among `flags`."""
     return " ".join(flagged(meaning, flag) for flag, meaning in FLAGS.items() if flag in flags)

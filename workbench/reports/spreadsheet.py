@@ -1,4 +1,4 @@
-"""CSV in which a spreadsheet takes text for text."""
+"""This module writes CSV in which a spreadsheet takes text for text."""
 
 import csv
 import io
@@ -14,7 +14,13 @@ _REINTERPRETED = re.compile(
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
-    """Such a text gets an apostrophe in front. The byte order mark tells Excel the encoding."""
+    """Return rows as CSV, with an apostrophe before any text that a spreadsheet would change.
+
+    The byte order mark tells Excel the encoding.
+
+    >>> print(as_csv([["=1+1", "cat", -2.5]]).decode("utf-8-sig").strip())
+    "'=1+1","cat",-2.5
+    """
     file = io.StringIO()
     # Quoting every text keeps it in one cell where the separator is the semicolon.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

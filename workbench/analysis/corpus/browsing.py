@@ -1,4 +1,4 @@
-"""Any document of a stored corpus, a part at a time."""
+"""A browser reads any document of a stored corpus, one part at a time."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -16,26 +16,28 @@ _SLACK_BYTES = 1000
 
 @dataclass(frozen=True)
 class Part:
+    """A part is a piece of a document that is short enough to show. Both are numbered from 0."""
+
     document: int
     number: int
     count: int
-    """How many parts the document has. The two numbers count from 0."""
+    """The number of parts that the document has."""
     start: int
-    """In bytes, from the document's start."""
+    """The offset of the part in its document, in bytes."""
     text: str
 
 
 class Browser:
-    """For one thread at a time."""
+    """A browser finds documents among a corpus's blocks. Only one thread may use it at a time."""
 
     def __init__(self, blocks: Sequence[bytes], block_sizes: Int64s | None = None) -> None:
-        """Without the sizes from a profile, it measures the blocks as far as it is asked to go."""
+        """Take the sizes from a profile, or else measure the blocks as far as they are read."""
         self._block = lru_cache(4)(blocks.__getitem__)
         known: Sequence[list[int]] = ([], []) if block_sizes is None else block_sizes.T.tolist()
         self._bytes_before, self._ends_before = ([0, *accumulate(each)] for each in known)
 
     def part(self, document: int, number: int = 0, *, at_byte: int | None = None) -> Job[Part]:
-        """The part with this number, or the nearest, or else the one that has `at_byte`."""
+        """Return the part with this number, or the last, or else the one that has `at_byte`."""
         while self._ends_before[-1] <= document:
             data = self._block(len(self._ends_before) - 1)
             self._bytes_before.append(self._bytes_before[-1] + len(data))
@@ -61,7 +63,7 @@ class Browser:
         return self._bytes_before[block] + len(data) - len(rest) - 1
 
     def _cut_near(self, limit: int, start: int, end: int) -> int:
-        """A little before `limit`: after a line end, before a space, or between characters."""
+        """Find a cut shortly before `limit`: at a line end, a space, or else a character."""
         if not start < limit < end:
             return min(limit, end)
         window = self._read(limit - _SLACK_BYTES, limit)

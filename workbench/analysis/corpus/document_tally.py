@@ -1,4 +1,4 @@
-"""Characters, document lengths and duplicates, in one walk over the text."""
+"""This module counts characters, document lengths and duplicates in one pass over a text."""
 
 import numpy as np
 
@@ -7,16 +7,18 @@ from workbench.text.blocks import DOCUMENT_END
 from workbench.text.passages import Hashes
 
 LENGTH_EDGES = np.unique(np.sqrt(2.0 ** np.arange(90)).round()).astype(np.int64)
-"""The shortest document of each bin, in characters."""
+"""The length of the shortest document of each bin, in characters."""
 
 _END_BYTE = DOCUMENT_END[0]
 _SPACE, _TAB, _CR, _LF = b" \t\r\n"
 _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 _RUNNING, _BEFORE_LINE_ENDS, _LENGTH, _IS_VISIBLE = range(4)
-"""What is known of the document that has begun."""
+"""The places in the array that holds the state of an unfinished document."""
 
 
 class DocumentTally:
+    """A document tally sums characters, lengths and blank documents, and hashes the others."""
+
     def __init__(self) -> None:
         # As large as four bytes can spell, so that even damaged text stays inside the table.
         self.characters = np.zeros(1 << 21, np.int64)
@@ -26,6 +28,7 @@ class DocumentTally:
         self._begun = np.array([_FNV_START, 0, 0, 0], np.uint64)
 
     def add(self, data: bytes) -> None:
+        """Count the next bytes of the corpus. A document may go on in the next call."""
         hashes, lengths = np.empty((2, data.count(DOCUMENT_END)), np.uint64)
         _walk(np.frombuffer(data, np.uint8), self._begun, self.characters, hashes, lengths)
         bins = LENGTH_EDGES.searchsorted(lengths[lengths > 0].astype(np.int64), "right") - 1
@@ -34,12 +37,16 @@ class DocumentTally:
         self.blank += len(hashes) - len(self._hashes[-1])
 
     def duplicates(self) -> int:
-        """Documents that repeat an earlier one, final line ends aside. Blank ones do not count."""
+        """Count the documents that repeat an earlier one, ignoring final line ends and blanks."""
         return count_repeats(self._hashes)
 
 
 def count_repeats(parts: list[Hashes]) -> int:
-    """How many hashes equal an earlier one. The hash 0 stands for blank text, and is left out."""
+    """Count the hashes that equal an earlier one. The hash 0 means blank text, and is ignored.
+
+    >>> count_repeats([np.array([7, 0, 7], np.uint64), np.array([0, 7, 8], np.uint64)])
+    2
+    """
     hashes = np.concatenate([np.zeros(0, np.uint64), *parts])
     hashes.sort()
     return int(np.count_nonzero((hashes[1:] == hashes[:-1]) & (hashes[1:] != 0)))

@@ -1,4 +1,4 @@
-"""Where a word, a piece of text or a token occurs in a corpus."""
+"""This module finds where a word, a piece of text or a token occurs in a corpus."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -37,18 +37,22 @@ Spans = Iterator[tuple[int, int]]
 
 @dataclass(frozen=True)
 class Query:
+    """A query names what is sought, and finds it in a batch of text."""
+
     title: str
     splitter: Splitter
-    """No occurrence spans a place where this can cut the text."""
+    """What cuts the text into batches. No occurrence may span one of its cuts."""
     find: Callable[[Batch], Spans]
-    """In bytes."""
+    """The function that yields each occurrence's start and end in a batch, in bytes."""
 
 
 @dataclass(frozen=True)
 class Occurrence:
+    """An occurrence is one match with the text around it."""
+
     document: int
     start: int
-    """In bytes, from the document's start."""
+    """The offset of the match in its document, in bytes."""
     before: str
     match: str
     after: str
@@ -56,11 +60,13 @@ class Occurrence:
 
 @dataclass(frozen=True, kw_only=True)
 class Found(Progress):
+    """This progress report carries the occurrences that have been found so far."""
+
     so_far: tuple[Occurrence, ...]
 
 
 def text_query(text: str, *, is_word: bool = False) -> Query:
-    """A word lies between two of Unicode's word boundaries. Other text may be anywhere."""
+    """Return a query for text anywhere, or for a word between Unicode's word boundaries."""
     wanted, compiled = to_utf8(text), regex.compile(regex.escape(text))
 
     def find(batch: Batch) -> Spans:
@@ -80,7 +86,7 @@ def text_query(text: str, *, is_word: bool = False) -> Query:
 
 
 def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
-    """Where encoding gives this token, which is less often than its text occurs."""
+    """Return a query for the places where encoding gives a token, and not just its text."""
 
     def find(batch: Batch) -> Spans:
         may_normalize = tokenizer.pipeline.normalizer.steps or isinstance(
@@ -106,7 +112,7 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
 
 
 def find_occurrences(blocks: Iterable[Block], query: Query) -> Job[list[Occurrence]]:
-    """The first `MOST_OCCURRENCES`, and one more if there are more."""
+    """Return the first `MOST_OCCURRENCES` occurrences, and one more if there are more."""
     found: list[Occurrence] = []
     document = begun = 0
     for batch in batches(in_parts(blocks, _BATCH_BYTES), query.splitter):

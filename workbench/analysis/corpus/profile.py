@@ -1,4 +1,4 @@
-"""What a corpus is made of. Its words are listed by Unicode's word boundaries."""
+"""A profile says what a corpus is made of. It lists words by Unicode's word boundaries."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -36,36 +36,38 @@ _FIGURES = (
 
 @dataclass(frozen=True)
 class Profile:
-    """Only arrays, so that a project can keep it. A curve has a row of x and a row of y."""
+    """A profile holds only arrays, so that a project can store it. A curve has rows x and y."""
 
     sums: Int64s
     """The fields of `TextTotals`, and then the other figures."""
     word_text: Bytes
     word_bounds: Int64s
     word_counts: Int64s
-    """Of the commonest words, from the top. Equal counts go by first occurrence."""
+    """The counts of the commonest words, from the top. Ties go by first occurrence."""
     word_coverage: Floats
     """The share of all occurrences that each of those words and the commoner ones have."""
     characters: Int64s
     character_counts: Int64s
-    """Likewise, for all code points."""
+    """The counts of all the code points in `characters`, from the top."""
     script_counts: Int64s
-    """Characters of no script, and then of each of `SCRIPTS`."""
+    """The number of characters of no script, and then of each of `SCRIPTS`."""
     zipf: Int64s
     heaps: Int64s
     lengths: Int64s
-    """Documents in each bin of `LENGTH_EDGES`."""
+    """The number of documents in each bin of `LENGTH_EDGES`."""
     unknown_rate: Floats
-    """Empty if either the training or the held-out text has no words."""
+    """The share of unknown held-out words by vocabulary size. Empty if a side has no words."""
     block_sizes: Int64s
     """The bytes and the document ends in each block, by which a browser finds its way."""
 
     @property
     def totals(self) -> TextTotals:
+        """The corpus's numbers of documents, bytes and words."""
         return TextTotals(*self.sums[: -len(_FIGURES)].tolist())
 
     @property
     def figures(self) -> dict[str, int]:
+        """All the counts, under their keys in JSON."""
         totals = self.totals
         others = dict(zip(_FIGURES, self.sums[-len(_FIGURES) :].tolist(), strict=True))
         sizes = {"documents": totals.documents, "bytes": totals.bytes}
@@ -73,17 +75,19 @@ class Profile:
 
     @property
     def words(self) -> Ragged:
+        """The commonest words, from the top."""
         return Ragged(self.word_text, self.word_bounds)
 
     @property
     def scripts(self) -> dict[str, float]:
-        """Each one's share of the characters, from the largest."""
+        """Each script's share of the characters, the largest first."""
         names, counts = ("Other", *SCRIPTS), self.script_counts
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         return {names[at].replace("_", " "): float(counts[at] / counts.sum()) for at in order}
 
 
 def analyse(blocks: Iterable[Block]) -> Job[Profile]:
+    """Read a corpus once and return its profile."""
     meter, documents, cutter, words = Meter(), DocumentTally(), PassageCutter(), WordList()
     block_sizes: list[tuple[int, int]] = []
     hashes: list[Hashes] = []
@@ -140,7 +144,7 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
 
 
 def _unknown_rate(training: Int64s, held_out: Int64s) -> Floats:
-    """The share of held-out words that are not among the training text's so many commonest."""
+    """Return the share of held-out words that the n commonest training words miss, by n."""
     sizes = _log_spaced(int(np.count_nonzero(training)) if held_out.any() else 0)
     # Ties in order of first occurrence would favour the words that the held-out text has.
     shuffled = np.argsort(np.random.PCG64(0).random_raw(len(training)))

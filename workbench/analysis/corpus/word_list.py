@@ -1,4 +1,4 @@
-"""A corpus's distinct words by Unicode's word boundaries, with their counts.
+"""A word list counts a corpus's distinct words by Unicode's word boundaries.
 
 No such word spans whitespace. So kernels count what whitespace separates, and only the distinct
 ones among those are then cut at word boundaries.
@@ -26,8 +26,10 @@ _ROWS_PER_STEP = 1 << 13
 
 
 class Listed(NamedTuple):
+    """These arrays hold the distinct words and their counts."""
+
     words: Ragged
-    """In order of first occurrence."""
+    """The words in order of first occurrence."""
     counts: Int64s
     held_out: Int64s
     """How many of those occurrences are held out."""
@@ -36,6 +38,8 @@ class Listed(NamedTuple):
 
 
 class WordList:
+    """A word list counts the chunks between whitespace, and in the end cuts them into words."""
+
     def __init__(self) -> None:
         self._chunks = WordSet()
         self._counts: Int64s = np.zeros((0, 3), np.int64)
@@ -43,7 +47,7 @@ class WordList:
         self._seen = 0
 
     def add(self, data: bytes, held_out: bytes) -> None:
-        """`held_out` has some passages of the text again."""
+        """Count the chunks of `data`. `held_out` repeats the passages of it that are held out."""
         for column, text in ((_ALL, data), (_HELD_OUT, held_out)):
             chunks = WHITESPACE_WORDS.split(text)
             numbers = self._chunks.add(chunks)
@@ -53,6 +57,7 @@ class WordList:
             )
 
     def by_word_boundaries(self) -> Job[Listed]:
+        """Cut the distinct chunks into words, and sum the counts of each word."""
         rows = np.flatnonzero(self._counts[:, _FIRST])
         rows = rows[np.argsort(self._counts[rows, _FIRST], kind="stable")]
         distinct, counts = WordSet(), np.zeros((0, 3), np.int64)
@@ -71,7 +76,7 @@ class WordList:
 
 
 def _words_in(chunks: Ragged) -> tuple[Ragged, Int64s]:
-    """The words in order, and the row of the chunk that has each."""
+    """Return the words in order, and the row of the chunk that has each."""
     text = np.insert(chunks.values, chunks.bounds[1:], DOCUMENT_END[0])
     byte_of = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))
     spans = byte_of[word_spans(code_points(to_marked_text(text.tobytes())))]
@@ -84,7 +89,7 @@ def _words_in(chunks: Ragged) -> tuple[Ragged, Int64s]:
 def _tally(
     text: Bytes, bounds: Int64s, numbers: Int32s, column: int, seen: int, counts: Int64s
 ) -> int:
-    """Go on from `seen` running words, and return how many there are now."""
+    """Add to `counts` in place, going on from `seen` running words, and return their new number."""
     for index, word in enumerate(numbers):
         if text[bounds[index]] < LOWEST_MARKER:
             counts[word, column] += 1

@@ -1,1 +1,1 @@
-"""What the same text costs in each language, and why."""
+"""This package measures what the same text costs in each language, and says why."""

@@ -1,4 +1,4 @@
-"""Why a language is expensive, and which remedy applies."""
+"""A diagnosis says why a language is expensive, and which remedy applies."""
 
 from typing import Literal, NamedTuple
 
@@ -7,18 +7,21 @@ from workbench.base.wording import percentage
 from workbench.corpus.languages import language_name
 
 FAIR_PREMIUM = 1.25
-"""Translations differ in length by about this much."""
+"""The highest premium that needs no remedy. Translations differ in length by about this much."""
 _HIGH_FLOOR = 1.5
 _CHARACTER_BYTES = 3
 
 
 class Diagnosis(NamedTuple):
+    """A diagnosis has a cause and advice as sentences, and the remedy to offer, if any."""
+
     cause: str
     advice: str
     remedy: Literal["extend", "parity"] | None
 
 
 def diagnose(tax: Tax, language: str, *, is_extendable: bool) -> Diagnosis:
+    """Find the main cause of a language's premium, and the remedy that addresses it."""
     cost, unit = tax.languages[language], tax.languages[tax.reference]
     reference = language_name(tax.reference)
     if cost.lossy:

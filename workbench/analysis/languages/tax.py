@@ -1,46 +1,65 @@
-"""What the same text costs in each language."""
+"""The language tax is what the same text costs in each language."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from workbench.analysis.metrics.catalogue import Metric, Metrics, measure_all
+from workbench.analysis.metrics.catalogue import BREAKDOWN, METRICS, Metric, Metrics, measure_all
 from workbench.base.jobs import Job, Progress, T, relabelled
-from workbench.base.wording import listed
+from workbench.base.wording import counted, listed
 from workbench.corpus.languages import language_names
 from workbench.corpus.parallel import ParallelText
+from workbench.reports import units
+from workbench.reports.flags import LOSSY, flagged
+from workbench.reports.table import Column, Row, Table
 from workbench.tokenizer.tokenizer import Tokenizer
 
-PREMIUM = Metric(
-    "Premium", "Its tokens for each token of the reference language.", "{:.2f}×".format, True
-)
+PREMIUM = Metric("Premium", "Its tokens for each token of the reference language.", units.PREMIUM)
 CONTEXT = Metric(
     "Context",
     "How much of a text fits a context window that the reference language's version fills.",
-    "{:.0%}".format,
-    True,
+    units.WHOLE_SHARE,
 )
+_TABULATED = {
+    "tokens": METRICS["tokens"],
+    "premium": PREMIUM,
+    "context_share": CONTEXT,
+    "lost": METRICS["lost"],
+}
 
 
 @dataclass(frozen=True)
 class LanguageCost(Metrics):
+    """A language's cost is its metrics, and how its tokens compare with the reference's."""
+
     premium: float | None
     context_share: float | None
-    """Both are absent if the reference language takes no tokens."""
+    """Like the premium, this is None if the reference language takes no tokens."""
+
+    def breakdown(self) -> Table:
+        """Return the shares of the tokens that come from pre-tokens and from each kind of cut."""
+        parts = [(metric, getattr(self, key)) for key, metric in BREAKDOWN.items()]
+        columns = [Column("source", "Tokens come from"), Column("share", "Share", units.SHARE)]
+        rows = [(it.label, count / max(self.tokens, 1)) for it, count in parts]
+        meanings = [f"{counted(count, 'token')}. {it.description}" for it, count in parts]
+        return Table("Cost breakdown", columns, rows, describe=meanings.__getitem__)
 
 
 @dataclass(frozen=True)
 class Tax:
+    """A tax holds one tokenizer's cost for every language of a parallel text."""
+
     reference: str
     gini: float
     lossy: list[str]
     """The languages whose figures mislead. So does the Gini coefficient, if there are any."""
     languages: dict[str, LanguageCost]
-    """The dearest first, and before them the lossy ones, whose true cost is not known."""
+    """Each language's cost, dearest first. Lossy ones lead, as their true cost is unknown."""
 
     @classmethod
     def of(cls, measured: Mapping[str, Metrics], reference: str) -> "Tax":
+        """Compare each language's metrics with those of the reference language."""
         unit = measured[reference].tokens
         ranked = sorted(measured.items(), key=lambda it: (-it[1].lost * it[1].lossy, -it[1].tokens))
         languages = {
@@ -55,32 +74,60 @@ class Tax:
         return cls(reference, gini([each.tokens for each in measured.values()]), lossy, languages)
 
     def flag(self, language: str) -> str:
-        """A premium misleads if either of its two counts does."""
+        """Return the flag of a language's premium, which misleads if either of its counts does."""
         return max(self.languages[language].flag, self.languages[self.reference].flag)
 
     @property
     def warning(self) -> str:
+        """A sentence that names the lossy languages. Empty if there are none."""
         names = listed(language_names(self.lossy).values(), most=8)
         return f"Figures are too low where the tokenizer loses text: in {names}." * bool(names)
 
     @property
     def gini_text(self) -> str:
-        return f"{max(each.flag for each in self.languages.values())} {self.gini:.3f}".strip()
+        """The Gini coefficient as it is shown, with the gravest flag of any language."""
+        return flagged(f"{self.gini:.3f}", max(each.flag for each in self.languages.values()))
+
+
+def tax_table(taxes: Sequence[tuple[str, Tax]], names: Mapping[str, str]) -> Table:
+    """Return a row for each language and each named tokenizer's tax.
+
+    `names` gives the languages in the order and under the names in which they are shown. The column
+    of tokenizers is there only if there are several.
+    """
+    several = len(taxes) > 1
+
+    def row(language: str, tokenizer: str, tax: Tax) -> Row:
+        cost, flag = tax.languages[language], tax.flag(language)
+        figures = (it.figure(getattr(cost, key), flag) for key, it in _TABULATED.items())
+        return names[language], *[tokenizer] * several, *figures, flag == LOSSY
+
+    columns = [Column("language", "Language"), *[Column("tokenizer", "Tokenizer")] * several]
+    columns += [Column(key, it.label, it.unit, it.description) for key, it in _TABULATED.items()]
+    rows = [row(language, *each) for language in names for each in taxes]
+    return Table("Cost by language", [*columns, Column("lossy", "Lossy", units.YES_NO)], rows)
 
 
 def gini(costs: Collection[int]) -> float:
+    """Return how unequal the costs are: 0 if all are the same, and always below 1.
+
+    >>> gini([7, 7, 7]), gini([1, 3]), gini([0, 0, 0, 8])
+    (0.0, 0.25, 0.75)
+    """
     each = np.array(list(costs), np.float64)
     differences = np.abs(each[:, None] - each).sum()
     return float(differences / (2 * len(each) * each.sum())) if each.any() else 0.0
 
 
 def measure_tax(tokenizer: Tokenizer, text: ParallelText, reference: str | None) -> Job[Tax]:
+    """Measure every language. Without a reference it is English, or else the first language."""
     language = text.usual_reference if reference is None else text.language(reference)
     measured = yield from by_language(text, lambda it: measure_all(tokenizer, text.sentences(it)))
     return Tax.of(measured, language)
 
 
 def by_language(text: ParallelText, measure: Callable[[str], Job[T]]) -> Job[dict[str, T]]:
+    """Run a job for each language in turn, under one progress bar, and return the results."""
     results = {}
     for done, language in enumerate(text.texts):
         progress = Progress("Measuring the languages", done / len(text.texts))

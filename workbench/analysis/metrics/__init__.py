@@ -1,1 +1,1 @@
-"""Measuring a tokenizer on text."""
+"""This package measures a tokenizer on text."""

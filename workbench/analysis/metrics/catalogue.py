@@ -1,23 +1,24 @@
-"""Every figure of a tokenizer on a text. Unlike a count of tokens, they need the text in order."""
+"""The catalogue lists every metric of a tokenizer on a text, measures them and tabulates them.
 
-from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+To add a metric, write a function of the text's `Tally` and put `@_metric` above it. It then is a
+field of `Metrics` and of each language's cost, a key in JSON and a row in the tables.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, make_dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.analysis.metrics.evaluation import Evaluation
+from workbench.analysis.metrics.tally import Count, Tally, count_cuts_inside, count_split_words
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s
-from workbench.base.wording import percentage
-from workbench.reports.flags import explained, flagged
-from workbench.text import scanner
-from workbench.text.blocks import DOCUMENT_END, Block, to_marked_text
-from workbench.text.totals import Meter
-from workbench.text.unicode import code_points
-from workbench.tokenizer.fidelity import Fidelity
+from workbench.reports.flags import explained
+from workbench.reports.table import Column, Row, Table, figure_list
+from workbench.reports.units import COUNT, MIXED, RATIO, SHARE, YES_NO, Figure, Unit, Value
+from workbench.text.blocks import Block
 from workbench.tokenizer.foreign import LONGEST_TEXT_BYTES
 from workbench.tokenizer.stretches import stretches
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -25,95 +26,143 @@ from workbench.tokenizer.tokenizer import Tokenizer
 RENYI_POWER = 2.5
 
 
-@dataclass(frozen=True)
-class Metrics(Evaluation):
-    """Shares are from 0 to 1."""
+class Metric(NamedTuple):
+    """A metric names a figure, and says how it is shown."""
 
-    split_words: float | None
-    renyi_efficiency: float | None
-    vocabulary_used: float
-    unknown_share: float
-    byte_fallback: float
-    round_trip: float
-    """Of the lines that are not empty, each without its line end."""
-    line_breaks_survive: bool | None
-    """None if the text has no line breaks."""
-    lost: float
-    """Of the characters, apart from whitespace, letter case and Unicode form."""
-    words_made: int
-    cuts_between_characters: int
-    cuts_inside_characters: int
-    """The last three add up to the tokens."""
-
-
-def flags_explained(measured: Iterable[Evaluation]) -> str:
-    return explained(*(each.flag for each in measured))
-
-
-@dataclass(frozen=True)
-class Metric:
     label: str
     description: str
-    spelling: Callable[[float], str]
-    is_cost: bool = False
-    """Whether losing text improves it."""
+    unit: Unit
+    is_cost: bool = True
+    """Whether losing text improves it. Only then does it carry the flag."""
 
-    def text(self, value: float | None, flag: str) -> str:
-        return "–" if value is None else flagged(self.spelling(value), flag * self.is_cost)
+    def figure(self, value: Value, flag: str) -> Figure:
+        """Return a value of this metric with its unit, and with the flag if it is a cost."""
+        return Figure(value, self.unit, flag * self.is_cost)
 
+    def text(self, value: Value, flag: str) -> str:
+        """Return a value of this metric as it is shown."""
+        return self.figure(value, flag).text
 
-_COUNT, _RATIO = "{:,}".format, "{:.3f}".format
 
 METRICS = {
-    "tokens": Metric("Tokens", "How many the whole text takes. Lower is better.", _COUNT, True),
+    "tokens": Metric("Tokens", "How many the whole text takes. Lower is better.", COUNT),
     "bytes_per_token": Metric(
-        "Bytes per token", "How much text one token covers. Higher is better.", _RATIO, True
+        "Bytes per token", "How much text one token covers. Higher is better.", RATIO
     ),
     "tokens_per_word": Metric(
-        "Tokens per word", "Words are what spaces separate. Lower is better.", _RATIO, True
-    ),
-    "split_words": Metric(
-        "Split words", "The share of words that take two tokens or more.", percentage, True
-    ),
-    "renyi_efficiency": Metric(
-        "Rényi efficiency", "How evenly the vocabulary is used, from 0 to 1.", _RATIO, True
-    ),
-    "vocabulary_used": Metric("Vocabulary used", "The share of ids that occur.", percentage),
-    "unknown_share": Metric(
-        "Unknown", "The share of tokens that stand for text which cannot be spelled.", percentage
-    ),
-    "byte_fallback": Metric(
-        "Byte fallback", "The share of tokens that spell a byte of a rare character.", percentage
-    ),
-    "round_trip": Metric(
-        "Round trip", "The share of lines that decode exactly, their ends aside.", percentage
-    ),
-    "line_breaks_survive": Metric(
-        "Line breaks survive",
-        "Whether decoding gives the line breaks back.",
-        lambda it: "yes" if it else "no",
-    ),
-    "lost": Metric(
-        "Text lost",
-        "The share of characters that decoding does not give back, spacing and case aside.",
-        percentage,
+        "Tokens per word", "Words are what spaces separate. Lower is better.", RATIO
     ),
 }
-BREAKDOWN = {
-    "words_made": Metric(
-        "Words of the split", "No token spans two, so no vocabulary can need fewer.", _COUNT, True
-    ),
-    "cuts_between_characters": Metric(
-        "Cuts between characters", "The vocabulary lacks the word as a whole.", _COUNT, True
-    ),
-    "cuts_inside_characters": Metric(
-        "Cuts inside characters", "The vocabulary lacks even the character.", _COUNT, True
-    ),
-}
+"""The metrics by their keys. The first three are fields of every `Evaluation`."""
+BREAKDOWN: dict[str, Metric] = {}
+"""The three counts that add up to the tokens."""
+
+_Formula = Callable[[Tally], Value]
+_FORMULAS: dict[str, _Formula] = {}
+_COUNTS: list[Count] = []
+
+
+def _metric(
+    group: dict[str, Metric], label: str, unit: Unit, *counts: Count, is_cost: bool = True
+) -> Callable[[_Formula], None]:
+    """List a function as a metric. Its name gives the key, and its docstring is shown to users.
+
+    A metric that needs the tokens in their order also names functions that count in one `Stretch`,
+    and finds their totals in `Tally.sums`.
+    """
+
+    def add(formula: _Formula) -> None:
+        key = formula.__name__.removeprefix("_")
+        group[key], _FORMULAS[key] = Metric(label, formula.__doc__ or "", unit, is_cost), formula
+        _COUNTS.extend(counts)
+
+    return add
+
+
+@_metric(METRICS, "Split words", SHARE, count_split_words)
+def _split_words(tally: Tally) -> float | None:
+    """The share of words that take two tokens or more."""
+    totals = tally.meter.totals
+    return tally.sums[count_split_words] / totals.words if totals.has_spaces else None
+
+
+@_metric(METRICS, "Rényi efficiency", RATIO)
+def _renyi_efficiency(tally: Tally) -> float | None:
+    """How evenly the vocabulary is used, from 0 to 1."""
+    return renyi_efficiency(tally.usage)
+
+
+@_metric(METRICS, "Vocabulary used", SHARE, is_cost=False)
+def _vocabulary_used(tally: Tally) -> float:
+    """The share of ids that occur."""
+    return int(np.count_nonzero(tally.usage)) / len(tally.usage)
+
+
+@_metric(METRICS, "Unknown", SHARE, is_cost=False)
+def _unknown_share(tally: Tally) -> float:
+    """The share of tokens that stand for text which cannot be spelled."""
+    return tally.evaluation.unknown / max(tally.evaluation.tokens, 1)
+
+
+@_metric(METRICS, "Byte fallback", SHARE, is_cost=False)
+def _byte_fallback(tally: Tally) -> float:
+    """The share of tokens that spell a byte of a rare character."""
+    return int(tally.usage[tally.tokenizer.byte_ids].sum()) / max(tally.evaluation.tokens, 1)
+
+
+@_metric(METRICS, "Round trip", SHARE, is_cost=False)
+def _round_trip(tally: Tally) -> float:
+    """The share of lines that decode exactly, their ends aside."""
+    return tally.lines["exact"] / tally.lines["all"] if tally.lines["all"] else 1.0
+
+
+@_metric(METRICS, "Line breaks survive", YES_NO, is_cost=False)
+def _line_breaks_survive(tally: Tally) -> bool | None:
+    """Whether decoding gives the line breaks back."""
+    return tally.fidelity.line_breaks_survive
+
+
+@_metric(METRICS, "Text lost", SHARE, is_cost=False)
+def _lost(tally: Tally) -> float:
+    """The share of characters that decoding does not give back, spacing and case aside."""
+    return tally.fidelity.lost
+
+
+@_metric(BREAKDOWN, "Words of the split", COUNT)
+def _words_made(tally: Tally) -> int:
+    """No token spans two, so no vocabulary can need fewer."""
+    return tally.pre_tokens
+
+
+@_metric(BREAKDOWN, "Cuts between characters", COUNT, count_cuts_inside)
+def _cuts_between_characters(tally: Tally) -> int:
+    """The vocabulary lacks the word as a whole."""
+    return tally.evaluation.tokens - tally.pre_tokens - tally.sums[count_cuts_inside]
+
+
+@_metric(BREAKDOWN, "Cuts inside characters", COUNT, count_cuts_inside)
+def _cuts_inside_characters(tally: Tally) -> int:
+    """The vocabulary lacks even the character."""
+    return tally.sums[count_cuts_inside]
+
+
+_ALL = METRICS | BREAKDOWN
+
+if TYPE_CHECKING:
+
+    class Metrics(Evaluation):
+        """An evaluation with a further field for each metric. Shares are from 0 to 1."""
+
+        def __getattr__(self, key: str) -> Any: ...
+
+else:
+    Metrics = make_dataclass("Metrics", _FORMULAS, bases=(Evaluation,), frozen=True)
+    Metrics.__module__ = __name__
 
 
 def measure_all(tokenizer: Tokenizer, corpus: Iterable[Block]) -> Job[Metrics]:
-    tally = _Tally(tokenizer)
+    """Measure every metric in one pass. Unlike `evaluate`, this encodes the text in order."""
+    tally = Tally(tokenizer, _COUNTS)
     for data, fraction, weight in stretches(tokenizer, corpus):
         if len(data) > LONGEST_TEXT_BYTES:
             raise WorkbenchError(
@@ -123,89 +172,50 @@ def measure_all(tokenizer: Tokenizer, corpus: Iterable[Block]) -> Job[Metrics]:
         if data:
             tally.add(data, weight)
         yield Progress("Measuring", fraction)
-    return tally.metrics()
-
-
-class _Tally:
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        self._meter = Meter()
-        self._usage = np.zeros(tokenizer.vocab_size, np.int64)
-        self._sums: Counter[str] = Counter()
-        self._fidelity = Fidelity(tokenizer)
-        self._is_last_line_exact = self._is_begun_line_exact = True
-
-    def add(self, data: bytes, weight: int) -> None:
-        ids, offsets, words_made = self._tokenizer.place_documents(data)
-        times = np.bincount(ids.values, minlength=len(self._usage))
-        used = np.flatnonzero(times).astype(np.int32)
-        self._usage += weight * times
-        self._meter.add(data, weight)
-        spelled = self._tokenizer.spell(used).data
-        first_bytes = np.append(spelled.values, 0)[spelled.bounds[:-1]]
-        starts_inside = (first_bytes & 0xC0 == 0x80) & (spelled.lengths > 0)
-        # Some libraries give the space that they put before a word the place of its first letter.
-        has_text = np.zeros(len(times), np.bool)
-        has_text[used] = spelled.sums(spelled.values != ord(" ")) > 0
-        sums = {
-            "words_made": words_made,
-            "inside": times[used[starts_inside]].sum(),
-            "split": _split_words(to_marked_text(data), offsets, has_text[ids.values]),
-        }
-        self._sums.update({name: weight * int(count) for name, count in sums.items()})
-        self._judge_lines(data, weight, is_exact=self._fidelity.add(data, ids, weight))
-
-    def metrics(self) -> Metrics:
-        tokenizer, usage, sums = self._tokenizer, self._usage, self._sums
-        totals, tokens = self._meter.totals, int(usage.sum())
-        unknown = 0 if tokenizer.unknown_id is None else int(usage[tokenizer.unknown_id])
-        return Metrics(
-            **asdict(Evaluation.of(totals, tokens, unknown, self._fidelity.flag)),
-            split_words=sums["split"] / totals.words if totals.has_spaces else None,
-            renyi_efficiency=renyi_efficiency(usage),
-            vocabulary_used=int(np.count_nonzero(usage)) / len(usage),
-            unknown_share=unknown / max(tokens, 1),
-            byte_fallback=int(usage[tokenizer.byte_ids].sum()) / max(tokens, 1),
-            round_trip=sums["exact"] / sums["lines"] if sums["lines"] else 1.0,
-            line_breaks_survive=self._fidelity.line_breaks_survive,
-            lost=self._fidelity.lost,
-            words_made=sums["words_made"],
-            cuts_between_characters=tokens - sums["words_made"] - sums["inside"],
-            cuts_inside_characters=sums["inside"],
-        )
-
-    def _judge_lines(self, data: bytes, weight: int, *, is_exact: bool) -> None:
-        """Lines are encoded by themselves, unless their documents have decoded exactly."""
-        if weight < 0:
-            # The last line goes on in the next stretch, and is judged again with its rest.
-            self._is_begun_line_exact = self._is_last_line_exact
-            self._sums.update(lines=weight, exact=weight * self._is_last_line_exact)
-            return
-        text = data.replace(b"\r\n", b"\n").replace(DOCUMENT_END, b"\n")
-        if not (lines := list(filter(None, text.split(b"\n")))):
-            return
-        decoded = lines
-        if not is_exact:
-            ids = self._tokenizer.encode_documents(DOCUMENT_END.join([*lines, b""]))
-            decoded = self._tokenizer.decode_documents(ids)
-        verdicts = list(map(bytes.__eq__, lines, decoded))
-        verdicts[0] &= self._is_begun_line_exact
-        self._is_begun_line_exact, self._is_last_line_exact = True, verdicts[-1]
-        self._sums.update(lines=weight * len(lines), exact=weight * sum(verdicts))
+    figures: dict[str, Any] = {key: formula(tally) for key, formula in _FORMULAS.items()}
+    return Metrics(**asdict(tally.evaluation) | figures)
 
 
 def renyi_efficiency(usage: Int64s) -> float | None:
-    """`usage` has a count for every id of the vocabulary."""
+    """Return how evenly the ids are used, from 0 to 1, or None if that has no meaning.
+
+    `usage` has a count for every id of the vocabulary, also for those that never occur.
+
+    >>> [round(renyi_efficiency(np.array(it)), 3) for it in ([5, 5, 5, 5], [5, 5, 0, 0], [9, 0])]
+    [1.0, 0.5, 0.0]
+    """
     if len(usage) < 2 or not usage.any():
         return None
     collision = np.sum((usage[usage > 0] / usage.sum()) ** RENYI_POWER)
     return abs(float(np.log2(collision) / ((1 - RENYI_POWER) * np.log2(len(usage)))))
 
 
-def _split_words(text: str, offsets: Int64s, counts: NDArray[np.bool]) -> int:
-    """How many whitespace-separated words have their characters in more than one token."""
-    in_word = ~scanner.separates_words(code_points(text))
-    starts, ends = np.flatnonzero(np.diff(in_word, prepend=False, append=False)).reshape(-1, 2).T
-    counts = counts & (offsets[:, 0] < offsets[:, 1])
-    first, after = (np.sort(column[counts], kind="stable") for column in offsets.T)
-    return int(np.count_nonzero(first.searchsorted(ends) - after.searchsorted(starts, "right") > 1))
+def flags_explained(measured: Iterable[Evaluation]) -> str:
+    """Return the meaning of each flag that any of the results carries."""
+    return explained(*(each.flag for each in measured))
+
+
+def evaluation_table(result: Evaluation) -> Table:
+    """Return every figure of an evaluation, or of all metrics, that applies to its text."""
+    figures = {
+        key: _ALL[key].figure(value, result.flag) if key in _ALL else value
+        for key, value in asdict(result).items()
+    }
+    return figure_list("Evaluation", figures)
+
+
+def metrics_table(tokenizers: Sequence[tuple[str, int, Metrics]]) -> Table:
+    """Return a row for each metric, and a column for each tokenizer's name, size and metrics."""
+    lossy = "Whether 0.5% or more of its tokens are unknown, or of the text is lost."
+    size = Metric("Size", "How many tokens it has.", COUNT, is_cost=False)
+    shown = {"size": size, **_ALL, "lossy": Metric("Lossy", lossy, YES_NO, is_cost=False)}
+    results = [(asdict(it) | {"size": size}, it.flag) for _, size, it in tokenizers]
+    rows: list[Row] = [
+        (metric.label, *(metric.figure(values[key], flag) for values, flag in results))
+        for key, metric in shown.items()
+    ]
+    labels = Column("metric", "Metric", width=max((it.label for it in shown.values()), key=len))
+    columns = [labels, *(Column(name, name, MIXED) for name, *_ in tokenizers)]
+    notes = [flags_explained(it for *_, it in tokenizers)]
+    meanings = [metric.description for metric in shown.values()]
+    return Table("Metrics", columns, rows, notes=notes, describe=meanings.__getitem__)

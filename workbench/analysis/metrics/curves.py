@@ -1,4 +1,4 @@
-"""Figures as a function of vocabulary size."""
+"""A curve gives a figure as a function of the vocabulary size."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ Points = tuple[Int64s, NDArray[np.number]]
 
 @dataclass(frozen=True)
 class Curve:
+    """A curve names a figure, and reads it at each size from the record of a run."""
+
     label: str
     description: str
     measure: Callable[[Tokenizer, TrainingRecord, int], Points | None]
@@ -28,7 +30,7 @@ class Curve:
     """Whether losing text improves it."""
 
     def points(self, tokenizer: Tokenizer, side: int) -> Points | None:
-        """Nothing if the figure does not apply to that side of the text."""
+        """Return the curve for the training or held-out side, or None if it does not apply."""
         record = tokenizer.record
         if record is None or not record.tokens[:, side].any():
             return None
@@ -36,7 +38,10 @@ class Curve:
         return points if points and len(points[0]) else None
 
     def text_at(self, points: Points, size: int) -> str | None:
-        """Between two measured sizes the figure is interpolated, and marked so."""
+        """Return the figure at a size as text, or None if the curve does not reach that size.
+
+        Between two measured sizes the figure is interpolated, and marked with ≈.
+        """
         sizes, values = points
         if not sizes[0] <= size <= sizes[-1]:
             return None

@@ -1,4 +1,4 @@
-"""What a text costs under a tokenizer."""
+"""An evaluation counts the tokens that a text takes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,18 +22,20 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 @dataclass(frozen=True)
 class Evaluation:
+    """An evaluation holds the basic figures of one tokenizer on one text."""
+
     documents: int
     bytes: int
-    """Of the original text in UTF-8."""
+    """The size of the original text in UTF-8."""
     words: int
-    """Separated by whitespace."""
+    """The number of words that whitespace separates."""
     tokens: int
     unknown: int
-    """Such tokens lose text, and so make the other figures look better than they are."""
+    """The number of unknown tokens. They lose text, which flatters the other figures."""
     bytes_per_token: float | None
-    """Absent if there are no tokens."""
+    """The bytes for each token, or None if there are no tokens."""
     tokens_per_word: float | None
-    """Absent for text that is mostly in a script without spaces."""
+    """The tokens for each word, or None for text that is mostly in a script without spaces."""
     lossy: bool
     """Whether so much text is lost that the figures mislead."""
     exact: bool
@@ -46,6 +48,7 @@ class Evaluation:
 
     @classmethod
     def of(cls, totals: TextTotals, tokens: int, unknown: int, flag: str) -> "Evaluation":
+        """Work out the ratios from counts. Unknown tokens may make `flag` graver."""
         flag = max(flag, flag_of_loss(unknown / max(tokens, 1)))
         return cls(
             documents=totals.documents,
@@ -63,6 +66,7 @@ class Evaluation:
 def evaluate(
     tokenizer: Tokenizer, corpus: Iterable[Block], *, threads: int | None = None
 ) -> Job[Evaluation]:
+    """Count a corpus's tokens, and judge on a sample whether decoding gives the text back."""
     if isinstance(tokenizer, ForeignTokenizer):
         watched = Sample()
         counts, totals = yield from usage_by_document(tokenizer, watched.watch(corpus))
@@ -79,7 +83,7 @@ def evaluate(
 def usage_by_document(
     tokenizer: Tokenizer, corpus: Iterable[Block]
 ) -> Job[tuple[Int64s, TextTotals]]:
-    """How often each id is given, without a word table: for tokenizers that a library runs."""
+    """Count how often each id occurs by encoding whole documents, for want of a word table."""
     counts, meter = np.zeros(tokenizer.vocab_size, np.int64), Meter()
     for data, fraction, weight in stretches(tokenizer, corpus):
         meter.add(data, weight)

@@ -1,4 +1,4 @@
-"""One text's tokens, arranged for display."""
+"""This module arranges one text's tokens for display."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,11 +16,13 @@ from workbench.tokenizer.fidelity import Fidelity
 from workbench.tokenizer.tokenizer import Tokenizer
 
 LONGEST_SHOWN = 100_000
-"""Of a pasted text, in characters. The figures cover the rest too."""
+"""The most characters of a pasted text that are shown. The figures cover the rest too."""
 
 
 @dataclass(frozen=True)
 class Segmentation:
+    """A segmentation holds a text with its tokens and its figures."""
+
     tokenizer: Tokenizer
     text: str
     ids: Int32s
@@ -30,13 +32,16 @@ class Segmentation:
     is_exact: bool
     """Whether the ids decode to the text."""
     groups: Int64s
-    """Bounds, in tokens, that cut nothing which is drawn as one: é as two bytes, or कि."""
+    """The bounds of the groups of tokens that are drawn as one, such as é's two bytes, or कि."""
     probabilities: tuple[float, ...]
-    """Of the best splits, if those were asked for."""
+    """The probabilities of the best splits, if those were asked for."""
 
 
 def segment(tokenizer: Tokenizer, text: str, options: Mapping[str, Any] = {}) -> Segmentation:
-    """`options` are those of `encode`, or `nbest` with the `rank` of the split to show."""
+    """Encode a text for display.
+
+    `options` are those of `encode`, or `nbest` with the `rank` of the split to show.
+    """
     probabilities: tuple[float, ...] = ()
     if "nbest" in options:
         encodings, probabilities = zip(*tokenizer.nbest(text, options["nbest"]), strict=True)

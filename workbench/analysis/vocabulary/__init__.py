@@ -1,1 +1,1 @@
-"""Listing and comparing vocabularies."""
+"""This package lists and compares vocabularies."""

@@ -1,4 +1,4 @@
-"""What sets two tokenizers apart: their settings, their tokens, and how they split words."""
+"""This module compares two tokenizers' settings, tokens and splits of words."""
 
 import json
 from collections import Counter
@@ -12,6 +12,8 @@ import regex
 from workbench.base.jobs import Job, Progress
 from workbench.base.wording import counted, listed
 from workbench.families.catalogue import ALGORITHMS
+from workbench.reports.table import Column, Table
+from workbench.reports.units import as_figure
 from workbench.text.blocks import Block, join_documents
 from workbench.text.counting.count import count_words
 from workbench.text.pipeline import Pipeline
@@ -27,7 +29,7 @@ _SAID_OTHERWISE = {"vocab_size", "pattern", "special_position", "unicode_version
 
 
 def settings_of(tokenizer: Tokenizer) -> dict[str, str]:
-    """By their names on screen. What is not known of it is left out."""
+    """Return the known settings of a tokenizer as text, under their names on screen."""
     values: dict[str, object] = {"algorithm": tokenizer.algorithm, "size": tokenizer.vocab_size}
     if isinstance(tokenizer, ForeignTokenizer):
         values["run_by"] = tokenizer.library
@@ -49,15 +51,21 @@ def settings_of(tokenizer: Tokenizer) -> dict[str, str]:
 
 
 def _spelled(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return f"{value:,}"
-    return value if isinstance(value, str) else json.dumps(value)
+    return as_figure(value).text if isinstance(value, int | str) else json.dumps(value)
+
+
+def settings_table(names: tuple[str, str], first: dict[str, str], second: dict[str, str]) -> Table:
+    """Return the settings in which two named tokenizers differ, given their `settings_of`."""
+    pairs = [(name, first.get(name, "–"), second.get(name, "–")) for name in first | second]
+    rows = [row for row in pairs if row[1] != row[2]]
+    columns = [Column("setting", "Setting"), *map(Column, ("first", "second"), names)]
+    same = counted(len(pairs) - len(rows), "setting")
+    note = f"They agree on {same}. A dash means that it does not apply, or is not known."
+    return Table("Settings that differ", columns, rows, notes=[note])
 
 
 class Overlap(NamedTuple):
-    """Ids in ascending order. The shared ones are the first tokenizer's."""
+    """An overlap lists ids in ascending order. The shared ones are the first tokenizer's."""
 
     only_first: list[int]
     shared: list[int]
@@ -65,6 +73,7 @@ class Overlap(NamedTuple):
 
 
 def overlap_of(first: Tokenizer, second: Tokenizer) -> Job[Overlap]:
+    """Match two vocabularies by each token's text and its place in a word."""
     ours, theirs = (yield from _ids_by_text(first)), (yield from _ids_by_text(second))
     shared = [token_id for text, token_id in ours.items() if text in theirs]
     matched = [theirs[text] for text in ours if text in theirs]
@@ -74,7 +83,7 @@ def overlap_of(first: Tokenizer, second: Tokenizer) -> Job[Overlap]:
 
 
 def _ids_by_text(tokenizer: Tokenizer) -> Job[dict[bytes, int]]:
-    """A word's start is a space in every family, so that BERT's `the` is GPT-2's `Ġthe`."""
+    """Map each token's text to its id, spelled so that BERT's `the` is GPT-2's `Ġthe`."""
     data, continues_word, ends_word = tokenizer.spell(
         np.arange(tokenizer.vocab_size, dtype=np.int32)
     )
@@ -92,18 +101,20 @@ def _ids_by_text(tokenizer: Tokenizer) -> Job[dict[bytes, int]]:
 
 
 class Disagreement(NamedTuple):
+    """A disagreement is a word that two tokenizers split differently, with the ids of each."""
+
     word: str
     times: int
     first: list[int]
     second: list[int]
     cuts: int
-    """How many only one of the two makes."""
+    """The number of cuts that only one of the two tokenizers makes."""
 
 
 def disagreements(
     first: Tokenizer, second: Tokenizer, corpus: Iterable[Block]
 ) -> Job[list[Disagreement]]:
-    """Among the corpus's most frequent words, those with the most differing cuts first."""
+    """Return the frequent words that are split differently, the most differing cuts first."""
     table = yield from count_words(corpus, Pipeline(pattern_for("default")))
     counts: Counter[str] = Counter()
     times = table.counts.sum(axis=1)
@@ -121,7 +132,7 @@ def disagreements(
 
 
 def _splits(tokenizer: Tokenizer, words: list[str]) -> list[tuple[list[int], Counter[int]]]:
-    """Each word's ids as in running text, and how many of its tokens start at each character."""
+    """Return each word's ids in running text, and how many tokens start at each character."""
     lead = " " * (ALGORITHMS[tokenizer.algorithm].spaces == "kept")
     ids, offsets, _ = tokenizer.place_documents(join_documents(lead + word for word in words))
     listed_ids, starts, splits, at = ids.values.tolist(), offsets[:, 0].tolist(), [], 0

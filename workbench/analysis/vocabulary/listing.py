@@ -1,4 +1,4 @@
-"""A vocabulary as columns: each token's text, kind, score, script and use in a corpus."""
+"""This module lists each token's text, kind, score, script and use in a corpus."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,35 +8,60 @@ from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int64s
+from workbench.reports.table import Column, LazyRows, Row, Table
+from workbench.reports.units import COUNT, ID, SCORE
 from workbench.text import neighbours, unicode
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
 from workbench.text.scripts import SCRIPTS
+from workbench.tokenizer.display import token_text
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import Kind
 
 KINDS = tuple(kind.value for kind in Kind)
 SCRIPT_NAMES = ("", *(name.replace("_", " ") for name in SCRIPTS), "Mixed")
+COLUMNS = (
+    Column("id", "Id", ID),
+    Column("token", "Token"),
+    Column("bytes", "Bytes"),
+    Column("kind", "Kind", width="unknown"),
+    Column("count", "Count", COUNT),
+    Column("score", "Score", SCORE),
+    Column("script", "Script", width="Devanagari"),
+)
+_SHOWN_BYTES = 40
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Every array is by id."""
+    """A listed vocabulary has an array for each fact about the tokens, indexed by id."""
 
     tokenizer: Tokenizer
     data: Ragged
     marks: NDArray[np.bool]
     """Two rows: whether a token continues a word, and whether it ends one."""
     kinds: Int64s
-    """Places in `KINDS`."""
+    """Each token's place in `KINDS`."""
     scripts: Int64s
-    """Places in `SCRIPT_NAMES`, by the token's letters."""
+    """Each token's place in `SCRIPT_NAMES`, by its letters."""
     scores: Floats
-    """Not a number where a token has none."""
+    """Each token's score, or NaN if it has none."""
     counts: Int64s | None
-    """Absent without a corpus."""
+    """How often each token occurs in a corpus, or None if there is no corpus."""
+
+    def table(self, ids: NDArray[np.intp]) -> Table:
+        """Return a row for each of the ids, which is worked out only when it is read."""
+        return Table("Vocabulary", COLUMNS, LazyRows(ids, self._row))
+
+    def _row(self, at: int) -> Row:
+        data = self.data.rows(at, at + 1).compact().values[:_SHOWN_BYTES].tobytes().hex(" ").upper()
+        count = None if self.counts is None else int(self.counts[at])
+        score = None if np.isnan(self.scores[at]) else float(self.scores[at])
+        kind, script = KINDS[self.kinds[at]], SCRIPT_NAMES[self.scripts[at]]
+        return at, token_text(self.tokenizer, at), data, kind, count, score, script
 
     def order_by(self, column: str) -> NDArray[np.intp]:
+        """Return the ids in the ascending order of the column that has this key."""
         if column in ("token", "bytes"):
             text, bounds = self.data.values.tobytes(), self.data.bounds.tolist()
             # Sorting fixed-width keys leaves the GIL free, and tokens seldom agree for longer.
@@ -56,6 +81,7 @@ class Vocabulary:
 
 
 def describe(tokenizer: Tokenizer, counts: Int64s | None) -> Job[Vocabulary]:
+    """List a tokenizer's vocabulary, with each id's count in a corpus if `counts` is given."""
     yield Progress("Listing the vocabulary")
     data, *marks = tokenizer.spell(np.arange(tokenizer.vocab_size, dtype=np.int32))
     kinds = np.full(tokenizer.vocab_size, KINDS.index(Kind.ORDINARY.value))
@@ -68,7 +94,7 @@ def describe(tokenizer: Tokenizer, counts: Int64s | None) -> Job[Vocabulary]:
 
 
 def usage_in(tokenizer: Tokenizer, table: WordTable) -> Job[Int64s]:
-    """By id. `table` has the words that the tokenizer's pipeline made of a corpus."""
+    """Count how often each id occurs in a corpus, given the table of its pre-tokens."""
     counts = np.zeros(tokenizer.vocab_size, np.int64)
     for words, weights, done in table.in_parts():
         tokens, _ = tokenizer.split_words(words, None)

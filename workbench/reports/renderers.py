@@ -1,0 +1,90 @@
+"""These functions write a table for a terminal, for a spreadsheet and as JSON."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
+from workbench.reports.table import Column, Table
+from workbench.reports.units import YES_NO, Figure, Value
+
+# A window needs these around right-to-left tokens. Anywhere else they would be stray characters.
+_ISOLATES = re.compile("[\u2066-\u2069]")
+# These would steer a terminal, break or reorder its lines, or fail to be encoded.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
+
+
+def as_text(table: Table) -> str:
+    r"""Return a table and its notes as aligned lines, with control characters spelled out.
+
+    >>> from workbench.reports.units import COUNT
+    >>> columns = [Column("word", "Word"), Column("count", "Count", COUNT)]
+    >>> print(as_text(Table("Words", columns, [("the", 1200), ("a\tb", 7)], notes=["A note."])))
+    Word        Count
+    the         1,200
+    a⟨U+0009⟩b      7
+    <BLANKLINE>
+    A note.
+    """
+    heading = [column.title for column in table.columns]
+    rows = [*[heading] * any(heading), *map(table.texts, range(len(table.rows)))]
+    padded = []
+    for column, cells in zip(table.columns, zip(*rows, strict=True), strict=False):
+        texts = [_printable(cell) for cell in cells]
+        # A terminal gives a wide character two places, and a combining mark none.
+        width, align = max(map(cell_len, texts)), str.ljust if column.unit.is_text else str.rjust
+        padded.append([align(text, width + len(text) - cell_len(text)) for text in texts])
+    lines = ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+    notes = [_printable(note) for note in table.notes if note]
+    return "\n".join([*lines, "", *notes] if notes else lines)
+
+
+def _printable(text: str) -> str:
+    return _UNSAFE.sub(lambda it: f"⟨U+{ord(it[0]):04X}⟩", _ISOLATES.sub("", text))
+
+
+def as_sheet(table: Table) -> Iterator[list[Value]]:
+    """Yield the heading and then the rows for `spreadsheet.as_csv`, with numbers unrounded.
+
+    >>> from workbench.reports.units import RATIO
+    >>> table = Table("", [Column("cost", "Cost", RATIO)], [[Figure(0.0625, RATIO, "†")], [2.0]])
+    >>> list(as_sheet(table))
+    [['Cost', 'Cost flag'], [0.0625, '†'], [2.0, '']]
+    """
+    columns, rows = _values(table)
+    yield [" ".join(column.title.split()) or column.key for column in columns]
+    for row in rows:
+        texts = (YES_NO.spell(it) if isinstance(it, bool) else it for it in row)
+        yield [_ISOLATES.sub("", it) if isinstance(it, str) else it for it in texts]
+
+
+def as_json(value: object) -> str:
+    """Return a value as JSON, in which each table is a list of objects with its columns' keys.
+
+    >>> print(as_json(Table("Words", [Column("word", "Word")], [["猫"]])))
+    [
+      {
+        "word": "猫"
+      }
+    ]
+    """
+    return json.dumps(value, ensure_ascii=False, indent=2, default=_records)
+
+
+def _records(table: Table) -> list[dict[str, Value]]:
+    columns, rows = _values(table)
+    return [dict(zip((column.key for column in columns), row, strict=True)) for row in rows]
+
+
+def _values(table: Table) -> tuple[list[Column], list[tuple[Value, ...]]]:
+    """Return the bare values. A column that has any flag is followed by a column of its flags."""
+    rows, columns, values = list(table.rows), [], []
+    for at, column in enumerate(table.columns):
+        cells = [row[at] for row in rows]
+        columns.append(column)
+        values.append([it.value if isinstance(it, Figure) else it for it in cells])
+        if any(flags := [it.flag if isinstance(it, Figure) else "" for it in cells]):
+            columns.append(Column(f"{column.key}_flag", f"{column.title} flag"))
+            values.append([*flags])
+    return columns, list(zip(*values, strict=True))
