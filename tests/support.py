@@ -66,9 +66,7 @@ def train(documents, *, threads=None, **options):
     if options.get("algorithm") != "unigram" and options.get("preset") != "t5":
         options.setdefault("min_frequency", 1)
     settings = Settings.from_options(**options)
-    return finish(
-        training.train(blocks_of(documents), settings, workforce=training.Workforce(threads))
-    )
+    return finish(training.train(blocks_of(documents), settings, threads=threads))
 
 
 def in_blocks(documents, characters):

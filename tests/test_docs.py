@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import runpy
 import shlex
 import shutil
 import sys
@@ -90,6 +91,13 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
             ]
+
+
+def test_the_tables_of_options_are_what_their_rows_say():
+    page = text_of(ROOT / "docs/reference.md")
+
+    assert page.count("<!-- options: ") == 4
+    assert runpy.run_path(str(ROOT / "tools/option_tables.py"))["with_tables"](page) == page
 
 
 def test_the_reference_has_every_flag_and_no_other():

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 import pytest
 
 from workbench.project.command_line import quoted
-from workbench.project.database import uri_of
+from workbench.project.storage.database import uri_of
 
 
 @pytest.mark.parametrize(

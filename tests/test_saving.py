@@ -8,7 +8,6 @@ import workbench
 from tests.support import PROSE, train
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish
-from workbench.project.operations import save_copy
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="It makes links and named pipes.")
 
@@ -52,7 +51,7 @@ def test_an_export_leaves_it_alone(tokenizer, obstacle, overwrite, tmp_path):
 def test_a_copy_of_the_project_leaves_it_alone(obstacle, tmp_path):
     target = tmp_path / "copy.tokproj"
     with workbench.Project.open(tmp_path / "open.tokproj", create=True) as project:
-        refused_at(target, obstacle, lambda: finish(save_copy(project, target)))
+        refused_at(target, obstacle, lambda: finish(project.save_copy(target)))
 
 
 def test_a_new_project_leaves_a_broken_link_alone(tmp_path):

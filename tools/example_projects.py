@@ -8,11 +8,8 @@ from workbench.base.jobs import finish
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
-from workbench.project import operations
-from workbench.project.corpora import read_blocks
-from workbench.project.experiments import describe_experiment
 from workbench.project.project import Project
-from workbench.training.run import train
+from workbench.training.plan import Plan
 
 EXAMPLES = Path(__file__).parents[1] / "projects"
 
@@ -34,15 +31,13 @@ def new_project(path):
 
 def add_text(project, file_name, name):
     files = Files(EXAMPLES / "texts" / file_name)
-    return finish(operations.add_corpus(project, files, name, origin=files.origin))
+    return finish(project.add_corpus(files, name, origin=files.origin))
 
 
 def add_run(project, corpora, name, note, **options):
-    blocks = read_blocks(project.database, corpora)
     # The texts are too short for much to occur twice.
-    tokenizer = finish(train(blocks, Settings.from_options(min_frequency=1, **options)))
-    experiment = operations.keep(project, tokenizer, corpora, name)
-    describe_experiment(project.database, experiment, name, note)
+    plan = Plan(tuple(corpora), Settings.from_options(min_frequency=1, **options), name)
+    project.describe(*finish(project.train(plan)).experiments, note=note)
 
 
 def build(folder):

@@ -9,8 +9,8 @@ import pytest
 import workbench
 from tests.support import PROSE, invented_prose, train
 from workbench import Project, WorkbenchError
-from workbench.project import operations
 from workbench.project.command_line import command_for
+from workbench.project.storage import experiments
 
 OTHER = invented_prose(80, seed=1)
 
@@ -104,7 +104,7 @@ def test_an_experiment_copied_as_a_command_trains_itself_again(run, project, opt
     run("train --project p.tokproj --name first --vocab-size 330", *corpora, *shlex.split(options))
     first = project.load("first")
 
-    program, *words = shlex.split(command_for(project, project.experiment("first"), first))
+    program, *words = shlex.split(command_for(project.path, project.experiment("first"), first))
     code, *_ = run("", *words, "--name", "second")
 
     second = project.load("second")
@@ -124,20 +124,20 @@ def test_rerun_says_whether_the_vocabulary_is_the_same(run, project):
 @pytest.mark.parametrize("source", ["prose.txt", "--corpus prose"])
 def test_a_run_that_cannot_be_saved_is_saved_elsewhere(run, project, source, monkeypatch, tmp_path):
     def refuse_once(*arguments, **options):
-        monkeypatch.setattr(operations, "add_experiment", add_experiment)
+        monkeypatch.setattr(experiments, "add_experiment", add_experiment)
         raise WorkbenchError("The disk is full.")
 
-    add_experiment = operations.add_experiment
+    add_experiment = experiments.add_experiment
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     expected = train(PROSE, vocab_size=300).merges
 
-    monkeypatch.setattr(operations, "add_experiment", refuse_once)
+    monkeypatch.setattr(experiments, "add_experiment", refuse_once)
     message, *_ = run(f"train {source} --project p.tokproj --vocab-size 300 --name run")
     (rescued,) = Path(tmp_path).glob("*/rescued.tokproj")
     assert f"The disk is full. The tokenizer was saved as “run” in {rescued}" in message
     assert Project.open(rescued).load("run").merges == expected
 
-    monkeypatch.setattr(operations, "add_experiment", refuse_once)
+    monkeypatch.setattr(experiments, "add_experiment", refuse_once)
     message, *_ = run(f"train {source} --project p.tokproj --vocab-size 300 -o out")
     assert "exported to out all the same" in message
     assert workbench.load("out").merges == expected

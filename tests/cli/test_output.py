@@ -23,6 +23,10 @@ LINES = {
     "tax": "tax tok set",
     "import": "import tok --project p.tokproj",
     "export": "export tok -o out",
+    "rename": "rename p.tokproj one two",
+    "delete": "delete p.tokproj one",
+    "restore": "restore p.tokproj old",
+    "empty-trash": "empty-trash p.tokproj",
 }
 _USUAL_REMARKS = ("Imported from", "Read ", "Nothing was")
 
@@ -34,6 +38,7 @@ def run_into(tokenizer, tmp_path, prose_file):
     (tmp_path / "ids.jsonl").write_text(f"{tokenizer.encode(PROSE[0]).ids}\n")
     with workbench.Project.open(tmp_path / "p.tokproj", create=True) as project:
         project.store("one", tokenizer)
+        project.delete(project.store("old", tokenizer))
 
     def run_into(output, line, unbuffered=""):
         result = subprocess.run(

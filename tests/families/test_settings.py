@@ -3,6 +3,7 @@ import json
 import pytest
 
 from workbench.base.errors import WorkbenchError
+from workbench.families.catalogue import OPTIONS, PRESETS, applicable_options
 from workbench.families.settings import Settings
 from workbench.text.splits import pattern_for
 
@@ -48,3 +49,40 @@ def test_stored_settings_give_the_same_settings_again():
 def test_bad_options_are_refused_with_their_cause(options, cause):
     with pytest.raises(WorkbenchError, match=cause):
         Settings.from_options(**options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"vocab_size": 255},
+        {"vocab_size": True},
+        {"pattern": "["},
+        {"digits": "fours"},
+        {"score": "ratio"},
+        {"special_tokens": ["<a>", "<a>"]},
+        {"held_out": 1},
+    ],
+)
+def test_a_refusal_carries_its_option(options):
+    with pytest.raises(WorkbenchError) as refusal:
+        Settings.from_options(**options)
+
+    assert [refusal.value.option] == list(options)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_short_options_give_the_same_settings_again(preset):
+    settings = Settings.from_options(preset, vocab_size=500)
+
+    assert "pattern" not in settings.as_options()
+    assert Settings.from_options(**settings.as_options()) == settings
+
+
+def test_a_form_shows_what_applies():
+    values = {name: row.default for name, row in OPTIONS.items()}
+
+    pruned = applicable_options(values | {"algorithm": "unigram", "pruning": "cutoff"})
+    characters = applicable_options(values | {"algorithm": "char", "word_counts": True})
+
+    assert {"cutoff", "prune_share", "ties", "pattern"} & {*pruned} == {"cutoff", "pattern"}
+    assert {"split", "held_out", "min_frequency"} & {*characters} == {"min_frequency"}

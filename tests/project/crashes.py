@@ -20,8 +20,6 @@ from tests.support import PROSE, in_blocks, train
 from workbench import Project
 from workbench.base.jobs import finish
 from workbench.families.settings import Settings
-from workbench.project import imports, operations
-from workbench.project.corpora import read_blocks
 from workbench.text.blocks import join_documents
 from workbench.training import run as training
 
@@ -38,12 +36,12 @@ def work(path, life, tell):
         tell("opening")
         project = Project.open(path, create=True)
         tell("importing")
-        corpus = finish(operations.add_corpus(project, in_blocks(text_of(name), 700), name))
+        corpus = finish(project.add_corpus(in_blocks(text_of(name), 700), name))
         tell("training", corpus=name)
-        blocks = read_blocks(project.database, [corpus])
+        blocks = project.read([corpus])
         tokenizer = finish(training.train(blocks, Settings.from_options(vocab_size=SIZE)))
         tell("saving")
-        operations.keep_all(project, {f"{name} {part}": tokenizer for part in "abc"}, [corpus])
+        project.store_all({f"{name} {part}": tokenizer for part in "abc"})
         tell("saving", experiment=f"{name} a")
 
 
@@ -73,7 +71,7 @@ def _line(stage, done):
 
 def check(path, reports):
     project = Project.open(path)
-    finish(imports.sweep_up(project.database))
+    finish(project.remove_leftovers())
     corpora, experiments = project.corpora(), project.experiments()
     assert {it["corpus"] for it in reports if "corpus" in it} <= {it.name for it in corpora}
     assert {it["experiment"] for it in reports if "experiment" in it} <= {
@@ -81,7 +79,7 @@ def check(path, reports):
     }
     assert len(experiments) % 3 == 0
     for corpus in corpora[-3:]:
-        stored = b"".join(block.data for block in read_blocks(project.database, [corpus]))
+        stored = b"".join(block.data for block in project.read([corpus]))
         assert stored == join_documents(text_of(corpus.name))
     for experiment in experiments[-3:]:
         expected = train(text_of(experiment.corpora[0].name), vocab_size=SIZE)
@@ -95,8 +93,8 @@ def check(path, reports):
 def main(folder, kills):
     chance, stages = random.Random(0), Counter()
     warm = Project.open(folder / "warm.tokproj", create=True)
-    finish(operations.add_corpus(warm, in_blocks(PROSE, 700), "warm"))
-    operations.keep(warm, train(PROSE, vocab_size=SIZE), ())
+    finish(warm.add_corpus(in_blocks(PROSE, 700), "warm"))
+    warm.store("warm", train(PROSE, vocab_size=SIZE))
     # A longer life, to learn how long each stage takes on this machine.
     timed = kill_once(warm.path, "timed", chance, {"saving": 1})
     seconds = {a["stage"]: b["time"] - a["time"] for a, b in pairwise(timed[:5])}

@@ -9,11 +9,9 @@ from tests.support import PROSE, ROOT, TRANSLATIONS, train, write_parallel
 from workbench.base.jobs import finish
 from workbench.corpus.parallel import read_parallel
 from workbench.corpus.sources import blocks_of
-from workbench.project import operations, plans
-from workbench.project.comparing import LanguageTrial, Trial
-from workbench.project.entrants import Entrant
-from workbench.project.experiments import delete_experiment
-from workbench.project.parallel_sets import add_set, read_set, rename_set, sets_among
+from workbench.project.comparing import Candidate, CorpusComparison, LanguageComparison
+from workbench.project.items import sets_among
+from workbench.project.planning import rerun
 from workbench.text.batches import HELD_OUT
 
 
@@ -24,11 +22,11 @@ def text(tmp_path):
 
 @pytest.fixture
 def corpus(project):
-    return finish(operations.add_corpus(project, blocks_of(PROSE), "prose"))
+    return finish(project.add_corpus(blocks_of(PROSE), "prose"))
 
 
-def entrant(project, experiment):
-    return Entrant(project.database, experiment.name, experiment.sources, experiment)
+def candidate(project, experiment):
+    return Candidate(project, experiment.name, experiment.sources, experiment)
 
 
 def execute(project, statement):
@@ -37,12 +35,13 @@ def execute(project, statement):
 
 
 def test_a_parallel_set_is_kept_once_and_read_back_whole(project, text):
-    members = finish(add_set(project.database, text))
+    members = finish(project.add_parallel(text))
 
-    assert finish(add_set(project.database, text)) == members == project.corpora()
-    assert finish(read_set(project.database, members)) == text
-    assert (members[0].name, members[0].documents) == ("dev/deu_Latn", 3)
-    rename_set(project.database, members, "tiny", "A note.")
+    assert finish(project.add_parallel(text)) == members
+    assert list(members.members) == project.corpora()
+    assert finish(project.read_parallel(members)) == text
+    assert (members.members[0].name, members.members[0].documents) == ("dev/deu_Latn", 3)
+    project.describe(members, name="tiny", note="A note.")
     assert list(sets_among(project.corpora())) == ["tiny"]
     assert project.corpus("tiny/hin_Deva").note == "A note."
 
@@ -51,13 +50,13 @@ def test_another_set_of_the_same_name_gets_a_number(project, text, tmp_path):
     other = write_parallel(tmp_path / "other" / "dev", {"de": ["a"], "en": ["b"]})
 
     for each in (text, finish(read_parallel(other))):
-        finish(add_set(project.database, each))
+        finish(project.add_parallel(each))
 
     assert list(sets_among(project.corpora())) == ["dev", "dev (2)"]
 
 
 def test_a_stopped_import_leaves_no_language(project, text):
-    job = add_set(project.database, text)
+    job = project.add_parallel(text)
     for _ in TRANSLATIONS:
         next(job)
     job.close()
@@ -68,28 +67,28 @@ def test_a_stopped_import_leaves_no_language(project, text):
 def test_all_are_measured_on_text_that_none_was_trained_on(project, corpus):
     tokenizers = [train(PROSE, vocab_size=300, held_out=share) for share in (0.3, 0.1, 0)]
     wide, narrow, whole = (
-        entrant(project, operations.keep(project, it, [corpus], name))
+        candidate(project, project.store(name, it))
         for name, it in zip(("wide", "narrow", "whole"), tokenizers, strict=True)
     )
 
-    trial = finish(Trial.among([wide, narrow], corpus))
+    comparison = finish(CorpusComparison.among([wide, narrow], corpus))
 
-    assert (trial.name, trial.warning) == (
+    assert (comparison.name, comparison.warning) == (
         f"the held-out {tokenizers[1].held_out_share:.1%} of “prose”",
         "",
     )
-    assert finish(trial.metrics(narrow)).tokens == tokenizers[1].record.tokens[-1, HELD_OUT]
-    assert "train “whole”" in finish(Trial.among([narrow, whole], corpus)).warning
+    assert finish(comparison.metrics(narrow)).tokens == tokenizers[1].record.tokens[-1, HELD_OUT]
+    assert "train “whole”" in finish(CorpusComparison.among([narrow, whole], corpus)).warning
 
 
 def test_figures_are_stored_and_go_with_their_experiment(project, corpus, text, tokenizer):
     experiment = project.store("one", tokenizer)
-    trial = Trial(project.database, corpus, 0, ())
-    members = finish(add_set(project.database, text))
+    comparison = CorpusComparison(project, corpus, 0, ())
+    members = finish(project.add_parallel(text))
 
     def measure():
-        languages, one = LanguageTrial(project.database, members), entrant(project, experiment)
-        jobs = (trial.metrics, trial.curve, languages.metrics, languages.curves)
+        languages, one = LanguageComparison(project, members), candidate(project, experiment)
+        jobs = (comparison.metrics, comparison.curve, languages.metrics, languages.curves)
         return [finish(job(one)) for job in jobs]
 
     first = measure()
@@ -99,7 +98,8 @@ def test_figures_are_stored_and_go_with_their_experiment(project, corpus, text, 
     execute(project, "UPDATE experiments SET arrays = zeroblob(9)")
     assert measure() == first
     assert first[0] == workbench.evaluate(tokenizer, texts=PROSE, metrics=True)
-    delete_experiment(project.database, experiment)
+    project.delete(experiment)
+    project.empty_trash()
     assert execute(project, "SELECT * FROM measurements") == []
 
 
@@ -109,10 +109,9 @@ def test_the_remedies_of_format_3_open_and_rerun(name, tmp_path):
     project = workbench.Project.open(path)
     stored = project.load(name)
 
-    plan = plans.rerun(project.experiment(name), stored)
-    trainer = finish(plan.prepare(project))
-    finish(trainer.advance())
-
-    assert finish(trainer.conclude()).merges == stored.merges
+    plan = rerun(project.experiment(name), stored)
+    assert finish(project.train(plan)).outcome.tokenizer.merges == stored.merges
     assert len(stored.record.steps["count"]) == 6
-    assert [it.language for it in project.experiment("fair").development] == ["de", "en"]
+    assert [
+        it.language for it in project.experiment("fair").sources if it.role == "development"
+    ] == ["de", "en"]

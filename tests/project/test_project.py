@@ -15,16 +15,17 @@ from tests.support import PROSE, ROOT, in_blocks, train
 from workbench import Project, WorkbenchError
 from workbench.analysis.histories import history_of
 from workbench.base.jobs import finish
-from workbench.corpus.sources import Files, blocks_of
+from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
 from workbench.formats import huggingface
-from workbench.project import operations, schema
-from workbench.project.corpora import read_blocks
+from workbench.project.storage import schema
+from workbench.project.storage.database import Database
 from workbench.text import custom_pattern
 from workbench.text.blocks import join_documents
+from workbench.tokenizer.record import Source
 from workbench.training import run as training
-from workbench.training.run import EVERY_CORE
+from workbench.training.plan import Plan
 
 RELEASED = ROOT / "tests/fixtures/release/project.tokproj"
 
@@ -67,35 +68,31 @@ def test_a_tokenizer_from_a_file_can_be_stored(project, tokenizer, tmp_path):
 
 def test_a_copy_retrains_to_the_same_vocabulary_without_the_sources(project, prose_file, tmp_path):
     settings = Settings.from_options(vocab_size=400, held_out=0.1, lowercase=True)
-    job = operations.import_and_train(
-        project, Files(prose_file), "prose", settings, name="first", workforce=EVERY_CORE
-    )
-    first, _ = finish(job)
+    plan = Plan((Source("prose", files=(str(prose_file),)),), settings, "first")
+    first = finish(project.train(plan)).outcome.tokenizer
     prose_file.unlink()
-    finish(operations.save_copy(project, tmp_path / "copy.tokproj"))
+    finish(project.save_copy(tmp_path / "copy.tokproj"))
 
     with Project.open(tmp_path / "copy.tokproj") as copy:
-        blocks = read_blocks(copy.database, copy.experiment("first").corpora)
+        blocks = copy.read(copy.experiment("first").corpora)
         stored = Settings.from_options(**copy.load("first").record.settings)
         assert finish(training.train(blocks, stored)).merges == first.merges
 
 
 def test_a_corpus_keeps_its_text_and_is_not_stored_twice(project):
-    corpus = finish(operations.add_corpus(project, in_blocks(PROSE, 500), "prose"))
+    corpus = finish(project.add_corpus(in_blocks(PROSE, 500), "prose"))
     before = contents(project.path)
 
-    assert finish(operations.add_corpus(project, blocks_of(PROSE), "again")) == corpus
+    assert finish(project.add_corpus(blocks_of(PROSE), "again")) == corpus
     assert contents(project.path) == before
-    assert b"".join(b.data for b in read_blocks(project.database, [corpus])) == join_documents(
-        PROSE
-    )
+    assert b"".join(b.data for b in project.read([corpus])) == join_documents(PROSE)
     assert (corpus.documents, corpus.words) == (400, len("".join(PROSE).split()))
-    assert finish(operations.add_corpus(project, blocks_of(["other"]), "prose")).name == "prose (2)"
+    assert finish(project.add_corpus(blocks_of(["other"]), "prose")).name == "prose (2)"
 
 
 def test_an_import_is_unseen_until_complete_and_gone_if_cancelled(project):
     before = contents(project.path)
-    job = operations.add_corpus(project, in_blocks(PROSE, 100), "prose")
+    job = project.add_corpus(in_blocks(PROSE, 100), "prose")
     for _ in range(20):
         next(job)
     assert execute(project.path, "SELECT count(*) FROM blocks") == [(16,)]
@@ -106,18 +103,14 @@ def test_an_import_is_unseen_until_complete_and_gone_if_cancelled(project):
     assert contents(project.path) == before
 
 
-def test_a_failed_run_leaves_no_corpus(project, monkeypatch):
+def test_a_failed_run_leaves_no_corpus(project, monkeypatch, tmp_path):
     monkeypatch.setattr(custom_pattern, "SECONDS_PER_DOCUMENT", 0.05)
     before = contents(project.path)
-    blocks = in_blocks([*PROSE, "a" * 60 + "!"], 500)
+    (path := tmp_path / "c.txt").write_text("".join([*PROSE, "a" * 60 + "!"]), "utf-8")
     settings = Settings.from_options(pattern="(a|aa)+$")
 
     with pytest.raises(WorkbenchError, match="ran away"):
-        finish(
-            operations.import_and_train(
-                project, blocks, "c", settings, name=None, workforce=EVERY_CORE
-            )
-        )
+        finish(project.train(Plan((Source("c", files=(str(path),)),), settings)))
 
     assert contents(project.path) == before
 
@@ -135,7 +128,7 @@ def test_names_are_checked(project, tokenizer):
 
 def test_writers_take_turns(project, tokenizer):
     def keep(_):
-        return operations.keep(Project.open(project.path), tokenizer, (), "run").name
+        return Project.open(project.path).store_all({"run": tokenizer})[0].name
 
     with ThreadPoolExecutor(4) as pool:
         names = set(pool.map(keep, range(12)))
@@ -145,7 +138,7 @@ def test_writers_take_turns(project, tokenizer):
 
 
 def test_migrations_build_the_declared_schema(project):
-    with project.database.reading() as connection:
+    with Database(project.path, create=False).reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
@@ -156,7 +149,7 @@ def test_a_project_of_each_released_format_opens_whole(version, tmp_path):
     with Project.open(path) as project:
         experiment = project.experiment("first")
         tokenizer = project.load("first")
-        text = b"".join(block.data for block in read_blocks(project.database, experiment.corpora))
+        text = b"".join(block.data for block in project.read(experiment.corpora))
 
     assert text == join_documents(["Low lower lowest<s>\n", "new newer newest\n", "wide wider\n"])
     assert tokenizer.merges == [("w", "e"), ("l", "o"), ("n", "e"), ("d", "e")]
@@ -184,13 +177,14 @@ def test_a_released_project_gains_flags_and_knows_what_its_runs_have_seen(tmp_pa
     assert [project.load(name).record.held_out for name in names] == [0.1, 0, 0, 0]
 
 
-@pytest.mark.parametrize("column", ["model", "settings"])
+@pytest.mark.parametrize("column", ["model", "plan"])
 @pytest.mark.parametrize("is_released", [False, True])
 def test_a_flipped_bit_in_a_stored_pattern_is_damage(project, tokenizer, column, is_released):
     project.store("gpt2", tokenizer)
     project.store("word", tokenizer)
     if is_released:
         shutil.copy(RELEASED, project.path)
+        column = column.replace("plan", "settings")
     change = f"{column} = replace({column}, 'p{{N}}', 'p{{L}}')"
     execute(project.path, f"UPDATE experiments SET {change} WHERE name = 'gpt2'")
 
@@ -203,9 +197,9 @@ def test_a_flipped_bit_in_a_stored_pattern_is_damage(project, tokenizer, column,
 @pytest.mark.parametrize("write", ["store", "import", "train", "parallel"])
 def test_the_text_of_a_killed_import_goes_with_the_next_write(project, tokenizer, run, write):
     script = (
-        "import os, sys; from workbench import Project; from workbench.project import operations;"
+        "import os, sys; from workbench import Project;"
         "from tests.support import in_blocks; blocks = in_blocks(['private'] * 900, 90);"
-        "job = operations.add_corpus(Project.open(sys.argv[1]), blocks, 'c');"
+        "job = Project.open(sys.argv[1]).add_corpus(blocks, 'c');"
         "[next(job) for _ in range(20)]; os._exit(1)"
     )
     workbench.export(tokenizer, "tok")
@@ -258,12 +252,12 @@ def test_a_missing_project_is_not_created_unasked(project, tmp_path):
 
 
 def test_damage_is_reported(project, tokenizer):
-    corpus = finish(operations.add_corpus(project, blocks_of(PROSE), "prose"))
+    corpus = finish(project.add_corpus(blocks_of(PROSE), "prose"))
     project.store("one", tokenizer)
     execute(project.path, "UPDATE blocks SET data = substr(data, 1, 500)")
     execute(project.path, "UPDATE experiments SET arrays = zeroblob(99)")
 
     with pytest.raises(WorkbenchError, match="damaged: “prose”"):
-        list(read_blocks(project.database, [corpus]))
+        list(project.read([corpus]))
     with pytest.raises(WorkbenchError, match="damaged: “one”"):
         project.load("one")

@@ -12,8 +12,6 @@ from tests.support import PROSE, ROOT, in_blocks, invented_prose
 from workbench import Project, WorkbenchError
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.project import imports, operations
-from workbench.project.profiles import profile_of
 
 
 def command(*arguments):
@@ -29,8 +27,8 @@ def command(*arguments):
 
 @pytest.fixture
 def filled(project, tokenizer):
-    corpus = finish(operations.add_corpus(project, blocks_of(PROSE), "prose"))
-    operations.keep(project, tokenizer, [corpus], "first")
+    finish(project.add_corpus(blocks_of(PROSE), "prose"))
+    project.store("first", tokenizer)
     return project
 
 
@@ -46,14 +44,14 @@ def test_a_kill_at_any_moment_leaves_all_finished_work_and_nothing_else(tmp_path
     assert stages.keys() >= {"importing", "training", "saving"}
 
 
-def test_sweeping_up_spares_an_import_in_progress_but_not_its_copy(project, tmp_path):
-    job = operations.add_corpus(project, in_blocks(PROSE, 100), "prose")
+def test_removing_leftovers_spares_an_import_in_progress_but_not_its_copy(project, tmp_path):
+    job = project.add_corpus(in_blocks(PROSE, 100), "prose")
     for _ in range(20):
         next(job)
     copy = Project.open(shutil.copy(project.path, tmp_path / "copy.tokproj"))
 
     for each in (Project.open(project.path), copy):
-        finish(imports.sweep_up(each.database))
+        finish(each.remove_leftovers())
 
     assert execute(copy.path, "SELECT count(*) FROM blocks") == [(0,)]
     assert finish(job).documents == len(PROSE)
@@ -70,11 +68,11 @@ def test_a_full_disk_is_named_and_changes_nothing(filled, tokenizer):
     sa.event.listen(sa.Pool, "connect", limit)
     try:
         with pytest.raises(WorkbenchError, match="the disk is full"):
-            finish(operations.add_corpus(filled, blocks_of(invented_prose(5000)), "more"))
+            finish(filled.add_corpus(blocks_of(invented_prose(5000)), "more"))
         with pytest.raises(WorkbenchError, match="the disk is full"):
             filled.store("second", tokenizer)
         assert contents(filled.path) == before
-        assert finish(profile_of(filled.database, filled.corpus("prose"))).totals.documents == 400
+        assert finish(filled.profile(filled.corpus("prose"))).totals.documents == 400
     finally:
         sa.event.remove(sa.Pool, "connect", limit)
 

@@ -9,7 +9,6 @@ from typer.main import get_command
 
 import workbench
 from tests.support import PROSE, ROOT, TRANSLATIONS, write_parallel
-from workbench.api import ReadingOptions
 from workbench.cli.main import app
 
 PROMISED = (ROOT / "tests/fixtures/interface.txt").read_text(encoding="utf-8").splitlines()
@@ -19,9 +18,14 @@ JSON_COMMANDS = {
     "evaluate": "evaluate tok prose.txt",
     "evaluate --metrics": "evaluate tok prose.txt --metrics",
     "tax": "tax tok set",
+    "train": "train prose.txt --vocab-size 300",
+    "rename": "rename p.tokproj prose text",
+    "delete": "delete p.tokproj text",
+    "restore": "restore p.tokproj text",
     "list": "list p.tokproj",
+    "empty-trash": "empty-trash p.tokproj",
 }
-KEYS_THAT_ARE_DATA = ("scripts", "settings", "languages")
+KEYS_THAT_ARE_DATA = ("scripts", "settings", "languages", "shares")
 # What an option needs beside it.
 COMPANIONS = {
     "end-of-word": "--algorithm bpe",
@@ -46,9 +50,6 @@ def names():
         yield f"workbench.{name}"
         if inspect.isfunction(function := getattr(workbench, name)):
             parameters = list(inspect.signature(function).parameters)
-            if "reading" in parameters:
-                parameters.remove("reading")
-                parameters += ReadingOptions.__annotations__
             yield from (f"workbench.{name}({it})" for it in parameters)
 
 
@@ -66,6 +67,8 @@ def keys_of(value, path=""):
 def json_keys(run, tmp_path):
     write_parallel(tmp_path / "set", TRANSLATIONS)
     run("train prose.txt --vocab-size 300 --project p.tokproj -o tok")
+    run("corpus set/eng_Latn.txt --project p.tokproj")
+    run("delete p.tokproj eng_Latn")
     for title, command in JSON_COMMANDS.items():
         yield from (f"{title} {key}" for key in keys_of(json.loads(run(command, "--json")[1])))
 

@@ -54,13 +54,8 @@ def test_a_worker_that_is_killed_mid_count_changes_nothing(address):
         client.wait_for_workers(2)
         pids = client.run(lambda: __import__("os").getpid())
         processes = {worker: psutil.Process(pid) for worker, pid in pids.items()}
-        settings, workforce = (
-            Settings.from_options(**OPTIONS),
-            training.Workforce(scheduler=address),
-        )
-        tokenizer = finish(
-            training.train(kill_a_busy_worker_midway(), settings, workforce=workforce)
-        )
+        settings = Settings.from_options(**OPTIONS)
+        tokenizer = finish(training.train(kill_a_busy_worker_midway(), settings, scheduler=address))
 
     assert killed
     assert_as_local(tokenizer)

@@ -13,15 +13,26 @@ from workbench.corpus.parallel import ParallelText
 from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
 from workbench.text.blocks import join_documents
-from workbench.training.parity import Languages
+from workbench.tokenizer.record import Role, Source
+from workbench.training.inputs import Inputs
+from workbench.training.plan import Plan
+from workbench.training.run import run
 
 documents = st.lists(st.text("abc é", min_size=1, max_size=25), min_size=1, max_size=3)
 
 
 def train_with_parity(training, development, **options):
     text = ParallelText("dev", {key: join_documents(lines) for key, lines in development.items()})
-    corpus = Languages({key: blocks_of(lines) for key, lines in training.items()}, text)
-    return finish(training.train(corpus, Settings.from_options(**options).parity_aware()))
+    inputs = Inputs({key: blocks_of(lines) for key, lines in training.items()})
+    inputs.read_parallel = lambda _: at_once(text)
+    sources = (*map(Source, training), Source(role=Role.DEVELOPMENT))
+    plan = Plan(sources, Settings.from_options(**options).parity_aware())
+    return finish(run(plan, inputs)).tokenizer
+
+
+def at_once(result):
+    yield from ()
+    return result
 
 
 def assert_as_the_reference(training, development, merges, **options):

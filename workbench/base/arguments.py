@@ -1,4 +1,4 @@
-"""Refusing arguments that Python would otherwise read as something else."""
+"""These checks refuse arguments that Python would otherwise read as something else."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -10,6 +10,7 @@ _LIST_OF_TOKENS = re.compile(rf"[\[(]?{_BRACKETED}(?:[,; ]+{_BRACKETED})+[, ]*[\
 
 
 def require_type(what: str, value: object, wanted: type, way_out: str = "") -> None:
+    """Refuse a value that is not of the wanted type."""
     if not isinstance(value, wanted):
         cause = f"The {what} must be a {wanted.__name__}, not a {type(value).__name__}."
         raise WorkbenchError(f"{cause} {way_out}".strip())
@@ -26,6 +27,7 @@ def require_single_tokens(special_tokens: Iterable[str]) -> None:
 
 
 def special_tokens_in(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Return one token or several as a tuple, and refuse collections that have no order."""
     if isinstance(given, Mapping | set | frozenset):
         raise WorkbenchError(
             f"Give the special tokens as a list, not a {type(given).__name__}: their order decides "

@@ -1,4 +1,4 @@
-"""`encode`, `decode` and `evaluate`."""
+"""The commands `encode`, `decode` and `evaluate` apply a tokenizer to text."""
 
 import json
 import sys
@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,20 +15,19 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import options, output
-from workbench.cli.importing import load_tokenizer, with_statement_options
-from workbench.cli.reading import with_reading_options, with_table_options
+from workbench.cli.importing import load_tokenizer
 from workbench.corpus.reading import Reading
 from workbench.reports.flags import explained
-from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
 if TYPE_CHECKING:
-    from workbench.formats.source import Statement
+    from workbench.text.blocks import Block
+from workbench.training.options import RUN_OPTIONS
 
 InputFile = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: standard input.")]
 
 
-@with_statement_options
-@with_table_options
+@options.with_stated_options
+@options.with_table_options
 def encode(
     source: options.TokenizerArgument,
     path: InputFile = None,
@@ -53,15 +52,16 @@ def encode(
     project: options.SourceProject = None,
     *,
     reading: Reading,
-    statement: "Statement",
+    stated: dict[str, Any],
 ) -> None:
     """Print a JSON array of ids for each line, without its line end, or each row of a table."""
     from numpy.random import default_rng
 
     from workbench.text.batches import Batch
+    from workbench.text.blocks import DOCUMENT_END
     from workbench.tokenizer.corpus_encoding import BatchEncoder
 
-    tokenizer = load_tokenizer(source, project, statement)
+    tokenizer = load_tokenizer(source, project, stated)
     is_varied = dropout is not None or longest_match or alpha is not None
     if nbest is not None and is_varied:
         raise WorkbenchError("--nbest lists the best splits, so it takes no other way to split.")
@@ -99,17 +99,19 @@ def encode(
     _finish_filter(job(), path)
 
 
-@with_statement_options
+@options.with_stated_options
 def decode(
     source: options.TokenizerArgument,
     path: InputFile = None,
     project: options.SourceProject = None,
     as_json: Annotated[bool, Option("--json", help="Print each text as a JSON string.")] = False,
     *,
-    statement: "Statement",
+    stated: dict[str, Any],
 ) -> None:
     """Print a line of text for each JSON array of ids."""
-    tokenizer = load_tokenizer(source, project, statement)
+    from workbench.text.blocks import DOCUMENT_END
+
+    tokenizer = load_tokenizer(source, project, stated)
 
     def job() -> Job[None]:
         number = quoted = 0
@@ -137,8 +139,9 @@ def decode(
     _finish_filter(job(), path)
 
 
-@with_statement_options
-@with_reading_options
+@options.with_stated_options
+@options.with_reading_options
+@options.with_flags("workers", {"threads": RUN_OPTIONS["threads"]})
 def evaluate(
     source: options.TokenizerArgument,
     paths: options.FilesArgument,
@@ -146,11 +149,11 @@ def evaluate(
     metrics: Annotated[
         bool, Option("--metrics", help="Add every other metric, which takes longer.")
     ] = False,
-    threads: options.Threads = None,
     as_json: options.AsJson = False,
     *,
     reading: Reading,
-    statement: "Statement",
+    stated: dict[str, Any],
+    workers: dict[str, Any],
 ) -> None:
     """Count the tokens that a corpus takes."""
     from workbench.analysis.metrics import evaluation
@@ -158,12 +161,12 @@ def evaluate(
     from workbench.corpus.sources import Files
 
     files = Files(paths, reading)
-    tokenizer = load_tokenizer(source, project, statement)
+    tokenizer = load_tokenizer(source, project, stated)
     result: evaluation.Evaluation
     if metrics:
         result = finish_with_bar(measure_all(tokenizer, files))
     else:
-        result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
+        result = finish_with_bar(evaluation.evaluate(tokenizer, files, **workers))
     output.remark_on_reading(files)
     if result.flag:
         output.remark(f"Warning: {explained(result.flag)}")
@@ -190,9 +193,10 @@ def _finish_filter(job: Job[None], path: Path | None) -> None:
     finish_with_bar(job, show=path is not None and not sys.stdout.isatty())
 
 
-def _rows(path: Path | None, reading: Reading) -> Iterator[Block]:
-    """Blocks of whole lines without their ends, or of cells, each as soon as it has been read."""
+def _rows(path: Path | None, reading: Reading) -> Iterator["Block"]:
+    """Yield blocks of cells, or of whole lines without their ends, as soon as they are read."""
     from workbench.corpus import decoding, documents, sources
+    from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
     files = sources.Files(path or "-", replace(reading, as_sentences=True, keeps_empty=True))
     blocks = files.parts()

@@ -1,6 +1,5 @@
-"""`export`."""
+"""The command `export` writes a tokenizer's files."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,35 +9,37 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.progress_bar import finish_with_bar
 from workbench.base.wording import listed
 from workbench.cli import options, output
-from workbench.cli.groups import option_group
-from workbench.cli.importing import load_tokenizer, with_statement_options
+from workbench.cli.importing import load_tokenizer
+from workbench.families import options as rows
 from workbench.formats.catalogue import FORMATS, format_named
 
 if TYPE_CHECKING:
-    from workbench.formats.source import Statement
     from workbench.tokenizer.tokenizer import Tokenizer
 
 
-def _token(role: str) -> object:
-    return Option(metavar="TOKEN", help=f"The special token for {role}; '' for none.")
+_TOKENS = {
+    "unknown": "unknown text",
+    "padding": "padding",
+    "start": "the start of a text",
+    "end": "the end of a text",
+    "mask": "a masked token",
+}
+_ROLES = [
+    *(
+        rows.Option(
+            f"{role}_token", str, f"The special token for {use}; '' for none.", metavar="TOKEN"
+        )
+        for role, use in _TOKENS.items()
+    ),
+    *(
+        rows.Option(f"add_{it}", bool, f"Make the file add the {it} token.")
+        for it in ("start", "end")
+    ),
+]
 
 
-def _roles(
-    unknown_token: Annotated[str | None, _token("unknown text")] = None,
-    padding_token: Annotated[str | None, _token("padding")] = None,
-    start_token: Annotated[str | None, _token("the start of a text")] = None,
-    end_token: Annotated[str | None, _token("the end of a text")] = None,
-    mask_token: Annotated[str | None, _token("a masked token")] = None,
-    add_start: Annotated[bool | None, Option(help="Make the file add the start token.")] = None,
-    add_end: Annotated[bool | None, Option(help="Make the file add the end token.")] = None,
-) -> dict[str, Any]:
-    tokens = {"unknown": unknown_token, "padding": padding_token, "mask": mask_token}
-    ends = {"start": start_token, "end": end_token, "add_start": add_start, "add_end": add_end}
-    return tokens | ends
-
-
-@with_statement_options
-@option_group("roles", _roles)
+@options.with_stated_options
+@options.with_flags("roles", {row.name: row for row in _ROLES})
 def export(
     source: options.TokenizerArgument,
     typed: Annotated[str, Option("--output", "-o", metavar="PATH", help="A file or a folder.")],
@@ -54,31 +55,25 @@ def export(
     project: options.SourceProject = None,
     *,
     roles: dict[str, Any],
-    statement: "Statement",
+    stated: dict[str, Any],
 ) -> None:
     """Export a tokenizer, and check it in the library that loads it."""
     format_name = _default_format(Path(typed)) if format_name is None else format_name
     path = format_named(format_name).target(typed)
-    tokenizer = load_tokenizer(source, project, statement)
+    tokenizer = load_tokenizer(source, project, stated)
     if size is not None:
         tokenizer = tokenizer.at_size(size)
     sample: list[str] = []
     if project is not None:
-        from workbench.project.operations import sample_of
+        from workbench.project.excerpts import sample_of
         from workbench.project.project import Project
 
         with Project.open(project) as opened:
             corpora = opened.experiment(source).corpora or opened.corpora()[:1]
             sample = finish_with_bar(sample_of(opened, corpora))
-    export_and_report(
-        tokenizer,
-        path,
-        format_name,
-        overwrite,
-        sample,
-        allow_differences=allow_differences,
-        **roles,
-    )
+    choices = {name.removesuffix("_token"): value for name, value in roles.items()}
+    choices |= {"overwrite": overwrite, "allow_differences": allow_differences}
+    print(export_and_report(tokenizer, path, format_name, corpus_sample=sample, **choices))
 
 
 def _default_format(path: Path) -> str:
@@ -88,20 +83,13 @@ def _default_format(path: Path) -> str:
     return "huggingface"
 
 
-def export_and_report(
-    tokenizer: "Tokenizer",
-    path: Path,
-    format_name: str,
-    overwrite: bool,
-    sample: Sequence[str],
-    **choices: Any,
-) -> None:
+def export_and_report(tokenizer: "Tokenizer", path: Path, format_name: str, **choices: Any) -> str:
+    """Export with a progress bar, print any warning, and return the report for the user."""
     from workbench.formats.exporting import export
 
-    job = export(tokenizer, path, format_name, overwrite=overwrite, corpus_sample=sample, **choices)
-    report = finish_with_bar(job)
+    report = finish_with_bar(export(tokenizer, path, format_name, **choices))
     if report.warning:
         output.remark(f"Warning: {report.warning}")
     outcome = report.removal if report.warning else report
-    print(f"Exported to {listed([str(file) for file in report.files])}. {outcome}".strip())
-    print(f"\n{report.usage}")
+    done = f"Exported to {listed([str(file) for file in report.files])}. {outcome}".strip()
+    return f"{done}\n\n{report.usage}"

@@ -1,26 +1,24 @@
-"""`tax`, and adding a parallel set to a project."""
+"""The commands `tax` and `corpus --parallel` work on parallel text."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.progress_bar import finish_with_bar
 from workbench.cli import options, output
-from workbench.cli.importing import load_tokenizer, with_statement_options
-from workbench.cli.reading import with_table_options
+from workbench.cli.importing import load_tokenizer
 from workbench.corpus.reading import Reading
 
 if TYPE_CHECKING:
     from workbench.analysis.languages.tax import Tax
-    from workbench.formats.source import Statement
 
 
-@with_statement_options
-@with_table_options
+@options.with_stated_options
+@options.with_table_options
 def tax(
     source: options.TokenizerArgument,
     folder: Annotated[
@@ -39,7 +37,7 @@ def tax(
     as_json: options.AsJson = False,
     *,
     reading: Reading,
-    statement: "Statement",
+    stated: dict[str, Any],
 ) -> None:
     """Measure what the same text costs in each language."""
     from workbench.analysis.languages.tax import measure_tax
@@ -48,14 +46,12 @@ def tax(
     if project is None or Path(folder).exists():
         text = finish_with_bar(read_parallel(Path(folder), reading))
     else:
-        from workbench.project.parallel_sets import find_set, read_set
+        from workbench.project.items import find_set
         from workbench.project.project import Project
 
         opened = Project.open(project)
-        text = finish_with_bar(read_set(opened.database, find_set(opened.corpora(), folder)))
-    result = finish_with_bar(
-        measure_tax(load_tokenizer(source, project, statement), text, reference)
-    )
+        text = finish_with_bar(opened.read_parallel(find_set(opened.corpora(), folder)))
+    result = finish_with_bar(measure_tax(load_tokenizer(source, project, stated), text, reference))
     for warning in filter(None, (text.notice, result.warning)):
         output.remark(f"Warning: {warning}")
     output.print_json(asdict(result)) if as_json else _print_tax(result)
@@ -88,9 +84,9 @@ def _print_tax(result: "Tax") -> None:
 def add_parallel_set(
     project: Path, paths: Sequence[Path], name: str | None, reading: Reading, *, as_json: bool
 ) -> None:
+    """Add a folder or a table to a project as a parallel set, and print its totals."""
     from workbench.corpus.parallel import read_parallel
-    from workbench.project.operations import created_if_needed
-    from workbench.project.parallel_sets import add_set
+    from workbench.project.project import created_if_needed
 
     if len(paths) != 1 or reading.document or reading.sample or reading.include or reading.exclude:
         raise WorkbenchError(
@@ -98,7 +94,7 @@ def add_parallel_set(
         )
     text = finish_with_bar(read_parallel(paths[0], replace(reading, keep_line_ends=False)))
     with created_if_needed(project) as opened:
-        members = finish_with_bar(add_set(opened.database, text, name))
+        members = finish_with_bar(opened.add_parallel(text, name)).members
     if text.notice:
         output.remark(f"Warning: {text.notice}")
     figures: dict[str, object] = {"name": members[0].parallel_set, "languages": len(members)}

@@ -1,4 +1,4 @@
-"""The `workbench` command."""
+"""The `workbench` command starts here."""
 
 import errno
 import io
@@ -12,18 +12,22 @@ import typer
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
-from workbench.cli import coding, corpora, exporting, importing, languages, training
+from workbench.cli import coding, corpora, exporting, importing, languages, managing, training
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "corpus": corpora.corpus,
     "train": training.train,
-    "list": corpora.list_project,
+    "list": managing.list_project,
     "encode": coding.encode,
     "decode": coding.decode,
     "evaluate": coding.evaluate,
     "tax": languages.tax,
     "import": importing.import_tokenizer,
     "export": exporting.export,
+    "rename": managing.rename,
+    "delete": managing.delete,
+    "restore": managing.restore,
+    "empty-trash": managing.empty_trash,
 }
 
 _OUTPUT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
@@ -41,6 +45,7 @@ for name, command in COMMANDS.items():
 
 
 def main() -> None:
+    """Run the command line, and turn a refusal into one message and a failing exit."""
     # Pipes and files get UTF-8 and LF on every platform.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -75,7 +80,7 @@ def _run(arguments: list[str]) -> None:
 
 
 def _flush_output() -> None:
-    """Python would flush it on the way out, where a failure can only be printed as a fault."""
+    """Flush the output now. At Python's exit, a failure could only be printed as a fault."""
     pending = sys.exception()
     try:
         if sys.stdout is not None:

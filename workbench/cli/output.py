@@ -12,28 +12,34 @@ if TYPE_CHECKING:
 
 
 def remark(text: str) -> None:
+    """Print a remark on standard error."""
     print(text, file=sys.stderr)
 
 
 def remark_on_reading(files: "Files") -> None:
+    """Say how files were read, unless there is nothing unusual to say."""
     if not files.report.is_plain:
         remark(str(files.report))
 
 
 def flagged_figure(value: float | None, flag: str) -> str | None:
+    """Return a figure as text with its flag, if there is a figure."""
     return None if value is None else flagged(_as_text(value), flag)
 
 
 def explain_flags(*flags: str) -> None:
+    """Print what the flags mean, if there are any."""
     if meanings := explained(*flags):
         print(meanings)
 
 
 def print_json(value: object) -> None:
+    """Print a value as indented JSON."""
     print(json.dumps(value, ensure_ascii=False, indent=2))
 
 
 def print_figures(figures: Mapping[str, object], *, as_json: bool) -> None:
+    """Print named figures as JSON or as a table."""
     if as_json:
         print_json(figures)
     else:
@@ -42,7 +48,7 @@ def print_figures(figures: Mapping[str, object], *, as_json: bool) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
-    """The first column is aligned left, and the others right."""
+    """Print rows with the first column aligned left, and the others right."""
     cells = [[_as_text(value) for value in row] for row in rows]
     first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
     for name, *values in cells:

@@ -1,4 +1,4 @@
-"""A corpus's profile as text or JSON."""
+"""A corpus's profile is printed here, as text or JSON."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ _LONGEST_SHOWN = 40
 def print_profile(
     profile: Profile, name: str | None, report: Report | None, top: int, *, as_json: bool
 ) -> None:
+    """Print a profile with its `top` words and characters."""
     figures: dict[str, Any] = {"name": name} if name else {}
     figures |= profile.figures
     texts = profile.words.rows(0, top).compact().texts()

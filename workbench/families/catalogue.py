@@ -1,27 +1,35 @@
-"""The algorithms, presets and named options. Light to import, so that `--help` is quick."""
+"""The catalogue lists the algorithms, presets and options. It is light to import."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
-DEFAULT_VOCAB_SIZE = 32_000
+from workbench.families.options import ROWS, Option
+
 LARGEST_VOCAB_SIZE = 2_000_000
 
 
 @dataclass(frozen=True)
 class Algorithm:
+    """One algorithm, with all that the other layers need to know of it."""
+
     label: str
     description: str
     family: str
-    """Layers that treat the families differently have a table by this name."""
+    """The name of its family. Layers that treat the families differently have a table by it."""
     model: str
     trainer: str
-    """Both are "module:class" inside their packages, and imported when first needed."""
+    """The model and the trainer as "module:class", which are imported when first needed."""
     split: str
     spaces: str
     unknown_token: str | None
-    options: dict[str, Any]
-    """Those that it has besides the common ones, with their defaults."""
+    traits: tuple[str, ...] = ()
+    """What gives it options besides those of its family. See `Option.of`."""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """Its own defaults, where they differ from those of the options' rows."""
+    extension: str | None = None
+    """The "module:class" that extends a tokenizer of this algorithm, if one can be extended."""
     bytes_per_symbol: int = 70
     """The memory that training takes, for each starting symbol of the distinct words."""
     has_split: bool = True
@@ -31,19 +39,26 @@ class Algorithm:
     takes_remedies: bool = False
 
     @property
+    def options(self) -> dict[str, Any]:
+        """The options that it has besides the common ones, with their defaults."""
+        traits = {"all", self.family, *self.traits, *["remedies"] * self.takes_remedies}
+        return {it.name: it.default for it in ROWS.values() if traits & {*it.of}} | self.defaults
+
+    @property
+    def extension_class(self) -> Any:
+        """The class that `extension` names."""
+        return resolve_name(f"workbench.families.{self.extension}")
+
+    @property
     def model_class(self) -> Any:
+        """The class that `model` names."""
         return resolve_name(f"workbench.families.{self.model}")
 
     @property
     def trainer_class(self) -> Any:
+        """The class that `trainer` names."""
         return resolve_name(f"workbench.families.{self.trainer}")
 
-
-_RECURRING = {"min_frequency": 2}
-"""What occurs once would be memorised rather than learned, and may be a secret."""
-_MERGING = _RECURRING | {"max_token_length": None, "ties": "lowest-id"}
-_IN_TEXTBOOKS = _MERGING | {"ties": "first-seen", "character_coverage": 1.0}
-_IN_SENTENCEPIECE = {"character_coverage": 0.9995, "byte_fallback": True}
 
 ALGORITHMS = {
     "byte-bpe": Algorithm(
@@ -55,7 +70,7 @@ ALGORITHMS = {
         split="default",
         spaces="kept",
         unknown_token=None,
-        options=_MERGING,
+        extension="bpe.extension:Extension",
         bytes_per_symbol=32,
         takes_remedies=True,
     ),
@@ -68,7 +83,8 @@ ALGORITHMS = {
         split="whitespace",
         spaces="dropped",
         unknown_token="<unk>",
-        options=_IN_TEXTBOOKS | {"end_of_word": "separate"},
+        traits=("characters", "end of word"),
+        defaults={"ties": "first-seen"},
         takes_remedies=True,
     ),
     "sentencepiece-bpe": Algorithm(
@@ -80,7 +96,8 @@ ALGORITHMS = {
         split="sentencepiece",
         spaces="prefixed",
         unknown_token="<unk>",
-        options=_MERGING | _IN_SENTENCEPIECE,
+        traits=("characters", "byte fallback"),
+        defaults={"character_coverage": 0.9995},
         takes_remedies=True,
     ),
     "wordpiece": Algorithm(
@@ -92,9 +109,9 @@ ALGORITHMS = {
         split="bert",
         spaces="dropped",
         unknown_token="[UNK]",
+        traits=("characters",),
         # The ratio grows one rare piece letter by letter, so long words need some limit.
-        options=_IN_TEXTBOOKS
-        | {"score": "likelihood", "drop_used_up": False, "max_token_length": 256},
+        defaults={"ties": "first-seen", "max_token_length": 256},
     ),
     "unigram": Algorithm(
         label="Unigram",
@@ -105,17 +122,8 @@ ALGORITHMS = {
         split="sentencepiece",
         spaces="prefixed",
         unknown_token="<unk>",
-        options=_RECURRING
-        | _IN_SENTENCEPIECE
-        | {
-            "max_token_length": 16,
-            "seed_pieces": "substrings",
-            "seed_vocabulary": (),
-            "counts": "expected",
-            "pruning": "loss",
-            "prune_share": 0.25,
-            "cutoff": 1e-5,
-        },
+        traits=("characters", "byte fallback"),
+        defaults={"character_coverage": 0.9995, "max_token_length": 16},
         bytes_per_symbol=110,
         serves_smaller_sizes=False,
     ),
@@ -128,7 +136,6 @@ ALGORITHMS = {
         split="bert",
         spaces="dropped",
         unknown_token="<unk>",
-        options=_RECURRING,
         bytes_per_symbol=30,
     ),
     "char": Algorithm(
@@ -140,7 +147,6 @@ ALGORITHMS = {
         split="sentencepiece",
         spaces="kept",
         unknown_token="<unk>",
-        options=_RECURRING,
         bytes_per_symbol=30,
         has_split=False,
     ),
@@ -149,6 +155,8 @@ ALGORITHMS = {
 
 @dataclass(frozen=True)
 class Preset:
+    """The options of a well-known kind of tokenizer."""
+
     label: str
     options: dict[str, Any] = field(default_factory=dict)
 
@@ -182,27 +190,35 @@ PRESETS = {
     "textbook": Preset("Textbook BPE", {"algorithm": "bpe", "min_frequency": 1}),
 }
 
-NAMED_OPTIONS = {
-    "normalize": {"nfc": "NFC", "nfkc": "NFKC"},
-    "special_position": {"first": "Before all others", "last": "After all others"},
-    "ties": {"lowest-id": "Lowest ids", "first-seen": "First in the corpus"},
-    "end_of_word": {"separate": "A symbol of its own", "fused": "Part of the last character"},
-    "score": {"likelihood": "Likelihood", "ratio": "Ratio", "frequency": "Frequency"},
-    "seed_pieces": {
-        "substrings": "Frequent substrings",
-        "bpe": "A fresh BPE run",
-        "vocabulary": "Another tokenizer's tokens",
-    },
-    "counts": {"expected": "Expected, over all splits", "viterbi": "In the best split"},
-    "pruning": {
-        "loss": "Least loss of likelihood",
-        "least-probable": "Least probable",
-        "cutoff": "Below a cutoff",
-    },
+OPTIONS = {
+    "preset": Option(
+        "preset",
+        str,
+        "Sets the options to those of a well-known kind of tokenizer. Other options override it.",
+        "Preset",
+        default="general",
+        choices={name: each.label for name, each in PRESETS.items()},
+        unset="Custom",
+        place="main",
+    ),
+    "algorithm": Option(
+        "algorithm",
+        str,
+        "How the vocabulary is learned.",
+        "Algorithm",
+        default="byte-bpe",
+        choices={name: each.label for name, each in ALGORITHMS.items()},
+        place="main",
+    ),
+    **ROWS,
 }
-"""The values of each option that is a choice, with their labels."""
+"""Every option that `Settings.from_options` takes, in the order of the form."""
 
-RATIO_ADVICE = (
-    "The ratio score spends the vocabulary on rare pairs. The likelihood score compresses text "
-    "far better."
-)
+
+def applicable_options(values: Mapping[str, Any]) -> list[str]:
+    """Return the names of the options that a form shows while its fields have these values."""
+    algorithm = ALGORITHMS[values["algorithm"]]
+    shown = (
+        it for it in OPTIONS.values() if it.place and (not it.of or it.name in algorithm.options)
+    )
+    return [it.name for it in shown if it.applies({**values, "algorithm": algorithm})]

@@ -1,1 +1,1 @@
-"""The project file, and the operations that the window and the command line share."""
+"""This package has `Project`, the one door through which every front end uses a project."""

@@ -1,22 +1,66 @@
-"""What a training run knows beyond the vocabulary."""
+"""A training record holds what a run knows beyond the vocabulary."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.kernels import Int64s
+from workbench.corpus.reading import AS_IT_COMES, Reading
 from workbench.reports.flags import flag_of_loss
 from workbench.text.batches import HELD_OUT, TRAINING
 from workbench.text.totals import TextTotals
 
 
+class Role(StrEnum):
+    """What a run uses a source for. An extension inherits the sources of its base."""
+
+    TRAINING = "training"
+    DEVELOPMENT = "development"
+    CHECK = "check"
+    INHERITED = "inherited"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Text that a run reads: files, a project's corpus, or documents that are in memory."""
+
+    name: str = ""
+    sha256: str = field(default="", repr=False)
+    """The hash of its text, once that is known."""
+    _: KW_ONLY
+    files: tuple[str, ...] = field(default=(), repr=False)
+    reading: Reading = field(default=AS_IT_COMES, repr=False)
+    bytes: int = 0
+    weight: int = 1
+    """How many times it counts in training. A project lists each corpus with 1."""
+    language: str | None = field(default=None, repr=False)
+    parallel_set: str | None = field(default=None, repr=False)
+    role: Role = field(default=Role.TRAINING, repr=False)
+    held_out: float = field(default=0, repr=False)
+    """The share of an inherited source that its own run held out."""
+    with_line_ends: bool = field(default=False, repr=False)
+    """Whether the run keeps the line ends even if the text belongs to a parallel set."""
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is a corpus that a project holds as it is."""
+        return bool(self.sha256) and not self.files and self.reading.sample is None
+
+    def plain(self) -> "Source":
+        """Return a copy without what a subclass adds."""
+        return Source(**{each.name: getattr(self, each.name) for each in fields(Source)})
+
+
 @dataclass(frozen=True)
 class TrainingRecord:
+    """The settings, sources and measurements of the run that made a tokenizer."""
+
     settings: dict[str, Any]
     totals: tuple[TextTotals, TextTotals]
-    """Of the training text and of the held-out text."""
+    """The totals of the training text and of the held-out text."""
     sizes: Int64s
     """The ascending vocabulary sizes at which the text was measured."""
     tokens: Int64s
@@ -34,10 +78,12 @@ class TrainingRecord:
     """Why the vocabulary has another size than was asked for."""
     sample_flag: str = ""
     """The flag that decoding a sample of the text earned at the end of the run."""
+    sources: tuple[Source, ...] = ()
+    """What the run read, with hashes. With `settings`, it is the plan that repeats the run."""
 
     @property
     def judged_side(self) -> int:
-        """Figures are for held-out text where there is some."""
+        """The side that figures are for: the held-out text if there is any."""
         return HELD_OUT if self.totals[HELD_OUT].bytes else TRAINING
 
     @property
@@ -53,6 +99,7 @@ class TrainingRecord:
 
     @property
     def warnings(self) -> list[str]:
+        """What the user should know about how the run went."""
         found = [self.shortfall] if self.shortfall else []
         if (share := self.settings["held_out"]) and self.judged_side == TRAINING:
             found.append(f"No passage fell into the held-out share of {100 * share:g}%.")
@@ -61,12 +108,12 @@ class TrainingRecord:
         return found
 
     def bytes_per_token(self, size: int) -> float | None:
-        """Absent if the text was not measured at that size."""
+        """Return the compression at a size, or `None` if that size was not measured."""
         tokens = self.tokens[self.sizes == size, self.judged_side].sum()
         return float(self.totals[self.judged_side].bytes / tokens) if tokens else None
 
     def flag(self, size: int) -> str:
-        """The sign for the figures at this size. Unknown tokens may earn a graver one."""
+        """Return the sign for the figures at a size. Unknown tokens may earn a graver one."""
         row = min(int(self.sizes.searchsorted(size)), len(self.sizes) - 1)
         unknown, tokens = (
             each[row : row + 1, self.judged_side].sum() for each in (self.unknown, self.tokens)
@@ -74,7 +121,7 @@ class TrainingRecord:
         return max(self.sample_flag, flag_of_loss(unknown / max(tokens, 1)))
 
     def cut(self, size: int, *, largest: int, steps: int | None) -> "TrainingRecord":
-        """For a tokenizer of `size` that still has the sizes up to `largest`."""
+        """Return the record for a tokenizer of `size` that still has the sizes up to `largest`."""
         rows = int(np.searchsorted(self.sizes, largest, side="right"))
         return replace(
             self,
@@ -88,6 +135,7 @@ class TrainingRecord:
         )
 
     def with_measurement(self, size: int, tokens: Int64s, unknown: Int64s) -> "TrainingRecord":
+        """Return the record with the token counts at one more size."""
         if size in self.sizes:
             return self
         row = int(self.sizes.searchsorted(size))

@@ -1,1 +1,1 @@
-"""Settings and trainers."""
+"""This package has plans, and the one run that follows them."""

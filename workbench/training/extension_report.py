@@ -1,4 +1,4 @@
-"""What extending a tokenizer gained, and what it disturbed."""
+"""An extension's report says what it gained, and what it disturbed."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Check(NamedTuple):
 
 
 def with_report(extended: Tokenizer, check: Check | None) -> Job[Tokenizer]:
-    """The report becomes its origin. A tokenizer that extends none is left as it is."""
+    """Return an extension with its report as its origin. Any other tokenizer is left as it is."""
     record = extended.record
     if record is None or "extends" not in record.settings:
         return extended
@@ -38,7 +38,7 @@ def with_report(extended: Tokenizer, check: Check | None) -> Job[Tokenizer]:
 
 
 def _changes(extended: Tokenizer, check: Check) -> Job[str]:
-    """New merges come after all old ones, so a line changes just if it gets shorter."""
+    """Say what changed. New merges come after all old ones, so a changed line is a shorter one."""
     pair = (extended.at_size(extended.min_size), extended)
     sums = np.zeros(4, np.int64)
     for data, fraction, weight in stretches(extended, check.corpus):

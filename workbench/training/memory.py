@@ -1,4 +1,4 @@
-"""Refusing a run that would not fit in memory, before the system kills it.
+"""A run that would not fit in memory is refused before the system kills it.
 
 Memory follows the distinct words, so the need is watched while they are counted.
 """
@@ -38,9 +38,11 @@ _CONTAINER_FILES = (
 
 
 class TooLargeError(WorkbenchError):
+    """A refusal of a run that needs more memory than is free."""
+
     def __init__(self, needed: float, free: int, sample: float, *, is_early: bool) -> None:
         self.sample = int(float(f"{sample:.2g}")) if sample >= _SMALLEST_SAMPLE else 0
-        """The size of one that should fit, if any would."""
+        """The size of a sample that should fit, or 0 if none would."""
         amount = f"{'at least' if is_early else 'about'} {as_size(round(needed))}"
         self.estimate = f"This run would need {amount} of memory, and {as_size(free)} are free."
         advice = f"Train on a sample, such as --sample {as_size(self.sample).replace(' ', '')}."
@@ -48,14 +50,14 @@ class TooLargeError(WorkbenchError):
 
 
 class Budget:
-    """What is free when it is made."""
+    """The memory that a run may take, which is what is free when this object is made."""
 
     def __init__(self, settings: Settings) -> None:
         self._algorithm = ALGORITHMS[settings.algorithm]
         self._free = free_bytes()
 
     def check_tallies(self, tallies: Sequence[Tally], fraction: float | None) -> None:
-        """The tallies share most words, so the largest is a lower bound for their sum."""
+        """Refuse while counting. The tallies share most words, so the largest is a lower bound."""
         words = [tally.words for tally in tallies]
         counting = sum(
             _COUNTING_BYTES_PER_WORD * len(it) + _COUNTING_BYTES_PER_BYTE * int(it.bounds[-1])
@@ -67,6 +69,7 @@ class Budget:
             self._check(needed, bytes_read, fraction or 1, True)
 
     def check_table(self, table: WordTable) -> None:
+        """Refuse a finished word table that is too large to train on."""
         self._check(self._training(table.words), table.bytes_read, 1, False)
 
     def _training(self, words: Ragged) -> float:
@@ -86,7 +89,7 @@ class Budget:
 
 
 def free_bytes() -> int:
-    """The least of what the machine, a container and the process's own limit leave."""
+    """Return the least of what the machine, a container and the process's own limit leave."""
     if limit := os.environ.get(LIMIT_VARIABLE):
         return parse_bytes(limit)
     free, process = [psutil.virtual_memory().available], psutil.Process()

@@ -1,66 +1,152 @@
-"""The way from a corpus to a trained tokenizer."""
+"""A run is the one way from a plan to trained tokenizers."""
 
 import time
-from collections.abc import Callable, Iterable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.jobs import Job
+from workbench.base.jobs import Job, Progress
+from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
+from workbench.families.measuring import with_figures
 from workbench.families.settings import Settings
-from workbench.families.trainer import Trainer
+from workbench.families.trainer import Parity, Trainer
 from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
 from workbench.text.counting.count import count_words
 from workbench.text.counting.word_table import WordTable
+from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.extension_report import Check, with_report
+from workbench.training.inputs import Inputs
 from workbench.training.memory import Budget
-from workbench.training.parity import Languages
+from workbench.training.parity import count_languages, with_languages
+from workbench.training.plan import Base, Plan, mix_name
+
+Steering = Callable[[Trainer], Job[None]]
 
 
-class Workforce(NamedTuple):
-    """Who counts the words. It never changes the result."""
+@dataclass(frozen=True)
+class Outcome:
+    """What a run has made."""
 
-    threads: int | None = None
-    scheduler: str | None = None
+    plan: Plan
+    """The plan with its sources as they were read."""
+    tokenizers: Sequence[Tokenizer]
+    """One tokenizer for each size that is kept, with the largest last."""
+    sample: bytes
+    """Some of the training text, on which an export can be checked."""
+    shares: Mapping[str, float]
+    """Each training source's share of the weighted bytes."""
+    files: Sequence[Files]
+    """The files that were read, with their reports."""
+
+    @property
+    def results(self) -> dict[str, Tokenizer]:
+        """The tokenizers by the names to keep them under. Their records hold the sources."""
+        plan, results = self.plan, {}
+        sources = tuple(it.plain() for it in plan.sources if it.role != Role.CHECK)
+        for each in self.tokenizers:
+            assert each.record is not None
+            size = f" at {each.vocab_size:,}" if plan.sizes and not plan.name else ""
+            results[plan.title + size] = each.with_record(replace(each.record, sources=sources))
+        return results
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        """The largest of the results."""
+        return [*self.results.values()][-1]
 
 
-EVERY_CORE = Workforce()
+def run(
+    plan: Plan,
+    inputs: Inputs,
+    *,
+    base: Base | None = None,
+    steer: Steering = Trainer.advance,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> Job[Outcome]:
+    """Read the plan's sources, train, and measure each size that is to be kept.
+
+    `base` is the tokenizer that the plan extends. `steer` takes the trainer's steps: it may pace
+    them and yield snapshots, and if it returns early, the run keeps what it has learned.
+    """
+    settings, parity = plan.settings, None
+    checked, in_memory = plan.having(Role.CHECK), []
+    # Files to check on are read first, so that a bad one is refused before training.
+    for block in inputs.read([it for it in checked if not it.is_stored]):
+        in_memory.append(block)
+        yield Progress("Reading", block.fraction)
+
+    def count_in(sources: Sequence[Source]) -> Job[WordTable]:
+        return count(inputs.read(sources), settings, threads, scheduler)
+
+    started = time.perf_counter()
+    if development := plan.having(Role.DEVELOPMENT):
+        text = yield from inputs.read_parallel(development)
+        plan = with_languages(plan, text)
+        table, parity = yield from count_languages(plan, text, count_in)
+    else:
+        table = yield from inputs.table(plan, lambda: count_in(plan.having(Role.TRAINING)))
+    seconds = time.perf_counter() - started
+    trainer = yield from start(table, settings, base, parity)
+    trainer.counting_seconds = seconds
+    yield from steer(trainer)
+    trained = yield from trainer.conclude()
+
+    kept = []
+    # A size that the history lacks gives the nearest that it has.
+    reach = trained.max_size if plan.repeats else trained.vocab_size
+    for size in plan.sizes or [trained.vocab_size]:
+        sized = yield from with_figures(
+            trained.at_size(max(trained.min_size, min(size, reach))), table
+        )
+        blocks = chain(in_memory, inputs.read([it for it in checked if it.is_stored]))
+        check = Check(mix_name(checked), blocks) if checked else None
+        kept.append((yield from with_report(sized, check)) if base else sized)
+    shares = inputs.shares(plan.having(Role.TRAINING))
+    plan = replace(plan, sources=tuple(map(inputs.as_read, plan.sources)))
+    return Outcome(plan, kept, table.sample, shares, [*inputs.files.values()])
 
 
-class Base(Protocol):
-    """A tokenizer that is to be extended."""
+def train(corpus: Iterable[Block], settings: Settings, **how: Any) -> Job[Tokenizer]:
+    """Run the plan that has one source, which is in memory. `how` is as for `run`."""
+    outcome = yield from run(Plan((Source("texts"),), settings), Inputs({"texts": corpus}), **how)
+    return outcome.tokenizer
 
-    def trainer(self, table: WordTable, settings: Settings) -> Trainer: ...
+
+def prepare(
+    corpus: Iterable[Block], settings: Settings, threads: int | None = None
+) -> Job[Trainer]:
+    """Return a trainer that has taken no step yet, for a lesson that shows each one."""
+    return (yield from start((yield from count(corpus, settings, threads)), settings))
 
 
 def count(
-    corpus: Iterable[Block], settings: Settings, workforce: Workforce = EVERY_CORE
+    corpus: Iterable[Block],
+    settings: Settings,
+    threads: int | None = None,
+    scheduler: str | None = None,
 ) -> Job[WordTable]:
+    """Count the pre-tokens of a corpus as the settings say, within the memory that is free."""
     return count_words(
         corpus,
         settings.pipeline,
         held_out=settings.held_out_rule,
         word_counts=settings.word_counts,
-        threads=workforce.threads,
-        scheduler=workforce.scheduler,
+        threads=threads,
+        scheduler=scheduler,
         watch=Budget(settings).check_tallies,
     )
 
 
-def prepare(
-    corpus: Iterable[Block] | Languages | Callable[[], Job[WordTable]],
-    settings: Settings,
-    *,
-    base: Base | None = None,
-    workforce: Workforce = EVERY_CORE,
+def start(
+    table: WordTable, settings: Settings, base: Base | None = None, parity: Parity | None = None
 ) -> Job[Trainer]:
-    """A `corpus` that is a function gives its word table, which it may have already."""
-    started, parity = time.perf_counter(), None
-    if isinstance(corpus, Languages):
-        table, parity = yield from corpus.count(lambda it: count(it, settings, workforce), settings)
-    else:
-        table = yield from corpus() if callable(corpus) else count(corpus, settings, workforce)
+    """Set up the algorithm's trainer on a word table, or refuse a table that it cannot use."""
     if not table.counts[:, TRAINING].any() and table.counts.any():
         raise WorkbenchError(
             "Every passage fell into the held-out share, which leaves nothing to train on. "
@@ -69,18 +155,6 @@ def prepare(
     Budget(settings).check_table(table)
     make = base.trainer if base else ALGORITHMS[settings.algorithm].trainer_class
     trainer: Trainer = make(table, settings)
-    trainer.parity, trainer.counting_seconds = parity, time.perf_counter() - started
+    trainer.parity = parity
     yield from trainer.timed(trainer.set_up())
     return trainer
-
-
-def train(
-    corpus: Iterable[Block] | Languages,
-    settings: Settings,
-    *,
-    base: Base | None = None,
-    workforce: Workforce = EVERY_CORE,
-) -> Job[Tokenizer]:
-    trainer = yield from prepare(corpus, settings, base=base, workforce=workforce)
-    yield from trainer.advance()
-    return (yield from trainer.conclude())

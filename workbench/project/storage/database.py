@@ -1,4 +1,4 @@
-"""A project's SQLite file: opening, migrating, transactions and their errors."""
+"""`Database` opens and migrates a project's SQLite file, and runs its transactions."""
 
 import os
 import weakref
@@ -12,7 +12,8 @@ import sqlalchemy as sa
 
 from workbench.base.errors import WorkbenchError, file_errors, require_replaceable
 from workbench.base.staging import staging_in
-from workbench.project.schema import APPLICATION_ID, FORMAT_VERSION, OLDEST_FORMAT_VERSION
+from workbench.project.items import UnusableProjectError
+from workbench.project.storage.schema import APPLICATION_ID, FORMAT_VERSION, OLDEST_FORMAT_VERSION
 
 _READ_ONLY = "it is read-only, or its folder is"
 _DAMAGED = "it is damaged"
@@ -27,18 +28,12 @@ _CAUSES = {
 }
 
 
-class UnusableProjectError(WorkbenchError):
-    def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"Cannot use the project {path}: {cause}.")
-        self.cause = cause
-
-
 class GarbledRowError(Exception):
-    """Raised inside a transaction, which reports it as damage."""
+    """A row has the wrong shape. The transaction around it reports that as damage."""
 
 
 class Database:
-    """Each transaction has a connection of its own, so any thread may use this object.
+    """An open project file. Each transaction has its own connection, so any thread may use it.
 
     The rollback journal stays on: in WAL mode, a copy of an open project would lack work.
     """
@@ -60,14 +55,18 @@ class Database:
             self._upgrade()
 
     def reading(self) -> AbstractContextManager[sa.Connection]:
+        """Begin a transaction that only reads."""
         return self._transaction("BEGIN")
 
     def writing(self) -> AbstractContextManager[sa.Connection]:
+        """Begin a transaction that writes, once other writers have finished."""
         if self._stand_in:
             raise UnusableProjectError(self.path, _READ_ONLY)
         self._require_sound()
         # Taking the lock first makes writers queue; upgrading a read lock would fail at once.
-        return self._transaction("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE")
+        return self._transaction(
+            "PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON", "BEGIN IMMEDIATE"
+        )
 
     def require_writable(self) -> None:
         """Refuse a long job before it starts, and not when its result is to be saved."""
@@ -76,11 +75,17 @@ class Database:
             connection.rollback()
 
     def copy_to(self, target: Path) -> None:
-        """`target` must not exist."""
+        """Write a compact copy to a path that does not exist yet."""
         with self._transaction() as connection:
             connection.exec_driver_sql("VACUUM INTO ?", (str(target),))
 
+    def compact(self) -> None:
+        """Rebuild the file, which drops any old bytes that its pages still hold."""
+        with self._transaction("VACUUM"):
+            pass
+
     def damaged(self, what: str) -> WorkbenchError:
+        """Return the refusal for a part of the project that cannot be read."""
         return WorkbenchError(f"The project {self.path} is damaged: {what} cannot be read.")
 
     def _connect(self, path: Path) -> None:
@@ -161,7 +166,7 @@ class Database:
         from alembic import command, config, util
 
         settings = config.Config()
-        settings.set_main_option("script_location", "workbench.project:migrations")
+        settings.set_main_option("script_location", "workbench.project.storage:migrations")
         # Auto-vacuum gives back the space of a cancelled import. Foreign keys stay off, because
         # SQLite alters a table by replacing it, which would delete the rows that depend on it.
         with self._transaction("PRAGMA auto_vacuum = FULL", "BEGIN IMMEDIATE") as connection:
@@ -177,6 +182,6 @@ class Database:
 
 
 def uri_of(path: PurePath) -> str:
-    """SQLite takes no host, so that of a Windows network folder goes into the path."""
+    """Return a path's URI. SQLite takes no host, so a Windows network folder's goes in the path."""
     uri = path.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)

@@ -1,4 +1,4 @@
-"""The blobs of a project. What is damaged raises `ValueError`."""
+"""The blobs of a project are packed and unpacked here. What is damaged raises `ValueError`."""
 
 import io
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ _LARGEST_ARRAYS_BYTES = 1 << 30
 
 
 def unpack(packed: object, most_bytes: int) -> bytes:
+    """Decompress a blob of at most so many bytes."""
     if not isinstance(packed, bytes):
         raise ValueError("not a blob")
     unpacker = zstd.ZstdDecompressor()
@@ -27,7 +28,7 @@ def unpack(packed: object, most_bytes: int) -> bytes:
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
-    """As `np.savez` would, but without its large copies, which keep the window waiting."""
+    """Pack arrays like `np.savez`, but without its large copies, which keep the window waiting."""
     packed = io.BytesIO()
     with (
         zstd.ZstdFile(packed, "w", options=CHECKED) as stream,
@@ -43,6 +44,7 @@ def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
 
 
 def unpack_arrays(packed: object) -> dict[str, NDArray[Any]]:
+    """Return the arrays that `pack_arrays` packed."""
     try:
         return dict(np.load(io.BytesIO(unpack(packed, _LARGEST_ARRAYS_BYTES)), allow_pickle=False))
     except (EOFError, BadZipFile) as error:

@@ -1,4 +1,4 @@
-"""The tables of a project file. Each change needs a migration and a new `FORMAT_VERSION`."""
+"""These are a project's tables. Each change needs a migration and a new `FORMAT_VERSION`."""
 
 import sqlalchemy as sa
 
@@ -20,7 +20,7 @@ corpora = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     # A corpus is complete once it has a name. Without one it is on its way in or out, and unlisted.
-    sa.Column("name", sa.Text, unique=True),
+    sa.Column("name", sa.Text),
     sa.Column("created", sa.Text, nullable=False),
     sa.Column("sha256", sa.Text),
     sa.Column("totals", sa.JSON),
@@ -29,6 +29,9 @@ corpora = sa.Table(
     # Corpora of one parallel set are the same lines in their languages.
     sa.Column("language", sa.Text),
     sa.Column("parallel_set", sa.Text),
+    # A row in the trash has the number of its deletion here, which frees its name.
+    sa.Column("deleted", sa.Integer, nullable=False, server_default="0"),
+    sa.UniqueConstraint("name", "deleted"),
     sqlite_autoincrement=True,
 )
 
@@ -51,7 +54,7 @@ experiments = sa.Table(
     "experiments",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("name", sa.Text, nullable=False),
     sa.Column("created", sa.Text, nullable=False),
     sa.Column("program_version", sa.Text, nullable=False),
     sa.Column("algorithm", sa.Text, nullable=False),
@@ -61,11 +64,13 @@ experiments = sa.Table(
     sa.Column("flag", sa.Text, nullable=False, server_default=""),
     sa.Column("held_out_share", sa.Float),
     sa.Column("checksum", sa.Text),
+    sa.Column("deleted", sa.Integer, nullable=False, server_default="0"),
     sa.Column("model", sa.JSON, nullable=False),
-    sa.Column("settings", sa.JSON(none_as_null=True)),
+    sa.Column("plan", sa.JSON(none_as_null=True)),
     sa.Column("results", sa.JSON(none_as_null=True)),
     # Last, so that listing experiments does not read past it.
     sa.Column("arrays", sa.LargeBinary, nullable=False),
+    sa.UniqueConstraint("name", "deleted"),
     sqlite_autoincrement=True,
 )
 
@@ -75,16 +80,10 @@ experiment_corpora = sa.Table(
     sa.Column(
         "experiment_id", sa.ForeignKey("experiments.id", ondelete="CASCADE"), primary_key=True
     ),
+    # The source at this place in the plan is this corpus, whose latest name outlasts it.
     sa.Column("position", sa.Integer, primary_key=True),
-    # The name and the hash outlast the corpus.
     sa.Column("corpus_id", sa.ForeignKey("corpora.id", ondelete="SET NULL")),
     sa.Column("name", sa.Text, nullable=False),
-    sa.Column("sha256", sa.Text, nullable=False),
-    sa.Column("weight", sa.Integer, nullable=False),
-    sa.Column("language", sa.Text),
-    sa.Column("role", sa.Text, nullable=False, server_default="training"),
-    sa.Column("held_out", sa.Float, nullable=False, server_default="0"),
-    sa.Column("with_line_ends", sa.Boolean, nullable=False, server_default="0"),
 )
 
 measurements = sa.Table(

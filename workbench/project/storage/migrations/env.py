@@ -1,4 +1,4 @@
-"""Run by Alembic, inside the transaction that `Database` has begun."""
+"""Alembic runs this inside the transaction that `Database` has begun."""
 
 from alembic import context
 

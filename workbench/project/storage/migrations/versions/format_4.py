@@ -1,4 +1,4 @@
-"""Checksums, flags and held-out shares of experiments, and the passages of corpora.
+"""Format 4 adds the trash, the passages of corpora, and experiments' plans, checksums and flags.
 
 Format 3 held documents out whole, and trained on parallel text with its line ends. Its experiments
 record that here, so that they rerun to the same vocabularies.
@@ -6,38 +6,43 @@ record that here, so that they rerun to the same vocabularies.
 
 import hashlib
 import json
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 from alembic import op
+from alembic.operations import BatchOperations
 
-from workbench.project import archives
+from workbench.project.storage import archives
 
 revision = "4"
 down_revision = "3"
 
 _LONGEST_PASSAGE, _HASHED_BYTES_IN_FORMAT_3 = 2048, 1 << 16
-_CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "model", "settings", "results")
+_CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "model", "plan", "results")
+_USES = ("name", "sha256", "weight", "language", "role", "held_out")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 """A damaged row is left as it is, so that the rest of the project still opens."""
 
 
 def upgrade() -> None:
+    """Change the tables, and work out the new columns from the old ones."""
     rebuilt = {"sqlite_autoincrement": True}
     with op.batch_alter_table("experiments", recreate="always", table_kwargs=rebuilt) as table:
         for column in (
             sa.Column("flag", sa.Text, nullable=False, server_default=""),
             sa.Column("held_out_share", sa.Float),
             sa.Column("checksum", sa.Text),
+            _deleted(),
         ):
             table.add_column(column, insert_before="model")
-    op.add_column(
-        "experiment_corpora",
-        sa.Column("with_line_ends", sa.Boolean, nullable=False, server_default="0"),
-    )
-    op.execute("UPDATE experiment_corpora SET with_line_ends = 1 WHERE role = 'training'")
+        table.alter_column("settings", new_column_name="plan")
+        _free_deleted_names(table, "experiments")
+    with op.batch_alter_table("corpora", recreate="always", table_kwargs=rebuilt) as table:
+        table.add_column(_deleted())
+        _free_deleted_names(table, "corpora")
     # These were worked out by other rules, and are made again when they are needed.
     op.execute("DELETE FROM profiles")
     op.execute("DELETE FROM measurements")
@@ -51,21 +56,35 @@ def upgrade() -> None:
             run("UPDATE corpora SET totals = ? WHERE id = ?", (json.dumps(totals), corpus.id))
             if totals["passages"] == totals["documents"]:
                 unchanged.add(corpus.sha256)
-    held_out_whole = set()
-    for link in run("SELECT rowid, * FROM experiment_corpora").all():
+    sources, held_out_whole = defaultdict(list), set()
+    for link in run("SELECT * FROM experiment_corpora ORDER BY position").all():
+        source = {name: getattr(link, name) for name in _USES}
         if link.sha256 not in unchanged:
-            run("UPDATE experiment_corpora SET held_out = 0 WHERE rowid = ?", (link.rowid,))
+            source["held_out"] = 0
             held_out_whole.add(link.experiment_id)
+        sources[link.experiment_id].append(source | {"with_line_ends": link.role == "training"})
+    with op.batch_alter_table("experiment_corpora", recreate="always") as table:
+        for name in _USES[1:]:
+            table.drop_column(name)
     for number in run("SELECT id FROM experiments").scalars().all():
         row = run("SELECT * FROM experiments WHERE id = ?", (number,)).one()._asdict()
         with suppress(*_DAMAGE):
-            changes = _upgraded(row, is_held_out_whole=number in held_out_whole)
+            changes = _upgraded(row, sources[number], is_held_out_whole=number in held_out_whole)
             assignments = ", ".join(f"{name} = :{name}" for name in changes)
             run(f"UPDATE experiments SET {assignments} WHERE id = :id", changes | {"id": number})
 
 
+def _deleted() -> sa.Column[int]:
+    return sa.Column("deleted", sa.Integer, nullable=False, server_default="0")
+
+
+def _free_deleted_names(table: BatchOperations, name: str) -> None:
+    table.drop_constraint(f"uq_{name}_name")
+    table.create_unique_constraint(f"uq_{name}_name", ["name", "deleted"])
+
+
 def _least_cuts(corpus_id: int) -> int:
-    """How often passages must cut the corpus's documents, at the least."""
+    """Return how often passages must cut the corpus's documents, at the least."""
     query = "SELECT data FROM blocks WHERE corpus_id = ? ORDER BY position"
     cuts = begun = 0
     with suppress(ValueError), op.get_bind().exec_driver_sql(query, (corpus_id,)) as rows:
@@ -78,11 +97,13 @@ def _least_cuts(corpus_id: int) -> int:
     return cuts
 
 
-def _upgraded(row: dict[str, Any], *, is_held_out_whole: bool) -> dict[str, Any]:
-    for name in ("model", "settings", "results"):
+def _upgraded(
+    row: dict[str, Any], sources: list[Any], *, is_held_out_whole: bool
+) -> dict[str, Any]:
+    for name in ("model", "plan", "results"):
         row[name] = row[name] and json.loads(row[name])
     changes: dict[str, Any] = {}
-    if (settings := row["settings"]) and (results := row["results"]):
+    if (settings := row["plan"]) and (results := row["results"]):
         pipeline = row["model"]["pipeline"]
         if pipeline["pattern"] != settings["pattern"]:
             raise ValueError("One of the pattern's two copies is damaged.")
@@ -94,8 +115,9 @@ def _upgraded(row: dict[str, Any], *, is_held_out_whole: bool) -> dict[str, Any]
         unknown = arrays["unknown"][place].sum() / max(arrays["tokens"][place].sum(), 1)
         may_change = pipeline["spaces"] == "dropped" or any(pipeline["normalizer"].values())
         results["sample_flag"] = "*" if may_change else ""
+        row["plan"] = {"version": 1, "sources": sources, "settings": settings}
         changes = {
-            "settings": json.dumps(settings),
+            "plan": json.dumps(row["plan"]),
             "results": json.dumps(results),
             "flag": "†" if unknown >= 0.005 else "*" if unknown or may_change else "",
             "held_out_share": held_out / (training + held_out),

@@ -1,11 +1,10 @@
-"""Corpora on their way into a project or out of it, in short transactions that a crash may end.
+"""Corpora enter and leave a project in short transactions that a crash may end.
 
 Such a corpus has no name, so nobody sees it. While it is imported, its importer locks a small file
 beside the project. The system releases that lock when a process dies, which tells what is left over
 from what is in progress.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
@@ -16,9 +15,10 @@ from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress, finish
 from workbench.base.staging import locked
 from workbench.corpus.compression import compress
-from workbench.project import names, schema
-from workbench.project.corpora import Corpus, CorpusMeter, list_corpora
-from workbench.project.database import Database
+from workbench.project.items import Corpus
+from workbench.project.storage import names, schema
+from workbench.project.storage.corpora import CorpusMeter, list_corpora
+from workbench.project.storage.database import Database
 from workbench.text.blocks import Block
 
 _BLOCKS_PER_WRITE = 8
@@ -26,12 +26,13 @@ _BLOCKS_PER_DELETION = 64
 
 
 class Import:
+    """A corpus that is being stored, and has no name yet."""
+
     def __init__(self, database: Database, corpus_id: int) -> None:
         self._database = database
         self._id = corpus_id
         self._blocks = 0
         self._meter = CorpusMeter()
-        self._hash = hashlib.sha256()
 
     def store(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """Pass the blocks on, storing each."""
@@ -39,7 +40,7 @@ class Import:
         for block in blocks:
             if block.data:
                 self._meter.add(block.data)
-                self._hash.update(block.data)
+                self._meter.digest.update(block.data)
                 rows.append({"position": self._blocks, "data": compress(block.data)})
                 self._blocks += 1
             if len(rows) == _BLOCKS_PER_WRITE:
@@ -50,16 +51,15 @@ class Import:
     def complete(
         self, connection: sa.Connection, name: str, origin: str, *, name_is_given: bool
     ) -> Corpus:
-        """Text that the project has already is not kept twice, unless it is given a new name."""
-        sha256 = self._hash.hexdigest()
+        """Name the corpus. Text that the project has is not kept twice, unless given a new name."""
+        columns = self._meter.as_columns()
         for corpus in list_corpora(connection):
-            if corpus.sha256 == sha256 and (corpus.name == name or not name_is_given):
+            if corpus.sha256 == columns["sha256"] and (corpus.name == name or not name_is_given):
                 return corpus
         completion = schema.corpora.update().values(
             name=names.free_name(connection, schema.corpora, name, numbered=not name_is_given),
-            sha256=sha256,
-            totals=self._meter.as_json(),
             origin=origin,
+            **columns,
         )
         stored = sa.select(sa.func.count()).select_from(schema.blocks).filter_by(corpus_id=self._id)
         # Where locks do not work, another program may have taken this import for a leftover.
@@ -77,7 +77,7 @@ class Import:
 
 @contextmanager
 def importing(database: Database) -> Iterator[Import]:
-    """On the way out, an import that was not completed is removed."""
+    """Begin an import, which is removed on the way out unless it was completed."""
     with ExitStack() as stack:
         with database.writing() as connection:
             insertion = schema.corpora.insert().values(created=names.now())
@@ -92,15 +92,8 @@ def importing(database: Database) -> Iterator[Import]:
                 finish(_remove_if_nameless(database, corpus_id))
 
 
-def delete_corpora(database: Database, corpora: Iterable[Corpus]) -> None:
-    """Their experiments stay. `sweep_up` then gives back the space."""
-    chosen = schema.corpora.c.id.in_([corpus.id for corpus in corpora])
-    with database.writing() as connection:
-        connection.execute(schema.corpora.update().where(chosen).values(name=None))
-
-
-def sweep_up(database: Database) -> Job[None]:
-    """Remove the text of deleted corpora, and of imports whose process died."""
+def remove_leftovers(database: Database) -> Job[None]:
+    """Remove the text of corpora whose trash was emptied, and of imports whose process died."""
     with database.reading() as connection:
         nameless = connection.scalars(sa.select(schema.corpora.c.id).filter_by(name=None)).all()
     for corpus_id in nameless:

@@ -6,21 +6,21 @@ from tests.support import PROSE
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish
 from workbench.formats.source import Statement
-from workbench.project import apart
+from workbench.project import separate_process
 
 
 @pytest.fixture(autouse=True)
-def _always_apart(monkeypatch):
-    monkeypatch.setattr(apart, "LARGEST_NEAR", 0)
+def _always_in_another_process(monkeypatch):
+    monkeypatch.setattr(separate_process, "LARGEST_IN_PROCESS", 0)
     yield
     assert multiprocessing.active_children() == []
 
 
 def test_an_export_and_its_import_give_the_same_tokenizer(tokenizer, tmp_path):
-    job = apart.export(tokenizer, tmp_path, "huggingface", overwrite=False, add_end=True)
+    job = separate_process.export(tokenizer, tmp_path, "huggingface", overwrite=False, add_end=True)
 
     assert finish(job).identical
-    again = finish(apart.load(str(tmp_path), Statement()))
+    again = finish(separate_process.load(str(tmp_path), Statement()))
 
     assert again.encode(PROSE[0]).ids == tokenizer.encode(PROSE[0]).ids
     assert (again.roles.add_end, again.origin[:13]) == (True, "Imported from")
@@ -28,11 +28,11 @@ def test_an_export_and_its_import_give_the_same_tokenizer(tokenizer, tmp_path):
 
 def test_a_refusal_arrives_as_it_is(tmp_path):
     with pytest.raises(WorkbenchError, match=r"^Cannot load .* The folder has no tokenizer"):
-        finish(apart.load(str(tmp_path), Statement()))
+        finish(separate_process.load(str(tmp_path), Statement()))
 
 
 def test_a_stopped_export_writes_nothing(tokenizer, tmp_path):
-    job = apart.export(tokenizer, tmp_path / "out", "huggingface", overwrite=False)
+    job = separate_process.export(tokenizer, tmp_path / "out", "huggingface", overwrite=False)
     next(job)
 
     job.close()
@@ -41,7 +41,7 @@ def test_a_stopped_export_writes_nothing(tokenizer, tmp_path):
 
 
 def test_a_process_that_dies_is_reported(tokenizer, tmp_path):
-    job = apart.export(tokenizer, tmp_path / "out", "huggingface", overwrite=False)
+    job = separate_process.export(tokenizer, tmp_path / "out", "huggingface", overwrite=False)
     next(job)
 
     multiprocessing.active_children()[0].kill()

@@ -1,4 +1,4 @@
-"""Exports and imports in a process of their own.
+"""Exports and imports run here in a process of their own.
 
 The libraries hold the GIL while they read a large vocabulary, and the window would have to wait.
 """
@@ -10,7 +10,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from workbench.base.errors import WorkbenchError
@@ -18,10 +17,10 @@ from workbench.base.jobs import Job, Progress, T, finish
 from workbench.formats import exporting, loading
 from workbench.formats.source import Statement
 from workbench.formats.targets import WouldOverwriteError
-from workbench.project import packing
+from workbench.project.storage import packing
 from workbench.tokenizer.tokenizer import Tokenizer
 
-LARGEST_NEAR = 10_000
+LARGEST_IN_PROCESS = 10_000
 """Up to this size an export holds nobody up, and is done sooner than a process starts."""
 
 _INTERVAL_SECONDS = 0.05
@@ -32,14 +31,20 @@ Packed = dict[str, Any]
 def export(
     tokenizer: Tokenizer, path: Path, format_name: str, *, overwrite: bool, **options: Any
 ) -> Job[exporting.ExportReport]:
+    """Export like `exporting.export`, in another process if the vocabulary is large."""
     options["overwrite"] = overwrite
-    if tokenizer.vocab_size <= LARGEST_NEAR:
+    if tokenizer.vocab_size <= LARGEST_IN_PROCESS:
         return (yield from exporting.export(tokenizer, path, format_name, **options))
-    return (yield from _apart(partial(_export, _packed(tokenizer), path, format_name, **options)))
+    return (
+        yield from _in_own_process(
+            partial(_export, _packed(tokenizer), path, format_name, **options)
+        )
+    )
 
 
 def load(source: str, statement: Statement) -> Job[Tokenizer]:
-    return _unpacked((yield from _apart(partial(_load, source, statement))))
+    """Load like `loading.load`, in another process."""
+    return _unpacked((yield from _in_own_process(partial(_load, source, statement))))
 
 
 def _export(packed: Packed, *arguments: Any, **options: Any) -> Job[exporting.ExportReport]:
@@ -52,16 +57,15 @@ def _load(source: str, statement: Statement) -> Job[Packed]:
 
 def _packed(tokenizer: Tokenizer) -> Packed:
     # A project keeps no source files, but an export must know them.
-    others = {"algorithm": tokenizer.algorithm, "source_files": tokenizer.basis.source_files}
-    return others | {"results": None} | packing.pack(tokenizer)
+    return packing.pack(tokenizer) | {"source_files": tokenizer.basis.source_files}
 
 
 def _unpacked(packed: Packed) -> Tokenizer:
-    return packing.unpack(SimpleNamespace(**packed)).with_basis(source_files=packed["source_files"])
+    return packing.unpack(packed).with_basis(source_files=packed["source_files"])
 
 
-def _apart(start: Callable[[], Job[T]]) -> Job[T]:
-    """Closing the pipe cancels the job over there, which then cleans up as usual."""
+def _in_own_process(start: Callable[[], Job[T]]) -> Job[T]:
+    """Run a job in a new process. Closing the pipe cancels it there, and it cleans up as usual."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(start, theirs), daemon=True)

@@ -1,0 +1,132 @@
+"""Around a run, `train` refuses early, prints and exports the result, and rescues it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.progress_bar import finish_with_bar
+from workbench.cli import output
+from workbench.cli.exporting import export_and_report
+from workbench.formats.catalogue import FORMATS
+from workbench.formats.exporting import check_target, rehearse
+from workbench.project.items import SUFFIX
+from workbench.project.plan_file import save_plan
+from workbench.project.project import NotSavedError, Project
+from workbench.text.sample import Sample
+from workbench.training.inputs import Inputs
+from workbench.training.plan import Base, Plan
+from workbench.training.run import Outcome, run
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where the result of `train` is to go."""
+
+    project: Project | None
+    folder: Path | None
+    overwrite: bool
+    allow_differences: bool
+    as_json: bool
+
+    def follow(self, plan: Plan, base: Base | None, given: Mapping[str, Any]) -> None:
+        """Run a plan, and keep, export and print its result."""
+        if plan.settings.advice:
+            output.remark(f"Note: {plan.settings.advice}")
+        if self.folder is not None:
+            inputs = base.base.basis.source_files if base else ()
+            check_target(self.folder, "huggingface", overwrite=self.overwrite, inputs=inputs)
+            finish_with_bar(
+                rehearse(plan.settings, "huggingface", allow_differences=self.allow_differences)
+            )
+        if "save_config" in given:
+            plan = self._save(plan, Path(given["save_config"]))
+        how: dict[str, Any] = {name: given.get(name) for name in ("threads", "scheduler")}
+        if self.project is None:
+            self._conclude(finish_with_bar(run(plan, Inputs(), base=base, **how)))
+            return
+        try:
+            saved = finish_with_bar(self.project.train(plan, base=base, **how))
+        except NotSavedError as error:
+            raise WorkbenchError(f"{error} {self._rescued(error.outcome)}") from error
+        if saved.verdict:
+            output.remark(saved.verdict)
+        self._conclude(saved.outcome, saved.experiments[0].name)
+
+    def _save(self, plan: Plan, path: Path) -> Plan:
+        exported = FORMATS["huggingface"].files(self.folder) if self.folder else []
+        if self.folder and path.resolve() in (it.resolve() for it in (self.folder, *exported)):
+            raise WorkbenchError(f"The export goes to {path}. Save the plan under another name.")
+        return save_plan(plan, path)
+
+    def _rescued(self, outcome: Outcome) -> str:
+        """Export a run that the project could not take, or else give it a project of its own."""
+        if self.folder is None:
+            return _saved_elsewhere(outcome)
+        try:
+            self._conclude(outcome)
+        except WorkbenchError as error:
+            return str(error)
+        return f"The tokenizer was exported to {self.folder} all the same."
+
+    def _conclude(self, outcome: Outcome, experiment: str | None = None) -> None:
+        for files in outcome.files:
+            output.remark_on_reading(files)
+        self._print(outcome, experiment)
+        if self.folder is None:
+            if self.project is None:
+                output.remark("Nothing was saved: add -o DIR or --project P to keep the tokenizer.")
+            return
+        sample = Sample()
+        sample.add(outcome.sample)
+        choices = {"overwrite": self.overwrite, "allow_differences": self.allow_differences}
+        try:
+            report = export_and_report(
+                outcome.tokenizer, self.folder, "huggingface", corpus_sample=sample.texts, **choices
+            )
+        except WorkbenchError as error:
+            if experiment is not None:
+                raise
+            raise WorkbenchError(f"{error} {_saved_elsewhere(outcome)}") from error
+        (output.remark if self.as_json else print)(report)
+
+    def _print(self, outcome: Outcome, experiment: str | None) -> None:
+        tokenizer = outcome.tokenizer
+        record = tokenizer.record
+        assert record is not None
+        for warning in record.warnings:
+            output.remark(f"Warning: {warning}")
+        figures: dict[str, object] = {"experiment": experiment}
+        if self.as_json:
+            own = ("algorithm", "vocab_size", "bytes_per_token", "flag", "held_out_share", "origin")
+            figures |= {name: getattr(tokenizer, name) for name in own}
+            figures |= {name: getattr(record, name) for name in ("seconds", "warnings", "settings")}
+            output.print_json(figures | {"shares": outcome.shares})
+            return
+        text = ("training", "held-out")[record.judged_side]
+        figures |= {
+            "size": tokenizer.vocab_size,
+            f"bytes per token ({text} text)": output.flagged_figure(
+                tokenizer.bytes_per_token, tokenizer.flag
+            ),
+            "held out": f"{record.held_out_share:.1%}" if record.settings["held_out"] else None,
+        }
+        output.print_figures(figures, as_json=False)
+        output.explain_flags(tokenizer.flag)
+        if tokenizer.origin:
+            print(tokenizer.origin)
+
+
+def _saved_elsewhere(outcome: Outcome) -> str:
+    """Keep the result in a temporary project, and say where that is."""
+    tokenizer = outcome.tokenizer
+    try:
+        path = Path(mkdtemp(prefix="workbench-"), f"rescued{SUFFIX}")
+        kept, *_ = Project.open(path, create=True).store_all(
+            {outcome.plan.name or tokenizer.algorithm: tokenizer}
+        )
+    except (WorkbenchError, OSError) as error:
+        return f"Nor could the tokenizer be saved elsewhere: {error}"
+    return f"The tokenizer was saved as “{kept.name}” in {path} instead."

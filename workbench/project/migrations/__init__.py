@@ -1,1 +1,0 @@
-"""Alembic migrations: one module in `versions` per format version."""

@@ -1,0 +1,254 @@
+"""Plans are made here: from the options of `train`, from a plan file, or from an experiment."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.base.arguments import require_single_tokens
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.base.wording import listed
+from workbench.corpus.parallel import ParallelText
+from workbench.corpus.reading import AS_IT_COMES, Reading
+from workbench.corpus.sampling import Sampling
+from workbench.corpus.sources import Files, StrPath, expanded
+from workbench.families.catalogue import ALGORITHMS, OPTIONS, PRESETS
+from workbench.families.options import OptionError, blaming
+from workbench.families.settings import Settings, checked_option
+from workbench.families.unigram.seeds import vocabulary_of
+from workbench.formats import loading
+from workbench.formats.source import Statement
+from workbench.project.items import Corpus, Experiment, corpora_for
+from workbench.project.plan_file import read_plan, reading_for
+from workbench.tokenizer.record import Role, Source
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.options import PLAN_OPTIONS, reading_from
+from workbench.training.parity import with_languages
+from workbench.training.plan import Base, Plan, Reference, base_of, inherited_from, mix_name
+
+if TYPE_CHECKING:
+    from workbench.project.project import Project
+
+USUAL_HELD_OUT = 0.05
+_FEWEST_PASSAGES_TO_HOLD_OUT = 100
+_SMALLEST_SAMPLE_BYTES = 1 << 16
+_NAMING = {"parity": Role.DEVELOPMENT, "check_on": Role.CHECK}
+"""The options that name a source, which is on disk or else in the project."""
+
+
+def plan_from(
+    sources: Sequence[Source], options: Mapping[str, Any], project: "Project | None" = None
+) -> Job[tuple[Plan, Base | None]]:
+    """Return the plan for training sources and the options of `train`, and what it extends.
+
+    With the option `config`, the sources and the other options override those of that file.
+    The option `texts` has the names of the sources that are in memory.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    config = given.get("config") and Path(given["config"])
+    saved, stated = read_plan(config) if config else ([], {})
+    if config and Path(given.get("save_config", "")).resolve() == config.resolve():
+        raise OptionError(
+            "save_config", f"{config} is the plan to follow. Save under another name."
+        )
+    chosen = _overridden(stated, given)
+    usual = next((it.reading for it in saved if it.files and it.role == Role.TRAINING), AS_IT_COMES)
+    sources = [replace(it, reading=usual) if it.files else it for it in sources]
+    for option, role in _NAMING.items():
+        if (name := chosen.pop(option, None)) is not None:
+            files = paths_in(name)
+            is_stored = project and isinstance(name, str) and not Path(name).exists()
+            reading = reading_for(role, usual)
+            sources.append(
+                Source(name, role=role)
+                if is_stored
+                else Source(files=files, reading=reading, role=role)
+            )
+    sources += [it for it in saved if it.role not in {each.role for each in sources}]
+    if not any(it.role == Role.TRAINING for it in sources):
+        raise WorkbenchError(f"{config} has no [[sources]] to train on. Add one, or name files.")
+    try:
+        plan, base = yield from _with_settings(sources, chosen, project)
+    except OptionError as error:
+        if error.option in stated and error.option not in given:
+            raise OptionError(error.option, f"{config}, key “{error.option}”: {error}") from error
+        raise
+    found = [it for each in sources for it in _found(each, given, plan.settings, project)]
+    return replace(plan, sources=(*found, *(inherited_from(base.base) if base else ()))), base
+
+
+def statement_from(options: Mapping[str, Any]) -> Statement:
+    """Return what the options state about a tokenizer whose files do not hold it."""
+    specials = checked_option("special_tokens", options.get("special_tokens")) or ()
+    require_single_tokens(specials)
+    return Statement(**{**options, "special_tokens": specials})
+
+
+def paths_in(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    """Return one path or several as strings, and refuse none at all."""
+    several = [given] if isinstance(given, str | os.PathLike) else given
+    if paths := tuple(os.fspath(each) for each in several):
+        return paths
+    raise WorkbenchError("No files were given.")
+
+
+def _overridden(stated: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Join a file's options with those given, leaving out what the given ones replace."""
+    own = {name: value for name, value in given.items() if name in PLAN_OPTIONS}
+    leading = own
+    if stated and "preset" in own:
+        preset = PRESETS[checked_option("preset", own["preset"])].options
+        leading = {"algorithm": OPTIONS["algorithm"].default} | preset | own
+    replaced = {*leading}
+    replaced |= {"split", "digits"} if "pattern" in leading else set()
+    replaced |= {"pattern"} if leading.keys() & {"split", "digits"} else set()
+    if "algorithm" in leading:
+        has = ALGORITHMS[checked_option("algorithm", leading["algorithm"])].options
+        replaced |= {name for name, row in OPTIONS.items() if row.of and name not in has}
+    return {name: value for name, value in stated.items() if name not in replaced} | own
+
+
+def _with_settings(
+    sources: Sequence[Source], options: dict[str, Any], project: "Project | None"
+) -> Job[tuple[Plan, Base | None]]:
+    roles, add = {it.role for it in sources}, options.pop("add", None)
+    base = extend = seed_from = None
+    if "special_tokens" in options:
+        options["special_tokens"] = checked_option("special_tokens", options["special_tokens"])
+        with blaming("special_tokens"):
+            require_single_tokens(options["special_tokens"])
+    if "global_merges" in options and Role.DEVELOPMENT not in roles:
+        message = "Global merges come before parity-aware ones, so they need parity."
+        raise OptionError("global_merges", message)
+    if "seed_from" in options:
+        with blaming("seed_from"):
+            seeds, seed_from, _ = yield from _tokenizer(options.pop("seed_from"), project)
+        options["seed_vocabulary"] = vocabulary_of(seeds)
+    if "extend" in options:
+        with blaming("extend"):
+            tokenizer, extend, name = yield from _tokenizer(options.pop("extend"), project)
+            base = base_of(tokenizer, name)
+    elif add is not None or Role.CHECK in roles:
+        message = "To add tokens or check what changes, name a tokenizer to extend."
+        raise OptionError("extend" if add is None else "add", message)
+    settings = base.settings(add, **options) if base else Settings.from_options(**options)
+    settings = settings.parity_aware() if Role.DEVELOPMENT in roles else settings
+    return Plan((), settings, extend=extend, seed_from=seed_from), base
+
+
+def _tokenizer(
+    given: Tokenizer | StrPath, project: "Project | None"
+) -> Job[tuple[Tokenizer, Reference | None, str]]:
+    """Return the tokenizer that an option names, where a plan finds it again, and its name."""
+    if isinstance(given, Tokenizer):
+        return given, None, f"{given.algorithm} of {given.vocab_size:,}"
+    source = os.fspath(given)
+    if project and not Path(source).exists():
+        known = {it.name: it for it in project.experiments()}
+        name, _, size = (source, "", "") if source in known else source.rpartition("@")
+        if name in known and (size.isdecimal() or name == source):
+            tokenizer = project.load(known[name])
+            tokenizer = tokenizer.at_size(int(size)) if size else tokenizer
+            return tokenizer, Reference(name, known[name].id, tokenizer.vocab_size), name
+    tokenizer = yield from loading.load(given, Statement())
+    return tokenizer, Reference(source, size=tokenizer.vocab_size), loading.name_for(source)
+
+
+def _found(
+    source: Source, given: Mapping[str, Any], settings: Settings, project: "Project | None"
+) -> Sequence[Source]:
+    """Return a source with its reading options, and with its name or as the project's corpora."""
+    is_training = source.role == Role.TRAINING
+    own = {"encoding": given.get("encoding")} if source.role == Role.DEVELOPMENT else given
+    reading = reading_from(own, source.reading)
+    if source.files:
+        reading = replace(reading, word_counts=settings.word_counts and is_training)
+        return [replace(source, name=Files(source.files, reading).name, reading=reading)]
+    if source.name in given.get("texts", ()):
+        return [source]
+    if project is None:
+        raise WorkbenchError(f"The plan reads the corpus “{source.name}”, so it needs --project.")
+    corpora = corpora_for(source, project.corpora())
+    if is_training and (sampling := Sampling.from_options(reading.sample, reading.seed)):
+        sampled = Reading(sample=reading.sample, seed=reading.seed)
+        return [replace(it, reading=sampled) if it.bytes > sampling.size else it for it in corpora]
+    return corpora
+
+
+def parity_plan(
+    corpora: Sequence[Corpus], development: Sequence[Corpus], settings: Settings
+) -> Plan:
+    """Plan a parity-aware run, and refuse at once a corpus whose language is unknown."""
+    sources = (*corpora, *(replace(it, role=Role.DEVELOPMENT) for it in development))
+    languages = ParallelText(mix_name(development), {str(it.language): b"" for it in development})
+    return with_languages(Plan(sources, settings.parity_aware()), languages)
+
+
+def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
+    """Plan the run that gives this vocabulary again, also if it was stopped or cut to size."""
+    record = tokenizer.record
+    if record is None or not experiment.sources:
+        raise WorkbenchError(
+            f"“{experiment.name}” was not trained in this project, so it cannot be run again."
+        )
+    needed = [it for it in experiment.sources if it.role != Role.INHERITED]
+    if gone := [f"“{it.name}”" for it in needed if not (isinstance(it, Corpus) or _is_on_disk(it))]:
+        files = listed({name: None for it in needed for name in it.files}, most=3)
+        raise WorkbenchError(
+            f"“{experiment.name}” was trained on {listed(gone)}, which the project no longer has. "
+            "Restore it from the trash or import the same text again, and it can be rerun."
+            + f" The run read {files}."
+            * bool(files)
+        )
+    settings, size = Settings.from_options(**record.settings), tokenizer.vocab_size
+    if ALGORITHMS[settings.algorithm].serves_smaller_sizes:
+        target = size if record.was_stopped else settings.vocab_size
+    else:
+        target = record.trained_to or settings.vocab_size
+    itself = Reference(experiment.name, experiment.id)
+    return Plan(
+        experiment.sources,
+        replace(settings, vocab_size=target),
+        f"{experiment.name}, rerun",
+        sizes=(size,),
+        extend=replace(itself, size=tokenizer.min_size) if settings.extends else None,
+        repeats=itself,
+    )
+
+
+def _is_on_disk(source: Source) -> bool:
+    paths = [path for name in source.files for path in expanded(Path(name))]
+    return bool(paths) and all(path.exists() for path in paths)
+
+
+def on_all_text(experiment: Experiment, sized: Tokenizer) -> Plan:
+    """Plan the same run to this size, with nothing held out."""
+    plan = rerun(experiment, sized)
+    settings = replace(
+        plan.settings, vocab_size=sized.vocab_size, held_out=0.0, longest_passage=None
+    )
+    name = f"{experiment.name}, all text"
+    return replace(plan, settings=settings, name=name, sizes=(), repeats=None)
+
+
+def on_samples(plan: Plan, size: int) -> Plan:
+    """Plan the same run on so many bytes in all. The project keeps the samples that it draws."""
+    training = plan.having(Role.TRAINING)
+    whole, sources = sum(it.bytes for it in training), []
+    for it in training:
+        share = size * it.bytes // whole if whole else size // len(training)
+        reading = replace(it.reading, sample=max(share, _SMALLEST_SAMPLE_BYTES))
+        is_small = 0 < it.bytes <= _SMALLEST_SAMPLE_BYTES
+        sources.append(
+            it if is_small else replace(it, reading=reading, sha256="" if it.files else it.sha256)
+        )
+    others = (it for it in plan.sources if it.role != Role.TRAINING)
+    return replace(plan, sources=(*sources, *others), repeats=None)
+
+
+def usual_held_out(corpora: Iterable[Corpus]) -> float:
+    """Return the share that the window holds out, which is nothing of a very small corpus."""
+    passages = sum(corpus.passages for corpus in corpora)
+    return USUAL_HELD_OUT if passages >= _FEWEST_PASSAGES_TO_HOLD_OUT else 0

@@ -1,0 +1,1 @@
+"""This is the SQLite file behind `Project`. Only the project package may import it."""

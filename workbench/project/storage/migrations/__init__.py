@@ -1,0 +1,1 @@
+"""Alembic migrates a project with one module in `versions` for each format."""

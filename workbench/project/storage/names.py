@@ -1,0 +1,94 @@
+"""The names, notes and dates of what a project lists are checked and written here."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any
+
+import sqlalchemy as sa
+
+from workbench.base.errors import WorkbenchError
+from workbench.project.items import Corpus, Experiment, Item, ParallelSet
+from workbench.project.storage import schema
+from workbench.text.blocks import to_utf8
+
+
+def now() -> str:
+    """Return the present time as it is stored."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def rows_of(item: Item) -> tuple[sa.Table, Sequence[Corpus | Experiment]]:
+    """Return the table that holds an item, and what it has a row for there."""
+    table = schema.experiments if isinstance(item, Experiment) else schema.corpora
+    return table, item.members if isinstance(item, ParallelSet) else [item]
+
+
+def free_name(connection: sa.Connection, table: sa.Table, name: str, *, numbered: bool) -> str:
+    """Return `name` if it is free in the table. Otherwise add a number to it, or refuse it."""
+    taken = set(connection.scalars(sa.select(table.c.name).filter_by(deleted=0)))
+    return _among(taken, table.name, name, numbered)
+
+
+def free_set_name(connection: sa.Connection, name: str, *, numbered: bool) -> str:
+    """Do the same for a parallel set. `--corpus` takes both, so it avoids corpora's names too."""
+    query = sa.select(schema.corpora.c.name, schema.corpora.c.parallel_set).filter_by(deleted=0)
+    taken = {each for row in connection.execute(query) for each in row}
+    return _among(taken, "corpora and parallel sets", name, numbered)
+
+
+def _among(taken: set[str], what: str, name: str, numbered: bool) -> str:
+    if not to_utf8(name).strip():
+        raise WorkbenchError("A name cannot be empty.")
+    if name not in taken:
+        return name
+    if not numbered:
+        raise WorkbenchError(
+            f"“{name}” is already among the project's {what}. Choose another name."
+        )
+    return next(other for number in count(2) if (other := f"{name} ({number})") not in taken)
+
+
+def in_set(connection: sa.Connection, corpus: Corpus, name: str) -> Corpus:
+    """Return a corpus with the names that it has in the parallel set `name`."""
+    if name == corpus.parallel_set:
+        return corpus
+    own = free_name(connection, schema.corpora, f"{name}/{corpus.language}", numbered=True)
+    return replace(corpus, name=own, parallel_set=name)
+
+
+def describe(connection: sa.Connection, item: Item, name: str | None, note: str | None) -> None:
+    """Change an item's name, its note or both. A set's corpora are renamed with it."""
+    if isinstance(item, ParallelSet) and name not in (None, item.name):
+        free_set_name(connection, str(name), numbered=False)
+    table, rows = rows_of(item)
+    for row in rows:
+        values = {"name": name, "note": note}
+        if isinstance(item, ParallelSet) and isinstance(row, Corpus):
+            values |= {
+                "name": in_set(connection, row, name or item.name).name,
+                "parallel_set": name,
+            }
+        change(connection, table, row, {key: it for key, it in values.items() if it is not None})
+
+
+def change(
+    connection: sa.Connection, table: sa.Table, row: Corpus | Experiment, values: dict[str, Any]
+) -> None:
+    """Write columns of a row that is not in the trash, and refuse a name that is taken."""
+    to_utf8(values.get("note", ""))
+    old_name = connection.scalar(sa.select(table.c.name).filter_by(id=row.id, deleted=0))
+    if old_name is None:
+        raise deleted(row.name)
+    if (name := values.setdefault("name", old_name)) != old_name:
+        free_name(connection, table, name, numbered=False)
+    connection.execute(table.update().filter_by(id=row.id).values(values))
+    if table is schema.corpora:
+        links = schema.experiment_corpora.update().filter_by(corpus_id=row.id)
+        connection.execute(links.values(name=name))
+
+
+def deleted(name: str) -> WorkbenchError:
+    """Return the refusal for an item that is no longer there."""
+    return WorkbenchError(f"“{name}” has been deleted from the project meanwhile.")

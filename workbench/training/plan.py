@@ -1,0 +1,127 @@
+"""A plan is plain data that says all that a run is to do."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from workbench.families.catalogue import ALGORITHMS
+from workbench.families.settings import Settings
+from workbench.families.trainer import Trainer
+from workbench.text.counting.word_table import WordTable
+from workbench.tokenizer.record import Role, Source
+from workbench.tokenizer.tokenizer import Tokenizer
+
+PLAN_VERSION = 1
+"""The version of the plans in projects and plan files. Raise it when their meaning changes."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Where a plan finds another tokenizer."""
+
+    source: str
+    """A file, a folder, a Hub name, or the name of an experiment."""
+    experiment: int | None = None
+    """The id of that experiment, which outlasts a renaming."""
+    size: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The sources and settings of one run. Two plans in a queue are never equal."""
+
+    sources: tuple[Source, ...]
+    settings: Settings
+    name: str | None = None
+    sizes: tuple[int, ...] = ()
+    """The sizes to keep, in ascending order, if not just the one that is reached."""
+    extend: Reference | None = None
+    seed_from: Reference | None = None
+    """Where the settings' seed vocabulary came from."""
+    repeats: Reference | None = None
+    """The experiment that a rerun is compared with."""
+    version: int = PLAN_VERSION
+
+    def having(self, role: Role) -> tuple[Source, ...]:
+        """Return the sources that have a role."""
+        return tuple(source for source in self.sources if source.role == role)
+
+    @property
+    def title(self) -> str:
+        """Its name, or else one that is made from its sources."""
+        mix = mix_name(self.having(Role.TRAINING))
+        if self.settings.extends:
+            return self.name or f"{self.settings.extends} + {mix}"
+        kind = "parity" if self.having(Role.DEVELOPMENT) else self.settings.algorithm
+        return self.name or f"{mix}, {kind}"
+
+
+class Base(Protocol):
+    """A tokenizer that is to be extended, as its family prepares it."""
+
+    @property
+    def base(self) -> Tokenizer:
+        """The tokenizer itself."""
+
+    def settings(self, add: int | None, **options: Any) -> Settings:
+        """Return the settings of a run that adds so many tokens."""
+
+    def trainer(self, table: WordTable, settings: Settings) -> Trainer:
+        """Return a trainer that goes on from the tokenizer's tokens."""
+
+
+def base_of(tokenizer: Tokenizer, name: str) -> Base:
+    """Prepare a tokenizer for extension, or refuse with the reason why it cannot be extended."""
+    able = {key: row for key, row in ALGORITHMS.items() if row.extension}
+    row = able.get(tokenizer.algorithm) or next(iter(able.values()))
+    base: Base = row.extension_class.of(tokenizer, name)
+    return base
+
+
+def inherited_from(base: Tokenizer) -> tuple[Source, ...]:
+    """Return the text that a base has seen, so that no comparison takes it for new text."""
+    if (record := base.record) is None:
+        return ()
+    return tuple(
+        replace(
+            it,
+            files=(),
+            role=Role.INHERITED,
+            held_out=record.held_out if it.role == Role.TRAINING else it.held_out,
+        )
+        for it in record.sources
+    )
+
+
+def mix_name(sources: Sequence[Source]) -> str:
+    """Return a short name for several sources: that of their parallel set, or of the first."""
+    first, *others = sources
+    if (
+        others
+        and first.parallel_set
+        and all(it.parallel_set == first.parallel_set for it in others)
+    ):
+        return first.parallel_set
+    return f"{first.name} + {len(others)}" if others else first.name
+
+
+def sweep(
+    sources: Sequence[Source],
+    base: Settings,
+    algorithms: Iterable[str],
+    sizes: Iterable[int],
+    **options: object,
+) -> list[Plan]:
+    """Plan a run for each algorithm, or for each of its sizes if one history cannot serve all.
+
+    Each of the `options` goes to the algorithms that have it.
+    """
+    wanted, plans = tuple(sorted(set(sizes))), []
+    for name in algorithms:
+        algorithm = ALGORITHMS[name]
+        own = {key: value for key, value in options.items() if key in algorithm.options}
+        for kept in [wanted] if algorithm.serves_smaller_sizes else [(it,) for it in wanted]:
+            # Each size is checked now, and not when the run has ended.
+            *_, settings = (base.for_algorithm(name, size, **own) for size in kept)
+            plans.append(Plan(tuple(sources), settings, sizes=kept if wanted[1:] else ()))
+    return plans
