@@ -90,11 +90,7 @@ def test_threads_and_block_size_change_nothing(ties):
     settings = Settings.from_options(vocab_size=900, ties=ties, held_out=0.1)
 
     first, *others = (
-        finish(
-            training.train(
-                in_blocks(documents, size), settings, workforce=training.Workforce(threads)
-            )
-        )
+        finish(training.train(in_blocks(documents, size), settings, threads=threads))
         for size, threads in [(10**6, 1), (333, 2), (4001, 5)]
     )
 

@@ -22,7 +22,7 @@ from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.display import BETWEEN, Section, score_text, token_text
-from workbench.training.run import Workforce, prepare, train
+from workbench.training.run import prepare, train
 
 LARGEST_CORPUS = 20_000
 _AS_TAUGHT: dict[str, Any] = {
@@ -68,9 +68,7 @@ def walk_through(text: str, options: dict[str, Any]) -> Job[Walkthrough]:
     algorithm = ALGORITHMS[options["algorithm"]]
     defaults = {name: value for name, value in _AS_TAUGHT.items() if name in algorithm.options}
     settings = Settings.from_options(vocab_size=3 * LARGEST_CORPUS, **defaults | options)
-    trainer = yield from prepare(
-        blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
-    )
+    trainer = yield from prepare(blocks_of(text.splitlines()), settings, threads=1)
     return (yield from _WALKS[algorithm.family](trainer))
 
 
@@ -200,9 +198,7 @@ def compare_units(text: str, sentence: str) -> Job[Section]:
     }
     for title, options in kinds.items():
         settings = Settings.from_options(lowercase=True, min_frequency=1, **options)
-        tokenizer = yield from train(
-            blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
-        )
+        tokenizer = yield from train(blocks_of(text.splitlines()), settings, threads=1)
         ids = tokenizer.encode(sentence).ids
         columns.append((title, None))
         summary = [

@@ -13,7 +13,7 @@ from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
 from workbench.text.totals import measure
 from workbench.tokenizer.corpus_encoding import encode_corpus
-from workbench.training.run import Workforce, train
+from workbench.training.run import train
 
 _TEXT = "to be or not to be, that is the question that there is"
 _VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}
@@ -26,7 +26,7 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     language_name("en")
     for name in algorithms:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
-        tokenizer = yield from train(blocks_of([_TEXT] * 2), settings, workforce=Workforce(2))
+        tokenizer = yield from train(blocks_of([_TEXT] * 2), settings, threads=2)
         segment(tokenizer, _TEXT)
         # A long text takes other kernels than a short one.
         long_text = blocks_of([_TEXT.replace(" ", "") * 50])
