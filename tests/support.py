@@ -46,7 +46,7 @@ def invented_prose(lines, *, stems=60, seed=0):
 PROSE = invented_prose(400)
 
 NORMALIZERS = [
-    Normalizer(form, lowercase, strip_accents)
+    Normalizer.of(form, lowercase, strip_accents)
     for form in (None, "nfc", "nfkc")
     for lowercase in (False, True)
     for strip_accents in (False, True)
@@ -66,9 +66,7 @@ def train(documents, *, threads=None, **options):
     if options.get("algorithm") != "unigram" and options.get("preset") != "t5":
         options.setdefault("min_frequency", 1)
     settings = Settings.from_options(**options)
-    return finish(
-        training.train(blocks_of(documents), settings, workforce=training.Workforce(threads))
-    )
+    return finish(training.train(blocks_of(documents), settings, threads=threads))
 
 
 def in_blocks(documents, characters):

@@ -45,7 +45,7 @@ def test_curves_equal_real_encoding(corpus, size, options):
         ids = [[i for text in texts for i in one.encode(text).ids] for one in sized]
         tokens = np.array([len(each) for each in ids])
         unknown = np.array(
-            [each.count(one.unknown_id) for each, one in zip(ids, sized, strict=True)]
+            [each.count(one.vocabulary.unknown_id) for each, one in zip(ids, sized, strict=True)]
         )
         words = sum(len(text.split()) for text in texts)
 

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from workbench.analysis.explanations import explain_word_at
-from workbench.analysis.histories import history_of
 
 from tests.support import PROSE, train
-from workbench.analysis.vocabulary.listing import KINDS, SCRIPT_NAMES, describe, usage_in
+from workbench.analysis.vocabulary.listing import KINDS, SCRIPT_NAMES, describe
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
@@ -30,7 +28,7 @@ def textbook():
 
 
 def test_bpe_lists_the_merges_that_built_the_word(textbook):
-    explanation = explain_word_at(textbook, "new 😀 lower", 8)
+    explanation = textbook.engine.explain("new 😀 lower", 8)
 
     assert explanation.title == "lower"
     assert rows(explanation.sections[0]) == [
@@ -43,8 +41,8 @@ def test_bpe_lists_the_merges_that_built_the_word(textbook):
 
 
 def test_a_merge_shows_its_tree_and_the_pairs_that_it_beat(textbook):
-    contest, tree = history_of(textbook).details(1).sections
-    first = history_of(textbook).details(0)
+    contest, tree = textbook.history.details(1).sections
+    first = textbook.history.details(0)
 
     assert rows(tree) == [
         ["er</w>", "2"],
@@ -65,7 +63,7 @@ def test_a_merge_shows_its_tree_and_the_pairs_that_it_beat(textbook):
 def test_wordpiece_lists_the_prefixes_tried_and_marks_used_up_pieces():
     tokenizer = train(CATS, algorithm="wordpiece", score="ratio", lowercase=True, vocab_size=31)
 
-    explanation = explain_word_at(tokenizer, "That", 0)
+    explanation = tokenizer.engine.explain("That", 0)
 
     assert rows(explanation.sections[0]) == [
         ["that", "no"],
@@ -75,8 +73,8 @@ def test_wordpiece_lists_the_prefixes_tried_and_marks_used_up_pieces():
         ["##a", "yes"],
         ["##t", "yes"],
     ]
-    assert "[UNK]" in explain_word_at(tokenizer, "thaw", 0).note
-    assert table(history_of(tokenizer)) == [
+    assert "[UNK]" in tokenizer.engine.explain("thaw", 0).note
+    assert table(tokenizer.history) == [
         ["1", "a† + ##r†", "1 (1, 1)", "1"],
         ["2", "t† + ##h†", "2 (2, 2)", "0.5"],
     ]
@@ -87,7 +85,7 @@ def test_unigram_s_lattice_has_every_piece_and_marks_the_best_path():
     word = " " + max(" ".join(PROSE).lower().replace(".", "").split(), key=len)
     pieces = {piece.replace("▁", " ") for piece in tokenizer.pieces(range(400))}
 
-    edges = explain_word_at(tokenizer, word[1:], 1).lattice
+    edges = tokenizer.engine.explain(word[1:], 1).lattice
 
     spans = {(a, b) for b in range(len(word) + 1) for a in range(b) if word[a:b] in pieces}
     assert {(edge.start, edge.end) for edge in edges} == spans
@@ -99,13 +97,13 @@ def test_unigram_s_lattice_has_every_piece_and_marks_the_best_path():
 def test_every_position_and_step_can_be_explained(algorithm):
     tokenizer = train(PROSE, algorithm=algorithm, vocab_size=350, special_tokens=["<s>"])
     text = "the <s>  ж猫\n" + "a" * 300
-    history = history_of(tokenizer)
+    history = tokenizer.history
 
-    titles = [getattr(explain_word_at(tokenizer, text, at), "title", None) for at in range(14)]
+    titles = [getattr(tokenizer.engine.explain(text, at), "title", None) for at in range(14)]
 
     assert "the" in titles[0]
-    assert "not explained" in explain_word_at(tokenizer, text, len(text)).note
-    assert explain_word_at(tokenizer, "", 0) is None
+    assert "not explained" in tokenizer.engine.explain(text, len(text)).note
+    assert tokenizer.engine.explain("", 0) is None
     assert len({history.details(step).title for step in range(len(history))}) == len(table(history))
 
 
@@ -113,13 +111,15 @@ def test_every_position_and_step_can_be_explained(algorithm):
 def test_vocabulary_counts_equal_real_encoding(algorithm):
     corpus = [f"{line}<s>" for line in PROSE]
     tokenizer = train(corpus, algorithm=algorithm, vocab_size=380, special_tokens=["<s>"])
-    words = finish(count_words(blocks_of(corpus), tokenizer.pipeline, held_out=HeldOut(0.2)))
+    words = finish(count_words(blocks_of(corpus), tokenizer.spec.pipeline, held_out=HeldOut(0.2)))
 
-    vocabulary = finish(describe(tokenizer, finish(usage_in(tokenizer, words))))
+    vocabulary = finish(describe(tokenizer, finish(tokenizer.engine.usage_in(words))))
 
     ids = [token_id for text in corpus for token_id in tokenizer.encode(text).ids]
     assert vocabulary.counts.tolist() == np.bincount(ids, minlength=tokenizer.vocab_size).tolist()
-    kinds = [tokenizer.token(token_id).kind.value for token_id in range(tokenizer.vocab_size)]
+    kinds = [
+        tokenizer.vocabulary.token(token_id).kind.value for token_id in range(tokenizer.vocab_size)
+    ]
     assert [KINDS[kind] for kind in vocabulary.kinds] == kinds
 
 

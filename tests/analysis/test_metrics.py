@@ -112,9 +112,11 @@ def test_figures_equal_those_of_each_document_encoded_alone(each_algorithm, docu
 
     assert found.tokens == ids.total() == sum(breakdown(found))
     assert min(breakdown(found)) >= 0
-    words = [word for text in documents for word in words_and_specials(text, tokenizer.pipeline)]
+    words = [
+        word for text in documents for word in words_and_specials(text, tokenizer.spec.pipeline)
+    ]
     assert found.words_made == len(words)
-    starts = ((tokenizer.token(token).data[:1], times) for token, times in ids.items())
+    starts = ((tokenizer.vocabulary.token(token).data[:1], times) for token, times in ids.items())
     assert found.cuts_inside_characters == sum(n for it, n in starts if b"\x80" <= it < b"\xc0")
     assert found.vocabulary_used == len(ids) / tokenizer.vocab_size
     pairs = list(zip(documents, encodings, strict=True))

@@ -48,7 +48,7 @@ def test_every_old_id_stays_at_every_size_and_after_storing(position, tmp_path):
     assert every_piece(once)[:350] == every_piece(base) == every_piece(once.at_size(350))
     assert every_piece(once.at_size(360)) == every_piece(once)[:360]
     assert every_piece(project.load("twice")) == [*every_piece(once), *every_piece(twice)[380:]]
-    assert (twice.vocab_size, twice.special_ids) == (400, base.special_ids)
+    assert (twice.vocab_size, twice.vocabulary.special_ids) == (400, base.vocabulary.special_ids)
     assert twice.encode("<s>THE").ids == base.encode("<s>the").ids
 
 

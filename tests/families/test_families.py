@@ -66,14 +66,16 @@ def test_offsets_cover_each_token_s_text(algorithm, text):
     covered = set()
     for token_id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
         covered.update(range(start, end))
-        data, source = tokenizer.token(token_id).data, text[start:end].encode()
-        if token_id != tokenizer.unknown_id:
-            is_part = algorithm == "byte-bpe" or tokenizer.token(token_id).kind.value == "byte"
+        data, source = tokenizer.vocabulary.token(token_id).data, text[start:end].encode()
+        if token_id != tokenizer.vocabulary.unknown_id:
+            is_part = (
+                algorithm == "byte-bpe" or tokenizer.vocabulary.token(token_id).kind.value == "byte"
+            )
             assert data in source if is_part else data in (source, b" " + source)
-    wanted = r"\S" if tokenizer.pipeline.spaces == "dropped" else r"(?s)."
+    wanted = r"\S" if tokenizer.spec.pipeline.spaces == "dropped" else r"(?s)."
     assert covered == {match.start() for match in regex.finditer(wanted, text)}
     assert encoding.offsets == sorted(encoding.offsets)
-    in_block = tokenizer.place_documents(join_documents([text]))
+    in_block = tokenizer.engine.place_documents(join_documents([text]))
     assert in_block.ids.values.tolist() == encoding.ids
     assert in_block.offsets.tolist() == encoding.offset_array.tolist()
 
@@ -106,7 +108,7 @@ def test_typed_markers_stay_text(options):
     ids = tokenizer.encode(f"  {text}\n").ids
 
     assert tokenizer.decode(ids) == text
-    assert tokenizer.unknown_id not in ids
+    assert tokenizer.vocabulary.unknown_id not in ids
     assert len(ids) == len(text.split())
 
 

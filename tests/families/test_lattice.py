@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from workbench.tokenizer.reserved import Reserved
 
 from tests.reference import unigram as reference
 from workbench.families.unigram.model import Unigram

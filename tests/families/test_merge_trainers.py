@@ -31,7 +31,7 @@ corpora = st.lists(documents, max_size=5).map(
 
 def reference_steps(tokenizer, corpus, marking):
     words = {
-        word.decode(): count for word, count in count_words(corpus, tokenizer.pipeline).items()
+        word.decode(): count for word, count in count_words(corpus, tokenizer.spec.pipeline).items()
     }
     settings = tokenizer.record.settings
     return merging.learn(
@@ -92,7 +92,7 @@ def test_learns_the_reference_merges_from_prose(flavour):
     steps = check_history(tokenizer, corpus, marking)
     if marking != "continuing":
         merges = [ranked[0][:2] for ranked, _ in steps[:60]]
-        smaller = tokenizer.at_size(tokenizer.min_size + 60)
+        smaller = tokenizer.at_size(tokenizer.history.min_size + 60)
         for word in ("the", "tanbelo", "catssa"):
             spaced = f" {word}" if marking == "none" else word
             expected = map(merging.spelled, merging.encode_by_rank(spaced, marking, merges))
@@ -104,7 +104,7 @@ def test_learns_the_reference_merges_from_prose(flavour):
 def test_dropping_used_up_pieces_counts_the_survivors(score, corpus, extra):
     options = {"algorithm": "wordpiece", "score": score, "drop_used_up": True}
     whole = train(corpus, vocab_size=2000, **options)
-    tokenizer = train(corpus, vocab_size=whole.min_size + extra, **options)
+    tokenizer = train(corpus, vocab_size=whole.history.min_size + extra, **options)
 
     learned, survivors = [], []
     for ranked, left_over in islice(reference_steps(whole, corpus, "continuing"), 9999 * extra):
@@ -112,10 +112,10 @@ def test_dropping_used_up_pieces_counts_the_survivors(score, corpus, extra):
         survivors = [merging.spelled(piece) for piece in learned if piece in left_over]
         if len(survivors) == extra:
             break
-    assert tokenizer.pieces(range(tokenizer.min_size, tokenizer.vocab_size)) == survivors
+    assert tokenizer.pieces(range(tokenizer.history.min_size, tokenizer.vocab_size)) == survivors
     if len(survivors) == extra and tokenizer.vocab_size < whole.vocab_size:
         cut = whole.at_size(tokenizer.vocab_size)
-        assert cut.pieces(range(cut.min_size, cut.vocab_size)) == survivors
+        assert cut.pieces(range(cut.history.min_size, cut.vocab_size)) == survivors
 
 
 def test_known_answer_of_classic_bpe():
@@ -147,7 +147,7 @@ def test_known_answer_of_wordpiece():
 def test_at_size_equals_a_fresh_run(flavour):
     options = FLAVOURS[flavour][0] | {"special_tokens": ["<s>"], "special_position": "last"}
     whole = train(PROSE, vocab_size=440, **options)
-    size = whole.min_size + 40
+    size = whole.history.min_size + 40
 
     cut, fresh = whole.at_size(size), train(PROSE, vocab_size=size, **options)
 

@@ -23,12 +23,12 @@ PLAIN = {"algorithm": "unigram", "byte_fallback": False, "character_coverage": 1
 
 
 def scores_of(tokenizer):
-    pieces = tokenizer.pieces(tokenizer.layout.ordinary)
+    pieces = tokenizer.pieces(tokenizer.vocabulary.ordinary_ids)
     return dict(zip((p.replace("▁", " ") for p in pieces), tokenizer.scores.tolist(), strict=True))
 
 
 def words_of(corpus, tokenizer):
-    return {word.decode(): n for word, n in count_words(corpus, tokenizer.pipeline).items()}
+    return {word.decode(): n for word, n in count_words(corpus, tokenizer.spec.pipeline).items()}
 
 
 def started(corpus, **options):
@@ -153,7 +153,7 @@ def test_sizes_come_from_the_nearest_round_at_or_above():
 
     trimmed, whole = tokenizer.at_size(above - 10), tokenizer.at_size(above)
 
-    assert tokenizer.max_size == max(size for size in rounds if size <= 800) < rounds[0]
+    assert tokenizer.history.max_size == max(size for size in rounds if size <= 800) < rounds[0]
     assert (trimmed.is_approximate, whole.is_approximate) == (True, False)
     lost = {p: s for p, s in scores_of(whole).items() if p not in scores_of(trimmed)}
     assert len(lost) == 10

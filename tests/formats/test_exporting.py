@@ -217,7 +217,7 @@ def test_text_that_a_pattern_leaves_unmatched_is_not_dropped_by_tiktoken(tmp_pat
     tokenizer = train(CORPUS, pattern=r" ?\p{L}+", vocab_size=600, special_tokens=["<s>"])
 
     assert workbench.export(tokenizer, tmp_path, "tiktoken").identical
-    assert workbench.load(tmp_path).pipeline == tokenizer.pipeline
+    assert workbench.load(tmp_path).pipeline == tokenizer.spec.pipeline
 
 
 @given(st.lists(st.text("abc", min_size=1, max_size=14), min_size=1, max_size=8))

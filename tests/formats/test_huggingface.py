@@ -55,11 +55,11 @@ def check_same(exported, text):
         return
     their_encoding = theirs.encode(text)
     assert encoding.ids == their_encoding.ids
-    if ours.pipeline.spaces != "dropped" and ours.unknown_id not in encoding.ids:
+    if ours.spec.pipeline.spaces != "dropped" and ours.vocabulary.unknown_id not in encoding.ids:
         assert ours.decode(encoding.ids) == theirs.decode(encoding.ids, skip_special_tokens=False)
     if ours.algorithm in ("byte-bpe", "wordpiece", "word"):
         assert encoding.pieces == their_encoding.tokens
-        assert ours.pipeline.normalizer.steps or encoding.offsets == their_encoding.offsets
+        assert ours.spec.pipeline.normalizer.steps or encoding.offsets == their_encoding.offsets
 
 
 @given(text=st.lists(st.one_of(any_text, st.sampled_from(["<s>", "<|endoftext|>"]))).map("".join))

@@ -8,7 +8,6 @@ import sentencepiece
 import tiktoken
 import tokenizers
 from tiktoken.load import load_tiktoken_bpe
-from workbench.tokenizer.foreign import ForeignTokenizer
 
 import workbench
 from tests.support import PROSE, data_path, flores, hub_file, shared_hard_strings, train
@@ -50,15 +49,15 @@ def stored(tokenizer, folder):
     return project.load("kept")
 
 
-@pytest.mark.parametrize(("format_name", "options", "statement"), OWN_EXPORTS)
-def test_our_exports_load_as_our_own_model(format_name, options, statement, tmp_path):
+@pytest.mark.parametrize(("format_name", "options", "stated"), OWN_EXPORTS)
+def test_our_exports_load_as_our_own_model(format_name, options, stated, tmp_path):
     ours = train(CORPUS, vocab_size=1300, **options)
     workbench.export(ours, tmp_path, format_name)
 
-    loaded = stored(workbench.load(tmp_path, **statement), tmp_path)
+    loaded = stored(workbench.load(tmp_path, **stated), tmp_path)
 
     assert huggingface.write(loaded) == huggingface.write(ours)
-    assert loaded.at_size(loaded.min_size + 9).vocab_size == ours.min_size + 9
+    assert loaded.at_size(loaded.history.min_size + 9).vocab_size == ours.history.min_size + 9
 
 
 @pytest.mark.parametrize("end_of_word", ["separate", "fused"])
@@ -146,11 +145,11 @@ def test_gpt2_files_that_are_not_byte_level_are_named_so(tmp_path):
 def test_a_template_that_roles_cannot_hold_is_remarked_on(tokenizer, tmp_path):
     (path, _) = workbench.export(tokenizer, tmp_path, add_end=True).files
     document = json.loads(path.read_bytes())
-    assert "outermost" not in workbench.load(path).basis.origin
+    assert "outermost" not in workbench.load(path).origin
     document["post_processor"]["single"] += document["post_processor"]["single"][-1:]
     path.write_text(json.dumps(document))
 
-    assert "keep only the outermost" in workbench.load(path).basis.origin
+    assert "keep only the outermost" in workbench.load(path).origin
 
 
 def shuffle_ids(document):
@@ -188,7 +187,7 @@ def test_an_edited_file_gives_its_librarys_ids_whoever_runs_it(change, reason, t
 
     assert ids_of(loaded) == ids_of(theirs)
     assert isinstance(loaded, ForeignTokenizer) == bool(reason)
-    assert (reason or "") in loaded.basis.origin
+    assert (reason or "") in loaded.origin
     assert loaded.merges == [
         tuple(it.split(" ") if isinstance(it, str) else it) for it in document["model"]["merges"]
     ]
@@ -226,7 +225,7 @@ def test_an_imports_curve_equals_real_encoding(preset, tmp_path):
     loaded, texts = workbench.load(tmp_path), [*PROSE[200:], "Ω</s><|endoftext|>"]
 
     record = finish(
-        with_curve(loaded, finish(count_words(blocks_of(texts), loaded.pipeline)))
+        with_curve(loaded, finish(count_words(blocks_of(texts), loaded.spec.pipeline)))
     ).record
 
     for row in (0, len(record.sizes) // 2, -1):
@@ -246,8 +245,8 @@ def check_published(tokenizer, encode, texts):
     text = "the unbelievable 😀 zebra, (twice)"
     encoding = tokenizer.encode(text)
     for token_id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-        token = tokenizer.token(token_id)
-        if token.data.isascii() and token_id != tokenizer.unknown_id:
+        token = tokenizer.vocabulary.token(token_id)
+        if token.data.isascii() and token_id != tokenizer.vocabulary.unknown_id:
             assert text[start:end].strip() == token.data.decode().strip()
 
 

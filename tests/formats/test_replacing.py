@@ -15,7 +15,7 @@ from tests.support import PROSE, invented_prose, train
 from workbench import Project, WorkbenchError
 from workbench.base.jobs import finish
 from workbench.formats.exporting import DifferentIdsError, check_target
-from workbench.formats.source import Statement
+from workbench.formats.source import LoadOptions
 from workbench.formats.targets import WouldOverwriteError
 from workbench.project import apart
 
@@ -144,7 +144,7 @@ def test_the_input_is_never_replaced(format_name, tmp_path, monkeypatch):
     loaded = workbench.load(files[0].name)
     monkeypatch.chdir(tmp_path)
 
-    assert set(loaded.basis.source_files) == {f for f in files if f.suffix != ".vocab"}
+    assert set(loaded.source_files) == {f for f in files if f.suffix != ".vocab"}
     for size in (None, loaded.vocab_size - 5):
         refused(folder, "its own input", loaded, "in", format_name, size=size, overwrite=True)
 
@@ -156,7 +156,7 @@ def test_an_extension_does_not_replace_its_base(tmp_path):
     refused(tmp_path, "replaces its own input", extended, tmp_path, overwrite=True)
     refused(tmp_path, "removes its own input", extended, tmp_path, "gpt2", overwrite=True)
     with pytest.raises(WorkbenchError, match="its own input"):
-        check_target(tmp_path, "huggingface", overwrite=True, inputs=extended.basis.source_files)
+        check_target(tmp_path, "huggingface", overwrite=True, inputs=extended.source_files)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_a_tokenizer_that_would_be_loaded_instead_goes_only_with_overwrite(
     assert report.removed == stale
     assert all(file.name in message and file.name in str(report) for file in stale)
     assert set(tmp_path.iterdir()) == {*report.files, tmp_path / "notes.txt"}
-    assert workbench.load(tmp_path).basis.source_files[0] == report.files[0]
+    assert workbench.load(tmp_path).source_files[0] == report.files[0]
 
 
 @pytest.mark.parametrize("format_name", ["huggingface", "sentencepiece", "gpt2", "bert"])
@@ -217,7 +217,7 @@ def test_transformers_loads_the_new_tokenizer_from_a_models_folder(tmp_path):
 
 
 def test_side_files_that_agree_stay(tmp_path):
-    (tmp_path / "added_tokens.json").write_text(json.dumps(new("gpt2").special_ids))
+    (tmp_path / "added_tokens.json").write_text(json.dumps(new("gpt2").vocabulary.special_ids))
     (tmp_path / "special_tokens_map.json").write_text('{"eos_token": "<|endoftext|>"}')
 
     assert workbench.export(new("gpt2"), tmp_path).removed == ()
@@ -307,7 +307,7 @@ def test_a_tokenizer_json_that_we_cannot_read_is_stale_too(tmp_path):
 def test_refusals_and_inputs_outlast_a_process_of_its_own(tmp_path, monkeypatch):
     monkeypatch.setattr(apart, "LARGEST_NEAR", 0)
     stale = workbench.export(old("gpt2"), tmp_path).files
-    loaded = finish(apart.load(str(tmp_path), Statement()))
+    loaded = finish(apart.load(str(tmp_path), LoadOptions()))
 
     with pytest.raises(WouldOverwriteError, match="--overwrite") as caught:
         finish(apart.export(inexact(), tmp_path, "sentencepiece", overwrite=False))

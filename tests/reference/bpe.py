@@ -65,5 +65,5 @@ def encode(text, pipeline, merges):
 
 
 def merges_of(tokenizer):
-    tokens = as_list(tokenizer.token_bytes(tokenizer.layout.ordinary))
+    tokens = as_list(tokenizer.token_bytes(tokenizer.vocabulary.ordinary_ids))
     return [(tokens[left], tokens[right]) for left, right in tokenizer.pairs.tolist()]

@@ -59,7 +59,7 @@ def test_words_that_share_their_first_bytes_stay_apart_as_the_table_grows():
     "pipeline",
     [
         Pipeline(pattern_for("o200k")),
-        Pipeline(pattern_for("cl100k"), Normalizer("nfkc", True), ("the of", "猫。")),
+        Pipeline(pattern_for("cl100k"), Normalizer.of("nfkc", True), ("the of", "猫。")),
         Pipeline(pattern_for("whitespace"), spaces="prefixed"),
         Pipeline(pattern_for("bert"), spaces="dropped"),
     ],

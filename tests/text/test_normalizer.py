@@ -14,7 +14,11 @@ def test_normalizes_as_tokenizers_does(text, normalizer):
 
 @pytest.mark.parametrize(
     "normalizer",
-    [Normalizer("nfc"), Normalizer("nfkc"), Normalizer(lowercase=True, strip_accents=True)],
+    [
+        Normalizer.of("nfc"),
+        Normalizer.of("nfkc"),
+        Normalizer.of(lowercase=True, strip_accents=True),
+    ],
     ids=["nfc", "nfkc", "lowercase-strip"],
 )
 def test_every_character_normalizes_as_in_tokenizers(normalizer):
@@ -25,7 +29,7 @@ def test_every_character_normalizes_as_in_tokenizers(normalizer):
 
 
 def test_lowercase_goes_character_by_character():
-    assert Normalizer(lowercase=True).apply("ΟΔΟΣ İ") == "οδοσ i\u0307"
+    assert Normalizer.of(lowercase=True).apply("ΟΔΟΣ İ") == "οδοσ i\u0307"
 
 
 @given(any_text, st.sampled_from(NORMALIZERS))

@@ -3,7 +3,6 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from workbench.tokenizer.corpus_encoding import encode_corpus
 
 import workbench
 from tests.support import PROSE, any_text, in_blocks, invented_prose, train
@@ -32,7 +31,7 @@ def test_each_document_gets_the_ids_of_encoding_it_alone(
 ):
     blocks = in_blocks(documents, block_size)
 
-    job = encode_corpus(each_algorithm, blocks, specials_as_text=as_text, threads=threads)
+    job = each_algorithm.engine.encode_corpus(blocks, specials_as_text=as_text, threads=threads)
 
     alone = [each_algorithm.encode(text, specials_as_text=as_text).ids for text in documents]
     assert by_document(finish(job)) == alone

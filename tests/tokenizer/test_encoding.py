@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from workbench.tokenizer.reserved import Reserved
 
 from tests.reference import bpe
 from tests.reference.text import normalize
@@ -56,7 +55,7 @@ def check_exact(tokenizer, text):
         offsets.append((owner_of_byte[start], owner_of_byte[start + len(token) - 1] + 1))
         start += len(token)
 
-    assert tokens == bpe.encode(text, tokenizer.pipeline, merges_of(tokenizer))
+    assert tokens == bpe.encode(text, tokenizer.spec.pipeline, merges_of(tokenizer))
     assert tokenizer.decode(encoding.ids) == text
     assert encoding.offsets == offsets
 
@@ -98,7 +97,7 @@ def test_offsets_cover_the_source_of_normalized_tokens(text, normalizer):
     encoding = tokenizer.encode(text)
 
     tokens = as_list(tokenizer.token_bytes(encoding.ids))
-    assert tokens == bpe.encode(text, tokenizer.pipeline, merges_of(tokenizer))
+    assert tokens == bpe.encode(text, tokenizer.spec.pipeline, merges_of(tokenizer))
     for token, (start, end) in zip(tokens, encoding.offsets, strict=True):
         source = text[start:end]
         assert token == source.encode() or token in normalize(source, normalizer).encode()
@@ -131,7 +130,7 @@ def test_a_final_special_token_moves_with_the_size(tokenizer):
 
 @given(st.lists(texts, max_size=5))
 def test_documents_encode_together_as_they_do_alone(documents):
-    together = trained().encode_documents(join_documents(documents))
+    together = trained().engine.encode_documents(join_documents(documents))
 
     assert as_list(together) == [trained().encode(text).id_array.tobytes() for text in documents]
 
@@ -140,7 +139,7 @@ def test_single_tokens_equal_the_bulk_ones():
     tokenizer = trained()
     ids = range(tokenizer.vocab_size)
 
-    assert [tokenizer.token(i).data for i in ids] == as_list(tokenizer.token_bytes(ids))
+    assert [tokenizer.vocabulary.token(i).data for i in ids] == as_list(tokenizer.token_bytes(ids))
 
 
 def test_part_of_a_character_is_kept_in_bytes():

@@ -1,5 +1,4 @@
 import pytest
-from workbench.analysis.histories import history_of
 
 from tests.reference.bpe import merges_of
 from tests.support import PROSE, train
@@ -23,11 +22,11 @@ def test_finds_the_merges_whose_token_contains_the_query(tokenizer, query, wante
     expected = [rank for rank, token in enumerate(tokens) if wanted in token]
 
     assert expected
-    assert finish(history_of(tokenizer).find(query)).tolist() == expected
+    assert finish(tokenizer.history.find(query)).tolist() == expected
 
 
 def test_the_query_is_not_a_pattern(tokenizer):
-    assert finish(history_of(tokenizer).find(".*(")).tolist() == []
+    assert finish(tokenizer.history.find(".*(")).tolist() == []
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import pytest
 import sentencepiece
 import tokenizers
-from workbench.tokenizer.stretches import stretches
 
 import workbench
 from tests.support import PROSE, invented_prose, train
@@ -50,7 +49,7 @@ def test_results_do_not_depend_on_the_cuts(kind, tmp_path, monkeypatch):
 
     encoded = workbench.encode(tokenizer, texts=DOCUMENTS)
 
-    assert sum(block.weight < 0 for block in stretches(tokenizer, blocks_of(DOCUMENTS))) > 10
+    assert sum(block.weight < 0 for block in tokenizer.engine.stretches(blocks_of(DOCUMENTS))) > 10
     assert encoded.ids.tolist() == [token for each in ids for token in each]
     assert (encoded.bounds[1:] - encoded.bounds[:-1]).tolist() == [*map(len, ids)]
     assert workbench.evaluate(tokenizer, texts=DOCUMENTS, metrics=True) == whole
@@ -62,4 +61,4 @@ def test_a_pattern_that_no_cut_leaves_alone_gets_the_document_whole(monkeypatch)
     monkeypatch.setattr("workbench.corpus.sources.BLOCK_BYTES", 5000)
     tokenizer = train(PROSE, vocab_size=300, pattern="(?s).+")
 
-    assert sum(bool(block.data) for block in stretches(tokenizer, blocks_of([TEXT]))) == 1
+    assert sum(bool(block.data) for block in tokenizer.engine.stretches(blocks_of([TEXT]))) == 1

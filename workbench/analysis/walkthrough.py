@@ -10,7 +10,7 @@ from workbench.families.catalogue import ALGORITHMS
 from workbench.families.lesson import Lesson
 from workbench.families.settings import Settings
 from workbench.tokenizer.display import Section, token_text
-from workbench.training.run import Workforce, prepare, train
+from workbench.training.run import prepare, train
 
 LARGEST_CORPUS = 20_000
 """The most characters that a lesson takes."""
@@ -35,9 +35,7 @@ def walk_through(text: str, options: dict[str, Any]) -> Job[Lesson]:
     algorithm = ALGORITHMS[options["algorithm"]]
     defaults = {name: value for name, value in _AS_TAUGHT.items() if name in algorithm.options}
     settings = Settings.from_options(vocab_size=3 * LARGEST_CORPUS, **defaults | options)
-    trainer = yield from prepare(
-        blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
-    )
+    trainer = yield from prepare(blocks_of(text.splitlines()), settings, threads=1)
     return (yield from trainer.lesson())
 
 
@@ -56,9 +54,7 @@ def compare_units(text: str, sentence: str) -> Job[Section]:
     }
     for title, options in kinds.items():
         settings = Settings.from_options(lowercase=True, min_frequency=1, **options)
-        tokenizer = yield from train(
-            blocks_of(text.splitlines()), settings, workforce=Workforce(threads=1)
-        )
+        tokenizer = yield from train(blocks_of(text.splitlines()), settings, threads=1)
         ids = tokenizer.encode(sentence).ids
         columns.append((title, None))
         summary = [

@@ -152,7 +152,7 @@ def table_size(entries: int) -> int:
     return 1 << (2 * entries).bit_length()
 
 
-def with_room(array: NDArray[Scalar], rows: int) -> NDArray[Scalar]:
+def with_capacity(array: NDArray[Scalar], rows: int) -> NDArray[Scalar]:
     """Return `array` if it has at least `rows` rows, or else a larger copy padded with zeros."""
     if len(array) >= rows:
         return array

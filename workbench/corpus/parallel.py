@@ -1,7 +1,7 @@
 """This module reads parallel text: the same sentences in one file or column per language."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
 from itertools import zip_longest
@@ -15,9 +15,9 @@ from workbench.base.wording import as_size, counted, listed
 from workbench.corpus.folders import printable
 from workbench.corpus.language_columns import read_language_columns
 from workbench.corpus.languages import find_language
-from workbench.corpus.reading import AS_IT_COMES, Reading, type_by_name, unpacked_name
+from workbench.corpus.reading import DEFAULT_READING, Reading, type_by_name, unpacked_name
 from workbench.corpus.report import Report
-from workbench.corpus.sources import Files
+from workbench.corpus.sources import Files, expand_pattern
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts
 
 MOST_LANGUAGES = 1000
@@ -101,7 +101,7 @@ def language_files(folder: Path) -> dict[str, Path]:
     )
 
 
-def read_parallel(path: Path, reading: Reading = AS_IT_COMES) -> Job[ParallelText]:
+def read_parallel(path: Path, reading: Reading = DEFAULT_READING) -> Job[ParallelText]:
     """Read and align a folder with a file for each language, or a table with a column for each."""
     reading = replace(reading, as_sentences=True, keeps_empty=True)
     report, names = Report(), {}
@@ -190,3 +190,44 @@ def _gaps(lines: Mapping[str, Sequence[bytes]]) -> str:
     """Return a notice that names the languages with blank lines, or "" if there are none."""
     gaps = [f"{key} ({blank:,})" for key, own in lines.items() if (blank := own.count(b""))]
     return f"Some lines are blank in {listed(gaps, most=5)}, which lowers the cost." * bool(gaps)
+
+
+def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[str, list[Path]]:
+    """Return the paths of each language of the `development` text, or raise if one has none.
+
+    A folder that is not named after a language stands for the files and folders in it.
+    """
+    found = defaultdict(list)
+    for given in (path for pattern in paths for path in expand_pattern(pattern)):
+        for path in _inside(given, development.texts):
+            if (language := _language_of(path, development.texts)) is None:
+                raise unknown_language_error(
+                    printable(str(path)), development.name, development.texts
+                )
+            found[language].append(path)
+    return dict(found)
+
+
+def unknown_language_error(
+    corpus: str, development: str, languages: Collection[str]
+) -> WorkbenchError:
+    """Return the error for a corpus whose name is no language of the development text."""
+    return WorkbenchError(
+        f"{corpus} is not named after a language of the development text “{development}”, which "
+        f"has {listed(languages)}. Rename it, or leave it out."
+    )
+
+
+def _inside(path: Path, languages: Collection[str]) -> Iterator[Path]:
+    with file_errors("read", path):
+        path.stat()
+        if path.is_dir() and _language_of(path, languages) is None:
+            yield from (inner for inner in sorted(path.iterdir()) if not is_companion_file(inner))
+        else:
+            yield path
+
+
+def _language_of(path: Path, languages: Collection[str]) -> str | None:
+    name = unpacked_name(path)
+    found = (find_language(printable(part), languages) for part in (name.stem, name.suffix[1:]))
+    return next(filter(None, found), None)

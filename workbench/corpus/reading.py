@@ -116,7 +116,7 @@ class Reading:
         return "file" if kind == "row" else kind
 
 
-AS_IT_COMES = Reading()
+DEFAULT_READING = Reading()
 """The default options."""
 
 

@@ -14,7 +14,7 @@ from workbench.base.jobs import Job, Progress, relabelled
 from workbench.base.wording import listed
 from workbench.corpus.decoding import check_encoding
 from workbench.corpus.folders import Entry, entries_in, printable
-from workbench.corpus.reading import AS_IT_COMES, Reading, unpacked_name
+from workbench.corpus.reading import DEFAULT_READING, Reading, unpacked_name
 from workbench.corpus.report import Report
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.selection import SelectedFile, Selection, reason_to_skip_given
@@ -46,7 +46,9 @@ class Files:
     Each iteration reads them again, and replaces `report`.
     """
 
-    def __init__(self, paths: StrPath | Iterable[StrPath], reading: Reading = AS_IT_COMES) -> None:
+    def __init__(
+        self, paths: StrPath | Iterable[StrPath], reading: Reading = DEFAULT_READING
+    ) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         self._named = [Path(each) for each in given]
         self.paths = [path for each in self._named for path in expand_pattern(each)]

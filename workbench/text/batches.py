@@ -17,11 +17,11 @@ LONGEST_UNCUT_BYTES = 1 << 29
 SMALL_PART_BYTES = 1 << 16
 """The size of the parts that Python code works on. A whole block would keep the window waiting."""
 
-NOTHING = HeldOut()
+NO_HELD_OUT = HeldOut()
 """The setting that holds no text out of training."""
 
 
-class Splitter(Protocol):
+class BatchSplitter(Protocol):
     """This is what `batches` must know about the code that splits them, such as a `Pipeline`."""
 
     @property
@@ -46,7 +46,7 @@ class Batch(NamedTuple):
 
 
 def batches(
-    blocks: Iterable[Block], splitter: Splitter, held_out: HeldOut = NOTHING
+    blocks: Iterable[Block], splitter: BatchSplitter, held_out: HeldOut = NO_HELD_OUT
 ) -> Iterator[Batch]:
     """Yield batches that end with a document or, inside a long one, between two words."""
     waiting, lead = bytearray(), b""

@@ -110,7 +110,7 @@ _LIKELY_PLACES = [
 _LAST_WORD = regex.compile(rb"[^\s\xff]*\Z", regex.REVERSE)
 
 
-def tested_cut(data: bytes, is_safe: Callable[[bytes, bytes], bool]) -> int:
+def find_safe_cut(data: bytes, is_safe: Callable[[bytes, bytes], bool]) -> int:
     """Return a position near the end of `data` where it can be cut safely, or 0 if none is found.
 
     `is_safe` gets the text on either side, and says whether a cut leaves its splitting unchanged.

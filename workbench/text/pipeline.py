@@ -15,8 +15,8 @@ from workbench.text.blocks import (
     LOWEST_MARKER,
     SPECIAL_TOKEN,
     character_start,
+    find_safe_cut,
     from_marked_text,
-    tested_cut,
     to_marked_text,
     to_utf8,
 )
@@ -161,7 +161,7 @@ class Pipeline:
     def last_safe_cut(self, data: bytes) -> int:
         """Return the last place inside `data` where cutting a document changes no word, or 0."""
         if self._cut_pattern is None:
-            return tested_cut(data, self._splits_alike)
+            return find_safe_cut(data, self._splits_alike)
         # There is nearly always one near the end.
         for start in (character_start(data, max(len(data) - _NEAR_BYTES, 0)), 0):
             text = to_marked_text(data[start:])

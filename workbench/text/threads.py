@@ -28,7 +28,7 @@ def thread_count(wanted: int | None = None) -> int:
     return wanted or min(os.cpu_count() or 1, MOST_THREADS)
 
 
-def in_order(
+def map_in_order(
     work: Callable[[State, Item], Result], items: Iterable[Item], states: Sequence[State]
 ) -> Generator[tuple[Item, Result | None], None, None]:
     """Run `work` on each item in threads, and yield each item with its result, in order.
@@ -65,7 +65,7 @@ def in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def in_lanes(
+def map_in_lanes(
     work: Callable[[State, Item], Result],
     items: Sequence[Item],
     states: Sequence[State],
@@ -96,8 +96,8 @@ def in_lanes(
     return [results[at] for at in range(len(items))]
 
 
-def in_parallel(
+def map_in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
 ) -> Job[list[Result]]:
     """Run stateless `work` on each item in threads, and return the results in order."""
-    return in_lanes(lambda _, item: work(item), items, range(thread_count()), progress)
+    return map_in_lanes(lambda _, item: work(item), items, range(thread_count()), progress)

@@ -14,15 +14,18 @@ import numpy as np
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s
-from workbench.text.batches import Batch, Splitter, batches
+from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.text.threads import in_order, thread_count
+from workbench.text.threads import map_in_order, thread_count
 from workbench.text.totals import TextTotals
 from workbench.tokenizer.display import Explanation
 from workbench.tokenizer.encoding import EncodedCorpus, Encoding, Placed, Variation
 from workbench.tokenizer.spec import Spec
+
+LONGEST_TEXT_BYTES = 1 << 25
+"""The longest text that is taken whole, which needs a few hundred times its size in memory."""
 
 
 class Usage(NamedTuple):
@@ -41,10 +44,12 @@ class Engine(ABC):
     counts_by_word: ClassVar[bool]
     """Whether it counts tokens on a table of distinct words. If not, it takes seconds for a few
     megabytes, so a view should measure only a sample."""
-    splitter: Splitter
+    splitter: BatchSplitter
     """Finds where a long document can be cut without changing its tokens."""
     may_normalize: bool
     """Whether a token's bytes may differ from the text that it stands for."""
+    spells_unknown = False
+    """Whether `encode` gives an unknown character as its own piece, which its id cannot tell."""
 
     def __init__(self, spec: Spec) -> None:
         self.spec, self.vocabulary = spec, spec.vocabulary
@@ -103,7 +108,7 @@ class Engine(ABC):
         count = thread_count(threads) if self.splitter.is_compiled else 1
         encoders = [self.batch_encoder(specials_as_text=specials_as_text) for _ in range(count)]
         ids, bounds, done = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
-        with closing(in_order(call, batches(corpus, self.splitter), encoders)) as results:
+        with closing(map_in_order(call, batches(corpus, self.splitter), encoders)) as results:
             for batch, encoded in results:
                 if encoded is not None:
                     ids.append(encoded.values)

@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from workbench.base.kernels import Int64s, with_room
+from workbench.base.kernels import Int64s, with_capacity
 from workbench.reports.flags import INEXACT, flag_of_loss
 from workbench.text import scanner
 from workbench.text.blocks import DOCUMENT_END
@@ -52,7 +52,7 @@ class Fidelity:
             known = Ragged(ids.values[is_known], bounds_of(ids.sums(is_known)))
             decoded = engine.decode_documents(known)
         for counts in (given, -_characters(decoded)):
-            self._missing = with_room(self._missing, len(counts))
+            self._missing = with_capacity(self._missing, len(counts))
             self._missing[: len(counts)] += weight * counts
         return False
 

@@ -27,8 +27,6 @@ from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokens import Kind, Token
 from workbench.tokenizer.vocabulary import AddedToken, Vocabulary, unused_name
 
-LONGEST_TEXT_BYTES = 1 << 25
-"""The libraries take a text whole, and need a few hundred times its size in memory."""
 LARGEST_ID = 4_000_000
 
 

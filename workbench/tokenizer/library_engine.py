@@ -10,14 +10,14 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s
 from workbench.text.batches import Batch
-from workbench.text.blocks import DOCUMENT_END, Block, last_word, tested_cut
+from workbench.text.blocks import DOCUMENT_END, Block, find_safe_cut, last_word
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.sample import Sample
 from workbench.text.totals import Meter
 from workbench.tokenizer.display import Explanation
 from workbench.tokenizer.encoding import Encoding, Placed, Variation
-from workbench.tokenizer.engine import Engine, Usage, as_documents
-from workbench.tokenizer.library import LONGEST_TEXT_BYTES, Encoded, LibraryModel
+from workbench.tokenizer.engine import LONGEST_TEXT_BYTES, Engine, Usage, as_documents
+from workbench.tokenizer.library import Encoded, LibraryModel
 from workbench.tokenizer.spec import Spec
 
 
@@ -76,7 +76,7 @@ class LibraryEngine(Engine):
 
     def last_safe_cut(self, data: bytes) -> int:
         """Return the last place inside `data` where cutting a document changes no id, or 0."""
-        return tested_cut(data, self._is_safe_cut)
+        return find_safe_cut(data, self._is_safe_cut)
 
     def _is_safe_cut(self, before: bytes, after: bytes) -> bool:
         parts = (Batch(before + after), Batch(before), Batch(after, lead=last_word(before)))

@@ -39,6 +39,7 @@ class NativeEngine(Engine):
         super().__init__(spec)
         self._model, self._pipeline = model, spec.pipeline
         self.splitter, self.may_normalize = spec.pipeline, bool(spec.normalizers)
+        self.spells_unknown = model.alphabet.spells_unknown
 
     def lacks(self, feature: str) -> WorkbenchError:
         variations = self._model.variations
@@ -58,7 +59,7 @@ class NativeEngine(Engine):
         distinct = len(data) > SHORT_TEXT_BYTES and not variation
         words = TextWords(self._pipeline, data, specials_as_text, distinct=distinct)
         encoding = self._encoding(words, self._model.split_words(words.words, variation))
-        if self._model.alphabet.spells_unknown and self.vocabulary.unknown_id in encoding.id_array:
+        if self.spells_unknown and self.vocabulary.unknown_id in encoding.id_array:
             encoding.pieces = self._with_unknown_spelled(encoding, words, data.decode())
         return encoding
 

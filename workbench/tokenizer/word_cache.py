@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.base.kernels import Int32s, Int64s, kernel, with_room
+from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
 from workbench.text.batches import Batch
 from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
 from workbench.text.counting.word_set import WordSet
@@ -46,8 +46,8 @@ class WordCache:
         if len(new):
             tokens, _ = self._model.split_words(new.compact())
             bounds = self._bounds[known] + tokens.bounds
-            self._ids = with_room(self._ids, bounds[-1])
-            self._bounds = with_room(self._bounds, known + len(bounds))
+            self._ids = with_capacity(self._ids, bounds[-1])
+            self._bounds = with_capacity(self._bounds, known + len(bounds))
             self._ids[bounds[0] : bounds[-1]] = self._spec.vocabulary.ids_of(tokens.values)
             self._bounds[known : known + len(bounds)] = bounds
         return numbers

@@ -9,7 +9,7 @@ import regex
 
 from workbench.analysis.corpus.word_list import WHITESPACE_WORDS
 from workbench.base.jobs import Job, Progress
-from workbench.text.batches import Batch, Splitter, batches
+from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import (
     DOCUMENT_END,
     Block,
@@ -22,8 +22,7 @@ from workbench.text.ragged import bounds_of
 from workbench.text.unicode import code_points
 from workbench.text.word_boundaries import word_spans
 from workbench.tokenizer.display import token_text
-from workbench.tokenizer.foreign import ForeignTokenizer
-from workbench.tokenizer.stretches import as_documents, splitter_of
+from workbench.tokenizer.engine import as_documents
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import readable
 
@@ -40,7 +39,7 @@ class Query:
     """A query names what is sought, and finds it in a batch of text."""
 
     title: str
-    splitter: Splitter
+    splitter: BatchSplitter
     """What cuts the text into batches. No occurrence may span one of its cuts."""
     find: Callable[[Batch], Spans]
     """The function that yields each occurrence's start and end in a batch, in bytes."""
@@ -89,15 +88,18 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
     """Return a query for the places where encoding gives a token, and not just its text."""
 
     def find(batch: Batch) -> Spans:
-        may_normalize = tokenizer.pipeline.normalizer.steps or isinstance(
-            tokenizer, ForeignTokenizer
+        is_literal = (
+            not tokenizer.engine.may_normalize and token_id != tokenizer.vocabulary.unknown_id
         )
-        is_literal = not may_normalize and token_id != tokenizer.unknown_id
-        spelled = tokenizer.token_bytes([token_id]).values.tobytes().lstrip(b" ")
+        spelled = (
+            tokenizer.vocabulary.spell(np.array([token_id], np.int32))
+            .data.values.tobytes()
+            .lstrip(b" ")
+        )
         if not batch.data or (is_literal and spelled not in batch.data):
             return
         data = as_documents(batch)
-        ids = tokenizer.encode_documents(data)
+        ids = tokenizer.engine.encode_documents(data)
         documents = data.split(DOCUMENT_END)
         starts = bounds_of(np.array([len(document) + 1 for document in documents]))
         for number in np.flatnonzero(ids.sums(ids.values == token_id)):
@@ -108,7 +110,9 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
             spans += starts[number] - len(batch.lead)
             yield from ((start, end) for start, end in spans.tolist() if start >= 0)
 
-    return Query(f"the token “{token_text(tokenizer, token_id)}”", splitter_of(tokenizer), find)
+    return Query(
+        f"the token “{token_text(tokenizer.vocabulary, token_id)}”", tokenizer.engine.splitter, find
+    )
 
 
 def find_occurrences(blocks: Iterable[Block], query: Query) -> Job[list[Occurrence]]:

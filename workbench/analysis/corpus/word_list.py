@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Bytes, Int32s, Int64s, kernel, with_room
+from workbench.base.kernels import Bytes, Int32s, Int64s, kernel, with_capacity
 from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, to_marked_text
 from workbench.text.counting.word_set import WordSet
 from workbench.text.pipeline import Pipeline
@@ -51,7 +51,7 @@ class WordList:
         for column, text in ((_ALL, data), (_HELD_OUT, held_out)):
             chunks = WHITESPACE_WORDS.split(text)
             numbers = self._chunks.add(chunks)
-            self._counts = with_room(self._counts, len(self._chunks))
+            self._counts = with_capacity(self._counts, len(self._chunks))
             self._seen = _tally(
                 chunks.values, chunks.bounds, numbers, column, self._seen, self._counts
             )
@@ -65,7 +65,7 @@ class WordList:
             some = rows[start : start + _ROWS_PER_STEP]
             words, owners = _words_in(self._chunks.words.take(some))
             numbers, own = distinct.add(words), self._counts[some[owners]]
-            counts = with_room(counts, len(distinct))
+            counts = with_capacity(counts, len(distinct))
             for column in (_ALL, _HELD_OUT):
                 np.add.at(counts[:, column], numbers, own[:, column])
             present, earliest = np.unique(numbers, return_index=True)

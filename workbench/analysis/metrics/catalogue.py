@@ -19,8 +19,7 @@ from workbench.reports.flags import explained
 from workbench.reports.table import Column, Row, Table, figure_list
 from workbench.reports.units import COUNT, MIXED, RATIO, SHARE, YES_NO, Figure, Unit, Value
 from workbench.text.blocks import Block
-from workbench.tokenizer.foreign import LONGEST_TEXT_BYTES
-from workbench.tokenizer.stretches import stretches
+from workbench.tokenizer.engine import LONGEST_TEXT_BYTES
 from workbench.tokenizer.tokenizer import Tokenizer
 
 RENYI_POWER = 2.5
@@ -107,7 +106,9 @@ def _unknown_share(tally: Tally) -> float:
 @_metric(METRICS, "Byte fallback", SHARE, is_cost=False)
 def _byte_fallback(tally: Tally) -> float:
     """The share of tokens that spell a byte of a rare character."""
-    return int(tally.usage[tally.tokenizer.byte_ids].sum()) / max(tally.evaluation.tokens, 1)
+    return int(tally.usage[tally.tokenizer.vocabulary.byte_ids].sum()) / max(
+        tally.evaluation.tokens, 1
+    )
 
 
 @_metric(METRICS, "Round trip", SHARE, is_cost=False)
@@ -163,7 +164,7 @@ else:
 def measure_all(tokenizer: Tokenizer, corpus: Iterable[Block]) -> Job[Metrics]:
     """Measure every metric in one pass. Unlike `evaluate`, this encodes the text in order."""
     tally = Tally(tokenizer, _COUNTS)
-    for data, fraction, weight in stretches(tokenizer, corpus):
+    for data, fraction, weight in tokenizer.engine.stretches(corpus):
         if len(data) > LONGEST_TEXT_BYTES:
             raise WorkbenchError(
                 f"A document runs for over {LONGEST_TEXT_BYTES >> 20} MB with no place where this "

@@ -61,7 +61,7 @@ def _merge_count(tokenizer: Tokenizer, record: TrainingRecord, side: int) -> Poi
     if counts is None:
         return None
     # Where used-up pieces are dropped, several merges end at one size.
-    sizes, firsts = np.unique(tokenizer.step_sizes, return_index=True)
+    sizes, firsts = np.unique(tokenizer.history.sizes, return_index=True)
     return sizes, counts[firsts]
 
 

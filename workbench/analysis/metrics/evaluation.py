@@ -3,20 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
-from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int64s
-from workbench.families.measuring import count_tokens
+from workbench.base.jobs import Job
 from workbench.reports.flags import INEXACT, LOSSY, flag_of_loss
-from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
-from workbench.text.counting.count import count_words
-from workbench.text.sample import Sample
-from workbench.text.totals import Meter, TextTotals
+from workbench.text.totals import TextTotals
 from workbench.tokenizer.fidelity import flag_on_sample
-from workbench.tokenizer.foreign import ForeignTokenizer
-from workbench.tokenizer.stretches import stretches
 from workbench.tokenizer.tokenizer import Tokenizer
 
 
@@ -67,26 +58,7 @@ def evaluate(
     tokenizer: Tokenizer, corpus: Iterable[Block], *, threads: int | None = None
 ) -> Job[Evaluation]:
     """Count a corpus's tokens, and judge on a sample whether decoding gives the text back."""
-    if isinstance(tokenizer, ForeignTokenizer):
-        watched = Sample()
-        counts, totals = yield from usage_by_document(tokenizer, watched.watch(corpus))
-        tokens, sample = int(counts.sum()), watched.data
-        unknown = 0 if tokenizer.unknown_id is None else int(counts[tokenizer.unknown_id])
-    else:
-        table = yield from count_words(corpus, tokenizer.pipeline, threads=threads)
-        by_side = yield from count_tokens(tokenizer, table, "Encoding")
-        tokens, unknown = (int(each[TRAINING]) for each in by_side)
-        totals, sample = table.totals[TRAINING], table.sample
-    return Evaluation.of(totals, tokens, unknown, flag_on_sample(tokenizer, sample, unknown > 0))
-
-
-def usage_by_document(
-    tokenizer: Tokenizer, corpus: Iterable[Block]
-) -> Job[tuple[Int64s, TextTotals]]:
-    """Count how often each id occurs by encoding whole documents, for want of a word table."""
-    counts, meter = np.zeros(tokenizer.vocab_size, np.int64), Meter()
-    for data, fraction, weight in stretches(tokenizer, corpus):
-        meter.add(data, weight)
-        np.add.at(counts, tokenizer.encode_documents(data).values, weight)
-        yield Progress("Encoding", fraction)
-    return counts, meter.totals
+    counts, totals, sample = yield from tokenizer.engine.usage(corpus, threads)
+    unknown = 0 if (at := tokenizer.vocabulary.unknown_id) is None else int(counts[at])
+    flag = flag_on_sample(tokenizer.engine, sample, unknown > 0)
+    return Evaluation.of(totals, int(counts.sum()), unknown, flag)

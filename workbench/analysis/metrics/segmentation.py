@@ -48,10 +48,10 @@ def segment(tokenizer: Tokenizer, text: str, options: Mapping[str, Any] = {}) ->
         encoding = encodings[min(options.get("rank", 0), len(encodings) - 1)]
     else:
         encoding = tokenizer.encode(text, **options)
-    unknown = int(np.count_nonzero(encoding.id_array == tokenizer.unknown_id))
+    unknown = int(np.count_nonzero(encoding.id_array == tokenizer.vocabulary.unknown_id))
     meter = Meter()
     meter.add(data := join_documents([text]))
-    fidelity = Fidelity(tokenizer)
+    fidelity = Fidelity(tokenizer.engine)
     is_exact = fidelity.add(data, Ragged(encoding.id_array, np.array([0, len(encoding)])))
     return Segmentation(
         tokenizer,

@@ -19,11 +19,11 @@ class Stretch:
 
     def __init__(self, tokenizer: Tokenizer, data: bytes) -> None:
         self.data = data
-        self.ids, self.offsets, self.pre_tokens = tokenizer.place_documents(data)
+        self.ids, self.offsets, self.pre_tokens = tokenizer.engine.place_documents(data)
         self.usage = np.bincount(self.ids.values, minlength=tokenizer.vocab_size)
         """How often each id occurs in the stretch."""
         self.used = np.flatnonzero(self.usage).astype(np.int32)
-        self.spelled = tokenizer.spell(self.used).data
+        self.spelled = tokenizer.vocabulary.spell(self.used).data
         """The bytes of each id in `used`."""
 
 
@@ -34,7 +34,7 @@ class Tally:
     """A tally sums the stretches of a text."""
 
     def __init__(self, tokenizer: Tokenizer, counts: Iterable[Count]) -> None:
-        self.tokenizer, self.meter, self.fidelity = tokenizer, Meter(), Fidelity(tokenizer)
+        self.tokenizer, self.meter, self.fidelity = tokenizer, Meter(), Fidelity(tokenizer.engine)
         self.usage = np.zeros(tokenizer.vocab_size, np.int64)
         """How often each id occurs in the text."""
         self.pre_tokens = 0
@@ -57,7 +57,7 @@ class Tally:
     @property
     def evaluation(self) -> Evaluation:
         """The basic figures of the text so far."""
-        unknown_id, tokens = self.tokenizer.unknown_id, int(self.usage.sum())
+        unknown_id, tokens = self.tokenizer.vocabulary.unknown_id, int(self.usage.sum())
         unknown = 0 if unknown_id is None else int(self.usage[unknown_id])
         return Evaluation.of(self.meter.totals, tokens, unknown, self.fidelity.flag)
 
@@ -73,8 +73,8 @@ class Tally:
             return
         decoded = lines
         if not is_exact:
-            ids = self.tokenizer.encode_documents(DOCUMENT_END.join([*lines, b""]))
-            decoded = self.tokenizer.decode_documents(ids)
+            ids = self.tokenizer.engine.encode_documents(DOCUMENT_END.join([*lines, b""]))
+            decoded = self.tokenizer.engine.decode_documents(ids)
         verdicts = list(map(bytes.__eq__, lines, decoded))
         verdicts[0] &= self._is_begun_line_exact
         self._is_begun_line_exact, self._is_last_line_exact = True, verdicts[-1]

@@ -17,8 +17,7 @@ from workbench.reports.units import as_figure
 from workbench.text.blocks import Block, join_documents
 from workbench.text.counting.count import count_words
 from workbench.text.pipeline import Pipeline
-from workbench.text.splits import NAMED_PATTERNS, pattern_for
-from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.text.splits import pattern_for
 from workbench.tokenizer.tokenizer import Tokenizer
 
 FREQUENT_WORDS = 1000
@@ -31,18 +30,12 @@ _SAID_OTHERWISE = {"vocab_size", "pattern", "special_position", "unicode_version
 def settings_of(tokenizer: Tokenizer) -> dict[str, str]:
     """Return the known settings of a tokenizer as text, under their names on screen."""
     values: dict[str, object] = {"algorithm": tokenizer.algorithm, "size": tokenizer.vocab_size}
-    if isinstance(tokenizer, ForeignTokenizer):
-        values["run_by"] = tokenizer.library
-    else:
-        pattern, normalizer = tokenizer.pipeline.pattern, tokenizer.pipeline.normalizer
-        values["split"], values["digits"] = NAMED_PATTERNS.get(pattern, (pattern, None))
-        values["normalize"], values["lowercase"] = normalizer.form or "none", normalizer.lowercase
-        values["strip_accents"] = normalizer.strip_accents
+    values |= tokenizer.engine.text_settings()
     for name, value in tokenizer.record.settings.items() if tokenizer.record else ():
         if name not in _SAID_OTHERWISE:
             is_long = name == "seed_vocabulary"
             values.setdefault(name, counted(len(value), "token") if is_long else value)
-    values["special_tokens"] = listed(tokenizer.reserved.special_tokens, most=8) or "none"
+    values["special_tokens"] = listed(tokenizer.spec.pipeline.special_tokens, most=8) or "none"
     return {
         name.replace("_", " ").capitalize(): _spelled(value)
         for name, value in values.items()
@@ -84,11 +77,11 @@ def overlap_of(first: Tokenizer, second: Tokenizer) -> Job[Overlap]:
 
 def _ids_by_text(tokenizer: Tokenizer) -> Job[dict[bytes, int]]:
     """Map each token's text to its id, spelled so that BERT's `the` is GPT-2's `Ġthe`."""
-    data, continues_word, ends_word = tokenizer.spell(
+    data, continues_word, ends_word = tokenizer.vocabulary.spell(
         np.arange(tokenizer.vocab_size, dtype=np.int32)
     )
     marks_starts = ALGORITHMS[tokenizer.algorithm].spaces == "dropped" and not ends_word.any()
-    starts_word = marks_starts & ~continues_word & (tokenizer.layout.numbers >= 0)
+    starts_word = marks_starts & ~continues_word & (tokenizer.vocabulary.numbers >= 0)
     text, ids = data.values.tobytes(), {}
     rows = zip(
         pairwise(data.bounds.tolist()), starts_word.tolist(), ends_word.tolist(), strict=True
@@ -134,7 +127,9 @@ def disagreements(
 def _splits(tokenizer: Tokenizer, words: list[str]) -> list[tuple[list[int], Counter[int]]]:
     """Return each word's ids in running text, and how many tokens start at each character."""
     lead = " " * (ALGORITHMS[tokenizer.algorithm].spaces == "kept")
-    ids, offsets, _ = tokenizer.place_documents(join_documents(lead + word for word in words))
+    ids, offsets, _ = tokenizer.engine.place_documents(
+        join_documents(lead + word for word in words)
+    )
     listed_ids, starts, splits, at = ids.values.tolist(), offsets[:, 0].tolist(), [], 0
     for word, (first, after) in zip(words, pairwise(ids.bounds.tolist()), strict=False):
         at += len(lead)

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Floats, Int64s
+from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.reports.table import Column, LazyRows, Row, Table
 from workbench.reports.units import COUNT, ID, SCORE
 from workbench.text import neighbours, unicode
-from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
 from workbench.text.scripts import SCRIPTS
 from workbench.tokenizer.display import token_text
@@ -33,7 +32,7 @@ _SHOWN_BYTES = 40
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class VocabularyListing:
     """A listed vocabulary has an array for each fact about the tokens, indexed by id."""
 
     tokenizer: Tokenizer
@@ -58,7 +57,7 @@ class Vocabulary:
         count = None if self.counts is None else int(self.counts[at])
         score = None if np.isnan(self.scores[at]) else float(self.scores[at])
         kind, script = KINDS[self.kinds[at]], SCRIPT_NAMES[self.scripts[at]]
-        return at, token_text(self.tokenizer, at), data, kind, count, score, script
+        return at, token_text(self.tokenizer.vocabulary, at), data, kind, count, score, script
 
     def order_by(self, column: str) -> NDArray[np.intp]:
         """Return the ids in the ascending order of the column that has this key."""
@@ -80,30 +79,21 @@ class Vocabulary:
         )
 
 
-def describe(tokenizer: Tokenizer, counts: Int64s | None) -> Job[Vocabulary]:
-    """List a tokenizer's vocabulary, with each id's count in a corpus if `counts` is given."""
+def describe(
+    tokenizer: Tokenizer, counts: Int64s | None, ids: Int32s | None = None
+) -> Job[VocabularyListing]:
+    """List all ids, with each one's count in a corpus if `counts` is given, or else only `ids`."""
     yield Progress("Listing the vocabulary")
-    data, *marks = tokenizer.spell(np.arange(tokenizer.vocab_size, dtype=np.int32))
-    kinds = np.full(tokenizer.vocab_size, KINDS.index(Kind.ORDINARY.value))
-    kinds[tokenizer.byte_ids] = KINDS.index(Kind.BYTE.value)
-    for token_id in tokenizer.layout.reserved:
-        kinds[token_id] = KINDS.index(tokenizer.token(token_id).kind.value)
+    tokens = tokenizer.vocabulary
+    ids = np.arange(tokens.size, dtype=np.int32) if ids is None else ids
+    data, *marks = tokens.spell(ids)
+    kinds = np.full(len(ids), KINDS.index(Kind.ORDINARY.value))
+    kinds[np.isin(ids, tokenizer.vocabulary.byte_ids)] = KINDS.index(Kind.BYTE.value)
+    for row in np.flatnonzero(tokens.numbers[ids] < 0):
+        kinds[row] = KINDS.index(tokens.token(ids[row]).kind.value)
     scripts = np.where(kinds == KINDS.index(Kind.ORDINARY.value), _scripts(data), 0)
-    scores = tokenizer.scores_by_id
-    return Vocabulary(tokenizer, data, np.array(marks), kinds, scripts, scores, counts)
-
-
-def usage_in(tokenizer: Tokenizer, table: WordTable) -> Job[Int64s]:
-    """Count how often each id occurs in a corpus, given the table of its pre-tokens."""
-    counts = np.zeros(tokenizer.vocab_size, np.int64)
-    for words, weights, done in table.in_parts():
-        tokens, _ = tokenizer.split_words(words, None)
-        times = np.repeat(weights.sum(axis=1), tokens.lengths)
-        np.add.at(counts, tokenizer.ids_of(tokens.values), times)
-        yield Progress("Counting tokens", done)
-    for token, token_id in tokenizer.special_ids.items():
-        counts[token_id] += table.special_counts.get(token, 0)
-    return counts
+    scores = np.append(tokenizer.history.scores, np.nan)[tokens.numbers[ids]]
+    return VocabularyListing(tokenizer, data, np.array(marks), kinds, scripts, scores, counts)
 
 
 def _scripts(data: Ragged) -> Int64s:

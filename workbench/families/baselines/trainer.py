@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import with_room
+from workbench.base.kernels import with_capacity
 from workbench.families.baselines.model import Words
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.trainer import Trainer
@@ -24,7 +24,7 @@ class BaselineTrainer(Trainer):
         for words, weights, done in self.table.in_parts():
             units = self._model.units_of(Ragged(padded(words.values.tobytes()), words.bounds))
             numbers = distinct.add(units)
-            counts = with_room(counts, len(distinct))
+            counts = with_capacity(counts, len(distinct))
             units_per_word = np.diff(units.bounds.searchsorted(words.bounds))
             for side in range(2):
                 np.add.at(counts[:, side], numbers, np.repeat(weights[:, side], units_per_word))

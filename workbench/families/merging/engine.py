@@ -44,7 +44,7 @@ class MergeEngine:
         score: str = "frequency",
         min_frequency: int = 1,
         largest: int | None = None,
-        ties_by_place: bool = False,
+        first_seen_wins: bool = False,
         balance: Balance | None = None,
     ) -> None:
         """Set up the arrays. The words are not read until `advance` runs.
@@ -52,7 +52,7 @@ class MergeEngine:
         `words` come in parts, in order of first occurrence, with at most `most_symbols` symbols in
         all. A negative symbol never merges. `weights` are the counts of a `WordTable`. A merged
         token's size is the sum of the `symbol_sizes` of its symbols, and is at most `largest`. Ties
-        go to the lowest ids or, with `ties_by_place`, to the pair that occurs first.
+        go to the lowest ids or, with `first_seen_wins`, to the pair that occurs first.
         """
         self._words: Iterable[Ragged] | None = words
         self._lowest_floor = max(min_frequency, 1)
@@ -88,7 +88,7 @@ class MergeEngine:
             floor=self._lowest_floor,
             largest=largest or cell_count,
             score=_SCORES[score],
-            ties_by_place=ties_by_place,
+            first_seen_wins=first_seen_wins,
         )
 
     def __len__(self) -> int:

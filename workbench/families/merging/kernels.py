@@ -175,7 +175,7 @@ def _bound_entry(state: State, pair: np.void) -> Entry:
     least_left, least_right = state.symbols[left]["least"], state.symbols[right]["least"]
     # A negative likelihood gain rises towards 0 as its pair gets rarer.
     pair["bound"] = max(_score(state, pair["count"], least_left, least_right), 0.0)
-    if not state.ties_by_place:
+    if not state.first_seen_wins:
         return -pair["bound"], 0, pair["key"]
     while not _holds(state.cells, state.lengths, state.places[pair["start"]], left, right):
         pair["start"] += 1

@@ -88,4 +88,4 @@ class State(NamedTuple):
     """
     largest: int
     score: int
-    ties_by_place: bool
+    first_seen_wins: bool

@@ -58,7 +58,7 @@ class Merging:
             score=settings.score or "frequency",
             min_frequency=settings.min_frequency,
             largest=settings.max_token_length,
-            ties_by_place=settings.ties == "first-seen",
+            first_seen_wins=settings.ties == "first-seen",
             balance=balance,
         )
 

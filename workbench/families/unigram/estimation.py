@@ -11,7 +11,7 @@ from workbench.families.pieces import NO_PIECE, Pieces
 from workbench.families.unigram.lattice import Lattice
 from workbench.text.batches import TRAINING
 from workbench.text.ragged import Ragged, concatenate
-from workbench.text.threads import in_lanes, in_parallel
+from workbench.text.threads import map_in_lanes, map_in_threads
 from workbench.tokenizer.alphabets import UNKNOWN
 
 _LANES = 4
@@ -55,7 +55,7 @@ class Estimation:
         rows = pieces.rows
         own = [rows.rows(at, at + _PIECES_PER_PART) for at in range(0, len(rows), _PIECES_PER_PART)]
         progress = Progress("Finding the pieces in the text")
-        found = yield from in_parallel(pieces.longest_matches, [*words, *own], progress)
+        found = yield from map_in_threads(pieces.longest_matches, [*words, *own], progress)
         by_side = (np.ascontiguousarray(counts.T) for counts in weights)
         shards = [Shard(*parts) for parts in zip(found, by_side, strict=False)]
         return cls(rows, lattice, shards, concatenate(found[len(words) :]))
@@ -142,7 +142,7 @@ class Estimation:
         self, add: Callable[[Shard, Floats], Any], progress: Progress
     ) -> Job[tuple[Floats, Any]]:
         counts = np.zeros((min(_LANES, len(self._shards)), len(self) + 1))
-        results = yield from in_lanes(
+        results = yield from map_in_lanes(
             lambda sums, it: add(it, sums), self._shards, [*counts], progress
         )
         return counts.sum(axis=0), sum(results)

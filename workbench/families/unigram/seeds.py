@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int32s, Int64s, with_room
+from workbench.base.kernels import Int32s, Int64s, with_capacity
 from workbench.families.merging.rules import MergeRules
 from workbench.families.merging.trainer import Merging
 from workbench.families.settings import Settings
@@ -12,7 +12,6 @@ from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
 from workbench.text.scanner import padded
 from workbench.tokenizer.alphabets import Alphabet
-from workbench.tokenizer.tokenizer import Tokenizer
 
 MOST_SUBSTRINGS = 1_000_000
 BPE_SEEDS_PER_TOKEN = 4
@@ -41,19 +40,6 @@ def choose_seeds(
     is_known = seeds.sums(seeds.values < alphabet.first_mergeable) == 0
     fits = (seeds.lengths > 1) & (seeds.lengths <= (settings.max_token_length or np.inf))
     return seeds.take(np.flatnonzero(is_known & fits))
-
-
-def vocabulary_of(tokenizer: Tokenizer) -> tuple[str, ...]:
-    """Another tokenizer's tokens as seed texts, if they are whole characters."""
-    texts, vocabulary = {}, tokenizer.vocabulary
-    for token_id in np.sort(vocabulary.ordinary_ids).tolist():
-        token = vocabulary.token(token_id)
-        text = token.data.decode(errors="ignore")
-        if text.encode() == token.data:
-            texts[text] = True
-            if tokenizer.spec.pipeline.spaces == "dropped" and not token.continues_word:
-                texts[f" {text}"] = True
-    return tuple(texts)
 
 
 def _substrings(
@@ -112,7 +98,7 @@ def _tally(keys: Int64s, weights: Int64s, progress: Progress) -> Job[tuple[Int32
         part = slice(start, start + _PLACES_PER_STEP)
         data, known = keys[part].tobytes(), len(distinct)
         some = numbers[part] = distinct.add(Ragged(padded(data), np.arange(0, len(data) + 1, 8)))
-        counts, firsts = with_room(counts, len(distinct)), with_room(firsts, len(distinct))
+        counts, firsts = with_capacity(counts, len(distinct)), with_capacity(firsts, len(distinct))
         np.add.at(counts, some, weights[part])
         # New numbers are given in order, so each appears first as a new maximum.
         highest = np.maximum.accumulate(np.append(known - 1, some))

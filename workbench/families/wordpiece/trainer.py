@@ -10,7 +10,7 @@ from workbench.families.measuring import sizes_to_measure
 from workbench.families.merging.trainer import MergeTrainer
 from workbench.families.wordpiece.model import NEVER, WordPiece
 from workbench.text.ragged import Ragged
-from workbench.text.threads import in_parallel
+from workbench.text.threads import map_in_threads
 from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -70,7 +70,7 @@ class WordPieceTrainer(MergeTrainer):
             is_unknown = found.values[found.bounds[:-1]] == UNKNOWN
             return np.array([found.lengths @ part[1], part[1][is_unknown].sum(axis=0)])
 
-        counts = yield from in_parallel(
+        counts = yield from map_in_threads(
             count, self._parts, Progress("Measuring", self.progress.fraction)
         )
         tokens, unknown = sum(counts, np.array([self.table.special_tokens, [0, 0]]))

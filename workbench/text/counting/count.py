@@ -5,7 +5,7 @@ from contextlib import closing
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.text.batches import NOTHING, Batch, batches
+from workbench.text.batches import NO_HELD_OUT, Batch, batches
 from workbench.text.blocks import Block
 from workbench.text.counting import cluster
 from workbench.text.counting.tally import STAGE, Tally
@@ -14,7 +14,7 @@ from workbench.text.counting.word_table import WordTable
 from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.sample import Sample
-from workbench.text.threads import in_order, thread_count
+from workbench.text.threads import map_in_order, thread_count
 
 Watch = Callable[[Sequence[Tally], float | None], object]
 """A callback that gets the tallies so far and the share read. It may raise to stop the count."""
@@ -24,7 +24,7 @@ def count_words(
     blocks: Iterable[Block],
     pipeline: Pipeline,
     *,
-    held_out: HeldOut = NOTHING,
+    held_out: HeldOut = NO_HELD_OUT,
     word_counts: bool = False,
     threads: int | None = None,
     scheduler: str | None = None,
@@ -71,7 +71,7 @@ def _in_threads(
         tally.add_batch(item[1], item[0], pipeline)
 
     tallies = [Tally() for _ in range(threads)]
-    with closing(in_order(count, numbered, tallies)) as done:
+    with closing(map_in_order(count, numbered, tallies)) as done:
         for (_, batch), _ in done:
             watch(tallies, batch.fraction)
             yield Progress(STAGE, batch.fraction)

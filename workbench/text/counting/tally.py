@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int32s, Int64s, kernel, with_room
+from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
 from workbench.text import scanner
 from workbench.text.batches import Batch
 from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
@@ -104,7 +104,7 @@ class Tally:
         """Return each word's row in the counts, adding rows for new words."""
         known = len(self._words)
         numbers = self._words.add(words)
-        self._counts = with_room(self._counts, len(self._words))
+        self._counts = with_capacity(self._counts, len(self._words))
         self._counts[known : len(self._words), _FIRST] = np.iinfo(np.int64).max
         return numbers
 

@@ -16,7 +16,7 @@ from workbench.base.kernels import (
     kernel,
     prefetch,
     table_size,
-    with_room,
+    with_capacity,
 )
 from workbench.text.blocks import MARKERS
 from workbench.text.ragged import Ragged
@@ -93,8 +93,8 @@ class WordSet:
             raise WorkbenchError(
                 f"The text has over {MOST_BYTES // 10**6} MB of distinct words. Use a part of it."
             )
-        self._text = with_room(self._text, size + PADDING)
-        self._bounds = with_room(self._bounds, self._count + words + 1)
+        self._text = with_capacity(self._text, size + PADDING)
+        self._bounds = with_capacity(self._bounds, self._count + words + 1)
         if 4 * (self._count + words) > 3 * len(self._slots):
             # Adding the words again writes each one over itself.
             known = self.words
