@@ -1,4 +1,4 @@
-"""Loading kernels ahead of need, by doing a little of each kind of work."""
+"""Warming up loads the kernels ahead of need, by doing a little of each kind of work."""
 
 from collections.abc import Iterable
 
@@ -19,6 +19,7 @@ _VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}
 
 
 def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
+    """Train, encode and measure with each algorithm on one sentence."""
     # First, because importing a corpus needs nothing else.
     yield from measure(blocks_of([_TEXT]))
     yield from analyse(blocks_of([_TEXT]))

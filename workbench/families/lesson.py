@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from workbench.reports.table import Column, Table
+from workbench.reports.units import COUNT
 from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.display import BETWEEN, Section
+from workbench.tokenizer.display import BETWEEN
 
 
 @dataclass(frozen=True)
@@ -15,8 +17,8 @@ class Frame:
     """What a lesson shows after one step."""
 
     caption: str
-    words: Section
-    candidates: Section
+    words: Table
+    candidates: Table
     learned: Sequence[str] = ()
     """The tokens that merges have made, the newest first."""
 
@@ -30,13 +32,10 @@ class Lesson:
     """Gives the frame after so many steps."""
 
 
-def words_section(table: WordTable, tokens: Ragged, text_of: Callable[[int], str]) -> Section:
+def words_table(table: WordTable, tokens: Ragged, text_of: Callable[[int], str]) -> Table:
     """Return the table's words, as they are split into `tokens`, with their counts."""
     spans = pairwise(tokens.bounds.tolist())
     split = (BETWEEN.join(map(text_of, tokens.values[start:end].tolist())) for start, end in spans)
-    counts = (f"{count:,}" for count in table.counts[:, TRAINING].tolist())
-    return Section(
-        [("The corpus now", None), ("Times", "000,000")],
-        list(zip(split, counts, strict=True)),
-        split_column=0,
-    )
+    rows = list(zip(split, table.counts[:, TRAINING].tolist(), strict=True))
+    times = Column("count", "Times", COUNT, width="000,000")
+    return Table("Words", [Column("word", "The corpus now", style="tokens"), times], rows)

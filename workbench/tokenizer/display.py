@@ -1,4 +1,4 @@
-"""Tokens and small tables as text for people."""
+"""Tokens and explanations as people see them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import regex
 
+from workbench.reports.table import Column, Table
+from workbench.reports.units import COUNT, Unit
 from workbench.tokenizer.alphabets import Alphabet
 from workbench.tokenizer.tokens import Token
 from workbench.tokenizer.vocabulary import Vocabulary
@@ -18,17 +20,10 @@ _MARK = regex.compile(r"\p{M}")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}]")
 
 
-@dataclass(frozen=True)
-class Section:
-    """A small table. The columns that have a `widest` text hold figures."""
-
-    columns: Sequence[tuple[str, str | None]]
-    """Each one's title and widest text."""
-    rows: Sequence[Sequence[str]]
-    marked: Sequence[int] = ()
-    """The rows that matter most."""
-    split_column: int | None = None
-    """The one whose cells are tokens with `BETWEEN` between them."""
+PROBABILITY = Unit(lambda it: f"{100 * it:.3g} %", "0.000 %")
+RANK = Column("rank", "#", COUNT, width="000,000")
+TOKEN = Column("token", "Token")
+TIMES = Column("count", "Count", COUNT, width="00,000,000")
 
 
 class Edge(NamedTuple):
@@ -47,11 +42,17 @@ class Explanation:
 
     title: str
     note: str
-    sections: list[Section]
+    tables: Sequence[Table] = ()
     lattice: tuple[Edge, ...] = ()
 
 
 def shown(token: Token, *, is_cut: bool = False) -> str:
+    """Return a token as text that can stand beside others, in any script.
+
+    >>> from workbench.tokenizer.tokens import Kind
+    >>> shown(Token(Kind.ORDINARY, b" low", ends_word=True))
+    '·low</w>'
+    """
     text = replace(token, ends_word=False).readable() + "…" if is_cut else token.readable()
     if _MARK.match(text):
         text = f"◌{text}"
@@ -74,12 +75,3 @@ def token_text(vocabulary: Vocabulary, token_id: int) -> str:
 def symbols_text(alphabet: Alphabet, symbols: Sequence[int]) -> str:
     """Return a row of known symbols as it is shown, whether or not it is a token."""
     return shown(alphabet.token(symbols[:SHOWN_SYMBOLS]), is_cut=len(symbols) > SHOWN_SYMBOLS)
-
-
-def percent(probability: float) -> str:
-    """Return a probability as a percentage with three significant digits."""
-    return f"{100 * probability:.3g} %"
-
-
-def score_text(score: float) -> str:
-    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:.3g}"

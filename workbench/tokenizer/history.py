@@ -4,7 +4,6 @@ Each family subclasses `History`, to give its model at other sizes and to show i
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from workbench.base.jobs import Job
 from workbench.base.kernels import Floats, Int32s, Int64s
+from workbench.reports.table import Column, LazyRows, Row, Table
 from workbench.tokenizer.alphabets import Spelled
 from workbench.tokenizer.display import Explanation
 from workbench.tokenizer.record import TrainingRecord
@@ -20,12 +20,9 @@ from workbench.tokenizer.vocabulary import OrdinaryTokens, Vocabulary
 
 M = TypeVar("M", bound=OrdinaryTokens)
 
-Cell = tuple[str, Callable[[int], str], str | None]
-"""A column's title, its text for a step, and its widest text if it holds figures."""
-
 
 class History(ABC, Generic[M]):
-    """The sizes and steps of one tokenizer. Its cells call no kernel, so they never wait."""
+    """The sizes and steps of one tokenizer. Its rows call no kernel, so they never wait."""
 
     is_resizable: ClassVar[bool] = True
     """Whether a tokenizer of this kind can have other sizes at all."""
@@ -82,9 +79,10 @@ class History(ABC, Generic[M]):
         """
         return None
 
-    @abstractmethod
-    def columns(self) -> list[Cell]:
-        """Return the columns of the table of steps."""
+    def table(self, steps: Int64s | None = None) -> Table:
+        """Return a row for each step, or for these, which is worked out only when it is read."""
+        rows = LazyRows(range(len(self)) if steps is None else steps, self._row)
+        return Table("History", self._columns(), rows)
 
     @abstractmethod
     def details(self, step: int) -> Explanation:
@@ -102,5 +100,11 @@ class History(ABC, Generic[M]):
     def _spell(self, steps: Int32s) -> Spelled:
         """Return the text in which `find` searches, for each of these steps."""
 
-    def _count(self, step: int) -> str:
-        return f"{self.steps['count'][step]:,}" if "count" in self.steps else ""
+    @abstractmethod
+    def _columns(self) -> list[Column]: ...
+
+    @abstractmethod
+    def _row(self, step: int) -> Row: ...
+
+    def _count(self, step: int) -> int | None:
+        return int(self.steps["count"][step]) if "count" in self.steps else None

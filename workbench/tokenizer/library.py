@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Floats, Int32s, Int64s
+from workbench.reports.table import Column, Row
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.tokenizer.alphabets import Spelled
-from workbench.tokenizer.display import Explanation, token_text
-from workbench.tokenizer.history import Cell, History
+from workbench.tokenizer.display import RANK, TOKEN, Explanation, token_text
+from workbench.tokenizer.history import History
 from workbench.tokenizer.model import Model
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.spec import Spec
@@ -159,19 +160,19 @@ class ListedMerges(History[LibraryModel]):
     def at_size(self, size: int) -> tuple[LibraryModel, None]:
         return self.model, None
 
-    def columns(self) -> list[Cell]:
-        return [
-            ("#", lambda step: f"{step + 1:,}", "000,000"),
-            ("Pair", lambda step: " + ".join(self._texts(step)[:2]), None),
-            ("Token", lambda step: self._texts(step)[2], None),
-        ]
-
     def details(self, step: int) -> Explanation:
         left, right, result = self._texts(step)
-        return Explanation(f"Merge {step + 1:,}: {result}", f"It joins {left} and {right}.", [])
+        return Explanation(f"Merge {step + 1:,}: {result}", f"It joins {left} and {right}.")
 
     def token_of(self, step: int) -> int:
         return int(self.model.merge_ids[step, 2])
+
+    def _columns(self) -> list[Column]:
+        return [RANK, Column("pair", "Pair"), TOKEN]
+
+    def _row(self, step: int) -> Row:
+        left, right, result = self._texts(step)
+        return step + 1, f"{left} + {right}", result
 
     def _texts(self, step: int) -> list[str]:
         return [token_text(self.vocabulary, at) for at in self.model.merge_ids[step].tolist()]

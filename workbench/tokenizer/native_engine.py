@@ -84,7 +84,7 @@ class NativeEngine(Engine):
         title = shown(Token(Kind.ORDINARY, data[:LONGEST_EXPLAINED_BYTES]))
         if len(data) > LONGEST_EXPLAINED_BYTES:
             note = f"Words of over {LONGEST_EXPLAINED_BYTES} bytes are not explained."
-            return Explanation(title, note, [])
+            return Explanation(title, note)
         return self._model.explain(word, title, self.vocabulary)
 
     def encode_documents(self, data: bytes, *, specials_as_text: bool = False) -> Ragged:

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from workbench.base.kernels import Int32s, Int64s
 from workbench.families.pieces import Pieces
+from workbench.reports.table import Column, Row, Table
+from workbench.reports.units import ID
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import UNKNOWN, Alphabet, Spelled
-from workbench.tokenizer.display import Explanation, Section, token_text
+from workbench.tokenizer.display import RANK, TIMES, TOKEN, Explanation, token_text
 from workbench.tokenizer.encoding import Variation, WordTokens
-from workbench.tokenizer.history import Cell, History
+from workbench.tokenizer.history import History
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
@@ -60,9 +62,9 @@ class Words(SymbolModel):
 
     def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
         ids = vocabulary.ids_of(self.split_words(word).tokens.values).tolist()
-        rows = [(token_text(vocabulary, token_id), str(token_id)) for token_id in ids]
-        section = Section([("Token", None), ("Id", "0,000,000")], rows)
-        return Explanation(title, "Whatever is not in the vocabulary is unknown.", [section])
+        rows = [(token_text(vocabulary, token_id), token_id) for token_id in ids]
+        table = Table("Tokens", [TOKEN, Column("id", "Id", ID)], rows)
+        return Explanation(title, "Whatever is not in the vocabulary is unknown.", [table])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         units = self._units.rows.rows(0, self._count).compact()
@@ -94,18 +96,17 @@ class Ranking(History[Words]):
     def at_size(self, size: int) -> tuple[Words, int]:
         return self.model.trimmed(size - self.min_size), size - self.min_size
 
-    def columns(self) -> list[Cell]:
-        return [
-            ("#", lambda step: f"{step + 1:,}", "000,000"),
-            ("Token", self._token, None),
-            ("Count", self._count, "00,000,000"),
-        ]
-
     def details(self, step: int) -> Explanation:
-        return Explanation(f"Rank {step + 1:,}: {self._token(step)}", "Tokens go by count.", [])
+        return Explanation(f"Rank {step + 1:,}: {self._token(step)}", "Tokens go by count.")
 
     def token_of(self, step: int) -> int:
         return int(self.vocabulary.ordinary_ids[step])
+
+    def _columns(self) -> list[Column]:
+        return [RANK, TOKEN, TIMES]
+
+    def _row(self, step: int) -> Row:
+        return step + 1, self._token(step), self._count(step)
 
     def _token(self, step: int) -> str:
         return token_text(self.vocabulary, self.token_of(step))

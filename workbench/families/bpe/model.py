@@ -10,9 +10,10 @@ from workbench.base.kernels import Int32s, Int64s
 from workbench.families.bpe.history import BpeHistory
 from workbench.families.merging.model import MergeModel
 from workbench.families.pieces import NO_PIECE
+from workbench.reports.table import Column, Table
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
-from workbench.tokenizer.display import BETWEEN, Explanation, Section
+from workbench.tokenizer.display import BETWEEN, RANK, Explanation
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
@@ -84,13 +85,14 @@ class Bpe(MergeModel):
         text_of = partial(self.symbol_text, unknown=vocabulary.unknown_token)
         rows = [
             (
-                f"{limit - first:,}" if limit > first else "",
+                limit - first or None,
                 BETWEEN.join(map(text_of, tokens_below(limit))),
             )
             for limit in [first, *(symbol + 1 for symbol in sorted(made))]
         ]
-        section = Section([("Merge", "000,000"), ("Pieces", None)], rows, [len(rows) - 1])
-        return Explanation(title, "The usual split applies merges in the order learned.", [section])
+        columns = [RANK._replace(title="Merge"), Column("pieces", "Pieces")]
+        table = Table("Merges", columns, rows, [len(rows) - 1])
+        return Explanation(title, "The usual split applies merges in the order learned.", [table])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {"pairs": self.pairs, "inherited": np.array(self.inherited)}

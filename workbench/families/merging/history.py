@@ -9,9 +9,10 @@ import numpy as np
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.corpus.languages import language_names
 from workbench.families.merging.model import MergeModel
+from workbench.reports.table import Column, Row, Table
 from workbench.tokenizer.alphabets import Spelled
-from workbench.tokenizer.display import Explanation, Section
-from workbench.tokenizer.history import Cell, History
+from workbench.tokenizer.display import RANK, TIMES, TOKEN, Explanation
+from workbench.tokenizer.history import History
 
 _DEEPEST_TREE = 8
 """A long token's whole tree would be vast."""
@@ -19,6 +20,9 @@ _DEEPEST_TREE = 8
 
 class MergeHistory(History[MergeModel]):
     """Each step is one merge."""
+
+    _figures: tuple[Column, ...] = (TIMES,)
+    """The columns for the pairs that contend, whose keys are the fields of a contender."""
 
     def __len__(self) -> int:
         return min(self.model.steps, len(self.model.rules.pairs))
@@ -50,31 +54,30 @@ class MergeHistory(History[MergeModel]):
         numbers = np.flatnonzero(self.model.symbols == self.model.first_learned + step)
         return next(iter(self.vocabulary.ordinary_ids[numbers].tolist()), None)
 
-    def columns(self) -> list[Cell]:
-        is_parity_aware = "language" in self.steps
-        return [
-            ("#", self._rank, "00,000" if is_parity_aware else "000,000"),
-            ("Pair", self._pair, None),
-            ("Chosen by", self._chooser, None)
-            if is_parity_aware
-            else ("Token", self._result, None),
-            ("Count", self._count, "000,000" if is_parity_aware else "00,000,000"),
-        ]
-
     def details(self, step: int) -> Explanation:
         tree = list(self._tree(self.model.first_learned + step, "", ""))
-        sections = [Section([("Made of", None), ("Merge", "000,000")], tree)]
+        tables = [Table("Parts", [Column("part", "Made of"), RANK._replace(title="Merge")], tree)]
         note = ""
         if "contenders" in self.steps:
             contenders = [each for each in self.steps["contenders"][step] if each["count"]]
-            sections.insert(0, self._contest(contenders))
+            tables.insert(0, self._contest(contenders))
             note = self._verdict(contenders)
         if "language" in self.steps and self.steps["language"][step]:
             note = f"{self._chooser(step)} cost most, so its best pair won. {note}"
-        return Explanation(f"Merge {self._rank(step)}: {self._result(step)}", note, sections)
+        return Explanation(f"Merge {self._rank(step):,}: {self._result(step)}", note, tables)
 
-    def _rank(self, step: int) -> str:
-        return f"{self.model.inherited + step + 1:,}"
+    def _columns(self) -> list[Column]:
+        if "language" not in self.steps:
+            return [RANK, Column("pair", "Pair"), TOKEN, TIMES]
+        rank, count = RANK._replace(width="00,000"), TIMES._replace(width="000,000")
+        return [rank, Column("pair", "Pair"), Column("language", "Chosen by"), count]
+
+    def _row(self, step: int) -> Row:
+        third = self._chooser(step) if "language" in self.steps else self._result(step)
+        return self._rank(step), self._pair(step), third, self._count(step)
+
+    def _rank(self, step: int) -> int:
+        return self.model.inherited + step + 1
 
     def _chooser(self, step: int) -> str:
         return self._languages.get(str(self.steps["language"][step]), "All")
@@ -83,19 +86,23 @@ class MergeHistory(History[MergeModel]):
     def _languages(self) -> dict[str, str]:
         return language_names(set(self.steps["language"].tolist()) - {""})
 
-    def _contest(self, contenders: list[Any]) -> Section:
+    def _contest(self, contenders: list[Any]) -> Table:
         is_tied = [each["score"] == contenders[0]["score"] for each in contenders]
         outcomes = ["won", *("tied" if tied else "" for tied in is_tied[1:])]
         rows = [
             (
-                f"{self.model.symbol_text(each['left'])} + {self.model.symbol_text(each['right'])}",
-                *self._figures(each),
+                " + ".join(self.model.symbol_text(each[side]) for side in ("left", "right")),
+                *(each[column.key].item() for column in self._figures),
                 outcome,
             )
             for each, outcome in zip(contenders, outcomes, strict=True)
         ]
-        columns = [("Best pairs", None), *self._figure_columns(), ("", "won ")]
-        return Section(columns, rows, np.flatnonzero(is_tied).tolist())
+        columns = [
+            Column("pair", "Best pairs"),
+            *self._figures,
+            Column("outcome", "", width="won "),
+        ]
+        return Table("Best pairs", columns, rows, np.flatnonzero(is_tied).tolist())
 
     def _verdict(self, contenders: list[Any]) -> str:
         if len(contenders) < 2 or contenders[1]["score"] != contenders[0]["score"]:
@@ -104,15 +111,9 @@ class MergeHistory(History[MergeModel]):
         reason = "it comes first in the corpus" if is_by_place else "its ids are the lowest"
         return f"It won a tie, because {reason}."
 
-    def _figure_columns(self) -> list[tuple[str, str | None]]:
-        return [("Count", "00,000,000")]
-
-    def _figures(self, contender: Any) -> tuple[str, ...]:
-        return (f"{contender['count']:,}",)
-
-    def _tree(self, symbol: int, lead: str, indent: str) -> Iterator[tuple[str, str]]:
+    def _tree(self, symbol: int, lead: str, indent: str) -> Iterator[Row]:
         step = symbol - self.model.rules.alphabet_size
-        yield lead + self.model.symbol_text(symbol), f"{step + 1:,}" if step >= 0 else ""
+        yield lead + self.model.symbol_text(symbol), step + 1 if step >= 0 else None
         if step >= 0 and len(indent) < 3 * _DEEPEST_TREE:
             left, right = self.model.rules.pairs[step].tolist()
             yield from self._tree(left, f"{indent}├ ", f"{indent}│  ")

@@ -7,10 +7,12 @@ from typing import Self
 import numpy as np
 
 from workbench.base.kernels import Floats, Int32s, Int64s
+from workbench.reports.table import Column, Row, Table
+from workbench.reports.units import COUNT, ID
 from workbench.text.ragged import ragged_bytes
 from workbench.tokenizer.alphabets import Spelled
-from workbench.tokenizer.display import Explanation, Section, shown
-from workbench.tokenizer.history import Cell, History
+from workbench.tokenizer.display import Explanation, shown
+from workbench.tokenizer.history import History
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.tokens import Kind, Token
 
@@ -71,28 +73,30 @@ class RoundHistory(History[Prunable]):
     def _rounds(self) -> Int64s:
         return self.steps.get("size", np.zeros(0, np.int64))
 
-    def columns(self) -> list[Cell]:
-        return [
-            ("Round", str, "Round"),
-            ("Size", lambda step: f"{self._rounds[step]:,}", "0,000,000"),
-            ("Removed", lambda step: f"{self._removed_count(step):,}" if step else "", "Removed"),
-            (
-                "Such as",
-                lambda step: " ".join(self._removed(step)[:6]) if step else "the seeds",
-                None,
-            ),
-        ]
-
     def details(self, step: int) -> Explanation:
         removed, count = self._removed(step), self._removed_count(step)
         note = f"The log-likelihood after it is {self.steps['log_likelihood'][step]:,.1f}."
         if not step:
-            return Explanation("Round 0: the seed pieces", note, [])
+            return Explanation("Round 0: the seed pieces", note)
         title = (
             "Removed" if len(removed) == count else f"The {len(removed)} most probable it removed"
         )
-        section = Section([(title, None)], [(piece,) for piece in removed])
-        return Explanation(f"Round {step}: {count:,} pieces removed", note, [section])
+        table = Table("Removed pieces", [Column("piece", title)], [(piece,) for piece in removed])
+        return Explanation(f"Round {step}: {count:,} pieces removed", note, [table])
+
+    def _columns(self) -> list[Column]:
+        return [
+            Column("round", "Round", ID, width="Round"),
+            Column("size", "Size", COUNT, width="0,000,000"),
+            Column("removed", "Removed", COUNT, width="Removed"),
+            Column("examples", "Such as"),
+        ]
+
+    def _row(self, step: int) -> Row:
+        if not step:
+            return 0, int(self._rounds[0]), None, "the seeds"
+        examples = " ".join(self._removed(step)[:6])
+        return step, int(self._rounds[step]), self._removed_count(step), examples
 
     def _removed_count(self, step: int) -> int:
         return int(self._rounds[max(step - 1, 0)] - self._rounds[step])

@@ -4,12 +4,23 @@ import math
 from collections.abc import Sequence
 from typing import cast
 
-from workbench.families.lesson import Frame, Lesson, words_section
+from workbench.families.lesson import Frame, Lesson, words_table
 from workbench.families.unigram.model import Unigram
+from workbench.reports.table import Column, Table
+from workbench.reports.units import SCORE, Unit
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.display import Section, percent, score_text, token_text
+from workbench.tokenizer.display import PROBABILITY, token_text
 from workbench.tokenizer.tokenizer import Tokenizer
+
+_COLUMNS = [
+    Column("piece", "Piece"),
+    Column("probability", "Probability", PROBABILITY),
+    Column(
+        "loss", "Loss", Unit(lambda it: "unused" if math.isinf(it) else SCORE.spell(it), "0.00000")
+    ),
+    Column("outcome", "", width="goes "),
+]
 
 
 def pruning_lesson(
@@ -32,17 +43,11 @@ def pruning_lesson(
         rows = [
             (
                 token_text(vocabulary, ids[number]),
-                percent(math.exp(scores[number])),
-                _loss_text(losses.get(pieces[number])),
+                math.exp(scores[number]),
+                losses.get(pieces[number]),
                 "" if pieces[number] in staying else "goes",
             )
             for number in order
-        ]
-        columns = [
-            ("Piece", None),
-            ("Probability", "Probability"),
-            ("Loss", "0.00000"),
-            ("", "goes "),
         ]
         going = len(pieces) - len(staying)
         assert tokenizer.record is not None
@@ -51,11 +56,7 @@ def pruning_lesson(
         caption += f"The next round removes {going}." if going else "That is the last."
         tokens, _ = model.split_words(table.words)
         tokens = Ragged(vocabulary.ids_of(tokens.values), tokens.bounds)
-        words = words_section(table, tokens, lambda each: token_text(vocabulary, each))
-        return Frame(caption, words, Section(columns, rows, range(going)))
+        words = words_table(table, tokens, lambda each: token_text(vocabulary, each))
+        return Frame(caption, words, Table("Pieces", _COLUMNS, rows, range(going)))
 
     return Lesson(len(rounds) - 1, frame)
-
-
-def _loss_text(loss: float | None) -> str:
-    return "" if loss is None else "unused" if math.isinf(loss) else score_text(loss)

@@ -12,9 +12,10 @@ from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.families.pieces import NO_PIECE, Pieces
 from workbench.families.unigram.history import Prunable, RoundHistory
 from workbench.families.unigram.lattice import Lattice
+from workbench.reports.table import Column, Table
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.tokenizer.alphabets import Alphabet
-from workbench.tokenizer.display import BETWEEN, Edge, Explanation, Section, percent, token_text
+from workbench.tokenizer.display import BETWEEN, PROBABILITY, Edge, Explanation, token_text
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
@@ -119,12 +120,16 @@ class Unigram(Prunable):
                 edges.append(Edge(start, end, text_of(piece), score, (start, end) in best_spans))
                 piece = int(lattice.parents[piece])
         rows = [
-            (BETWEEN.join(map(text_of, path.tolist())), percent(probability))
+            (BETWEEN.join(map(text_of, path.tolist())), probability)
             for path, probability in lattice.n_best(matches, _LISTED_SPLITS)
         ]
-        section = Section([("Best splits", None), ("Probability", "Probability")], rows, [0])
+        columns = [
+            Column("split", "Best splits"),
+            Column("probability", "Probability", PROBABILITY),
+        ]
+        table = Table("Best splits", columns, rows, [0])
         note = "The usual split is the path whose scores sum highest."
-        return Explanation(title, note, [section], tuple(edges))
+        return Explanation(title, note, [table], tuple(edges))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         longer = self.pool.rows.rows(self.alphabet.size, len(self.pool)).compact()

@@ -10,9 +10,11 @@ from workbench.base.kernels import Int32s, Int64s
 from workbench.families.merging.model import MergeModel
 from workbench.families.pieces import NO_PIECE, Pieces
 from workbench.families.wordpiece.history import ScoredHistory
+from workbench.reports.table import Column, Table
+from workbench.reports.units import YES_NO
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
-from workbench.tokenizer.display import Explanation, Section, symbols_text
+from workbench.tokenizer.display import Explanation, symbols_text
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
@@ -104,11 +106,12 @@ class WordPiece(MergeModel):
             end = start + int(lengths[0])
             for tried in range(known, end - 1, -1):
                 prefix = symbols_text(self.alphabet, symbols[start:tried].tolist())
-                rows.append((prefix, "yes" if tried == end else "no"))
+                rows.append((prefix, tried == end))
             marked.append(len(rows) - 1)
             start = end
-        section = Section([("Prefix tried", None), ("A piece?", "A piece?")], rows, marked)
-        return Explanation(title, note, [section])
+        columns = [Column("prefix", "Prefix tried"), Column("is_piece", "A piece?", YES_NO)]
+        table = Table("Prefixes", columns, rows, marked)
+        return Explanation(title, note, [table])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         arrays: dict[str, NDArray[Any]] = {

@@ -1,4 +1,4 @@
-"""Training on a small corpus, step by step: how its words are split, and what wins next."""
+"""The lessons train on a small text, and show each step."""
 
 from itertools import zip_longest
 from typing import Any
@@ -9,7 +9,8 @@ from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.lesson import Lesson
 from workbench.families.settings import Settings
-from workbench.tokenizer.display import Section, token_text
+from workbench.reports.table import Column, Table
+from workbench.tokenizer.display import token_text
 from workbench.training.run import prepare, train
 
 LARGEST_CORPUS = 20_000
@@ -39,8 +40,8 @@ def walk_through(text: str, options: dict[str, Any]) -> Job[Lesson]:
     return (yield from trainer.lesson())
 
 
-def compare_units(text: str, sentence: str) -> Job[Section]:
-    """One sentence as words, as characters and as subwords, each trained on `text`."""
+def compare_units(text: str, sentence: str) -> Job[Table]:
+    """Split one sentence as words, as characters and as subwords, each trained on `text`."""
     columns, splits = [], []
     subwords = {
         "algorithm": "sentencepiece-bpe",
@@ -56,11 +57,11 @@ def compare_units(text: str, sentence: str) -> Job[Section]:
         settings = Settings.from_options(lowercase=True, min_frequency=1, **options)
         tokenizer = yield from train(blocks_of(text.splitlines()), settings, threads=1)
         ids = tokenizer.encode(sentence).ids
-        columns.append((title, None))
+        columns.append(Column(title.lower(), title))
         summary = [
             f"{tokenizer.vocab_size} in the vocabulary",
             f"{len(ids)} tokens",
             f"{ids.count(tokenizer.vocabulary.unknown_id or 0)} unknown",
         ]
         splits.append(summary + [token_text(tokenizer.vocabulary, token_id) for token_id in ids])
-    return Section(columns, list(zip_longest(*splits, fillvalue="")), range(3))
+    return Table("Units", columns, list(zip_longest(*splits, fillvalue="")), range(3))
