@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from workbench.gui.window import MainWindow
-from workbench.gui.workers import Worker
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.widgets.workers import Worker
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 
@@ -39,10 +39,10 @@ def submit(window):
 
 
 def first_run(window):
-    window.training.train_action.trigger()
+    window.state.commands["train/Train"].trigger()
     settle(window)
     window.workspace.set_size(2000)
-    text = window.segmentation.editor.text()
+    text = window.panels["segmentation"].editor.text()
     window.workspace.word_chosen.emit(text, text.index("familiar"))
     shoot(window, "window")
 
@@ -54,14 +54,14 @@ def export(window, home):
         for paragraph in text.split("\n\n")
     )
     (home / "articles.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-    window.corpora.adder.offer_files([home / "articles.jsonl"])
+    window.panels["corpora"].adder.offer_files(home / "articles.jsonl")
     shoot(window, "adding")
     submit(window)
-    window.training.train_action.trigger()
+    window.state.commands["train/Train"].trigger()
     settle(window)
     window.workspace.set_size(3000)
-    window.experiments.export_action.trigger()
-    dialog = window.experiments.export_dialog
+    window.state.commands["files/Export…"].trigger()
+    dialog = window.panels["experiments"].export_dialog
     dialog.path.setText("my-tokenizer")
     dialog.export_button.click()
     settle(window)
@@ -74,40 +74,41 @@ def export(window, home):
 def compare(window):
     workspace = window.workspace
     workspace.select_corpora(workspace.corpora[1:2])
-    window.training.sweep_action.trigger()
+    window.state.commands["train/Sweep…"].trigger()
     dialog = QApplication.activeModalWidget()
     for algorithm in ("wordpiece", "unigram"):
         dialog.algorithms[algorithm].setChecked(True)
     dialog.sizes.setText("16000")
     submit(window)
-    window.experiments.offer_import("openai-community/gpt2")
+    window.panels["experiments"].offer_import("openai-community/gpt2")
     submit(window)
-    window.lineup.tick(workspace.experiments[-4:])
-    window.tabs.setCurrentWidget(window.compare)
+    window.state.compared.tick(workspace.experiments[-4:])
+    window.docks.tabs.setCurrentWidget(window.panels["compare"])
     shoot(window, "compare")
-    window.compare.pages.setCurrentWidget(window.compare.curves)
+    window.panels["compare"].pages.setCurrentWidget(window.panels["compare"].curves)
     settle(window)
-    (PICTURES / "figure.png").write_bytes(window.compare.curves.plot.savable().draw("png"))
+    plot = window.panels["compare"].curves.plot
+    (PICTURES / "figure.png").write_bytes(plot.savable().draw("png"))
 
 
 def lower_the_tax(window):
-    window.lineup.tick([])
-    window.tabs.setCurrentWidget(window.languages)
+    window.state.compared.tick([])
+    window.docks.tabs.setCurrentWidget(window.panels["languages"])
     settle(window)
-    window.languages.detail.language.setCurrentText("Burmese")
+    window.panels["languages"].detail.language.setCurrentText("Burmese")
     shoot(window, "languages")
-    window.remedies.parity_action.trigger()
+    window.state.commands["train/Parity-Aware BPE…"].trigger()
     QApplication.activeModalWidget().vocab_size.setValue(3000)
     submit(window)
-    shoot(window, "parity", window.languages)
+    shoot(window, "parity", window.panels["languages"])
 
 
 def teach(window):
-    window.lesson.open(0)
-    window.docks.projector_action.trigger()
+    window.panels["lesson"].open(0)
+    window.state.commands["projector/Projector View"].trigger()
     for _ in range(2):
         settle(window)
-        window.lesson.step_actions[0].trigger()
+        window.state.commands["lesson/Next"].trigger()
     shoot(window, "lesson")
 
 

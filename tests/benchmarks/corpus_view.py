@@ -20,8 +20,8 @@ from workbench.base.jobs import finish
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
 from workbench.gui.app import favour_the_gui_thread
-from workbench.gui.window import MainWindow
-from workbench.gui.workers import Worker
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.widgets.workers import Worker
 from workbench.project import operations
 
 
@@ -36,7 +36,7 @@ def build(corpus_path, path):
 def main(corpus_path, home):
     corpus = build(corpus_path, home / "large.tokproj")
     window = MainWindow(home)
-    workspace, view = window.workspace, window.corpus_view
+    workspace, view = window.workspace, window.panels["corpus_view"]
     window.show()
     favour_the_gui_thread(window)
 
@@ -59,7 +59,7 @@ def main(corpus_path, home):
         print(f"| {name} | {times[-1] - times[0]:.2f} | {1000 * wait:.0f} |", flush=True)
 
     def show(page):
-        window.tabs.setCurrentWidget(view)
+        window.docks.tabs.setCurrentWidget(view)
         view.pages.setCurrentWidget(page)
 
     def reopen():

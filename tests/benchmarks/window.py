@@ -23,10 +23,10 @@ import workbench
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
 from workbench.gui.app import favour_the_gui_thread
-from workbench.gui.corpora.import_dialog import Request
-from workbench.gui.experiments.import_dialog import TokenizerImportDialog
-from workbench.gui.window import MainWindow
-from workbench.gui.workers import Worker
+from workbench.gui.panels.corpora.preview import Request
+from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.widgets.workers import Worker
 from workbench.project.word_tables import WordTables
 from workbench.text.blocks import DOCUMENT_END
 
@@ -57,14 +57,14 @@ class Bench:
     def __init__(self, corpus, home):
         self.corpus, self.home = corpus, home
         self.window = MainWindow(home)
-        self.workspace, self.training = self.window.workspace, self.window.training
-        self.editor = self.window.segmentation.editor
+        self.workspace, self.training = self.window.workspace, self.window.panels["training"]
+        self.editor = self.window.panels["segmentation"].editor
         self.window.show()
         self.window.start(home / "benchmark.tokproj")
         favour_the_gui_thread(self.window)
 
     def is_idle(self, typing=False):
-        spared = self.window.segmentation.findChild(Worker) if typing else None
+        spared = self.window.panels["segmentation"].findChild(Worker) if typing else None
         return not any(it.is_busy for it in self.window.findChildren(Worker) if it is not spared)
 
     def every(self, milliseconds, step):
@@ -108,39 +108,44 @@ class Bench:
             self.workspace.project.word_tables = WordTables()
         self.training.form.inputs["algorithm"].set(algorithm)
         self.training.form.inputs["vocab_size"].set(size)
-        self.training.train_action.trigger()
+        self.window.state.commands["train/Train"].trigger()
 
     def export(self, folder):
-        dialog = self.window.experiments.export_dialog
+        dialog = self.window.panels["experiments"].export_dialog
         dialog.offer()
         dialog.path.setText(str(folder))
         dialog.export_button.click()
 
     def import_tokenizer(self, folder):
-        self.window.experiments.offer_import(str(folder))
+        self.window.panels["experiments"].offer_import(str(folder))
         self.window.findChild(TokenizerImportDialog).submit_button.click()
 
     def jobs(self):
         window = self.window
         print("\n| Job | Seconds | Longest wait, ms |\n|---|---|---|")
         self.job("Load the kernels", lambda: None)
-        self.job("Import", lambda: window.corpora.adder.start(Request((self.corpus,))))
+        self.job("Import", lambda: window.panels["corpora"].adder.start(Request((self.corpus,))))
         for name in ALGORITHMS:
             self.job(f"Train `{name}`", lambda name=name: self.train(32_000, name))
         self.job("Train to 200,000", lambda: self.train(200_000, afresh=True))
-        self.job("Search the history", lambda: window.history.search.setText("e"))
-        window.history.search.clear()
+        self.job("Search the history", lambda: window.panels["history"].search.setText("e"))
+        window.panels["history"].search.clear()
         largest, folder = self.workspace.selection, self.home / "exported"
         self.job("Export it", lambda: self.export(folder))
-        window.experiments.export_dialog.reject()
+        window.panels["experiments"].export_dialog.reject()
         self.job("Import that", lambda: self.import_tokenizer(folder))
         self.job("Select another", lambda: self.workspace.select(largest))
-        window.corpora.adder.demo_action.trigger()
-        window.lineup.tick(self.workspace.experiments[::2])
-        for view in (window.vocabulary, window.corpus_view, window.compare, window.languages):
-            title = window.tabs.tabText(window.tabs.indexOf(view))
-            self.job(f"Open {title}", lambda view=view: window.tabs.setCurrentWidget(view))
-        window.tabs.setCurrentIndex(0)
+        window.state.commands["add corpus/Add Demo Sentences"].trigger()
+        window.state.compared.tick(self.workspace.experiments[::2])
+        for view in (
+            window.panels["vocabulary"],
+            window.panels["corpus_view"],
+            window.panels["compare"],
+            window.panels["languages"],
+        ):
+            title = window.docks.tabs.tabText(window.docks.tabs.indexOf(view))
+            self.job(f"Open {title}", lambda view=view: window.docks.tabs.setCurrentWidget(view))
+        window.docks.tabs.setCurrentIndex(0)
 
     def responses(self):
         """From the change to the painting of its tokens."""
@@ -150,7 +155,7 @@ class Bench:
             self.every(0, lambda _: not worker.is_busy)
             self.window.repaint()
 
-        worker = self.window.segmentation.findChild(Worker)
+        worker = self.window.panels["segmentation"].findChild(Worker)
         text = b"".join(block.data for block, _ in zip(Files(self.corpus), range(7), strict=False))
         text = text.replace(DOCUMENT_END, b"").decode(errors="ignore")
         self.editor.setPlainText(text[:10_000])
@@ -176,7 +181,7 @@ class Bench:
     def training_times(self):
         def in_window(afresh):
             self.train(32_000, afresh=afresh)
-            self.every(10, lambda _: not self.training.transport.is_training)
+            self.every(10, lambda _: not self.window.state.runs.is_training)
 
         options = {"vocab_size": 32_000, "held_out": 0.05, "progress": False}
         ways = {
@@ -197,8 +202,10 @@ class Bench:
             stage.clear()
             self.train(200_000, afresh=True)
             self.wait(lambda name=name: self.is_idle() or stage.text() == name)
-            can_train = self.training.train_action.isEnabled
-            self.job(f"While {name.lower()}", self.training.stop_action.trigger, can_train)
+            can_train = self.window.state.commands["train/Train"].isEnabled
+            self.job(
+                f"While {name.lower()}", self.window.state.commands["run/Stop"].trigger, can_train
+            )
 
 
 def starts(home):

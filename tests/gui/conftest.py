@@ -53,7 +53,7 @@ def launch(qtbot, qapp, tmp_path, empty_project):
     yield launch
     unread = [text for driver in drivers for text in driver.open_messages()]
     for driver in drivers:
-        driver.workspace.unsaved.clear()
+        driver.window.state.runs.unsaved.clear()
         driver.window.close()
         driver.window.deleteLater()
     # Left to the garbage collector, a window might go while Qt holds a lock that it needs.

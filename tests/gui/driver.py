@@ -1,6 +1,6 @@
 """Works the real window as a user does: by clicks, keys and drops."""
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QSignalBlocker, Qt, QUrl
+from PySide6.QtCore import QMimeData, QObject, QPoint, QPointF, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -10,9 +10,9 @@ from PySide6.QtWidgets import (
     QMessageBox,
 )
 
-from workbench.gui.corpora.import_dialog import ImportDialog
-from workbench.gui.window import MainWindow
-from workbench.gui.workers import Worker
+from workbench.gui.panels.corpora.import_dialog import ImportDialog
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.widgets.workers import Worker
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -50,11 +50,11 @@ class Driver:
 
     def settle(self):
         """Wait until all work is done, apart from that of a paused run."""
-        transport, awaited = self.window.training.transport, []
+        runs, awaited = self.window.state.runs, []
 
         def busy(workers):
-            is_paused = transport.throttle and transport.throttle.is_paused
-            resting = transport.worker if is_paused and not transport.throttle.is_stopped else None
+            is_paused = runs.throttle and runs.throttle.is_paused
+            resting = runs.worker if is_paused and not runs.throttle.is_stopped else None
             return [each for each in workers if each.is_busy and each is not resting]
 
         def is_idle():
@@ -64,17 +64,28 @@ class Driver:
 
         self.wait(is_idle)
 
+    def wait_for(self, signal, times):
+        """Wait until the signal has been emitted so many times."""
+        heard = []
+        connection = signal.connect(lambda *_: heard.append(True))
+        self.wait(lambda: len(heard) >= times)
+        QObject.disconnect(connection)
+
+    def let_the_run_idle(self):
+        """Wait for several turns of a paused run, in each of which it could have moved."""
+        self.wait_for(self.window.state.runs.worker.progressed, 4)
+
     @property
     def size(self):
-        return self.window.size_bar.size_box.value()
+        return self.window.panels["size_bar"].size_box.value()
 
     @property
     def experiments(self):
-        return [row[:2] for row in cells(self.window.experiments.table)]
+        return [row[:2] for row in cells(self.window.panels["experiments"].table)]
 
     @property
     def tokens(self):
-        return cells(self.window.segmentation.tokens)
+        return cells(self.window.panels["segmentation"].tokens)
 
     def button(self, text, within=None):
         buttons = (within or self.window).findChildren(QAbstractButton)
@@ -90,9 +101,9 @@ class Driver:
         """An item of any menu in the bar, or of the one with this title."""
         bar = [a for a in self.window.menuBar().actions() if title in (None, _plain(a))]
         actions = [action for each in bar for action in each.menu().actions()]
-        actions += [
-            inner for action in actions if action.menu() for inner in action.menu().actions()
-        ]
+        for submenu in filter(None, [action.menu() for action in actions]):
+            submenu.aboutToShow.emit()
+            actions += submenu.actions()
         found = next(action for action in actions if _plain(action) == text)
         assert found.isEnabled()
         found.trigger()
@@ -102,11 +113,11 @@ class Driver:
         self.qtbot.keyClicks(widget, text)
 
     def enter(self, option, text):
-        widget = self.window.training.form.inputs[option].widget
+        widget = self.window.panels["training"].form.inputs[option].widget
         self.type(widget if isinstance(widget, QLineEdit) else widget.lineEdit(), text)
 
     def choose(self, option, text):
-        training = self.window.training
+        training = self.window.panels["training"]
         box = (training.pace if option == "pace" else training.form.inputs[option]).widget
         assert box.findText(text) >= 0
         box.setCurrentText(text)
@@ -118,8 +129,8 @@ class Driver:
         self.qtbot.mouseClick(table.viewport(), LEFT, pos=centre)
 
     def slide_to(self, size):
-        self.type(self.window.size_bar.size_box, str(size))
-        self.qtbot.keyClick(self.window.size_bar.size_box, Qt.Key.Key_Return)
+        self.type(self.window.panels["size_bar"].size_box, str(size))
+        self.qtbot.keyClick(self.window.panels["size_bar"].size_box, Qt.Key.Key_Return)
         self.settle()
 
     def add(self, *paths):

@@ -17,9 +17,10 @@ from PySide6.QtWidgets import (
 
 from tests.gui.driver import LEFT, cells
 from workbench.analysis.histories import history_of
-from workbench.gui.dialogs import FormDialog
-from workbench.gui.experiments.import_dialog import TokenizerImportDialog
-from workbench.gui.tables import Table
+from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
+from workbench.gui.widgets.dialogs import FormDialog
+from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.workers import Worker
 from workbench.project.experiments import Experiment
 
 # They leave the window, or bring in megabytes.
@@ -53,7 +54,15 @@ class Monkey:
                 self.answer(dialog)
             else:
                 self.chance.choices(list(self.moves), list(self.moves.values()))[0]()
-            self.user.qtbot.wait(self.chance.choice([0, 0, 1, 5, 30]))
+            self._let_work_happen()
+
+    def _let_work_happen(self):
+        """Mostly the next move interrupts the work, and sometimes one job ends before it."""
+        QApplication.processEvents()
+        paced = self.window.state.runs.worker
+        busy = [it for it in self.window.findChildren(Worker) if it.is_busy and it is not paced]
+        if self.chance.random() < 0.4 and busy:
+            self.user.wait(lambda: not all(it.is_busy for it in busy))
 
     def audit(self):
         """Once all has come to rest, each view must show what a fresh look at the project gives."""
@@ -69,24 +78,33 @@ class Monkey:
         assert set(workspace.selected_corpora) <= set(workspace.corpora)
         assert (sized is None) == (not stored)
         if sized is None:
-            assert (self.user.tokens, cells(window.history.table)) == ([], [])
+            assert (self.user.tokens, cells(window.panels["history"].table)) == ([], [])
             return
         assert isinstance(workspace.selection, Experiment)
-        assert window.experiments.table.selected_rows() == [stored.index(workspace.selection)]
+        assert window.panels["experiments"].table.selected_rows() == [
+            stored.index(workspace.selection)
+        ]
         whole = project.load(workspace.selection.name)
         assert _pieces(workspace.tokenizer) == _pieces(whole)
         assert self.user.size == sized.vocab_size
-        shown = window.segmentation.segmentation
-        assert (shown.tokenizer, shown.text) == (sized, window.segmentation.editor.text())
-        if not window.history.search.text():
-            assert window.history.table.rows.rowCount() == len(history_of(whole))
-        if window.vocabulary.isVisible() and "of" in window.vocabulary.summary.text():
-            assert f" of {sized.vocab_size:,} tokens" in window.vocabulary.summary.text()
-        sizes = [entrant.size for entrant in window.lineup.entrants]
-        assert sizes[window.lineup.selected] == sized.vocab_size
-        if window.compare.figures.isVisible() and (rows := cells(window.compare.figures.table)):
+        shown = window.panels["segmentation"].segmentation
+        assert (shown.tokenizer, shown.text) == (sized, window.panels["segmentation"].editor.text())
+        if not window.panels["history"].search.text():
+            assert window.panels["history"].table.rows.rowCount() == len(history_of(whole))
+        if (
+            window.panels["vocabulary"].isVisible()
+            and "of" in window.panels["vocabulary"].summary.text()
+        ):
+            assert f" of {sized.vocab_size:,} tokens" in window.panels["vocabulary"].summary.text()
+        sizes = [entrant.size for entrant in window.state.compared.entrants]
+        assert sizes[window.state.compared.selected] == sized.vocab_size
+        if window.panels["compare"].figures.isVisible() and (
+            rows := cells(window.panels["compare"].figures.table)
+        ):
             assert rows[0][1:] == [f"{size:,}" for size in sizes]
-        if window.languages.isVisible() and (findings := window.languages.findings):
+        if window.panels["languages"].isVisible() and (
+            findings := window.panels["languages"].findings
+        ):
             assert [entrant.size for entrant in findings.entrants] == sizes
 
     def _lists_are_current(self):
@@ -95,19 +113,22 @@ class Monkey:
         return shown == [it.name for it in (*project.corpora(), *project.experiments())]
 
     def come_to_rest(self):
-        training = self.window.training
+        training = self.window.panels["training"]
         training.pace.set(None)
         while True:
-            if training.pause_action.isChecked():
-                training.pause_action.trigger()
-            if training.stop_action.isEnabled() and not training.transport.is_training:
-                training.stop_action.trigger()
+            if self.window.state.commands["run/Pause"].isChecked():
+                self.window.state.commands["run/Pause"].trigger()
+            if (
+                self.window.state.commands["run/Stop"].isEnabled()
+                and not self.window.state.runs.is_training
+            ):
+                self.window.state.commands["run/Stop"].trigger()
             self.user.settle()
             if dialog := QApplication.activeModalWidget():
                 dialog.reject()
-            elif training.train_action.isEnabled():
+            elif self.window.state.commands["train/Train"].isEnabled():
                 return
-            self.user.qtbot.wait(1)
+            QApplication.processEvents()
 
     def use_menu(self):
         menu = self.chance.choice(self.window.menuBar().actions()).menu()
@@ -141,14 +162,14 @@ class Monkey:
         bar.setCurrentIndex(self.chance.randrange(bar.count()))
 
     def train(self):
-        form = self.window.training.form
+        form = self.window.panels["training"].form
         form.inputs["algorithm"].set(self.chance.choice(form.inputs["algorithm"].values))
         form.inputs["vocab_size"].set(self.chance.choice([330, 400, 600]))
-        self.window.training.pace.set(self.chance.choice([None, 100, 100, 10]))
-        self._twice(self.window.training.train_action.trigger)
+        self.window.panels["training"].pace.set(self.chance.choice([None, 100, 100, 10]))
+        self._twice(self.window.state.commands["train/Train"].trigger)
 
     def drag_slider(self):
-        slider = self.window.size_bar.slider
+        slider = self.window.panels["size_bar"].slider
         if slider.isVisible():
             handle = QPoint(8 + (slider.width() - 16) * slider.value() // slider.maximum(), 10)
             QTest.mousePress(slider, LEFT, pos=handle)
@@ -173,7 +194,9 @@ class Monkey:
             box.paste()
 
     def delete(self):
-        panel = self.chance.choice([self.window.corpora, self.window.experiments])
+        panel = self.chance.choice(
+            [self.window.panels["corpora"], self.window.panels["experiments"]]
+        )
         next(it for it in panel.table.actions() if it.text() == "De&lete…").trigger()
 
     def switch_project(self):

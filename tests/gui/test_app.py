@@ -16,14 +16,15 @@ _CLOSE_MID_RUN = """
 import sys
 from PySide6.QtCore import QTimer
 from workbench.cli.main import main
-from workbench.gui.window import MainWindow
+from workbench.gui.shell.window import MainWindow
 
 def start(window, path, start=MainWindow.start):
     start(window, path)
-    window.training.pace.set(100)
-    window.training.train_action.trigger()
+    window.panels["training"].pace.set(100)
+    window.state.commands["train/Train"].trigger()
+    box = window.panels["size_bar"].size_box
     window.workspace.size_changed.connect(
-        lambda: window.size_bar.size_box.value() > 260 and QTimer.singleShot(0, window.close)
+        lambda: box.value() > 260 and QTimer.singleShot(0, window.close)
     )
 
 MainWindow.start = start

@@ -23,11 +23,13 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     user.pick_file(prose_file)
     user.import_now()
     user.settle()
-    assert cells(window.corpora.table) == [["prose", f"{prose_file.stat().st_size / 1000:.1f} kB"]]
-    assert window.corpora.preview.toPlainText().startswith(PROSE[0])
+    assert cells(window.panels["corpora"].table) == [
+        ["prose", f"{prose_file.stat().st_size / 1000:.1f} kB"]
+    ]
+    assert window.panels["corpora"].preview.toPlainText().startswith(PROSE[0])
     prose_file.unlink()
 
-    user.type(window.segmentation.editor, TEXT)
+    user.type(window.panels["segmentation"].editor, TEXT)
     user.enter("vocab_size", "400")
     user.choose("pace", "10 a second")
     user.shortcut(Qt.Key.Key_F5)
@@ -35,14 +37,14 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     user.press("Pause")
     user.wait(lambda: window.training_status.stage.text() == "Paused")
     paused_at = user.size
-    qtbot.wait(300)
+    user.let_the_run_idle()
     assert user.size == paused_at < 400
-    assert len(cells(window.history.table)) == paused_at - 256
+    assert len(cells(window.panels["history"].table)) == paused_at - 256
     assert user.tokens == expected_tokens(expected.at_size(paused_at))
 
     user.press("Step")
     user.wait(lambda: user.size > paused_at)
-    qtbot.wait(300)
+    user.let_the_run_idle()
     assert user.size == paused_at + 1
 
     user.choose("pace", "Full speed")
@@ -50,11 +52,11 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     user.settle()
     assert user.experiments == [["prose, byte-bpe", "400"]]
     assert user.tokens == expected_tokens(expected)
-    history = cells(window.history.table)
+    history = cells(window.panels["history"].table)
     assert [row[3] for row in history] == [f"{n:,}" for n in expected.record.steps["count"]]
-    curves = [line.getData()[1].tolist() for line in window.plot.lines.values()]
+    curves = [line.getData()[1].tolist() for line in window.panels["plot"].lines.values()]
 
-    slider = window.size_bar.slider
+    slider = window.panels["size_bar"].slider
     handle = QPoint(slider.width() - 8, slider.height() // 2)
     qtbot.mousePress(slider, LEFT, pos=handle)
     qtbot.mouseMove(slider, slider.rect().center())
@@ -62,19 +64,19 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     user.settle()
     assert abs(user.size - (256 * 400) ** 0.5) < 3
     assert user.tokens == expected_tokens(expected.at_size(user.size))
-    assert round(10 ** window.plot.marker.value()) == user.size
+    assert round(10 ** window.panels["plot"].marker.value()) == user.size
 
     window.close()
     user = launch(None)
     window = user.window
     assert user.experiments == [["prose, byte-bpe", "400"]]
-    assert cells(window.history.table) == history
-    assert [line.getData()[1].tolist() for line in window.plot.lines.values()] == curves
-    assert window.training.form.settings().as_json() == expected.record.settings
+    assert cells(window.panels["history"].table) == history
+    assert [line.getData()[1].tolist() for line in window.panels["plot"].lines.values()] == curves
+    assert window.panels["training"].form.settings().as_json() == expected.record.settings
 
     user.slide_to(333)
     user.press("Export…")
-    dialog = window.experiments.export_dialog
+    dialog = window.panels["experiments"].export_dialog
     user.type(dialog.path, str(tmp_path / "out"))
     user.press("Export", dialog)
     user.settle()
@@ -91,7 +93,7 @@ def test_first_launch_trains_on_the_sample_even_if_f5_comes_at_once(launch):
 
     user.wait(lambda: user.workspace.experiments)
     user.settle()
-    listed = [row[0] for row in cells(user.window.corpora.table)]
+    listed = [row[0] for row in cells(user.window.panels["corpora"].table)]
     assert listed == ["Python docs", "Python source", "▸ Demo sentences (20)"]
     assert user.experiments[0][0] == "Python docs, byte-bpe"
-    assert user.window.segmentation.figures["round trip"].text() == "Exact"
+    assert user.window.panels["segmentation"].figures["round trip"].text() == "Exact"

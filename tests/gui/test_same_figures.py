@@ -7,8 +7,8 @@ import pytest
 
 import workbench
 from tests.gui.driver import cells
-from tests.gui.test_comparing import figures, open_page
-from tests.gui.test_corpora import open_page as open_corpus_page
+from tests.gui.panels.test_comparing import figures, open_page
+from tests.gui.panels.test_corpora import open_page as open_corpus_page
 from tests.support import PROSE, TRANSLATIONS, write_parallel
 from workbench.analysis.metrics.catalogue import METRICS
 
@@ -25,7 +25,7 @@ OPTIONS = {
 def train_everywhere(user, run, algorithm, source, held_out):
     """Return Python's tokenizer, and what the command has printed."""
     size = OPTIONS[algorithm]["vocab_size"]
-    inputs = user.window.training.form.inputs
+    inputs = user.window.panels["training"].form.inputs
     inputs["algorithm"].set(algorithm)
     inputs["held_out"].set(held_out)
     user.enter("vocab_size", str(size))
@@ -56,18 +56,20 @@ def test_on_a_file(user, run, algorithm):
     assert json.loads(run("evaluate out prose.txt --json")[1]).items() <= asdict(expected).items()
     assert long in printed
     assert long in run("list test.tokproj")[1]
-    assert cells(window.experiments.table)[0][2] == short
-    assert f": {short} training" in window.plot.marker_text.toPlainText()
-    window.segmentation.editor.setPlainText("".join(PROSE))
-    user.wait(lambda: window.segmentation.figures["tokens"].text() == f"{expected.tokens:,}")
-    assert window.segmentation.figures["bytes per token"].text() == short
+    assert cells(window.panels["experiments"].table)[0][2] == short
+    assert f": {short} training" in window.panels["plot"].marker_text.toPlainText()
+    window.panels["segmentation"].editor.setPlainText("".join(PROSE))
+    user.wait(
+        lambda: window.panels["segmentation"].figures["tokens"].text() == f"{expected.tokens:,}"
+    )
+    assert window.panels["segmentation"].figures["bytes per token"].text() == short
     documents = open_corpus_page(user, "Documents")
     assert f"{expected.tokens:,} tokens, {short} bytes per token" in documents.summary.text()
-    open_page(user, window.compare, "Figures")
+    open_page(user, window.panels["compare"], "Figures")
     assert shown_in_compare(expected).items() <= figures(user).items()
     user.menu("Vocabulary")
     user.settle()
-    counts = (int(row[4].replace(",", "")) for row in cells(window.vocabulary.table))
+    counts = (int(row[4].replace(",", "")) for row in cells(window.panels["vocabulary"].table))
     assert sum(counts) == expected.tokens
 
 
@@ -79,12 +81,12 @@ def test_on_held_out_text(user, run, algorithm):
         tokenizer.held_out_share,
     )
 
-    open_page(user, user.window.compare, "Figures")
+    open_page(user, user.window.panels["compare"], "Figures")
 
     assert long in printed
     assert figures(user)["Bytes per token"] == [long]
     assert f"{share:.1%}" in printed
-    assert f"held-out {share:.1%} of" in user.window.compare.figures.note.text()
+    assert f"held-out {share:.1%} of" in user.window.panels["compare"].figures.note.text()
 
 
 @pytest.mark.parametrize("algorithm", ["byte-bpe", "word"])
@@ -92,11 +94,11 @@ def test_on_a_language_of_a_parallel_text(user, run, algorithm, tmp_path):
     tokenizer, _ = train_everywhere(user, run, algorithm, "prose.txt", 0)
     window, folder = user.window, write_parallel(tmp_path / "set", TRANSLATIONS)
     expected = workbench.evaluate(tokenizer, texts=TRANSLATIONS["deu_Latn"], metrics=True)
-    window.corpora.adder.add_parallel(folder)
+    window.panels["corpora"].adder.add_parallel(folder)
     user.settle()
 
-    open_page(user, window.compare, "Figures")
-    window.compare.choose_corpus(user.workspace.project.corpus("set/deu_Latn").id)
+    open_page(user, window.panels["compare"], "Figures")
+    window.panels["compare"].choose_corpus(user.workspace.project.corpus("set/deu_Latn").id)
     user.settle()
 
     assert shown_in_compare(expected).items() <= figures(user).items()
@@ -104,6 +106,6 @@ def test_on_a_language_of_a_parallel_text(user, run, algorithm, tmp_path):
     for arguments in ("out set", "a set --project test.tokproj"):
         taxed = json.loads(run(f"tax {arguments} --json")[1])["languages"]["deu_Latn"]
         assert asdict(expected).items() <= taxed.items()
-    open_page(user, window.languages, "Premium")
-    (tax,) = window.languages.findings.taxes
+    open_page(user, window.panels["languages"], "Premium")
+    (tax,) = window.panels["languages"].findings.taxes
     assert asdict(expected).items() <= asdict(tax.languages["deu_Latn"]).items()

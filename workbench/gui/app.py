@@ -12,12 +12,12 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from workbench.base.errors import WorkbenchError
-from workbench.gui.folders import data_folder
+from workbench.gui.state.folders import data_folder
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from workbench.gui.window import MainWindow
+    from workbench.gui.shell.window import MainWindow
 
 _WITHOUT_WINDOW = (
     "The command line does the same work without one: try `workbench train FILE -o DIR`, "
@@ -31,7 +31,7 @@ def open_window(project: Path | None) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtGui import QIcon
 
-    from workbench.gui.window import LOG_NAME, MainWindow
+    from workbench.gui.shell.window import LOG_NAME, MainWindow
 
     home = data_folder()
     _start_log(home / LOG_NAME)

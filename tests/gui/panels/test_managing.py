@@ -1,0 +1,270 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+import workbench
+from tests.gui.driver import cells
+from tests.gui.panels.test_training import step_to
+from tests.project.test_project import execute
+from tests.support import PROSE, train
+from workbench import Project
+from workbench.families.settings import Settings
+from workbench.gui.panels.corpora.preview import Request
+from workbench.gui.panels.training.sweep_dialog import SweepDialog, parse_sizes
+from workbench.gui.widgets.dialogs import DetailsDialog
+from workbench.project.plans import sweep
+
+
+def press_key(user, table, key):
+    user.activate()
+    table.setFocus()
+    user.qtbot.keyClick(table, key)
+
+
+def test_rename_annotate_duplicate_and_delete_an_experiment(trained):
+    table, corpus = trained.window.panels["experiments"].table, trained.workspace.corpora[0]
+    press_key(trained, table, Qt.Key.Key_F2)
+    dialog = trained.dialog(DetailsDialog)
+    assert corpus.sha256 in dialog.facts.toPlainText()
+    assert "Held out: 0.05" in dialog.facts.toPlainText()
+    trained.type(dialog.name, "<b>best")
+    trained.type(dialog.note, "a note")
+    trained.press("Save", dialog)
+    trained.settle()
+    trained.menu("Duplicate", "Experiment")
+    trained.settle()
+    assert trained.experiments == [["<b>best", "400"], ["<b>best copy", "400"]]
+    assert (trained.workspace.selection.name, trained.workspace.selection.note) == (
+        "<b>best copy",
+        "a note",
+    )
+
+    press_key(trained, table, Qt.Key.Key_Delete)
+    assert "Delete “<b>best copy”?" in trained.read_message("Cancel")
+    assert len(trained.workspace.project.experiments()) == 2
+    for left in (["<b>best"], []):
+        press_key(trained, table, Qt.Key.Key_Delete)
+        trained.read_message("Delete")
+        trained.settle()
+        assert [it.name for it in trained.workspace.project.experiments()] == left
+        assert trained.workspace.selection_name == "".join(left)
+
+
+def test_deleting_a_corpus_names_what_depends_on_it(trained):
+    step_to(trained, 258)
+    trained.menu("Delete…", "Corpus")
+    assert "A run still needs “prose”" in trained.read_message()
+    trained.press("Stop")
+    trained.settle()
+
+    trained.menu("Delete…", "Corpus")
+    question = trained.read_message("Delete")
+    trained.settle()
+
+    assert "2 experiments" in question
+    assert "“prose, byte-bpe” and “prose, byte-bpe (2)”" in question
+    assert (cells(trained.window.panels["corpora"].table), len(trained.experiments)) == ([], 2)
+    assert execute(trained.workspace.project.path, "SELECT * FROM blocks") == []
+    trained.menu("Rerun")
+    assert "no longer has" in trained.read_message()
+
+
+def test_a_damaged_experiment_can_be_deleted(trained, launch):
+    execute(trained.workspace.project.path, "UPDATE experiments SET arrays = zeroblob(9)")
+    trained.window.close()
+    user = launch()
+
+    assert "damaged" in user.read_message()
+    user.menu("Delete…", "Experiment")
+    user.read_message("Delete")
+    user.settle()
+
+    assert user.experiments == []
+
+
+def test_rerun_and_copy_as_a_command_line(trained):
+    trained.menu("Copy as Command Line")
+    trained.menu("Rerun")
+    trained.settle()
+
+    assert shlex.split(QApplication.clipboard().text()) == [
+        *("workbench", "train", "--project", str(trained.workspace.project.path)),
+        *[
+            "--corpus",
+            "prose",
+            "--algorithm",
+            "byte-bpe",
+            "--vocab-size",
+            "400",
+            "--held-out",
+            "0.05",
+        ],
+    ]
+    assert trained.experiments[1] == ["prose, byte-bpe, rerun", "400"]
+    assert "The vocabulary is the same." in trained.window.remark.text()
+
+
+def test_queued_runs_follow_in_order_and_can_be_taken_out(user):
+    step_to(user, 258)
+    for size in ("300", "310", "320"):
+        user.enter("vocab_size", size)
+        user.press("Queue")
+    user.click_row(user.window.panels["experiments"].table, 2)
+    user.menu("Delete…", "Experiment")
+    user.enter("vocab_size", "999")
+    assert user.experiments[1:] == [["Queued: byte-bpe", "300"], ["Queued: byte-bpe", "320"]]
+
+    user.press("Pause")
+    user.settle()
+
+    assert [size for _, size in user.experiments] == ["400", "300", "320"]
+    assert (user.size, user.window.panels["training"].form.settings().vocab_size) == (320, 999)
+
+
+def test_stop_ends_the_queue_too(user):
+    step_to(user, 258)
+    user.press("Queue")
+
+    user.press("Stop")
+    user.settle()
+
+    assert user.experiments == [["prose, byte-bpe", "258"]]
+
+
+def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
+    user.press("Sweep…")
+    dialog = user.dialog(SweepDialog)
+    user.press("Unigram", dialog)
+    user.type(dialog.sizes, "100")
+    user.press("Queue", dialog)
+    assert "below the minimum" in dialog.problem.text()
+    user.type(dialog.sizes, "340")
+    assert dialog.summary.text() == "2 experiments from 2 runs"
+    user.type(dialog.sizes, "340, 320")
+    assert dialog.summary.text() == "4 experiments from 3 runs"
+    user.press("Queue", dialog)
+    user.settle()
+
+    assert user.experiments == [
+        [f"prose, {algorithm} at {size}", str(size)]
+        for algorithm in ("byte-bpe", "unigram")
+        for size in (320, 340)
+    ]
+    expected = train(PROSE, vocab_size=320, held_out=0.05)
+    assert user.workspace.project.load("prose, byte-bpe at 320").merges == expected.merges
+    compared = {entrant.name for entrant in user.window.state.compared.entrants}
+    assert compared >= {"prose, byte-bpe at 340", "prose, unigram at 340"}
+
+
+def test_a_sweep_gives_wordpiece_the_score_that_it_shows(user):
+    user.press("Sweep…")
+    dialog = user.dialog(SweepDialog)
+    assert not dialog.score.isEnabled()
+    user.press("WordPiece", dialog)
+    assert (dialog.score.isEnabled(), dialog.score.currentText()) == (True, "Likelihood")
+    user.press("Queue", dialog)
+    user.settle()
+
+    found = user.workspace.project.load("prose, wordpiece")
+    assert found.record.settings["score"] == "likelihood"
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes"),
+    [
+        ("8,000, 50,257;100,000", [8000, 50_257, 100_000]),
+        ("500,1000,2000,300", [500, 1000, 2000, 300]),
+        ("300,400 8k 16 k", [300, 400, 8000, 16_000]),
+    ],
+)
+def test_sizes_as_people_list_them(text, sizes):
+    assert parse_sizes(text) == sizes
+
+
+def test_a_run_that_cannot_be_saved_is_saved_elsewhere(user, tmp_path):
+    step_to(user, 258)
+    corpus = user.workspace.corpora[0]
+    user.workspace.project.path.unlink()
+    user.press("Stop")
+    user.read_message()
+
+    user.menu("Save Elsewhere…")
+    user.pick_file(tmp_path / "spare")
+
+    (saved,) = Project.open(tmp_path / "spare.tokproj").experiments()
+    assert (saved.vocab_size, saved.sources[0].sha256) == (258, corpus.sha256)
+    assert user.window.state.runs.unsaved == []
+
+
+def test_the_command_line_adds_to_the_open_project_and_neither_loses_work(user):
+    step_to(user, 258)
+    words = ["train", "--project", user.workspace.project.path, "--corpus", "prose"]
+
+    subprocess.run([sys.executable, "-m", "workbench", *words, "--vocab-size", "300"], check=True)
+
+    user.wait(lambda: user.experiments == [["prose, byte-bpe", "300"], ["Training…", "258"]])
+    user.press("Pause")
+    user.settle()
+    assert user.experiments == [["prose, byte-bpe", "300"], ["prose, byte-bpe (2)", "400"]]
+
+
+def test_quitting_asks_first_if_the_run_then_cannot_be_saved(user):
+    step_to(user, 258)
+    user.workspace.project.path.unlink()
+
+    user.window.close()
+
+    assert "quitting loses it" in user.read_message("Cancel")
+    assert "The tokenizer is still here" in user.read_message()
+    assert (user.window.isVisible(), user.experiments) == (True, [["Not saved", "258"]])
+
+
+def test_every_size_of_a_sweep_is_saved_elsewhere(user, tmp_path):
+    workspace = user.workspace
+    user.window.state.runs.enqueue(
+        sweep(workspace.corpora, Settings.from_options(), ["byte-bpe"], [300, 320])
+    )
+    user.window.state.commands["run/Step"].trigger()
+    user.wait(lambda: workspace.sized)
+    workspace.project.path.unlink()
+    user.press("Pause")
+    user.read_message()
+
+    user.menu("Save Elsewhere…")
+    user.pick_file(tmp_path / "spare")
+
+    saved = Project.open(tmp_path / "spare.tokproj").experiments()
+    assert [it.name for it in saved] == ["prose, byte-bpe at 300", "prose, byte-bpe at 320"]
+
+
+def test_a_queued_run_waits_for_the_corpus_that_is_being_imported(user, tmp_path):
+    (tmp_path / "newer.txt").write_text("newer words\n" * 50)
+
+    user.window.panels["corpora"].adder.start(Request((tmp_path / "newer.txt",)))
+    user.window.state.commands["train/Add to Queue"].trigger()
+
+    user.wait(lambda: user.workspace.experiments)
+    assert user.experiments[0][0] == "newer, byte-bpe"
+
+
+def test_an_experiment_that_appears_where_none_was_is_shown(user, tokenizer):
+    user.workspace.project.store("late", tokenizer)
+
+    user.wait(lambda: user.workspace.sized)
+
+    assert user.workspace.selection_name == "late"
+
+
+def test_a_write_while_the_project_is_being_opened_is_listed(user, tokenizer, tmp_path):
+    with workbench.Project.open(tmp_path / "other.tokproj", create=True) as other:
+        user.workspace.open_project(other.path)
+        # The listing has been read by then, but the window has not heard of it.
+        user.workspace._opener._thread.submit(bool).result()
+        other.store("late", tokenizer)
+    user.settle()
+
+    assert [name for name, _ in user.experiments] == ["late"]

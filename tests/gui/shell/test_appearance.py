@@ -1,0 +1,292 @@
+import math
+from itertools import pairwise
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextLayout
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QListWidget, QPushButton
+
+from tests.gui.driver import cells
+from workbench.gui.shell.menus import HelpDialog
+from workbench.gui.widgets.charts.axes import Axis
+from workbench.gui.widgets.dialogs import FormDialog
+from workbench.gui.widgets.table_model import Column
+from workbench.gui.widgets.theme import THEMES
+from workbench.tokenizer.display import shown
+from workbench.tokenizer.tokens import Kind, Token
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def heights(window):
+    read = (
+        window.panels["segmentation"].editor,
+        window.panels["history"].table,
+        window.panels["lesson"].words,
+        window.panels["plot"].plot,
+    )
+    return [widget.fontMetrics().height() for widget in read]
+
+
+def test_what_is_read_can_be_enlarged_and_the_controls_stay(trained):
+    window = trained.window
+    before, row, button = (
+        heights(window),
+        window.panels["history"].table.rowHeight(0),
+        trained.button("Train"),
+    )
+    button_size = button.sizeHint()
+
+    for _ in range(4):
+        trained.shortcut(Qt.Key.Key_Equal, CONTROL)
+
+    assert all(1.8 < new / old < 2.2 for new, old in zip(heights(window), before, strict=True))
+    assert window.panels["history"].table.rowHeight(0) > 1.5 * row
+    assert button.sizeHint() == button_size
+    trained.shortcut(Qt.Key.Key_0, CONTROL)
+    assert heights(window) == before
+
+
+def test_enlarged_figures_leave_room_for_the_tokens(trained):
+    trained.menu("Vocabulary")
+    for _ in range(4):
+        trained.menu("Larger Text")
+    trained.settle()
+
+    table = trained.window.panels["vocabulary"].table
+    assert table.columnWidth(1) >= table.fontMetrics().horizontalAdvance("Token")
+
+
+def test_the_largest_text_stays_readable_on_a_small_screen(trained):
+    window = trained.window
+    window.resize(1280, 720)
+    window.docks.reset()
+    trained.slide_to(330)
+    history, editor, plot = (
+        window.panels["history"].table,
+        window.panels["segmentation"].editor,
+        window.panels["plot"],
+    )
+    assert not any(map(history.isColumnHidden, range(4)))
+
+    for _ in range(5):
+        trained.menu("Larger Text")
+    trained.wait(lambda: history.isColumnHidden(3))
+
+    assert history.columnWidth(1) >= history.fontMetrics().horizontalAdvance("the + ther")
+    assert editor.width() > 1.9 * window.panels["segmentation"].tokens.width()
+    room, text = plot.plot.getViewBox().sceneBoundingRect(), plot.marker_text.sceneBoundingRect()
+    assert room.left() - 1 <= text.left() < text.right() <= room.right() + 1
+    height = editor.height()
+    trained.press("Plot")
+    trained.wait(lambda: editor.height() > 2 * height)
+    trained.menu("Usual Text Size")
+    trained.wait(lambda: not any(map(history.isColumnHidden, range(4))))
+
+
+def test_a_low_window_lists_the_corpora_in_place_of_their_preview(user):
+    corpora = user.window.panels["corpora"]
+    for height, has_preview in ((680, False), (880, True)):
+        user.window.resize(1280, height)
+        user.window.docks.reset()
+        QApplication.processEvents()
+
+        assert corpora.preview.isVisible() == has_preview
+        assert corpora.table.viewport().height() >= 3 * corpora.table.rowHeight(0)
+
+
+def test_the_help_explains_the_signs_and_lists_the_menus_shortcuts(launch):
+    user = launch()
+
+    for _ in range(2):
+        user.shortcut(Qt.Key.Key_F1)
+
+    (dialog,) = user.window.findChildren(HelpDialog)
+    lines = dialog.page.toPlainText().splitlines()
+    after = dict(pairwise(lines))
+    assert after["##x, x</w>"] == "the token continues a word, or ends one"
+    assert after["Train ▸ Train"] == "F5"
+    assert after["Edit ▸ Go To ▸ Size"].endswith("G")
+    assert "Help ▸ About" not in lines
+
+
+def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(user, launch):
+    window, before = user.window, heights(user.window)
+    user.menu("Why")
+    user.menu("Classic BPE")
+    user.press("Projector View")
+    user.settle()
+
+    user.shortcut(Qt.Key.Key_PageDown)
+    user.settle()
+
+    assert cells(window.panels["lesson"].candidates)[0][0] == "er + </w>"
+    assert heights(window)[2] > 1.4 * before[2]
+    assert not any(dock.isVisible() for dock in window.docks.all)
+    assert window.minimumSizeHint().height() <= 680
+    user.menu("Segment")
+    assert window.panels["history"].isVisible()
+    window.close()
+    window = launch().window
+    assert [dock.isVisible() for dock in window.docks.all] == [True] * 4 + [False]
+    assert heights(window) == before
+
+
+def test_a_lessons_text_is_shown_whole_or_else_in_whole_lines(launch):
+    user = launch()
+    window, story = user.window, user.window.panels["lesson"].story
+    window.resize(1280, 680)
+    user.menu("Unigram", "Lessons")
+    for item in ("Reset Layout", "Projector View", *["Larger Text"] * 3):
+        user.menu(item, "View")
+        user.settle()
+        user.wait(lambda: story.text.height() == story.height())
+
+    window.resize(800, 680)
+
+    line = story.text.fontMetrics().lineSpacing()
+    user.wait(lambda: story.text.height() > story.height() and story.height() % line == 0)
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_drop_down_shows_that_it_has_the_focus(launch, theme):
+    user = launch()
+    user.window.appearance.set_theme(theme)
+    box = user.window.panels["training"].form.inputs["algorithm"].widget
+
+    def blueness():
+        image = box.grab().toImage()
+        edge = image.pixelColor(image.width() // 2, 0)
+        return edge.blue() - edge.red()
+
+    before = blueness()
+    user.shortcut(Qt.Key.Key_T, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    user.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+
+    assert blueness() > before + 60
+
+
+def test_home_and_end_choose_a_row_that_stays_in_view(trained):
+    window, table = trained.window, trained.window.panels["history"].table
+    last = table.model().index(table.model().rowCount() - 1, 0)
+    window.resize(1280, 1000)
+    QApplication.processEvents()
+
+    trained.qtbot.keyClick(table, Qt.Key.Key_Home)
+    assert table.selected_rows() == [0]
+    trained.qtbot.keyClick(table, Qt.Key.Key_End)
+    window.resize(1280, 680)
+    QApplication.processEvents()
+
+    assert table.selected_rows() == [last.row()]
+    assert 0 < table.visualRect(last).bottom() < table.viewport().height()
+
+
+def test_go_to_reaches_a_closed_panel_and_another_tab(trained):
+    trained.menu("Experiments", "View")
+    trained.menu("Compare")
+
+    trained.shortcut(Qt.Key.Key_X, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    assert QApplication.focusWidget() is trained.window.panels["experiments"].table
+    trained.shortcut(Qt.Key.Key_J, CONTROL)
+    assert QApplication.focusWidget() is trained.window.panels["segmentation"].editor
+    assert trained.window.panels["experiments"].isVisible()
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_box_keeps_its_size_and_shows_its_tick(launch, theme):
+    user = launch()
+    user.window.appearance.set_theme(theme)
+    user.menu("Classic BPE")
+    box = user.window.panels["lesson"].word_counts
+    image, size = box.grab().toImage(), box.sizeHint()
+
+    middle = [image.pixelColor(x, image.height() // 2) for x in range(3, 12)]
+    assert min(it.red() for it in middle) < 60 < 200 < max(it.red() for it in middle)
+    box.setChecked(False)
+    assert box.sizeHint() == size
+    assert size.height() < 2 * box.fontMetrics().height()
+
+
+def test_no_button_has_the_desktops_icon(user):
+    buttons = user.window.findChildren(QPushButton)
+
+    assert {button.text() for button in buttons if not button.icon().isNull()} == set()
+    assert "Close" in {button.text() for button in buttons}
+
+
+@pytest.mark.parametrize(
+    ("item", "kind"),
+    [
+        ("Sweep…", QCheckBox),
+        ("Choose Tokenizers to Compare…", QListWidget),
+        ("Draw a Sample…", QLineEdit),
+    ],
+)
+def test_a_dialog_opens_with_the_focus_in_its_first_input(trained, item, kind):
+    trained.menu(item)
+
+    assert isinstance(trained.dialog(FormDialog).focusWidget(), kind)
+
+
+def test_the_last_step_stays_in_view_when_the_text_grows(trained):
+    table = trained.window.panels["history"].table
+    last = table.model().index(table.model().rowCount() - 1, 0)
+
+    trained.menu("Larger Text")
+
+    trained.wait(lambda: 0 < table.visualRect(last).bottom() < table.viewport().height())
+
+
+def test_a_hidden_tab_gives_back_the_room_of_enlarged_text(trained):
+    window = trained.window
+    window.resize(1280, 720)
+    window.docks.reset()
+    trained.menu("Corpus", "View")
+    trained.settle()
+    before = window.docks.tabs.minimumSizeHint().width(), window.panels["history"].width()
+
+    trained.menu("Projector View")
+    for item in (*["Larger Text"] * 3, "Segment", "Lesson", "Projector View"):
+        trained.menu(item, "View")
+        trained.settle()
+
+    assert (window.docks.tabs.minimumSizeHint().width(), window.panels["history"].width()) == before
+
+
+def test_stepping_back_from_a_lessons_start_stays_in_the_lesson(user):
+    user.menu("Classic BPE")
+    user.settle()
+    user.activate()
+    user.window.docks.tabs.tabBar().setFocus()
+
+    user.qtbot.keyClick(
+        user.window.docks.tabs.tabBar(), Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier
+    )
+    assert user.window.panels["lesson"].isVisible()
+    user.shortcut(Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
+    user.settle()
+    assert user.window.panels["lesson"].caption.text().startswith("After 1 merge.")
+
+
+@pytest.mark.parametrize("largest", [1500, 9000, 30_000])
+def test_a_narrow_logarithmic_axis_has_two_ticks(qapp, largest):
+    axis = Axis("bottom", is_logarithmic=True)
+
+    ((_, ticks),) = axis.tickValues(math.log10(110), math.log10(largest), 100)
+
+    assert 2 <= len(ticks) <= 4
+
+
+def test_a_right_to_left_token_ends_in_an_unmirrored_mark(qapp):
+    text = shown(Token(Kind.ORDINARY, "שלום".encode(), ends_word=True))
+    layout = QTextLayout(text)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+
+    def left_edge(character):
+        return line.glyphRuns(text.index(character), 1)[0].positions()[0].x()
+
+    assert "".join(sorted("שלום</w>", key=left_edge)) == "</w>" + "שלום"[::-1]
+    assert Column("Token", lambda _: text).saved(0) == "שלום</w>"

@@ -1,1 +1,0 @@
-"""Small examples to step through."""

@@ -1,0 +1,125 @@
+"""The ways to add a corpus."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QWidget
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.base.wording import as_size, counted
+from workbench.corpus.parallel import SAMPLE_NOTICE, read_parallel, read_sample
+from workbench.corpus.reading import ReadingError
+from workbench.corpus.samples import SAMPLES
+from workbench.gui.panels.corpora.import_dialog import ImportDialog
+from workbench.gui.panels.corpora.preview import Request
+from workbench.gui.state.panel import State
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.commands import Command
+from workbench.gui.widgets.dialogs import FileMode
+from workbench.project.corpora import Corpus
+from workbench.project.database import UnusableProjectError
+from workbench.project.operations import add_corpus
+from workbench.project.parallel_sets import add_set
+from workbench.project.project import Project
+
+
+class CorpusAdder(QObject):
+    def __init__(self, panel: QWidget, state: State) -> None:
+        def choosing(mode: FileMode, *, is_parallel: bool = False) -> Callable[[], object]:
+            title = "Add Parallel Text" if is_parallel else "Add a Corpus"
+            then = self.add_parallel if is_parallel else self.offer_files
+            return partial(dialogs.choose_paths, panel, title, mode, then)
+
+        super().__init__(panel)
+        self._panel, self._workspace = panel, state.workspace
+        adding = partial(Command, enabled=lambda: state.workspace.project)
+        self.actions = state.commands.add(
+            "add corpus",
+            adding("Add &Files…", choosing(FileMode.ExistingFiles), "Ctrl+I"),
+            adding("Add Fol&der…", choosing(FileMode.Directory), "Ctrl+Shift+I"),
+            adding("Add &Pasted Text…", self._paste, "Ctrl+Shift+V"),
+            adding(
+                "Add Para&llel Folder…",
+                choosing(FileMode.Directory, is_parallel=True),
+                tip="A folder with one file for each language, aligned by line.",
+            ),
+            adding(
+                "Add Parallel &Table…",
+                choosing(FileMode.ExistingFile, is_parallel=True),
+                tip="A table with one column for each language.",
+            ),
+            adding("Add Sa&mple Corpora", self._add_samples),
+            adding("Add Demo Se&ntences", self._add_demo, tip=SAMPLE_NOTICE),
+        )
+
+    def offer_files(self, *paths: Path) -> None:
+        """Together, the files and folders are one corpus."""
+        self._offer(Request(paths))
+
+    def start(self, request: Request) -> None:
+        def job(project: Project) -> Job[tuple[Corpus, str]]:
+            files = request.open()
+            name, is_given = request.name or files.name, request.name is not None
+            corpus = yield from add_corpus(
+                project, files, name, name_is_given=is_given, origin=files.origin
+            )
+            return corpus, str(files.report)
+
+        def parallel_job(project: Project) -> Job[list[Corpus]]:
+            text = yield from read_parallel(request.paths[0], request.reading)
+            return (yield from add_set(project.database, text, request.name))
+
+        def fail(error: BaseException) -> None:
+            # No option of the dialog would mend files that are not aligned.
+            mendable = ReadingError if request.is_parallel else WorkbenchError
+            if isinstance(error, mendable) and not isinstance(error, UnusableProjectError):
+                self._offer(request, error)
+            else:
+                self._workspace.failed.emit(error)
+
+        if request.is_parallel:
+            self._workspace.change(parallel_job, self._show_set, fail)
+        else:
+            self._workspace.change(job, lambda end: self.show_added(*end), fail)
+
+    def _add_samples(self) -> None:
+        def job(name: str, project: Project) -> Job[list[Corpus]]:
+            return [(yield from add_corpus(project, SAMPLES[name](), name))]
+
+        for name in SAMPLES:
+            self._workspace.change(partial(job, name), self._workspace.add_corpora)
+        self._add_demo()
+
+    def add_parallel(self, path: Path) -> None:
+        self.start(Request((path,), is_parallel=True))
+
+    def _show_set(self, members: list[Corpus]) -> None:
+        size = f"{counted(members[0].documents, 'line')} in {len(members):,} languages"
+        self._workspace.remarked.emit(f"“{members[0].parallel_set}” has {size}.")
+        self._workspace.add_corpora(members)
+
+    def _add_demo(self) -> None:
+        def job(project: Project) -> Job[list[Corpus]]:
+            return (yield from add_set(project.database, (yield from read_sample())))
+
+        self._workspace.change(job, self._workspace.add_corpora)
+
+    def show_added(self, corpus: Corpus, report: str = "") -> None:
+        if corpus in self._workspace.corpora:
+            remark = f"The project has this text already, as “{corpus.name}”."
+        else:
+            size = f"{counted(corpus.documents, 'document')}, {as_size(corpus.bytes)}"
+            remark = f"Added “{corpus.name}”: {size}."
+        self._workspace.remarked.emit(f"{remark} {report}".strip())
+        self._workspace.add_corpora([corpus], select=True)
+
+    def _offer(self, request: Request, failure: WorkbenchError | None = None) -> None:
+        if self._workspace.project:
+            taken = [corpus.name for corpus in self._workspace.corpora]
+            dialogs.open_once(ImportDialog(self._panel, request, taken, self.start, failure))
+
+    def _paste(self) -> None:
+        self._offer(Request(text=QApplication.clipboard().text()))

@@ -1,0 +1,276 @@
+"""The rows of the corpus list, in which a parallel set is one row until it is unfolded."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QPlainTextEdit
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.base.wording import as_size, counted, listed
+from workbench.corpus.sampling import Sampling
+from workbench.gui.panels.corpora.adding import CorpusAdder
+from workbench.gui.panels.corpora.mixing import SampleDialog, WeightsDialog
+from workbench.gui.state.jobs import ViewJob
+from workbench.gui.state.panel import Panel, State
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.commands import Command, go_to
+from workbench.gui.widgets.controls import OneLine, button, menu_button
+from workbench.gui.widgets.dialogs import DetailsDialog
+from workbench.gui.widgets.layouts import column, row
+from workbench.gui.widgets.table_model import Column
+from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.workers import job_of
+from workbench.project.corpora import INHERITED, Corpus, describe_corpus
+from workbench.project.imports import delete_corpora
+from workbench.project.operations import add_sample, duplicate_corpus, preview_of
+from workbench.project.parallel_sets import rename_set, sets_among
+
+_LINES_WITH_PREVIEW = 11
+
+
+class Row(NamedTuple):
+    corpora: list[Corpus]
+    parallel_set: str | None
+    """That the row is, or is under."""
+
+    @property
+    def is_set(self) -> bool:
+        return len(self.corpora) > 1
+
+
+class Listing:
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self.unfolded: set[str | None] = set()
+
+    def arrange(self, corpora: Sequence[Corpus], selected: Sequence[Corpus]) -> list[int]:
+        """Return the rows that show the selection. A set unfolds if only part of it is selected."""
+        sets, chosen, self.rows = sets_among(corpora), set(selected), []
+        whole = {name for name, members in sets.items() if chosen.issuperset(members)}
+        self.unfolded |= {corpus.parallel_set for corpus in selected} - whole
+        for corpus in corpora:
+            name = corpus.parallel_set if corpus.parallel_set in sets else None
+            if name and corpus == sets[name][0]:
+                self.rows.append(Row(sets[name], name))
+            if name is None or name in self.unfolded:
+                self.rows.append(Row([corpus], name))
+        return [
+            at
+            for at, row in enumerate(self.rows)
+            if chosen.issuperset(row.corpora) and (row.is_set or row.parallel_set not in whole)
+        ]
+
+    def corpora_in(self, rows: Sequence[int]) -> list[Corpus]:
+        return list(dict.fromkeys(corpus for at in rows for corpus in self.rows[at].corpora))
+
+    def set_that_is(self, selected: Sequence[Corpus]) -> str | None:
+        found = (row for row in self.rows if row.is_set and set(row.corpora) == set(selected))
+        return next((row.parallel_set for row in found), None)
+
+
+class CorporaPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        workspace = state.workspace
+        self.adder = CorpusAdder(self, state)
+        self._listing = Listing()
+
+        def selected() -> int:
+            return len(workspace.selected_corpora)
+
+        def is_set() -> bool:
+            return self._listing.set_that_is(workspace.selected_corpora) is not None
+
+        tip = "Let some of the selected corpora count for more."
+        actions = state.commands.add(
+            "corpus",
+            Command(
+                "&Rename or Annotate…",
+                self._describe,
+                "F2",
+                enabled=lambda: selected() == 1 or is_set(),
+            ),
+            Command("F&old or Unfold", self._fold, "Space", enabled=is_set),
+            Command("&Weights…", self._weigh, tip=tip, enabled=lambda: selected() > 1),
+            Command("Draw a &Sample…", self._sample, enabled=lambda: selected() == 1),
+            Command("D&uplicate", self._duplicate, enabled=lambda: selected() == 1),
+            Command("De&lete…", self._delete, QKeySequence.StandardKey.Delete, enabled=selected),
+        )
+        details, fold, weights, *_ = actions
+        tip = "Copy text into the project. You can also drop it on the window."
+        self.title_buttons = (
+            menu_button("Add…", self.adder.actions, tip),
+            menu_button("⋯", actions, "More that can be done to the selected corpora."),
+        )
+        self.table = Table(
+            "Corpora",
+            [Column("Name", self._name), Column("Size", self._size, "000.0 MB")],
+            "Drop text files, tables or a folder here, or press Add.",
+        )
+        self.table.rows.describe = self._tip
+        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
+        self.table.offer(actions)
+        state.commands.add("go to", go_to("&Corpora", self.table, "Ctrl+Shift+C"))
+        self.totals = OneLine("muted")
+        self._weights_button = button(weights, "link")
+        self.preview = QPlainTextEdit(readOnly=True)
+        self.preview.setObjectName("preview")
+        self.preview.setAccessibleName("The start of the corpus")
+        self.preview.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.preview.document().setDocumentMargin(0)
+        self.preview.setFixedHeight(2 * self.fontMetrics().height() + 2)
+        self._previewer = ViewJob(
+            self, self._read_start, self.preview.setPlainText, when_hidden=True
+        )
+        totals = row(self.totals, self._weights_button, stretch=[1])
+        self.setLayout(column(self.table, totals, self.preview))
+
+        self.table.rows_chosen.connect(self._choose)
+        self.table.doubleClicked.connect(lambda: (fold if is_set() else details).trigger())
+        workspace.contents_changed.connect(self._show_list)
+        workspace.corpora_selected.connect(self._show_selection)
+        self._show_selection()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_preview()
+
+    def _fit_preview(self) -> None:
+        """On a small screen the list needs its room, and so do several selected corpora."""
+        is_low = self.height() < _LINES_WITH_PREVIEW * self.fontMetrics().height()
+        self.preview.setHidden(is_low or len(self._workspace.selected_corpora) > 1)
+
+    def _name(self, at: int) -> str:
+        listed_row = self._listing.rows[at]
+        if listed_row.is_set:
+            sign = "▾" if listed_row.parallel_set in self._listing.unfolded else "▸"
+            return f"{sign} {listed_row.parallel_set} ({len(listed_row.corpora)})"
+        corpus = self._as_selected(listed_row.corpora[0])
+        name = corpus.name
+        if listed_row.parallel_set:
+            name = name.removeprefix(f"{listed_row.parallel_set}/")
+        name = name if corpus.weight == 1 else f"{corpus.weight:,} × {name}"
+        return "    " * bool(listed_row.parallel_set) + name
+
+    def _size(self, at: int) -> str:
+        return as_size(sum(corpus.bytes for corpus in self._listing.rows[at].corpora))
+
+    def _tip(self, at: int) -> str:
+        listed_row = self._listing.rows[at]
+        corpus = listed_row.corpora[0]
+        name, advice = corpus.name, "Select several to train on them together."
+        if listed_row.is_set:
+            name, advice = str(corpus.parallel_set), "Parallel text. Double-click to see its files."
+        return "\n".join(filter(None, (name, corpus.note[:500], advice)))
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        self.adder.offer_files(*paths)
+        return True
+
+    def _fold(self) -> None:
+        self._listing.unfolded ^= {self._listing.set_that_is(self._workspace.selected_corpora)}
+        self._show_list()
+
+    def _as_selected(self, corpus: Corpus) -> Corpus:
+        return next((it for it in self._workspace.selected_corpora if it == corpus), corpus)
+
+    def _choose(self, rows: list[int]) -> None:
+        """Weights last while several corpora are selected."""
+        chosen = self._listing.corpora_in(rows)
+        self._workspace.select_corpora([*map(self._as_selected, chosen)] if chosen[1:] else chosen)
+
+    def _show_list(self) -> None:
+        chosen = self._listing.arrange(self._workspace.corpora, self._workspace.selected_corpora)
+        self.table.show_rows(len(self._listing.rows))
+        self.table.select_rows(chosen)
+
+    def _show_selection(self) -> None:
+        project, chosen = self._workspace.project, self._workspace.selected_corpora
+        self._show_list()
+        self._weights_button.setVisible(len(chosen) > 1)
+        self.preview.clear()
+        self._fit_preview()
+        self.totals.clear()
+        if project and chosen:
+            documents = counted(sum(corpus.documents for corpus in chosen), "document")
+            words = counted(sum(corpus.words for corpus in chosen), "word")
+            self.totals.setText(words if chosen[1:] else f"{documents}, {words}")
+        self._previewer.restart()
+
+    def _read_start(self) -> Job[str] | None:
+        project, chosen = self._workspace.project, self._workspace.selected_corpora
+        return job_of(lambda: preview_of(project, chosen[0])) if project and chosen else None
+
+    def _weigh(self) -> None:
+        workspace = self._workspace
+        dialogs.open_once(WeightsDialog(self, workspace.selected_corpora, workspace.select_corpora))
+
+    def _sample(self) -> None:
+        def draw(sampling: Sampling) -> None:
+            workspace.change(lambda it: add_sample(it, corpus, sampling), self.adder.show_added)
+
+        workspace, corpus = self._workspace, self._workspace.selected_corpora[0]
+        dialogs.open_once(SampleDialog(self, corpus, draw))
+
+    def _duplicate(self) -> None:
+        corpus = self._workspace.selected_corpora[0]
+        self._workspace.change(lambda it: duplicate_corpus(it, corpus), self.adder.show_added)
+
+    def _describe(self) -> None:
+        def save(name: str, note: str) -> None:
+            if parallel_set:
+                workspace.edit(lambda database: rename_set(database, chosen, name, note))
+            else:
+                workspace.edit(lambda database: describe_corpus(database, first, name, note))
+
+        workspace, chosen = self._workspace, self._workspace.selected_corpora
+        first, parallel_set = chosen[0], self._listing.set_that_is(chosen)
+        size = counted(sum(corpus.bytes for corpus in chosen), "byte")
+        languages = listed([corpus.language for corpus in chosen if corpus.language], most=1000)
+        facts = {
+            "Size": f"{counted(sum(corpus.documents for corpus in chosen), 'document')}, {size}",
+            "Origin": first.origin or "not recorded",
+            **({"Languages": languages} if parallel_set else {"SHA-256": first.sha256}),
+            "Used by": listed(self._users(chosen)) or "no experiment",
+        }
+        taken = [it for each in workspace.corpora for it in (each.name, each.parallel_set or "")]
+        name = parallel_set or first.name
+        dialogs.open_once(DetailsDialog(self, name, first.note, facts, taken, save))
+
+    def _users(self, corpora: list[Corpus]) -> list[str]:
+        return [
+            f"“{experiment.name}”"
+            for experiment in self._workspace.experiments
+            if any(it in corpora and it.role != INHERITED for it in experiment.sources)
+        ]
+
+    def _delete(self) -> None:
+        workspace, chosen = self._workspace, self._workspace.selected_corpora
+        names = listed([f"“{corpus.name}”" for corpus in chosen], most=5)
+        runs = self._state.runs
+        coming = runs.waiting + ([runs.current.plan] if runs.current else [])
+        if any(
+            corpus in (*run.corpora, *run.development, *run.check_on)
+            for run in coming
+            for corpus in chosen
+        ):
+            advice = "Stop it, or wait until it has ended."
+            raise WorkbenchError(f"A run still needs {names}. {advice}")
+        users, them = self._users(chosen), "them" if chosen[1:] else "it"
+        consequence = (
+            f"{counted(len(users), 'experiment')} trained on {them} will stay, but cannot be rerun "
+            f"unless the project has the same text: {listed(users, most=8)}."
+            if users
+            else f"No experiment depends on {them}."
+        )
+        dialogs.ask(
+            self,
+            f"Delete {names} from the project? This cannot be undone.\n\n{consequence}",
+            "Delete",
+            lambda: workspace.edit(
+                lambda database: delete_corpora(database, chosen), lambda _: workspace.tidy()
+            ),
+        )

@@ -1,0 +1,247 @@
+"""Exporting the tokenizer that is shown, and the result of its check."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+import regex
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase, QStandardItemModel
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.formats.catalogue import FORMATS
+from workbench.formats.exporting import DifferentIdsError, ExportReport, misfit
+from workbench.formats.targets import WouldOverwriteError
+from workbench.gui.state.folders import export_folder
+from workbench.gui.state.workspace import Workspace
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.controls import chooser, label, refill, tooltip
+from workbench.gui.widgets.dialogs import FileMode
+from workbench.gui.widgets.layouts import row
+from workbench.gui.widgets.workers import JobStatus, Worker
+from workbench.project import apart
+from workbench.project.corpora import Corpus
+from workbench.project.operations import sample_of
+from workbench.project.project import Project
+from workbench.tokenizer.roles import USUAL_NAMES
+from workbench.tokenizer.tokenizer import Tokenizer
+
+_ENDING = regex.compile(r"\.(?:model|tiktoken|txt|csv)$", regex.IGNORECASE)
+_MOST_OFFERED = 2000
+_TIPS = {
+    "unknown": "Stands for text that the vocabulary cannot spell.",
+    "padding": "Fills up the shorter texts of a batch.",
+    "start": "Marks the start of a text.",
+    "end": "Marks the end of a text.",
+    "mask": "Hides a token that a model is to guess.",
+}
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.setMinimumWidth(720)
+        self._workspace = workspace
+        self._worker = Worker(self)
+        self._offered: tuple[Project, tuple[Corpus, ...], Tokenizer] | None = None
+        self.subject = label(wrap=True)
+        self._refusals: dict[str, str | None] = {}
+        self.format = chooser("Format", "The library that is to load the tokenizer.")
+        refill(self.format, {name: each.label for name, each in FORMATS.items()})
+        self.path, self._path_label = QLineEdit(), label()
+        self._path_label.setBuddy(self.path)
+        self.path.setAccessibleName("Where to export")
+        self.path.setToolTip("Its folder is created if need be.")
+        self.roles = RoleForm()
+        browse = QPushButton("&Browse…", autoDefault=False)
+        self.outcome = label(wrap=True)
+        self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.usage = QPlainTextEdit(readOnly=True)
+        self.usage.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.usage.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.usage.setFixedHeight(7 * self.fontMetrics().height())
+        self.usage.setPlaceholderText("The lines that load the files will appear here.")
+        buttons = dialogs.close_button(self)
+        self.export_button = buttons.addButton("&Export", QDialogButtonBox.ButtonRole.ActionRole)
+        self.export_button.setObjectName("primary")
+
+        self._form = form = QFormLayout()
+        form.addRow("Tokenizer", self.subject)
+        form.addRow("&Format", self.format)
+        form.addRow(self._path_label, row(self.path, browse))
+        form.addRow("Roles", self.roles)
+        layout = QVBoxLayout(self)
+        layout.addLayout(form)
+        layout.addWidget(self.outcome)
+        layout.addWidget(self.usage)
+        layout.addLayout(row(JobStatus(self._worker), buttons))
+        self.export_button.setDefault(True)
+
+        browse.clicked.connect(self._browse)
+        self.finished.connect(self._worker.cancel)
+        self.export_button.clicked.connect(lambda: self._export())
+        self.format.currentIndexChanged.connect(self._show_format)
+        self.path.textChanged.connect(self._enable)
+        self._worker.busy_changed.connect(self._enable)
+
+    def offer(self) -> None:
+        """What is shown now is what will be exported, even if a run goes on meanwhile."""
+        workspace = self._workspace
+        project, selection, sized = workspace.project, workspace.selection, workspace.sized
+        if project and selection and sized:
+            corpora = selection.corpora or tuple(workspace.selected_corpora)
+            self._offered = project, corpora, sized
+            name = workspace.selection_name
+            self.subject.setText(f"{name}, at size {sized.vocab_size:,}")
+            stem = regex.sub(r"[^\w-]+", "-", f"{name[:80]} {sized.vocab_size}").strip("-")
+            self.path.setText(str(export_folder(project.path) / stem))
+            self.roles.show_roles(sized)
+            self._refusals = {name: misfit(sized, name) for name in FORMATS}
+            model = cast(QStandardItemModel, self.format.model())
+            for at, (name, reason) in enumerate(self._refusals.items()):
+                model.item(at).setEnabled(reason is None)
+                model.item(at).setText(FORMATS[name].label + f"  ({reason})" * bool(reason))
+            if self._refusals[self.format.currentData()]:
+                self.format.setCurrentIndex(list(self._refusals.values()).index(None))
+            self._show_format()
+            self.path.setFocus()
+            self.open()
+
+    def _show_format(self) -> None:
+        """The path keeps its folder and its name, and takes the format's ending."""
+        name = self.format.currentData()
+        chosen, typed = FORMATS[name], self.path.text().strip()
+        ending = "" if chosen.is_folder else Path(chosen.file_names[0]).suffix
+        self.path.setText(_ENDING.sub("", typed) + ending)
+        self._path_label.setText("Fo&lder" if chosen.is_folder else "Fi&le")
+        has_specials = bool(self._offered and self._offered[2].reserved.special_tokens)
+        self._form.setRowVisible(self.roles, has_specials and chosen.holds_roles)
+        self.roles.allow_adding(name == "huggingface")
+        check = f"The files are reloaded with {chosen.library}, and the ids compared."
+        self.outcome.setText(f"{check if chosen.library else ''} {chosen.caveat}".strip())
+        self.usage.clear()
+
+    def _enable(self) -> None:
+        self.format.setDisabled(self._worker.is_busy)
+        self.export_button.setEnabled(bool(self.path.text().strip()) and not self._worker.is_busy)
+
+    def _browse(self) -> None:
+        def enter(path: Path) -> None:
+            self.path.setText(str(path))
+
+        is_folder = FORMATS[self.format.currentData()].is_folder
+        mode = FileMode.Directory if is_folder else FileMode.AnyFile
+        dialogs.choose_paths(
+            self, "Export To", mode, enter, suggested=self.path.text(), confirm=False
+        )
+
+    def _export(self, *, overwrite: bool = False, allow_differences: bool = False) -> None:
+        if self._offered is None:
+            return
+        project, corpora, sized = self._offered
+        format_name = self.format.currentData()
+        typed = FORMATS[format_name].target(self.path.text().strip() or ".")
+        path = export_folder(project.path) / typed.expanduser()
+        roles = self.roles.changes() if self.roles.isVisible() else {}
+
+        def job() -> Job[ExportReport]:
+            sample: list[str] = []
+            # A project that cannot be read must not stand in the way of rescuing a tokenizer.
+            with suppress(WorkbenchError):
+                sample = yield from sample_of(project, corpora)
+            return (
+                yield from apart.export(
+                    sized,
+                    path,
+                    format_name,
+                    overwrite=overwrite,
+                    allow_differences=allow_differences,
+                    corpus_sample=sample,
+                    **roles,
+                )
+            )
+
+        def fail(error: BaseException) -> None:
+            if isinstance(error, WouldOverwriteError):
+                again = partial(self._export, overwrite=True, allow_differences=allow_differences)
+                dialogs.ask(self, error.question, "Replace", again)
+            elif isinstance(error, DifferentIdsError):
+                self.outcome.setText(f"⚠ Nothing was exported. {error.finding}")
+                again = partial(self._export, overwrite=overwrite, allow_differences=True)
+                dialogs.ask(self, error.finding, "Export Anyway", again)
+            else:
+                dialogs.show_error(self, error)
+
+        self.outcome.clear()
+        self.usage.clear()
+        self._worker.replace(
+            self._workspace.kernels.then(job(), sized.algorithm), self._report, fail
+        )
+
+    def _report(self, report: ExportReport) -> None:
+        self.outcome.setText(f"{'✓ Exported.' if report.identical else '⚠'} {report}")
+        self.usage.setPlainText(report.usage)
+
+
+class RoleForm(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tokens = {
+            role: chooser(f"{role.capitalize()} token", _TIPS[role], 9) for role in USUAL_NAMES
+        }
+        self.added = {role: QCheckBox("Add it") for role in ("start", "end")}
+        self._can_add = True
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        for at, (role, box) in enumerate(self.tokens.items()):
+            box.currentIndexChanged.connect(self._enable)
+            grid.addWidget(box, 0, at)
+            grid.addWidget(label(role, "muted"), 1, at)
+            if added := self.added.get(role):
+                added.setAccessibleName(f"Add the {role} token")
+                added.setToolTip(tooltip("To every text, as BERT does. Only Hugging Face's can."))
+                grid.addWidget(added, 2, at)
+
+    def show_roles(self, tokenizer: Tokenizer) -> None:
+        roles, fixed = tokenizer.roles, tokenizer.reserved.unknown
+        for role, box in self.tokens.items():
+            chosen = getattr(roles, role)
+            box.clear()
+            box.addItem("None", "")
+            offered = [*tokenizer.reserved.special_tokens[:_MOST_OFFERED], *filter(None, [chosen])]
+            for token in dict.fromkeys(offered):
+                box.addItem(token, token)
+            box.setCurrentIndex(box.findData(chosen or ""))
+        self.tokens["unknown"].setEnabled(fixed is None)
+        self.added["start"].setChecked(roles.add_start)
+        self.added["end"].setChecked(roles.add_end)
+
+    def allow_adding(self, can_add: bool) -> None:
+        self._can_add = can_add
+        self._enable()
+
+    def changes(self) -> dict[str, Any]:
+        added = {
+            f"add_{role}": it.isEnabled() and it.isChecked() for role, it in self.added.items()
+        }
+        return {role: box.currentData() for role, box in self.tokens.items()} | added
+
+    def _enable(self) -> None:
+        for role, added in self.added.items():
+            added.setEnabled(self._can_add and bool(self.tokens[role].currentData()))

@@ -1,0 +1,102 @@
+"""Importing a published or exported tokenizer."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job
+from workbench.formats.source import Statement
+from workbench.gui.state.workspace import Workspace
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.controls import combo, label, tooltip
+from workbench.gui.widgets.dialogs import FileMode
+from workbench.gui.widgets.layouts import row
+from workbench.gui.widgets.workers import JobStatus, Worker
+from workbench.project import apart
+from workbench.project.experiments import Experiment
+from workbench.project.operations import import_tokenizer
+from workbench.project.project import Project
+from workbench.text.splits import SPLITS
+from workbench.tokenizer.tokenizer import Tokenizer
+
+_AS_FOUND = {"": "As the files say"}
+_CASINGS = {
+    "": ("As the files say", None, None),
+    "cased": ("Keep the case", False, None),
+    "lowercase": ("Lowercase", True, False),
+    "uncased": ("Lowercase, and strip accents", True, True),
+}
+
+
+class TokenizerImportDialog(dialogs.FormDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, source: str = "") -> None:
+        super().__init__(parent, "Import a Tokenizer", "Import", self._start, closes=False)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 84))
+        self._workspace = workspace
+        self._worker = Worker(self)
+        self.source = QLineEdit(source, placeholderText="openai-community/gpt2, or a path")
+        self.source.setAccessibleName("Tokenizer")
+        self.source.setToolTip(
+            tooltip(
+                "A name on the Hugging Face Hub, a tokenizer.json or its folder, a SentencePiece "
+                "model, tiktoken ranks, GPT-2's files, a BERT vocabulary or subword-nmt codes."
+            )
+        )
+        file, folder = (QPushButton(text, autoDefault=False) for text in ("F&ile…", "F&older…"))
+        self.name = QLineEdit(placeholderText="After the model or the file")
+        self.split = combo(_AS_FOUND | {name: each.label for name, each in SPLITS.items()}, "Split")
+        self.casing = combo({name: text for name, (text, *_) in _CASINGS.items()}, "Casing")
+        self.specials = QLineEdit(placeholderText="As the files say")
+        self.form.addRow("Tokenizer", row(self.source, file, folder))
+        self.add_row("&Name", self.name, "What the project calls it. It is kept for use offline.")
+        self.form.addRow(label("Ranks, vocab.txt, merges and codes do not hold these:", "muted"))
+        self.add_row("&Split", self.split, "How text was cut into words when it was trained.")
+        self.add_row("&Casing", self.casing, "Whether it was trained on lowercased text.")
+        self.add_row("Special &tokens", self.specials, "Separated by spaces.")
+        self.footer.insertWidget(0, JobStatus(self._worker))
+
+        file.clicked.connect(lambda: self._browse(FileMode.ExistingFile))
+        folder.clicked.connect(lambda: self._browse(FileMode.Directory))
+        self._worker.busy_changed.connect(
+            lambda: self.submit_button.setDisabled(self._worker.is_busy)
+        )
+        self.finished.connect(self._worker.retire)
+        self.source.setFocus()
+
+    def _browse(self, mode: FileMode) -> None:
+        dialogs.choose_paths(
+            self, "Import a Tokenizer", mode, lambda it: self.source.setText(str(it))
+        )
+
+    def _start(self) -> None:
+        workspace, source = self._workspace, self.source.text().strip().strip('"')
+        if not source or workspace.project is None:
+            raise WorkbenchError("Type a name on the Hub, or choose a file or a folder.")
+        _, lowercase, strip_accents = _CASINGS[self.casing.currentData()]
+        stated = Statement(
+            split=self.split.currentData() or None,
+            lowercase=lowercase,
+            strip_accents=strip_accents,
+            special_tokens=tuple(self.specials.text().split()),
+        )
+        source = str(Path(source).expanduser()) if source.startswith("~/") else source
+        name = self.name.text().strip() or None
+
+        def job(project: Project) -> Job[tuple[Experiment, Tokenizer]]:
+            return workspace.kernels.then(
+                import_tokenizer(project, source, stated, name, apart.load)
+            )
+
+        self.problem.say("")
+        workspace.change(job, lambda end: self._show(*end), self._fail, self._worker)
+
+    def _show(self, experiment: Experiment, tokenizer: Tokenizer) -> None:
+        self._workspace.show(experiment, tokenizer)
+        self._workspace.remarked.emit(tokenizer.basis.origin)
+        self.accept()
+
+    def _fail(self, error: BaseException) -> None:
+        if not isinstance(error, WorkbenchError):
+            raise error
+        self.problem.say(str(error).replace(", such as --split ", " above, such as "))

@@ -1,0 +1,288 @@
+"""The list of experiments, with the run in progress and the queue at its end."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
+
+from workbench.base.wording import counted, listed
+from workbench.families.catalogue import ALGORITHMS
+from workbench.formats.loading import is_named_like_a_tokenizer
+from workbench.gui.panels.experiments.export_dialog import ExportDialog
+from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
+from workbench.gui.state.panel import Panel, State
+from workbench.gui.state.workspace import Run
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.commands import Command, go_to
+from workbench.gui.widgets.controls import button, menu_button
+from workbench.gui.widgets.dialogs import PROJECT_FILTERS, DetailsDialog, FileMode
+from workbench.gui.widgets.layouts import column
+from workbench.gui.widgets.table_model import Column
+from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.workers import job_of
+from workbench.project import experiments, plans
+from workbench.project.command_line import command_for
+from workbench.project.corpora import TRAINING, Corpus, training_text
+from workbench.project.experiments import Experiment
+from workbench.project.operations import keep_all
+from workbench.project.plans import Plan
+from workbench.project.project import Project
+from workbench.reports.flags import explained, flagged
+from workbench.tokenizer.tokenizer import Tokenizer
+
+
+class ExperimentsPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        workspace = state.workspace
+        self._items: list[Experiment | Run | Plan] = []
+        self._queued: Plan | None = None
+        """It can be chosen in order to delete it, but has nothing for other panels to show."""
+        self._is_loading = False
+        """Whether the chosen row is yet to be selected, so that commands would act on another."""
+        self.export_dialog = ExportDialog(self, workspace)
+        tip = "Write the tokenizer's files, at the size that the slider shows."
+        importing, export = state.commands.add(
+            "files",
+            Command(
+                "&Import a Tokenizer…",
+                self.offer_import,
+                "Ctrl+T",
+                enabled=lambda: workspace.project,
+            ),
+            Command(
+                "&Export…",
+                self.export_dialog.offer,
+                "Ctrl+Shift+E",
+                tip,
+                enabled=lambda: workspace.sized,
+            ),
+        )
+        actions = state.commands.add(
+            "experiment",
+            Command("&Rename or Annotate…", self._annotate, "F2", enabled=self._is_loaded),
+            Command("D&uplicate", self._duplicate, enabled=self._is_loaded),
+            Command("Reru&n", self._rerun, enabled=self._can_repeat),
+            Command("Copy as &Command Line", self._copy_command, enabled=self._can_repeat),
+            Command(
+                "Save &Elsewhere…",
+                self._save_elsewhere,
+                tip="Keep it in another project.",
+                enabled=lambda: self._target() in state.runs.unsaved,
+            ),
+            Command(
+                "De&lete…",
+                self._ask_to_delete,
+                QKeySequence.StandardKey.Delete,
+                enabled=lambda: self._target() not in (None, state.runs.current),
+            ),
+        )
+        self._repeating = actions[2:4]
+        more = menu_button("⋯", [importing, *actions], "Import, rename, rerun and more.")
+        self.title_buttons = button(export), more
+        self.table = Table(
+            "Experiments",
+            [
+                Column("Name", self._name, shorter=self._short_name),
+                Column("Size", self._size, "000,000"),
+                Column("B/token", self._bytes_per_token, "B/token"),
+            ],
+            "Each tokenizer that you train or import is kept here.",
+        )
+        # Default names differ at their ends.
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.rows.describe = self._describe
+        self.table.colours = lambda row, theme: (
+            theme.muted if isinstance(self._items[row], Plan) else theme.text,
+            theme.card,
+        )
+        self.table.offer(actions)
+        state.commands.add("go to", go_to("E&xperiments", self.table, "Ctrl+Shift+X"))
+        self.setLayout(column(self.table))
+
+        self.table.rows_chosen.connect(self._choose)
+        workspace.contents_changed.connect(self._show)
+        self.table.doubleClicked.connect(actions[0].trigger)
+        state.runs.changed.connect(self._show)
+        workspace.selection_changed.connect(self._show)
+        workspace.history_changed.connect(self.table.viewport().update)
+        self._show()
+
+    def offer_import(self, source: str = "") -> None:
+        dialogs.open_once(TokenizerImportDialog(self, self._workspace, source))
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        if is_tokenizer := len(paths) == 1 and is_named_like_a_tokenizer(paths[0]):
+            self.offer_import(str(paths[0]))
+        return is_tokenizer
+
+    def _choose(self, rows: list[int]) -> None:
+        item = self._items[rows[0]] if rows else None
+        self._queued = item if isinstance(item, Plan) else None
+        if item is None or isinstance(item, Plan) or item == self._workspace.selection:
+            self._show()
+        else:
+            self._is_loading = True
+        self._state.commands.refresh()
+        if isinstance(item, Experiment | Run):
+            self._workspace.select(item)
+
+    def _show(self) -> None:
+        workspace, runs, self._is_loading = self._workspace, self._state.runs, False
+        running = [runs.current] if runs.current else []
+        self._items = [*workspace.experiments, *runs.unsaved, *running, *runs.waiting]
+        self._queued = self._queued if self._queued in runs.waiting else None
+        chosen = self._queued or workspace.selection
+        self.table.show_rows(len(self._items))
+        self.table.select_rows([at for at, item in enumerate(self._items) if item == chosen])
+        is_imported = isinstance(chosen, Experiment) and not chosen.sources
+        for each in self._repeating:
+            each.setToolTip("It was not trained in this project." if is_imported else "")
+
+    def _target(self) -> Experiment | Run | Plan | None:
+        return None if self._is_loading else self._queued or self._workspace.selection
+
+    def _is_loaded(self) -> bool:
+        return isinstance(self._target(), Experiment) and self._workspace.tokenizer is not None
+
+    def _can_repeat(self) -> bool:
+        return self._is_loaded() and bool(self._selected()[0].sources)
+
+    def _name(self, row: int) -> str:
+        item = self._items[row]
+        if isinstance(item, Plan):
+            return f"Queued: {item.settings.algorithm}"
+        if isinstance(item, Run):
+            return "Training…" if item is self._state.runs.current else "Not saved"
+        return item.name
+
+    def _short_name(self, row: int) -> str:
+        """The next column has the size."""
+        stem, size, rest = self._name(row).rpartition(f" at {self._size(row)}")
+        return f"{stem}…" if size and not rest else self._name(row)
+
+    def _measured(self, row: int) -> Experiment | Tokenizer | None:
+        item = self._items[row]
+        return item.tokenizer if isinstance(item, Run) else None if isinstance(item, Plan) else item
+
+    def _size(self, row: int) -> str:
+        item = self._items[row]
+        sized = item.settings if isinstance(item, Plan) else self._measured(row)
+        return f"{sized.vocab_size:,}" if sized else ""
+
+    def _bytes_per_token(self, row: int) -> str:
+        measured = self._measured(row)
+        if measured is None or measured.bytes_per_token is None:
+            return ""
+        return flagged(f"{measured.bytes_per_token:.2f}", measured.flag)
+
+    def _describe(self, row: int) -> str:
+        item = self._items[row]
+        lines = [self._name(row)]
+        if isinstance(item, Experiment) and item.algorithm in ALGORITHMS:
+            lines.append(f"{ALGORITHMS[item.algorithm].label}, {item.created[:10]}")
+        if isinstance(item, Experiment) and item.note:
+            lines.append(item.note[:500])
+        if corpora := training_text(item.sources):
+            lines.append(f"Corpora: {corpora}")
+        if (measured := self._measured(row)) and measured.bytes_per_token:
+            share = measured.held_out_share
+            text = f"the held-out {share:.1%} of the text" if share else "the training text"
+            lines += [f"B/token is bytes per token on {text}.", explained(measured.flag)]
+        return "\n".join(filter(None, lines))
+
+    def _selected(self) -> tuple[Experiment, Tokenizer]:
+        selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
+        assert isinstance(selection, Experiment)
+        assert tokenizer is not None
+        return selection, tokenizer
+
+    def _annotate(self) -> None:
+        def save(name: str, note: str) -> None:
+            workspace.edit(lambda it: experiments.describe_experiment(it, chosen, name, note))
+
+        workspace, (chosen, tokenizer) = self._workspace, self._selected()
+        taken, facts = [each.name for each in workspace.experiments], _facts(chosen, tokenizer)
+        dialogs.open_once(DetailsDialog(self, chosen.name, chosen.note, facts, taken, save))
+
+    def _duplicate(self) -> None:
+        workspace, (chosen, _) = self._workspace, self._selected()
+        workspace.edit(lambda it: experiments.duplicate_experiment(it, chosen), workspace.select)
+
+    def _rerun(self) -> None:
+        self._state.runs.enqueue([plans.rerun(*self._selected())])
+
+    def _copy_command(self) -> None:
+        command = command_for(cast(Project, self._workspace.project), *self._selected())
+        QApplication.clipboard().setText(command)
+        self._workspace.remarked.emit(f"Copied: {command}")
+
+    def _ask_to_delete(self) -> None:
+        workspace, selection = self._workspace, self._workspace.selection
+        if self._queued:
+            self._state.runs.remove(self._queued)
+        elif isinstance(selection, Run):
+            question = "Discard this tokenizer? It has not been saved anywhere."
+            dialogs.ask(self, question, "Discard", lambda: self._state.runs.discard(selection))
+        elif selection:
+            question = (
+                f"Delete “{selection.name}”? This cannot be undone.\n\nNothing depends on it: its "
+                "corpora, its exported files and experiments that were made from it all stay."
+            )
+            dialogs.ask(
+                self,
+                question,
+                "Delete",
+                lambda: workspace.edit(lambda it: experiments.delete_experiment(it, selection)),
+            )
+
+    def _save_elsewhere(self) -> None:
+        workspace, run = self._workspace, self._workspace.selection
+        if not isinstance(run, Run):
+            return
+
+        def report(kept: list[Experiment], path: Path) -> None:
+            self._state.runs.discard(run)
+            workspace.remarked.emit(f"Saved {listed([f'“{it.name}”' for it in kept])} in {path}.")
+
+        def save(path: Path) -> None:
+            job = job_of(
+                lambda: keep_all(Project.open(path, create=True), run.results, run.sources)
+            )
+            workspace.writer.enqueue(job, lambda kept: report(kept, path))
+
+        # An existing project is added to, not replaced.
+        dialogs.choose_paths(
+            self, "Save in a Project", FileMode.AnyFile, save, PROJECT_FILTERS, confirm=False
+        )
+
+
+def _facts(experiment: Experiment, tokenizer: Tokenizer) -> dict[str, str]:
+    made = experiment.created.replace("T", " ").replace("+00:00", " UTC")
+    facts = {"Made": f"{made}, by version {experiment.program_version}"}
+    if tokenizer.basis.origin:
+        facts["Origin"] = tokenizer.basis.origin
+    for number, source in enumerate(experiment.sources, start=1):
+        state = "" if isinstance(source, Corpus) else ", no longer in the project"
+        role = "Corpus" if source.role == TRAINING else f"{source.role.capitalize()} text"
+        state += f", in {source.language}" * bool(source.language)
+        facts[f"{role} {number}"] = (
+            f"“{source.name}”, weight {source.weight:,}{state}\n    SHA-256 {source.sha256}"
+        )
+    if record := tokenizer.record:
+        facts["Time"] = f"{record.seconds:.2f} s"
+        if record.counting_seconds is not None:
+            facts["Time"] += f", of which {record.counting_seconds:.2f} s to count words"
+        if record.warnings:
+            facts["Warning"] = " ".join(record.warnings)
+        for name, value in record.settings.items():
+            is_long = name == "seed_vocabulary"
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            facts[name.replace("_", " ").capitalize()] = (
+                counted(len(value), "token") if is_long else text
+            )
+    return facts

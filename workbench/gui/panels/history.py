@@ -1,0 +1,154 @@
+"""The history: merges, rounds of pruning, or ranks."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QTimer
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShowEvent
+
+from workbench.analysis.corpus.occurrences import Query, token_query
+from workbench.analysis.histories import History, history_of
+from workbench.base.jobs import Job
+from workbench.base.kernels import Int64s
+from workbench.gui.state.jobs import ViewJob
+from workbench.gui.state.panel import Panel, State, offer_row_lookup
+from workbench.gui.widgets.charts.view import SmallPlot
+from workbench.gui.widgets.commands import Command
+from workbench.gui.widgets.controls import FontWatch, search_box, tooltip
+from workbench.gui.widgets.layouts import bring_to_focus, column
+from workbench.gui.widgets.table_model import Column
+from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.theme import Theme
+
+_NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
+_FROM_FILE = "This tokenizer's files hold no merges, and no other history."
+_FEWEST_LINES = 5
+
+
+class HistoryPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        workspace = state.workspace
+        self._searcher = ViewJob(self, self._search, self._show_found, when_hidden=True)
+        self._history: History | None = None
+        self._found: Int64s | None = None
+        """The steps that match the search, if there is one."""
+        self._applied = 0
+        """How many steps the size includes."""
+        self.search = search_box("Find a token")
+        self.search.setToolTip(tooltip("Show only the steps whose token contains this text."))
+        state.commands.add(
+            "find", Command("&Find a Token", self._focus, QKeySequence.StandardKey.Find)
+        )
+        self.table = Table("History", [], _NO_HISTORY)
+        self.table.rows.describe = self._describe
+        self.table.colours = self._colours
+        self.table.hide_columns_below("0" * 10)
+        self.likelihood = SmallPlot("Round", "Log-likelihood")
+        self.likelihood.setFixedHeight(8 * self.fontMetrics().height())
+        self.likelihood.hide()
+        self.setLayout(column(self.search, self.table, self.likelihood))
+
+        self.table.activated.connect(self._go_to)
+        self.table.rows_chosen.connect(self._explain)
+        self.search.textChanged.connect(self._start_over)
+        offer_row_lookup(self.table, workspace, self._query)
+        workspace.selection_changed.connect(self._start_over)
+        workspace.history_changed.connect(self._follow_history)
+        workspace.size_changed.connect(self._show_size)
+        # The rows have their new height only once the table has been laid out again.
+        FontWatch(self.table, lambda _: QTimer.singleShot(0, self, self._show_size))
+        FontWatch(self.table, lambda _: self._fit_plot())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._show_size)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_plot()
+
+    def _fit_plot(self) -> None:
+        """Enlarged rows may need its room."""
+        room = self.height() - self.search.height() - self.likelihood.height()
+        has_room = room >= _FEWEST_LINES * self.table.fontMetrics().height()
+        has_figures = self._history is not None and "log_likelihood" in self._history.steps
+        self.likelihood.setVisible(has_figures and has_room)
+
+    def _focus(self) -> None:
+        bring_to_focus(self.search)
+        self.search.selectAll()
+
+    def _start_over(self) -> None:
+        self._searcher.cancel()
+        self._found = np.zeros(0, np.int64) if self.search.text() else None
+        self.table.set_columns([])
+        self._follow_history()
+        self._show_size()
+
+    def _follow_history(self) -> None:
+        tokenizer = self._workspace.tokenizer
+        if self._history is None or self._history.tokenizer is not tokenizer:
+            self._history = history_of(tokenizer) if tokenizer else None
+            self._fit_plot()
+        if self._history is not None and "log_likelihood" in self._history.steps:
+            likelihoods = self._history.steps["log_likelihood"]
+            self.likelihood.show_line(np.arange(len(likelihoods)), likelihoods)
+        self._searcher.refresh()
+        self._show_rows()
+
+    def _search(self) -> Job[Int64s] | None:
+        history, text = self._history, self.search.text()
+        if history is None or not text:
+            return None
+        return self._workspace.kernels.then(history.find(text), history.tokenizer.algorithm)
+
+    def _show_rows(self) -> None:
+        if (history := self._history) is None:
+            self.table.empty_text = self._workspace.invitation(_NO_HISTORY)
+            return
+        self.table.set_columns(
+            [
+                Column(title, lambda row, text=text: text(self._step(row)), widest)  # type: ignore[misc]
+                for title, text, widest in history.columns()
+            ]
+        )
+        if self._found is None:
+            self.table.empty_text = (
+                "There are no steps yet." if history.tokenizer.record else _FROM_FILE
+            )
+            self.table.show_rows(len(history))
+            return
+        self.table.empty_text = "" if self._searcher.is_busy else "No token contains this text."
+        self.table.show_rows(len(self._found))
+
+    def _show_found(self, found: Int64s) -> None:
+        self._found = found
+        self._show_rows()
+
+    def _show_size(self) -> None:
+        sized = self._workspace.sized
+        self._applied = len(sized.step_sizes) if sized else 0
+        if self._found is None:
+            self.table.scroll_to_centre(max(self._applied - 1, 0))
+        self.table.viewport().update()
+
+    def _go_to(self, index: QModelIndex) -> None:
+        self._workspace.set_step(self._step(index.row()) + 1)
+        self.table.clearSelection()
+
+    def _explain(self, rows: list[int]) -> None:
+        if rows and self._history:
+            self._workspace.step_chosen.emit(self._history, self._step(rows[0]))
+
+    def _query(self, row: int) -> Query | None:
+        made = self._history.token_of(self._step(row)) if self._history else None
+        return token_query(*made) if made else None
+
+    def _step(self, row: int) -> int:
+        return row if self._found is None else int(self._found[row])
+
+    def _colours(self, row: int, theme: Theme) -> tuple[str, str]:
+        """The last step that the size includes is marked, and later ones are faint."""
+        later = self._step(row) + 1 - self._applied
+        return theme.faint if later > 0 else theme.text, theme.card if later else theme.selected
+
+    def _describe(self, row: int) -> str:
+        cells = (f"{each.title}: {each.text(row)}" for each in self.table.rows.columns)
+        return "\n".join([*cells, "Click for the reason; double-click to move the size here."])

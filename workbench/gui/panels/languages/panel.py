@@ -1,0 +1,232 @@
+"""The Languages tab: what the same text costs in each language."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
+
+from workbench.base.jobs import Job
+from workbench.corpus.languages import language_names
+from workbench.gui.panels.languages.detail import LanguageDetail
+from workbench.gui.panels.languages.findings import Curves, Findings
+from workbench.gui.panels.languages.remedies import Remedies
+from workbench.gui.state.jobs import Measurement
+from workbench.gui.state.panel import Panel, Saved, State
+from workbench.gui.widgets.charts.view import ChartView
+from workbench.gui.widgets.controls import Notice, button, chooser, label, refill, tooltip
+from workbench.gui.widgets.layouts import STRETCH, column, holding, row, scrolling, tabs_of
+from workbench.gui.widgets.saving import save_button
+from workbench.gui.widgets.tables import Table
+from workbench.project.comparing import LanguageTrial
+from workbench.project.corpora import Corpus
+from workbench.project.parallel_sets import notice_of, sets_among
+from workbench.reports.chart import Bars, Lines
+
+_NO_BARS = Bars("Languages", "Language", "", [], [], 1)
+_NO_LINES = Lines("Tokens by size and language", "", "")
+_NO_SET = (
+    "This view needs parallel text: a folder with a file for each language, in which each line is "
+    "the same sentence. FLORES-200 and NTREX come that way."
+)
+_NO_TOKENIZER = (
+    "To see what each language pays, press Train (F5), or use File ▸ Import a Tokenizer."
+)
+_GINI = "How unequal the languages' token counts are: 0 if all pay the same, and at most 1."
+
+
+class LanguagesView(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        workspace, compared = state.workspace, state.compared
+        self._trial: LanguageTrial | None = None
+        self._subject: object = None
+        self._known_sets: set[str] = set()
+        self.findings: Findings | None = None
+        self._curves: Curves = ()
+        self._place: int | None = None
+        """Of the chosen language among the bars."""
+        self.text = chooser("Parallel text", "The same sentences in several languages.")
+        self.reference = chooser("Reference language", "Its premium is 1.", 8)
+        self.notice = Notice("advice")
+        self.note, self.gini = Notice("muted"), label(style="title")
+        self.gini.setToolTip(tooltip(_GINI))
+        self.premiums, self.contexts = ChartView(_NO_BARS), ChartView(_NO_BARS)
+        self.by_size, self.table = ChartView(_NO_LINES), Table("Cost by language", [])
+        self.detail = LanguageDetail(*Remedies(self, state, self.chosen).actions)
+        self.measurement = Measurement(self, workspace.kernels, self._measure, self._show)
+        self._sizing = Measurement(
+            self.by_size, workspace.kernels, self._measure_curves, self._show_curves
+        )
+        adding = ("Add Parallel Folder…", "Add Demo Sentences")
+        self._lay_out([button(state.commands[f"add corpus/{each}"]) for each in adding])
+        state.saved["languages"] = Saved(self._saved, self._restore, per_project=True)
+
+        self.text.currentIndexChanged.connect(self._follow_text)
+        self.reference.currentIndexChanged.connect(lambda: self._show(self.findings))
+        self.detail.language.currentIndexChanged.connect(self._mark)
+        for plot, area in self._areas.items():
+            area.verticalScrollBar().valueChanged.connect(plot.pin_legend)
+            area.verticalScrollBar().rangeChanged.connect(self._reveal_soon)
+        self.premiums.category_clicked.connect(self._choose)
+        self.contexts.category_clicked.connect(self._choose)
+        self.table.rows_chosen.connect(self._choose_row)
+        workspace.contents_changed.connect(self._list)
+        compared.changed.connect(self._restart)
+        compared.resized.connect(self._resize)
+        self._show(None)
+
+    def chosen(self) -> tuple[Corpus, Corpus] | None:
+        """The corpora of the language that is explained, and of the reference language."""
+        if not (self.isVisible() and self.findings):
+            return None
+        corpora = {corpus.language: corpus for corpus in self.findings.members}
+        return corpora[self.detail.language.currentData()], corpora[self.findings.reference]
+
+    def _saved(self) -> dict[str, Any]:
+        languages = [(box.currentData(), box.currentText()) for box in self._language_boxes]
+        return {"set": self.text.currentData(), "languages": languages}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        if (place := self.text.findData(state["set"])) < 0:
+            return
+        self.text.setCurrentIndex(place)
+        for box, (key, name) in zip(self._language_boxes, state["languages"], strict=True):
+            if key:
+                # The others are listed once they have been measured, and this stays chosen.
+                refill(box, {key: name})
+
+    @property
+    def _language_boxes(self) -> tuple[QComboBox, QComboBox]:
+        return self.reference, self.detail.language
+
+    def _lay_out(self, adding: Sequence[QWidget]) -> None:
+        self._areas = {plot: scrolling(plot) for plot in (self.premiums, self.contexts)}
+        pages = dict(zip(("Premium", "Context"), self._areas.values(), strict=True))
+        by_size = holding(column(self.by_size, self._sizing))
+        self.pages = tabs_of({**pages, "By Size": by_size, "Table": self.table})
+        self._body = QSplitter(childrenCollapsible=False)
+        self._body.setObjectName("languages-splitter")
+        self._body.addWidget(self.pages)
+        self._body.addWidget(beside := scrolling(self.detail))
+        self.pages.currentChanged.connect(lambda: beside.setHidden(self.table.isVisible()))
+        self._body.setSizes([600, 400])
+        self.invitation = label(style="muted", wrap=True)
+        self._adding = holding(row(*adding, STRETCH))
+        self._empty = holding(column(self.invitation, self._adding, STRETCH))
+        subjects = (self.premiums, self.contexts, self.by_size, self.table)
+        self._save = save_button(lambda: subjects[self.pages.currentIndex()])
+        choose = button(self._state.commands["compare/Choose Tokenizers to Compare…"])
+        top = row(
+            self.text, label("against"), self.reference, choose, self._save, stretch=[3, 0, 2]
+        )
+        foot = row(self.gini, self.measurement, stretch=[0, 1])
+        self.lay_out(layout := column(top, self.notice, self._empty, self._body, self.note, foot))
+        for part in (self._empty, self._body):
+            layout.setStretchFactor(part, 1)
+
+    def _list(self) -> None:
+        """A set that has just been added is the one that the user wants to see."""
+        sets = sets_among(self._workspace.corpora)
+        refill(self.text, {name: name for name in sets})
+        if new := [name for name in sets if name not in self._known_sets]:
+            self.text.setCurrentIndex(self.text.findData(new[-1]))
+        self._known_sets = set(sets)
+        self._follow_text()
+
+    def _follow_text(self) -> None:
+        project = self._workspace.project
+        members = sets_among(self._workspace.corpora).get(self.text.currentData(), [])
+        if (subject := (project, [*map(vars, members)])) != self._subject:
+            self._subject = subject
+            self._trial = LanguageTrial(project.database, members) if project and members else None
+            self.notice.say(notice_of(members)[:300])
+            self._restart()
+
+    def _restart(self) -> None:
+        self.measurement.job.reset()
+        self._sizing.job.reset()
+
+    def _resize(self) -> None:
+        self.measurement.job.refresh()
+        if self._workspace.selection is self._state.runs.current:
+            self._sizing.job.refresh()
+
+    def _measure(self) -> Job[Findings] | None:
+        trial, entrants, focus = (
+            self._trial,
+            self._state.compared.entrants,
+            self._state.compared.selected,
+        )
+
+        def job(trial: LanguageTrial) -> Job[Findings]:
+            text, measured = (yield from trial.text()), []
+            for entrant in entrants:
+                measured.append((yield from trial.metrics(entrant)))
+            names, usual = language_names(text.texts), text.usual_reference
+            return Findings(trial.members, text, names, entrants, measured, focus or 0, usual)
+
+        return job(trial) if trial and entrants else None
+
+    def _measure_curves(self) -> Job[Curves] | None:
+        def job(trial: LanguageTrial) -> Job[Curves]:
+            curves = []
+            for entrant in entrants:
+                curves.append((yield from trial.curves(entrant)))
+            return curves
+
+        entrants = self._state.compared.entrants
+        return job(self._trial) if self._trial and entrants else None
+
+    def _show(self, found: Findings | None) -> None:
+        if found:
+            by_name = dict(sorted(found.names.items(), key=lambda item: item[1]))
+            refill(self.reference, by_name, usual=found.reference)
+            found = replace(found, reference=self.reference.currentData())
+        self.findings, is_ready = found, bool(self._trial and self._state.compared.entrants)
+        self.invitation.setText(_NO_TOKENIZER if self._trial else _NO_SET)
+        self._adding.setVisible(self._trial is None)
+        self._empty.setVisible(not is_ready)
+        self._body.setVisible(is_ready)
+        self.detail.setVisible(found is not None)
+        self._save.setEnabled(found is not None)
+        self.note.say(found.note if found else "")
+        self.gini.setText(f"Gini coefficient {found.taxes[found.focus].gini_text}" if found else "")
+        self.table.set_columns(found.columns() if found else [])
+        self.table.show_rows(len(found.names) * len(found.entrants) if found else 0)
+        self.detail.show_findings(found)
+        self._mark()
+
+    def _show_curves(self, curves: Curves | None) -> None:
+        self._curves = curves or ()
+        self._mark()
+
+    def _mark(self) -> None:
+        found, language = self.findings, self.detail.language.currentData()
+        place = found.order.index(language) if found else None
+        self.premiums.show_chart(found.premiums() if found else _NO_BARS, place)
+        self.contexts.show_chart(found.contexts() if found else _NO_BARS, place)
+        self.by_size.show_chart(found.by_size(self._curves, language) if found else _NO_LINES)
+        if place != self._place:
+            self._place = place
+            self._reveal_soon()
+
+    def _reveal_soon(self) -> None:
+        """Once the bars have been laid out."""
+        QTimer.singleShot(0, self, self._reveal)
+
+    def _reveal(self) -> None:
+        for plot, area in self._areas.items():
+            if self.findings and plot.canvas:
+                margin = round(plot.canvas.key.height()) + 50
+                area.ensureVisible(0, plot.canvas.marked_height(), 0, margin)
+
+    def _choose(self, place: int) -> None:
+        if self.findings:
+            box = self.detail.language
+            box.setCurrentIndex(box.findData(self.findings.order[place]))
+
+    def _choose_row(self, rows: list[int]) -> None:
+        if rows and self.findings:
+            self._choose(rows[0] // len(self.findings.entrants))

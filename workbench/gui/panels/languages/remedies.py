@@ -1,0 +1,207 @@
+"""Offering the two remedies, with what the Languages tab shows as their suggestion."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinBox, QWidget
+
+from workbench.base.errors import WorkbenchError
+from workbench.corpus.languages import find_language, language_names
+from workbench.families.bpe.extension import Extension
+from workbench.families.catalogue import LARGEST_VOCAB_SIZE
+from workbench.families.settings import Settings
+from workbench.gui.state.panel import State
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.commands import Command
+from workbench.gui.widgets.controls import chooser, label, refill
+from workbench.gui.widgets.dialogs import FormDialog
+from workbench.gui.widgets.layouts import scrolling_form
+from workbench.project.corpora import Corpus
+from workbench.project.operations import mix_name
+from workbench.project.parallel_sets import sets_among
+from workbench.project.plans import Plan, inherited_from, parity_plan, usual_held_out
+
+_SELECTED = ""
+_PURPOSE = (
+    "At each step the language that takes the most tokens on the development text chooses the "
+    "merge. To train on corpora of your own, select one for each language first."
+)
+
+
+class Remedies(QObject):
+    def __init__(
+        self, panel: QWidget, state: State, languages: Callable[[], tuple[Corpus, Corpus] | None]
+    ) -> None:
+        """Declare both commands. `languages` gives the text of the chosen and the reference one."""
+        super().__init__(panel)
+        self._panel, self._state, self._languages = panel, state, languages
+        self._workspace = workspace = state.workspace
+        extend = "Add tokens to this tokenizer, keeping its ids."
+        parity = "Train a BPE that evens out the languages."
+        self.actions = state.commands.add(
+            "train",
+            Command("E&xtend…", self._extend, tip=extend, enabled=lambda: workspace.sized),
+            Command("Parit&y-Aware BPE…", self._parity, tip=parity, button_text="Parity…"),
+        )
+
+    def _start(self, plan: Plan) -> None:
+        self._state.compared.keep_selected()
+        self._state.runs.enqueue([plan])
+
+    def _extend(self) -> None:
+        workspace, sized = self._workspace, self._workspace.sized
+        if sized is None:
+            return
+        cut = f" at {sized.vocab_size:,}" * (sized is not workspace.tokenizer)
+        base = Extension.of(sized, workspace.selection_name + cut)
+        corpora, check_on = workspace.selected_corpora, None
+        if shown := self._languages():
+            corpora, check_on = [self._most_text_like(shown[0])], shown[1]
+        inherited = inherited_from(
+            workspace.selection.sources if workspace.selection else (), sized
+        )
+
+        def start(plan: Plan) -> None:
+            self._start(replace(plan, inherited=inherited))
+
+        suggested = corpora, check_on
+        dialogs.open_once(ExtendDialog(self._panel, base, workspace.corpora, suggested, start))
+
+    def _most_text_like(self, measured: Corpus) -> Corpus:
+        """In the same language, and if possible not the text that the result is measured on."""
+        language = [str(measured.language)]
+        others = [
+            corpus
+            for corpus in self._workspace.corpora
+            if corpus != measured and find_language(corpus.language or corpus.name, language)
+        ]
+        return max(others, key=lambda corpus: corpus.bytes, default=measured)
+
+    def _parity(self) -> None:
+        workspace, sets = self._workspace, sets_among(self._workspace.corpora)
+        if not sets:
+            advice = "Add some with Corpus ▸ Add Parallel Folder."
+            raise WorkbenchError(f"Parity-aware BPE needs parallel text. {advice}")
+        shown = self._languages()
+        measured = shown[0].parallel_set if shown else None
+        largest = max(sets, key=lambda name: (name != measured, sum(it.bytes for it in sets[name])))
+        selected = workspace.selected_corpora
+        dialogs.open_once(
+            ParityDialog(
+                self._panel, sets, selected, largest, self._state.training_settings, self._start
+            )
+        )
+
+
+class ExtendDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        base: Extension,
+        corpora: Sequence[Corpus],
+        suggested: tuple[Sequence[Corpus], Corpus | None],
+        start: Callable[[Plan], object],
+    ) -> None:
+        """`suggested` has what to train on, and what to check."""
+        super().__init__(parent, "Extend a Tokenizer", "Extend", lambda: start(self._plan()))
+        self._base = base
+        mix, checked = tuple(suggested[0]), suggested[1]
+        self._choices: dict[str, tuple[Corpus, ...]] = {str(it.id): (it,) for it in corpora}
+        names = {key: only.name for key, (only,) in self._choices.items()}
+        self.corpus, self.check_on = chooser("Train on", "", 34), chooser("Check on", "", 34)
+        refill(self.check_on, {"": "Nothing", **names}, usual=checked and str(checked.id))
+        if len(mix) > 1:
+            self._choices["mix"] = mix
+            refill(self.corpus, {"mix": f"The selected corpora ({mix_name(mix)})", **names})
+        else:
+            refill(self.corpus, names, usual=str(mix[0].id) if mix else None)
+        self.add = QSpinBox(minimum=1, maximum=LARGEST_VOCAB_SIZE, singleStep=100, suffix=" tokens")
+        self.add.setValue(1000)
+        purpose = (
+            f"Merging goes on from the {base.base.vocab_size:,} tokens of “{base.name}”. "
+            "Every old id and special token stays."
+        )
+        self.form.addRow(label(purpose, wrap=True))
+        self.add_row("&Train on", self.corpus, "Text that is to become cheaper.")
+        self.add_row("&Add", self.add, "The slider then shows every smaller number too.")
+        self.add_row("Chec&k on", self.check_on, "The result says how much of this text changed.")
+
+    def _plan(self) -> Plan:
+        if not (corpora := self._choices.get(self.corpus.currentData())):
+            raise WorkbenchError("There is no corpus to train on. Add one with Corpus ▸ Add Files.")
+        settings = self._base.settings(self.add.value(), held_out=usual_held_out(corpora))
+        check_on = self._choices.get(self.check_on.currentData(), ())
+        return Plan(corpora, settings, base=self._base, check_on=check_on)
+
+
+class ParityDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        sets: Mapping[str, Sequence[Corpus]],
+        selected: Sequence[Corpus],
+        suggested_set: str | None,
+        panel_settings: Callable[[], Settings],
+        start: Callable[[Plan], object],
+    ) -> None:
+        super().__init__(parent, "Parity-Aware BPE", "Train", lambda: start(self._plan()))
+        self._sets, self._selected, self._panel_settings = sets, selected, panel_settings
+        names = {name: f"{name} ({len(members)} languages)" for name, members in sets.items()}
+        own = {_SELECTED: f"The {len(selected)} selected corpora"} if selected[1:] else {}
+        self.corpora, self.development = chooser("Train on", "", 34), chooser("Development", "", 34)
+        refill(self.corpora, own | names, usual=_SELECTED if own else suggested_set)
+        refill(self.development, names, usual=suggested_set)
+        self.languages: list[QComboBox] = []
+        rows = QFormLayout()
+        for corpus in selected if own else ():
+            self.languages.append(chooser(f"Language of {corpus.name}", "The language it is in."))
+            rows.addRow(label(corpus.name[:40]), self.languages[-1])
+        self._rows = scrolling_form(rows)
+        self.vocab_size = QSpinBox(minimum=1, maximum=LARGEST_VOCAB_SIZE, singleStep=1000)
+        self.vocab_size.setValue(8000)
+        self.global_merges = QSpinBox(maximum=LARGEST_VOCAB_SIZE, singleStep=100)
+        self.from_panel = QCheckBox("Take the other &options from the Training panel")
+        self.form.addRow(label(_PURPOSE, wrap=True))
+        self.add_row(
+            "&Train on", self.corpora, "A corpus for each language. It need not be parallel."
+        )
+        self.form.addRow(self._rows)
+        self.add_row(
+            "&Development text", self.development, "Parallel text that shows who pays most."
+        )
+        self.add_row(
+            "&Vocabulary", self.vocab_size, "The slider then shows every smaller size too."
+        )
+        self.add_row("&Global merges", self.global_merges, "So many ordinary merges come first.")
+        self.add_row("", self.from_panel, "Otherwise it is byte-level BPE with the default split.")
+
+        if layout := self.layout():
+            layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+
+        self.corpora.currentIndexChanged.connect(self._list_languages)
+        self.development.currentIndexChanged.connect(self._list_languages)
+        self._list_languages()
+
+    def _list_languages(self) -> None:
+        self.form.setRowVisible(self._rows, self.corpora.currentData() == _SELECTED)
+        keys = [str(corpus.language) for corpus in self._sets[self.development.currentData()]]
+        names = {"": "Choose its language", **language_names(keys)}
+        for corpus, box in zip(self._selected, self.languages, strict=False):
+            usual = box.currentData() or find_language(corpus.language or corpus.name, keys)
+            box.clear()
+            refill(box, names, usual)
+
+    def _plan(self) -> Plan:
+        development = self._sets[self.development.currentData()]
+        if self.corpora.currentData() == _SELECTED:
+            pairs = zip(self._selected, self.languages, strict=True)
+            corpora = [replace(corpus, language=box.currentData()) for corpus, box in pairs]
+            for corpus in corpora:
+                if not corpus.language:
+                    raise WorkbenchError(f"Choose the language of “{corpus.name}”.")
+        else:
+            corpora = list(self._sets[self.corpora.currentData()])
+        options = self._panel_settings().as_json() if self.from_panel.isChecked() else {}
+        options.update(vocab_size=self.vocab_size.value(), global_merges=self.global_merges.value())
+        return parity_plan(corpora, development, Settings.from_options(**options))

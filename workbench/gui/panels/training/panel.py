@@ -1,0 +1,226 @@
+"""The training options, and the buttons that run them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSizePolicy
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.wording import as_size
+from workbench.families.settings import Settings
+from workbench.gui.panels.training import fields
+from workbench.gui.panels.training.form import OptionsForm
+from workbench.gui.panels.training.sweep_dialog import SweepDialog
+from workbench.gui.state.live_training import PACES
+from workbench.gui.state.panel import Panel, Saved, State
+from workbench.gui.state.workspace import Run
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.commands import Command, go_to, one_of
+from workbench.gui.widgets.controls import button, label, tooltip
+from workbench.gui.widgets.layouts import column, row
+from workbench.project.experiments import Experiment
+from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, on_samples, usual_held_out
+from workbench.training.memory import TooLargeError
+
+
+class TrainingPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        workspace = state.workspace
+        self._runs = runs = state.runs
+        self.form = OptionsForm(workspace)
+        self._shown: object = None
+        self._is_corpus_small = False
+        self._usual_share = USUAL_HELD_OUT
+        self._waiting: list[Callable[[Plan], object]] = []
+        self._retry = QTimer(self, singleShot=True, interval=50)
+
+        self.pace = fields.choice(PACES)
+        self.pace.widget.setToolTip(tooltip("How many steps a second to train or replay."))
+        self.pace.widget.setAccessibleName("Pace")
+        self.pace.widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        commands = state.commands
+        train, *links = commands.add(
+            "train",
+            Command(
+                "&Train", self._train, "F5", "Train on the selected corpora.", enabled=self._is_idle
+            ),
+            Command(
+                "Add to &Queue",
+                self._queue,
+                "Ctrl+F5",
+                "Train so once the runs before it end.",
+                button_text="Queue",
+            ),
+            Command("S&weep…", self._sweep, tip="Queue several algorithms and sizes at once."),
+        )
+        *controls, play, _ = commands.add(
+            "run",
+            Command(
+                "&Pause",
+                runs.toggle_pause,
+                "F6",
+                "Pause, or go on.",
+                enabled=lambda: runs.is_live,
+                checked=lambda: runs.is_paused,
+            ),
+            Command(
+                "St&ep",
+                self._step,
+                "F7",
+                "Take one merge or round, and pause.",
+                enabled=lambda: runs.is_live or self._is_idle(),
+            ),
+            Command(
+                "&Stop",
+                self._stop,
+                "Shift+F5",
+                "Stop, and keep what has been learned.",
+                enabled=lambda: runs.is_live or self._retry.isActive(),
+            ),
+            Command(
+                "P&lay",
+                runs.play,
+                "F8",
+                "Replay the history of this experiment.",
+                enabled=lambda: workspace.has_sizes and runs.throttle is None,
+            ),
+            one_of("P&ace", PACES, self.pace.get, self.pace.set),
+        )
+        commands.groups["run"].append(self.form.more_action)
+        tip = "Train again to the slider's size, this time on the held-out text too."
+        commands.add(
+            "retrain",
+            Command("&Retrain on All Text", self._retrain, tip=tip, enabled=self._can_retrain),
+        )
+        preset = self.form.inputs["preset"].widget
+        commands.add("go to", go_to("T&raining Options", preset, "Ctrl+Shift+T"))
+        state.saved["pace"] = Saved(self.pace.get, self.pace.set)
+        state.training_settings = self.form.settings
+
+        self.form.add_links(*links)
+        train_button = button(train, "primary")
+        train_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        pace = row(label("Pace"), self.pace.widget, button(play))
+        self.setLayout(column(self.form, row(train_button, *map(button, controls)), pace))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+        self._retry.timeout.connect(self._act)
+        self.pace.changed.connect(lambda: runs.set_pace(self.pace.get()))
+        runs.too_large.connect(self._offer_sample)
+        workspace.importer.gave_up.connect(self._stop_waiting)
+        workspace.selection_changed.connect(self._show_experiment)
+        workspace.corpora_selected.connect(self._suggest_held_out)
+
+    def _is_idle(self) -> bool:
+        return not (self._runs.is_training or self._retry.isActive())
+
+    def _can_retrain(self) -> bool:
+        selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
+        has_text = isinstance(selection, Experiment) and bool(selection.corpora)
+        record = tokenizer.record if tokenizer and has_text else None
+        return self._is_idle() and record is not None and record.settings["held_out"] > 0
+
+    def _train(self, *, one_step: bool = False) -> None:
+        self._when_ready(lambda plan: self._runs.train(plan, one_step=one_step))
+
+    def _when_ready(self, use: Callable[[Plan], object]) -> None:
+        self._waiting.append(use)
+        self._act()
+
+    def _act(self) -> None:
+        if self._workspace.is_awaiting_corpus or self.form.seeds.loader.is_busy:
+            # The corpus on its way is the one that the user means.
+            self._retry.start()
+        else:
+            self._retry.stop()
+            waiting, self._waiting = self._waiting, []
+            if plan := self._plan():
+                for use in waiting:
+                    use(replace(plan))
+        self._state.commands.refresh()
+
+    def _plan(self) -> Plan | None:
+        """What the panel says, unless that is refused."""
+        workspace = self._workspace
+        try:
+            if not workspace.selected_corpora:
+                advice = "Select one" if workspace.corpora else "Add one with Corpus ▸ Add Files"
+                raise WorkbenchError(f"There is no corpus to train on. {advice}.")
+            return Plan(tuple(workspace.selected_corpora), self.form.settings())
+        except WorkbenchError as error:
+            workspace.failed.emit(error)
+            return None
+
+    def _queue(self) -> None:
+        self._when_ready(lambda plan: self._state.runs.enqueue([plan]))
+
+    def _sweep(self) -> None:
+        def enqueue(plans: Sequence[Plan]) -> None:
+            self._state.compared.expect(plans)
+            self._state.runs.enqueue(plans)
+
+        self._when_ready(
+            lambda plan: dialogs.open_once(SweepDialog(self, plan.corpora, plan.settings, enqueue))
+        )
+
+    def _step(self) -> None:
+        if self._runs.throttle:
+            self._runs.step()
+        else:
+            self._train(one_step=True)
+
+    def _stop(self) -> None:
+        self._stop_waiting()
+        self._runs.stop()
+
+    def _stop_waiting(self) -> None:
+        self._retry.stop()
+        self._waiting.clear()
+        self._state.commands.refresh()
+
+    def _retrain(self) -> None:
+        selection, sized = self._workspace.selection, self._workspace.sized
+        if isinstance(selection, Experiment) and sized and sized.record:
+            self._runs.train(on_all_text(selection, sized))
+
+    def _offer_sample(self, plan: Plan, error: TooLargeError) -> None:
+        def draw() -> None:
+            if project and project is workspace.project:
+                workspace.change(lambda it: on_samples(it, plan, error.sample), train)
+
+        def train(sampled: Plan) -> None:
+            workspace.add_corpora(sampled.corpora, select=True)
+            self._state.runs.enqueue([sampled])
+
+        workspace, project = self._workspace, self._workspace.project
+        question = f"{error.estimate} A random sample of {as_size(error.sample)} should fit."
+        dialogs.ask(self, question, "Train on a Sample", draw)
+
+    def _show_experiment(self) -> None:
+        """Show its settings, unless it is the run just made and they may have been edited since."""
+        selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
+        is_from_form = isinstance(self._shown, Run) and self._shown.plan.name is None
+        is_just_made = is_from_form and selection == self._runs.latest
+        if (
+            isinstance(selection, Experiment)
+            and tokenizer
+            and tokenizer.record
+            and not is_just_made
+            # The panel cannot express an extension, and would only take on its large size.
+            and "extends" not in tokenizer.record.settings
+        ):
+            self.form.show_settings(Settings.from_options(**tokenizer.record.settings))
+        self._shown = selection
+
+    def _suggest_held_out(self) -> None:
+        if corpora := self._workspace.selected_corpora:
+            is_small = not usual_held_out(corpora)
+            if is_small != self._is_corpus_small:
+                self._is_corpus_small = is_small
+                share = self.form.inputs["held_out"]
+                with suppress(WorkbenchError):
+                    self._usual_share = share.get() if is_small else self._usual_share
+                share.set(0 if is_small else self._usual_share)

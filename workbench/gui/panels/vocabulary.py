@@ -1,0 +1,183 @@
+"""The vocabulary at the current size: a table to sort and search, and two plots."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
+
+from workbench.analysis.corpus.occurrences import Query, token_query
+from workbench.analysis.metrics.evaluation import usage_by_document
+from workbench.analysis.vocabulary.listing import (
+    KINDS,
+    SCRIPT_NAMES,
+    Vocabulary,
+    describe,
+    usage_in,
+)
+from workbench.base.jobs import Job
+from workbench.gui.state.jobs import ViewJob
+from workbench.gui.state.panel import Panel, State, offer_row_lookup
+from workbench.gui.widgets.charts.view import SmallPlot
+from workbench.gui.widgets.controls import OneLine, search_box, tooltip
+from workbench.gui.widgets.layouts import column, row
+from workbench.gui.widgets.table_model import Column
+from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.workers import status_line
+from workbench.project.operations import affordable_text, word_table
+from workbench.text.counting.word_table import WordTable
+from workbench.tokenizer.display import score_text, token_text
+from workbench.tokenizer.search import find_rows
+
+_LONGEST_PLOTTED = 40
+_RANKS_PLOTTED = 400
+
+
+def _bytes(vocabulary: Vocabulary, token_id: int) -> str:
+    data = vocabulary.data.rows(token_id, token_id + 1).compact().values
+    return data[:40].tobytes().hex(" ").upper()
+
+
+def _score(vocabulary: Vocabulary, token_id: int) -> str:
+    score = float(vocabulary.scores[token_id])
+    return "" if math.isnan(score) else score_text(score)
+
+
+_COLUMNS: dict[str, tuple[Callable[[Vocabulary, int], str], str | None]] = {
+    "id": (lambda _, token_id: str(token_id), "000000"),
+    "token": (lambda it, token_id: token_text(it.tokenizer, token_id), None),
+    "bytes": (_bytes, None),
+    "kind": (lambda it, token_id: KINDS[it.kinds[token_id]], "unknown"),
+    "count": (lambda it, at: "" if it.counts is None else f"{it.counts[at]:,}", "00,000,000"),
+    "score": (_score, "0,000,000"),
+    "script": (lambda it, token_id: SCRIPT_NAMES[it.scripts[token_id]], "Devanagari"),
+}
+
+
+class _Listing(NamedTuple):
+    vocabulary: Vocabulary
+    table: WordTable | None
+    ids: NDArray[np.intp]
+    """The ids to show, in order."""
+    corpus_names: str
+
+
+class VocabularyView(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        workspace = state.workspace
+        self._worker = ViewJob(self, self._list, self._show)
+        self._listing: _Listing | None = None
+        self.search = search_box("Find a token")
+        self.unused = QCheckBox("Only unused")
+        self.unused.setToolTip(tooltip("Show only tokens that encoding the corpus never gives."))
+        self.summary = OneLine("muted")
+        columns = [
+            Column(name.capitalize(), self._cell(text), widest)
+            for name, (text, widest) in _COLUMNS.items()
+        ]
+        self.table = Table("Vocabulary", columns)
+        self.table.scroll_below("000,000")
+        self.table.rows.describe = lambda at: "\n".join(f"{c.title}: {c.text(at)}" for c in columns)
+        header = self.table.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        self.lengths = SmallPlot("Token length (bytes)", "Tokens")
+        self.frequencies = SmallPlot("Rank", "Count", logarithmic="xy")
+        for plot in (self.lengths, self.frequencies):
+            plot.setFixedHeight(10 * self.fontMetrics().height())
+        status = status_line(self.summary, self._worker)
+        plots = row(self.lengths, self.frequencies)
+        self.lay_out(column(row(self.search, self.unused), self.table, status, plots))
+
+        self.search.textChanged.connect(self._worker.refresh)
+        self.unused.toggled.connect(self._worker.refresh)
+        header.sortIndicatorChanged.connect(self._worker.refresh)
+        offer_row_lookup(self.table, workspace, self._query)
+        workspace.selection_changed.connect(self._forget)
+        workspace.corpora_selected.connect(self._follow_corpora)
+        workspace.size_changed.connect(self._worker.refresh)
+
+    def _cell(self, text: Callable[[Vocabulary, int], str]) -> Callable[[int], str]:
+        return lambda at: text(it.vocabulary, int(it.ids[at])) if (it := self._listing) else ""
+
+    def _query(self, at: int) -> Query | None:
+        listing = self._listing
+        return token_query(listing.vocabulary.tokenizer, int(listing.ids[at])) if listing else None
+
+    def _follow_corpora(self) -> None:
+        selection = self._workspace.selection
+        if selection and not selection.corpora:
+            self._forget()
+            self._worker.refresh()
+
+    def _forget(self) -> None:
+        self._worker.cancel()
+        self._listing = None
+        self.table.show_rows(0)
+        self.summary.clear()
+        self.lengths.show_bars([0])
+        self.frequencies.show_line([], [])
+
+    def _list(self) -> Job[_Listing] | None:
+        workspace, known = self._workspace, self._listing
+        project, selection, tokenizer = workspace.project, workspace.selection, workspace.sized
+        invitation = workspace.invitation("Press Train (F5) to get a vocabulary.")
+        self.table.empty_text = "" if tokenizer else invitation
+        if not (project and selection and tokenizer):
+            return None
+        corpora = selection.corpora or tuple(workspace.selected_corpora)
+        header = self.table.horizontalHeader()
+        query, only_unused = self.search.text(), self.unused.isChecked()
+        by = list(_COLUMNS)[header.sortIndicatorSection()]
+        direction = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
+        blocks, sample_name = affordable_text(project, corpora)
+
+        def job() -> Job[_Listing]:
+            table = known.table if known else None
+            if known and known.vocabulary.tokenizer is tokenizer:
+                vocabulary = known.vocabulary
+            else:
+                counts = None
+                if corpora and tokenizer.limitation:
+                    counts, _ = yield from usage_by_document(tokenizer, blocks)
+                elif corpora:
+                    table = table or (yield from word_table(project, tokenizer, corpora))
+                    counts = yield from usage_in(tokenizer, table)
+                vocabulary = yield from describe(tokenizer, counts)
+            ids = vocabulary.order_by(by)[::direction]
+            if query:
+                found = yield from find_rows(len(ids), tokenizer.spell, query)
+                ids = ids[np.isin(ids, found)]
+            if only_unused and vocabulary.counts is not None:
+                ids = ids[vocabulary.counts[ids] == 0]
+            return _Listing(vocabulary, table, ids, names)
+
+        names = (
+            sample_name if tokenizer.limitation else ", ".join(corpus.name for corpus in corpora)
+        )
+        return workspace.kernels.then(job(), tokenizer.algorithm)
+
+    def _show(self, listing: _Listing) -> None:
+        self._listing, counts = listing, listing.vocabulary.counts
+        self.table.empty_text = "No token matches."
+        self.table.show_rows(len(listing.ids))
+        summary = f"{len(listing.ids):,} of {len(listing.vocabulary.kinds):,} tokens. "
+        self.unused.setEnabled(counts is not None)
+        if counts is None:
+            self.summary.setText(f"{summary}Select a corpus to count them.")
+        else:
+            self.summary.setText(
+                f"{summary}{np.count_nonzero(counts == 0):,} unused in {listing.corpus_names}."
+            )
+            ranked = np.sort(counts[counts > 0])[::-1]
+            ranks = np.unique(
+                np.geomspace(1, max(len(ranked), 1), _RANKS_PLOTTED).round().astype(int)
+            )
+            self.frequencies.show_line(ranks[: len(ranked)], ranked[ranks[: len(ranked)] - 1])
+        lengths = listing.vocabulary.data.lengths[listing.ids]
+        self.lengths.show_bars(np.bincount(np.minimum(lengths, _LONGEST_PLOTTED), minlength=1))

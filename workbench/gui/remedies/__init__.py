@@ -1,1 +1,0 @@
-"""The dialogs that extend a tokenizer, and that train a parity-aware one."""

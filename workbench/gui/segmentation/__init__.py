@@ -1,1 +1,0 @@
-"""The segmentation of typed text."""

@@ -1,0 +1,1 @@
+"""The panels share this state: the workspace, the run queue and the compared tokenizers."""

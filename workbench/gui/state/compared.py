@@ -1,0 +1,90 @@
+"""The tokenizers that are compared: the selected one, at the slider's size, and those ticked."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.gui.state.runs import RunQueue
+from workbench.gui.state.workspace import Workspace
+from workbench.project.entrants import Entrant
+from workbench.project.experiments import Experiment
+from workbench.project.plans import Plan
+
+
+class ComparedTokenizers(QObject):
+    changed = Signal()
+    """It has other tokenizers."""
+    resized = Signal()
+    """The selected one has another size."""
+
+    def __init__(self, parent: QObject, workspace: Workspace, runs: RunQueue) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.ticked: list[Experiment] = []
+        self._expected: list[Plan] = []
+        self._stored: dict[Experiment, Entrant] = {}
+        self._members: object = None
+        self._sized: object = None
+        self.entrants: list[Entrant] = []
+        self.selected: int | None = None
+        """The place of the selected one."""
+        workspace.project_changed.connect(self._forget)
+        runs.saved.connect(self._tick_expected)
+        for signal in (
+            workspace.contents_changed,
+            workspace.history_changed,
+            workspace.size_changed,
+        ):
+            signal.connect(self._update)
+
+    def tick(self, experiments: Sequence[Experiment]) -> None:
+        self.ticked = list(experiments)
+        self._update()
+
+    def keep_selected(self) -> None:
+        """So that it stays, to be compared with what is made next."""
+        if isinstance(selection := self._workspace.selection, Experiment):
+            self.tick([*self.ticked, selection])
+
+    def expect(self, plans: Sequence[Plan]) -> None:
+        """Their results are made to be compared, so each is ticked as it arrives."""
+        self._expected += plans
+
+    def _tick_expected(self, plan: Plan, experiment: Experiment) -> None:
+        if plan in self._expected:
+            self.ticked.append(experiment)
+
+    def _forget(self) -> None:
+        self._expected = []
+        self._stored = {}
+        self.tick([])
+
+    def _update(self) -> None:
+        workspace = self._workspace
+        project, tokenizer, sized = workspace.project, workspace.tokenizer, workspace.sized
+        selection = workspace.selection if tokenizer else None
+        shown = [it for it in workspace.experiments if it in self.ticked or it == selection]
+        members = (project, [(it, it.name) for it in shown], selection)
+        if (members, (tokenizer, sized)) == (self._members, self._sized) or project is None:
+            return
+        known, self._stored = self._stored, {}
+        for each in shown:
+            is_known = each in known and known[each].name == each.name
+            fresh = Entrant(project.database, each.name, each.sources, each)
+            self._stored[each] = known[each] if is_known else fresh
+        self.entrants, self.selected = list(self._stored.values()), None
+        if selection and tokenizer and sized:
+            if isinstance(selection, Experiment) and selection in shown:
+                self.selected = shown.index(selection)
+                self.entrants[self.selected].lend(tokenizer)
+            else:
+                self.selected, name = len(shown), workspace.selection_name
+                self.entrants.append(Entrant(project.database, name, selection.sources, tokenizer))
+            if sized is not tokenizer:
+                self.entrants[self.selected] = self.entrants[self.selected].at(sized)
+        are_others, self._members, self._sized = (
+            members != self._members,
+            members,
+            (tokenizer, sized),
+        )
+        (self.changed if are_others else self.resized).emit()

@@ -1,0 +1,133 @@
+"""How fast merges may happen. The GUI thread sets it, and the training thread obeys."""
+
+import time
+from dataclasses import dataclass
+from threading import Condition
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.families.trainer import Trainer
+from workbench.project.experiments import Experiment
+from workbench.project.operations import keep_all
+from workbench.project.plans import Plan
+from workbench.project.project import Project
+from workbench.tokenizer.tokenizer import Tokenizer
+
+PACES = {None: "Full speed", 100: "100 a second", 10: "10 a second", 1: "1 a second"}
+
+_LONGEST_WAIT_SECONDS = 0.05
+_SECONDS_PER_BURST = 0.04
+
+
+class Throttle:
+    def __init__(self, pace: int | None) -> None:
+        self.pace = pace
+        """Merges a second, or no limit."""
+        self.is_paused = False
+        self.is_stopped = False
+        self._changed = Condition()
+        self._single_steps = 0
+        self._last_due: float | None = None
+        self._has_allowed_any = False
+
+    def set_pace(self, pace: int | None) -> None:
+        with self._changed:
+            self.pace, self._last_due = pace, None
+            self._changed.notify()
+
+    def set_paused(self, is_paused: bool) -> None:
+        with self._changed:
+            self.is_paused, self._last_due = is_paused, None
+            self._changed.notify()
+
+    def step(self) -> None:
+        with self._changed:
+            self._single_steps += 1
+            self.set_paused(True)
+
+    def stop(self) -> bool:
+        """Return whether any merge was allowed; none will be from now on."""
+        with self._changed:
+            self.is_stopped = True
+            self._changed.notify()
+            return self._has_allowed_any
+
+    def take(self, most: int) -> int:
+        """How many merges are due now. `most` limits only full speed."""
+        with self._changed:
+            due = self._due(most)
+            self._has_allowed_any |= due > 0
+            return due
+
+    def wait_and_take(self, most: int) -> int:
+        """If none is due, wait a moment for one."""
+        with self._changed:
+            if due := self.take(most):
+                return due
+            self._changed.wait(min(1 / (self.pace or 1), _LONGEST_WAIT_SECONDS))
+            return self.take(most)
+
+    def _due(self, most: int) -> int:
+        if self.is_stopped:
+            return 0
+        if self._single_steps or self.is_paused:
+            due, self._single_steps = self._single_steps, 0
+            return due
+        if self.pace is None:
+            return most
+        now = time.monotonic()
+        if self._last_due is None:
+            self._last_due = now
+            return 1
+        due = int((now - self._last_due) * self.pace)
+        self._last_due += due / self.pace
+        return due
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot(Progress):
+    tokenizer: Tokenizer
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: dict[str, Tokenizer]
+    """By name, with the largest last."""
+    saved: list[Experiment] | WorkbenchError
+    """Or the reason why they could not be."""
+    verdict: str
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return [*self.results.values()][-1]
+
+
+def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]:
+    trainer = yield from plan.prepare(project)
+    tokenizer, burst = trainer.snapshot(), 1
+    while True:
+        stage = "Paused" if throttle.is_paused else trainer.progress.stage
+        yield Snapshot(stage, trainer.progress.fraction, tokenizer=tokenizer)
+        if trainer.is_finished or throttle.is_stopped:
+            break
+        if merges := throttle.wait_and_take(burst):
+            started = time.perf_counter()
+            _advance(trainer, merges, throttle)
+            # Merges get quicker as pairs get rarer, so bursts grow to keep their duration.
+            is_quick = time.perf_counter() - started < _SECONDS_PER_BURST
+            burst = 2 * merges if is_quick else max(merges // 2, 1)
+            tokenizer = trainer.snapshot()
+    trained = yield from trainer.conclude()
+    results = yield from plan.results(project.database, trained, trainer.table)
+    *_, largest = results.values()
+    verdict = plan.verdict(largest)
+    try:
+        return Outcome(results, keep_all(project, results, plan.sources), verdict)
+    except WorkbenchError as error:
+        return Outcome(results, error, verdict)
+
+
+def _advance(trainer: Trainer, merges: int, throttle: Throttle) -> None:
+    for _ in trainer.advance(merges):
+        if throttle.is_stopped:
+            return

@@ -1,0 +1,89 @@
+"""Show in Corpus, which any view of words or tokens offers."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QComboBox, QWidget
+
+from workbench.analysis.corpus.occurrences import Query
+from workbench.families.settings import Settings
+from workbench.gui.state.compared import ComparedTokenizers
+from workbench.gui.state.runs import RunQueue
+from workbench.gui.state.workspace import Workspace
+from workbench.gui.widgets.commands import Command, Commands, action
+from workbench.gui.widgets.layouts import Card
+from workbench.gui.widgets.tables import Table
+
+_NAME = "lookup"
+
+
+class Saved(NamedTuple):
+    """This declares a value that the shell saves on quitting, and restores at the next start."""
+
+    get: Callable[[], object]
+    """The function that returns the value, as something that JSON can hold."""
+    restore: Callable[[Any], object]
+    per_project: bool = False
+    """Whether it is restored only once the same project is open again."""
+
+
+def saved_choice(box: QComboBox) -> Saved:
+    """Declare that the choice of a drop-down is saved."""
+    return Saved(box.currentData, lambda key: box.setCurrentIndex(max(box.findData(key), 0)))
+
+
+class State:
+    """This holds all that the panels share, and what they declare to the shell."""
+
+    def __init__(self, window: QWidget) -> None:
+        self.workspace = workspace = Workspace(window)
+        self.runs = runs = RunQueue(window, workspace)
+        self.compared = ComparedTokenizers(window, workspace, runs)
+        self.commands = Commands(window, workspace.failed.emit)
+        self.saved: dict[str, Saved] = {}
+        self.training_settings: Callable[[], Settings] = Settings.from_options
+        """The function that reads the training options as the user has set them."""
+
+
+class Panel(Card):
+    """A panel is one part of the window, which declares its commands and its saved state.
+
+    It does so in its constructor, with `state.commands.add` and in `state.saved`.
+    """
+
+    title_buttons: Sequence[QWidget] = ()
+    """The buttons in the title bar of its dock."""
+    follows_size = True
+    """Whether the size slider is shown below it, if it is on a tab."""
+    is_explained = False
+    """Whether the docks on the right stay beside it in the projector view, if it is on a tab."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state, self._workspace = state, state.workspace
+
+    def take_drop(self, paths: Sequence[Path]) -> bool:
+        """Handle files that were dropped on the window, and return whether they were taken."""
+        return False
+
+
+def offer_lookup(widget: QWidget, workspace: Workspace, query: Callable[[], Query | None]) -> None:
+    """Put the action into the widget's context menu."""
+    lookup = action(widget, Command("Show in &Corpus", lambda: workspace.sought.emit(query())))
+    lookup.setObjectName(_NAME)
+    widget.addAction(lookup)
+
+
+def offer_row_lookup(
+    table: Table, workspace: Workspace, query: Callable[[int], Query | None]
+) -> None:
+    offer_lookup(table, workspace, lambda: next(map(query, table.selected_rows()), None))
+
+
+def look_up_focused(workspace: Workspace) -> None:
+    """With nothing to look up, the search box opens."""
+    focused = QApplication.focusWidget()
+    lookup = focused.findChild(QAction, _NAME) if focused else None
+    lookup.trigger() if lookup else workspace.sought.emit(None)

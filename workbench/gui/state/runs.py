@@ -1,0 +1,254 @@
+"""Starting, pausing, stepping and stopping: of a run, or of the replay of a saved history."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import listed
+from workbench.gui.state.live_training import Outcome, Snapshot, Throttle, train_live
+from workbench.gui.state.workspace import Run, Workspace
+from workbench.gui.widgets.workers import Worker
+from workbench.project.experiments import Experiment
+from workbench.project.plans import Plan
+from workbench.project.project import Project
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.memory import TooLargeError
+
+_FRAME_MS = 33
+_FRAMES_AT_FULL_SPEED = 180
+
+
+class RunQueue(QObject):
+    """The queue trains one plan after another, and can pause, step and stop the current run.
+
+    The same controls work the replay of a saved history.
+    """
+
+    changed = Signal()
+    saved = Signal(object, object)
+    """A run's plan, and the largest experiment that came of it."""
+    too_large = Signal(object, object)
+    """A plan that does not fit in memory, and the error that says so."""
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.waiting: list[Plan] = []
+        self.current: Run | None = None
+        self.unsaved: list[Run] = []
+        """The runs that could not be saved. They outlast the project, to be kept in another."""
+        self.latest: Experiment | None = None
+        """The experiment that the last run was saved as."""
+        self.dropped = 0
+        """The number of waiting runs that quitting dropped."""
+        self.worker = Worker(self)
+        self.throttle: Throttle | None = None
+        """The throttle of the run or replay, or None if there is neither."""
+        self._pace: int | None = None
+        self._step, self._owed = 0, 0.0
+        self._replay = QTimer(self, interval=_FRAME_MS)
+        self._replay.timeout.connect(self._show_next_frame)
+        self.worker.progressed.connect(self._show_progress)
+        workspace.selection_changed.connect(self._end_replay)
+        workspace.project_changed.connect(self._leave_project)
+
+    @property
+    def is_training(self) -> bool:
+        """Whether a run is under way, even if it is paused."""
+        return self.throttle is not None and not self._replay.isActive()
+
+    @property
+    def is_live(self) -> bool:
+        """Whether there is a run or a replay that has not been stopped."""
+        return self.throttle is not None and not self.throttle.is_stopped
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether the run or the replay is paused."""
+        return self.is_live and self.throttle is not None and self.throttle.is_paused
+
+    def enqueue(self, plans: Sequence[Plan]) -> None:
+        """Train the plans once the runs before them have ended."""
+        self.waiting += plans
+        self._take_next()
+
+    def remove(self, plan: Plan) -> None:
+        """Take a waiting plan out of the queue."""
+        self.waiting = [each for each in self.waiting if each is not plan]
+        self.changed.emit()
+
+    def discard(self, run: Run) -> None:
+        """Forget a run that could not be saved."""
+        self.unsaved = [each for each in self.unsaved if each is not run]
+        self.changed.emit()
+        if self._workspace.selection is run:
+            self._workspace.show_latest()
+        self._workspace.refresh(lambda _: None)
+
+    def train(self, plan: Plan, *, one_step: bool = False, is_watched: bool = True) -> None:
+        """Start a run, unless one is under way. What is shown stays until the run has tokens."""
+
+        def job(project: Project) -> Job[Outcome]:
+            training = train_live(project, plan, throttle)
+            return workspace.kernels.then(training, plan.settings.algorithm)
+
+        workspace = self._workspace
+        if workspace.project is None or self.is_training:
+            return
+        self._end_replay()
+        throttle, run = Throttle(self._pace), Run(plan, is_watched, previous=workspace.selection)
+        if one_step:
+            throttle.step()
+        self.latest = None
+        self._set_current(run)
+        workspace.change(job, partial(self._finish, run), partial(self._fail, plan), self.worker)
+        self._set_throttle(throttle)
+
+    def play(self) -> None:
+        """Replay the history from the slider's size, or from its start if that is the end."""
+        workspace = self._workspace
+        tokenizer, sized = workspace.tokenizer, workspace.sized
+        if tokenizer and sized and self.throttle is None:
+            # Steps that led to sizes too large to keep have nothing to show.
+            unkept = int(np.count_nonzero(tokenizer.step_sizes > tokenizer.max_size))
+            self._step = unkept if sized is tokenizer else len(sized.step_sizes)
+            workspace.set_step(self._step)
+            self._replay.start()
+            self._set_throttle(Throttle(self._pace))
+
+    def set_pace(self, pace: int | None) -> None:
+        self._pace = pace
+        if self.throttle:
+            self.throttle.set_pace(pace)
+
+    def toggle_pause(self) -> None:
+        if self.throttle:
+            self.throttle.set_paused(not self.throttle.is_paused)
+            self.changed.emit()
+
+    def step(self) -> None:
+        if self.throttle:
+            self.throttle.step()
+            self.changed.emit()
+
+    def stop(self) -> None:
+        """A run that has learned anything is saved; one that has not is dropped at once."""
+        self.waiting = []
+        self._end_replay()
+        if self.throttle and not self.throttle.stop():
+            self.worker.cancel()
+            self._end_run([])
+            self._workspace.remarked.emit("Stopped before the first step. Nothing was kept.")
+        self.changed.emit()
+
+    def stop_and_wait(self) -> None:
+        """Stop before quitting, and wait until what has been learned is saved or set aside."""
+        self.dropped, was_training = len(self.waiting), self.is_training
+        self.stop()
+        if was_training:
+            self.worker.drain()
+
+    def _leave_project(self) -> None:
+        for run in self.unsaved:
+            run.is_stranded = True
+        self._set_current(None)
+        self.stop()
+
+    def _set_current(self, run: Run | None) -> None:
+        self.current = run
+        self._workspace.expect_run(run is not None)
+        self.changed.emit()
+
+    def _grow(self, tokenizer: Tokenizer) -> None:
+        run, is_selected = self.current, self._workspace.selection is self.current
+        if run is None or run.tokenizer is tokenizer:
+            return
+        is_first, run.tokenizer = run.tokenizer is None, tokenizer
+        if is_first and (run.is_watched or is_selected):
+            self._workspace.show(run, tokenizer)
+        elif is_selected:
+            self._workspace.show_growth(tokenizer)
+
+    def _set_throttle(self, throttle: Throttle | None) -> None:
+        self.throttle = throttle
+        self.changed.emit()
+
+    def _show_progress(self, progress: Progress) -> None:
+        if isinstance(progress, Snapshot):
+            self._grow(progress.tokenizer)
+
+    def _take_next(self, is_watched: bool = True) -> None:
+        if self.waiting and not self.is_training:
+            self.train(self.waiting.pop(0), is_watched=is_watched)
+        self.changed.emit()
+
+    def _finish(self, run: Run, outcome: Outcome) -> None:
+        workspace, saved = self._workspace, outcome.saved
+        self._set_throttle(None)
+        # If another project has been opened meanwhile, the run is no longer on show.
+        self._grow(outcome.tokenizer)
+        was_watched = workspace.selection is run
+        if isinstance(saved, WorkbenchError):
+            run.results, run.tokenizer = outcome.results, outcome.tokenizer
+            run.is_stranded = run is not self.current
+            self.unsaved.append(run)
+            self._set_current(None)
+            advice = "The tokenizer is still here: export it, or use Experiment ▸ Save Elsewhere."
+            workspace.failed.emit(WorkbenchError(f"{saved} {advice}"))
+        else:
+            self._end_run(saved)
+            if record := outcome.tokenizer.record:
+                summary = " ".join(record.warnings) or f"Trained in {record.seconds:.2f} s."
+                names = listed([f"“{each.name}”" for each in saved[::-1]], most=1)
+                workspace.remarked.emit(f"{summary} Saved as {names}. {outcome.verdict}".strip())
+        self._take_next(was_watched)
+
+    def _fail(self, plan: Plan, error: BaseException) -> None:
+        self._end_run([])
+        if isinstance(error, TooLargeError) and error.sample:
+            self.too_large.emit(plan, error)
+        else:
+            self._workspace.failed.emit(error)
+        self._take_next()
+
+    def _end_run(self, saved: Sequence[Experiment]) -> None:
+        """Put the run's experiments in its place, or else show again what was shown before."""
+        workspace, run, self.throttle = self._workspace, self.current, None
+        self._set_current(None)
+        if run and saved:
+            self.latest = saved[-1]
+            self.saved.emit(run.plan, saved[-1])
+            workspace.add_experiments(saved)
+        if run and workspace.selection is run:
+            if saved and workspace.sized:
+                workspace.show(saved[-1], run.tokenizer, workspace.sized.vocab_size)
+            else:
+                workspace.show(None, None)
+                if run.previous and run.previous in [*workspace.experiments, *self.unsaved]:
+                    workspace.select(run.previous)
+        workspace.refresh()
+
+    def _show_next_frame(self) -> None:
+        tokenizer = self._workspace.tokenizer
+        if self.throttle is None or tokenizer is None:
+            return
+        last, start = len(tokenizer.step_sizes), tokenizer.min_size
+        # At full speed the marker crosses the plot's logarithmic axis evenly.
+        growth = (1 + last / start) ** (1 / _FRAMES_AT_FULL_SPEED) - 1
+        self._owed = self._owed % 1 + (start + self._step) * growth
+        steps = self.throttle.take(int(self._owed))
+        self._step += steps
+        if self._step >= last:
+            self._workspace.set_step(None)
+            self._end_replay()
+        elif steps:
+            self._workspace.set_step(self._step)
+
+    def _end_replay(self) -> None:
+        if self._replay.isActive():
+            self._replay.stop()
+            self._set_throttle(None)

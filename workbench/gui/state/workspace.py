@@ -1,0 +1,315 @@
+"""What the panels share: the open project, the selection and the size."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+
+from workbench.base.jobs import Job, T
+from workbench.gui.state.jobs import KernelLoader
+from workbench.gui.widgets.workers import OnError, Worker, job_of
+from workbench.project.corpora import Corpus, Source
+from workbench.project.database import Database
+from workbench.project.experiments import Experiment, load_experiment
+from workbench.project.imports import sweep_up
+from workbench.project.plans import Plan
+from workbench.project.project import Project
+from workbench.tokenizer.tokenizer import Tokenizer
+
+Contents = tuple[Project, list[Corpus], list[Experiment]]
+_DELAY_MS = 300
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+@dataclass(eq=False)
+class Run:
+    """A tokenizer that is being trained, or could not be saved."""
+
+    plan: Plan
+    is_watched: bool = True
+    """Whether it is shown as soon as it has something to show."""
+    is_stranded: bool = False
+    """Whether another project has been opened since."""
+    tokenizer: Tokenizer | None = None
+    """Absent while words are counted."""
+    results: dict[str, Tokenizer] = field(default_factory=dict)
+    """What could not be saved, by name."""
+    previous: "Experiment | Run | None" = None
+    """What to show again if the run comes to nothing."""
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self.plan.sources
+
+    @property
+    def corpora(self) -> tuple[Corpus, ...]:
+        return () if self.is_stranded else self.plan.corpora
+
+
+class Workspace(QObject):
+    project_changed = Signal()
+    contents_changed = Signal()
+    corpora_selected = Signal()
+    selection_changed = Signal()
+    """Another experiment or run is shown. `history_changed` follows."""
+    history_changed = Signal()
+    size_changed = Signal()
+    """`sized` is another tokenizer now."""
+    word_chosen = Signal(object, object)
+    """A text, and a position in it."""
+    step_chosen = Signal(object, object)
+    """A history, and a step of it."""
+    sought = Signal(object)
+    """A query to show in the corpus, or `None` to ask for one."""
+    failed = Signal(object)
+    remarked = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project: Project | None = None
+        self.corpora: list[Corpus] = []
+        self.experiments: list[Experiment] = []
+        self.selected_corpora: list[Corpus] = []
+        self._expects_run = False
+        self.selection: Experiment | Run | None = None
+        self.tokenizer: Tokenizer | None = None
+        """The selection, with all its history."""
+        self.sized: Tokenizer | None = None
+        """The same at the size that the slider shows."""
+        self.kernels = KernelLoader(self)
+        self.importer = Worker(self)
+        self._opener, self._lister, self._loader = Worker(self), Worker(self), Worker(self)
+        self.writer = Worker(self)
+        """For short changes, which not even quitting cancels."""
+        self.tidier = Worker(self)
+        self._watcher = QFileSystemWatcher(self)
+        # One write by another program is often followed by more, so they are listed together.
+        self._soon = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._watcher.fileChanged.connect(lambda: self._soon.isActive() or self._soon.start())
+        self._soon.timeout.connect(self._follow_file)
+
+    def open_project(
+        self,
+        path: Path,
+        *,
+        create: bool = False,
+        then: Callable[[], object] = lambda: None,
+        on_error: OnError = None,
+    ) -> None:
+        def switch(contents: Contents) -> None:
+            was_importing = self.importer.is_busy
+            for worker in (self.importer, self._lister, self._loader, self.tidier):
+                worker.cancel()
+            if watched := self._watcher.files():
+                self._watcher.removePaths(watched)
+            self._watcher.addPath(str(contents[0].path))
+            self.selected_corpora = []
+            self.project, self.corpora, self.experiments = contents
+            self.show(None, None)
+            self.project_changed.emit()
+            self.contents_changed.emit()
+            self.select_corpora(self.corpora[:1])
+            if self.experiments:
+                self.select(self.experiments[-1])
+            if was_importing:
+                self.remarked.emit("The import was stopped, because a project was opened.")
+            self.tidy()
+            # A write may have ended after the listing, and before the watching began.
+            self.refresh(_ignore)
+            then()
+
+        job = job_of(lambda: _contents(Project.open(path, create=create)))
+        self._opener.replace(job, switch, on_error)
+
+    def refresh(self, on_error: OnError = None) -> None:
+        """List the project's contents again."""
+        if project := self.project:
+            self._lister.replace(job_of(lambda: _contents(project)), self._update, on_error)
+
+    def change(
+        self,
+        job: Callable[[Project], Job[T]],
+        then: Callable[[T], object],
+        on_error: OnError = None,
+        worker: Worker | None = None,
+    ) -> None:
+        """Run a job that changes the open project, and list the project's contents again.
+
+        Every change that the user makes to the project passes through here. It runs in the
+        importer, which opening another project cancels, unless another worker is given.
+        """
+
+        def finish(result: T) -> None:
+            if self.project is project:
+                self.refresh(_ignore)
+            then(result)
+
+        if project := self.project:
+            (worker or self.importer).enqueue(job(project), finish, on_error)
+
+    def edit(self, write: Callable[[Database], T], then: Callable[[T], object] = _ignore) -> None:
+        """Make a short change, which not even quitting cancels.
+
+        `then` is skipped if another project has been opened meanwhile.
+        """
+        edited = self.project
+        self.change(
+            lambda project: job_of(lambda: write(project.database)),
+            lambda result: self.project is edited and then(result),
+            worker=self.writer,
+        )
+
+    def tidy(self) -> None:
+        """Free the space of deleted corpora. If that fails, it is tried again another time."""
+        if self.project:
+            self.tidier.enqueue(sweep_up(self.project.database), _ignore, _ignore)
+
+    def _follow_file(self) -> None:
+        if any(worker.is_busy for worker in (self.importer, self.writer, self._lister)):
+            self._soon.start()
+        else:
+            self.refresh(_ignore)
+
+    def _update(self, contents: Contents) -> None:
+        """What is selected may have been renamed or deleted."""
+        _, self.corpora, self.experiments = contents
+        before = self.selected_corpora
+        self.selected_corpora = [
+            replace(corpus, weight=chosen.weight)
+            for chosen in before
+            for corpus in self.corpora
+            if corpus == chosen
+        ]
+        is_gone = isinstance(self.selection, Experiment) and self.selection not in self.experiments
+        self.selection = next((e for e in self.experiments if e == self.selection), self.selection)
+        self.contents_changed.emit()
+        if [*map(vars, before)] != [*map(vars, self.selected_corpora)]:
+            self.select_corpora(self.selected_corpora or self.corpora[:1])
+        is_vacant = not (self.selection or self._expects_run or self._loader.is_busy)
+        if is_gone or (is_vacant and self.experiments):
+            self.show_latest()
+
+    def show_latest(self) -> None:
+        self.show(None, None)
+        if self.experiments:
+            self.select(self.experiments[-1])
+
+    @property
+    def is_awaiting_corpus(self) -> bool:
+        return self._opener.is_busy or self.importer.is_busy
+
+    def add_corpora(self, corpora: Sequence[Corpus], *, select: bool = False) -> None:
+        """They are selected in any case if nothing is."""
+        if new := [corpus for corpus in corpora if corpus not in self.corpora]:
+            self.corpora = [*self.corpora, *new]
+            self.contents_changed.emit()
+        if select or not self.selected_corpora:
+            self.select_corpora(corpora)
+
+    def select_corpora(self, corpora: Sequence[Corpus]) -> None:
+        self.selected_corpora = list(corpora)
+        self.corpora_selected.emit()
+
+    def select(
+        self, item: Experiment | Run, *, size: int | None = None, corpora: Sequence[Corpus] = ()
+    ) -> None:
+        """Its own corpora are selected with it, unless others are given."""
+
+        def fail(error: BaseException) -> None:
+            # It is selected all the same, so that it can be deleted.
+            self.show(item, None)
+            self.failed.emit(error)
+
+        def show_loaded(tokenizer: Tokenizer | None) -> None:
+            if corpora or item.corpora:
+                self.select_corpora(corpora or item.corpora)
+            self.show(item, tokenizer, size)
+
+        if isinstance(item, Run):
+            show_loaded(item.tokenizer)
+        elif project := self.project:
+            job = job_of(lambda: load_experiment(project.database, item))
+            self._loader.replace(job, show_loaded, fail)
+
+    def show(
+        self, item: Experiment | Run | None, tokenizer: Tokenizer | None, size: int | None = None
+    ) -> None:
+        self._loader.cancel()
+        self.selection, self.tokenizer = item, tokenizer
+        self.sized = _nearest(tokenizer, size) if tokenizer and size else tokenizer
+        self._announce_selection()
+
+    def _announce_selection(self) -> None:
+        self.selection_changed.emit()
+        self.history_changed.emit()
+        self.size_changed.emit()
+
+    def invitation(self, to_train: str) -> str:
+        """What a view says while there is no tokenizer: this, unless a run has begun."""
+        return "The run is starting…" if self._expects_run else to_train
+
+    def expect_run(self, is_expected: bool) -> None:
+        """Note whether a run is under way, which changes what the empty views say."""
+        self._expects_run = is_expected
+        if self.tokenizer is None:
+            self._announce_selection()
+
+    def show_growth(self, tokenizer: Tokenizer) -> None:
+        """Show a later state of the selected run. The size follows, unless it was moved back."""
+        is_following = self.sized is self.tokenizer or (
+            self.sized is not None and self.sized.vocab_size > tokenizer.max_size
+        )
+        self.tokenizer = tokenizer
+        if is_following:
+            self.sized = tokenizer
+        self.history_changed.emit()
+        if is_following:
+            self.size_changed.emit()
+
+    def add_experiments(self, saved: Sequence[Experiment]) -> None:
+        """List new experiments at once, before the project is read again."""
+        self.experiments = [*self.experiments, *(it for it in saved if it not in self.experiments)]
+        self.contents_changed.emit()
+
+    def set_size(self, size: int) -> None:
+        if self.tokenizer and self.sized:
+            sized = _nearest(self.tokenizer, size)
+            if sized.vocab_size != self.sized.vocab_size:
+                self.sized = sized
+                self.size_changed.emit()
+
+    def set_step(self, steps: int | None) -> None:
+        """Show the tokenizer after so many steps of its history, or else as it ended."""
+        if tokenizer := self.tokenizer:
+            self.sized = tokenizer if steps is None else tokenizer.at_step(steps)
+            self.size_changed.emit()
+
+    @property
+    def has_sizes(self) -> bool:
+        """Whether the selected tokenizer can be shown at other sizes."""
+        return self.tokenizer is not None and not self.tokenizer.limitation
+
+    @property
+    def selection_name(self) -> str:
+        if isinstance(self.selection, Run):
+            return self.selection.plan.title
+        return self.selection.name if self.selection else ""
+
+    @property
+    def largest_size(self) -> int:
+        """Where axes end: while training, at the size that is aimed for."""
+        selection = self.selection
+        target = selection.plan.settings.vocab_size if isinstance(selection, Run) else 0
+        return max(target, self.tokenizer.max_size if self.tokenizer else 0)
+
+
+def _nearest(tokenizer: Tokenizer, size: int) -> Tokenizer:
+    return tokenizer.at_size(max(tokenizer.min_size, min(size, tokenizer.max_size)))
+
+
+def _contents(project: Project) -> Contents:
+    return project, project.corpora(), project.experiments()

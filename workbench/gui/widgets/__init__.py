@@ -1,0 +1,1 @@
+"""These reusable widgets know nothing of the workspace."""

@@ -1,0 +1,121 @@
+"""The text around and on a plot. pyqtgraph's own items would read it as HTML."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.widgets.theme import Theme, current_theme
+from workbench.reports.chart import Entry
+
+_SWATCH, _GAP, _TALLEST = 18, 14, 1000
+_SHAPES = (("o", 8), ("s", 7.5), ("t1", 9), ("d", 11), ("t", 9), ("star", 12))
+"""pyqtgraph's symbols, in sizes that look alike. There are fewer than colours, so pairs differ."""
+_WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+
+
+class Caption(pg.GraphicsWidget):  # type: ignore[misc]
+    """A legend that flows into as many lines as it needs, or a note."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._theme = current_theme()
+        self.placed: list[tuple[QPointF, Entry]] = []
+        self._note, self._note_area = "", QRectF()
+
+    def put_above(self, plot: Any) -> None:
+        """In place of the title, where no curve can cross it."""
+        plot.layout.removeItem(plot.titleLabel)
+        plot.layout.setRowMaximumHeight(0, _TALLEST)
+        plot.layout.addItem(self, 0, 0, 1, 3)
+
+    def pin(self, scrolled: int) -> None:
+        """Stay in view, over a plot that has been scrolled by so many pixels."""
+        self.setZValue(1)
+        self.setTransform(QTransform.fromTranslate(0, scrolled))
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.rect().adjusted(-2, -2, 8, 0))
+
+    def arrange(self, entries: Sequence[Entry], note: str, width: float, theme: Theme) -> None:
+        metrics = QFontMetricsF(self.font())
+        line, x, y = metrics.height() + 2, 0.0, 0.0
+        self._theme, self.placed = theme, []
+        for entry in entries:
+            longest = width - _SWATCH - _GAP
+            text = metrics.elidedText(entry.name, Qt.TextElideMode.ElideMiddle, longest)
+            room = _SWATCH + metrics.horizontalAdvance(text) + _GAP + 5
+            if x and x + room > width + _GAP:
+                x, y = 0, y + line
+            self.placed.append((QPointF(x, y + line / 2), entry._replace(name=text)))
+            x += room
+        y += (line + 4) * bool(entries)
+        self._note = note
+        self._note_area = metrics.boundingRect(QRectF(0, y, width, 0), _WRAPPED, note)
+        self._note_area.setWidth(width)
+        self.setFixedHeight(y + self._note_area.height() * bool(note))
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if not self.transform().isIdentity():
+            painter.fillRect(self.boundingRect(), QColor(self._theme.card))
+        painter.setFont(self.font())
+        painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for start, (text, number, style, has_shape) in self.placed:
+            colour = QColor(self._theme.series_colour(number))
+            if style != "dot":
+                dashes = Qt.PenStyle.DotLine if style == "dashed" else Qt.PenStyle.SolidLine
+                painter.setPen(QPen(colour, 2 if has_shape else 3, dashes, Qt.PenCapStyle.FlatCap))
+                painter.drawLine(start, start + QPointF(_SWATCH, 0))
+            if style == "dot" or has_shape:
+                _draw_shape(painter, start + QPointF(_SWATCH / 2, 0), number, self._theme)
+            _write(painter, start + QPointF(_SWATCH + 5, 0), text, self._theme.text)
+        painter.setPen(QColor(self._theme.muted))
+        painter.drawText(self._note_area, _WRAPPED, self._note)
+
+
+class Marks(pg.GraphicsWidget):  # type: ignore[misc]
+    """Labels and shapes at places in the data, which keep their size on screen."""
+
+    def __init__(self, view: Any) -> None:
+        super().__init__(view)
+        self._view = view
+        self.labels: list[tuple[QPointF, str, str]] = []
+        self.shapes: list[tuple[QPointF, int]] = []
+        """Each with its series' place in the theme's colours."""
+        self.theme = current_theme()
+        view.sigResized.connect(self._fit)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for place, text, colour in self.labels:
+            _write(painter, self._view.mapFromView(place) + QPointF(4, 0), text, colour)
+        for place, number in self.shapes:
+            _draw_shape(painter, self._view.mapFromView(place), number, self.theme)
+
+    def _fit(self) -> None:
+        self.setGeometry(self._view.rect())
+
+
+def set_font(plot: QWidget, items: Iterable[Any]) -> None:
+    """A plot's items do not take its font by themselves."""
+    for item in items:
+        item.setFont(plot.font())
+
+
+def _draw_shape(painter: QPainter, centre: QPointF, number: int, theme: Theme) -> None:
+    symbol, size = _SHAPES[number % len(_SHAPES)]
+    placing = QTransform.fromTranslate(centre.x(), centre.y()).scale(size, size)
+    painter.fillPath(placing.map(Symbols[symbol]), QColor(theme.series_colour(number)))
+
+
+def _write(painter: QPainter, left_middle: QPointF, text: str, colour: str) -> None:
+    metrics = QFontMetricsF(painter.font())
+    painter.setPen(QColor(colour))
+    painter.drawText(left_middle + QPointF(0, (metrics.ascent() - metrics.descent()) / 2), text)

@@ -1,0 +1,96 @@
+"""A chart in the window, and as something to save."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workbench.gui.widgets.charts import pictures
+from workbench.gui.widgets.charts.canvas import Canvas
+from workbench.gui.widgets.layouts import column
+from workbench.gui.widgets.saving import Savable, offer_saving
+from workbench.gui.widgets.theme import THEMES
+from workbench.reports.chart import Chart, Lines, Series
+
+_SAVED_SIZE = (680, 420)
+
+
+class ChartView(QWidget):
+    """It is drawn only while it can be seen: a canvas is slow to make, and most never are."""
+
+    category_clicked = Signal(int)
+
+    def __init__(self, chart: Chart) -> None:
+        super().__init__()
+        self.canvas: Canvas | None = None
+        self.delay = 0
+        """Milliseconds until it is first drawn, so that several need not hold up one repaint."""
+        self._marked: int | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        offer_saving(self)
+        self.show_chart(chart)
+
+    def show_chart(self, chart: Chart, marked: int | None = None) -> None:
+        """One category of bars may be `marked`."""
+        self.chart, self._marked = chart, marked
+        self.setAccessibleName(chart.title)
+        if self.canvas and self.isVisible():
+            self.canvas.show_chart(chart, marked)
+
+    def pin_legend(self, scrolled: int) -> None:
+        if self.canvas:
+            self.canvas.key.pin(scrolled)
+
+    def savable(self) -> Savable:
+        return savable_chart(self.chart)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.canvas is None and self.delay:
+            QTimer.singleShot(self.delay, self, self._draw)
+        else:
+            self._draw()
+
+    def _draw(self) -> None:
+        if self.canvas is None:
+            self.canvas = Canvas(self.chart)
+            self.canvas.category_clicked.connect(self.category_clicked)
+            self._layout.addWidget(self.canvas)
+        self.canvas.show_chart(self.chart, self._marked)
+
+
+def savable_chart(chart: Chart) -> Savable:
+    """A saved picture is for paper, so it is light and has a size of its own."""
+
+    def draw(suffix: str) -> bytes:
+        canvas = Canvas(chart, THEMES["light"])
+        canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        canvas.show()
+        canvas.resize(*_SAVED_SIZE)
+        try:
+            return pictures.of_plot(canvas, suffix)
+        finally:
+            canvas.hide()
+            canvas.deleteLater()
+
+    return Savable(chart.title, chart.rows, draw)
+
+
+class SmallPlot(ChartView):
+    def __init__(self, x_title: str, y_title: str, **options: Any) -> None:
+        self._empty = Lines(f"{y_title} by {x_title.lower()}", x_title, y_title, **options)
+        super().__init__(self._empty)
+
+    def show_line(self, x: Any, y: Any) -> None:
+        self.show_chart(replace(self._empty, series=[Series("", x, y)]))
+
+    def show_bars(self, heights: Any, edges: Any = None) -> None:
+        """Without `edges`, one for each whole number from 0 on."""
+        edges = np.arange(len(heights) + 1) - 0.5 if edges is None else edges
+        self.show_chart(
+            replace(self._empty, series=[Series("", edges, heights, style="histogram")])
+        )

@@ -1,0 +1,133 @@
+"""Saving any plot or table. A widget that can be saved has a method `savable`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+import regex
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from workbench.base.errors import (
+    WorkbenchError,
+    file_errors,
+    require_no_project,
+    require_replaceable,
+)
+from workbench.base.jobs import Job, Progress
+from workbench.base.staging import move_into_place, staging_in
+from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.commands import Command, action
+from workbench.gui.widgets.controls import tooltip
+from workbench.gui.widgets.dialogs import FileMode
+from workbench.gui.widgets.workers import Worker
+from workbench.reports.spreadsheet import as_csv
+
+_KINDS = {
+    "png": "PNG picture (*.png)",
+    "pdf": "PDF for a paper (*.pdf)",
+    "svg": "SVG drawing (*.svg)",
+    "csv": "CSV data (*.csv)",
+}
+_ROWS_PER_STEP = 200
+
+
+@dataclass(frozen=True)
+class Savable:
+    title: str
+    rows: Callable[[], Iterable[Sequence[object]]]
+    """The heading first. They are read in a worker."""
+    draw: Callable[[str], bytes] | None = None
+    """Of a plot: its picture, for the suffix png, pdf or svg."""
+
+
+@runtime_checkable
+class CanBeSaved(Protocol):
+    def savable(self) -> Savable: ...
+
+
+def offer_saving(widget: QWidget) -> None:
+    """Put the action into the widget's context menu."""
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    widget.addAction(action(widget, Command("&Save As…", partial(save, widget))))
+
+
+def save_button(subject: Callable[[], QWidget | None]) -> QToolButton:
+    widget = QToolButton()
+    widget.setText("Save…")
+    widget.setToolTip(
+        tooltip("Save this plot as PNG, PDF or SVG, or its data or this table as CSV.")
+    )
+    widget.clicked.connect(lambda: save(subject()))
+    return widget
+
+
+def save(widget: QWidget | None) -> None:
+    owner: QObject | None = widget
+    while owner and not owner.findChild(Saver):
+        owner = owner.parent()
+    if owner and isinstance(widget, CanBeSaved) and (saver := owner.findChild(Saver)):
+        saver.offer(widget)
+
+
+def _write(path: Path, data: bytes) -> None:
+    """The file arrives whole or not at all."""
+    require_replaceable(path)
+    require_no_project(path)
+    with file_errors("write", path), staging_in(path.parent) as staging:
+        (staging / path.name).write_bytes(data)
+        move_into_place(staging / path.name, path)
+
+
+class Saver(QObject):
+    def __init__(self, window: QWidget, remark: Callable[[str], object]) -> None:
+        super().__init__(window)
+        self._window, self._remark = window, remark
+        self._folder = Path()
+        self.worker = Worker(self)
+
+    def offer(self, subject: CanBeSaved) -> None:
+        def save_to(path: Path) -> None:
+            self._folder = path.parent
+            self._save(subject.savable(), path, dialog.defaultSuffix())
+
+        savable = subject.savable()
+        title = f"Save “{savable.title}”"
+        filters = {name: kind for kind, name in _KINDS.items() if savable.draw or kind == "csv"}
+        path = self._folder / regex.sub(r"[^\w -]+", "", savable.title)[:80]
+        dialog = dialogs.choose_paths(
+            self._window, title, FileMode.AnyFile, save_to, filters, suggested=str(path)
+        )
+
+    def _save(self, savable: Savable, path: Path, chosen: str) -> None:
+        """A known suffix in the name counts for more than the kind that is `chosen`."""
+        if len([*islice(savable.rows(), 2)]) < 2:
+            self.worker.failed.emit(
+                WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
+            )
+            return
+        suffix = path.suffix[1:].lower() if path.suffix[1:].lower() in _KINDS else chosen
+        picture = savable.draw(suffix) if savable.draw and suffix != "csv" else None
+
+        def job() -> Job[None]:
+            if picture is None and suffix != "csv":
+                raise WorkbenchError(f"A table is saved as CSV, so it cannot be {path.name}.")
+            rows: list[Sequence[object]] = []
+            for row in () if picture else savable.rows():
+                if len(rows) % _ROWS_PER_STEP == 0:
+                    yield Progress(f"Saving {path.name}")
+                rows.append(row)
+            _write(path, picture or as_csv(rows))
+
+        self.worker.enqueue(job(), lambda _: self._remark(f"Saved {path}."))
+
+    def commands(self) -> Iterator[Command]:
+        """Yield a command that saves each plot and table on screen."""
+        for widget in self._window.findChildren(QWidget):
+            if widget.isVisible() and isinstance(widget, CanBeSaved):
+                savable = widget.savable()
+                text = f"{'Plot' if savable.draw else 'Table'}: {savable.title}…"
+                yield Command(text.replace("&", "&&"), partial(self.offer, widget))

@@ -1,0 +1,268 @@
+"""A text box that colours its tokens.
+
+It uses extra selections, because character formats would break the shaping of Arabic, Devanagari
+and Burmese. Those are slow, so only the visible text gets them.
+"""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+    QTextOption,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+
+from workbench.analysis.corpus.occurrences import Query, text_query, token_query
+from workbench.analysis.metrics.segmentation import LONGEST_SHOWN, Segmentation, segment
+from workbench.base.jobs import Job, Progress
+from workbench.base.kernels import Int64s
+from workbench.base.wording import counted
+from workbench.gui.widgets.controls import OneLine, label, tooltip, typed_text
+from workbench.gui.widgets.layouts import column, row
+from workbench.gui.widgets.theme import RESTYLING, Theme, current_theme
+from workbench.text.ragged import bounds_of
+from workbench.text.unicode import code_points
+from workbench.tokenizer.display import BETWEEN, token_text
+from workbench.tokenizer.tokenizer import Tokenizer
+
+_MOST_COLOURED = 4000
+_LONGEST_SOUGHT = 200
+_STAND_INS = str.maketrans("\r\0\ufeff\ufdd0\ufdd1", "␍␀\u2060\ufffd\ufffd")
+"""For characters that Qt would drop or act on, which would shift every colour after them."""
+_WHITESPACE_FLAGS = (
+    QTextOption.Flag.ShowTabsAndSpaces | QTextOption.Flag.ShowLineAndParagraphSeparators
+)
+_MOST_LISTED = 200
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+def group_spans(segmentation: Segmentation) -> Int64s:
+    """Each group's (start, end) in UTF-16 units, which is how Qt counts."""
+    position_of = bounds_of(1 + (code_points(segmentation.text) > 0xFFFF))
+    first, after = segmentation.groups[:-1], segmentation.groups[1:]
+    offsets = segmentation.offsets
+    return np.take(position_of, np.column_stack([offsets[first, 0], offsets[after - 1, 1]]))
+
+
+def segment_with_spans(
+    tokenizer: Tokenizer, text: str, options: dict[str, Any]
+) -> Job[tuple[Segmentation, Int64s]]:
+    """Segment a text, and find the spans that an editor colours."""
+    yield Progress("")
+    segmentation = segment(tokenizer, text, options)
+    return segmentation, group_spans(segmentation)
+
+
+class TokenEditor(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Type or paste any text to see its tokens.")
+        self.setObjectName("editor")
+        self.setAccessibleName("Text to segment")
+        self.setTabChangesFocus(True)
+        # Dropped files are for the window, which imports them.
+        self.setAcceptDrops(False)
+        self._groups: Int64s = np.zeros(1, np.int64)
+        self._spans: Int64s | None = None
+        """Absent while the text is newer than its segmentation."""
+        self._marked_token: int | None = None
+        self._recolour_soon = QTimer(self, singleShot=True, interval=0)
+        self._recolour_soon.timeout.connect(self._recolour)
+        self.verticalScrollBar().valueChanged.connect(lambda: self._recolour_soon.start())
+        self.textChanged.connect(self._forget_spans)
+        self.unshown = ""
+        """The rest of a paste that is too long for Qt to lay out. It follows the text on show."""
+        self.document().contentsChange.connect(self._drop_unshown)
+
+    def text(self) -> str:
+        return typed_text(self) + self.unshown
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        cursor, pasted = self.textCursor(), source.text()
+        room = max(LONGEST_SHOWN - cursor.selectionStart(), 0)
+        if len(pasted) <= room:
+            super().insertFromMimeData(source)
+            return
+        after = QTextCursor(self.document())
+        after.setPosition(cursor.selectionEnd())
+        after.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
+        is_kept = after.hasSelection() or not cursor.hasSelection()
+        following = after.selectedText().replace("\u2029", "\n") + self.unshown * is_kept
+        pasted = pasted.replace("\r\n", "\n").replace("\r", "\n")
+        cursor.setPosition(cursor.selectionStart())
+        cursor.setPosition(after.position(), QTextCursor.MoveMode.KeepAnchor)
+        with QSignalBlocker(self):
+            cursor.insertText(pasted[:room])
+        self.unshown = pasted[room:] + following
+        self.textChanged.emit()
+
+    def _drop_unshown(self, position: int, removed: int, added: int) -> None:
+        """It goes when more than a character at the end of what is shown does."""
+        if removed > 1 and position + added >= self.document().characterCount() - 1:
+            self.unshown = ""
+
+    def show_only(self) -> None:
+        """For text that is not typed, but comes from `show_text`."""
+        flag = Qt.TextInteractionFlag
+        self.setReadOnly(True)
+        self.setTextInteractionFlags(flag.TextSelectableByMouse | flag.TextSelectableByKeyboard)
+        self.setUndoRedoEnabled(False)
+        self.setObjectName("document")
+        self.setAccessibleName("Document")
+        self.setPlaceholderText("")
+
+    def show_text(self, text: str) -> None:
+        self.setPlainText(text.translate(_STAND_INS))
+        self.clear_tokens()
+
+    def highlight(self, before: str, match: str) -> None:
+        cursor, start = self.textCursor(), _units(before)
+        cursor.setPosition(min(start + _units(match), self.document().characterCount() - 1))
+        cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
+        self.centerCursor()
+
+    def query(self, shown: Segmentation | None) -> Query | None:
+        """For the selected text, or else the token at the cursor."""
+        if selected := self.textCursor().selectedText():
+            return text_query(selected.replace("\u2029", "\n")[:_LONGEST_SOUGHT])
+        token = self.token_at_cursor()
+        return (
+            token_query(shown.tokenizer, int(shown.ids[token]))
+            if shown and token is not None
+            else None
+        )
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        is_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if is_mouse and not self.textCursor().hasSelection():
+            self.setTextCursor(self.cursorForPosition(event.pos()))
+        menu = self.createStandardContextMenu()
+        menu.insertActions(first := menu.actions()[0], self.actions())
+        menu.insertSeparator(first)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPos())
+
+    def show_tokens(self, groups: Int64s, spans: Int64s) -> None:
+        self._groups, self._spans, self._marked_token = groups, spans, None
+        self._recolour()
+
+    def clear_tokens(self) -> None:
+        self.show_tokens(np.zeros(1, np.int64), np.zeros((0, 2), np.int64))
+
+    def show_whitespace(self, visible: bool) -> None:
+        option = self.document().defaultTextOption()
+        option.setFlags(_WHITESPACE_FLAGS if visible else QTextOption.Flag(0))
+        self.document().setDefaultTextOption(option)
+
+    def mark_token(self, token: int) -> None:
+        if self._spans is not None:
+            cursor = self.textCursor()
+            cursor.setPosition(self._within(self._spans[self._group_of(token), 0]))
+            self.setTextCursor(cursor)
+            self._marked_token = token
+            self._recolour()
+
+    def token_at_cursor(self) -> int | None:
+        if self._spans is None or not len(self._spans):
+            return None
+        position = self.textCursor().position()
+        group = int(self._spans[:, 0].searchsorted(position, "right")) - 1
+        return int(self._groups[max(group, 0)])
+
+    def colour_of(self, token: int, theme: Theme) -> str:
+        return theme.tokens[self._group_of(token) % len(theme.tokens)]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._recolour_soon.start()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in RESTYLING:
+            self._recolour_soon.start()
+
+    def _within(self, position: int) -> int:
+        return min(int(position), self.document().characterCount() - 1)
+
+    def _group_of(self, token: int) -> int:
+        return int(self._groups.searchsorted(token, "right")) - 1
+
+    def _forget_spans(self) -> None:
+        self._spans = None
+
+    def _visible_groups(self, spans: Int64s) -> range:
+        # Either corner may be a line's start, as the line may run from right to left.
+        right, bottom = self.viewport().width(), self.viewport().height()
+        top_line = self.cursorForPosition(QPoint(0, 0))
+        top_line.movePosition(QTextCursor.MoveOperation.StartOfLine)
+        bottom_line = self.cursorForPosition(QPoint(right, bottom))
+        bottom_line.movePosition(QTextCursor.MoveOperation.EndOfLine)
+        first = int(spans[:, 1].searchsorted(top_line.position(), "right"))
+        after = int(spans[:, 0].searchsorted(bottom_line.position(), "right"))
+        return range(first, min(after, first + _MOST_COLOURED))
+
+    def _recolour(self) -> None:
+        if self._spans is None:
+            return
+        theme = current_theme()
+        marked = None if self._marked_token is None else self._group_of(self._marked_token)
+        selections = []
+        for group in self._visible_groups(self._spans):
+            style = QTextCharFormat()
+            style.setBackground(QColor(theme.tokens[group % len(theme.tokens)]))
+            if self._groups[group + 1] - self._groups[group] > 1:
+                style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+                style.setUnderlineColor(QColor(theme.text))
+            if group == marked:
+                style.setBackground(QColor(theme.accent))
+                style.setForeground(QColor(theme.on_accent))
+            start, end = map(self._within, self._spans[group].tolist())
+            cursor = QTextCursor(self.document())
+            cursor.setPosition(start)
+            cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            selection = QTextEdit.ExtraSelection()
+            selection.cursor, selection.format = cursor, style
+            selections.append(selection)
+        self.setExtraSelections(selections)
+
+
+class Passage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.title, self.totals = OneLine("title"), label(style="muted")
+        self.editor = TokenEditor()
+        self.editor.show_only()
+        self.editor.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(row(self.title, self.totals, stretch=[1]), self.editor, spacing=2))
+        self.editor.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def show_tokens(self, title: str, shown: Segmentation) -> None:
+        totals = shown.evaluation
+        loss = ", lossy" if totals.lossy else ", inexact" * (not shown.is_exact)
+        loss = f", {totals.unknown:,} unknown" if totals.unknown else loss
+        self.title.setText(title)
+        self.totals.setText(counted(totals.tokens, "token") + loss)
+        self.editor.show_text(shown.text)
+        self.editor.show_tokens(shown.groups, group_spans(shown))
+        tokens = (token_text(shown.tokenizer, it) for it in shown.ids[:_MOST_LISTED].tolist())
+        self.editor.setToolTip(tooltip(BETWEEN.join(tokens)))
+        self.editor.setAccessibleName(title)
+        self._fit()
+
+    def _fit(self) -> None:
+        document, height = self.editor.document(), 0.0
+        block = document.firstBlock()
+        while block.isValid():
+            height += document.documentLayout().blockBoundingRect(block).height()
+            block = block.next()
+        margins = 2 * (document.documentMargin() + self.editor.frameWidth())
+        self.editor.setFixedHeight(round(height + margins))
