@@ -85,9 +85,9 @@ def compare(window):
     window.state.compared.tick(workspace.experiments[-4:])
     window.docks.tabs.setCurrentWidget(window.panels["compare"])
     shoot(window, "compare")
-    window.panels["compare"].pages.setCurrentWidget(window.panels["compare"].curves)
+    window.panels["compare"].pages.setCurrentWidget(window.panels["compare"].by_tab["Curves"])
     settle(window)
-    plot = window.panels["compare"].curves.plot
+    plot = window.panels["compare"].by_tab["Curves"].plot
     (PICTURES / "figure.png").write_bytes(plot.savable().draw("png"))
 
 

@@ -23,7 +23,7 @@ import workbench
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
 from workbench.gui.app import favour_the_gui_thread
-from workbench.gui.panels.corpora.preview import Request
+from workbench.gui.panels.corpora.import_dialog import Request
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.widgets.workers import Worker

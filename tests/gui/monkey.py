@@ -87,7 +87,7 @@ class Monkey:
         whole = project.load(workspace.selection.name)
         assert _pieces(workspace.tokenizer) == _pieces(whole)
         assert self.user.size == sized.vocab_size
-        shown = window.panels["segmentation"].segmentation
+        shown = window.panels["segmentation"].editor.segmentation
         assert (shown.tokenizer, shown.text) == (sized, window.panels["segmentation"].editor.text())
         if not window.panels["history"].search.text():
             assert window.panels["history"].table.rows.rowCount() == len(history_of(whole))
@@ -98,8 +98,8 @@ class Monkey:
             assert f" of {sized.vocab_size:,} tokens" in window.panels["vocabulary"].summary.text()
         sizes = [entrant.size for entrant in window.state.compared.entrants]
         assert sizes[window.state.compared.selected] == sized.vocab_size
-        if window.panels["compare"].figures.isVisible() and (
-            rows := cells(window.panels["compare"].figures.table)
+        if window.panels["compare"].by_tab["Figures"].isVisible() and (
+            rows := cells(window.panels["compare"].by_tab["Figures"].table)
         ):
             assert rows[0][1:] == [f"{size:,}" for size in sizes]
         if window.panels["languages"].isVisible() and (

@@ -34,7 +34,9 @@ main()
 _COUNT_COMPILED_VERSIONS = """
 import sys, workbench
 from numba.extending import is_jitted
-from workbench.analysis import explanations, histories, segmentation, vocabulary, warm_up
+from workbench.analysis import explanations, histories, warm_up
+from workbench.analysis.metrics import segmentation
+from workbench.analysis.vocabulary import listing
 from workbench.base.jobs import finish
 from workbench.families.catalogue import ALGORITHMS
 
@@ -55,7 +57,7 @@ for number, options in enumerate(others):
             segmentation.segment(tokenizer, text)
             explanations.explain_word_at(tokenizer, text, 0)
         finish(histories.history_of(tokenizer).find("a"))
-        finish(vocabulary.describe(tokenizer, None))
+        finish(listing.describe(tokenizer, None))
         workbench.export(tokenizer, sys.argv[1] + ".out", overwrite=True)
 count()
 """

@@ -86,7 +86,7 @@ def test_on_held_out_text(user, run, algorithm):
     assert long in printed
     assert figures(user)["Bytes per token"] == [long]
     assert f"{share:.1%}" in printed
-    assert f"held-out {share:.1%} of" in user.window.panels["compare"].figures.note.text()
+    assert f"held-out {share:.1%} of" in user.window.panels["compare"].by_tab["Figures"].note.text()
 
 
 @pytest.mark.parametrize("algorithm", ["byte-bpe", "word"])

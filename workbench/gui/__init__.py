@@ -1,1 +1,1 @@
-"""The window. No other package imports Qt."""
+"""This package is the window. No other package imports Qt."""

@@ -1,4 +1,4 @@
-"""Starting the window, or saying why it cannot start."""
+"""This module starts the window, or says why it cannot start."""
 
 import gc
 import logging
@@ -26,6 +26,7 @@ _WITHOUT_WINDOW = (
 
 
 def open_window(project: Path | None) -> int:
+    """Run the window on a project, or on the last one, and return the exit status."""
     application = _start_qt()
 
     from PySide6.QtCore import QTimer
@@ -52,6 +53,7 @@ def open_window(project: Path | None) -> int:
 
 
 def favour_the_gui_thread(window: "MainWindow") -> None:
+    """Tune the interpreter so that workers and the garbage collector do not delay repaints."""
     # Each call from Qt into Python waits for the GIL, and a repaint makes hundreds.
     sys.setswitchinterval(0.0005)
     # What has been loaded stays, and a full collection that visits it would stall a repaint.

@@ -26,7 +26,10 @@ def compare_all(user):
 
 
 def figures(user):
-    return {name: values for name, *values in cells(user.window.panels["compare"].figures.table)}
+    return {
+        name: values
+        for name, *values in cells(user.window.panels["compare"].by_tab["Figures"].table)
+    }
 
 
 def premiums(user):
@@ -71,7 +74,7 @@ def test_the_figures_are_on_held_out_text_and_follow_the_slider(two):
     assert figures(two)["Bytes per token"][0] == f"{tokenizer.bytes_per_token:.3f}"
     assert figures(two)["Lossy"] == ["no", "yes"]
     assert figures(two)["Tokens"][1].startswith("†")
-    assert "held-out 7.3% of “prose”" in two.window.panels["compare"].figures.note.text()
+    assert "held-out 7.3% of “prose”" in two.window.panels["compare"].by_tab["Figures"].note.text()
     two.slide_to(300)
     assert figures(two)["Size"] == ["300", "60"]
     assert figures(two)["Bytes per token"][0] == f"{tokenizer.at_size(300).bytes_per_token:.3f}"
@@ -80,14 +83,14 @@ def test_the_figures_are_on_held_out_text_and_follow_the_slider(two):
 def test_the_curves_share_a_plot_and_a_lossy_one_is_marked(two):
     open_page(two, two.window.panels["compare"], "Curves")
 
-    ours, lossy = two.window.panels["compare"].curves.plot.chart.series
+    ours, lossy = two.window.panels["compare"].by_tab["Curves"].plot.chart.series
     assert (ours.x[0], ours.x[-1]) == (256, 400)
     assert ours.y[-1] == pytest.approx(two.workspace.tokenizer.bytes_per_token)
     assert (lossy.name, lossy.style) == ("narrow †", "dashed")
 
 
 def test_each_segments_a_ready_text_and_ones_own(two, wordpiece):
-    page = two.window.panels["compare"].texts
+    page = two.window.panels["compare"].by_tab["Texts"]
     open_page(two, two.window.panels["compare"], "Texts")
 
     page.ready.setCurrentText("Emoji")
@@ -105,13 +108,13 @@ def test_two_show_their_settings_tokens_and_words(two):
     view = two.window.panels["compare"]
 
     open_page(two, view, "Settings")
-    assert ["Algorithm", "byte-bpe", "wordpiece"] in cells(view.settings.table)
-    assert "Lowercase" not in [row[0] for row in cells(view.settings.table)]
+    assert ["Algorithm", "byte-bpe", "wordpiece"] in cells(view.by_tab["Settings"].table)
+    assert "Lowercase" not in [row[0] for row in cells(view.by_tab["Settings"].table)]
     open_page(two, view, "Tokens")
-    only_ours, shared, only_theirs = zip(*cells(view.tokens.table), strict=True)
+    only_ours, shared, only_theirs = zip(*cells(view.by_tab["Tokens"].table), strict=True)
     assert ("·the" in shared, "[UNK]" in only_theirs, "⟨E0⟩" in only_ours) == (True, True, True)
     open_page(two, view, "Words")
-    word, count, *_ = cells(view.words.table)[0]
+    word, count, *_ = cells(view.by_tab["Words"].table)[0]
     assert "".join(PROSE).count(word) >= int(count) > 0
 
 
@@ -127,11 +130,11 @@ def test_deleting_what_is_compared_leaves_the_rest(two):
     two.settle()
 
     assert figures(two) == {}
-    assert "Add a corpus" in two.window.panels["compare"].figures.note.text()
+    assert "Add a corpus" in two.window.panels["compare"].by_tab["Figures"].note.text()
 
 
 def test_measuring_can_be_stopped_and_taken_up_again(two):
-    measurement = two.window.panels["compare"].figures.measurement
+    measurement = two.window.panels["compare"].by_tab["Figures"].measurement
     two.window.docks.tabs.setCurrentWidget(two.window.panels["compare"])
 
     measurement.status.stop_button.click()
@@ -350,4 +353,7 @@ def test_an_extension_remembers_its_bases_text_and_reports_on_a_kept_size(langua
 
     assert "by 3 tokens" in languages.window.panels["size_bar"].caveat.text()
     assert figures(languages)["Size"] == ["403"]
-    assert "held-out 7.3% of “prose”" in languages.window.panels["compare"].figures.note.text()
+    assert (
+        "held-out 7.3% of “prose”"
+        in languages.window.panels["compare"].by_tab["Figures"].note.text()
+    )

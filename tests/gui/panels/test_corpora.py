@@ -8,7 +8,7 @@ from tests.gui.driver import cells
 from tests.support import PROSE, invented_prose, train
 from tests.text.test_word_boundaries import words_in
 from workbench.gui.panels.corpora.import_dialog import ImportDialog
-from workbench.gui.panels.corpora.mixing import SampleDialog, WeightsDialog
+from workbench.gui.panels.corpora.panel import SampleDialog, WeightsDialog
 
 OTHER = invented_prose(120, seed=1)
 
@@ -186,8 +186,8 @@ def test_the_browser_segments_any_document_at_the_size_shown(trained, prose_file
     trained.slide_to(300)
 
     assert page.editor.text() == PROSE[-1]
-    assert page.segmentation.ids.tolist() == trained.workspace.sized.encode(PROSE[-1]).ids
-    assert len(page.editor.extraSelections()) == len(page.segmentation.groups) - 1
+    assert page.editor.segmentation.ids.tolist() == trained.workspace.sized.encode(PROSE[-1]).ids
+    assert len(page.editor.extraSelections()) == len(page.editor.segmentation.groups) - 1
     assert not trained.button("Next", page).isEnabled()
 
 

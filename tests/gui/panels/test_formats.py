@@ -81,7 +81,8 @@ def test_what_a_library_runs_is_shown_and_the_rest_greyed_out(user, tokenizer, t
     user.settle()
     assert cells(window.panels["vocabulary"].table)[260][4] == f"{ids.count(260):,}"
     assert (
-        open_page(user, "Documents").segmentation.ids.tolist() == theirs.encode("".join(PROSE)).ids
+        open_page(user, "Documents").editor.segmentation.ids.tolist()
+        == theirs.encode("".join(PROSE)).ids
     )
     user.press("Export…")
     assert enabled(window.panels["experiments"].export_dialog.format) == ["huggingface", "csv"]

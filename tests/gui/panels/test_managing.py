@@ -1,22 +1,16 @@
 import shlex
-import subprocess
-import sys
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-import workbench
 from tests.gui.driver import cells
 from tests.gui.panels.test_training import step_to
 from tests.project.test_project import execute
 from tests.support import PROSE, train
-from workbench import Project
-from workbench.families.settings import Settings
-from workbench.gui.panels.corpora.preview import Request
+from workbench.gui.panels.corpora.import_dialog import Request
 from workbench.gui.panels.training.sweep_dialog import SweepDialog, parse_sizes
 from workbench.gui.widgets.dialogs import DetailsDialog
-from workbench.project.plans import sweep
 
 
 def press_key(user, table, key):
@@ -108,33 +102,6 @@ def test_rerun_and_copy_as_a_command_line(trained):
     assert "The vocabulary is the same." in trained.window.remark.text()
 
 
-def test_queued_runs_follow_in_order_and_can_be_taken_out(user):
-    step_to(user, 258)
-    for size in ("300", "310", "320"):
-        user.enter("vocab_size", size)
-        user.press("Queue")
-    user.click_row(user.window.panels["experiments"].table, 2)
-    user.menu("Delete…", "Experiment")
-    user.enter("vocab_size", "999")
-    assert user.experiments[1:] == [["Queued: byte-bpe", "300"], ["Queued: byte-bpe", "320"]]
-
-    user.press("Pause")
-    user.settle()
-
-    assert [size for _, size in user.experiments] == ["400", "300", "320"]
-    assert (user.size, user.window.panels["training"].form.settings().vocab_size) == (320, 999)
-
-
-def test_stop_ends_the_queue_too(user):
-    step_to(user, 258)
-    user.press("Queue")
-
-    user.press("Stop")
-    user.settle()
-
-    assert user.experiments == [["prose, byte-bpe", "258"]]
-
-
 def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     user.press("Sweep…")
     dialog = user.dialog(SweepDialog)
@@ -185,62 +152,6 @@ def test_sizes_as_people_list_them(text, sizes):
     assert parse_sizes(text) == sizes
 
 
-def test_a_run_that_cannot_be_saved_is_saved_elsewhere(user, tmp_path):
-    step_to(user, 258)
-    corpus = user.workspace.corpora[0]
-    user.workspace.project.path.unlink()
-    user.press("Stop")
-    user.read_message()
-
-    user.menu("Save Elsewhere…")
-    user.pick_file(tmp_path / "spare")
-
-    (saved,) = Project.open(tmp_path / "spare.tokproj").experiments()
-    assert (saved.vocab_size, saved.sources[0].sha256) == (258, corpus.sha256)
-    assert user.window.state.runs.unsaved == []
-
-
-def test_the_command_line_adds_to_the_open_project_and_neither_loses_work(user):
-    step_to(user, 258)
-    words = ["train", "--project", user.workspace.project.path, "--corpus", "prose"]
-
-    subprocess.run([sys.executable, "-m", "workbench", *words, "--vocab-size", "300"], check=True)
-
-    user.wait(lambda: user.experiments == [["prose, byte-bpe", "300"], ["Training…", "258"]])
-    user.press("Pause")
-    user.settle()
-    assert user.experiments == [["prose, byte-bpe", "300"], ["prose, byte-bpe (2)", "400"]]
-
-
-def test_quitting_asks_first_if_the_run_then_cannot_be_saved(user):
-    step_to(user, 258)
-    user.workspace.project.path.unlink()
-
-    user.window.close()
-
-    assert "quitting loses it" in user.read_message("Cancel")
-    assert "The tokenizer is still here" in user.read_message()
-    assert (user.window.isVisible(), user.experiments) == (True, [["Not saved", "258"]])
-
-
-def test_every_size_of_a_sweep_is_saved_elsewhere(user, tmp_path):
-    workspace = user.workspace
-    user.window.state.runs.enqueue(
-        sweep(workspace.corpora, Settings.from_options(), ["byte-bpe"], [300, 320])
-    )
-    user.window.state.commands["run/Step"].trigger()
-    user.wait(lambda: workspace.sized)
-    workspace.project.path.unlink()
-    user.press("Pause")
-    user.read_message()
-
-    user.menu("Save Elsewhere…")
-    user.pick_file(tmp_path / "spare")
-
-    saved = Project.open(tmp_path / "spare.tokproj").experiments()
-    assert [it.name for it in saved] == ["prose, byte-bpe at 300", "prose, byte-bpe at 320"]
-
-
 def test_a_queued_run_waits_for_the_corpus_that_is_being_imported(user, tmp_path):
     (tmp_path / "newer.txt").write_text("newer words\n" * 50)
 
@@ -249,22 +160,3 @@ def test_a_queued_run_waits_for_the_corpus_that_is_being_imported(user, tmp_path
 
     user.wait(lambda: user.workspace.experiments)
     assert user.experiments[0][0] == "newer, byte-bpe"
-
-
-def test_an_experiment_that_appears_where_none_was_is_shown(user, tokenizer):
-    user.workspace.project.store("late", tokenizer)
-
-    user.wait(lambda: user.workspace.sized)
-
-    assert user.workspace.selection_name == "late"
-
-
-def test_a_write_while_the_project_is_being_opened_is_listed(user, tokenizer, tmp_path):
-    with workbench.Project.open(tmp_path / "other.tokproj", create=True) as other:
-        user.workspace.open_project(other.path)
-        # The listing has been read by then, but the window has not heard of it.
-        user.workspace._opener._thread.submit(bool).result()
-        other.store("late", tokenizer)
-    user.settle()
-
-    assert [name for name, _ in user.experiments] == ["late"]

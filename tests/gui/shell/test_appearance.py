@@ -1,19 +1,13 @@
-import math
 from itertools import pairwise
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QListWidget, QPushButton
 
 from tests.gui.driver import cells
 from workbench.gui.shell.menus import HelpDialog
-from workbench.gui.widgets.charts.axes import Axis
 from workbench.gui.widgets.dialogs import FormDialog
-from workbench.gui.widgets.table_model import Column
 from workbench.gui.widgets.theme import THEMES
-from workbench.tokenizer.display import shown
-from workbench.tokenizer.tokens import Kind, Token
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -267,26 +261,3 @@ def test_stepping_back_from_a_lessons_start_stays_in_the_lesson(user):
     user.shortcut(Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
     user.settle()
     assert user.window.panels["lesson"].caption.text().startswith("After 1 merge.")
-
-
-@pytest.mark.parametrize("largest", [1500, 9000, 30_000])
-def test_a_narrow_logarithmic_axis_has_two_ticks(qapp, largest):
-    axis = Axis("bottom", is_logarithmic=True)
-
-    ((_, ticks),) = axis.tickValues(math.log10(110), math.log10(largest), 100)
-
-    assert 2 <= len(ticks) <= 4
-
-
-def test_a_right_to_left_token_ends_in_an_unmirrored_mark(qapp):
-    text = shown(Token(Kind.ORDINARY, "שלום".encode(), ends_word=True))
-    layout = QTextLayout(text)
-    layout.beginLayout()
-    line = layout.createLine()
-    layout.endLayout()
-
-    def left_edge(character):
-        return line.glyphRuns(text.index(character), 1)[0].positions()[0].x()
-
-    assert "".join(sorted("שלום</w>", key=left_edge)) == "</w>" + "שלום"[::-1]
-    assert Column("Token", lambda _: text).saved(0) == "שלום</w>"

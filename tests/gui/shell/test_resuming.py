@@ -30,8 +30,8 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     assert (user.workspace.selection_name, user.size) == ("prose, byte-bpe (2)", 270)
     assert "of 8,000 tokens" in window.panels["size_bar"].caveat.text()
     assert "dropped 1 queued run " in window.remark.text()
-    assert window.panels["compare"].curves.isVisible()
-    assert len(window.panels["compare"].curves.plot.chart.series) == 2
+    assert window.panels["compare"].by_tab["Curves"].isVisible()
+    assert len(window.panels["compare"].by_tab["Curves"].plot.chart.series) == 2
     assert window.panels["segmentation"].editor.text() == "the cat"
     assert window.panels["segmentation"].tokens.isHidden()
     assert window.panels["plot"].isHidden()
@@ -63,7 +63,7 @@ def test_what_was_chosen_to_be_measured_stays_chosen(trained, launch, tmp_path):
     trained.settle()
     window.panels["languages"].reference.setCurrentText("Hindi")
     window.panels["languages"].detail.language.setCurrentText("German")
-    window.panels["compare"].curves.figure.setCurrentIndex(1)
+    window.panels["compare"].by_tab["Curves"].figure.setCurrentIndex(1)
     trained.qtbot.keyClick(window.panels["compare"].corpus, Qt.Key.Key_Home)
     trained.qtbot.keyClick(window.panels["compare"].corpus, Qt.Key.Key_Down)
     corpus = window.panels["compare"].corpus.currentText()
@@ -76,7 +76,7 @@ def test_what_was_chosen_to_be_measured_stays_chosen(trained, launch, tmp_path):
     assert chosen == ["first/deu_Latn", "first/hin_Deva"]
     assert window.panels["languages"].reference.count() == 3
     assert window.panels["compare"].corpus.currentText() == corpus
-    assert window.panels["compare"].curves.figure.currentIndex() == 1
+    assert window.panels["compare"].by_tab["Curves"].figure.currentIndex() == 1
     assert window.panels["training"].pace.get() == 10
 
 
@@ -91,7 +91,9 @@ def test_the_selected_experiment_is_not_looked_for_in_another_project(
     assert launch(other.path).size == 400
 
 
-@pytest.mark.parametrize("stored", ["", "[]", "{", '{"lesson": 99, "project": 1}'])
+@pytest.mark.parametrize(
+    "stored", ["", "[]", "{", '{"lesson": 99, "project": 1}', '{"lesson/number": 99, "docks": "z"}']
+)
 def test_garbled_preferences_are_passed_over(stored, launch, tmp_path):
     preferences = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
     for key in ("view", "place", "docks", "text", "theme"):

@@ -137,7 +137,7 @@ def test_risky_text_stays_text_in_the_comparison(risky, tmp_path):
     assert b"<script" not in (tmp_path / "curves.svg").read_bytes()
     assert {row[0] for row in rows_in(data)[1:]} == {"<s>", "<script>", "'=1+1"}
     assert rows_in(figures)[0] == ["Metric", "<s>", "<script>", "'=1+1"]
-    assert [passage.title.text() for passage in view.texts.passages] == RISKY
+    assert [passage.title.text() for passage in view.by_tab["Texts"].passages] == RISKY
     shown = [it for it in risky.window.findChildren(QLabel) if "<s" in it.text()]
     assert {it.textFormat().name for it in shown} == {"PlainText"}
 

@@ -1,4 +1,4 @@
-"""The reason for what was last clicked: a word's split, or a step of the history."""
+"""The Why panel explains what was last clicked: a word's split, or a step of the history."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +13,7 @@ from workbench.base.jobs import Job
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.widgets.charts.pictures import of_painting
-from workbench.gui.widgets.controls import FontWatch, OneLine, label
+from workbench.gui.widgets.controls import FontWatch, Notice, OneLine
 from workbench.gui.widgets.layouts import STRETCH, column
 from workbench.gui.widgets.saving import Savable, offer_saving
 from workbench.gui.widgets.tables import SectionTable
@@ -27,12 +27,14 @@ _GAP = 3
 
 
 class ExplanationPanel(Panel):
+    """This panel shows an explanation as a note, a lattice and tables."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
         self._worker = ViewJob(self, self._explain_word, self._show, self._fail, when_hidden=True)
         self._word: tuple[str, int] | None = None
-        self.title, self.note = OneLine("title"), label(style="muted", wrap=True)
+        self.title, self.note = OneLine("title"), Notice("muted")
         self.lattice = LatticeView()
         self._lattice_area = QScrollArea(widgetResizable=True)
         self._lattice_area.setFrameShape(QFrame.Shape.NoFrame)
@@ -75,9 +77,9 @@ class ExplanationPanel(Panel):
 
     def _show(self, explanation: Explanation | None) -> None:
         shown = explanation or _INVITATION
-        for widget, text in ((self.title, shown.title), (self.note, shown.note)):
-            widget.setText(text)
-            widget.setVisible(bool(text))
+        self.title.setText(shown.title)
+        self.title.setVisible(bool(shown.title))
+        self.note.say(shown.note)
         self.lattice.show_edges(shown.lattice)
         self._lattice_area.setVisible(bool(shown.lattice))
         for number, table in enumerate(self.tables):
@@ -87,6 +89,8 @@ class ExplanationPanel(Panel):
 
 
 class LatticeView(QWidget):
+    """This widget draws a word's lattice, with each piece as a bar over its characters."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The word's lattice")
@@ -97,6 +101,7 @@ class LatticeView(QWidget):
         offer_saving(self)
 
     def show_edges(self, edges: Sequence[Edge]) -> None:
+        """Place the edges in rows so that none overlap, with the best path on top."""
         taken: list[set[int]] = [set()]
         self.placed = []
         for edge in sorted(edges, key=lambda edge: (edge.start - edge.end, edge.start)):
@@ -116,6 +121,7 @@ class LatticeView(QWidget):
         self.update()
 
     def savable(self) -> Savable:
+        """Return the lattice's drawing and edges as something to save."""
         size = self.minimumSize().expandedTo(QSize(self.width(), 1))
         rows = [
             (it.text, it.start, it.end, float(it.score), int(it.is_best)) for it, _ in self.placed

@@ -1,4 +1,4 @@
-"""The history: merges, rounds of pruning, or ranks."""
+"""The History panel lists a tokenizer's merges, rounds of pruning or ranks."""
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QTimer
@@ -14,8 +14,7 @@ from workbench.gui.widgets.charts.view import SmallPlot
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import FontWatch, search_box, tooltip
 from workbench.gui.widgets.layouts import bring_to_focus, column
-from workbench.gui.widgets.table_model import Column
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import Column, Table
 from workbench.gui.widgets.theme import Theme
 
 _NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
@@ -24,6 +23,8 @@ _FEWEST_LINES = 5
 
 
 class HistoryPanel(Panel):
+    """This panel lists and searches the steps, and marks the one that the size has reached."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -32,7 +33,7 @@ class HistoryPanel(Panel):
         self._found: Int64s | None = None
         """The steps that match the search, if there is one."""
         self._applied = 0
-        """How many steps the size includes."""
+        """The number of steps that the size includes."""
         self.search = search_box("Find a token")
         self.search.setToolTip(tooltip("Show only the steps whose token contains this text."))
         state.commands.add(
@@ -65,7 +66,7 @@ class HistoryPanel(Panel):
         self._fit_plot()
 
     def _fit_plot(self) -> None:
-        """Enlarged rows may need its room."""
+        """Show the likelihood plot only if there is one, and the rows do not need its room."""
         room = self.height() - self.search.height() - self.likelihood.height()
         has_room = room >= _FEWEST_LINES * self.table.fontMetrics().height()
         has_figures = self._history is not None and "log_likelihood" in self._history.steps
@@ -145,7 +146,7 @@ class HistoryPanel(Panel):
         return row if self._found is None else int(self._found[row])
 
     def _colours(self, row: int, theme: Theme) -> tuple[str, str]:
-        """The last step that the size includes is marked, and later ones are faint."""
+        """Return a row's colours: the last included step is marked, and later ones are faint."""
         later = self._step(row) + 1 - self._applied
         return theme.faint if later > 0 else theme.text, theme.card if later else theme.selected
 

@@ -1,4 +1,4 @@
-"""The lessons, which resources/lessons.toml holds."""
+"""The Lesson tab steps through the training on a small corpus that can be edited."""
 
 import tomllib
 from dataclasses import dataclass, field
@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QLineEdit,
     QPlainTextEdit,
-    QScrollArea,
     QSizePolicy,
 )
 
@@ -30,23 +29,25 @@ from workbench.base.jobs import Job
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
 from workbench.gui.state.jobs import ViewJob
-from workbench.gui.state.panel import Panel, Saved, State
+from workbench.gui.state.panel import Panel, Saved, State, saved_choice
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import OneLine, button, combo, label, menu_button, tooltip
 from workbench.gui.widgets.dialogs import FileMode
-from workbench.gui.widgets.layouts import STRETCH, bring_to_front, column, holding, row
+from workbench.gui.widgets.layouts import STRETCH, Scrolling, bring_to_front, column, holding, row
 from workbench.gui.widgets.tables import SectionTable
 from workbench.gui.widgets.workers import Worker, job_of
 from workbench.text.blocks import DOCUMENT_END
 from workbench.tokenizer.display import BETWEEN, Section
 
 _FEWEST_LINES = 5
-"""The corpus beside it needs them."""
+"""The least height of a story in lines, which the corpus beside it needs."""
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson has a story, a corpus, and training options or a sentence to tokenize."""
+
     title: str
     text: str
     corpus: str
@@ -55,29 +56,27 @@ class Lesson:
 
 
 def read_lessons() -> list[Lesson]:
+    """Return the lessons in resources/lessons.toml."""
     text = (files("workbench.resources") / "lessons.toml").read_text(encoding="utf-8")
     return [Lesson(**entry) for entry in tomllib.loads(text)["lesson"]]
 
 
-class Story(QScrollArea):
+class Story(Scrolling):
+    """This area shows a lesson's story, and is as tall as that needs, in whole lines."""
+
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self._most_height = 0
-        self.text = label(style="story", wrap=True)
-        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setObjectName("plain")
+        super().__init__(text := label(style="story", wrap=True))
+        self.text, self._most_height = text, 0
+        text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWidget(self.text)
-        self.text.setAutoFillBackground(False)
-        self.viewport().setAutoFillBackground(False)
 
     def set_text(self, text: str) -> None:
+        """Show another story."""
         self.text.setText(text)
         self.updateGeometry()
 
     def set_most_height(self, height: int) -> None:
-        """Beyond it, it scrolls."""
+        """Set the height beyond which the story scrolls."""
         self._most_height = height
         self.updateGeometry()
 
@@ -94,6 +93,8 @@ class Story(QScrollArea):
 
 
 class LessonView(Panel):
+    """This panel shows a lesson's corpus and candidates at one step of its training."""
+
     # A lesson has a tokenizer of its own, which the slider does not move.
     follows_size = False
 
@@ -116,7 +117,7 @@ class LessonView(Panel):
                 lambda: self._move(1),
                 "Alt+Right",
                 "Take the next step.",
-                enabled=lambda: self._walkthrough and self._step < self._walkthrough.steps,
+                enabled=self._has_next,
             ),
             Command(
                 "&Back",
@@ -127,7 +128,6 @@ class LessonView(Panel):
             ),
             Command("&Open Text…", self._choose_file, tip="Read the corpus from a file."),
         )
-        state.saved["lesson"] = Saved(self._saved, self._restore)
         self.title, self.story = OneLine("title"), Story()
         self.chooser = menu_button(
             "Lessons…", commands.add("lessons", *lessons), "Choose another lesson."
@@ -171,33 +171,28 @@ class LessonView(Panel):
             self.word_counts.toggled,
         ):
             changed.connect(self._start_over)
+        # Each of the others returns to the first step, so the step is restored last.
+        state.saved |= {
+            "lesson/number": Saved(lambda: self.number, self.choose),
+            "lesson/corpus": Saved(
+                lambda: self.corpus.toPlainText()[:LARGEST_CORPUS], self.corpus.setPlainText
+            ),
+            "lesson/sentence": Saved(self.sentence.text, self.sentence.setText),
+            "lesson/algorithm": saved_choice(self.algorithm),
+            "lesson/word_counts": Saved(self.word_counts.isChecked, self.word_counts.setChecked),
+            "lesson/step": Saved(lambda: self._step, self._resume_at),
+        }
 
     def open(self, number: int) -> None:
+        """Start a lesson, and bring the tab to the front."""
         self.choose(number)
         bring_to_front(self)
 
     def choose(self, number: int) -> None:
+        """Start the lesson with this number."""
         self.number = range(len(self._lessons))[number]
         self._fill()
         self._start_over()
-
-    def _saved(self) -> dict[str, Any]:
-        return {
-            "number": self.number,
-            "corpus": self.corpus.toPlainText()[:LARGEST_CORPUS],
-            "sentence": self.sentence.text(),
-            "algorithm": self.algorithm.currentData(),
-            "word_counts": self.word_counts.isChecked(),
-            "step": self._step,
-        }
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self.choose(state["number"])
-        self.corpus.setPlainText(state["corpus"])
-        self.sentence.setText(state["sentence"])
-        self.algorithm.setCurrentIndex(WALKABLE.index(state["algorithm"]))
-        self.word_counts.setChecked(state["word_counts"])
-        self._step = max(int(state["step"]), 0)
 
     @property
     def _lesson(self) -> Lesson:
@@ -244,6 +239,12 @@ class LessonView(Panel):
         else:
             self._walkthrough, self._step = result, min(self._step, result.steps)
             self._move(0)
+
+    def _has_next(self) -> bool:
+        return self._walkthrough is not None and self._step < self._walkthrough.steps
+
+    def _resume_at(self, step: int) -> None:
+        self._step = max(int(step), 0)
 
     def _move(self, steps: int) -> None:
         if walkthrough := self._walkthrough:

@@ -1,4 +1,4 @@
-"""Typed text, its tokens and its totals, at the current size."""
+"""The Segment tab shows typed text with its tokens and totals at the current size."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,18 +6,25 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QPushButton, QWidget
 
-from workbench.analysis.corpus.occurrences import Query, token_query
 from workbench.analysis.explanations import percent
 from workbench.analysis.metrics.segmentation import Segmentation
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, Saved, State, offer_lookup, offer_row_lookup
-from workbench.gui.widgets.commands import Command, go_to
-from workbench.gui.widgets.controls import Notice, button, combo, figure, heading, label, tooltip
+from workbench.gui.widgets.commands import go_to, on_off
+from workbench.gui.widgets.controls import (
+    Notice,
+    button,
+    combo,
+    figure,
+    heading,
+    label,
+    refill,
+    tooltip,
+)
 from workbench.gui.widgets.layouts import STRETCH, column, row
-from workbench.gui.widgets.table_model import Column
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import Column, Table
 from workbench.gui.widgets.token_editor import TokenEditor, segment_with_spans
 from workbench.reports.flags import flagged
 from workbench.tokenizer.display import token_text
@@ -52,6 +59,8 @@ _AMOUNTS = {"dropout": ("p = ", 1.0, 0.1), "alpha": ("α = ", 10.0, 0.2)}
 
 
 class SegmentationPanel(Panel):
+    """This panel holds the text editor, the list of tokens and the totals."""
+
     is_explained = True
 
     def __init__(self, state: State) -> None:
@@ -59,7 +68,6 @@ class SegmentationPanel(Panel):
         workspace = state.workspace
         self._worker = ViewJob(self, self._segment, self._show, self._clear, when_hidden=True)
         self._is_edited = False
-        self.segmentation: Segmentation | None = None
         self.editor = TokenEditor()
         self.editor.setPlainText(EXAMPLE)
         self.tokens = Table(
@@ -69,47 +77,34 @@ class SegmentationPanel(Panel):
         self.tokens.hide_columns_below("0" * 6)
         self.tokens.colours = lambda row, theme: (theme.text, self.editor.colour_of(row, theme))
         self.tokens.rows.describe = self._describe
-        whitespace, listing = state.commands.add(
+        spaces, ids = "Show spaces, tabs and line ends.", "List the tokens with their ids."
+        switches = state.commands.add(
             "display",
-            Command(
-                "&Whitespace",
-                lambda: self.editor.show_whitespace(whitespace.isChecked()),
-                "Ctrl+Shift+W",
-                "Show spaces, tabs and line ends.",
-                switch=False,
-            ),
-            Command(
-                "Token &List",
-                lambda: self.tokens.setVisible(listing.isChecked()),
-                "Ctrl+L",
-                "List the tokens with their ids.",
-                switch=True,
-            ),
+            on_off("&Whitespace", self.editor.show_whitespace, "Ctrl+Shift+W", spaces, False),
+            on_off("Token &List", self.tokens.setVisible, "Ctrl+L", ids, True),
         )
         state.commands.add("go to", go_to("&Text", self.editor, "Ctrl+J"))
         state.saved["text"] = Saved(
             lambda: self.editor.text()[:_LONGEST_SAVED],
             lambda text: self.editor.setPlainText(text or EXAMPLE),
         )
-        self.setFocusProxy(self.editor)
         self.variations = VariationBar()
         self.hint = Notice("muted")
         self.figures = {name: label("–", "figure") for name in _FIGURES}
         figures = (figure(value, name, _FIGURES[name]) for name, value in self.figures.items())
-        switches = map(button, (whitespace, listing, state.commands["display/Plot"]))
-        title = row(heading("Segmentation"), STRETCH, self.variations.kind, *switches)
-        text, totals = (
-            row(self.editor, self.tokens, stretch=[2, 1]),
-            row(*figures, STRETCH, spacing=22),
-        )
+        buttons = map(button, (*switches, state.commands["display/Plot"]))
+        title = row(heading("Segmentation"), STRETCH, self.variations.kind, *buttons)
+        text = row(self.editor, self.tokens, stretch=[2, 1])
+        totals = row(*figures, STRETCH, spacing=22)
         self.lay_out(column(title, self.variations, text, self.hint, totals))
 
         self.editor.textChanged.connect(self._text_changed)
-        self.editor.cursorPositionChanged.connect(self._follow_cursor)
+        self.editor.token_chosen.connect(self.tokens.scroll_to_centre)
+        self.editor.word_chosen.connect(workspace.word_chosen)
         self.variations.changed.connect(self._update)
         self.tokens.rows_chosen.connect(self._mark)
-        offer_lookup(self.editor, workspace, lambda: self.editor.query(self.segmentation))
-        offer_row_lookup(self.tokens, workspace, self._query)
+        offer_lookup(self.editor, workspace, self.editor.query)
+        offer_row_lookup(self.tokens, workspace, self.editor.query_for)
         workspace.selection_changed.connect(self._worker.cancel)
         workspace.size_changed.connect(self._update)
         self._update()
@@ -139,8 +134,7 @@ class SegmentationPanel(Panel):
     def _show(self, result: tuple[Segmentation, Int64s]) -> None:
         segmentation, spans = result
         if not self._is_edited:
-            self.segmentation = segmentation
-            self.editor.show_tokens(segmentation.groups, spans)
+            self.editor.show_tokens(segmentation, spans)
             self.tokens.show_rows(len(segmentation.ids))
             self.variations.show_probabilities(segmentation.probabilities)
             totals = segmentation.evaluation
@@ -160,7 +154,6 @@ class SegmentationPanel(Panel):
 
     def _clear(self, reason: str) -> None:
         self.tokens.show_rows(0)
-        self.segmentation = None
         self.editor.clear_tokens()
         self.hint.say(reason)
         for value in self.figures.values():
@@ -169,33 +162,18 @@ class SegmentationPanel(Panel):
     def _mark(self, rows: list[int]) -> None:
         if rows:
             self.editor.mark_token(rows[0])
-            self._explain(rows[0])
-
-    def _explain(self, token: int) -> None:
-        if shown := self.segmentation:
-            self._workspace.word_chosen.emit(shown.text, int(shown.offsets[token].sum()) // 2)
-
-    def _follow_cursor(self) -> None:
-        token = self.editor.token_at_cursor()
-        if token is not None and self.editor.hasFocus():
-            self.tokens.scroll_to_centre(token)
-            self._explain(token)
 
     def _token(self, row: int) -> str:
-        shown = self.segmentation
+        shown = self.editor.segmentation
         return token_text(shown.tokenizer, int(shown.ids[row])) if shown else ""
 
-    def _query(self, row: int) -> Query | None:
-        shown = self.segmentation
-        return token_query(shown.tokenizer, int(shown.ids[row])) if shown else None
-
     def _id(self, row: int) -> str:
-        return str(self.segmentation.ids[row]) if self.segmentation else ""
+        return str(self.editor.segmentation.ids[row]) if self.editor.segmentation else ""
 
     def _describe(self, row: int) -> str:
-        if self.segmentation is None:
+        if (shown := self.editor.segmentation) is None:
             return ""
-        token = self.segmentation.tokenizer.token(int(self.segmentation.ids[row]), most_symbols=64)
+        token = shown.tokenizer.token(int(shown.ids[row]), most_symbols=64)
         data = token.data.hex(" ").upper()
         place = f"Token {row + 1:,} of the text, {token.kind.value}"
         return f"{self._token(row)}\n{place}\nId: {self._id(row)}\nBytes: {data}"
@@ -206,7 +184,11 @@ def _ratio(value: float | None, flag: str) -> str:
 
 
 class VariationBar(QWidget):
-    """`kind` goes in the panel's heading. The bar itself shows only when that needs more."""
+    """This bar chooses another split than the usual one.
+
+    Its drop-down `kind` goes in the panel's heading. The bar itself is shown only when the chosen
+    kind has options.
+    """
 
     changed = Signal()
 
@@ -228,18 +210,20 @@ class VariationBar(QWidget):
         self.again.clicked.connect(lambda: self._draw(self._seed + 1))
 
     def offer(self, variations: Sequence[str]) -> None:
+        """List the kinds of split that the tokenizer has."""
         if variations != self._offered:
             self._offered = variations
             with QSignalBlocker(self.kind):
                 self.kind.clear()
-                for name, (text, _) in _KINDS.items():
-                    if not name or name in variations:
-                        self.kind.addItem(text, name)
+            refill(
+                self.kind, {name: _KINDS[name][0] for name in _KINDS if name in ("", *variations)}
+            )
             self.kind.setEnabled(bool(variations))
             with QSignalBlocker(self):
                 self._show_kind()
 
     def options(self) -> dict[str, Any]:
+        """Return the options of `segment` that give the chosen split."""
         name = self.kind.currentData()
         if name in _AMOUNTS:
             return {name: self.amount.value(), "seed": self._seed}
@@ -248,6 +232,7 @@ class VariationBar(QWidget):
         return {name: True} if name else {}
 
     def show_probabilities(self, probabilities: Sequence[float]) -> None:
+        """List the best splits with their probabilities."""
         with QSignalBlocker(self.rank):
             chosen = max(self.rank.currentIndex(), 0)
             self.rank.clear()

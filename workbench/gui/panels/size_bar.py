@@ -1,4 +1,4 @@
-"""The size slider, which every view follows."""
+"""The size slider sets the vocabulary size that every view follows."""
 
 import math
 from functools import partial
@@ -23,11 +23,12 @@ _POSITIONS = 10_000
 
 
 class SizeBar(Panel):
+    """This panel moves the size, and keeps a size as an experiment."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
         self._saver = Worker(self)
-        self._is_box_edited = False
         tip = tooltip("Show the tokenizer as it was at this size. Nothing is retrained.")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_POSITIONS)
@@ -56,8 +57,7 @@ class SizeBar(Panel):
         self.lay_out(column(slider, self.caveat))
 
         self.slider.actionTriggered.connect(self._slide)
-        self.size_box.lineEdit().textEdited.connect(lambda: self._set_edited(True))
-        self.size_box.editingFinished.connect(lambda: self._set_edited(False))
+        self.size_box.editingFinished.connect(lambda: self.size_box.lineEdit().setModified(False))
         self.size_box.valueChanged.connect(workspace.set_size)
         workspace.history_changed.connect(self._show)
         workspace.size_changed.connect(self._show)
@@ -70,7 +70,7 @@ class SizeBar(Panel):
         return workspace.sized is not None and is_new and not self._saver.is_busy
 
     def _scale(self) -> tuple[int, float]:
-        """The smallest size, and the logarithm of the largest over it: the plot's own scale."""
+        """Return the plot's scale: the smallest size, and the logarithm of the largest over it."""
         least = self._workspace.tokenizer.min_size if self._workspace.tokenizer else 1
         return least, math.log(max(self._workspace.largest_size, least + 1) / least)
 
@@ -79,7 +79,7 @@ class SizeBar(Panel):
         return round(least * math.exp(span * position / _POSITIONS))
 
     def _slide(self, slider_action: int) -> None:
-        """An arrow key moves by one token, which is not a fixed distance on this scale."""
+        """Follow the slider. An arrow key moves by one token, whatever distance that is."""
         kind = QSlider.SliderAction
         step = {kind.SliderSingleStepAdd.value: 1, kind.SliderSingleStepSub.value: -1}
         if slider_action in step:
@@ -107,14 +107,9 @@ class SizeBar(Panel):
             limits = (least, self._workspace.largest_size) if tokenizer else (0, 0)
             if limits != (self.size_box.minimum(), self.size_box.maximum()):
                 self.size_box.setRange(*limits)
-            if size != self.size_box.value() and not self._is_typing():
+            is_typing = self.size_box.hasFocus() and self.size_box.lineEdit().isModified()
+            if size != self.size_box.value() and not is_typing:
                 self.size_box.setValue(size)
-
-    def _is_typing(self) -> bool:
-        return self.size_box.hasFocus() and self._is_box_edited
-
-    def _set_edited(self, is_edited: bool) -> None:
-        self._is_box_edited = is_edited
 
     def _keep(self) -> None:
         workspace, runs = self._workspace, self._state.runs

@@ -1,4 +1,4 @@
-"""The figures behind the size plot. An import has none, so it is measured on a corpus."""
+"""The size plot draws a metric against vocabulary size, for training and held-out text."""
 
 import html
 import math
@@ -19,10 +19,10 @@ from workbench.base.wording import listed
 from workbench.gui.state.jobs import MEASURING_STOPPED, ViewJob
 from workbench.gui.state.panel import Panel, State, saved_choice
 from workbench.gui.state.workspace import Workspace
-from workbench.gui.widgets.charts.axes import Axis
-from workbench.gui.widgets.charts.captions import Caption, set_font
+from workbench.gui.widgets.charts.canvas import Plot
+from workbench.gui.widgets.charts.parts import set_font
 from workbench.gui.widgets.charts.view import savable_chart
-from workbench.gui.widgets.commands import Command, one_of
+from workbench.gui.widgets.commands import on_off, one_of
 from workbench.gui.widgets.controls import OneLine, combo, heading, tooltip
 from workbench.gui.widgets.layouts import STRETCH, column, row
 from workbench.gui.widgets.saving import Savable, offer_saving, save_button
@@ -41,6 +41,8 @@ _LEGEND = {TRAINING: "Training text", HELD_OUT: "Held-out text"}
 
 
 class CurveSource(QObject):
+    """This object supplies the plot's curves. An import has none, so it is measured on a corpus."""
+
     changed = Signal()
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
@@ -57,14 +59,15 @@ class CurveSource(QObject):
         self._measured: Tokenizer | None = None
         self._subject: object = None
         self.notice = ""
-        """What to say in place of an import's curve."""
+        """The text to show in place of an import's curve."""
         self.text_name = ""
-        """What an import was measured on."""
+        """The name of the text that an import was measured on."""
         workspace.selection_changed.connect(self._follow)
         workspace.corpora_selected.connect(self._follow)
 
     @property
     def tokenizer(self) -> Tokenizer | None:
+        """The selected tokenizer, with its measured curve if it is an import."""
         return self._measured or self._workspace.tokenizer
 
     def _follow(self) -> None:
@@ -114,6 +117,8 @@ def _said(lead: str, text_name: str, result: Evaluation) -> str:
 
 
 class SizePlot(Panel):
+    """This panel draws the curves, with a marker that shows and moves the size."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -121,36 +126,21 @@ class SizePlot(Panel):
         self._points: dict[int, Points] = {}
         self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
         tip = "Show the plot. Without it, the text has more room."
-        figures = dict(enumerate(curve.label for curve in CURVES.values()))
-        switch, _ = state.commands.add(
+        figures, box = dict(enumerate(curve.label for curve in CURVES.values())), self.measure
+        state.commands.add(
             "display",
-            Command(
-                "&Plot",
-                lambda: self.setVisible(switch.isChecked()),
-                "Ctrl+Shift+P",
-                tip,
-                switch=True,
-            ),
-            one_of(
-                "Plotted &Figure", figures, self.measure.currentIndex, self.measure.setCurrentIndex
-            ),
+            on_off("&Plot", self.setVisible, "Ctrl+Shift+P", tip, True),
+            one_of("Plotted &Figure", figures, box.currentIndex, box.setCurrentIndex),
         )
         state.saved["plotted_figure"] = saved_choice(self.measure)
         self.readout = OneLine("muted")
-        self._x_axis, self._y_axis = Axis("bottom", is_logarithmic=True), Axis("left")
-        self.plot = pg.PlotWidget(
-            axisItems={"bottom": self._x_axis, "left": self._y_axis}, enableMenu=False
-        )
+        self.plot = Plot()
         self.plot.setAccessibleName("Plot against vocabulary size")
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot.setAcceptDrops(False)
         self.plot.setMinimumHeight(150)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
+        self._x_axis, self._y_axis = self.plot.axes
+        self._x_axis.is_logarithmic = True
         self._y_axis.setGrid(50)
-        self._view = self.plot.getViewBox()
-        self.key = Caption()
-        self.key.put_above(self.plot.plotItem)
+        self._view, self.key = self.plot.getViewBox(), self.plot.key
         self.lines = {side: pg.PlotCurveItem(antialias=True, connect="finite") for side in _LEGEND}
         self.marker = pg.InfiniteLine(movable=True)
         self.marker.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -177,12 +167,12 @@ class SizePlot(Panel):
         self.source.changed.connect(self._restyle)
         workspace.history_changed.connect(self._draw)
         workspace.size_changed.connect(self._place_marker)
-        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         offer_saving(self)
         self.plot.installEventFilter(self)
         self._restyle()
 
     def savable(self) -> Savable:
+        """Return the curves with all their points as something to save."""
         curve, series = self._curve, []
         for side, points in self._points.items():
             name, colour, style, _ = self._entry(side)
@@ -317,9 +307,8 @@ class SizePlot(Panel):
 
     def _size_at(self, position: QPointF) -> int | None:
         tokenizer = self.source.tokenizer
-        if not (tokenizer and tokenizer.record) or not self._view.sceneBoundingRect().contains(
-            position
-        ):
+        is_inside = self._view.sceneBoundingRect().contains(position)
+        if not (tokenizer and tokenizer.record and is_inside):
             return None
         size = round(10 ** self._view.mapSceneToView(position).x())
         return int(np.clip(size, tokenizer.min_size, tokenizer.max_size))

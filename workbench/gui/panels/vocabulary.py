@@ -1,4 +1,4 @@
-"""The vocabulary at the current size: a table to sort and search, and two plots."""
+"""The Vocabulary tab lists the tokens at the current size."""
 
 import math
 from collections.abc import Callable
@@ -24,8 +24,7 @@ from workbench.gui.state.panel import Panel, State, offer_row_lookup
 from workbench.gui.widgets.charts.view import SmallPlot
 from workbench.gui.widgets.controls import OneLine, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.table_model import Column
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import Column, Table
 from workbench.gui.widgets.workers import status_line
 from workbench.project.operations import affordable_text, word_table
 from workbench.text.counting.word_table import WordTable
@@ -66,6 +65,8 @@ class _Listing(NamedTuple):
 
 
 class VocabularyView(Panel):
+    """This panel has a table of tokens to sort and search, and two plots."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -157,9 +158,7 @@ class VocabularyView(Panel):
                 ids = ids[vocabulary.counts[ids] == 0]
             return _Listing(vocabulary, table, ids, names)
 
-        names = (
-            sample_name if tokenizer.limitation else ", ".join(corpus.name for corpus in corpora)
-        )
+        names = sample_name if tokenizer.limitation else ", ".join(it.name for it in corpora)
         return workspace.kernels.then(job(), tokenizer.algorithm)
 
     def _show(self, listing: _Listing) -> None:

@@ -1,19 +1,31 @@
-"""The menu bar. The panels own their actions; it only arranges them."""
+"""The menu bar arranges the declared commands, and adds those of the File and Help menus."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMenu, QMessageBox, QTextBrowser
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QTextBrowser,
+    QWidget,
+)
 
+from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
+from workbench.gui.widgets.dialogs import PROJECT_FILTERS, FileMode
 from workbench.gui.widgets.layouts import column
+from workbench.gui.widgets.workers import Worker
+from workbench.project.operations import save_copy
 
 _Entry = str | None | dict[str, list["_Entry"]]
 _SEPARATOR = None
@@ -39,6 +51,7 @@ _EDITS = {
     "&Paste": "paste",
     "Select &All": "selectAll",
 }
+_MOST_RECENT = 10
 
 
 def build_menus(window: QMainWindow, state: State, log: Path) -> None:
@@ -71,14 +84,9 @@ def build_menus(window: QMainWindow, state: State, log: Path) -> None:
         fill(window.menuBar().addMenu(title), entries)
     assert not groups, f"No menu has the groups {list(groups)}"
     # These are connected last, so the panels have followed a change when the conditions are read.
-    for signal in (
-        workspace.contents_changed,
-        workspace.corpora_selected,
-        workspace.history_changed,
-        workspace.size_changed,
-        state.runs.changed,
-    ):
+    for signal in (workspace.contents_changed, workspace.corpora_selected, workspace.size_changed):
         signal.connect(commands.refresh)
+    state.runs.changed.connect(commands.refresh)
     commands.refresh()
 
 
@@ -96,6 +104,8 @@ def _about(window: QMainWindow) -> None:
 
 
 class HelpDialog(QDialog):
+    """This dialog shows resources/help.md, and the shortcuts that the menus have."""
+
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self.setWindowTitle("Quick Help")
@@ -111,7 +121,7 @@ class HelpDialog(QDialog):
 
 
 def _show_help(window: QMainWindow) -> None:
-    """It stays open beside the work."""
+    """Show the help, which stays open beside the work."""
     dialog = window.findChild(HelpDialog) or HelpDialog(window)
     dialog.show()
     dialog.raise_()
@@ -125,3 +135,58 @@ def _shortcuts(actions: Sequence[QAction], path: str = "") -> Iterator[tuple[str
             yield from _shortcuts(menu.actions(), f"{item} ▸ ")
         elif keys := each.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
             yield item, keys
+
+
+class ProjectFiles:
+    """This object declares the File menu's project commands, and keeps the recent projects."""
+
+    def __init__(self, window: QWidget, state: State, preferences: QSettings) -> None:
+        self._window, self._workspace, self._preferences = window, state.workspace, preferences
+        self.copier = Worker(window)
+        names = preferences.value("recent", [], list)
+        self.recent = [Path(name) for name in names] if isinstance(names, list) else []
+        """The recently opened projects, with the latest first."""
+        keys, workspace = QKeySequence.StandardKey, state.workspace
+        state.commands.add(
+            "project",
+            Command("&New Project…", self._new, keys.New),
+            Command("&Open Project…", self._open, keys.Open),
+            Command("Open &Recent", items=self._reopening, enabled=lambda: self.recent),
+            Command("Save a &Copy…", self._copy, "Ctrl+Shift+S", enabled=lambda: workspace.project),
+        )
+        workspace.project_changed.connect(self._remember)
+
+    def _remember(self) -> None:
+        if project := self._workspace.project:
+            self.recent = list(dict.fromkeys([project.path, *self.recent]))[:_MOST_RECENT]
+            self._preferences.setValue("recent", [str(path) for path in self.recent])
+
+    def _reopening(self) -> Iterator[Command]:
+        for path in self.recent:
+            yield Command(str(path).replace("&", "&&"), partial(self._workspace.open_project, path))
+
+    def _new(self) -> None:
+        def create(path: Path) -> None:
+            if path.exists():
+                advice = "Open it, or choose another name: a new project replaces nothing."
+                self._workspace.failed.emit(WorkbenchError(f"{path} exists already. {advice}"))
+            else:
+                self._workspace.open_project(path, create=True)
+
+        dialogs.choose_paths(
+            self._window, "New Project", FileMode.AnyFile, create, PROJECT_FILTERS, confirm=False
+        )
+
+    def _open(self) -> None:
+        mode, then = FileMode.ExistingFile, self._workspace.open_project
+        dialogs.choose_paths(self._window, "Open Project", mode, then, PROJECT_FILTERS)
+
+    def _copy(self) -> None:
+        def copy(path: Path) -> None:
+            if project := self._workspace.project:
+                remark = f"Saved a copy as {path}."
+                self.copier.enqueue(
+                    save_copy(project, path), lambda _: self._workspace.remarked.emit(remark)
+                )
+
+        dialogs.choose_paths(self._window, "Save a Copy", FileMode.AnyFile, copy, PROJECT_FILTERS)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
 
 from workbench.base.wording import counted
+from workbench.gui.shell.layout import Docks
 from workbench.gui.state.panel import Saved, State
 from workbench.project.experiments import Experiment
 from workbench.text.blocks import check_weight
@@ -22,36 +23,22 @@ _MALFORMED = (ValueError, LookupError, TypeError)
 class SavedState:
     """This keeps the layout and the values in `State.saved` in the preferences."""
 
-    def __init__(self, window: QMainWindow, state: State, preferences: QSettings) -> None:
-        self._window, self._state, self._preferences = window, state, preferences
+    def __init__(
+        self, window: QMainWindow, docks: Docks, state: State, preferences: QSettings
+    ) -> None:
+        self._state, self._preferences = state, preferences
         saved, commands = state.saved, state.commands
+        saved["geometry"] = _as_text(window.saveGeometry, window.restoreGeometry)
+        saved["docks"] = _as_text(docks.state, window.restoreState)
+        for splitter in window.findChildren(QSplitter):
+            saved[splitter.objectName()] = _as_text(splitter.saveState, splitter.restoreState)
         for tabs in window.findChildren(QTabWidget):
             saved[f"page/{tabs.tabText(0)}"] = Saved(tabs.currentIndex, tabs.setCurrentIndex)
         for name, command in commands.declared.items():
-            if command.switch is not None:
+            if command.is_saved:
                 saved[name] = Saved(commands[name].isChecked, partial(_switch, commands[name]))
         saved["selection"] = Saved(self._selection, self._select, per_project=True)
         saved["queued"] = Saved(lambda: state.runs.dropped, self._tell_dropped, per_project=True)
-
-    def save_view(self, docks: QByteArray) -> None:
-        """Save the layout, with the docks in this state, and what applies to every project."""
-        self._preferences.setValue("geometry", self._window.saveGeometry())
-        self._preferences.setValue("docks", docks)
-        for splitter in self._window.findChildren(QSplitter):
-            self._preferences.setValue(splitter.objectName(), splitter.saveState())
-        self.save(per_project=False)
-
-    def restore_view(self) -> None:
-        """Restore what `save_view` saved."""
-        restorers: dict[str, Callable[[QByteArray], object]] = {
-            "geometry": self._window.restoreGeometry,
-            "docks": self._window.restoreState,
-            **{it.objectName(): it.restoreState for it in self._window.findChildren(QSplitter)},
-        }
-        for name, restore in restorers.items():
-            if isinstance(layout := self._preferences.value(name), QByteArray):
-                restore(layout)
-        self.restore(per_project=False)
 
     def save(self, *, per_project: bool) -> None:
         """Save either the values that belong to the open project, or the others."""
@@ -105,6 +92,10 @@ class SavedState:
                 f"Quitting last time dropped {counted(queued, 'queued run')} that had not begun."
             )
             self._state.workspace.remarked.emit(remark)
+
+
+def _as_text(get: Callable[[], QByteArray], restore: Callable[[bytes], object]) -> Saved:
+    return Saved(lambda: get().data().hex(), lambda text: restore(bytes.fromhex(text)))
 
 
 def _switch(switch: QAction, is_on: bool) -> None:

@@ -1,5 +1,6 @@
-"""The main window, which puts the panels together."""
+"""The main window puts the panels together. A new panel needs one row in `_PANELS`."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
@@ -19,10 +20,8 @@ from workbench.gui.panels.size_bar import SizeBar
 from workbench.gui.panels.size_plot import SizePlot
 from workbench.gui.panels.training.panel import TrainingPanel
 from workbench.gui.panels.vocabulary import VocabularyView
-from workbench.gui.shell.appearance import Appearance
-from workbench.gui.shell.docks import Area, Docks
-from workbench.gui.shell.menus import build_menus
-from workbench.gui.shell.project_files import ProjectFiles
+from workbench.gui.shell.layout import Appearance, Area, Docks
+from workbench.gui.shell.menus import ProjectFiles, build_menus
 from workbench.gui.shell.saved_state import SavedState
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.widgets import dialogs
@@ -73,16 +72,16 @@ class MainWindow(QMainWindow):
         state.commands.add("files", Command("Save a &Plot or Table", items=saver.commands))
         self._fill_status_bar(self._project_files.copier, workspace.tidier, saver.worker)
         build_menus(self, state, home / LOG_NAME)
-        self._saved = SavedState(self, state, preferences)
+        self._saved = SavedState(self, self.docks, state, preferences)
 
         # Any earlier, and each widget would be restyled whenever it gets a new parent.
         self.appearance.apply()
         # The frame's size is not known yet, so some room is left for it.
         self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize() - QSize(10, 40)))
         self.docks.reset()
-        self._saved.restore_view()
+        state.commands["go to/Text"].trigger()
+        self._saved.restore(per_project=False)
         self.setAcceptDrops(True)
-        self.panels["segmentation"].setFocus()
         for worker in self.findChildren(Worker):
             worker.failed.connect(workspace.failed)
         workspace.failed.connect(self.show_error)
@@ -92,9 +91,7 @@ class MainWindow(QMainWindow):
 
     def start(self, path: Path | None) -> None:
         """Open the project that is named, or else the last one, or else one with the samples."""
-
-        def resume() -> None:
-            self._saved.restore(per_project=True)
+        resume = partial(self._saved.restore, per_project=True)
 
         def open_samples() -> None:
             self.workspace.open_project(self._first_project, create=True, then=fill_if_empty)
@@ -118,6 +115,7 @@ class MainWindow(QMainWindow):
             )
 
     def show_error(self, error: BaseException) -> None:
+        """Show an error in a message box."""
         dialogs.show_error(self, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -138,7 +136,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         was_visible, runs = self.isVisible(), self.state.runs
         if was_visible:
-            self._saved.save_view(self.docks.state())
+            self._saved.save(per_project=False)
         if runs.is_training:
             # Saving what it has learned takes a moment, and may fail.
             self.hide()

@@ -1,4 +1,4 @@
-"""The tokenizers that are compared: the selected one, at the slider's size, and those ticked."""
+"""The compared tokenizers are those ticked, and the selected one at the slider's size."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,12 @@ from workbench.project.plans import Plan
 
 
 class ComparedTokenizers(QObject):
+    """This object keeps the list of tokenizers that the Compare and Languages tabs measure."""
+
     changed = Signal()
-    """It has other tokenizers."""
+    """The list has other tokenizers."""
     resized = Signal()
-    """The selected one has another size."""
+    """The selected tokenizer has another size."""
 
     def __init__(self, parent: QObject, workspace: Workspace, runs: RunQueue) -> None:
         super().__init__(parent)
@@ -27,27 +29,25 @@ class ComparedTokenizers(QObject):
         self._sized: object = None
         self.entrants: list[Entrant] = []
         self.selected: int | None = None
-        """The place of the selected one."""
+        """The place of the selected tokenizer in the list."""
         workspace.project_changed.connect(self._forget)
         runs.saved.connect(self._tick_expected)
-        for signal in (
-            workspace.contents_changed,
-            workspace.history_changed,
-            workspace.size_changed,
-        ):
-            signal.connect(self._update)
+        workspace.contents_changed.connect(self._update)
+        workspace.history_changed.connect(self._update)
+        workspace.size_changed.connect(self._update)
 
     def tick(self, experiments: Sequence[Experiment]) -> None:
+        """Set the experiments that are shown beside the selected one."""
         self.ticked = list(experiments)
         self._update()
 
     def keep_selected(self) -> None:
-        """So that it stays, to be compared with what is made next."""
+        """Tick the selected experiment, so that it is compared with what is made next."""
         if isinstance(selection := self._workspace.selection, Experiment):
             self.tick([*self.ticked, selection])
 
     def expect(self, plans: Sequence[Plan]) -> None:
-        """Their results are made to be compared, so each is ticked as it arrives."""
+        """Tick the result of each of these plans when it is saved."""
         self._expected += plans
 
     def _tick_expected(self, plan: Plan, experiment: Experiment) -> None:

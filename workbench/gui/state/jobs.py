@@ -62,15 +62,17 @@ class ViewJob(Worker):
 
     def reset(self) -> None:
         """Clear the view and start again, for another subject."""
-        self.cancel()
-        if self._clear:
-            self._clear("")
+        self._give_up("")
         self.refresh()
 
     def stop(self) -> None:
+        """Cancel the job, and let the view say that it was stopped."""
+        self._give_up(self._stopped)
+
+    def _give_up(self, reason: str) -> None:
         self.cancel()
         if self._clear:
-            self._clear(self._stopped)
+            self._clear(reason)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and self._is_stale:
@@ -121,23 +123,27 @@ class Measurement(QWidget):
 
 
 class KernelLoader(Worker):
-    """Compiling cannot be interrupted, so other jobs wait for it here, where they can be."""
+    """This worker loads the kernels.
+
+    Compiling cannot be interrupted, so other jobs wait for it here, where they can be cancelled.
+    """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._ready = {algorithm: Event() for algorithm in ALGORITHMS}
 
     def start(self) -> None:
+        """Start loading the kernels of every algorithm."""
         self.enqueue(self._load(), lambda _: None)
 
     def then(self, job: Job[T], algorithm: str | None = None) -> Job[T]:
-        """Wait for one algorithm's kernels, or for all."""
+        """Run a job once one algorithm's kernels are loaded, or those of all algorithms."""
         while not self._ready[algorithm or list(ALGORITHMS)[-1]].wait(0.02):
             yield Progress("Waiting for the engine")
         return (yield from job)
 
     def first(self, job: Job[T]) -> Job[T]:
-        """Wait for the kernels that every algorithm needs."""
+        """Run a job once the kernels that every algorithm needs are loaded."""
         return self.then(job, next(iter(ALGORITHMS)))
 
     def _load(self) -> Job[None]:

@@ -1,4 +1,4 @@
-"""How fast merges may happen. The GUI thread sets it, and the training thread obeys."""
+"""A run in the window is throttled, reports snapshots, and is saved even when stopped."""
 
 import time
 from dataclasses import dataclass
@@ -20,9 +20,11 @@ _SECONDS_PER_BURST = 0.04
 
 
 class Throttle:
+    """A throttle limits how fast merges happen. The GUI thread sets it, and training obeys."""
+
     def __init__(self, pace: int | None) -> None:
         self.pace = pace
-        """Merges a second, or no limit."""
+        """The number of merges a second, or None for no limit."""
         self.is_paused = False
         self.is_stopped = False
         self._changed = Condition()
@@ -31,36 +33,39 @@ class Throttle:
         self._has_allowed_any = False
 
     def set_pace(self, pace: int | None) -> None:
+        """Set the number of merges a second, or None for no limit."""
         with self._changed:
             self.pace, self._last_due = pace, None
             self._changed.notify()
 
     def set_paused(self, is_paused: bool) -> None:
+        """Pause, or go on without making up for the pause."""
         with self._changed:
             self.is_paused, self._last_due = is_paused, None
             self._changed.notify()
 
     def step(self) -> None:
+        """Allow one more merge, and pause."""
         with self._changed:
             self._single_steps += 1
             self.set_paused(True)
 
     def stop(self) -> bool:
-        """Return whether any merge was allowed; none will be from now on."""
+        """Allow no more merges, and return whether any was allowed before."""
         with self._changed:
             self.is_stopped = True
             self._changed.notify()
             return self._has_allowed_any
 
     def take(self, most: int) -> int:
-        """How many merges are due now. `most` limits only full speed."""
+        """Return how many merges are due now. `most` limits only full speed."""
         with self._changed:
             due = self._due(most)
             self._has_allowed_any |= due > 0
             return due
 
     def wait_and_take(self, most: int) -> int:
-        """If none is due, wait a moment for one."""
+        """Return how many merges are due, after a short wait if there are none."""
         with self._changed:
             if due := self.take(most):
                 return due
@@ -86,23 +91,29 @@ class Throttle:
 
 @dataclass(frozen=True, kw_only=True)
 class Snapshot(Progress):
+    """A snapshot is progress that carries the tokenizer as it is so far."""
+
     tokenizer: Tokenizer
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """An outcome holds what a finished run made, and whether that was saved."""
+
     results: dict[str, Tokenizer]
-    """By name, with the largest last."""
+    """The tokenizers by name, with the largest last."""
     saved: list[Experiment] | WorkbenchError
-    """Or the reason why they could not be."""
+    """The saved experiments, or the reason why they could not be saved."""
     verdict: str
 
     @property
     def tokenizer(self) -> Tokenizer:
+        """The largest tokenizer."""
         return [*self.results.values()][-1]
 
 
 def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]:
+    """Train a plan at the throttle's pace, yield snapshots, and save the results."""
     trainer = yield from plan.prepare(project)
     tokenizer, burst = trainer.snapshot(), 1
     while True:

@@ -1,4 +1,4 @@
-"""Show in Corpus, which any view of words or tokens offers."""
+"""This module has what a panel is given, and what it can declare to the shell."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -70,7 +70,7 @@ class Panel(Card):
 
 
 def offer_lookup(widget: QWidget, workspace: Workspace, query: Callable[[], Query | None]) -> None:
-    """Put the action into the widget's context menu."""
+    """Put Show in Corpus into a widget's context menu."""
     lookup = action(widget, Command("Show in &Corpus", lambda: workspace.sought.emit(query())))
     lookup.setObjectName(_NAME)
     widget.addAction(lookup)
@@ -79,11 +79,12 @@ def offer_lookup(widget: QWidget, workspace: Workspace, query: Callable[[], Quer
 def offer_row_lookup(
     table: Table, workspace: Workspace, query: Callable[[int], Query | None]
 ) -> None:
+    """Put Show in Corpus into a table's context menu, for its selected row."""
     offer_lookup(table, workspace, lambda: next(map(query, table.selected_rows()), None))
 
 
 def look_up_focused(workspace: Workspace) -> None:
-    """With nothing to look up, the search box opens."""
+    """Show the focused word or token in the corpus, or else open the search box."""
     focused = QApplication.focusWidget()
     lookup = focused.findChild(QAction, _NAME) if focused else None
     lookup.trigger() if lookup else workspace.sought.emit(None)

@@ -1,4 +1,4 @@
-"""Starting, pausing, stepping and stopping: of a run, or of the replay of a saved history."""
+"""The run queue starts, pauses, steps and stops training runs and replays."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -121,22 +121,25 @@ class RunQueue(QObject):
             self._set_throttle(Throttle(self._pace))
 
     def set_pace(self, pace: int | None) -> None:
+        """Set the number of steps a second, now and for later runs. None means full speed."""
         self._pace = pace
         if self.throttle:
             self.throttle.set_pace(pace)
 
     def toggle_pause(self) -> None:
+        """Pause the run or the replay, or let it go on."""
         if self.throttle:
             self.throttle.set_paused(not self.throttle.is_paused)
             self.changed.emit()
 
     def step(self) -> None:
+        """Take one step of the run or the replay, and pause."""
         if self.throttle:
             self.throttle.step()
             self.changed.emit()
 
     def stop(self) -> None:
-        """A run that has learned anything is saved; one that has not is dropped at once."""
+        """Stop, and empty the queue. A run is saved if it has learned anything, or else dropped."""
         self.waiting = []
         self._end_replay()
         if self.throttle and not self.throttle.stop():

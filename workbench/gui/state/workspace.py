@@ -1,4 +1,4 @@
-"""What the panels share: the open project, the selection and the size."""
+"""The workspace holds the open project, the selection and the size."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -27,7 +27,7 @@ def _ignore(_: object) -> None:
 
 @dataclass(eq=False)
 class Run:
-    """A tokenizer that is being trained, or could not be saved."""
+    """A run is a tokenizer that is being trained, or that could not be saved."""
 
     plan: Plan
     is_watched: bool = True
@@ -35,22 +35,26 @@ class Run:
     is_stranded: bool = False
     """Whether another project has been opened since."""
     tokenizer: Tokenizer | None = None
-    """Absent while words are counted."""
+    """The tokenizer so far, or None while words are counted."""
     results: dict[str, Tokenizer] = field(default_factory=dict)
-    """What could not be saved, by name."""
+    """The tokenizers that could not be saved, by name."""
     previous: "Experiment | Run | None" = None
-    """What to show again if the run comes to nothing."""
+    """The selection to show again if the run comes to nothing."""
 
     @property
     def sources(self) -> tuple[Source, ...]:
+        """The texts that the run's plan uses."""
         return self.plan.sources
 
     @property
     def corpora(self) -> tuple[Corpus, ...]:
+        """The corpora that the run trains on, or none if they are in another project."""
         return () if self.is_stranded else self.plan.corpora
 
 
 class Workspace(QObject):
+    """The workspace tells the panels what to show, and makes every change to the project."""
+
     project_changed = Signal()
     contents_changed = Signal()
     corpora_selected = Signal()
@@ -60,11 +64,11 @@ class Workspace(QObject):
     size_changed = Signal()
     """`sized` is another tokenizer now."""
     word_chosen = Signal(object, object)
-    """A text, and a position in it."""
+    """A word was clicked. The arguments are a text and a position in it."""
     step_chosen = Signal(object, object)
-    """A history, and a step of it."""
+    """A step was clicked. The arguments are a history and a step of it."""
     sought = Signal(object)
-    """A query to show in the corpus, or `None` to ask for one."""
+    """A query is to be shown in the corpus. None asks the user for one."""
     failed = Signal(object)
     remarked = Signal(str)
 
@@ -77,14 +81,14 @@ class Workspace(QObject):
         self._expects_run = False
         self.selection: Experiment | Run | None = None
         self.tokenizer: Tokenizer | None = None
-        """The selection, with all its history."""
+        """The selected tokenizer, with all its history."""
         self.sized: Tokenizer | None = None
-        """The same at the size that the slider shows."""
+        """The selected tokenizer at the size that the slider shows."""
         self.kernels = KernelLoader(self)
         self.importer = Worker(self)
         self._opener, self._lister, self._loader = Worker(self), Worker(self), Worker(self)
         self.writer = Worker(self)
-        """For short changes, which not even quitting cancels."""
+        """The worker for short changes, which not even quitting cancels."""
         self.tidier = Worker(self)
         self._watcher = QFileSystemWatcher(self)
         # One write by another program is often followed by more, so they are listed together.
@@ -100,6 +104,8 @@ class Workspace(QObject):
         then: Callable[[], object] = lambda: None,
         on_error: OnError = None,
     ) -> None:
+        """Open a project in the background, show it, and call `then`."""
+
         def switch(contents: Contents) -> None:
             was_importing = self.importer.is_busy
             for worker in (self.importer, self._lister, self._loader, self.tidier):
@@ -175,7 +181,7 @@ class Workspace(QObject):
             self.refresh(_ignore)
 
     def _update(self, contents: Contents) -> None:
-        """What is selected may have been renamed or deleted."""
+        """Take a new listing, in which the selection may have been renamed or deleted."""
         _, self.corpora, self.experiments = contents
         before = self.selected_corpora
         self.selected_corpora = [
@@ -194,16 +200,18 @@ class Workspace(QObject):
             self.show_latest()
 
     def show_latest(self) -> None:
+        """Select the newest experiment, or nothing if there is none."""
         self.show(None, None)
         if self.experiments:
             self.select(self.experiments[-1])
 
     @property
     def is_awaiting_corpus(self) -> bool:
+        """Whether a project is being opened or a corpus imported."""
         return self._opener.is_busy or self.importer.is_busy
 
     def add_corpora(self, corpora: Sequence[Corpus], *, select: bool = False) -> None:
-        """They are selected in any case if nothing is."""
+        """List new corpora, and select them if `select` is set or nothing is selected."""
         if new := [corpus for corpus in corpora if corpus not in self.corpora]:
             self.corpora = [*self.corpora, *new]
             self.contents_changed.emit()
@@ -211,13 +219,14 @@ class Workspace(QObject):
             self.select_corpora(corpora)
 
     def select_corpora(self, corpora: Sequence[Corpus]) -> None:
+        """Select these corpora, with the weights that they carry."""
         self.selected_corpora = list(corpora)
         self.corpora_selected.emit()
 
     def select(
         self, item: Experiment | Run, *, size: int | None = None, corpora: Sequence[Corpus] = ()
     ) -> None:
-        """Its own corpora are selected with it, unless others are given."""
+        """Load and show an item. Its own corpora are selected with it, unless others are given."""
 
         def fail(error: BaseException) -> None:
             # It is selected all the same, so that it can be deleted.
@@ -238,6 +247,7 @@ class Workspace(QObject):
     def show(
         self, item: Experiment | Run | None, tokenizer: Tokenizer | None, size: int | None = None
     ) -> None:
+        """Make a loaded tokenizer the selection, at the nearest size to `size` or else whole."""
         self._loader.cancel()
         self.selection, self.tokenizer = item, tokenizer
         self.sized = _nearest(tokenizer, size) if tokenizer and size else tokenizer
@@ -249,7 +259,7 @@ class Workspace(QObject):
         self.size_changed.emit()
 
     def invitation(self, to_train: str) -> str:
-        """What a view says while there is no tokenizer: this, unless a run has begun."""
+        """Return what an empty view says: `to_train`, unless a run has begun."""
         return "The run is starting…" if self._expects_run else to_train
 
     def expect_run(self, is_expected: bool) -> None:
@@ -276,6 +286,7 @@ class Workspace(QObject):
         self.contents_changed.emit()
 
     def set_size(self, size: int) -> None:
+        """Show the selected tokenizer at the nearest size that it has."""
         if self.tokenizer and self.sized:
             sized = _nearest(self.tokenizer, size)
             if sized.vocab_size != self.sized.vocab_size:
@@ -295,13 +306,14 @@ class Workspace(QObject):
 
     @property
     def selection_name(self) -> str:
+        """The name of the selected experiment or run."""
         if isinstance(self.selection, Run):
             return self.selection.plan.title
         return self.selection.name if self.selection else ""
 
     @property
     def largest_size(self) -> int:
-        """Where axes end: while training, at the size that is aimed for."""
+        """The size at which axes end. During training, it is the size that is aimed for."""
         selection = self.selection
         target = selection.plan.settings.vocab_size if isinstance(selection, Run) else 0
         return max(target, self.tokenizer.max_size if self.tokenizer else 0)

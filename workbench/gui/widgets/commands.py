@@ -32,8 +32,8 @@ class Command:
     """The condition under which it can be run."""
     checked: Callable[[], object] | None = None
     """The condition under which it has a tick."""
-    switch: bool | None = None
-    """The first state of an on-off command that keeps its own tick, which the shell saves."""
+    is_saved: bool = False
+    """Whether the shell saves its tick, and runs it at the next start to restore that."""
     items: "Callable[[], Iterable[Command]] | None" = None
     """The commands of a submenu, which are asked for whenever it opens."""
 
@@ -47,6 +47,16 @@ def one_of(
         return Command(labels[value], partial(choose, value), checked=lambda: value == get())
 
     return Command(text, items=lambda: map(item, labels))
+
+
+def on_off(text: str, apply: Callable[[bool], object], keys: str, tip: str, is_on: bool) -> Command:
+    """Return a command that turns something on or off, and whose state is saved."""
+
+    def toggle() -> None:
+        nonlocal is_on
+        apply(is_on := not is_on)
+
+    return Command(text, toggle, keys, tip, checked=lambda: is_on, is_saved=True)
 
 
 def go_to(text: str, widget: QWidget, shortcut: str) -> Command:
@@ -122,12 +132,9 @@ def _set_up(target: QAction, command: Command, run: Callable[[], object]) -> QAc
     target.setText(command.text)
     # Qt would drop the dots that announce a dialog.
     target.setIconText(command.button_text or command.text.replace("&", ""))
-    target.setCheckable(command.checked is not None or command.switch is not None)
-    target.setChecked(bool(command.switch))
-    shortcuts = (
-        command.shortcut.split() if isinstance(command.shortcut, str) else [command.shortcut]
-    )
-    target.setShortcuts([QKeySequence(each) for each in shortcuts])
+    target.setCheckable(command.checked is not None)
+    given = command.shortcut
+    target.setShortcuts([*map(QKeySequence, given.split() if isinstance(given, str) else [given])])
     keys = target.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     if command.tip:
         target.setToolTip(tooltip(f"{command.tip} ({keys})" if keys else command.tip))

@@ -1,7 +1,7 @@
-"""Building blocks that give the panels one look, and keep users' text from being read as HTML."""
+"""These controls give the panels one look, and keep users' text from being read as HTML."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QLocale, QObject, QSignalBlocker, Qt
@@ -11,6 +11,8 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QListWidget,
+    QListWidgetItem,
     QMenu,
     QPlainTextEdit,
     QSpinBox,
@@ -22,7 +24,7 @@ from workbench.gui.widgets.layouts import column
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
-    """`style` names a rule in theme.qss."""
+    """Return a label of plain text. `style` names a rule in theme.qss."""
     widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setObjectName(style)
     widget.setText(text)
@@ -44,7 +46,7 @@ class Notice(QLabel):
 
 
 class OneLine(QLabel):
-    """For a text of any length. If it does not fit, it ends in dots, and its tooltip has it all."""
+    """This label ends in dots if its text does not fit, and then has it all in its tooltip."""
 
     def __init__(self, style: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -62,7 +64,7 @@ class OneLine(QLabel):
 
 
 class FontWatch(QObject):
-    """Calls `fit` now and whenever the text's size changes, for what is measured in lines."""
+    """This object calls `fit` now, and again whenever a widget's font changes."""
 
     def __init__(self, widget: QWidget, fit: Callable[[QFontMetrics], object]) -> None:
         super().__init__(widget)
@@ -77,6 +79,7 @@ class FontWatch(QObject):
 
 
 def heading(text: str) -> QLabel:
+    """Return a panel's heading, in small capitals."""
     widget = label(text.upper(), "heading")
     font = widget.font()
     font.setPointSizeF(font.pointSizeF() * 0.9)
@@ -85,10 +88,12 @@ def heading(text: str) -> QLabel:
 
 
 def tooltip(text: str) -> str:
+    """Return a tooltip that shows this text literally."""
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>'
 
 
 def button(for_action: QAction, style: str = "") -> QToolButton:
+    """Return a button that runs an action and follows its state."""
     widget = QToolButton()
     widget.setObjectName(style)
     widget.setDefaultAction(for_action)
@@ -96,6 +101,7 @@ def button(for_action: QAction, style: str = "") -> QToolButton:
 
 
 def menu_button(text: str, actions: Sequence[QAction], tip: str) -> QToolButton:
+    """Return a button that opens a menu of actions."""
     widget = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
     widget.setText(text)
     widget.setToolTip(tooltip(tip))
@@ -108,11 +114,27 @@ def menu_button(text: str, actions: Sequence[QAction], tip: str) -> QToolButton:
 
 
 def figure(value: QLabel, caption: str, tip: str) -> QBoxLayout:
-    """A large number above its meaning."""
+    """Return a layout with a large number above its caption."""
     meaning = label(caption, "muted")
     for widget in (value, meaning):
         widget.setToolTip(tooltip(tip))
     return column(value, meaning, spacing=0)
+
+
+class TickList(QListWidget):
+    """Each row of this list has a box to tick."""
+
+    def fill(self, rows: Iterable[tuple[str, bool]]) -> None:
+        """Replace the rows with these texts, each ticked or not."""
+        with QSignalBlocker(self):
+            self.clear()
+            for text, is_ticked in rows:
+                state = Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
+                QListWidgetItem(text, self).setCheckState(state)
+
+    def ticks(self) -> list[bool]:
+        """Return whether each row is ticked."""
+        return [self.item(at).checkState() == Qt.CheckState.Checked for at in range(self.count())]
 
 
 def search_box(placeholder: str) -> QLineEdit:
@@ -131,21 +153,21 @@ def place_box(name: str) -> "NumberBox":
 
 
 def typed_text(box: QPlainTextEdit) -> str:
+    """Return the text of a box exactly as it was typed."""
     # toPlainText() would turn no-break spaces into spaces.
     return box.document().toRawText().replace("\u2029", "\n")
 
 
 def combo(labels: Mapping[str, str], name: str) -> QComboBox:
-    """Each key is its item's data."""
+    """Return a drop-down in which each key is its item's data."""
     widget = QComboBox()
     widget.setAccessibleName(name)
-    for key, text in labels.items():
-        widget.addItem(text, key)
+    refill(widget, labels)
     return widget
 
 
 def chooser(name: str, tip: str, characters: int = 10) -> QComboBox:
-    """For names of any length, which must not widen the window."""
+    """Return an empty drop-down for names of any length, which must not widen the window."""
     widget = QComboBox(minimumContentsLength=characters)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setAccessibleName(name)
@@ -154,7 +176,7 @@ def chooser(name: str, tip: str, characters: int = 10) -> QComboBox:
 
 
 def refill(box: QComboBox, labels: Mapping[Any, str], usual: Any = None) -> None:
-    """Each key is its item's data. The choice stays if it can."""
+    """Replace a drop-down's items, and keep the choice if possible, or else take `usual`."""
     before = box.currentData()
     keys = list(labels)
     if [(box.itemData(n), box.itemText(n)) for n in range(box.count())] != [*labels.items()]:
@@ -166,7 +188,7 @@ def refill(box: QComboBox, labels: Mapping[Any, str], usual: Any = None) -> None
 
 
 class NumberBox(QSpinBox):
-    """A number out of range becomes the nearest. Qt would drop digits, and read 9000 as 900."""
+    """This box takes a number out of range as the nearest one. Qt would read 9000 as 900."""
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         verdict = super().validate(text, position)

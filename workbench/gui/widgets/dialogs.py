@@ -1,4 +1,4 @@
-"""Messages, forms and file choosers. None blocks its caller: answers arrive through callbacks."""
+"""These messages, forms and file choosers never block: answers arrive through callbacks."""
 
 import logging
 from collections.abc import Callable, Collection, Mapping
@@ -32,7 +32,7 @@ _UNEXPECTED = (
 
 
 class FormDialog(QDialog):
-    """If `submit` refuses what has been entered, the reason is shown and the dialog stays."""
+    """This dialog submits a form. If `submit` refuses it, the dialog stays and shows why."""
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class FormDialog(QDialog):
         *,
         closes: bool = True,
     ) -> None:
-        """Unless it `closes`, `submit` only starts something that will close the dialog."""
+        """Make an empty form. Unless it `closes`, `submit` starts work that closes the dialog."""
         super().__init__(parent)
         self.setWindowTitle(title)
         self._submit, self._closes = submit, closes
@@ -63,13 +63,14 @@ class FormDialog(QDialog):
         buttons.rejected.connect(self.reject)
 
     def showEvent(self, event: QShowEvent) -> None:
-        """Typing starts in the first input, and not on the buttons, which were made before it."""
+        """Focus the first input, and not the buttons, which were made before it."""
         super().showEvent(event)
         if self.focusWidget() is None:
             for _ in range(len(self._buttons.buttons()) + 1):
                 self.focusNextChild()
 
     def add_row(self, text: str, widget: QWidget, tip: str) -> None:
+        """Add a labelled input with a tooltip."""
         self.form.addRow(text, widget)
         widget.setToolTip(tooltip(tip))
 
@@ -84,6 +85,7 @@ class FormDialog(QDialog):
 
 
 def close_button(dialog: QDialog) -> QDialogButtonBox:
+    """Return a button box with one button, which closes the dialog."""
     # The standard button gets an icon if it is made before the style sheet is applied.
     buttons = QDialogButtonBox()
     buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
@@ -92,11 +94,13 @@ def close_button(dialog: QDialog) -> QDialogButtonBox:
 
 
 def open_once(dialog: QDialog) -> None:
+    """Open a dialog, and delete it when it closes."""
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
 
 
 def show_error(parent: QWidget, error: BaseException) -> None:
+    """Show an error in a message box, and log it if it is not a refusal."""
     is_refusal = isinstance(error, WorkbenchError)
     text = str(error) if is_refusal else _UNEXPECTED.format(repr(error))
     # An error that repeats must not bury the window.
@@ -107,6 +111,7 @@ def show_error(parent: QWidget, error: BaseException) -> None:
 
 
 def ask(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
+    """Ask a question, and call `then` if the user presses the button `verb`."""
     box = message(parent, question, QMessageBox.Icon.Question)
     box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
@@ -114,6 +119,7 @@ def ask(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -
 
 
 def message(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+    """Return a message box whose text is plain and can be selected."""
     box = QMessageBox(parent)
     box.setWindowTitle("Tokenizer Workbench")
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -156,6 +162,8 @@ def choose_paths(
 
 
 class DetailsDialog(FormDialog):
+    """This dialog renames and annotates a corpus or an experiment, and lists its record."""
+
     def __init__(
         self,
         parent: QWidget,

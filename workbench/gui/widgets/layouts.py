@@ -53,32 +53,37 @@ def tabs_of(pages: Mapping[str, QWidget]) -> QTabWidget:
 
 
 def holding(layout: QLayout) -> QWidget:
+    """Return a widget that holds a layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
-def scrolling(widget: QWidget) -> QScrollArea:
-    """Upright only, and without a frame or a background."""
-    area = QScrollArea(widgetResizable=True)
-    area.setObjectName("plain")
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(widget)
-    widget.setAutoFillBackground(False)
-    area.viewport().setAutoFillBackground(False)
-    return area
+class Scrolling(QScrollArea):
+    """This area scrolls a widget up and down only, and has no frame or background."""
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setObjectName("plain")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(widget)
+        widget.setAutoFillBackground(False)
+        self.viewport().setAutoFillBackground(False)
 
 
 def scrolling_form(rows: QLayout) -> QScrollArea:
-    """For a dialog with any number of rows: as large as they need, up to a limit."""
-    area = scrolling(holding(rows))
+    """Return an area that is as large as a dialog's rows need, and scrolls beyond a limit."""
+    area = Scrolling(holding(rows))
     area.setMinimumWidth(rows.sizeHint().width() + 12)
     area.setFixedHeight(min(rows.sizeHint().height(), 14 * area.fontMetrics().height()))
     return area
 
 
 class Card(QFrame):
+    """A card is a frame that can have a border and a background."""
+
     def lay_out(self, layout: QLayout) -> None:
+        """Set the layout, and give the frame the look of a card."""
         self.setObjectName("card")
         layout.setContentsMargins(12, 8, 12, 8)
         self.setLayout(layout)

@@ -1,4 +1,4 @@
-"""Saving any plot or table. A widget that can be saved has a method `savable`."""
+"""Any plot or table can be saved if its widget has a method `savable`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -37,25 +37,31 @@ _ROWS_PER_STEP = 200
 
 @dataclass(frozen=True)
 class Savable:
+    """A savable holds what is needed to save one plot or table."""
+
     title: str
     rows: Callable[[], Iterable[Sequence[object]]]
-    """The heading first. They are read in a worker."""
+    """The function that gives the heading and then the rows. They are read in a worker."""
     draw: Callable[[str], bytes] | None = None
-    """Of a plot: its picture, for the suffix png, pdf or svg."""
+    """The function that gives a plot's picture for the suffix png, pdf or svg."""
 
 
 @runtime_checkable
 class CanBeSaved(Protocol):
-    def savable(self) -> Savable: ...
+    """A widget can be saved if it has this method."""
+
+    def savable(self) -> Savable:
+        """Return what is needed to save the widget as it is now."""
 
 
 def offer_saving(widget: QWidget) -> None:
-    """Put the action into the widget's context menu."""
+    """Put Save As into a widget's context menu."""
     widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
     widget.addAction(action(widget, Command("&Save As…", partial(save, widget))))
 
 
 def save_button(subject: Callable[[], QWidget | None]) -> QToolButton:
+    """Return a button that saves whichever widget `subject` returns."""
     widget = QToolButton()
     widget.setText("Save…")
     widget.setToolTip(
@@ -66,6 +72,7 @@ def save_button(subject: Callable[[], QWidget | None]) -> QToolButton:
 
 
 def save(widget: QWidget | None) -> None:
+    """Ask where to save a widget, through the saver of its window."""
     owner: QObject | None = widget
     while owner and not owner.findChild(Saver):
         owner = owner.parent()
@@ -74,7 +81,7 @@ def save(widget: QWidget | None) -> None:
 
 
 def _write(path: Path, data: bytes) -> None:
-    """The file arrives whole or not at all."""
+    """Write a file so that it arrives whole or not at all."""
     require_replaceable(path)
     require_no_project(path)
     with file_errors("write", path), staging_in(path.parent) as staging:
@@ -83,6 +90,8 @@ def _write(path: Path, data: bytes) -> None:
 
 
 class Saver(QObject):
+    """The saver asks for a path, and writes a plot or a table in the background."""
+
     def __init__(self, window: QWidget, remark: Callable[[str], object]) -> None:
         super().__init__(window)
         self._window, self._remark = window, remark
@@ -90,6 +99,8 @@ class Saver(QObject):
         self.worker = Worker(self)
 
     def offer(self, subject: CanBeSaved) -> None:
+        """Ask where to save a plot or a table, and save it there."""
+
         def save_to(path: Path) -> None:
             self._folder = path.parent
             self._save(subject.savable(), path, dialog.defaultSuffix())
@@ -103,11 +114,10 @@ class Saver(QObject):
         )
 
     def _save(self, savable: Savable, path: Path, chosen: str) -> None:
-        """A known suffix in the name counts for more than the kind that is `chosen`."""
+        """Save in the format of the path's suffix if that is known, or else in the `chosen` one."""
         if len([*islice(savable.rows(), 2)]) < 2:
-            self.worker.failed.emit(
-                WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
-            )
+            refusal = WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
+            self.worker.failed.emit(refusal)
             return
         suffix = path.suffix[1:].lower() if path.suffix[1:].lower() in _KINDS else chosen
         picture = savable.draw(suffix) if savable.draw and suffix != "csv" else None

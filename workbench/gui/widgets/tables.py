@@ -1,13 +1,20 @@
-"""Tables on screen. Only the cells that are in view are worked out."""
+"""A table has columns that work out a cell only when it is in view or saved."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from itertools import cycle
+from typing import Any, Literal
 
 from PySide6.QtCore import (
+    QAbstractTableModel,
     QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
+    QObject,
+    QPersistentModelIndex,
     QRect,
     Qt,
     Signal,
@@ -16,26 +23,118 @@ from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent, 
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.base.errors import WorkbenchError
-from workbench.gui.widgets.controls import FontWatch
+from workbench.gui.widgets.controls import FontWatch, tooltip
 from workbench.gui.widgets.saving import Savable, offer_saving
-from workbench.gui.widgets.table_model import Column, Rows
 from workbench.gui.widgets.theme import Theme, current_theme
 from workbench.tokenizer.display import BETWEEN, Section
 
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_ROLE = Qt.ItemDataRole
+_NUMBER = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[+-][0-9]+)?%?")
+_ISOLATES = re.compile("[\u2066-\u2069]")
 _ROWS_SAVED_AT_ONCE = 200
 
 
+@dataclass(frozen=True)
+class Column:
+    """A column says how each of its cells is shown and saved."""
+
+    title: str
+    text: Callable[[int], str]
+    widest: str | None = None
+    """A text as wide as any cell of a fixed column. Other columns share the remaining room."""
+    leads_up: bool = False
+    """Whether the text runs on into the next column, so that its end must be seen."""
+    is_accent: bool = False
+    alignment: Literal["left", "right"] | None = None
+    """The alignment, if it is not the usual one: numbers right, and text left."""
+    value: Callable[[int], object] | None = None
+    """The function that gives the saved value, if that is more exact than the text."""
+    shorter: Callable[[int], str] | None = None
+    """The function that gives what is shown where the text does not fit."""
+    is_split: bool = False
+    """Whether the text is a word's tokens, which get colours."""
+
+    def saved(self, row: int) -> object:
+        """Return the value of a cell for a CSV file, as a number if it shows one."""
+        if self.value:
+            return self.value(row)
+        text = _ISOLATES.sub("", self.text(row))
+        if self.widest and self.is_flush_right and _NUMBER.fullmatch(text := text.strip()):
+            return Decimal(text.replace(",", "").removesuffix("%")).scaleb(-2 * text.endswith("%"))
+        return text
+
+    @property
+    def is_flush_right(self) -> bool:
+        """Whether the cells are aligned to the right."""
+        if self.alignment:
+            return self.alignment == "right"
+        return bool(self.widest or self.leads_up) and not self.is_accent
+
+
+class Rows(QAbstractTableModel):
+    """This model gives Qt the cells of a list of columns."""
+
+    def __init__(self, parent: QObject, columns: Sequence[Column]) -> None:
+        super().__init__(parent)
+        self.columns = columns
+        self.describe: Callable[[int], str] | None = None
+        self._count = 0
+
+    def set_count(self, count: int) -> None:
+        """Set the number of rows. Adding rows keeps the scroll position and the selection."""
+        if count > self._count:
+            self.beginInsertRows(_ROOT, self._count, count - 1)
+            self._count = count
+            self.endInsertRows()
+        elif count < self._count:
+            self.beginResetModel()
+            self._count = count
+            self.endResetModel()
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        """Replace the columns, and remove all rows."""
+        self.beginResetModel()
+        self.columns, self._count = columns, 0
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == _ROLE.TextAlignmentRole:
+            align = Qt.AlignmentFlag
+            side = align.AlignRight if self.columns[section].is_flush_right else align.AlignLeft
+            return side | align.AlignVCenter
+        return self.columns[section].title if role == _ROLE.DisplayRole else None
+
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        if role in (_ROLE.DisplayRole, _ROLE.AccessibleTextRole):
+            return self.columns[index.column()].text(index.row())
+        if role == _ROLE.ToolTipRole and self.describe:
+            return tooltip(self.describe(index.row()))
+        return None
+
+
 class Table(QTableView):
-    """It paints its rows itself: Qt would call into Python about ten times for each cell."""
+    """This table paints its rows itself, as Qt would call Python about ten times for each cell."""
 
     rows_chosen = Signal(object)
-    """By the user, not by `select_rows`."""
+    """The user has selected these rows. `select_rows` does not emit it."""
 
     def __init__(self, name: str, columns: Sequence[Column], empty_text: str = "") -> None:
         super().__init__()
         self.empty_text = empty_text
         self.colours: Callable[[int, Theme], tuple[str, str]] = lambda _, it: (it.text, it.card)
-        """A row's text and background, unless it is selected."""
+        """The function that gives the text and background colours of a row that is not selected."""
         self.rows = Rows(self, [])
         self._is_updating = False
         self._fillings = 0
@@ -59,6 +158,7 @@ class Table(QTableView):
         offer_saving(self)
 
     def savable(self) -> Savable:
+        """Return the table's cells as something to save."""
         columns, count, filling = self.rows.columns, self.rows.rowCount(), self._fillings
         first = [[it.saved(at) for it in columns] for at in range(min(count, _ROWS_SAVED_AT_ONCE))]
 
@@ -77,7 +177,7 @@ class Table(QTableView):
         return Savable(self.accessibleName(), rows)
 
     def set_columns(self, columns: Sequence[Column]) -> None:
-        """Other headings than before also empty the table."""
+        """Replace the columns. If the headings differ from before, the table is also emptied."""
         layout = [(each.title, each.widest) for each in columns]
         if layout == [(each.title, each.widest) for each in self.rows.columns]:
             self.rows.columns = columns
@@ -108,7 +208,7 @@ class Table(QTableView):
             self.scrollTo(current)
 
     def moveCursor(self, move: QTableView.CursorAction, held: Qt.KeyboardModifier) -> QModelIndex:
-        """Home and End go to the first and the last row, as in a list."""
+        """Make Home and End go to the first and the last row, as in a list."""
         if move in (move.MoveHome, move.MoveEnd):
             held |= Qt.KeyboardModifier.ControlModifier
         return super().moveCursor(move, held)
@@ -126,6 +226,7 @@ class Table(QTableView):
             has_text |= not column.widest
 
     def show_rows(self, count: int) -> None:
+        """Show so many rows, with their cells worked out anew."""
         self._fillings += 1
         self._is_updating = True
         self.rows.set_count(count)
@@ -133,6 +234,7 @@ class Table(QTableView):
         self.viewport().update()
 
     def select_rows(self, rows: Sequence[int]) -> None:
+        """Select rows without emitting `rows_chosen`."""
         flag = QItemSelectionModel.SelectionFlag
         selection = QItemSelection()
         for number in rows:
@@ -144,30 +246,32 @@ class Table(QTableView):
         self._is_updating = False
 
     def offer(self, actions: Sequence[QAction]) -> None:
-        """As its context menu. Their shortcuts work while it has the focus."""
+        """Put actions into the context menu. Their shortcuts work while the table has the focus."""
         for each in actions:
             each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.insertActions(self.actions()[0], actions)
 
     def scroll_below(self, narrowest: str) -> None:
-        """It scrolls sideways before any column gets narrower than this text."""
+        """Scroll sideways before any column gets narrower than this text."""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         limit = self.horizontalHeader().setMinimumSectionSize
         FontWatch(self, lambda font: limit(font.horizontalAdvance(narrowest) + 2 * _padding(font)))
 
     def hide_columns_below(self, narrowest: str) -> None:
-        """The last columns go before a column of text gets narrower than this."""
+        """Hide the last columns before a column of text gets narrower than this text."""
         self._narrowest_text = narrowest
 
     def limit_width(self, text: str) -> None:
+        """Keep the table no wider than this text."""
         FontWatch(self, lambda font: self.setMaximumWidth(font.horizontalAdvance(text)))
 
     def fix_height(self, rows: int) -> None:
-        """For a table without a header."""
+        """Make a table without a header exactly so many rows tall."""
         FontWatch(self, lambda font: self.setFixedHeight(rows * _row_height(font) + 8))
 
     def scroll_to_centre(self, row: int) -> None:
+        """Scroll so that a row is in the middle."""
         # Rows that have just been added are not yet within the scroll bar's range.
         self.updateGeometries()
         self.scrollTo(self.rows.index(row, 0), self.ScrollHint.PositionAtCenter)
@@ -217,6 +321,7 @@ class Table(QTableView):
                 painter.drawText(left + indent, top + baseline, shown)
 
     def selected_rows(self) -> list[int]:
+        """Return the selected rows in order."""
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
     def _announce(self) -> None:
@@ -225,11 +330,14 @@ class Table(QTableView):
 
 
 class SectionTable(Table):
+    """This table shows one section of an explanation."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name, [])
         self.setSelectionMode(self.SelectionMode.NoSelection)
 
     def show_section(self, section: Section) -> None:
+        """Show a section's columns and rows, with its marked rows highlighted."""
         marked = set(section.marked)
 
         def cell(column: int) -> Callable[[int], str]:

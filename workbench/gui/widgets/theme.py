@@ -1,4 +1,4 @@
-"""The light and the dark theme. Qt's own colour schemes do not reach every platform."""
+"""The window has its own two themes, as Qt's colour schemes do not reach every platform."""
 
 from dataclasses import asdict, dataclass
 from importlib.resources import files
@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 @dataclass(frozen=True)
 class Theme:
+    """A theme names every colour of the window."""
+
     window: str
     card: str
     border: str
@@ -22,11 +24,12 @@ class Theme:
     selected: str
     marker: str
     tokens: tuple[str, ...]
-    """Neighbours alternate between blue and yellow tones, which colour-blind eyes tell apart."""
+    """The backgrounds of tokens. Blue and yellow alternate, which colour-blind eyes tell apart."""
     series: tuple[str, ...]
-    """For plots, after Okabe and Ito's colours."""
+    """The colours of a plot's series, after those of Okabe and Ito."""
 
     def series_colour(self, number: int) -> str:
+        """Return the colour of the series with this number."""
         return self.series[number % len(self.series)]
 
 
@@ -65,11 +68,12 @@ RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange)
 
 
 def current_theme() -> Theme:
+    """Return the theme that the application has now."""
     return THEMES["dark" if QApplication.palette().window().color().lightness() < 128 else "light"]
 
 
 def apply_theme(application: QApplication, name: str, text_scale: float) -> None:
-    """Any other name than those in `THEMES` follows the desktop."""
+    """Style the application. A name that is not in `THEMES` follows the desktop."""
     is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = THEMES.get(name, THEMES["dark" if is_dark else "light"])
     resources = files("workbench.resources")
@@ -87,7 +91,7 @@ def apply_theme(application: QApplication, name: str, text_scale: float) -> None
 
 
 def _factors(text_scale: float) -> dict[str, float]:
-    """Totals and prose grow less, or they would crowd out what they describe."""
+    """Return each font's scale. Totals and prose grow less, or they would crowd out the rest."""
     return {
         "fixed": 1,
         "small": text_scale,

@@ -1,4 +1,4 @@
-"""A text box that colours its tokens.
+"""The token editor is a text box that colours its tokens.
 
 It uses extra selections, because character formats would break the shaping of Arabic, Devanagari
 and Burmese. Those are slow, so only the visible text gets them.
@@ -7,7 +7,7 @@ and Burmese. Those are slow, so only the visible text gets them.
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -34,7 +34,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 _MOST_COLOURED = 4000
 _LONGEST_SOUGHT = 200
 _STAND_INS = str.maketrans("\r\0\ufeff\ufdd0\ufdd1", "␍␀\u2060\ufffd\ufffd")
-"""For characters that Qt would drop or act on, which would shift every colour after them."""
+"""The replacements for characters that Qt would drop or act on, and so shift the colours."""
 _WHITESPACE_FLAGS = (
     QTextOption.Flag.ShowTabsAndSpaces | QTextOption.Flag.ShowLineAndParagraphSeparators
 )
@@ -46,7 +46,7 @@ def _units(text: str) -> int:
 
 
 def group_spans(segmentation: Segmentation) -> Int64s:
-    """Each group's (start, end) in UTF-16 units, which is how Qt counts."""
+    """Return each group's start and end in UTF-16 units, which is how Qt counts."""
     position_of = bounds_of(1 + (code_points(segmentation.text) > 0xFFFF))
     first, after = segmentation.groups[:-1], segmentation.groups[1:]
     offsets = segmentation.offsets
@@ -63,6 +63,13 @@ def segment_with_spans(
 
 
 class TokenEditor(QPlainTextEdit):
+    """This editor colours each token, or each group of tokens that share a character."""
+
+    token_chosen = Signal(int)
+    """The user has moved the cursor to the token at this place."""
+    word_chosen = Signal(object, object)
+    """A word was chosen. The arguments are the text and a position in it."""
+
     def __init__(self) -> None:
         super().__init__(placeholderText="Type or paste any text to see its tokens.")
         self.setObjectName("editor")
@@ -70,19 +77,22 @@ class TokenEditor(QPlainTextEdit):
         self.setTabChangesFocus(True)
         # Dropped files are for the window, which imports them.
         self.setAcceptDrops(False)
+        self.segmentation: Segmentation | None = None
         self._groups: Int64s = np.zeros(1, np.int64)
         self._spans: Int64s | None = None
-        """Absent while the text is newer than its segmentation."""
+        """The span of each group, or None while the text is newer than its segmentation."""
         self._marked_token: int | None = None
         self._recolour_soon = QTimer(self, singleShot=True, interval=0)
         self._recolour_soon.timeout.connect(self._recolour)
         self.verticalScrollBar().valueChanged.connect(lambda: self._recolour_soon.start())
         self.textChanged.connect(self._forget_spans)
+        self.cursorPositionChanged.connect(self._follow_cursor)
         self.unshown = ""
         """The rest of a paste that is too long for Qt to lay out. It follows the text on show."""
         self.document().contentsChange.connect(self._drop_unshown)
 
     def text(self) -> str:
+        """Return the whole text, including the part of a long paste that is not shown."""
         return typed_text(self) + self.unshown
 
     def insertFromMimeData(self, source: QMimeData) -> None:
@@ -105,12 +115,12 @@ class TokenEditor(QPlainTextEdit):
         self.textChanged.emit()
 
     def _drop_unshown(self, position: int, removed: int, added: int) -> None:
-        """It goes when more than a character at the end of what is shown does."""
+        """Drop the unshown text when more than one character is removed at the end."""
         if removed > 1 and position + added >= self.document().characterCount() - 1:
             self.unshown = ""
 
     def show_only(self) -> None:
-        """For text that is not typed, but comes from `show_text`."""
+        """Make the editor read-only, for text that comes from `show_text`."""
         flag = Qt.TextInteractionFlag
         self.setReadOnly(True)
         self.setTextInteractionFlags(flag.TextSelectableByMouse | flag.TextSelectableByKeyboard)
@@ -120,26 +130,29 @@ class TokenEditor(QPlainTextEdit):
         self.setPlaceholderText("")
 
     def show_text(self, text: str) -> None:
+        """Show a text without colours, and with stand-ins for what Qt cannot hold."""
         self.setPlainText(text.translate(_STAND_INS))
         self.clear_tokens()
 
     def highlight(self, before: str, match: str) -> None:
+        """Select `match`, which follows the text `before`, and scroll to it."""
         cursor, start = self.textCursor(), _units(before)
         cursor.setPosition(min(start + _units(match), self.document().characterCount() - 1))
         cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
         self.setTextCursor(cursor)
         self.centerCursor()
 
-    def query(self, shown: Segmentation | None) -> Query | None:
-        """For the selected text, or else the token at the cursor."""
+    def query(self) -> Query | None:
+        """Return a search for the selected text, or else for the token at the cursor."""
         if selected := self.textCursor().selectedText():
             return text_query(selected.replace("\u2029", "\n")[:_LONGEST_SOUGHT])
         token = self.token_at_cursor()
-        return (
-            token_query(shown.tokenizer, int(shown.ids[token]))
-            if shown and token is not None
-            else None
-        )
+        return None if token is None else self.query_for(token)
+
+    def query_for(self, token: int) -> Query | None:
+        """Return a search for the token at this place among the text's tokens."""
+        shown = self.segmentation
+        return token_query(shown.tokenizer, int(shown.ids[token])) if shown else None
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         is_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
@@ -151,27 +164,34 @@ class TokenEditor(QPlainTextEdit):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(event.globalPos())
 
-    def show_tokens(self, groups: Int64s, spans: Int64s) -> None:
-        self._groups, self._spans, self._marked_token = groups, spans, None
+    def show_tokens(self, shown: Segmentation | None, spans: Int64s) -> None:
+        """Colour the text by a segmentation, whose groups have these spans."""
+        self.segmentation, self._spans, self._marked_token = shown, spans, None
+        self._groups = shown.groups if shown else self._groups
         self._recolour()
 
     def clear_tokens(self) -> None:
-        self.show_tokens(np.zeros(1, np.int64), np.zeros((0, 2), np.int64))
+        """Remove the colours and forget the segmentation."""
+        self.show_tokens(None, np.zeros((0, 2), np.int64))
 
     def show_whitespace(self, visible: bool) -> None:
+        """Show or hide the marks for spaces, tabs and line ends."""
         option = self.document().defaultTextOption()
         option.setFlags(_WHITESPACE_FLAGS if visible else QTextOption.Flag(0))
         self.document().setDefaultTextOption(option)
 
     def mark_token(self, token: int) -> None:
+        """Highlight the token at this place in the text, and move the cursor to it."""
         if self._spans is not None:
             cursor = self.textCursor()
             cursor.setPosition(self._within(self._spans[self._group_of(token), 0]))
             self.setTextCursor(cursor)
             self._marked_token = token
             self._recolour()
+        self._choose_word(token)
 
     def token_at_cursor(self) -> int | None:
+        """Return the place of the token at the cursor, or None if the text has no tokens yet."""
         if self._spans is None or not len(self._spans):
             return None
         position = self.textCursor().position()
@@ -179,6 +199,7 @@ class TokenEditor(QPlainTextEdit):
         return int(self._groups[max(group, 0)])
 
     def colour_of(self, token: int, theme: Theme) -> str:
+        """Return the background colour of the token at this place."""
         return theme.tokens[self._group_of(token) % len(theme.tokens)]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -189,6 +210,15 @@ class TokenEditor(QPlainTextEdit):
         super().changeEvent(event)
         if event.type() in RESTYLING:
             self._recolour_soon.start()
+
+    def _follow_cursor(self) -> None:
+        if self.hasFocus() and (token := self.token_at_cursor()) is not None:
+            self.token_chosen.emit(token)
+            self._choose_word(token)
+
+    def _choose_word(self, token: int) -> None:
+        if shown := self.segmentation:
+            self.word_chosen.emit(shown.text, int(shown.offsets[token].sum()) // 2)
 
     def _within(self, position: int) -> int:
         return min(int(position), self.document().characterCount() - 1)
@@ -236,6 +266,8 @@ class TokenEditor(QPlainTextEdit):
 
 
 class Passage(QWidget):
+    """A passage shows a short coloured text under a caption, and is as tall as that needs."""
+
     def __init__(self) -> None:
         super().__init__()
         self.title, self.totals = OneLine("title"), label(style="muted")
@@ -246,13 +278,14 @@ class Passage(QWidget):
         self.editor.document().documentLayout().documentSizeChanged.connect(self._fit)
 
     def show_tokens(self, title: str, shown: Segmentation) -> None:
+        """Show a segmented text under this title."""
         totals = shown.evaluation
         loss = ", lossy" if totals.lossy else ", inexact" * (not shown.is_exact)
         loss = f", {totals.unknown:,} unknown" if totals.unknown else loss
         self.title.setText(title)
         self.totals.setText(counted(totals.tokens, "token") + loss)
         self.editor.show_text(shown.text)
-        self.editor.show_tokens(shown.groups, group_spans(shown))
+        self.editor.show_tokens(shown, group_spans(shown))
         tokens = (token_text(shown.tokenizer, it) for it in shown.ids[:_MOST_LISTED].tolist())
         self.editor.setToolTip(tooltip(BETWEEN.join(tokens)))
         self.editor.setAccessibleName(title)

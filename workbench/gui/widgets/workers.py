@@ -1,6 +1,6 @@
-"""Running jobs away from the GUI thread."""
+"""A worker runs jobs away from the GUI thread, and a status widget shows its progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -20,9 +20,17 @@ _STEPS = 1000
 
 
 def job_of(work: Callable[[], T], stage: str = "") -> Job[T]:
-    """A job that can be cancelled until `work` starts."""
+    """Return a job that calls `work`, and can be cancelled until that starts."""
     yield Progress(stage)
     return work()
+
+
+def in_turn(jobs: Iterable[Job[T]]) -> Job[list[T]]:
+    """Run jobs one after another, and return their results."""
+    results = []
+    for job in jobs:
+        results.append((yield from job))
+    return results
 
 
 @dataclass(eq=False)
@@ -33,13 +41,14 @@ class _Task:
     progress: Progress | None = None
 
     def report(self, progress: Progress) -> None:
+        """Note the job's progress, or end the job if it has been cancelled."""
         if self.cancelled:
             raise CancelledError
         self.progress = progress
 
 
 class Worker(QObject):
-    """A thread that runs jobs in turn. Signals and callbacks arrive on the GUI thread.
+    """A worker runs jobs in turn on one thread. Signals and callbacks arrive on the GUI thread.
 
     Nothing is heard of a job once it is cancelled. Progress is polled, so a quick job cannot flood
     a slow window.
@@ -66,14 +75,13 @@ class Worker(QObject):
 
     @property
     def is_busy(self) -> bool:
+        """Whether a job is running or waiting."""
         return bool(self._tasks)
 
     def enqueue(
-        self,
-        job: Job[T],
-        on_done: Callable[[T], object],
-        on_error: OnError = None,
+        self, job: Job[T], on_done: Callable[[T], object], on_error: OnError = None
     ) -> None:
+        """Run a job after the others, and pass its result or its error to a callback."""
         if self._is_shut_down:
             return
         task = _Task(on_done, on_error)
@@ -82,16 +90,14 @@ class Worker(QObject):
         self._set_tasks([*self._tasks, task])
 
     def replace(
-        self,
-        job: Job[T],
-        on_done: Callable[[T], object],
-        on_error: OnError = None,
+        self, job: Job[T], on_done: Callable[[T], object], on_error: OnError = None
     ) -> None:
+        """Cancel all jobs, and run this one."""
         self.cancel()
         self.enqueue(job, on_done, on_error)
 
     def cancel(self) -> None:
-        """Each job is closed when it next yields."""
+        """Cancel all jobs. Each is closed when it next yields."""
         if self._tasks:
             for task in self._tasks:
                 task.cancelled = True
@@ -109,7 +115,7 @@ class Worker(QObject):
             QCoreApplication.sendPostedEvents(self)
 
     def retire(self) -> None:
-        """For a dialog that closes: its job is cancelled, and the window does not wait for that."""
+        """Cancel the jobs of a dialog that closes, without making the window wait for them."""
         if self._is_shut_down:
             return
         self.cancel()
@@ -157,6 +163,8 @@ class Worker(QObject):
 
 
 class JobStatus(QWidget):
+    """This widget shows a worker's stage and progress while it is busy."""
+
     def __init__(self, worker: Worker, *, stoppable: bool = True) -> None:
         super().__init__()
         self.stage = label()
@@ -182,5 +190,5 @@ class JobStatus(QWidget):
 
 
 def status_line(text: QLabel, worker: Worker) -> QBoxLayout:
-    """What a view says of its contents, and beside it the work in progress."""
+    """Return a row with a view's summary, and beside it the work in progress."""
     return row(text, JobStatus(worker), stretch=[1])

@@ -1,1 +1,1 @@
-"""The Compare tab."""
+"""The Compare tab sets tokenizers side by side."""

@@ -1,26 +1,36 @@
-"""The Compare tab."""
+"""The Compare tab's panel chooses the tokenizers and the corpus that its pages compare."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import compress
+from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QWidget
 
-from workbench.gui.panels.compare.differences import SettingsPage, TokensPage, WordsPage
-from workbench.gui.panels.compare.figures import CurvesPage, FiguresPage
-from workbench.gui.panels.compare.page import Choice, Page
-from workbench.gui.panels.compare.texts import TextsPage
+from workbench.gui.panels.compare.pages import (
+    Choice,
+    CurvesPage,
+    FiguresPage,
+    Page,
+    SettingsPage,
+    TextsPage,
+    TokensPage,
+    WordsPage,
+)
 from workbench.gui.state.panel import Panel, Saved, State, saved_choice
-from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
-from workbench.gui.widgets.controls import button, chooser, label, refill
+from workbench.gui.widgets.controls import TickList, button, chooser, label, refill
 from workbench.gui.widgets.layouts import column, holding, row, tabs_of
 from workbench.gui.widgets.saving import save_button
 from workbench.project.corpora import Corpus
-from workbench.project.experiments import Experiment
+
+_PAGES = (FiguresPage, CurvesPage, TextsPage, SettingsPage, TokensPage, WordsPage)
 
 
 class CompareView(Panel):
+    """This panel holds the pages that compare tokenizers."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace, compared = state.workspace, state.compared
@@ -29,21 +39,8 @@ class CompareView(Panel):
         self.corpus = chooser("Corpus", "The text on which all of them are measured.")
         self.first = chooser("First tokenizer", "One of the two to set side by side.")
         self.second = chooser("Second tokenizer", "One of the two to set side by side.")
-        self.figures = FiguresPage(workspace, self._choice)
-        self.curves = CurvesPage(workspace, self._choice)
-        self.texts = TextsPage(workspace, self._choice)
-        self.settings = SettingsPage(workspace, self._choice)
-        self.tokens = TokensPage(workspace, self._choice)
-        self.words = WordsPage(workspace, self._choice)
-        self._pages: dict[str, Page] = {
-            "Figures": self.figures,
-            "Curves": self.curves,
-            "Texts": self.texts,
-            "Settings": self.settings,
-            "Tokens": self.tokens,
-            "Words": self.words,
-        }
-        self.pages = tabs_of(self._pages)
+        self.by_tab: dict[str, Page] = {page.tab: page(workspace, self._choice) for page in _PAGES}
+        self.pages = tabs_of(self.by_tab)
         tip = "Tick the experiments to show beside the selected one."
         (choose,) = state.commands.add(
             "compare",
@@ -55,7 +52,9 @@ class CompareView(Panel):
                 button_text="Tokenizers…",
             ),
         )
-        state.saved["compared_figure"] = saved_choice(self.curves.figure)
+        state.saved["compared_figure"] = saved_choice(
+            cast(CurvesPage, self.by_tab["Curves"]).figure
+        )
         state.saved["ticked"] = Saved(
             lambda: [experiment.id for experiment in compared.ticked],
             lambda ids: compared.tick([it for it in workspace.experiments if it.id in ids]),
@@ -75,7 +74,7 @@ class CompareView(Panel):
         self.corpus.currentIndexChanged.connect(self._follow_corpus)
         self.corpus.activated.connect(lambda: self._set_following(False))
         for box in (self.first, self.second):
-            box.currentIndexChanged.connect(self._follow_pair)
+            box.currentIndexChanged.connect(lambda: self._reset(lambda page: page.takes_pair))
         workspace.project_changed.connect(lambda: self._set_following(True))
         workspace.contents_changed.connect(self._list_corpora)
         workspace.corpora_selected.connect(self._list_corpora)
@@ -84,17 +83,17 @@ class CompareView(Panel):
         self._show_controls()
 
     def choose_corpus(self, corpus_id: int | None) -> None:
+        """Measure on the corpus with this id, if the project has it."""
         if (place := self.corpus.findData(corpus_id)) >= 0:
             self._set_following(False)
             self.corpus.setCurrentIndex(place)
 
     @property
     def _page(self) -> Page:
-        return list(self._pages.values())[self.pages.currentIndex()]
+        return list(self.by_tab.values())[self.pages.currentIndex()]
 
     def _choose(self) -> None:
-        compared = self._state.compared
-        dialogs.open_once(ComparedDialog(self, self._workspace, compared.ticked, compared.tick))
+        dialogs.open_once(ComparedDialog(self, self._state))
 
     def _corpus(self) -> Corpus | None:
         return next(
@@ -113,7 +112,7 @@ class CompareView(Panel):
         self._save.setEnabled(self._page.subject is not None)
 
     def _set_following(self, follows: bool) -> None:
-        """The selected corpus is taken until the user chooses one here."""
+        """Set whether the selected corpus is used, as it is until the user chooses one here."""
         self._follows_selection = follows
 
     def _list_corpora(self) -> None:
@@ -125,14 +124,11 @@ class CompareView(Panel):
     def _follow_corpus(self) -> None:
         if (subject := (self._corpus(), self.corpus.currentText())) != self._measured_on:
             self._measured_on = subject
-            for page in self._pages.values():
-                if page.needs_corpus:
-                    page.measurement.job.reset()
+            self._reset(lambda page: page.needs_corpus)
 
-    def _follow_pair(self) -> None:
-        for page in self._pages.values():
-            if page.takes_pair:
-                page.measurement.job.reset()
+    def _reset(self, is_affected: Callable[[Page], bool]) -> None:
+        for page in filter(is_affected, self.by_tab.values()):
+            page.measurement.job.reset()
 
     def _follow_tokenizers(self) -> None:
         names = dict(enumerate(entrant.whole.name for entrant in self._state.compared.entrants))
@@ -141,42 +137,33 @@ class CompareView(Panel):
                 box.clear()
             refill(box, names, usual=place)
         self._show_controls()
-        for page in self._pages.values():
-            page.measurement.job.reset()
+        self._reset(lambda _: True)
 
     def _resize(self) -> None:
         is_training = self._workspace.selection is self._state.runs.current
-        for page in self._pages.values():
+        for page in self.by_tab.values():
             if page.follows_size or is_training:
                 page.measurement.job.refresh()
 
 
 class ComparedDialog(dialogs.FormDialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        workspace: Workspace,
-        ticked: Sequence[Experiment],
-        use: Callable[[list[Experiment]], object],
-    ) -> None:
-        super().__init__(parent, "Tokenizers to Compare", "Compare", lambda: use(self._ticked()))
-        self._experiments = workspace.experiments
-        self.list = QListWidget()
+    """This dialog lets the user tick the experiments to compare."""
+
+    def __init__(self, parent: QWidget, state: State) -> None:
+        def submit() -> None:
+            state.compared.tick([*compress(experiments, self.list.ticks())])
+
+        super().__init__(parent, "Tokenizers to Compare", "Compare", submit)
+        experiments = state.workspace.experiments
+        ticked = [*state.compared.ticked, state.workspace.selection]
+        self.list = TickList()
         self.list.setAccessibleName("Experiments")
-        for each in self._experiments:
-            item = QListWidgetItem(f"{each.name}  ({each.vocab_size:,})", self.list)
-            is_ticked = each in ticked or each == workspace.selection
-            item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+        self.list.fill((f"{it.name}  ({it.vocab_size:,})", it in ticked) for it in experiments)
         self.list.setCurrentRow(0)
         advice = (
             "Whichever experiment is selected is always shown, and follows the size slider."
-            if self._experiments
+            if experiments
             else "There are no experiments yet. Press Train (F5), or use File ▸ Import a Tokenizer."
         )
         self.form.addRow(self.list)
         self.form.addRow(label(advice, "muted"))
-
-    def _ticked(self) -> list[Experiment]:
-        states = (self.list.item(row).checkState() for row in range(self.list.count()))
-        pairs = zip(self._experiments, states, strict=True)
-        return [each for each, state in pairs if state == Qt.CheckState.Checked]

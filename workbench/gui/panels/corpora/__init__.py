@@ -1,1 +1,1 @@
-"""The list of corpora, and the ways to add one."""
+"""The Corpora panel lists the corpora and adds new ones."""

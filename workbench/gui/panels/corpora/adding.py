@@ -1,10 +1,9 @@
-"""The ways to add a corpus."""
+"""These commands add a corpus to the project."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.base.errors import WorkbenchError
@@ -13,8 +12,7 @@ from workbench.base.wording import as_size, counted
 from workbench.corpus.parallel import SAMPLE_NOTICE, read_parallel, read_sample
 from workbench.corpus.reading import ReadingError
 from workbench.corpus.samples import SAMPLES
-from workbench.gui.panels.corpora.import_dialog import ImportDialog
-from workbench.gui.panels.corpora.preview import Request
+from workbench.gui.panels.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
@@ -26,14 +24,15 @@ from workbench.project.parallel_sets import add_set
 from workbench.project.project import Project
 
 
-class CorpusAdder(QObject):
+class CorpusAdder:
+    """This object declares the commands that add corpora, and runs the imports."""
+
     def __init__(self, panel: QWidget, state: State) -> None:
         def choosing(mode: FileMode, *, is_parallel: bool = False) -> Callable[[], object]:
             title = "Add Parallel Text" if is_parallel else "Add a Corpus"
             then = self.add_parallel if is_parallel else self.offer_files
             return partial(dialogs.choose_paths, panel, title, mode, then)
 
-        super().__init__(panel)
         self._panel, self._workspace = panel, state.workspace
         adding = partial(Command, enabled=lambda: state.workspace.project)
         self.actions = state.commands.add(
@@ -56,10 +55,12 @@ class CorpusAdder(QObject):
         )
 
     def offer_files(self, *paths: Path) -> None:
-        """Together, the files and folders are one corpus."""
+        """Open the import dialog for files and folders, which together become one corpus."""
         self._offer(Request(paths))
 
     def start(self, request: Request) -> None:
+        """Import what was requested, and reopen the dialog if an option could mend a failure."""
+
         def job(project: Project) -> Job[tuple[Corpus, str]]:
             files = request.open()
             name, is_given = request.name or files.name, request.name is not None
@@ -94,6 +95,7 @@ class CorpusAdder(QObject):
         self._add_demo()
 
     def add_parallel(self, path: Path) -> None:
+        """Import a folder or a table as parallel text."""
         self.start(Request((path,), is_parallel=True))
 
     def _show_set(self, members: list[Corpus]) -> None:
@@ -108,6 +110,7 @@ class CorpusAdder(QObject):
         self._workspace.change(job, self._workspace.add_corpora)
 
     def show_added(self, corpus: Corpus, report: str = "") -> None:
+        """Select a corpus that was added, and report it in the status bar."""
         if corpus in self._workspace.corpora:
             remark = f"The project has this text already, as “{corpus.name}”."
         else:

@@ -1,32 +1,41 @@
-"""How files or pasted text are to be read, with a preview of the documents that result."""
+"""The import dialog asks how text is to be read, and previews the resulting documents."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
     QPlainTextEdit,
+    QTabWidget,
     QWidget,
 )
 
+from workbench.analysis.corpus.characters import shown_text
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
+from workbench.base.wording import as_size, listed
+from workbench.corpus.folders import printable
+from workbench.corpus.parallel import read_parallel
+from workbench.corpus.preview import first_documents
 from workbench.corpus.reading import (
+    AS_IT_COMES,
     DOCUMENT_KINDS,
     FILE_TYPES,
     Reading,
     ReadingError,
     type_by_name,
 )
-from workbench.corpus.report import Report
-from workbench.gui.panels.corpora.preview import Preview, PreviewTabs, Request
-from workbench.gui.widgets.controls import combo, label, typed_text
+from workbench.corpus.report import FileOutcome, Report
+from workbench.corpus.sources import Files, PastedText
+from workbench.gui.widgets.controls import TickList, combo, label, typed_text
 from workbench.gui.widgets.dialogs import FormDialog
+from workbench.gui.widgets.tables import Column, Table
 from workbench.gui.widgets.workers import Worker
 
 _ENCODINGS = "utf-8 utf-16 windows-1252 windows-1250 windows-1251 iso-8859-2 shift_jis gbk big5"
@@ -40,7 +49,122 @@ _ADVICE = {
 }
 
 
+class Preview(NamedTuple):
+    """A preview holds the first documents of a request, or the error that reading them gave."""
+
+    name: str = ""
+    documents: tuple[tuple[bytes, int | None], ...] = ()
+    """The start of each document, and its size if that is known."""
+    summary: str = ""
+    columns: tuple[str, ...] = ()
+    error: WorkbenchError | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request says which text the user wants to add, and how it is to be read."""
+
+    paths: tuple[Path, ...] = ()
+    """The files and folders to read. If there are none, `text` is read."""
+    text: str = ""
+    reading: Reading = AS_IT_COMES
+    name: str | None = None
+    is_parallel: bool = False
+
+    def open(self) -> Files:
+        """Return the reader of the requested text."""
+        return (
+            Files(self.paths, self.reading) if self.paths else PastedText(self.text, self.reading)
+        )
+
+    def preview(self) -> Job[Preview]:
+        """Read the first documents. A refusal is returned in the preview, and not raised."""
+        try:
+            return (yield from self._first_sentences() if self.is_parallel else self._first_texts())
+        except WorkbenchError as error:
+            columns = error.columns if isinstance(error, ReadingError) else ()
+            return Preview(columns=columns, error=error)
+
+    def _first_texts(self) -> Job[Preview]:
+        files = self.open()
+        documents, report = (yield from first_documents(files.parts())), files.report
+        how = f", read as {listed(report.files, most=3)}" * bool(report.files)
+        how += f", from {listed(report.columns_read, most=3)}" * bool(report.columns_read)
+        summary = f"The first documents{how}." * bool(documents)
+        return Preview(files.name, tuple(documents), summary, tuple(report.columns))
+
+    def _first_sentences(self) -> Job[Preview]:
+        text = yield from read_parallel(self.paths[0], self.reading)
+        sentences = {language: text.sentence(language, 0) for language in text.texts}
+        rows = ((f"{key}: {it[:200]}".encode(), len(it.encode())) for key, it in sentences.items())
+        return Preview(text.name, tuple(rows), "The first sentence in each language.")
+
+
+class PreviewTabs(QTabWidget):
+    """These tabs list the first documents, the files that are read, and those that are skipped."""
+
+    def __init__(self, paths: tuple[Path, ...]) -> None:
+        super().__init__(tabBarAutoHide=True)
+        self._prefix = printable(f"{paths[0]}/") if len(paths) == 1 else ""
+        """The path of the only folder or archive, which is left out of the listed paths."""
+        self._documents: tuple[tuple[bytes, int | None], ...] = ()
+        self._read: list[FileOutcome] = []
+        self._skipped: list[FileOutcome] = []
+        self.documents = Table(
+            "The first documents",
+            [
+                Column("#", lambda at: str(at + 1), "000"),
+                Column("Document", lambda at: shown_text(self._documents[at][0]).replace("·", " ")),
+                Column("Size", self._size, "000.0 MB"),
+            ],
+        )
+        self.read = self._file_table("Files that are read", self._read, "Read", "No file is read.")
+        self.skipped = self._file_table(
+            "Files that are skipped", self._skipped, "Skipped", "Nothing is skipped."
+        )
+        self.addTab(self.documents, "Documents")
+        if paths:
+            self.addTab(self.read, "Files")
+            self.addTab(self.skipped, "Skipped")
+            self.setTabToolTip(2, "To read one of these files, add it by itself.")
+
+    def show_documents(self, documents: tuple[tuple[bytes, int | None], ...], empty: str) -> None:
+        """List the documents, or show the text `empty` if there are none."""
+        self._documents, self.documents.empty_text = documents, empty
+        self.documents.show_rows(len(documents))
+
+    def show_files(self, report: Report | None) -> None:
+        """List the files that are read and skipped. The report is None until they are found."""
+        listing = report.listing if report else ()
+        for title, table, rows, files in (
+            ("Files", self.read, self._read, [file for file in listing if file.read]),
+            ("Skipped", self.skipped, self._skipped, [file for file in listing if not file.read]),
+        ):
+            table.show_rows(0)
+            rows[:] = files
+            table.show_rows(len(rows))
+            self.setTabText(self.indexOf(table), f"{title} ({len(rows):,})" if report else title)
+
+    def _file_table(self, name: str, rows: list[FileOutcome], verb: str, empty: str) -> Table:
+        def short_path(at: int) -> str:
+            return rows[at].path.removeprefix(self._prefix)
+
+        reason = Column(
+            verb, lambda at: rows[at].reason, "as dependencies or caches", alignment="left"
+        )
+        table = Table(name, [Column("File", short_path), reason], empty)
+        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        table.rows.describe = lambda at: f"{rows[at].path}\n{verb} {rows[at].reason}"
+        return table
+
+    def _size(self, at: int) -> str:
+        size = self._documents[at][1]
+        return "more" if size is None else as_size(size)
+
+
 class ImportDialog(FormDialog):
+    """This dialog shows the reading options beside a preview."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -49,10 +173,11 @@ class ImportDialog(FormDialog):
         start: Callable[[Request], object],
         failure: WorkbenchError | None = None,
     ) -> None:
-        """`failure` ended an import of this request, perhaps further on than the preview goes."""
+        """Offer a request. `failure` ended an import of it, perhaps beyond the preview."""
         title = "Add Parallel Text" if request.is_parallel else "Add a Corpus"
         super().__init__(parent, title, "Import", lambda: start(self._checked(taken)))
         self._given, self._failure = request, failure
+        self._columns: list[str] = []
         self._previewer = Worker(self)
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._make_inputs(request)
@@ -65,11 +190,13 @@ class ImportDialog(FormDialog):
         self.beside.addWidget(self.summary)
 
         self._soon.timeout.connect(self._preview)
-        self.finished.connect(self._end)
+        self.finished.connect(self._soon.stop)
+        self.finished.connect(self._previewer.retire)
         self._explain(failure)
         self._preview()
 
     def request(self) -> Request:
+        """Return the request with the options as they are now set."""
         reading = Reading(
             document=self.document.currentData() or None,
             encoding=self.encoding.currentText().strip(),
@@ -100,7 +227,7 @@ class ImportDialog(FormDialog):
         self.encoding = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.encoding.addItems(_ENCODINGS.split())
         self.encoding.setCurrentText(reading.encoding)
-        self.column = QListWidget()
+        self.column = TickList()
         self.column.setAccessibleName("Columns")
         self.column.setFixedHeight(5 * self.fontMetrics().height())
         self.column.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * 26))
@@ -171,17 +298,12 @@ class ImportDialog(FormDialog):
         (self.submit_button if request.paths else self.text).setFocus()
 
     def _ticked_columns(self) -> tuple[str, ...]:
-        items = map(self.column.item, range(self.column.count()))
-        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+        return tuple(compress(self._columns, self.column.ticks()))
 
     def _list_columns(self, names: Iterable[str], ticked: tuple[str, ...]) -> None:
-        wanted = list(dict.fromkeys([*names, *ticked]))
-        if wanted != [self.column.item(at).text() for at in range(self.column.count())]:
-            with QSignalBlocker(self.column):
-                self.column.clear()
-                for name in wanted:
-                    state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
-                    QListWidgetItem(name, self.column).setCheckState(state)
+        if (wanted := list(dict.fromkeys([*names, *ticked]))) != self._columns:
+            self._columns = wanted
+            self.column.fill((name, name in ticked) for name in wanted)
         self.form.setRowVisible(self.column, bool(wanted))
 
     def _checked(self, taken: Collection[str]) -> Request:
@@ -230,7 +352,3 @@ class ImportDialog(FormDialog):
             self.problem.say(f"{cause} {_ADVICE[error.option]}")
         else:
             self.problem.say(str(error or ""))
-
-    def _end(self) -> None:
-        self._soon.stop()
-        self._previewer.retire()

@@ -1,54 +1,60 @@
-"""The rows of the corpus list, in which a parallel set is one row until it is unfolded."""
+"""The Corpora panel lists and selects the corpora, and has the commands that act on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.base.wording import as_size, counted, listed
 from workbench.corpus.sampling import Sampling
 from workbench.gui.panels.corpora.adding import CorpusAdder
-from workbench.gui.panels.corpora.mixing import SampleDialog, WeightsDialog
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command, go_to
-from workbench.gui.widgets.controls import OneLine, button, menu_button
-from workbench.gui.widgets.dialogs import DetailsDialog
-from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.table_model import Column
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.controls import OneLine, button, label, menu_button
+from workbench.gui.widgets.dialogs import DetailsDialog, FormDialog
+from workbench.gui.widgets.layouts import column, row, scrolling_form
+from workbench.gui.widgets.tables import Column, Table
 from workbench.gui.widgets.workers import job_of
 from workbench.project.corpora import INHERITED, Corpus, describe_corpus
 from workbench.project.imports import delete_corpora
 from workbench.project.operations import add_sample, duplicate_corpus, preview_of
 from workbench.project.parallel_sets import rename_set, sets_among
+from workbench.text.blocks import LARGEST_WEIGHT
 
 _LINES_WITH_PREVIEW = 11
+_LONGEST_LABEL = 40
 
 
 class Row(NamedTuple):
+    """A row of the list shows one corpus, or a whole parallel set."""
+
     corpora: list[Corpus]
     parallel_set: str | None
-    """That the row is, or is under."""
+    """The parallel set that the row shows or belongs to."""
 
     @property
     def is_set(self) -> bool:
+        """Whether the row shows a whole parallel set."""
         return len(self.corpora) > 1
 
 
 class Listing:
+    """The listing arranges the rows, in which a parallel set is one row until it is unfolded."""
+
     def __init__(self) -> None:
         self.rows: list[Row] = []
         self.unfolded: set[str | None] = set()
 
     def arrange(self, corpora: Sequence[Corpus], selected: Sequence[Corpus]) -> list[int]:
-        """Return the rows that show the selection. A set unfolds if only part of it is selected."""
+        """Arrange the rows, and return those selected. A partly selected set unfolds."""
         sets, chosen, self.rows = sets_among(corpora), set(selected), []
         whole = {name for name, members in sets.items() if chosen.issuperset(members)}
         self.unfolded |= {corpus.parallel_set for corpus in selected} - whole
@@ -65,14 +71,18 @@ class Listing:
         ]
 
     def corpora_in(self, rows: Sequence[int]) -> list[Corpus]:
+        """Return the corpora that these rows show."""
         return list(dict.fromkeys(corpus for at in rows for corpus in self.rows[at].corpora))
 
     def set_that_is(self, selected: Sequence[Corpus]) -> str | None:
+        """Return the name of the parallel set that has exactly these corpora, if there is one."""
         found = (row for row in self.rows if row.is_set and set(row.corpora) == set(selected))
         return next((row.parallel_set for row in found), None)
 
 
 class CorporaPanel(Panel):
+    """This panel shows the list of corpora, and the start of the selected one."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -85,15 +95,13 @@ class CorporaPanel(Panel):
         def is_set() -> bool:
             return self._listing.set_that_is(workspace.selected_corpora) is not None
 
+        def is_one_row() -> bool:
+            return selected() == 1 or is_set()
+
         tip = "Let some of the selected corpora count for more."
         actions = state.commands.add(
             "corpus",
-            Command(
-                "&Rename or Annotate…",
-                self._describe,
-                "F2",
-                enabled=lambda: selected() == 1 or is_set(),
-            ),
+            Command("&Rename or Annotate…", self._describe, "F2", enabled=is_one_row),
             Command("F&old or Unfold", self._fold, "Space", enabled=is_set),
             Command("&Weights…", self._weigh, tip=tip, enabled=lambda: selected() > 1),
             Command("Draw a &Sample…", self._sample, enabled=lambda: selected() == 1),
@@ -139,7 +147,7 @@ class CorporaPanel(Panel):
         self._fit_preview()
 
     def _fit_preview(self) -> None:
-        """On a small screen the list needs its room, and so do several selected corpora."""
+        """Hide the preview if the list needs its room, or if several corpora are selected."""
         is_low = self.height() < _LINES_WITH_PREVIEW * self.fontMetrics().height()
         self.preview.setHidden(is_low or len(self._workspace.selected_corpora) > 1)
 
@@ -178,7 +186,7 @@ class CorporaPanel(Panel):
         return next((it for it in self._workspace.selected_corpora if it == corpus), corpus)
 
     def _choose(self, rows: list[int]) -> None:
-        """Weights last while several corpora are selected."""
+        """Select the rows' corpora, which keep their weights while there are several."""
         chosen = self._listing.corpora_in(rows)
         self._workspace.select_corpora([*map(self._as_selected, chosen)] if chosen[1:] else chosen)
 
@@ -274,3 +282,56 @@ class CorporaPanel(Panel):
                 lambda database: delete_corpora(database, chosen), lambda _: workspace.tidy()
             ),
         )
+
+
+class WeightsDialog(FormDialog):
+    """This dialog sets the weights of several corpora."""
+
+    def __init__(
+        self, parent: QWidget, corpora: Sequence[Corpus], use: Callable[[list[Corpus]], object]
+    ) -> None:
+        super().__init__(parent, "Weights", "Use", lambda: use(self._weighted()))
+        self._corpora = corpora
+        self.boxes = [QSpinBox(minimum=1, maximum=LARGEST_WEIGHT, prefix="× ") for _ in corpora]
+        self.shares = [label(style="muted") for _ in corpora]
+        self.form.addRow(
+            label("A corpus with weight 3 counts as if its text were there three times.")
+        )
+        rows = QFormLayout()
+        rows.setContentsMargins(0, 0, 0, 0)
+        for corpus, box, share in zip(corpora, self.boxes, self.shares, strict=True):
+            box.setValue(corpus.weight)
+            box.setAccessibleName(corpus.name)
+            box.valueChanged.connect(self._show_shares)
+            rows.addRow(label(corpus.name[:_LONGEST_LABEL]), row(box, share))
+        self._show_shares()
+        self.form.addRow(scrolling_form(rows))
+
+    def _weighted(self) -> list[Corpus]:
+        pairs = zip(self._corpora, self.boxes, strict=True)
+        return [replace(corpus, weight=box.value()) for corpus, box in pairs]
+
+    def _show_shares(self) -> None:
+        sizes = [corpus.bytes * corpus.weight for corpus in self._weighted()]
+        for share, size in zip(self.shares, sizes, strict=True):
+            share.setText(f"{size / sum(sizes):.1%} of the bytes")
+
+
+class SampleDialog(FormDialog):
+    """This dialog draws a random sample of a corpus."""
+
+    def __init__(self, parent: QWidget, corpus: Corpus, draw: Callable[[Sampling], object]) -> None:
+        def submit() -> None:
+            sampling = Sampling.from_options(self.bytes.text(), self.seed.value())
+            if sampling is None or sampling.size >= corpus.bytes:
+                raise WorkbenchError(f"The whole corpus has only {as_size(corpus.bytes)}.")
+            draw(sampling)
+
+        super().__init__(parent, "Draw a Sample", "Draw", submit)
+        self.bytes = QLineEdit(as_size(corpus.bytes // 10))
+        self.bytes.selectAll()
+        self.seed = QSpinBox(maximum=10**9)
+        purpose = f"Random documents of “{corpus.name}” ({as_size(corpus.bytes)}) become a corpus."
+        self.form.addRow(label(purpose, wrap=True))
+        self.add_row("&Size", self.bytes, "Such as 500 kB or 10 MB.")
+        self.add_row("S&eed", self.seed, "The same seed draws the same sample.")

@@ -1,1 +1,1 @@
-"""The Corpus tab: what a corpus is made of, its documents, and words in context."""
+"""The Corpus tab shows a corpus's statistics, its documents, and words in context."""

@@ -1,4 +1,4 @@
-"""The occurrences of a word or a token, each in its context."""
+"""The concordance shows each occurrence of a word or a token in its context."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -22,8 +22,7 @@ from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.controls import OneLine, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.table_model import Column
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import Column, Table
 from workbench.gui.widgets.workers import status_line
 from workbench.project.corpora import Corpus, read_blocks
 
@@ -32,6 +31,8 @@ _UNSEEN = regex.compile(r"[\s\p{Cc}]")
 
 
 class ContextsPage(QWidget):
+    """This page searches the corpus, and lists what it finds."""
+
     occurrence_chosen = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -61,10 +62,12 @@ class ContextsPage(QWidget):
         self._searcher.progressed.connect(self._show_progress)
 
     def show_corpus(self, corpus: Corpus | None) -> None:
+        """Repeat the search in another corpus."""
         self._corpus = corpus
         self._seek(self._query)
 
     def show_query(self, query: Query) -> None:
+        """Search for something that was chosen in another view."""
         self._soon.stop()
         self.search.clear()
         self._seek(query)

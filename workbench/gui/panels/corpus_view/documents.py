@@ -1,11 +1,13 @@
-"""Any document of a corpus, segmented by the selected tokenizer."""
+"""The document browser shows any document as the selected tokenizer segments it."""
+
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.corpus.browsing import Browser, Part
-from workbench.analysis.corpus.occurrences import Occurrence, Query
+from workbench.analysis.corpus.occurrences import Occurrence
 from workbench.analysis.corpus.profile import Profile
 from workbench.analysis.metrics.segmentation import Segmentation
 from workbench.base.jobs import Job
@@ -26,6 +28,8 @@ _TURN = "A long document is shown in parts, which this goes through too."
 
 
 class DocumentsPage(QWidget):
+    """This page shows one document, or one part of a long document."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._workspace = workspace = state.workspace
@@ -34,33 +38,27 @@ class DocumentsPage(QWidget):
         self._segmenter = ViewJob(self, self._segment, lambda it: self._show_tokens(*it))
         self._corpus: Corpus | None = None
         self._browsers: dict[Corpus, Browser] = {}
-        """Only for the reader's thread."""
+        """The browser of each corpus, which only the reader's thread may use."""
         self._block_sizes: Int64s | None = None
         self._part: Part | None = None
-        self.segmentation: Segmentation | None = None
         self.document, self.part = place_box("Document"), place_box("Part")
         self._documents, self._parts, self._part_label = label(), label(), label("Part")
         self.editor = TokenEditor()
         self.editor.show_only()
         self.summary = OneLine("muted")
+
+        def turning(text: str, step: int, keys: str, name: str) -> Command:
+            def has_room() -> bool:
+                boxes = self.document, self.part
+                return any(1 <= box.value() + step <= box.maximum() for box in boxes)
+
+            turn = partial(self._turn, step)
+            return Command(text, turn, keys, _TURN, button_text=name, enabled=has_room)
+
         back, forth = state.commands.add(
             "documents",
-            Command(
-                "Pre&vious Document",
-                lambda: self._turn(-1),
-                "Alt+Up",
-                _TURN,
-                button_text="Previous",
-                enabled=lambda: self.document.value() > 1 or self.part.value() > 1,
-            ),
-            Command(
-                "&Next Document",
-                lambda: self._turn(1),
-                "Alt+Down",
-                _TURN,
-                button_text="Next",
-                enabled=lambda: any(it.value() < it.maximum() for it in (self.document, self.part)),
-            ),
+            turning("Pre&vious Document", -1, "Alt+Up", "Previous"),
+            turning("&Next Document", 1, "Alt+Down", "Next"),
         )
         place = (label("Document"), self.document, self._documents)
         part = (self._part_label, self.part, self._parts)
@@ -70,14 +68,15 @@ class DocumentsPage(QWidget):
 
         self.document.valueChanged.connect(lambda number: self._open(number - 1))
         self.part.valueChanged.connect(lambda n: self._open(self.document.value() - 1, n - 1))
-        self.editor.cursorPositionChanged.connect(self._explain)
+        self.editor.word_chosen.connect(workspace.word_chosen)
         workspace.selection_changed.connect(self._segmenter.cancel)
         workspace.contents_changed.connect(self._segmenter.refresh)
         workspace.size_changed.connect(self._segmenter.refresh)
-        offer_lookup(self.editor, workspace, self._query)
+        offer_lookup(self.editor, workspace, self.editor.query)
         self.show_corpus(None)
 
     def show_corpus(self, corpus: Corpus | None) -> None:
+        """Go to the first document of another corpus."""
         self._reader.cancel()
         self._corpus, self._browsers = corpus, {}
         documents = corpus.documents if corpus else 0
@@ -89,9 +88,11 @@ class DocumentsPage(QWidget):
             self._open(0)
 
     def show_profile(self, profile: Profile | None) -> None:
+        """Take the block sizes from the corpus's profile, which make seeking faster."""
         self._block_sizes, self._browsers = profile.block_sizes if profile else None, {}
 
     def show_occurrence(self, occurrence: Occurrence) -> None:
+        """Open the document that has an occurrence, and highlight it."""
         self._open(occurrence.document, occurrence=occurrence)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -123,7 +124,7 @@ class DocumentsPage(QWidget):
 
     def _show(self, part: Part | None, occurrence: Occurrence | None = None) -> None:
         self._segmenter.cancel()
-        self._part, self.segmentation = part, None
+        self._part = part
         document, number, count = (part.document, part.number, part.count) if part else (0, 0, 1)
         with QSignalBlocker(self.document), QSignalBlocker(self.part):
             self.document.setValue(document + 1)
@@ -144,25 +145,16 @@ class DocumentsPage(QWidget):
         if part and tokenizer:
             job = segment_with_spans(tokenizer, part.text, {})
             return self._workspace.kernels.then(job, tokenizer.algorithm)
-        self.segmentation = None
         self.editor.clear_tokens()
         self.summary.setText("Press Train (F5), and it will be shown as tokens." if part else "")
         return None
 
     def _show_tokens(self, segmentation: Segmentation, spans: Int64s) -> None:
-        self.segmentation, totals = segmentation, segmentation.evaluation
-        self.editor.show_tokens(segmentation.groups, spans)
+        totals = segmentation.evaluation
+        self.editor.show_tokens(segmentation, spans)
         figure = flagged(f"{totals.bytes_per_token or 0:.2f}", totals.flag)
         ratio = f", {figure} bytes per token" if totals.tokens else ""
         unknown = f", {totals.unknown:,} unknown" if totals.unknown else ""
         tokens, name = counted(totals.tokens, "token"), self._workspace.selection_name
         scope = "This part: " if self._part and self._part.count > 1 else ""
         self.summary.setText(f"{scope}{tokens}{ratio}{unknown}, under “{name}”.")
-
-    def _explain(self) -> None:
-        token, shown = self.editor.token_at_cursor(), self.segmentation
-        if shown and token is not None and self.editor.hasFocus():
-            self._workspace.word_chosen.emit(shown.text, int(shown.offsets[token].sum()) // 2)
-
-    def _query(self) -> Query | None:
-        return self.editor.query(self.segmentation)

@@ -1,8 +1,7 @@
-"""The Corpus tab, which shows one of the selected corpora."""
+"""The Corpus tab's panel analyses one of the selected corpora."""
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 
 from workbench.analysis.corpus.occurrences import Occurrence, Query
@@ -10,12 +9,11 @@ from workbench.analysis.corpus.profile import Profile
 from workbench.base.jobs import Job
 from workbench.gui.panels.corpus_view.contexts import ContextsPage
 from workbench.gui.panels.corpus_view.documents import DocumentsPage
-from workbench.gui.panels.corpus_view.inventories import CharactersPage, WordsPage
-from workbench.gui.panels.corpus_view.overview import Overview
+from workbench.gui.panels.corpus_view.profile import CharactersPage, Overview, WordsPage
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State, look_up_focused
 from workbench.gui.widgets.commands import Command
-from workbench.gui.widgets.controls import Notice, OneLine, button, chooser
+from workbench.gui.widgets.controls import Notice, OneLine, button, chooser, refill
 from workbench.gui.widgets.layouts import bring_to_front, column, row, tabs_of
 from workbench.gui.widgets.workers import JobStatus
 from workbench.project.corpora import Corpus
@@ -23,6 +21,8 @@ from workbench.project.profiles import profile_of
 
 
 class CorpusView(Panel):
+    """This panel holds the pages about one corpus."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -66,12 +66,7 @@ class CorpusView(Panel):
 
     def _list(self) -> None:
         chosen = self._workspace.selected_corpora
-        with QSignalBlocker(self.chooser):
-            self.chooser.clear()
-            self.chooser.addItems([corpus.name for corpus in chosen])
-            self.chooser.setCurrentIndex(
-                chosen.index(self._corpus) if self._corpus in chosen else 0
-            )
+        refill(self.chooser, {corpus.id: corpus.name for corpus in chosen})
         self.chooser.setVisible(len(chosen) > 1)
         alone = chosen[0].name if chosen else "Select a corpus, or drop text on the window."
         self.title.setText("" if chosen[1:] else alone)

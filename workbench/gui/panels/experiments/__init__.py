@@ -1,1 +1,1 @@
-"""The list of experiments, and what can be done to one."""
+"""The Experiments panel lists, imports, exports and manages tokenizers."""

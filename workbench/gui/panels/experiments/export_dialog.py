@@ -1,4 +1,4 @@
-"""Exporting the tokenizer that is shown, and the result of its check."""
+"""The export dialog writes the tokenizer that is shown, and reports the check of its files."""
 
 from contextlib import suppress
 from functools import partial
@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -31,7 +30,7 @@ from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import chooser, label, refill, tooltip
 from workbench.gui.widgets.dialogs import FileMode
-from workbench.gui.widgets.layouts import row
+from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.workers import JobStatus, Worker
 from workbench.project import apart
 from workbench.project.corpora import Corpus
@@ -52,6 +51,8 @@ _TIPS = {
 
 
 class ExportDialog(QDialog):
+    """This dialog asks for a format and a path, and exports."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
@@ -85,11 +86,9 @@ class ExportDialog(QDialog):
         form.addRow("&Format", self.format)
         form.addRow(self._path_label, row(self.path, browse))
         form.addRow("Roles", self.roles)
-        layout = QVBoxLayout(self)
-        layout.addLayout(form)
-        layout.addWidget(self.outcome)
-        layout.addWidget(self.usage)
-        layout.addLayout(row(JobStatus(self._worker), buttons))
+        footer = row(JobStatus(self._worker), buttons)
+        self.setLayout(layout := column(form, self.outcome, self.usage, footer))
+        layout.unsetContentsMargins()
         self.export_button.setDefault(True)
 
         browse.clicked.connect(self._browse)
@@ -100,7 +99,7 @@ class ExportDialog(QDialog):
         self._worker.busy_changed.connect(self._enable)
 
     def offer(self) -> None:
-        """What is shown now is what will be exported, even if a run goes on meanwhile."""
+        """Open the dialog for the tokenizer as it is now, even if a run goes on meanwhile."""
         workspace = self._workspace
         project, selection, sized = workspace.project, workspace.selection, workspace.sized
         if project and selection and sized:
@@ -123,7 +122,7 @@ class ExportDialog(QDialog):
             self.open()
 
     def _show_format(self) -> None:
-        """The path keeps its folder and its name, and takes the format's ending."""
+        """Follow the chosen format. The path keeps its folder and name, and takes a new ending."""
         name = self.format.currentData()
         chosen, typed = FORMATS[name], self.path.text().strip()
         ending = "" if chosen.is_folder else Path(chosen.file_names[0]).suffix
@@ -199,6 +198,8 @@ class ExportDialog(QDialog):
 
 
 class RoleForm(QWidget):
+    """This form gives special tokens their roles in an export."""
+
     def __init__(self) -> None:
         super().__init__()
         self.tokens = {
@@ -219,24 +220,24 @@ class RoleForm(QWidget):
                 grid.addWidget(added, 2, at)
 
     def show_roles(self, tokenizer: Tokenizer) -> None:
+        """Offer a tokenizer's special tokens, with its present roles chosen."""
         roles, fixed = tokenizer.roles, tokenizer.reserved.unknown
         for role, box in self.tokens.items():
             chosen = getattr(roles, role)
             box.clear()
-            box.addItem("None", "")
             offered = [*tokenizer.reserved.special_tokens[:_MOST_OFFERED], *filter(None, [chosen])]
-            for token in dict.fromkeys(offered):
-                box.addItem(token, token)
-            box.setCurrentIndex(box.findData(chosen or ""))
+            refill(box, {"": "None"} | {token: token for token in offered}, usual=chosen)
         self.tokens["unknown"].setEnabled(fixed is None)
         self.added["start"].setChecked(roles.add_start)
         self.added["end"].setChecked(roles.add_end)
 
     def allow_adding(self, can_add: bool) -> None:
+        """Set whether the format can add the start and end tokens to every text."""
         self._can_add = can_add
         self._enable()
 
     def changes(self) -> dict[str, Any]:
+        """Return the chosen roles as options of the export."""
         added = {
             f"add_{role}": it.isEnabled() and it.isChecked() for role, it in self.added.items()
         }

@@ -1,4 +1,4 @@
-"""Importing a published or exported tokenizer."""
+"""The import dialog adds a published or exported tokenizer to the project."""
 
 from pathlib import Path
 
@@ -30,6 +30,8 @@ _CASINGS = {
 
 
 class TokenizerImportDialog(dialogs.FormDialog):
+    """This dialog asks for a tokenizer's source, and for what its files do not say."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, source: str = "") -> None:
         super().__init__(parent, "Import a Tokenizer", "Import", self._start, closes=False)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 84))
@@ -84,9 +86,8 @@ class TokenizerImportDialog(dialogs.FormDialog):
         name = self.name.text().strip() or None
 
         def job(project: Project) -> Job[tuple[Experiment, Tokenizer]]:
-            return workspace.kernels.then(
-                import_tokenizer(project, source, stated, name, apart.load)
-            )
+            importing = import_tokenizer(project, source, stated, name, apart.load)
+            return workspace.kernels.then(importing)
 
         self.problem.say("")
         workspace.change(job, lambda end: self._show(*end), self._fail, self._worker)

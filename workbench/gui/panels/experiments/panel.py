@@ -1,7 +1,8 @@
-"""The list of experiments, with the run in progress and the queue at its end."""
+"""The Experiments panel lists the experiments, followed by the current and the queued runs."""
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -21,8 +22,7 @@ from workbench.gui.widgets.commands import Command, go_to
 from workbench.gui.widgets.controls import button, menu_button
 from workbench.gui.widgets.dialogs import PROJECT_FILTERS, DetailsDialog, FileMode
 from workbench.gui.widgets.layouts import column
-from workbench.gui.widgets.table_model import Column
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import Column, Table
 from workbench.gui.widgets.workers import job_of
 from workbench.project import experiments, plans
 from workbench.project.command_line import command_for
@@ -36,50 +36,34 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class ExperimentsPanel(Panel):
+    """This panel selects an experiment or a run, and has the commands that act on it."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
         self._items: list[Experiment | Run | Plan] = []
         self._queued: Plan | None = None
-        """It can be chosen in order to delete it, but has nothing for other panels to show."""
+        """The chosen queued plan, which can be deleted but has nothing for other panels to show."""
         self._is_loading = False
         """Whether the chosen row is yet to be selected, so that commands would act on another."""
         self.export_dialog = ExportDialog(self, workspace)
         tip = "Write the tokenizer's files, at the size that the slider shows."
+        of_project = partial(Command, enabled=lambda: workspace.project)
+        of_tokenizer = partial(Command, enabled=lambda: workspace.sized)
         importing, export = state.commands.add(
             "files",
-            Command(
-                "&Import a Tokenizer…",
-                self.offer_import,
-                "Ctrl+T",
-                enabled=lambda: workspace.project,
-            ),
-            Command(
-                "&Export…",
-                self.export_dialog.offer,
-                "Ctrl+Shift+E",
-                tip,
-                enabled=lambda: workspace.sized,
-            ),
+            of_project("&Import a Tokenizer…", self.offer_import, "Ctrl+T"),
+            of_tokenizer("&Export…", self.export_dialog.offer, "Ctrl+Shift+E", tip),
         )
+        tip, delete = "Keep it in another project.", QKeySequence.StandardKey.Delete
         actions = state.commands.add(
             "experiment",
             Command("&Rename or Annotate…", self._annotate, "F2", enabled=self._is_loaded),
             Command("D&uplicate", self._duplicate, enabled=self._is_loaded),
             Command("Reru&n", self._rerun, enabled=self._can_repeat),
             Command("Copy as &Command Line", self._copy_command, enabled=self._can_repeat),
-            Command(
-                "Save &Elsewhere…",
-                self._save_elsewhere,
-                tip="Keep it in another project.",
-                enabled=lambda: self._target() in state.runs.unsaved,
-            ),
-            Command(
-                "De&lete…",
-                self._ask_to_delete,
-                QKeySequence.StandardKey.Delete,
-                enabled=lambda: self._target() not in (None, state.runs.current),
-            ),
+            Command("Save &Elsewhere…", self._save_elsewhere, tip=tip, enabled=self._is_unsaved),
+            Command("De&lete…", self._ask_to_delete, delete, enabled=self._can_delete),
         )
         self._repeating = actions[2:4]
         more = menu_button("⋯", [importing, *actions], "Import, rename, rerun and more.")
@@ -113,6 +97,7 @@ class ExperimentsPanel(Panel):
         self._show()
 
     def offer_import(self, source: str = "") -> None:
+        """Open the dialog that imports a tokenizer, with this source filled in."""
         dialogs.open_once(TokenizerImportDialog(self, self._workspace, source))
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
@@ -149,6 +134,12 @@ class ExperimentsPanel(Panel):
     def _is_loaded(self) -> bool:
         return isinstance(self._target(), Experiment) and self._workspace.tokenizer is not None
 
+    def _is_unsaved(self) -> bool:
+        return self._target() in self._state.runs.unsaved
+
+    def _can_delete(self) -> bool:
+        return self._target() not in (None, self._state.runs.current)
+
     def _can_repeat(self) -> bool:
         return self._is_loaded() and bool(self._selected()[0].sources)
 
@@ -161,7 +152,7 @@ class ExperimentsPanel(Panel):
         return item.name
 
     def _short_name(self, row: int) -> str:
-        """The next column has the size."""
+        """Return the name without the size at its end, which the next column shows."""
         stem, size, rest = self._name(row).rpartition(f" at {self._size(row)}")
         return f"{stem}…" if size and not rest else self._name(row)
 

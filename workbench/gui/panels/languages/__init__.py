@@ -1,1 +1,1 @@
-"""The Languages tab."""
+"""The Languages tab shows what the same text costs in each language."""

@@ -1,24 +1,24 @@
-"""The Languages tab: what the same text costs in each language."""
+"""The Languages tab's panel measures the compared tokenizers on a parallel text."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.base.jobs import Job
 from workbench.corpus.languages import language_names
-from workbench.gui.panels.languages.detail import LanguageDetail
-from workbench.gui.panels.languages.findings import Curves, Findings
+from workbench.gui.panels.languages.findings import Curves, Findings, LanguageDetail
 from workbench.gui.panels.languages.remedies import Remedies
 from workbench.gui.state.jobs import Measurement
 from workbench.gui.state.panel import Panel, Saved, State
 from workbench.gui.widgets.charts.view import ChartView
 from workbench.gui.widgets.controls import Notice, button, chooser, label, refill, tooltip
-from workbench.gui.widgets.layouts import STRETCH, column, holding, row, scrolling, tabs_of
+from workbench.gui.widgets.layouts import STRETCH, Scrolling, column, holding, row, tabs_of
 from workbench.gui.widgets.saving import save_button
 from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.workers import in_turn
 from workbench.project.comparing import LanguageTrial
 from workbench.project.corpora import Corpus
 from workbench.project.parallel_sets import notice_of, sets_among
@@ -37,6 +37,8 @@ _GINI = "How unequal the languages' token counts are: 0 if all pay the same, and
 
 
 class LanguagesView(Panel):
+    """This panel shows each language's cost beside the detail of one language."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace, compared = state.workspace, state.compared
@@ -46,7 +48,7 @@ class LanguagesView(Panel):
         self.findings: Findings | None = None
         self._curves: Curves = ()
         self._place: int | None = None
-        """Of the chosen language among the bars."""
+        """The place of the chosen language among the bars."""
         self.text = chooser("Parallel text", "The same sentences in several languages.")
         self.reference = chooser("Reference language", "Its premium is 1.", 8)
         self.notice = Notice("advice")
@@ -55,6 +57,7 @@ class LanguagesView(Panel):
         self.premiums, self.contexts = ChartView(_NO_BARS), ChartView(_NO_BARS)
         self.by_size, self.table = ChartView(_NO_LINES), Table("Cost by language", [])
         self.detail = LanguageDetail(*Remedies(self, state, self.chosen).actions)
+        self._language_boxes = self.reference, self.detail.language
         self.measurement = Measurement(self, workspace.kernels, self._measure, self._show)
         self._sizing = Measurement(
             self.by_size, workspace.kernels, self._measure_curves, self._show_curves
@@ -78,7 +81,7 @@ class LanguagesView(Panel):
         self._show(None)
 
     def chosen(self) -> tuple[Corpus, Corpus] | None:
-        """The corpora of the language that is explained, and of the reference language."""
+        """Return the corpora of the chosen and the reference language, if they are on show."""
         if not (self.isVisible() and self.findings):
             return None
         corpora = {corpus.language: corpus for corpus in self.findings.members}
@@ -97,19 +100,15 @@ class LanguagesView(Panel):
                 # The others are listed once they have been measured, and this stays chosen.
                 refill(box, {key: name})
 
-    @property
-    def _language_boxes(self) -> tuple[QComboBox, QComboBox]:
-        return self.reference, self.detail.language
-
     def _lay_out(self, adding: Sequence[QWidget]) -> None:
-        self._areas = {plot: scrolling(plot) for plot in (self.premiums, self.contexts)}
+        self._areas = {plot: Scrolling(plot) for plot in (self.premiums, self.contexts)}
         pages = dict(zip(("Premium", "Context"), self._areas.values(), strict=True))
         by_size = holding(column(self.by_size, self._sizing))
         self.pages = tabs_of({**pages, "By Size": by_size, "Table": self.table})
         self._body = QSplitter(childrenCollapsible=False)
         self._body.setObjectName("languages-splitter")
         self._body.addWidget(self.pages)
-        self._body.addWidget(beside := scrolling(self.detail))
+        self._body.addWidget(beside := Scrolling(self.detail))
         self.pages.currentChanged.connect(lambda: beside.setHidden(self.table.isVisible()))
         self._body.setSizes([600, 400])
         self.invitation = label(style="muted", wrap=True)
@@ -127,7 +126,7 @@ class LanguagesView(Panel):
             layout.setStretchFactor(part, 1)
 
     def _list(self) -> None:
-        """A set that has just been added is the one that the user wants to see."""
+        """List the parallel sets, and choose one that has just been added."""
         sets = sets_among(self._workspace.corpora)
         refill(self.text, {name: name for name in sets})
         if new := [name for name in sets if name not in self._known_sets]:
@@ -161,23 +160,16 @@ class LanguagesView(Panel):
         )
 
         def job(trial: LanguageTrial) -> Job[Findings]:
-            text, measured = (yield from trial.text()), []
-            for entrant in entrants:
-                measured.append((yield from trial.metrics(entrant)))
+            text = yield from trial.text()
+            measured = yield from in_turn(map(trial.metrics, entrants))
             names, usual = language_names(text.texts), text.usual_reference
             return Findings(trial.members, text, names, entrants, measured, focus or 0, usual)
 
         return job(trial) if trial and entrants else None
 
     def _measure_curves(self) -> Job[Curves] | None:
-        def job(trial: LanguageTrial) -> Job[Curves]:
-            curves = []
-            for entrant in entrants:
-                curves.append((yield from trial.curves(entrant)))
-            return curves
-
-        entrants = self._state.compared.entrants
-        return job(self._trial) if self._trial and entrants else None
+        trial, entrants = self._trial, self._state.compared.entrants
+        return in_turn(map(trial.curves, entrants)) if trial and entrants else None
 
     def _show(self, found: Findings | None) -> None:
         if found:
@@ -213,7 +205,7 @@ class LanguagesView(Panel):
             self._reveal_soon()
 
     def _reveal_soon(self) -> None:
-        """Once the bars have been laid out."""
+        """Scroll to the chosen bar once the bars have been laid out."""
         QTimer.singleShot(0, self, self._reveal)
 
     def _reveal(self) -> None:

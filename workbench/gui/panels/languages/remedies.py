@@ -1,9 +1,8 @@
-"""Offering the two remedies, with what the Languages tab shows as their suggestion."""
+"""Two remedies lower a language's cost: extending a tokenizer, and parity-aware BPE."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinBox, QWidget
 
 from workbench.base.errors import WorkbenchError
@@ -29,12 +28,13 @@ _PURPOSE = (
 )
 
 
-class Remedies(QObject):
+class Remedies:
+    """This object opens the remedies' dialogs, with suggestions from the Languages tab."""
+
     def __init__(
         self, panel: QWidget, state: State, languages: Callable[[], tuple[Corpus, Corpus] | None]
     ) -> None:
         """Declare both commands. `languages` gives the text of the chosen and the reference one."""
-        super().__init__(panel)
         self._panel, self._state, self._languages = panel, state, languages
         self._workspace = workspace = state.workspace
         extend = "Add tokens to this tokenizer, keeping its ids."
@@ -69,7 +69,7 @@ class Remedies(QObject):
         dialogs.open_once(ExtendDialog(self._panel, base, workspace.corpora, suggested, start))
 
     def _most_text_like(self, measured: Corpus) -> Corpus:
-        """In the same language, and if possible not the text that the result is measured on."""
+        """Return the largest corpus in the same language, if possible not the measured one."""
         language = [str(measured.language)]
         others = [
             corpus
@@ -95,6 +95,8 @@ class Remedies(QObject):
 
 
 class ExtendDialog(FormDialog):
+    """This dialog extends the selected tokenizer with new merges."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -103,7 +105,7 @@ class ExtendDialog(FormDialog):
         suggested: tuple[Sequence[Corpus], Corpus | None],
         start: Callable[[Plan], object],
     ) -> None:
-        """`suggested` has what to train on, and what to check."""
+        """Offer to extend `base`. `suggested` has the corpora to train on, and the one to check."""
         super().__init__(parent, "Extend a Tokenizer", "Extend", lambda: start(self._plan()))
         self._base = base
         mix, checked = tuple(suggested[0]), suggested[1]
@@ -136,6 +138,8 @@ class ExtendDialog(FormDialog):
 
 
 class ParityDialog(FormDialog):
+    """This dialog trains a parity-aware BPE."""
+
     def __init__(
         self,
         parent: QWidget,

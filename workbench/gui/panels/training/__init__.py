@@ -1,1 +1,1 @@
-"""The training options and controls."""
+"""The Training panel sets the training options and controls the runs."""

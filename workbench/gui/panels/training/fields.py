@@ -1,4 +1,4 @@
-"""One input for each training option."""
+"""These functions make the input widget for each kind of training option."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -17,15 +17,18 @@ from workbench.gui.widgets.controls import chooser
 
 @dataclass(frozen=True)
 class Input:
+    """An input is a widget with one way to read, set and watch its value."""
+
     widget: QWidget
     get: Callable[[], Any]
     set: Callable[[Any], object]
     changed: SignalInstance
     values: Sequence[Any] = ()
-    """Of a choice."""
+    """The values that a drop-down offers."""
 
 
 def choice(labels: Mapping[Any, str]) -> Input:
+    """Return a drop-down of labelled values."""
     box = chooser("", "", 8)
     box.addItems(list(labels.values()))
     values = list(labels)
@@ -39,6 +42,7 @@ def choice(labels: Mapping[Any, str]) -> Input:
 
 
 def enable_choices(choices: Input, allowed: Sequence[Any]) -> None:
+    """Grey out the values that are not allowed, and leave one that is allowed chosen."""
     model = cast(QStandardItemModel, cast(QComboBox, choices.widget).model())
     for row, value in enumerate(choices.values):
         model.item(row).setEnabled(value in allowed)
@@ -47,19 +51,20 @@ def enable_choices(choices: Input, allowed: Sequence[Any]) -> None:
 
 
 def value_or_none(field: Input) -> Any:
-    """Nothing while the text is half typed."""
+    """Return an input's value, or None while its text is half typed."""
     with suppress(WorkbenchError):
         return field.get()
     return None
 
 
 def switch(text: str) -> Input:
+    """Return a check box."""
     box = QCheckBox(text)
     return Input(box, box.isChecked, box.setChecked, box.toggled)
 
 
 def number(least: int, *, unset: str = "") -> Input:
-    """With a text for `unset`, the least number stands for no value."""
+    """Return a spin box. With a text for `unset`, the least number stands for None."""
     box = QSpinBox(minimum=least, maximum=10**9)
     box.setSpecialValueText(unset)
     return Input(
@@ -71,6 +76,7 @@ def number(least: int, *, unset: str = "") -> Input:
 
 
 def line() -> Input:
+    """Return a box for one line of text."""
     box = QLineEdit(maxLength=1 << 20)
 
     def show(text: str) -> None:
@@ -81,6 +87,7 @@ def line() -> Input:
 
 
 def lines(placeholder: str) -> Input:
+    """Return a box that takes one value on each line."""
     box = QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True)
     box.setFixedHeight(5 * box.fontMetrics().height())
     shown: tuple[str, tuple[str, ...]] = ("", ())
@@ -100,11 +107,13 @@ def lines(placeholder: str) -> Input:
 
 
 def vocabulary_size() -> Input:
+    """Return a box in which a vocabulary size is typed or chosen."""
     sizes = (500, 1000, 2000, 4000, 8000, 16_000, 32_000, 50_000, 100_000, 200_000)
     return _typed_or_chosen(sizes, "{:,}".format, parse_size)
 
 
 def percentage(*usual: float) -> Input:
+    """Return a box in which a share is typed or chosen as a percentage."""
     return _typed_or_chosen(usual, _spell_percent, parse_percent)
 
 
@@ -113,7 +122,7 @@ def _spell_percent(share: float) -> str:
 
 
 def parse_size(text: str) -> int:
-    """Takes 32000, 32,000, 32.000, 32 000 and 32k."""
+    """Read a size such as 32000, 32,000, 32.000, 32 000 or 32k."""
     match = regex.fullmatch(r"(\d{1,12}|\d{1,3}(?:[,.'\s]\d{3}){1,3})\s*([kK]?)", text.strip())
     if match is None:
         raise WorkbenchError(f"The vocabulary size “{text}” is not a whole number, such as 8,000.")
@@ -121,6 +130,7 @@ def parse_size(text: str) -> int:
 
 
 def parse_percent(text: str) -> float:
+    """Read a percentage such as 2.5 or 2,5 %, and return it as a share."""
     match = regex.fullmatch(r"(\d{1,3}(?:[.,]\d+)?)\s*%?", text.strip())
     if match is None or float(match[1].replace(",", ".")) > 100:
         raise WorkbenchError(f"“{text}” is not a percentage from 0 to 100.")

@@ -1,4 +1,4 @@
-"""The training options: the usual ones in the panel, and the rest in a dialog.
+"""The form shows the usual training options in the panel, and the rest in a dialog.
 
 Only those that apply to the chosen algorithm are shown.
 """
@@ -6,29 +6,34 @@ Only those that apply to the chosen algorithm are shown.
 from typing import Any
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLayout, QWidget
 
 from workbench.base.arguments import require_single_tokens
 from workbench.families.catalogue import ALGORITHMS, PRESETS, RATIO_ADVICE
 from workbench.families.settings import REMEDY_OPTIONS, Settings
+from workbench.families.unigram.seeds import vocabulary_of
 from workbench.gui.panels.training import fields, option_rows
-from workbench.gui.panels.training.seed_picker import SeedPicker
+from workbench.gui.panels.training.fields import Input
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import button, label, tooltip
 from workbench.gui.widgets.dialogs import close_button
 from workbench.gui.widgets.layouts import STRETCH, column, row
+from workbench.gui.widgets.workers import Worker, job_of
+from workbench.project.experiments import Experiment, load_experiment
 from workbench.project.plans import USUAL_HELD_OUT
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
 
 STARTING_SIZE = 5000
-"""The first sample corpus has enough recurring pairs for this."""
+"""The size that the form starts with. The first sample corpus has enough pairs for it."""
 
 _OF_SOME_ALGORITHM = {name for algorithm in ALGORITHMS.values() for name in algorithm.options}
 _OF_NO_PRESET = {"preset", "vocab_size", "held_out", "word_counts", "seed_vocabulary"}
 
 
 class OptionsForm(QWidget):
+    """This form holds an input for each training option."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.inputs: dict[str, fields.Input] = {}
@@ -79,16 +84,18 @@ class OptionsForm(QWidget):
             each.changed.connect(reactions.get(name, self._update))
 
     def add_links(self, *actions: QAction) -> None:
-        """Beside the one for more options."""
+        """Add links to these actions, beside the link to more options."""
         for each in actions:
             self._links.addWidget(button(each, "link"))
 
     def settings(self) -> Settings:
+        """Return the settings that the inputs give, or raise an error that names the bad one."""
         options = {name: self.inputs[name].get() for name in self._applicable() - {"preset"}}
         require_single_tokens(options["special_tokens"])
         return Settings.from_options(**options)
 
     def show_settings(self, settings: Settings) -> None:
+        """Set the inputs to these settings."""
         own = {name: getattr(settings, name, None) for name in _OF_NO_PRESET}
         self._fill(_values_of(settings) | {name: v for name, v in own.items() if v is not None})
 
@@ -131,7 +138,7 @@ class OptionsForm(QWidget):
             self._fill(self._presets[preset])
 
     def _apply_algorithm(self) -> None:
-        """The split and the algorithm's own options go to its defaults."""
+        """Set the split and the algorithm's own options to the algorithm's defaults."""
         if not self._is_filling:
             algorithm = ALGORITHMS[self.inputs["algorithm"].get()]
             self._fill(algorithm.options | {"split": algorithm.split, "digits": None})
@@ -175,10 +182,59 @@ def _agree(values: dict[str, Any], preset: dict[str, Any]) -> bool:
 
 
 def _values_of(settings: Settings) -> dict[str, Any]:
-    """As the inputs hold them, without those that no preset sets or that the algorithm lacks."""
+    """Return the inputs' values, without those that no preset sets or the algorithm lacks."""
     split, digits = NAMED_PATTERNS.get(settings.pattern, (None, None))
     lacking = _OF_SOME_ALGORITHM - ALGORITHMS[settings.algorithm].options.keys()
     lacking.update(REMEDY_OPTIONS, ["longest_passage"])
     values = {name: v for name, v in vars(settings).items() if name not in _OF_NO_PRESET | lacking}
     is_usual = split and digits == SPLITS[split].digits
     return values | {"split": split, "digits": None if is_usual else digits}
+
+
+class SeedPicker(QComboBox):
+    """This drop-down chooses the experiment whose tokens Unigram starts from.
+
+    Settings hold the tokens themselves, so they are read as soon as an experiment is chosen.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(placeholderText="Choose an experiment", minimumContentsLength=18)
+        self._workspace = workspace
+        self.loader = Worker(self)
+        self._listed: list[Experiment] = []
+        self._tokens: tuple[str, ...] = ()
+        self.currentIndexChanged.connect(self._load)
+        workspace.contents_changed.connect(self._list)
+
+    def as_input(self) -> Input:
+        """Return the picker as an input whose value is the tokens."""
+        return Input(self, lambda: self._tokens, self._show, self.currentIndexChanged)
+
+    def _show(self, tokens: tuple[str, ...]) -> None:
+        self.loader.cancel()
+        self.setCurrentIndex(-1)
+        self._tokens = tokens
+        self.setPlaceholderText(
+            f"{len(tokens):,} stored tokens" if tokens else "Choose an experiment"
+        )
+
+    def _list(self) -> None:
+        experiments = self._workspace.experiments
+        if _names(experiments[: len(self._listed)]) != _names(self._listed):
+            self._show(self._tokens)
+            self.clear()
+        self._listed = experiments
+        self.addItems([experiment.name for experiment in experiments[self.count() :]])
+
+    def _load(self, index: int) -> None:
+        if index >= 0 and (project := self._workspace.project):
+            experiment, self._tokens = self._listed[index], ()
+            job = job_of(lambda: vocabulary_of(load_experiment(project.database, experiment)))
+            self.loader.replace(job, self._keep)
+
+    def _keep(self, tokens: tuple[str, ...]) -> None:
+        self._tokens = tokens
+
+
+def _names(experiments: list[Experiment]) -> list[tuple[Experiment, str]]:
+    return [(experiment, experiment.name) for experiment in experiments]

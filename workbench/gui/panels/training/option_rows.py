@@ -1,4 +1,4 @@
-"""Each training option's label, input and explanation."""
+"""These rows give each training option its label, input and explanation."""
 
 from workbench.families.catalogue import ALGORITHMS, NAMED_OPTIONS, PRESETS, RATIO_ADVICE
 from workbench.gui.panels.training import fields
@@ -12,6 +12,7 @@ def _named(option: str) -> fields.Input:
 
 
 def usual_rows() -> dict[str, Row]:
+    """Return the rows that the panel shows."""
     return {
         "preset": (
             "Preset",
@@ -55,6 +56,7 @@ def usual_rows() -> dict[str, Row]:
 
 
 def text_rows() -> dict[str, Row]:
+    """Return the dialog's rows about the text and the special tokens."""
     groupings = {"runs": "Whole runs", "threes": "Up to three", "single": "One by one"}
     return {
         "digits": (
@@ -92,6 +94,7 @@ def text_rows() -> dict[str, Row]:
 
 
 def algorithm_rows() -> dict[str, Row]:
+    """Return the dialog's rows that belong to particular algorithms."""
     return {
         "min_frequency": (
             "Minimum frequency",

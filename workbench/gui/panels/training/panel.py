@@ -1,4 +1,4 @@
-"""The training options, and the buttons that run them."""
+"""The Training panel has the options, and the commands that start and control a run."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -26,6 +26,8 @@ from workbench.training.memory import TooLargeError
 
 
 class TrainingPanel(Panel):
+    """This panel turns the form into plans, and hands them to the run queue."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -143,7 +145,7 @@ class TrainingPanel(Panel):
         self._state.commands.refresh()
 
     def _plan(self) -> Plan | None:
-        """What the panel says, unless that is refused."""
+        """Return the plan that the form gives, or report why it is refused and return None."""
         workspace = self._workspace
         try:
             if not workspace.selected_corpora:
@@ -155,12 +157,12 @@ class TrainingPanel(Panel):
             return None
 
     def _queue(self) -> None:
-        self._when_ready(lambda plan: self._state.runs.enqueue([plan]))
+        self._when_ready(lambda plan: self._runs.enqueue([plan]))
 
     def _sweep(self) -> None:
         def enqueue(plans: Sequence[Plan]) -> None:
             self._state.compared.expect(plans)
-            self._state.runs.enqueue(plans)
+            self._runs.enqueue(plans)
 
         self._when_ready(
             lambda plan: dialogs.open_once(SweepDialog(self, plan.corpora, plan.settings, enqueue))
@@ -193,14 +195,14 @@ class TrainingPanel(Panel):
 
         def train(sampled: Plan) -> None:
             workspace.add_corpora(sampled.corpora, select=True)
-            self._state.runs.enqueue([sampled])
+            self._runs.enqueue([sampled])
 
         workspace, project = self._workspace, self._workspace.project
         question = f"{error.estimate} A random sample of {as_size(error.sample)} should fit."
         dialogs.ask(self, question, "Train on a Sample", draw)
 
     def _show_experiment(self) -> None:
-        """Show its settings, unless it is the run just made and they may have been edited since."""
+        """Show the selection's settings, unless it was just trained from this form."""
         selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
         is_from_form = isinstance(self._shown, Run) and self._shown.plan.name is None
         is_just_made = is_from_form and selection == self._runs.latest

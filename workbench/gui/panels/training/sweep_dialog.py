@@ -1,4 +1,4 @@
-"""Choosing the algorithms and sizes of a sweep."""
+"""The sweep dialog queues runs for several algorithms and sizes."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -21,6 +21,8 @@ _MOST_SIZES = 100
 
 
 class SweepDialog(FormDialog):
+    """This dialog chooses the algorithms and sizes of a sweep."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -73,6 +75,6 @@ class SweepDialog(FormDialog):
 
 
 def parse_sizes(text: str) -> list[int]:
-    """A comma groups thousands in 8,000 and 50,257, but not in 500,1000 or 2000,500."""
+    """Read a list of sizes. A comma groups thousands in 8,000, but not in 500,1000 or 2000,500."""
     sizes = regex.findall(r"\d{1,2}(?:,\d{3})+(?!\d)|\d{3},000|\d+ k\b|[^\s,;]+", text)
     return [parse_size(size) for size in sizes]

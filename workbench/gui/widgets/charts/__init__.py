@@ -1,1 +1,1 @@
-"""Plots: described as data, then drawn in the window or into a file."""
+"""These widgets draw a chart in the window or into a file."""

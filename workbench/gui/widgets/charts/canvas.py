@@ -1,4 +1,4 @@
-"""Drawing a chart with pyqtgraph."""
+"""The canvas draws a chart with pyqtgraph."""
 
 import html
 from typing import Any
@@ -8,8 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 
-from workbench.gui.widgets.charts.axes import Axis
-from workbench.gui.widgets.charts.captions import Caption, Marks, set_font
+from workbench.gui.widgets.charts.parts import Axis, Caption, Marks, set_font
 from workbench.gui.widgets.theme import RESTYLING, Theme, current_theme
 from workbench.reports.chart import Bars, Chart, Lines, Series
 
@@ -18,17 +17,29 @@ _SHAPES_ON_A_LINE = 5
 _GROUP_HEIGHT = 0.82
 
 
-class Canvas(pg.PlotWidget):  # type: ignore[misc]
-    category_clicked = Signal(int)
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """This empty plot has two axes and a legend, and cannot be zoomed or dragged."""
 
-    def __init__(self, chart: Chart, theme: Theme | None = None) -> None:
-        """Without a `theme` of its own, it follows the window's."""
-        self._axes = Axis("bottom"), Axis("left")
-        super().__init__(axisItems={it.orientation: it for it in self._axes}, enableMenu=False)
+    def __init__(self) -> None:
+        self.axes = Axis("bottom"), Axis("left")
+        super().__init__(axisItems={it.orientation: it for it in self.axes}, enableMenu=False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(False)
         self.setMouseEnabled(False, False)
         self.hideButtons()
+        self.key = Caption()
+        self.key.put_above(self.plotItem)
+
+
+class Canvas(Plot):
+    """A canvas draws one chart of lines or bars."""
+
+    category_clicked = Signal(int)
+
+    def __init__(self, chart: Chart, theme: Theme | None = None) -> None:
+        """Draw a chart in `theme`, or else in the window's theme."""
+        super().__init__()
         self._theme, self._view = theme, self.getViewBox()
         self._band = pg.BarGraphItem(x0=0, y0=0, width=0, height=0, pen=pg.mkPen(None))
         self._bars = pg.BarGraphItem(x0=0, y0=0, width=0, height=0, pen=pg.mkPen(None))
@@ -36,8 +47,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.lines: list[Any] = []
         for item in (self._band, self._bars, self._guide):
             self._view.addItem(item, ignoreBounds=True)
-        self._marks, self.key, self._note = Marks(self._view), Caption(), Caption()
-        self.key.put_above(self.plotItem)
+        self._marks, self._note = Marks(self._view), Caption()
         layout = self.plotItem.layout
         layout.addItem(self._note, 4, 0, 1, 3)
         layout.setRowSpacing(3, 8 if theme else 0)
@@ -45,15 +55,15 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self._view.border = None
         layout.setContentsMargins(*(10,) * 4 if theme else (1, 2, 8, 1))
         self.scene().sigMouseClicked.connect(self._click)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.show_chart(chart, None)
 
     def show_chart(self, chart: Chart, marked: int | None) -> None:
+        """Draw another chart, with one category of bars marked."""
         self.chart, self._marked = chart, marked
         self._draw()
 
     def marked_height(self) -> int:
-        """In pixels from the top."""
+        """Return the distance of the marked bars from the top, in pixels."""
         return int(self._view.mapViewToScene(QPointF(0, -(self._marked or 0))).y())
 
     def changeEvent(self, event: QEvent) -> None:
@@ -69,7 +79,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def _draw(self) -> None:
         chart, theme = self.chart, self._theme or current_theme()
         self.setBackground(theme.card)
-        set_font(self, (*self._axes, self._marks, self.key, self._note))
+        set_font(self, (*self.axes, self._marks, self.key, self._note))
         width = self.width() - 22
         self.key.arrange(chart.legend, "", width, theme)
         # On screen the views say what the note says.
@@ -84,10 +94,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self._marks.update()
 
     def _draw_lines(self, chart: Lines, theme: Theme) -> None:
-        for axis, name, title in zip(self._axes, "xy", (chart.x_title, chart.y_title), strict=True):
+        for axis, name, title in zip(self.axes, "xy", (chart.x_title, chart.y_title), strict=True):
             axis.is_logarithmic = name in chart.logarithmic
             axis.style_as(theme, html.escape(title))
-        self._axes[1].setGrid(50 * bool(chart.legend))
+        self.axes[1].setGrid(50 * bool(chart.legend))
         while len(self.lines) < max(len(chart.series), 1):
             self.lines.append(pg.PlotCurveItem(antialias=True, connect="finite"))
             self._view.addItem(self.lines[-1])
@@ -105,7 +115,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def _draw_line(self, line: Any, series: Series, theme: Theme) -> tuple[Any, Any]:
         x, y = (
             np.log10(np.where(values > 0, values, np.nan)) if axis.is_logarithmic else values
-            for axis, values in zip(self._axes, map(_floats, (series.x, series.y)), strict=True)
+            for axis, values in zip(self.axes, map(_floats, (series.x, series.y)), strict=True)
         )
         is_binned = series.style == "histogram"
         if len(x) > _MOST_POINTS and not is_binned:
@@ -143,7 +153,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         names = [
             metrics.elidedText(it, Qt.TextElideMode.ElideMiddle, most) for it in chart.categories
         ]
-        bottom, left = self._axes
+        bottom, left = self.axes
         bottom.style_as(theme, html.escape(chart.value_title))
         left.name_places(theme, names, max(map(metrics.horizontalAdvance, [*names, ""])) + 10)
         thickness = _GROUP_HEIGHT / max(len(chart.series), 1)

@@ -1,4 +1,4 @@
-"""Drawings as PNG, SVG or PDF files."""
+"""These functions turn drawings into PNG, SVG or PDF files."""
 
 import re
 from collections.abc import Callable
@@ -10,12 +10,13 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
 
 _SHARPNESS = 3
-"""Pixels of a PNG for each on screen, which gives about 300 to the inch."""
+"""The pixels of a PNG for each one on screen, which gives about 300 to the inch."""
 _SUBPATH = re.compile(r"M(\S+)([^MZ]*)Z")
 _CLIP_PATH = re.compile(rb"<clipPath.*?</clipPath>", re.DOTALL)
 
 
 def of_painting(paint: Callable[[QPainter], object], size: QSize, suffix: str) -> bytes:
+    """Return the file of what `paint` draws, for the suffix png, svg or pdf."""
     file, resolution = QBuffer(), QImage(1, 1, QImage.Format.Format_Mono).logicalDpiX()
     if suffix == "svg":
         svg = QSvgGenerator(size=size, viewBox=QRectF(0, 0, size.width(), size.height()))
@@ -44,6 +45,7 @@ def of_painting(paint: Callable[[QPainter], object], size: QSize, suffix: str) -
 
 
 def of_plot(view: Any, suffix: str) -> bytes:
+    """Return the file of a pyqtgraph plot, for the suffix png, svg or pdf."""
     # An axis learns how much room its labels need by being painted.
     for _ in range(2):
         view.grab()
@@ -57,7 +59,7 @@ def of_plot(view: Any, suffix: str) -> bytes:
 
 
 def _svg_of(view: Any) -> bytes:
-    """pyqtgraph cannot parse the Z that closes Qt's paths, so each becomes a line to the start."""
+    """Export a plot as SVG. pyqtgraph cannot parse the Z that ends a path, so it becomes a line."""
     exporter = import_module("pyqtgraph.exporters.SVGExporter")
     correct = exporter.correctCoordinates
 

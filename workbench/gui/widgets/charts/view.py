@@ -1,4 +1,4 @@
-"""A chart in the window, and as something to save."""
+"""A chart view shows a chart in the window, and lets the user save it."""
 
 from dataclasses import replace
 from typing import Any
@@ -19,7 +19,7 @@ _SAVED_SIZE = (680, 420)
 
 
 class ChartView(QWidget):
-    """It is drawn only while it can be seen: a canvas is slow to make, and most never are."""
+    """This widget draws a chart only once it is visible, because a canvas is slow to make."""
 
     category_clicked = Signal(int)
 
@@ -27,7 +27,7 @@ class ChartView(QWidget):
         super().__init__()
         self.canvas: Canvas | None = None
         self.delay = 0
-        """Milliseconds until it is first drawn, so that several need not hold up one repaint."""
+        """The milliseconds before it is drawn, so that several do not hold up one repaint."""
         self._marked: int | None = None
         self._layout = column()
         self.setLayout(self._layout)
@@ -36,17 +36,19 @@ class ChartView(QWidget):
         self.show_chart(chart)
 
     def show_chart(self, chart: Chart, marked: int | None = None) -> None:
-        """One category of bars may be `marked`."""
+        """Show another chart, in which one category of bars may be marked."""
         self.chart, self._marked = chart, marked
         self.setAccessibleName(chart.title)
         if self.canvas and self.isVisible():
             self.canvas.show_chart(chart, marked)
 
     def pin_legend(self, scrolled: int) -> None:
+        """Keep the legend in view when the chart has been scrolled by so many pixels."""
         if self.canvas:
             self.canvas.key.pin(scrolled)
 
     def savable(self) -> Savable:
+        """Return the chart as something to save."""
         return savable_chart(self.chart)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -64,7 +66,7 @@ class ChartView(QWidget):
 
 
 def savable_chart(chart: Chart) -> Savable:
-    """A saved picture is for paper, so it is light and has a size of its own."""
+    """Return a chart as something to save. Its picture is for paper: light, and of a fixed size."""
 
     def draw(suffix: str) -> bytes:
         canvas = Canvas(chart, THEMES["light"])
@@ -81,15 +83,18 @@ def savable_chart(chart: Chart) -> Savable:
 
 
 class SmallPlot(ChartView):
+    """This plot shows one line or one histogram, and its titles never change."""
+
     def __init__(self, x_title: str, y_title: str, **options: Any) -> None:
         self._empty = Lines(f"{y_title} by {x_title.lower()}", x_title, y_title, **options)
         super().__init__(self._empty)
 
     def show_line(self, x: Any, y: Any) -> None:
+        """Draw a line through these points."""
         self.show_chart(replace(self._empty, series=[Series("", x, y)]))
 
     def show_bars(self, heights: Any, edges: Any = None) -> None:
-        """Without `edges`, one for each whole number from 0 on."""
+        """Draw a histogram. Without `edges`, it has one bar for each whole number from 0 on."""
         edges = np.arange(len(heights) + 1) - 0.5 if edges is None else edges
         self.show_chart(
             replace(self._empty, series=[Series("", edges, heights, style="histogram")])

@@ -1,5 +1,6 @@
-"""The text around and on a plot. pyqtgraph's own items would read it as HTML."""
+"""These are the axes, legends and labels of a plot. pyqtgraph's own would read text as HTML."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,14 +13,85 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.widgets.theme import Theme, current_theme
 from workbench.reports.chart import Entry
 
+_LINES_PER_TICK = {"bottom": 4.1, "left": 1.55}
 _SWATCH, _GAP, _TALLEST = 18, 14, 1000
 _SHAPES = (("o", 8), ("s", 7.5), ("t1", 9), ("d", 11), ("t", 9), ("star", 12))
 """pyqtgraph's symbols, in sizes that look alike. There are fewer than colours, so pairs differ."""
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """This axis has round ticks. If `is_logarithmic`, positions are base-10 logarithms."""
+
+    def __init__(self, side: str, *, is_logarithmic: bool = False) -> None:
+        super().__init__(side)
+        self.is_logarithmic = is_logarithmic
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=0, tickLength=4)
+
+    def style_as(self, theme: Theme, title_html: str) -> None:
+        """Give the axis a theme's colours and a title."""
+        self.setPen(theme.faint)
+        self.setTextPen(theme.muted)
+        self.setTickFont(self.font())
+        self.label.setFont(self.font())
+        self.setLabel(title_html, color=theme.muted)
+
+    def name_places(self, theme: Theme, names: Sequence[str], width: int) -> None:
+        """Show names in place of a scale. The first is at 0, and the others go downward."""
+        self.setPen(theme.faint)
+        self.setTextPen(theme.text)
+        self.setTickFont(self.font())
+        self.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
+        self.setTicks([[(-place, name) for place, name in enumerate(names)]])
+        self.setWidth(width)
+
+    def resizeEvent(self, ev: Any = None) -> None:
+        super().resizeEvent(ev)
+        if self.label is not None and self.orientation == "left":
+            # Enlarged, a title may be longer than its axis, and would run into the legend.
+            room = self.height() + self.label.boundingRect().height()
+            self.label.setOpacity(self.label.boundingRect().width() <= room)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> Any:
+        room = max(
+            pixels / QFontMetricsF(self.font()).height() / _LINES_PER_TICK[self.orientation], 3
+        )
+        if not self.is_logarithmic:
+            return [(1, _even_ticks(low, high, room))]
+        if high - low < 0.7:
+            values = [value for value in _even_ticks(10**low, 10**high, room) if value % 1 == 0]
+            return [(1, [math.log10(value) for value in values])]
+        powers = range(max(math.floor(low), 0), math.ceil(high) + 1)
+        ticks: list[float] = []
+        for multiples in ((1, 2, 5), (1, 3), (1,)):
+            rounder = (power + math.log10(each) for power in powers for each in multiples)
+            within = [tick for tick in rounder if low <= tick <= high]
+            # One tick gives no scale.
+            ticks = within if len(within) > 1 or not ticks else ticks
+            if len(ticks) <= room:
+                break
+        return [(1, ticks[:: math.ceil(max(len(ticks), 1) / (room + 1))])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.is_logarithmic:
+            numbers = (round(10**value) for value in values)
+            return [f"{it / 1e6:,g} M" if it >= 10**6 else f"{it:,}" for it in numbers]
+        if max(map(abs, values), default=0) >= 1e6:
+            return [f"{value / 1e6:,g} M" if value else "0" for value in values]
+        return [f"{value:,g}" for value in values]
+
+
+def _even_ticks(low: float, high: float, most: float) -> list[float]:
+    if high <= low:
+        return []
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(power * each for each in (1, 2, 5, 10) if (high - low) / (power * each) <= most)
+    return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
 class Caption(pg.GraphicsWidget):  # type: ignore[misc]
-    """A legend that flows into as many lines as it needs, or a note."""
+    """A caption is a note, or a legend that flows into as many lines as it needs."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +100,7 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         self._note, self._note_area = "", QRectF()
 
     def put_above(self, plot: Any) -> None:
-        """In place of the title, where no curve can cross it."""
+        """Put the caption in place of the plot's title, where no curve can cross it."""
         plot.layout.removeItem(plot.titleLabel)
         plot.layout.setRowMaximumHeight(0, _TALLEST)
         plot.layout.addItem(self, 0, 0, 1, 3)
@@ -42,6 +114,7 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         return QRectF(self.rect().adjusted(-2, -2, 8, 0))
 
     def arrange(self, entries: Sequence[Entry], note: str, width: float, theme: Theme) -> None:
+        """Lay out the legend's entries and the note within this width."""
         metrics = QFontMetricsF(self.font())
         line, x, y = metrics.height() + 2, 0.0, 0.0
         self._theme, self.placed = theme, []
@@ -80,14 +153,14 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
 
 
 class Marks(pg.GraphicsWidget):  # type: ignore[misc]
-    """Labels and shapes at places in the data, which keep their size on screen."""
+    """Marks are labels and shapes at places in the data, which keep their size on screen."""
 
     def __init__(self, view: Any) -> None:
         super().__init__(view)
         self._view = view
         self.labels: list[tuple[QPointF, str, str]] = []
         self.shapes: list[tuple[QPointF, int]] = []
-        """Each with its series' place in the theme's colours."""
+        """Each shape's position, and its series' place in the theme's colours."""
         self.theme = current_theme()
         view.sigResized.connect(self._fit)
 
@@ -104,7 +177,7 @@ class Marks(pg.GraphicsWidget):  # type: ignore[misc]
 
 
 def set_font(plot: QWidget, items: Iterable[Any]) -> None:
-    """A plot's items do not take its font by themselves."""
+    """Give a plot's font to its items, which do not inherit it."""
     for item in items:
         item.setFont(plot.font())
 

@@ -1,30 +1,104 @@
-"""A corpus's words, characters and scripts as tables."""
+"""These pages show a corpus's profile: its totals, plots, words and characters."""
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.analysis.corpus.characters import character_name, shown_text
+from workbench.analysis.corpus.document_tally import LENGTH_EDGES
 from workbench.analysis.corpus.occurrences import Query, text_query
-from workbench.analysis.corpus.profile import Profile
+from workbench.analysis.corpus.profile import HELD_OUT_SHARE, Profile
 from workbench.base.jobs import Job
 from workbench.base.kernels import Floats, Int64s
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import offer_row_lookup
 from workbench.gui.state.workspace import Workspace
-from workbench.gui.widgets.controls import OneLine, search_box
+from workbench.gui.widgets.charts.view import SmallPlot
+from workbench.gui.widgets.controls import Notice, OneLine, figure, label, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.table_model import Column
-from workbench.gui.widgets.tables import SectionTable, Table
+from workbench.gui.widgets.tables import Column, SectionTable, Table
 from workbench.text.ragged import Ragged, ragged_bytes
 from workbench.tokenizer.display import SHOWN_SYMBOLS, Section
 from workbench.tokenizer.search import find_texts
 
+_FIGURES = {
+    "documents": "Lines, paragraphs, files or cells, as the corpus was read.",
+    "bytes": "Its size in UTF-8.",
+    "characters": "Unicode code points, whitespace included.",
+    "words": "What whitespace separates, with its punctuation.",
+    "distinct_words": "By Unicode's word boundaries, so without punctuation. Letter case counts.",
+    "words_seen_once": "A vocabulary of whole words cannot hope to cover their like.",
+    "duplicate_documents": "Those that repeat an earlier one, final line ends aside.",
+    "blank_documents": "They hold only spaces and line ends, and do not count as duplicates.",
+    "passages": "Short documents, and the paragraphs or lines of long ones.",
+    "duplicate_passages": "Those that repeat an earlier one, final line ends aside.",
+}
+_UNSPACED = "This text is written mostly without spaces, so most of its “words” are letters."
+_ONE_DOCUMENT = (
+    "This is one document. To plot its lines' lengths, add it with a line as a document."
+)
+_NOTHING_HELD_OUT = "There are too few passages to hold any out, so no unknown words are plotted."
 _HINT = "Double-click to show it in the corpus."
 _LONGEST_SOUGHT = 2000
 
 
+class Overview(QWidget):
+    """This page shows a corpus's totals and plots."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.figures = {name: label("–", "figure") for name in _FIGURES}
+        figures, plots = QGridLayout(), QGridLayout()
+        for at, (name, value) in enumerate(self.figures.items()):
+            figures.addLayout(figure(value, name.replace("_", " "), _FIGURES[name]), *divmod(at, 5))
+        self.zipf = SmallPlot("Rank", "Count", logarithmic="xy")
+        self.heaps = SmallPlot("Words read", "Distinct words", logarithmic="xy")
+        self.lengths = SmallPlot("Characters", "Documents", logarithmic="x")
+        self.unknown = SmallPlot(
+            "Words in the vocabulary", "Unknown (%)", logarithmic="x", y_range=(0, 100)
+        )
+        titles = {
+            self.zipf: ("Frequency by rank (Zipf)", "A few words are very common, and most rare."),
+            self.heaps: ("Distinct words (Heaps)", "New words keep coming, however much is read."),
+            self.lengths: ("Document lengths", "Each bar is about 1.4 times as wide as the last."),
+            self.unknown: (
+                "Unknown words in held-out text",
+                f"{HELD_OUT_SHARE:.0%} of the passages are held out. This is the share of their "
+                "words that is not among the commonest words of the rest.",
+            ),
+        }
+        for at, (plot, (title, tip)) in enumerate(titles.items()):
+            caption, plot.delay = label(title, "title"), 80 * at
+            for widget in (caption, plot):
+                widget.setToolTip(tooltip(tip))
+            plots.addLayout(column(caption, plot), *divmod(at, 2))
+        self.caveat = Notice("advice")
+        self.setLayout(column(figures, self.caveat, plots, stretch=[0, 0, 1], spacing=10))
+
+    def show_profile(self, profile: Profile | None) -> None:
+        """Show the totals and plots of a profile, or none."""
+        values = profile.figures if profile else {}
+        for name, shown in self.figures.items():
+            shown.setText(f"{values[name]:,}" if values else "–")
+        caveats = []
+        if profile is None:
+            for plot in (self.zipf, self.heaps, self.lengths, self.unknown):
+                plot.show_line([], [])
+        else:
+            sizes, rates = profile.unknown_rate
+            self.zipf.show_line(*profile.zipf)
+            self.heaps.show_line(*profile.heaps)
+            self.unknown.show_line(sizes, 100 * rates)
+            used = np.flatnonzero(profile.lengths)
+            first, after = (used[0], used[-1] + 1) if len(used) else (0, 1)
+            self.lengths.show_bars(profile.lengths[first:after], LENGTH_EDGES[first : after + 1])
+            caveats = [_UNSPACED] * (not profile.totals.has_spaces and profile.totals.words > 0)
+            caveats += [_ONE_DOCUMENT] * (profile.totals.documents == 1)
+            caveats += [_NOTHING_HELD_OUT] * (not len(sizes))
+        self.caveat.say(" ".join(caveats))
+
+
 def _percent(share: float) -> str:
-    """Neither 0% nor 100% unless it is so."""
+    """Format a share, and never round it to 0% or 100%."""
     text = f"{share:.2%}"
     if text == "0.00%":
         return "<0.01%"
@@ -32,6 +106,8 @@ def _percent(share: float) -> str:
 
 
 class WordsPage(QWidget):
+    """This page lists a corpus's words by frequency."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -63,6 +139,7 @@ class WordsPage(QWidget):
         offer_row_lookup(self.table, workspace, self._query)
 
     def show_profile(self, profile: Profile | None) -> None:
+        """List the words of a profile, or none."""
         self._show(np.zeros(0, np.int64))
         self._words = profile.words if profile else ragged_bytes([])
         self._distinct = profile.figures["distinct_words"] if profile else 0
@@ -98,6 +175,8 @@ class WordsPage(QWidget):
 
 
 class CharactersPage(QWidget):
+    """This page lists a corpus's characters and scripts."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._codes: list[int] = []
@@ -130,6 +209,7 @@ class CharactersPage(QWidget):
         offer_row_lookup(self.table, workspace, self._query)
 
     def show_profile(self, profile: Profile | None) -> None:
+        """List the characters and scripts of a profile, or none."""
         self.table.show_rows(0)
         self.summary.clear()
         shares = profile.scripts.items() if profile else ()
