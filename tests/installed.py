@@ -10,12 +10,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
-from workbench.gui.help import HelpDialog
-from workbench.gui.window import MainWindow
-from workbench.gui.workers import Worker
 
 import workbench
 from workbench.cli.main import main
+from workbench.gui.help import HelpDialog
+from workbench.gui.window import MainWindow
+from workbench.gui.workers import Worker
 
 
 def settle(window):
