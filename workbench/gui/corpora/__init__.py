@@ -1,1 +1,0 @@
-"""The list of corpora, and the ways to add one."""

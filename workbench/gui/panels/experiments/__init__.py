@@ -1,0 +1,1 @@
+"""The Experiments panel lists, imports, exports and manages tokenizers."""

@@ -1,0 +1,1 @@
+"""The Training panel sets the training options and controls the runs."""

@@ -1,1 +1,0 @@
-"""The training options and controls."""

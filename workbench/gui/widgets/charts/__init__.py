@@ -1,0 +1,1 @@
+"""These widgets draw a chart in the window or into a file."""
