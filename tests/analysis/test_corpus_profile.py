@@ -142,7 +142,11 @@ def test_a_token_is_found_where_encoding_gives_it(algorithm, lowercase, long_doc
             expected.setdefault(token, []).append((number, len(document[:start].encode())))
     commonest = sorted(expected, key=lambda token: -len(expected[token]))
 
-    for token in {*commonest[:4], *commonest[::12], *expected.keys() & tokenizer.layout.reserved}:
+    for token in {
+        *commonest[:4],
+        *commonest[::12],
+        *expected.keys() & {it.id for it in tokenizer.spec.added_tokens},
+    }:
         found = finish(find_occurrences(blocks_of(long_documents), token_query(tokenizer, token)))
         assert places(found) == expected[token][:1001]
 

@@ -7,6 +7,7 @@ import string
 from collections import Counter
 from functools import cache
 
+import numpy as np
 import pytest
 import regex
 from hypothesis import given
@@ -20,8 +21,8 @@ from workbench.base.jobs import finish
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS, PRESETS
 from workbench.families.settings import Settings
-from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
+from workbench.formats.huggingface import writing as huggingface
 from workbench.text.blocks import join_documents
 from workbench.tokenizer import tokenizer as tokenizer_module
 from workbench.training import run as training
@@ -257,7 +258,9 @@ def test_one_word_of_a_million_letters(algorithm, long_word):
     tokenizer = train([long_word], algorithm=algorithm, vocab_size=32_000)
 
     assert tokenizer.decode(tokenizer.encode(long_word).ids) == long_word
-    assert len(tokenizer.token_bytes(range(tokenizer.vocab_size)).values) < 20 * len(long_word)
+    assert len(
+        tokenizer.vocabulary.spell(np.array(range(tokenizer.vocab_size), np.int32)).data.values
+    ) < 20 * len(long_word)
 
 
 @pytest.mark.large

@@ -13,7 +13,9 @@ from workbench.families.unigram.model import Unigram
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import ragged_bytes
 from workbench.tokenizer.alphabets import CharacterAlphabet
-from workbench.tokenizer.tokenizer import Basis
+from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.vocabulary import added_tokens
 
 # Few distinct scores make ties common.
 some_score = st.sampled_from([-1.0, -2.0, -3.0, -2.5])
@@ -29,14 +31,15 @@ def model(scores):
     alphabet = CharacterAlphabet(np.array([ord("a"), ord("b")], np.int32))
     longer = [piece for piece in scores if len(piece) > 1]
     rows = alphabet.symbols(ragged_bytes(longer))
-    return Unigram(
-        Basis("unigram", Pipeline(r"\S+", spaces="dropped"), Reserved(["?"], "?"), alphabet),
-        None,
+    unigram = Unigram(
+        alphabet,
         longer=rows.values,
         longer_bounds=rows.bounds,
         round_scores=np.array([[scores[piece] for piece in ["a", "b", *longer]]], np.float32),
         count=np.array(len(scores)),
     )
+    pipeline = Pipeline(r"\S+", spaces="dropped")
+    return Tokenizer(Spec.of(pipeline, unigram, added_tokens({"?": 0}, "?")))
 
 
 @given(vocabularies, words)
@@ -65,7 +68,7 @@ def test_n_best_lists_the_most_probable_splits_of_the_whole_text(scores, first, 
 @given(vocabularies, st.dictionaries(words, st.integers(1, 50), min_size=1, max_size=4))
 def test_expected_counts_and_likelihood(scores, word_counts):
     tokenizer = model(scores)
-    lattice, matches = tokenizer.lattice_of(ragged_bytes(word_counts))
+    lattice, matches = tokenizer.spec.model.lattice_of(ragged_bytes(word_counts))
     counts = np.zeros(len(scores) + 1)
 
     lattice.add_expected_counts(matches, np.array(list(word_counts.values())), counts)

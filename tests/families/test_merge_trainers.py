@@ -36,7 +36,7 @@ def reference_steps(tokenizer, corpus, marking):
     settings = tokenizer.record.settings
     return merging.learn(
         words,
-        set(map(chr, tokenizer.alphabet.characters.tolist())),
+        set(map(chr, tokenizer.spec.model.alphabet.characters.tolist())),
         marking,
         score=settings.get("score", "frequency"),
         ties=settings["ties"],

@@ -24,7 +24,9 @@ PLAIN = {"algorithm": "unigram", "byte_fallback": False, "character_coverage": 1
 
 def scores_of(tokenizer):
     pieces = tokenizer.pieces(tokenizer.vocabulary.ordinary_ids)
-    return dict(zip((p.replace("▁", " ") for p in pieces), tokenizer.scores.tolist(), strict=True))
+    return dict(
+        zip((p.replace("▁", " ") for p in pieces), tokenizer.history.scores.tolist(), strict=True)
+    )
 
 
 def words_of(corpus, tokenizer):
@@ -117,7 +119,9 @@ def test_viterbi_counts_are_stable():
 
     ids = [token_id for text in CORPUS for token_id in tokenizer.encode(text).ids]
     counts = np.bincount(ids, minlength=200)[1:]
-    assert np.allclose(np.log(np.maximum(counts, 0.5) / len(ids)), tokenizer.scores, atol=0.05)
+    assert np.allclose(
+        np.log(np.maximum(counts, 0.5) / len(ids)), tokenizer.history.scores, atol=0.05
+    )
 
 
 @pytest.mark.parametrize("seed_pieces", ["substrings", "bpe", "vocabulary"])
@@ -133,7 +137,7 @@ def test_every_combination_gives_the_size_and_compresses(seed_pieces, counts, pr
     assert tokenizer.vocab_size == 600
     by_bpe = train(CORPUS, algorithm="sentencepiece-bpe", vocab_size=600).bytes_per_token
     assert tokenizer.bytes_per_token > 0.8 * by_bpe
-    assert (tokenizer.scores[256:] * 128 % 1 == 0).all()
+    assert (tokenizer.history.scores[256:] * 128 % 1 == 0).all()
     assert set("<>x0123456789ABCDEF") <= scores_of(tokenizer).keys()
 
 
@@ -154,7 +158,7 @@ def test_sizes_come_from_the_nearest_round_at_or_above():
     trimmed, whole = tokenizer.at_size(above - 10), tokenizer.at_size(above)
 
     assert tokenizer.history.max_size == max(size for size in rounds if size <= 800) < rounds[0]
-    assert (trimmed.is_approximate, whole.is_approximate) == (True, False)
+    assert ("approximates" in trimmed.history.notice, whole.history.notice) == (True, "")
     lost = {p: s for p, s in scores_of(whole).items() if p not in scores_of(trimmed)}
     assert len(lost) == 10
     assert max(lost.values()) <= min(s for p, s in scores_of(trimmed).items() if len(p) > 1)

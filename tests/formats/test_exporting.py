@@ -13,11 +13,11 @@ import workbench
 from tests.support import NORMALIZERS, PROSE, train
 from workbench import WorkbenchError
 from workbench.base.jobs import finish
-from workbench.formats import character_map
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.formats.merge_recovery import recover_merges
-from workbench.formats.sentencepiece import schema
+from workbench.formats.sentencepiece import character_map
+from workbench.formats.sentencepiece.writing import schema
 from workbench.formats.verification import compare
 from workbench.reports.spreadsheet import as_csv
 
@@ -176,7 +176,9 @@ def test_impossible_roles_are_refused(options, cause, tmp_path):
         workbench.export(train(PROSE, preset="llama2", vocab_size=330), tmp_path, **options)
 
 
-@pytest.mark.parametrize("normalizer", NORMALIZERS[1:], ids=lambda it: "+".join(it.steps))
+@pytest.mark.parametrize(
+    "normalizer", NORMALIZERS[1:], ids=lambda it: "+".join(map(str, it.options))
+)
 def test_sentencepiece_normalises_as_we_do(normalizer, tmp_path):
     options = {"normalize": normalizer.form, "vocab_size": 1000} | {
         name: getattr(normalizer, name) for name in ("lowercase", "strip_accents")

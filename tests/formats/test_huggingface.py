@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 import workbench
 from tests.support import PROSE, any_text, data_path, shared_hard_strings, train
 from workbench.base.errors import WorkbenchError
-from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
+from workbench.formats.huggingface import writing as huggingface
 
 # A vocabulary that has the end-of-word mark as text does not load back as our own model.
 WITHOUT_END_MARK = [text for text in HARD_STRINGS if "\ue000" not in text]
@@ -51,7 +51,7 @@ def check_same(exported, text):
     ours, theirs, reloaded = exported
     encoding = ours.encode(text)
     assert encoding.ids == reloaded.encode(text).ids
-    if any(marker in text for marker in huggingface.markers(ours)):
+    if any(marker in text for marker in huggingface.markers(ours.spec)):
         return
     their_encoding = theirs.encode(text)
     assert encoding.ids == their_encoding.ids

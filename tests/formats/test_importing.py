@@ -15,8 +15,8 @@ from workbench import Project, WorkbenchError
 from workbench.analysis.metrics.measured_curves import with_curve
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
+from workbench.formats.huggingface import writing as huggingface
 from workbench.text.counting.count import count_words
 from workbench.text.splits import pattern_for
 
@@ -186,7 +186,7 @@ def test_an_edited_file_gives_its_librarys_ids_whoever_runs_it(change, reason, t
     loaded = stored(workbench.load(tmp_path / "edited.json"), tmp_path)
 
     assert ids_of(loaded) == ids_of(theirs)
-    assert isinstance(loaded, ForeignTokenizer) == bool(reason)
+    assert loaded.history.is_resizable != bool(reason)
     assert (reason or "") in loaded.origin
     assert loaded.merges == [
         tuple(it.split(" ") if isinstance(it, str) else it) for it in document["model"]["merges"]
@@ -265,7 +265,7 @@ def test_published_tokenizers_give_their_librarys_ids(name, is_ours, tmp_path):
 
     loaded = stored(workbench.load(name), tmp_path)
 
-    assert isinstance(loaded, ForeignTokenizer) != is_ours
+    assert loaded.history.is_resizable == is_ours
     assert loaded.vocab_size == theirs.get_vocab_size()
     texts = [*TEXTS, *shared_hard_strings(), *flores()[::100]]
     check_published(loaded, lambda text: theirs.encode(text, add_special_tokens=False).ids, texts)

@@ -75,7 +75,8 @@ def cases_of(format_name):
     return [
         case
         for case, options in CASES.items()
-        if options.get("algorithm", algorithm(options)) in FORMATS[format_name].algorithms
+        if options.get("algorithm", algorithm(options))
+        in FORMATS[format_name].made_for.split(" and ")
     ]
 
 

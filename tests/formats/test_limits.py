@@ -12,18 +12,19 @@ import sentencepiece
 import tokenizers
 from hypothesis import assume, given, reject
 from hypothesis import strategies as st
-from workbench.formats.foreign_huggingface import HuggingFaceTokenizer
-from workbench.formats.libraries import library_errors
 
 import workbench
 from tests.support import PROSE, data_path, train
 from workbench import Project, WorkbenchError
 from workbench.analysis.vocabulary.listing import KINDS, describe
 from workbench.base.jobs import finish
-from workbench.formats import growth, huggingface
+from workbench.formats import growth
 from workbench.formats.compiled_map import CompiledMap
+from workbench.formats.huggingface import writing as huggingface
+from workbench.formats.huggingface.library import TokenizersModel
 from workbench.formats.sentencepiece import schema
 from workbench.formats.verification import texts_to_check
+from workbench.tokenizer.library import library_errors
 
 FAR = 3_999_999
 
@@ -183,7 +184,7 @@ def test_steps_that_could_exhaust_the_memory_are_refused(stage, steps, tokenizer
 def test_the_library_never_gets_such_a_file(run, tokenizer, tmp_path, monkeypatch):
     """It would normalise the added tokens while it loads."""
     with_steps(tokenizer, "normalizer", [replace("a", "a" * 10)] * 10, tmp_path)
-    monkeypatch.setattr(HuggingFaceTokenizer, "_load", None)
+    monkeypatch.setattr(TokenizersModel, "_load", None)
 
     assert "over 256 times as long" in run("encode tokenizer.json", stdin=b"a")[0]
 

@@ -17,7 +17,7 @@ from workbench.base.jobs import finish
 from workbench.formats.exporting import DifferentIdsError, check_target
 from workbench.formats.source import LoadOptions
 from workbench.formats.targets import WouldOverwriteError
-from workbench.project import apart
+from workbench.project import separate_process
 
 PRESETS = {
     "huggingface": "gpt2",
@@ -305,17 +305,17 @@ def test_a_tokenizer_json_that_we_cannot_read_is_stale_too(tmp_path):
 
 
 def test_refusals_and_inputs_outlast_a_process_of_its_own(tmp_path, monkeypatch):
-    monkeypatch.setattr(apart, "LARGEST_NEAR", 0)
+    monkeypatch.setattr(separate_process, "LARGEST_IN_PROCESS", 0)
     stale = workbench.export(old("gpt2"), tmp_path).files
-    loaded = finish(apart.load(str(tmp_path), LoadOptions()))
+    loaded = finish(separate_process.load(str(tmp_path), LoadOptions()))
 
     with pytest.raises(WouldOverwriteError, match="--overwrite") as caught:
-        finish(apart.export(inexact(), tmp_path, "sentencepiece", overwrite=False))
+        finish(separate_process.export(inexact(), tmp_path, "sentencepiece", overwrite=False))
     assert tuple(caught.value.stale) == stale
     with pytest.raises(DifferentIdsError, match="Without byte fallback"):
-        finish(apart.export(inexact(), tmp_path, "sentencepiece", overwrite=True))
+        finish(separate_process.export(inexact(), tmp_path, "sentencepiece", overwrite=True))
     with pytest.raises(WorkbenchError, match="its own input"):
-        finish(apart.export(loaded, tmp_path, "huggingface", overwrite=True))
+        finish(separate_process.export(loaded, tmp_path, "huggingface", overwrite=True))
 
 
 _STOP_IN_THE_CHECK = """

@@ -3,6 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
+
 from tests.reference.text import words_and_specials
 from tests.support import as_list
 
@@ -65,5 +67,7 @@ def encode(text, pipeline, merges):
 
 
 def merges_of(tokenizer):
-    tokens = as_list(tokenizer.token_bytes(tokenizer.vocabulary.ordinary_ids))
-    return [(tokens[left], tokens[right]) for left, right in tokenizer.pairs.tolist()]
+    tokens = as_list(
+        tokenizer.vocabulary.spell(np.array(tokenizer.vocabulary.ordinary_ids, np.int32)).data
+    )
+    return [(tokens[left], tokens[right]) for left, right in tokenizer.spec.model.pairs.tolist()]

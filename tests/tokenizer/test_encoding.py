@@ -16,7 +16,8 @@ from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import SPLITS
 from workbench.tokenizer.alphabets import ByteAlphabet
-from workbench.tokenizer.tokenizer import Basis
+from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import Kind, Token, readable
 
 SPECIALS = ["<s>", "<s> x", "é!"]
@@ -42,13 +43,12 @@ def merges_of(tokenizer):
 
 
 def from_pairs(pairs):
-    basis = Basis("byte-bpe", Pipeline(".+"), Reserved(), ByteAlphabet())
-    return Bpe(basis, None, pairs=np.array(pairs, np.int32))
+    return Tokenizer(Spec.of(Pipeline(".+"), Bpe(ByteAlphabet(), np.array(pairs, np.int32)), ()))
 
 
 def check_exact(tokenizer, text):
     encoding = tokenizer.encode(text)
-    tokens = as_list(tokenizer.token_bytes(encoding.ids))
+    tokens = as_list(tokenizer.vocabulary.spell(np.array(encoding.ids, np.int32)).data)
     owner_of_byte = [index for index, character in enumerate(text) for _ in character.encode()]
     offsets, start = [], 0
     for token in tokens:
@@ -96,7 +96,7 @@ def test_offsets_cover_the_source_of_normalized_tokens(text, normalizer):
 
     encoding = tokenizer.encode(text)
 
-    tokens = as_list(tokenizer.token_bytes(encoding.ids))
+    tokens = as_list(tokenizer.vocabulary.spell(np.array(encoding.ids, np.int32)).data)
     assert tokens == bpe.encode(text, tokenizer.spec.pipeline, merges_of(tokenizer))
     for token, (start, end) in zip(tokens, encoding.offsets, strict=True):
         source = text[start:end]
@@ -139,7 +139,9 @@ def test_single_tokens_equal_the_bulk_ones():
     tokenizer = trained()
     ids = range(tokenizer.vocab_size)
 
-    assert [tokenizer.vocabulary.token(i).data for i in ids] == as_list(tokenizer.token_bytes(ids))
+    assert [tokenizer.vocabulary.token(i).data for i in ids] == as_list(
+        tokenizer.vocabulary.spell(np.array(ids, np.int32)).data
+    )
 
 
 def test_part_of_a_character_is_kept_in_bytes():

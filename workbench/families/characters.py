@@ -14,7 +14,7 @@ _BYTE_TOKEN_CHARACTERS = "<>x0123456789ABCDEF"
 
 
 def count_characters(table: WordTable) -> Job[Int64s]:
-    """In the training text, by code point, up to the highest that occurs."""
+    """Count each code point in the training text, up to the highest that occurs."""
     counts = np.zeros(1, np.int64)
     for words, weights, done in table.in_parts():
         codes = unicode.code_points(words.values.tobytes().decode())
@@ -26,7 +26,7 @@ def count_characters(table: WordTable) -> Job[Int64s]:
 
 
 def choose_alphabet(table: WordTable, settings: Settings, marking: str) -> Job[CharacterAlphabet]:
-    """The commonest characters, until they cover the share of the text that is asked for."""
+    """Choose the commonest characters, until they cover the share of the text that is asked for."""
     counts = yield from count_characters(table)
     is_prefixed = settings.pipeline.spaces == "prefixed"
     if is_prefixed:

@@ -16,6 +16,7 @@ MEASURED_SIZES = 20
 
 
 def sizes_to_measure(least: int, most: int, count: int = MEASURED_SIZES) -> list[int]:
+    """Return about `count` sizes from `least` to `most`, evenly spaced on a logarithmic axis."""
     return list(np.unique(np.geomspace(least, most, count).round().astype(int)).tolist())
 
 
@@ -31,7 +32,7 @@ def count_tokens(tokenizer: Tokenizer, table: WordTable) -> Job[tuple[Int64s, In
 
 
 def with_figures(tokenizer: Tokenizer, table: WordTable) -> Job[Tokenizer]:
-    """The tokenizer with its figures at its own size, which training may not have measured."""
+    """Return the tokenizer with the figures at its size, which training may not have measured."""
     record = tokenizer.record
     if record is None or tokenizer.vocab_size in record.sizes:
         return tokenizer

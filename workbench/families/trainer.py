@@ -1,4 +1,4 @@
-"""What every trainer offers, and the way from a corpus to a tokenizer."""
+"""Every family's trainer takes steps on a word table, and can show its result at any time."""
 
 import time
 from abc import ABC, abstractmethod
@@ -26,18 +26,20 @@ class Balance(NamedTuple):
 
     groups: Int32s
     costs: Int64s
-    """By word: its group, and what each of its tokens costs that group."""
+    """Each word's group, and what each of its tokens costs that group."""
     after: int
     """So many merges are first chosen by all the words together."""
 
 
 class Parity(NamedTuple):
+    """The languages of a parity-aware run, and what each word costs its language."""
+
     languages: tuple[str, ...]
     balance: Balance
 
 
 class Trainer(ABC):
-    """A step is one merge, one round of pruning, or one more word."""
+    """Learns a vocabulary. A step is one merge, one round of pruning, or one more word."""
 
     def __init__(self, table: WordTable, settings: Settings) -> None:
         self.table = table
@@ -48,15 +50,17 @@ class Trainer(ABC):
 
     @abstractmethod
     def set_up(self) -> Job[None]:
-        """Everything before the first step."""
+        """Do everything that comes before the first step."""
 
     @property
     @abstractmethod
-    def is_finished(self) -> bool: ...
+    def is_finished(self) -> bool:
+        """Whether the size is reached, or the corpus has run out."""
 
     @property
     @abstractmethod
-    def progress(self) -> Progress: ...
+    def progress(self) -> Progress:
+        """How far training has come."""
 
     def advance(self, steps: int | None = None) -> Job[None]:
         """Take so many steps, or all that are left. Once closed midway, only `conclude` works."""
@@ -64,10 +68,10 @@ class Trainer(ABC):
 
     @abstractmethod
     def snapshot(self) -> Tokenizer:
-        """What has been learned so far. Further training does not change it."""
+        """Return what has been learned so far. Further training does not change it."""
 
     def conclude(self) -> Job[Tokenizer]:
-        """The result, also of a run that is stopped early."""
+        """Return the result with its record, also of a run that is stopped early."""
         was_finished = self.is_finished
         tokenizer = yield from self.timed(self._conclude())
         size, wanted = tokenizer.vocab_size, self.settings.vocab_size
@@ -114,7 +118,7 @@ class Trainer(ABC):
 
     @abstractmethod
     def _exhausted(self) -> str:
-        """What there was no more of."""
+        """Return a clause that says what the corpus ran out of."""
 
     def _conclude(self) -> Job[Tokenizer]:
         yield from ()

@@ -1,4 +1,4 @@
-"""The symbols that tokens are made of: bytes, or characters marked by their place in a word."""
+"""An alphabet has the symbols that tokens are made of: bytes, or marked characters."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -29,12 +29,16 @@ _SPELLED_BYTE = {code: byte for byte, code in _BYTE_SPELLING.items()}
 
 
 def piece_of_bytes(data: bytes) -> str:
-    """One printable character per byte: a space is Ġ."""
+    """Spell bytes as GPT-2 does, with one printable character for each.
+
+    >>> piece_of_bytes(" é".encode())
+    'ĠÃ©'
+    """
     return data.decode("latin-1").translate(_BYTE_SPELLING)
 
 
 def bytes_of_piece(piece: str) -> bytes:
-    """A piece that is not in that spelling stands for its own text."""
+    """Return the bytes that a piece spells. One in another spelling stands for its own text."""
     try:
         return piece.translate(_SPELLED_BYTE).encode("latin-1")
     except UnicodeEncodeError:
@@ -42,7 +46,7 @@ def bytes_of_piece(piece: str) -> bytes:
 
 
 class Spelled(NamedTuple):
-    """Many tokens at once."""
+    """The bytes of many tokens, and their word-boundary flags."""
 
     data: Ragged
     continues_word: NDArray[np.bool]
@@ -50,6 +54,8 @@ class Spelled(NamedTuple):
 
 
 class Alphabet(ABC):
+    """The symbols that words start from, numbered from 0, and their spellings."""
+
     size: int
     first_mergeable = 0
     """The symbols below it stand for bytes of unknown characters, and are always tokens alone."""
@@ -63,27 +69,27 @@ class Alphabet(ABC):
 
     @abstractmethod
     def symbols(self, words: Ragged) -> Ragged:
-        """The starting symbols of words in UTF-8."""
+        """Return the starting symbols of words that are given in UTF-8."""
 
     @abstractmethod
     def widths(self, words: Ragged) -> Int32s:
-        """How many bytes of its word each of those symbols covers."""
+        """Return how many bytes of its word each of those symbols covers."""
 
     @abstractmethod
     def spell(self, tokens: Ragged) -> Spelled:
-        """`tokens` are rows of symbols."""
+        """Return the bytes and flags of tokens that are given as rows of symbols."""
 
     @abstractmethod
     def token(self, symbols: Sequence[int]) -> Token:
-        """The same for one token, without a kernel."""
+        """Return the token for one row of symbols, without calling a kernel."""
 
     @abstractmethod
     def pieces(self, tokens: Ragged) -> list[str]:
-        """The tokens in their family's usual spelling."""
+        """Return rows of symbols in their family's usual spelling."""
 
 
 class ByteAlphabet(Alphabet):
-    """In GPT-2's order, which `tokenizers` also gives. Ties between pairs depend on it."""
+    """The 256 bytes in GPT-2's order, as in `tokenizers`. Ties between pairs depend on it."""
 
     size = 256
 
@@ -112,12 +118,12 @@ MARKINGS = ("none", "continuing", "fused", "separate")
 
 @dataclass(frozen=True, eq=False)
 class CharacterAlphabet(Alphabet):
-    """The 256 fallback bytes, if any; then the characters; then their marked forms, if any."""
+    """The 256 fallback bytes if any, then the characters, then their marked forms if any."""
 
     characters: Int32s
-    """Ascending code points."""
+    """The code points of the characters, in ascending order."""
     marking: str = "none"
-    """Marked are the `continuing` characters, the last (`fused`), or a `separate` end symbol."""
+    """What is marked: `continuing` characters, the last (`fused`), or a `separate` end."""
     byte_fallback: bool = False
     fuses_unknown: bool = False
     """Whether a run of unknown characters is one token."""
@@ -174,6 +180,7 @@ class CharacterAlphabet(Alphabet):
         return [piece.replace(" ", "▁") for piece in self.spelled_with(tokens, "</w>")]
 
     def spelled_with(self, tokens: Ragged, end_mark: str) -> list[str]:
+        """Return rows of symbols as pieces, with `end_mark` for the end of a word."""
         spelled = self.spell(tokens)
         data = spelled.data.values.tobytes()
         is_byte = tokens.values[tokens.bounds[:-1]] < self.first_mergeable
@@ -203,7 +210,7 @@ class CharacterAlphabet(Alphabet):
 
     @cached_property
     def _symbol_of(self) -> Int32s:
-        """By code point. Its last entry stands for all higher ones."""
+        """The symbol of each code point. The last entry stands for all higher ones."""
         table = np.full(self.characters.max(initial=0) + 2, UNKNOWN, np.int32)
         table[self.characters] = np.arange(self.first_mergeable, self._first_marked)
         return table
@@ -215,7 +222,7 @@ class CharacterAlphabet(Alphabet):
         )
 
     def _read(self, words: Ragged) -> tuple[Ragged, NDArray[np.intp]]:
-        """The symbols, without separate ends of words, and the bytes at which they start."""
+        """Return the symbols, without separate ends of words, and the bytes where they start."""
         words = words.compact()
         (starts,) = (words.values & 0xC0 != 0x80).nonzero()
         codes = unicode.code_points(words.values.tobytes().decode())
@@ -234,7 +241,7 @@ class CharacterAlphabet(Alphabet):
     def _replace_unknown(
         self, words: Ragged, symbols: Int32s, starts: NDArray[np.intp]
     ) -> tuple[Int32s, NDArray[np.intp]]:
-        """By its bytes, or by one symbol for a run. Returns the symbols and where they start."""
+        """Replace an unknown character by its bytes, or a run of them by one symbol."""
         by_byte = symbols.repeat(np.diff(np.append(starts, len(words.values))))
         is_unknown = by_byte == UNKNOWN
         is_start = words.values & 0xC0 != 0x80

@@ -41,6 +41,7 @@ class Encoding:
 
     @cached_property
     def ids(self) -> list[int]:
+        """The id of each token."""
         return list(self.id_array.tolist())
 
     @cached_property
@@ -50,6 +51,7 @@ class Encoding:
 
     @cached_property
     def offset_array(self) -> Int64s:
+        """The same as `offsets`, as an array with two columns."""
         return self._find_offsets()
 
     @cached_property
@@ -79,19 +81,19 @@ class WordTokens(NamedTuple):
 
 
 class Placed(NamedTuple):
-    """The tokens of a block of documents."""
+    """The tokens of a block of documents, with their places."""
 
     ids: Ragged
-    """By document."""
+    """A row of ids for each document."""
     offsets: Int64s
-    """In code points of the block, where each document's end counts as one."""
+    """Each token's span in code points of the block, where a document's end counts as one."""
     words: int
-    """How many the split made."""
+    """How many pre-tokens the split made."""
 
 
 @dataclass(frozen=True)
 class Variation:
-    """Another way to split words: `dropout`, `longest_match` or `alpha`, with its value."""
+    """A way to split words other than the usual: `dropout`, `longest_match` or `alpha`."""
 
     name: str
     value: float
@@ -105,6 +107,7 @@ class Variation:
         alpha: float | None,
         seed: int | np.random.Generator | None,
     ) -> "Variation | None":
+        """Return the variation that the options of `encode` ask for, or None."""
         options = {"dropout": dropout, "longest_match": longest_match or None, "alpha": alpha}
         given = {name: value for name, value in options.items() if value is not None}
         if len(given) > 1:

@@ -1,4 +1,4 @@
-"""How much of a text decoding gives back."""
+"""Measuring how much of a text decoding gives back."""
 
 import unicodedata
 
@@ -14,31 +14,32 @@ from workbench.tokenizer.engine import Engine
 
 
 class Fidelity:
-    """Sums over blocks of whole documents."""
+    """Adds up what decoding loses or changes, over blocks of whole documents."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._is_exact = True
         self._characters = self._line_breaks = self._extra_line_breaks = 0
         self._missing = np.zeros(0, np.int64)
-        """By code point: how many more the text has than decoding gives."""
+        """How many more of each code point the text has than decoding gives."""
 
     @property
     def lost(self) -> float:
-        """The share of the characters, apart from whitespace, letter case and Unicode form."""
+        """The share of characters that are lost, ignoring whitespace, case and Unicode form."""
         return int(np.maximum(self._missing, 0).sum()) / max(self._characters, 1)
 
     @property
     def line_breaks_survive(self) -> bool | None:
-        """None if the text has no line breaks."""
+        """Whether decoding gives the line breaks back, or None if the text has none."""
         return self._extra_line_breaks == 0 if self._line_breaks else None
 
     @property
     def flag(self) -> str:
+        """The sign that goes with figures of cost on this text."""
         return max(flag_of_loss(self.lost), "" if self._is_exact else INEXACT)
 
     def add(self, data: bytes, ids: Ragged, weight: int = 1) -> bool:
-        """Return whether all these documents decode exactly."""
+        """Count documents with their ids, and return whether they all decode exactly."""
         engine, documents = self._engine, data.split(DOCUMENT_END)[:-1]
         decoded = engine.decode_documents(ids)
         given = _characters(documents)
@@ -68,7 +69,7 @@ def flag_on_sample(engine: Engine, sample: bytes, has_unknown: bool) -> str:
 
 
 def _characters(documents: list[bytes]) -> Int64s:
-    """How often each code point occurs, in a form that lowercasing and NFKC do not change."""
+    """Count each code point, in a form that lowercasing and NFKC do not change."""
     text = b" ".join(documents).decode(errors="ignore")
     codes = code_points(
         unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())

@@ -23,7 +23,7 @@ _MEANING_OF_SIGN = {sign: meaning for meaning, sign in WHITESPACE_SIGNS.items()}
 
 
 def find_rows(count: int, spell: Callable[[Int32s], Spelled], query: str) -> Job[Int64s]:
-    """The rows, of so many, whose token contains `query` in any letter case.
+    """Find which of `count` rows have a token that contains `query`, in any letter case.
 
     The query may be spelled as tokens are shown: with ##, </w>, · for a space or ⟨E0⟩ for a byte.
     """
@@ -41,6 +41,8 @@ def find_rows(count: int, spell: Callable[[Int32s], Spelled], query: str) -> Job
 
 
 def find_texts(texts: Ragged, query: str) -> Job[Int64s]:
+    """Find which of the texts contain `query`, by the rules of `find_rows`."""
+
     def spell(rows: Int32s) -> Spelled:
         unmarked = np.zeros(len(rows), np.bool)
         return Spelled(texts.rows(int(rows[0]), int(rows[-1]) + 1).compact(), unmarked, unmarked)

@@ -1,4 +1,4 @@
-"""One text as words for a model to split, and the way from their tokens back to the text."""
+"""Cutting one text into words for a model, and tracing their tokens back to the text."""
 
 from functools import cached_property
 
@@ -13,6 +13,8 @@ from workbench.text.ragged import Ragged, bounds_of, concatenate
 
 
 class TextWords:
+    """The pre-tokens of a text, without its special tokens and the ends of its documents."""
+
     def __init__(
         self, pipeline: Pipeline, data: bytes, specials_as_text: bool, *, distinct: bool
     ) -> None:
@@ -23,7 +25,7 @@ class TextWords:
         self._parts = pipeline.split(self._marked)
         """The words and the markers, in order."""
         self._numbers: Int32s | None = None
-        """Of each part among the distinct ones."""
+        """The number of each part among the distinct ones."""
         candidates = self._parts
         if distinct:
             known = WordSet()
@@ -38,30 +40,31 @@ class TextWords:
         return self._numbers is None and not self.special_tokens
 
     def in_order(self, by_word: Ragged, by_special: list[int]) -> Ragged:
-        """A row for each word and marker of the text, from those of `words` and the specials."""
+        """Return a row for each word and marker of the text, from those of its parts."""
         if self.is_in_order and self.words is self._parts:
             return by_word
         others = Ragged(np.array(by_special, np.int32), np.array([0, *range(len(by_special) + 1)]))
         return concatenate([by_word, others]).take(self._rows)
 
     def by_document(self, in_order: Ragged) -> Ragged:
+        """Join the rows that `in_order` returned into one for each document."""
         ends = np.flatnonzero(self._by_part(self._first_bytes) == DOCUMENT_END[0])
         return Ragged(in_order.values, np.append(0, in_order.bounds[ends]))
 
     def spans(self) -> Int64s:
-        """Each word's (start, end) in code points of the text, in order."""
+        """Return each word's (start, end) in code points of the text, in order."""
         whole = Ragged(self.words.lengths.astype(np.int32), np.arange(len(self.words) + 1))
         is_word = self._rows[self._rows != len(self.words)] < len(self.words)
         return np.compress(is_word, self.offsets(whole), axis=0)
 
     def word_at(self, position: int) -> Ragged | None:
-        """The word at a code point of the text, or just before it. `words` must not be distinct."""
+        """Return the word at a code point, or just before it. `words` must not be distinct."""
         spans = self.spans()
         rows = np.flatnonzero((spans[:, 0] <= position) & (position <= spans[:, 1]))
         return self.words.take(rows[-1:]) if len(rows) else None
 
     def offsets(self, widths_by_word: Ragged) -> Int64s:
-        """From the number of bytes that each token covers."""
+        """Return each token's (start, end) in the text, given how many bytes it covers."""
         widths = self.in_order(widths_by_word, [1] * len(self.special_tokens))
         covered = bounds_of(widths.values)
         skipped = (self._parts.bounds[:-1] - covered[widths.bounds[:-1]]).repeat(widths.lengths)
@@ -70,7 +73,7 @@ class TextWords:
 
     @cached_property
     def _rows(self) -> Int64s:
-        """By part. After the words' rows come one without tokens, and then the special tokens'."""
+        """The row for each part: its word's, then one without tokens, then the special tokens'."""
         is_word, count = self._first_bytes < LOWEST_MARKER, len(self.words)
         rows = self._by_part(np.where(is_word, is_word.cumsum() - 1, count))
         is_special = self._by_part(self._first_bytes) == SPECIAL_TOKEN[0]

@@ -1,4 +1,4 @@
-"""What a token is, and how people see it. Markers such as ## are spellings, never its text."""
+"""A token is a kind, bytes and boundary flags. Markers such as ## are only spellings."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -7,6 +7,8 @@ import regex
 
 
 class Kind(Enum):
+    """What a token stands for."""
+
     ORDINARY = "ordinary"
     SPECIAL = "special"
     UNKNOWN = "unknown"
@@ -18,12 +20,15 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """One token, apart from any vocabulary."""
+
     kind: Kind
     data: bytes
     continues_word: bool = False
     ends_word: bool = False
 
     def readable(self) -> str:
+        """Return the token with its markers, and with signs for what cannot be seen."""
         return "##" * self.continues_word + readable(self.data, self.kind) + "</w>" * self.ends_word
 
 
@@ -32,7 +37,11 @@ _UNSEEN = regex.compile(r"[\p{Z}\p{C}·↵→]")
 
 
 def readable(data: bytes, kind: Kind = Kind.ORDINARY) -> str:
-    """Signs for whitespace, ⟨E0⟩ for part of a character, and ⟨U+200D⟩ for the unseen."""
+    """Return bytes as text, with signs for whitespace, parts of characters and unseen ones.
+
+    >>> readable(" a\\u200d".encode() + bytes([0xE0]))
+    '·a⟨U+200D⟩⟨E0⟩'
+    """
     if kind is Kind.BYTE:
         return f"⟨{data[0]:02X}⟩"
     return _UNSEEN.sub(_sign_for, data.decode(errors="surrogateescape"))

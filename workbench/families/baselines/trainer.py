@@ -16,7 +16,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class BaselineTrainer(Trainer):
-    """Its record's `steps` have each unit's `count`. Equal counts go by first occurrence."""
+    """Ranks words or characters. Equal counts go by first occurrence. Its steps have a `count`."""
 
     def set_up(self) -> Job[None]:
         self._model: type[Words] = ALGORITHMS[self.settings.algorithm].model_class

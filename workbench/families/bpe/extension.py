@@ -1,4 +1,4 @@
-"""Extending a byte-level BPE: merging goes on from its tokens, and every old id stays."""
+"""Extending a byte-level BPE goes on merging from its tokens, and keeps every old id."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -59,6 +59,7 @@ class Extension:
         return cast(Bpe, self.base.spec.model)
 
     def settings(self, add: int | None, **options: Any) -> Settings:
+        """Return the settings of a run that adds so many tokens, with the base's pipeline."""
         for option, value in options.items():
             if value is not None and option not in _FREE_OPTIONS:
                 raise WorkbenchError(
@@ -82,17 +83,22 @@ class Extension:
         )
 
     def trainer(self, table: WordTable, settings: Settings) -> "ExtendingTrainer":
+        """Return the trainer that goes on from the base."""
         return ExtendingTrainer(table, settings, self)
 
     @property
     def symbol_sizes(self) -> Int64s:
+        """The length of each of the base's tokens, in bytes."""
         return self.model.rules.lengths[: len(self.model)]
 
     def symbols(self, words: Ragged) -> Ragged:
+        """Return words as the base splits them."""
         return self.model.split_words(words).tokens
 
 
 class ExtendingTrainer(ByteBpeTrainer):
+    """Trains byte-level BPE, with another tokenizer's tokens as its starting symbols."""
+
     def __init__(self, table: WordTable, settings: Settings, extension: Extension) -> None:
         super().__init__(table, settings)
         self._extension = extension

@@ -22,6 +22,7 @@ from workbench.tokenizer.vocabulary import Vocabulary
 class Bpe(MergeModel):
     """A token's number is its symbol: the alphabet comes first, and then the merges.
 
+    >>> from workbench.text.ragged import ragged_bytes
     >>> a, b = ByteAlphabet().symbols(ragged_bytes(["ab"])).values
     >>> model = Bpe(ByteAlphabet(), np.array([[a, b], [256, a]], np.int32))
     >>> model.pieces(model.split_words(ragged_bytes(["ababb", "aba"])).tokens.values)

@@ -11,6 +11,8 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class BpeTrainer(MergeTrainer):
+    """Trains BPE on characters. Its steps also have each merge's count `in_held_out`."""
+
     def snapshot(self) -> Tokenizer:
         merges = self._engine.merges
         saved = np.column_stack([merges["in_training"], merges["in_held_out"]])
@@ -34,6 +36,8 @@ class BpeTrainer(MergeTrainer):
 
 
 class ByteBpeTrainer(BpeTrainer):
+    """Trains BPE on bytes."""
+
     def _choose_alphabet(self) -> Job[Alphabet]:
         yield from ()
         return ByteAlphabet()

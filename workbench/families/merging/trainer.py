@@ -1,4 +1,4 @@
-"""What the trainers that use the merge engine share."""
+"""The part of training that BPE and WordPiece share."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -26,12 +26,15 @@ class Start(Protocol):
     """The symbols that merging starts from, usually an alphabet."""
 
     @property
-    def first_mergeable(self) -> int: ...
+    def first_mergeable(self) -> int:
+        """The symbols below this one never merge."""
 
     @property
-    def symbol_sizes(self) -> Int64s: ...
+    def symbol_sizes(self) -> Int64s:
+        """How much each symbol adds to a token's length."""
 
-    def symbols(self, words: Ragged) -> Ragged: ...
+    def symbols(self, words: Ragged) -> Ragged:
+        """Return the starting symbols of words that are given in UTF-8."""
 
 
 class Merging:
@@ -74,7 +77,7 @@ class Merging:
 
 
 class MergeTrainer(Trainer):
-    """Its record's `steps` have the `count` of each merge and its `contenders`.
+    """Trains with the merge engine. Its steps have each merge's `count` and `contenders`.
 
     In a parity-aware run those are of the `language` that chose it, which is empty if all did.
     """

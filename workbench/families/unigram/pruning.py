@@ -1,4 +1,4 @@
-"""Which of Unigram's pieces to remove in a round. Single characters always stay."""
+"""Choosing which of Unigram's pieces to remove in a round. Single characters always stay."""
 
 import math
 from collections.abc import Callable
@@ -17,7 +17,7 @@ Verdict = tuple[Floats, int]
 
 
 def losses(state: Estimation, counts: Floats, first: int) -> Floats:
-    """About how much log-likelihood per token is lost if a piece gives way to its next best split.
+    """Estimate the log-likelihood per token that is lost if a piece gives way to its next split.
 
     `counts` are those of the best splits. A piece that none of them uses has minus infinity.
     """

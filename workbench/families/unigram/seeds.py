@@ -1,4 +1,4 @@
-"""The pieces that Unigram starts from: rows of two or more symbols."""
+"""Choosing the pieces that Unigram starts from, which are rows of two or more symbols."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _STAGE = "Finding seed pieces"
 def choose_seeds(
     table: WordTable, words: Ragged, alphabet: Alphabet, settings: Settings
 ) -> Job[Ragged]:
-    """`words` are the table's, as symbols."""
+    """Return the seeds that the settings ask for. `words` are the table's, as symbols."""
     if settings.seed_pieces == "substrings":
         return (yield from _substrings(words, table.counts[:, 0], alphabet, settings))
     if settings.seed_pieces == "bpe":
@@ -84,7 +84,7 @@ def _substrings(
 
 
 def _best(found: list[Int64s], settings: Settings) -> Int64s:
-    """Rows of (start, length, count)."""
+    """Return the rows of (start, length, count) that cover most text."""
     rows = np.concatenate(found)
     order = np.argsort(-rows[:, 1] * rows[:, 2], kind="stable")
     return np.take(rows, order[: max(MOST_SUBSTRINGS, 2 * settings.vocab_size)], axis=0)

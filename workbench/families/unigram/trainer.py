@@ -43,7 +43,7 @@ class _Round:
 
 
 class UnigramTrainer(Trainer):
-    """Its record's `steps` have each round's `size`, `log_likelihood` and some `removed` pieces.
+    """Trains Unigram. Its steps have each round's `size`, `log_likelihood` and `removed` pieces.
 
     The first round only estimates the seeds' probabilities.
     """
@@ -144,7 +144,7 @@ class UnigramTrainer(Trainer):
         self._state = state
 
     def _without(self, state: Estimation, merits: Floats, unwanted: int) -> Int32s:
-        """The pieces that stay. The size never falls below the target."""
+        """Return the pieces that stay. The size never falls below the target."""
         going = max(min(unwanted, len(state) - self._target), 0)
         scores = state.lattice.scores[self.alphabet.size : -1]
         staying = np.lexsort((scores, merits))[going:] if going else np.arange(len(merits))
@@ -242,7 +242,7 @@ class UnigramTrainer(Trainer):
 
 
 def digamma(x: Floats) -> Floats:
-    """By its asymptotic series, after shifting the argument to where that is accurate."""
+    """Return the digamma function by its asymptotic series, shifted to where that is accurate."""
     shifted = x + 6
     inverse_square = shifted**-2
     series = inverse_square * (1 / 12 - inverse_square * (1 / 120 - inverse_square / 252))

@@ -16,7 +16,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class WordPieceTrainer(MergeTrainer):
-    """Its `steps` also have the `part_counts` behind each score, and which parts are `used_up`."""
+    """Trains WordPiece. Its steps also have `part_counts`, and say which parts are `used_up`."""
 
     def set_up(self) -> Job[None]:
         yield from super().set_up()
@@ -87,7 +87,7 @@ class WordPieceTrainer(MergeTrainer):
         return super()._size() - int(dropped)
 
     def _used_up(self) -> np.ndarray[tuple[int, int], np.dtype[np.bool]]:
-        """For each merge, whether it took the last occurrence of its left and its right part."""
+        """Return whether each merge took the last occurrence of its left and of its right part."""
         merges, pairs = self._engine.merges, self._engine.pairs
         taken = merges["in_training"] * (1 + (pairs[:, 0] == pairs[:, 1]))
         return np.column_stack([merges["left_count"] == taken, merges["right_count"] == taken])

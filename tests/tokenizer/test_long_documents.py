@@ -40,7 +40,7 @@ def test_results_do_not_depend_on_the_cuts(kind, tmp_path, monkeypatch):
         tokenizer = train(PROSE, vocab_size=380, **options)
     else:
         tokenizer = library_tokenizer(kind, tmp_path)
-        assert tokenizer.limitation
+        assert not tokenizer.history.is_resizable
     ids = [tokenizer.encode(text).ids for text in DOCUMENTS]
     whole = workbench.evaluate(tokenizer, texts=DOCUMENTS, metrics=True)
     monkeypatch.setattr(batches, "LONGEST_WHOLE_BYTES", 3000)

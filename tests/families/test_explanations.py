@@ -14,12 +14,13 @@ TEXTBOOK = ["low 5", "lowest 2", "newer 6", "wider 3"]
 CATS = ["The fat cats are sitting on the mat."]
 
 
-def rows(section):
-    return [[cell.replace(BETWEEN, " ") for cell in row] for row in section.rows]
+def rows(table):
+    texts = map(table.texts, range(len(table.rows)))
+    return [[cell.replace(BETWEEN, " ") for cell in row] for row in texts]
 
 
 def table(history):
-    return [[text(step) for _, text, _ in history.columns()] for step in range(len(history))]
+    return rows(history.table())
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def test_bpe_lists_the_merges_that_built_the_word(textbook):
     explanation = textbook.engine.explain("new 😀 lower", 8)
 
     assert explanation.title == "lower"
-    assert rows(explanation.sections[0]) == [
+    assert rows(explanation.tables[0]) == [
         ["", "l o w e r </w>"],
         ["1", "l o w er </w>"],
         ["2", "l o w er</w>"],
@@ -41,7 +42,7 @@ def test_bpe_lists_the_merges_that_built_the_word(textbook):
 
 
 def test_a_merge_shows_its_tree_and_the_pairs_that_it_beat(textbook):
-    contest, tree = textbook.history.details(1).sections
+    contest, tree = textbook.history.details(1).tables
     first = textbook.history.details(0)
 
     assert rows(tree) == [
@@ -52,7 +53,7 @@ def test_a_merge_shows_its_tree_and_the_pairs_that_it_beat(textbook):
         ["└ </w>", ""],
     ]
     assert rows(contest)[:2] == [["er + </w>", "9", "won"], ["l + o", "7", ""]]
-    assert rows(first.sections[0])[:3] == [
+    assert rows(first.tables[0])[:3] == [
         ["e + r", "9", "won"],
         ["r + </w>", "9", "tied"],
         ["w + e", "8", ""],
@@ -65,7 +66,7 @@ def test_wordpiece_lists_the_prefixes_tried_and_marks_used_up_pieces():
 
     explanation = tokenizer.engine.explain("That", 0)
 
-    assert rows(explanation.sections[0]) == [
+    assert rows(explanation.tables[0]) == [
         ["that", "no"],
         ["tha", "no"],
         ["th", "yes"],
