@@ -30,7 +30,7 @@ def test_merging_goes_on_as_in_the_reference(old, new, merges, added):
 
     extended = finish(training.train(blocks_of(new), settings, base=extension))
 
-    words = count_words(new, base.pipeline)
+    words = count_words(new, base.spec.pipeline)
     assert bpe.merges_of(extended) == remedies.continue_merges(bpe.merges_of(base), words, added)
     assert extended.record.tokens[-1, 0] == sum(len(extended.encode(text)) for text in new)
 

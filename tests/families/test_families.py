@@ -24,7 +24,7 @@ from workbench.families.settings import Settings
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.formats.huggingface import writing as huggingface
 from workbench.text.blocks import join_documents
-from workbench.tokenizer import tokenizer as tokenizer_module
+from workbench.tokenizer import native_engine
 from workbench.training import run as training
 
 LOSSLESS = ["sentencepiece-bpe", "unigram"]
@@ -85,10 +85,10 @@ def test_offsets_cover_each_token_s_text(algorithm, text):
 @pytest.mark.parametrize("between", ["", " <s>"])
 def test_a_long_text_is_encoded_as_a_short_one_would_be(algorithm, between, monkeypatch):
     text = between.join([*HARD_STRINGS, *PROSE[:50]])
-    assert len(text) > tokenizer_module.SHORT_TEXT_BYTES
+    assert len(text) > native_engine.SHORT_TEXT_BYTES
     as_long = trained(algorithm).encode(text)
 
-    monkeypatch.setattr(tokenizer_module, "SHORT_TEXT_BYTES", math.inf)
+    monkeypatch.setattr(native_engine, "SHORT_TEXT_BYTES", math.inf)
 
     assert trained(algorithm).encode(text) == as_long
 

@@ -15,6 +15,7 @@ from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
 from workbench.families.unigram import seeds
 from workbench.families.unigram.trainer import digamma
+from workbench.project.planning import _seed_texts as seed_texts
 from workbench.text.counting import word_table
 from workbench.training import run as training
 
@@ -130,7 +131,7 @@ def test_viterbi_counts_are_stable():
 def test_every_combination_gives_the_size_and_compresses(seed_pieces, counts, pruning):
     options = {"seed_pieces": seed_pieces, "counts": counts, "pruning": pruning}
     if seed_pieces == "vocabulary":
-        options["seed_vocabulary"] = seeds.vocabulary_of(train(CORPUS, vocab_size=1500))
+        options["seed_vocabulary"] = seed_texts(train(CORPUS, vocab_size=1500))
 
     tokenizer = train(CORPUS, algorithm="unigram", vocab_size=600, **options)
 

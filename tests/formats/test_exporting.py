@@ -65,7 +65,7 @@ def without_last_line(text):
 )
 def test_a_corrupted_export_fails_the_check(format_name, file, corrupt, tmp_path, monkeypatch):
     tokenizer = train(PROSE, preset=SUITED[format_name], vocab_size=400)
-    module = FORMATS[format_name].module
+    module = FORMATS[format_name].writer
     contents = list(module.write(tokenizer))
     contents[file] = corrupt(contents[file])
     monkeypatch.setattr(module, "write", lambda _: contents)
@@ -180,8 +180,8 @@ def test_impossible_roles_are_refused(options, cause, tmp_path):
     "normalizer", NORMALIZERS[1:], ids=lambda it: "+".join(map(str, it.options))
 )
 def test_sentencepiece_normalises_as_we_do(normalizer, tmp_path):
-    options = {"normalize": normalizer.form, "vocab_size": 1000} | {
-        name: getattr(normalizer, name) for name in ("lowercase", "strip_accents")
+    options = {"normalize": normalizer.options.form, "vocab_size": 1000} | {
+        name: getattr(normalizer.options, name) for name in ("lowercase", "strip_accents")
     }
     tokenizer = train(CORPUS, algorithm="sentencepiece-bpe", **options)
     composed = [chr(code) for code in range(0xC0, 0x3100) if unicodedata.decomposition(chr(code))]
@@ -219,7 +219,7 @@ def test_text_that_a_pattern_leaves_unmatched_is_not_dropped_by_tiktoken(tmp_pat
     tokenizer = train(CORPUS, pattern=r" ?\p{L}+", vocab_size=600, special_tokens=["<s>"])
 
     assert workbench.export(tokenizer, tmp_path, "tiktoken").identical
-    assert workbench.load(tmp_path).pipeline == tokenizer.spec.pipeline
+    assert workbench.load(tmp_path).spec.pipeline == tokenizer.spec.pipeline
 
 
 @given(st.lists(st.text("abc", min_size=1, max_size=14), min_size=1, max_size=8))

@@ -22,7 +22,7 @@ from workbench.formats import growth
 from workbench.formats.compiled_map import CompiledMap
 from workbench.formats.huggingface import writing as huggingface
 from workbench.formats.huggingface.library import TokenizersModel
-from workbench.formats.sentencepiece import schema
+from workbench.formats.sentencepiece.writing import schema
 from workbench.formats.verification import texts_to_check
 from workbench.tokenizer.library import library_errors
 
@@ -70,7 +70,7 @@ def use(folder):
     with Project.open(folder / "p.tokproj", create=True) as project:
         project.store("far", workbench.load(folder))
         loaded = project.load("far")
-    name = getattr(loaded, "format_name", "huggingface")
+    name = getattr(loaded.spec.model, "format_name", "huggingface")
     assert workbench.export(loaded, folder / "again", name).identical
     workbench.export(loaded, folder / "table.csv", "csv")
     without_counts = tracemalloc.get_traced_memory()[1]

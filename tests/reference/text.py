@@ -18,15 +18,17 @@ _MASK_NEW_CHARACTERS = normalizers.Sequence(
 
 
 def normalize(text, normalizer):
-    if normalizer.form == "nfkc":
+    if normalizer.options.form == "nfkc":
         text = regex.sub("[㋿🅬]", lambda it: unicodedata.normalize("NFKC", it[0]), text)
-    if normalizer.strip_accents:
-        decomposition = normalizers.NFKD() if normalizer.form == "nfkc" else normalizers.NFD()
+    if normalizer.options.strip_accents:
+        decomposition = (
+            normalizers.NFKD() if normalizer.options.form == "nfkc" else normalizers.NFD()
+        )
         text = decomposition.normalize_str(text)
         text = normalizers.Replace(Regex(r"\p{Mn}"), "").normalize_str(text)
-    if normalizer.form:
-        text = getattr(normalizers, normalizer.form.upper())().normalize_str(text)
-    return normalizers.Lowercase().normalize_str(text) if normalizer.lowercase else text
+    if normalizer.options.form:
+        text = getattr(normalizers, normalizer.options.form.upper())().normalize_str(text)
+    return normalizers.Lowercase().normalize_str(text) if normalizer.options.lowercase else text
 
 
 def split(text, pattern):

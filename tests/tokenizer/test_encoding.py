@@ -31,9 +31,9 @@ def trained(split="default", normalizer=Normalizer()):  # noqa: B008
         vocab_size=1200,
         split=split,
         special_tokens=SPECIALS,
-        normalize=normalizer.form,
-        lowercase=normalizer.lowercase,
-        strip_accents=normalizer.strip_accents,
+        normalize=normalizer.options.form,
+        lowercase=normalizer.options.lowercase,
+        strip_accents=normalizer.options.strip_accents,
     )
 
 
@@ -125,7 +125,7 @@ def test_the_longest_special_token_matches_unless_they_are_read_as_text():
 def test_a_final_special_token_moves_with_the_size(tokenizer):
     assert tokenizer.encode("<|endoftext|>").ids == [399]
     assert tokenizer.at_size(300).encode("<|endoftext|>").ids == [299]
-    assert tokenizer.at_size(300).token(299) == Token(Kind.SPECIAL, b"<|endoftext|>")
+    assert tokenizer.at_size(300).vocabulary.token(299) == Token(Kind.SPECIAL, b"<|endoftext|>")
 
 
 @given(st.lists(texts, max_size=5))

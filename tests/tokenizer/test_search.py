@@ -42,4 +42,4 @@ def test_markers_narrow_the_search(algorithm, query, is_wanted):
     tokenizer = train(PROSE, algorithm=algorithm, vocab_size=340)
     expected = [n for n, piece in enumerate(tokenizer.pieces(range(340))) if is_wanted(piece)]
 
-    assert finish(find_rows(340, tokenizer.spell, query)).tolist() == expected != []
+    assert finish(find_rows(340, tokenizer.vocabulary.spell, query)).tolist() == expected != []

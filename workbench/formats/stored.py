@@ -55,7 +55,9 @@ def from_stored(document: Json, arrays: Arrays) -> Spec:
         return model.with_ids(ids)
 
     spec = msgspec.convert(document, Spec, dec_hook=model_of)
-    listed = spec.vocabulary.listed_ids
-    if not np.array_equal(listed, np.arange(len(spec.model) + len(spec.added_tokens))):
+    size, added = len(spec.model) + len(spec.added_tokens), [it.id for it in spec.added_tokens]
+    if max(added, default=0) >= size or not np.array_equal(
+        spec.vocabulary.listed_ids, np.arange(size)
+    ):
         raise ValueError("The ids do not fit the tokens.")
     return spec

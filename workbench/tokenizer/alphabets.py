@@ -143,6 +143,7 @@ class CharacterAlphabet(Alphabet):
 
     @property
     def size(self) -> int:  # type: ignore[override]
+        """The number of symbols."""
         marked = {"none": 0, "separate": 1}.get(self.marking, len(self.characters))
         return self._first_marked + marked
 

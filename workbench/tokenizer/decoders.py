@@ -33,7 +33,7 @@ def decode_documents(decoder: Decoder, vocabulary: Vocabulary, ids: Ragged) -> l
     text, bounds = data.values, data.bounds[ids.bounds]
     is_first = np.zeros(len(data) + 1, np.bool)
     is_first[ids.bounds] = True
-    is_special = (vocabulary.numbers[ids.values] < 0) & (ids.values != vocabulary.unknown_id)
+    is_special = (vocabulary.numbers_of(ids.values) < 0) & (ids.values != vocabulary.unknown_id)
     starts_stretch = is_first[:-1].copy()
     starts_stretch[1:] |= is_special[:-1]
     match decoder:

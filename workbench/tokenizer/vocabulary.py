@@ -102,13 +102,6 @@ class Vocabulary:
         return np.sort(np.append(self.ordinary_ids, np.array([*self._added_by_id], np.int32)))
 
     @cached_property
-    def numbers(self) -> Int32s:
-        """The number of each ordinary token by its id, and -1 for the other ids."""
-        numbers = np.full(self.size, -1, np.int32)
-        numbers[self.ordinary_ids] = np.arange(len(self.ordinary_ids))
-        return numbers
-
-    @cached_property
     def special_ids(self) -> dict[str, int]:
         """The id of each special token, by its text."""
         return {token.text: token.id for token in self.added if token.kind is Kind.SPECIAL}
@@ -127,6 +120,15 @@ class Vocabulary:
     def byte_ids(self) -> Int32s:
         """The ids of the byte-fallback tokens."""
         return self.ordinary_ids[self._ordinary.byte_numbers]
+
+    def numbers_of(self, ids: Int32s) -> Int32s:
+        """Return the number of each ordinary token among valid ids, and -1 for the others."""
+        if self.size == len(self.added) + len(self._ordinary):
+            return self._numbers[ids]
+        # A table would be as long as the highest id. Ids with gaps are in ascending order.
+        numbers = self.ordinary_ids.searchsorted(ids)
+        is_ordinary = self.ordinary_ids.searchsorted(ids, "right") > numbers
+        return np.where(is_ordinary, numbers, -1).astype(np.int32)
 
     def ids_of(self, numbers: Int32s) -> Int32s:
         """Return the ids of ordinary tokens. The number `UNKNOWN` gives the unknown token's."""
@@ -155,7 +157,7 @@ class Vocabulary:
 
     def spell(self, ids: Int32s) -> Spelled:
         """Return the bytes and word-boundary flags of valid ids."""
-        numbers = self.numbers[ids]
+        numbers = self.numbers_of(ids)
         is_added = numbers < 0
         spelled = self._ordinary.spell(numbers[~is_added])
         if len(spelled.data) == len(ids):
@@ -169,7 +171,7 @@ class Vocabulary:
 
     def pieces(self, ids: Int32s, spell: Callable[[Int32s], list[str]] | None = None) -> list[str]:
         """Return valid ids as pieces. `spell` replaces the usual spelling of ordinary tokens."""
-        numbers = self.numbers[ids]
+        numbers = self.numbers_of(ids)
         ordinary = iter((spell or self._ordinary.pieces)(numbers[numbers >= 0]))
         return [
             next(ordinary) if number >= 0 else self._added(token_id).text
@@ -178,7 +180,7 @@ class Vocabulary:
 
     def token(self, token_id: int, *, most_symbols: int = SHOWN_IN_FULL) -> Token:
         """Return the start of one token, for display. It calls no kernel, so it never waits."""
-        if (number := int(self.numbers[token_id])) >= 0:
+        if (number := int(self.numbers_of(np.array(token_id)))) >= 0:
             return self._ordinary.token(number, most_symbols)
         added = self._added(int(token_id))
         return Token(added.kind, added.text[:most_symbols].encode())
@@ -186,6 +188,12 @@ class Vocabulary:
     def _added(self, token_id: int) -> AddedToken:
         found = self._added_by_id.get(token_id)
         return found or AddedToken(token_id, unused_name(token_id), Kind.UNUSED)
+
+    @cached_property
+    def _numbers(self) -> Int32s:
+        numbers = np.full(self.size, -1, np.int32)
+        numbers[self.ordinary_ids] = np.arange(len(self.ordinary_ids))
+        return numbers
 
     @cached_property
     def _added_by_id(self) -> dict[int, AddedToken]:

@@ -77,11 +77,10 @@ def overlap_of(first: Tokenizer, second: Tokenizer) -> Job[Overlap]:
 
 def _ids_by_text(tokenizer: Tokenizer) -> Job[dict[bytes, int]]:
     """Map each token's text to its id, spelled so that BERT's `the` is GPT-2's `Ġthe`."""
-    data, continues_word, ends_word = tokenizer.vocabulary.spell(
-        np.arange(tokenizer.vocab_size, dtype=np.int32)
-    )
+    all_ids = np.arange(tokenizer.vocab_size, dtype=np.int32)
+    data, continues_word, ends_word = tokenizer.vocabulary.spell(all_ids)
     marks_starts = ALGORITHMS[tokenizer.algorithm].spaces == "dropped" and not ends_word.any()
-    starts_word = marks_starts & ~continues_word & (tokenizer.vocabulary.numbers >= 0)
+    starts_word = marks_starts & ~continues_word & (tokenizer.vocabulary.numbers_of(all_ids) >= 0)
     text, ids = data.values.tobytes(), {}
     rows = zip(
         pairwise(data.bounds.tolist()), starts_word.tolist(), ends_word.tolist(), strict=True

@@ -89,10 +89,10 @@ def describe(
     data, *marks = tokens.spell(ids)
     kinds = np.full(len(ids), KINDS.index(Kind.ORDINARY.value))
     kinds[np.isin(ids, tokenizer.vocabulary.byte_ids)] = KINDS.index(Kind.BYTE.value)
-    for row in np.flatnonzero(tokens.numbers[ids] < 0):
+    for row in np.flatnonzero(tokens.numbers_of(ids) < 0):
         kinds[row] = KINDS.index(tokens.token(ids[row]).kind.value)
     scripts = np.where(kinds == KINDS.index(Kind.ORDINARY.value), _scripts(data), 0)
-    scores = np.append(tokenizer.history.scores, np.nan)[tokens.numbers[ids]]
+    scores = np.append(tokenizer.history.scores, np.nan)[tokens.numbers_of(ids)]
     return VocabularyListing(tokenizer, data, np.array(marks), kinds, scripts, scores, counts)
 
 

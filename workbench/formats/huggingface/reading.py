@@ -31,8 +31,6 @@ from workbench.tokenizer.spec import Spec
 
 Model = TokenizersModel
 
-_COMPARED = ("normalizer", "pre_tokenizer", "added_tokens", "model")
-
 
 def recognize(start: FileStart) -> Path | None:
     """Return the file if it is JSON with a model."""
@@ -65,7 +63,7 @@ def read_document(document: Json) -> Job[Spec]:
     with suppress(*MALFORMED):
         spec = _spec(document)
         ours, theirs = documents.describe(spec), _with_added_tokens(document)
-        if all(_filled(theirs.get(part)) == _filled(ours.get(part)) for part in _COMPARED):
+        if _compared(theirs) == _compared(ours):
             return spec
     library = TokenizersModel([json.dumps(document).encode()])
     return (yield from own_if_exact(library, lambda: _byte_level(document, library)))
@@ -124,6 +122,12 @@ def _with_added_tokens(document: Json) -> Json:
     else:
         vocabulary = vocabulary | {text: at for at, text in enumerate(later, len(vocabulary))}
     return document | {"model": model | {"vocab": vocabulary}}
+
+
+def _compared(document: Json) -> list[Any]:
+    """Return the parts that decide the ids, and the kind of decoder."""
+    parts = map(document.get, ("normalizer", "pre_tokenizer", "added_tokens", "model"))
+    return [*map(_filled, parts), (document.get("decoder") or {}).get("type")]
 
 
 def _filled(part: Any) -> Any:

@@ -77,6 +77,8 @@ def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
 
     def encode(text: str) -> list[int]:
         """It never finds special tokens in text, so it gets the stretches between them."""
+        if isinstance(spec.model, LibraryModel):
+            return list(theirs.encode(text))
         marked, found = spec.pipeline.cut_special_tokens(text.encode())
         first, *others = (theirs.encode(part.decode()) for part in marked.split(SPECIAL_TOKEN))
         for token, ids in zip(found, others, strict=True):
@@ -140,7 +142,8 @@ def describe(spec: Spec) -> Any:
 
 def _add_pieces(model: Any, spec: Spec) -> None:
     vocabulary = spec.vocabulary
-    kinds = np.where(vocabulary.numbers < 0, Piece.CONTROL, Piece.NORMAL)
+    kinds = np.full(vocabulary.size, Piece.CONTROL)
+    kinds[vocabulary.ordinary_ids] = Piece.NORMAL
     kinds[vocabulary.byte_ids], kinds[vocabulary.unknown_id] = Piece.BYTE, Piece.UNKNOWN
     scores = np.nan_to_num(vocabulary.by_id(_scores(spec)))
     pieces = spelling.ids_by_piece(spec)
