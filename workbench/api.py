@@ -35,13 +35,16 @@ from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.inputs import Inputs
 from workbench.training.options import (
     READING_OPTIONS,
+    ROLE_OPTIONS,
     STATED_OPTIONS,
     TRAIN_OPTIONS,
     options_of,
     reading_from,
+    roles_from,
 )
 from workbench.training.run import run
 
+Paths = StrPath | Iterable[StrPath]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -68,7 +71,7 @@ def _with_keywords(rows: Mapping[str, Option]) -> Callable[[Function], Function]
 
 @_with_keywords(TRAIN_OPTIONS)
 def train(
-    files: StrPath | Iterable[StrPath] | None = None,
+    files: Paths | None = None,
     *,
     texts: Iterable[str] | None = None,
     progress: bool = True,
@@ -81,6 +84,9 @@ def train(
 
     An option left at `None` comes from the preset, or else has its default. If the corpus runs
     out before `vocab_size` is reached, the result is smaller and a warning says why.
+
+    >>> train(texts=["low lower lowest"] * 2, vocab_size=259).encode("slow low").pieces
+    ['s', 'low', 'Ġlow']
     """
     has_files = any(options.get(name) is not None for name in ("check_on", "parity"))
     reading = _reading(options, has_files=has_files or texts is None)
@@ -110,7 +116,7 @@ def train(
 @_with_keywords(READING_OPTIONS)
 def encode(
     tokenizer: Tokenizer,
-    files: StrPath | Iterable[StrPath] | None = None,
+    files: Paths | None = None,
     *,
     texts: Iterable[str] | None = None,
     specials_as_text: bool = False,
@@ -129,7 +135,7 @@ def encode(
 @_with_keywords(READING_OPTIONS)
 def evaluate(
     tokenizer: Tokenizer,
-    files: StrPath | Iterable[StrPath] | None = None,
+    files: Paths | None = None,
     *,
     texts: Iterable[str] | None = None,
     metrics: bool = False,
@@ -164,6 +170,7 @@ def tax(
     return result
 
 
+@_with_keywords(ROLE_OPTIONS)
 def export(
     tokenizer: Tokenizer,
     path: StrPath,
@@ -172,14 +179,8 @@ def export(
     size: int | None = None,
     overwrite: bool = False,
     allow_differences: bool = False,
-    unknown_token: str | None = None,
-    padding_token: str | None = None,
-    start_token: str | None = None,
-    end_token: str | None = None,
-    mask_token: str | None = None,
-    add_start: bool | None = None,
-    add_end: bool | None = None,
     progress: bool = True,
+    **roles: Any,
 ) -> ExportReport:
     """Write the tokenizer's files, and compare their ids with ours in the library that loads them.
 
@@ -193,17 +194,11 @@ def export(
         format,
         overwrite=overwrite,
         allow_differences=allow_differences,
-        unknown=unknown_token,
-        padding=padding_token,
-        start=start_token,
-        end=end_token,
-        mask=mask_token,
-        add_start=add_start,
-        add_end=add_end,
+        **roles_from(roles),
     )
     report = finish_with_bar(job, show=progress)
     if report.warning or not report.identical:
-        warnings.warn(str(report), stacklevel=2)
+        _warn(str(report))
     return report
 
 
@@ -214,9 +209,7 @@ def load(source: StrPath, *, progress: bool = True, **stated: Any) -> Tokenizer:
 
 
 @_with_keywords(READING_OPTIONS)
-def list_files(
-    files: StrPath | Iterable[StrPath], *, progress: bool = True, **reading: Any
-) -> list[FileOutcome]:
+def list_files(files: Paths, *, progress: bool = True, **reading: Any) -> list[FileOutcome]:
     """Read files and folders as `train` would, and say how each was read or why it was skipped."""
     corpus = Files(files, _reading(reading, has_files=True))
     finish_with_bar((Progress("Reading", it.fraction) for it in corpus.parts()), show=progress)
@@ -235,7 +228,7 @@ def _reading(options: Mapping[str, Any], *, has_files: bool) -> Reading:
 
 
 def _sources(
-    files: StrPath | Iterable[StrPath] | None, texts: Iterable[str] | None, reading: Reading
+    files: Paths | None, texts: Iterable[str] | None, reading: Reading
 ) -> tuple[list[Source], dict[str, Iterable[Block]]]:
     """Return the sources that the arguments name, and the blocks of those that are in memory."""
     if files is None and texts is not None:
@@ -261,9 +254,7 @@ def _blocks(texts: Iterable[str], reading: Reading) -> Iterator[Block]:
     return sampling.draw(blocks) if sampling else blocks
 
 
-def _corpus(
-    files: StrPath | Iterable[StrPath] | None, texts: Iterable[str] | None, reading: Reading
-) -> Iterator[Block]:
+def _corpus(files: Paths | None, texts: Iterable[str] | None, reading: Reading) -> Iterator[Block]:
     sources, in_memory = _sources(files, texts, reading)
     inputs = Inputs(in_memory)
     yield from inputs.read(sources, hashes=False)

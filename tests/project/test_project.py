@@ -136,7 +136,11 @@ def test_writers_take_turns(project, tokenizer):
     assert len(names) == 12
 
 
-def test_migrations_build_the_declared_schema(project):
+@pytest.mark.parametrize("is_released", [False, True])
+def test_new_and_migrated_projects_have_the_declared_schema(project, is_released):
+    if is_released:
+        shutil.copy(RELEASED, project.path)
+
     with Database(project.path, create=False).reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 

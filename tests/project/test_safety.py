@@ -121,10 +121,11 @@ def test_a_damaged_project_gets_a_message_and_is_not_written(filled, tokenizer, 
         "UPDATE corpora SET totals = '[]'",
         "UPDATE experiments SET spec = '{}'",
         "DROP TABLE experiment_corpora",
+        "PRAGMA user_version = 3",
     ],
 )
-def test_garbled_rows_get_a_message(filled, options):
-    execute(filled.path, options)
+def test_garbled_rows_get_a_message(filled, statement):
+    execute(filled.path, statement)
 
     with pytest.raises(WorkbenchError, match="damaged"):
         Project.open(filled.path).load("first")

@@ -1,57 +1,42 @@
-"""The commands `encode`, `decode` and `evaluate` apply a tokenizer to text."""
+"""The commands `encode` and `decode` turn lines of text into ids, and back."""
 
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress, finish_with_bar
 from workbench.cli import options, output
-from workbench.cli.importing import load_tokenizer
+from workbench.cli.options import flag, load_tokenizer, switch
 from workbench.corpus.reading import Reading
-from workbench.reports.flags import explained
 
 if TYPE_CHECKING:
     from workbench.text.blocks import Block
-from workbench.training.options import RUN_OPTIONS
 
+_ALPHA = "Unigram: draw a split; 0 is any alike, 1 is by probability."
 InputFile = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: standard input.")]
 
 
-@options.with_stated_options
-@options.with_table_options
 def encode(
     source: options.TokenizerArgument,
+    reading: options.TableFlags,
+    stated: options.StatedFlags,
     path: InputFile = None,
-    pieces: Annotated[bool, Option("--pieces", help="Print the tokens, not their ids.")] = False,
-    specials_as_text: Annotated[
-        bool, Option("--specials-as-text", help="Read special tokens as ordinary text.")
-    ] = False,
-    dropout: Annotated[
-        float | None, Option(metavar="P", help="BPE: skip each merge with this probability.")
-    ] = None,
-    longest_match: Annotated[
-        bool, Option("--longest-match", help="BPE: take the longest token, and do not merge.")
-    ] = False,
-    alpha: Annotated[
-        float | None,
-        Option(metavar="A", help="Unigram: draw a split; 0 is any alike, 1 is by probability."),
-    ] = None,
-    nbest: Annotated[
-        int | None, Option(metavar="N", help="Unigram: list the best splits with probabilities.")
-    ] = None,
-    seed: Annotated[int | None, Option(metavar="N", min=0, help="Makes draws repeat.")] = None,
-    project: options.SourceProject = None,
-    *,
-    reading: Reading,
-    stated: dict[str, Any],
+    pieces: bool = switch("--pieces", "Print the tokens, not their ids."),
+    specials_as_text: bool = switch("--specials-as-text", "Read special tokens as ordinary text."),
+    dropout: float | None = flag("--dropout", "P", "BPE: skip each merge with this probability."),
+    longest: bool = switch("--longest-match", "BPE: take the longest token, and do not merge."),
+    alpha: float | None = flag("--alpha", "A", _ALPHA),
+    nbest: int | None = flag("--nbest", "N", "Unigram: list the best splits with probabilities."),
+    seed: int | None = flag("--seed", "N", "Makes draws repeat.", min=0),
+    project: Path | None = options.SOURCE_PROJECT,
 ) -> None:
     """Print a JSON array of ids for each line, without its line end, or each row of a table."""
     from numpy.random import default_rng
@@ -60,7 +45,7 @@ def encode(
     from workbench.text.blocks import DOCUMENT_END
 
     tokenizer = load_tokenizer(source, project, stated)
-    is_varied = dropout is not None or longest_match or alpha is not None
+    is_varied = dropout is not None or longest or alpha is not None
     if nbest is not None and is_varied:
         raise WorkbenchError("--nbest lists the best splits, so it takes no other way to split.")
     encoder = tokenizer.engine.batch_encoder(specials_as_text=specials_as_text)
@@ -69,7 +54,7 @@ def encode(
         tokenizer.encode,
         specials_as_text=specials_as_text,
         dropout=dropout,
-        longest_match=longest_match,
+        longest_match=longest,
         alpha=alpha,
         seed=default_rng(seed),
     )
@@ -97,14 +82,12 @@ def encode(
     _finish_filter(job(), path)
 
 
-@options.with_stated_options
 def decode(
     source: options.TokenizerArgument,
+    stated: options.StatedFlags,
     path: InputFile = None,
-    project: options.SourceProject = None,
-    as_json: Annotated[bool, Option("--json", help="Print each text as a JSON string.")] = False,
-    *,
-    stated: dict[str, Any],
+    project: Path | None = options.SOURCE_PROJECT,
+    as_json: bool = switch("--json", "Print each text as a JSON string."),
 ) -> None:
     """Print a line of text for each JSON array of ids."""
     from workbench.text.blocks import DOCUMENT_END
@@ -135,45 +118,6 @@ def decode(
             )
 
     _finish_filter(job(), path)
-
-
-@options.with_stated_options
-@options.with_reading_options
-@options.with_flags("workers", {"threads": RUN_OPTIONS["threads"]})
-def evaluate(
-    source: options.TokenizerArgument,
-    paths: options.FilesArgument,
-    project: options.SourceProject = None,
-    metrics: Annotated[
-        bool, Option("--metrics", help="Add every other metric, which takes longer.")
-    ] = False,
-    as_json: options.AsJson = False,
-    *,
-    reading: Reading,
-    stated: dict[str, Any],
-    workers: dict[str, Any],
-) -> None:
-    """Count the tokens that a corpus takes."""
-    from workbench.analysis.metrics import evaluation
-    from workbench.analysis.metrics.catalogue import BREAKDOWN, METRICS, measure_all
-    from workbench.corpus.sources import Files
-
-    files = Files(paths, reading)
-    tokenizer = load_tokenizer(source, project, stated)
-    result: evaluation.Evaluation
-    if metrics:
-        result = finish_with_bar(measure_all(tokenizer, files))
-    else:
-        result = finish_with_bar(evaluation.evaluate(tokenizer, files, **workers))
-    output.remark_on_reading(files)
-    if result.flag:
-        output.remark(f"Warning: {explained(result.flag)}")
-    figures = asdict(result)
-    if not as_json:
-        for name, metric in (METRICS | BREAKDOWN).items():
-            if metric.is_cost:
-                figures[name] = output.flagged_figure(figures.get(name), result.flag)
-    output.print_figures(figures, as_json=as_json)
 
 
 def _parse_ids(line: bytes) -> list[int]:

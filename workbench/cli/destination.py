@@ -1,7 +1,7 @@
 """Around a run, `train` refuses early, prints and exports the result, and rescues it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -9,12 +9,15 @@ from typing import Any
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish_with_bar
 from workbench.cli import output
-from workbench.cli.exporting import export_and_report
+from workbench.cli.formats import export_and_report
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.exporting import check_target, rehearse
 from workbench.project.items import SUFFIX
 from workbench.project.plan_file import save_plan
 from workbench.project.project import NotSavedError, Project
+from workbench.reports.flags import explained
+from workbench.reports.table import figure_list
+from workbench.reports.units import RATIO, Figure
 from workbench.text.sample import Sample
 from workbench.training.inputs import Inputs
 from workbench.training.plan import Base, Plan
@@ -38,9 +41,8 @@ class Destination:
         if self.folder is not None:
             inputs = base.base.source_files if base else ()
             check_target(self.folder, "huggingface", overwrite=self.overwrite, inputs=inputs)
-            finish_with_bar(
-                rehearse(plan.settings, "huggingface", allow_differences=self.allow_differences)
-            )
+            job = rehearse(plan.settings, "huggingface", allow_differences=self.allow_differences)
+            finish_with_bar(job)
         if "save_config" in given:
             plan = self._save(plan, Path(given["save_config"]))
         how: dict[str, Any] = {name: given.get(name) for name in ("threads", "scheduler")}
@@ -96,37 +98,29 @@ class Destination:
         tokenizer = outcome.tokenizer
         record = tokenizer.record
         assert record is not None
-        for warning in record.warnings:
-            output.remark(f"Warning: {warning}")
-        figures: dict[str, object] = {"experiment": experiment}
-        if self.as_json:
-            own = ("algorithm", "vocab_size", "bytes_per_token", "flag", "held_out_share", "origin")
-            figures |= {name: getattr(tokenizer, name) for name in own}
-            figures |= {name: getattr(record, name) for name in ("seconds", "warnings", "settings")}
-            output.print_json(figures | {"shares": outcome.shares})
-            return
+        output.warn(*record.warnings)
+        own = ("algorithm", "vocab_size", "bytes_per_token", "flag", "held_out_share", "origin")
+        figures = {"experiment": experiment} | {name: getattr(tokenizer, name) for name in own}
+        figures |= {name: getattr(record, name) for name in ("seconds", "warnings", "settings")}
         text = ("training", "held-out")[record.judged_side]
-        figures |= {
+        ratio = Figure(tokenizer.bytes_per_token, RATIO, tokenizer.flag)
+        shown: dict[str, Any] = {
+            "experiment": experiment,
             "size": tokenizer.vocab_size,
-            f"bytes per token ({text} text)": output.flagged_figure(
-                tokenizer.bytes_per_token, tokenizer.flag
-            ),
+            f"bytes per token ({text} text)": ratio,
             "held out": f"{record.held_out_share:.1%}" if record.settings["held_out"] else None,
         }
-        output.print_figures(figures, as_json=False)
-        output.explain_flags(tokenizer.flag)
-        if tokenizer.origin:
-            print(tokenizer.origin)
+        notes = [explained(tokenizer.flag), tokenizer.origin]
+        table = replace(figure_list("Run", shown), notes=notes)
+        output.show(figures | {"shares": outcome.shares}, table, as_json=self.as_json)
 
 
 def _saved_elsewhere(outcome: Outcome) -> str:
     """Keep the result in a temporary project, and say where that is."""
-    tokenizer = outcome.tokenizer
+    name = outcome.plan.name or outcome.plan.settings.algorithm
     try:
         path = Path(mkdtemp(prefix="workbench-"), f"rescued{SUFFIX}")
-        kept, *_ = Project.open(path, create=True).store_all(
-            {outcome.plan.name or tokenizer.algorithm: tokenizer}
-        )
+        kept = Project.open(path, create=True).store(name, outcome.tokenizer)
     except (WorkbenchError, OSError) as error:
         return f"Nor could the tokenizer be saved elsewhere: {error}"
     return f"The tokenizer was saved as “{kept.name}” in {path} instead."

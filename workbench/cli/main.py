@@ -12,7 +12,7 @@ import typer
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
-from workbench.cli import coding, corpora, exporting, importing, languages, managing, training
+from workbench.cli import coding, corpora, formats, managing, measuring, options, training
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "corpus": corpora.corpus,
@@ -20,10 +20,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": managing.list_project,
     "encode": coding.encode,
     "decode": coding.decode,
-    "evaluate": coding.evaluate,
-    "tax": languages.tax,
-    "import": importing.import_tokenizer,
-    "export": exporting.export,
+    "evaluate": measuring.evaluate,
+    "tax": measuring.tax,
+    "import": formats.import_tokenizer,
+    "export": formats.export,
     "rename": managing.rename,
     "delete": managing.delete,
     "restore": managing.restore,
@@ -41,7 +41,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for name, command in COMMANDS.items():
-    app.command(name)(command)
+    app.command(name)(options.with_flags(command))
 
 
 def main() -> None:

@@ -4,115 +4,97 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from workbench.base.jobs import finish_with_bar
 from workbench.base.wording import listed
-from workbench.cli import options, output
+from workbench.cli import output
+from workbench.cli.options import JSON, flag, open_project
+from workbench.reports.flags import explained
+from workbench.reports.table import Column, Table
+from workbench.reports.units import COUNT, RATIO, Figure
 
 if TYPE_CHECKING:
     from workbench.project.items import Item
-    from workbench.project.project import Project
 
+ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="A project file.")]
 Names = Annotated[list[str], Argument(metavar="NAME...", help="Corpora, sets or experiments.")]
-Kind = Annotated[
-    str | None,
-    Option("--kind", metavar="KIND", help="If a name is ambiguous: corpus, set or experiment."),
-]
+KIND = flag("--kind", "KIND", "If a name is ambiguous: corpus, set or experiment.")
+
+_CORPUS_KEYS = "name documents bytes words sha256 origin note language parallel_set"
+_EXPERIMENT_KEYS = (
+    "name algorithm vocab_size bytes_per_token flag held_out_share created program_version note"
+)
 
 
-def list_project(project: options.ProjectArgument, as_json: options.AsJson = False) -> None:
+def list_project(project: ProjectPath, as_json: bool = JSON) -> None:
     """List a project's corpora and experiments, and what is in its trash."""
-    opened = _open(project)
-    corpora, experiments = opened.corpora(), opened.experiments()
-    trash = [_fields(item, "name", "kind") for item in opened.trash()]
-    corpus_rows = [_fields(corpus, "name", "documents", "bytes", "words") for corpus in corpora]
-    experiment_rows = [
-        _fields(experiment, "name", "algorithm", "vocab_size", "bytes_per_token")
-        for experiment in experiments
+    opened = open_project(project)
+    corpora, experiments, trash = opened.corpora(), opened.experiments(), opened.trash()
+    runs = opened.recorded_runs() if as_json else {}
+    rows = _records(experiments, _EXPERIMENT_KEYS)
+    for row, experiment in zip(rows, experiments, strict=True):
+        row["corpora"] = [it.name for it in experiment.sources if it.role == "training"]
+        row["sources"] = _records(experiment.sources, "name sha256 weight language role")
+        row |= runs.get(experiment.id, {})
+    figures = {"corpora": _records(corpora, _CORPUS_KEYS), "experiments": rows}
+
+    totals = [Column(key, key.capitalize(), COUNT) for key in ("documents", "bytes", "words")]
+    texts = [(it.name, it.documents, it.bytes, it.words) for it in corpora]
+    columns = [Column("name", "Experiment"), Column("algorithm", "Algorithm")]
+    columns += [Column("size", "Size", COUNT), Column("ratio", "Bytes per token", RATIO)]
+    results = [
+        (it.name, it.algorithm, it.vocab_size, Figure(it.bytes_per_token, RATIO, it.flag))
+        for it in experiments
     ]
-    if as_json:
-        runs = opened.recorded_runs()
-        for row, each in zip(corpus_rows, corpora, strict=True):
-            row |= _fields(each, "sha256", "origin", "note", "language", "parallel_set")
-        for row, experiment in zip(experiment_rows, experiments, strict=True):
-            row |= _fields(
-                experiment, "flag", "held_out_share", "created", "program_version", "note"
-            )
-            row["corpora"] = [it.name for it in experiment.sources if it.role == "training"]
-            recorded = ("name", "sha256", "weight", "language", "role")
-            row["sources"] = [_fields(source, *recorded) for source in experiment.sources]
-            row |= runs.get(experiment.id, {})
-        output.print_json({"corpora": corpus_rows, "experiments": experiment_rows, "trash": trash})
-        return
-    heading = ("Corpus", "Documents", "Bytes", "Words")
-    output.print_table([heading, *([*row.values()] for row in corpus_rows)])
-    print()
-    heading = ("Experiment", "Algorithm", "Size", "Bytes per token")
-    for row, experiment in zip(experiment_rows, experiments, strict=True):
-        row["bytes_per_token"] = output.flagged_figure(experiment.bytes_per_token, experiment.flag)
-    output.print_table([heading, *([*row.values()] for row in experiment_rows)])
-    output.explain_flags(*(experiment.flag for experiment in experiments))
+    tables = [
+        Table("Corpora", [Column("name", "Corpus"), *totals], texts),
+        Table("Experiments", columns, results, notes=[explained(*(it.flag for it in experiments))]),
+    ]
     if trash:
-        print()
-        output.print_table([("In the trash", "Kind"), *([*row.values()] for row in trash)])
-
-
-def _fields(item: object, *names: str) -> dict[str, object]:
-    return {name: getattr(item, name) for name in names}
+        columns = [Column("name", "In the trash"), Column("kind", "Kind")]
+        tables.append(Table("Trash", columns, [(it.name, it.kind) for it in trash]))
+    output.show(figures | {"trash": _records(trash, "name kind")}, *tables, as_json=as_json)
 
 
 def rename(
-    project: options.ProjectArgument,
+    project: ProjectPath,
     old: Annotated[str, Argument(help="A corpus, a parallel set or an experiment.")],
     new: Annotated[str, Argument(help="A name that is not in use.")],
-    kind: Kind = None,
-    as_json: options.AsJson = False,
+    kind: str | None = KIND,
+    as_json: bool = JSON,
 ) -> None:
     """Rename a corpus, a parallel set or an experiment."""
-    item = _open(project).rename(old, new, kind=kind)
-    _report("renamed", [item], f"Renamed “{old}” to {{}}.", as_json)
+    item = open_project(project).rename(old, new, kind=kind)
+    _report("renamed", [item], f"Renamed “{old}” to", "", as_json)
 
 
-def delete(
-    project: options.ProjectArgument,
-    names: Names,
-    kind: Kind = None,
-    as_json: options.AsJson = False,
-) -> None:
+def delete(project: ProjectPath, names: Names, kind: str = KIND, as_json: bool = JSON) -> None:
     """Move corpora, parallel sets and experiments to the project's trash."""
-    _report("deleted", _open(project).delete(*names, kind=kind), "Moved {} to the trash.", as_json)
+    items = open_project(project).delete(*names, kind=kind)
+    _report("deleted", items, "Moved", " to the trash", as_json)
 
 
-def restore(
-    project: options.ProjectArgument,
-    names: Names,
-    kind: Kind = None,
-    as_json: options.AsJson = False,
-) -> None:
+def restore(project: ProjectPath, names: Names, kind: str = KIND, as_json: bool = JSON) -> None:
     """Bring items back from the trash. One whose name has been taken gets a number."""
-    _report("restored", _open(project).restore(*names, kind=kind), "Restored {}.", as_json)
+    _report("restored", open_project(project).restore(*names, kind=kind), "Restored", "", as_json)
 
 
-def empty_trash(project: options.ProjectArgument, as_json: options.AsJson = False) -> None:
+def empty_trash(project: ProjectPath, as_json: bool = JSON) -> None:
     """Remove what is in a project's trash from the file, for good."""
-    opened = _open(project)
+    opened = open_project(project)
     items = opened.trash()
     finish_with_bar(opened.emptying_trash())
-    _report("removed", items, "Removed {} from the trash.", as_json)
+    _report("removed", items, "Removed", " from the trash", as_json)
 
 
-def _open(path: Path) -> "Project":
-    from workbench.project.project import Project
-
-    return Project.open(path)
+def _records(items: Sequence[object], keys: str) -> list[dict[str, object]]:
+    return [{key: getattr(item, key) for key in keys.split()} for item in items]
 
 
-def _report(key: str, items: Sequence["Item"], sentence: str, as_json: bool) -> None:
+def _report(key: str, items: Sequence["Item"], verb: str, place: str, as_json: bool) -> None:
     if as_json:
-        output.print_json({key: [_fields(item, "name", "kind") for item in items]})
+        output.show({key: _records(items, "name kind")}, as_json=True)
     else:
-        before, _, after = sentence.rpartition("{}")
-        print(
-            before + (listed([f"the {it.kind} “{it.name}”" for it in items]) or "nothing") + after
-        )
+        names = listed([f"the {it.kind} “{it.name}”" for it in items])
+        print(f"{verb} {names or 'nothing'}{place}.")

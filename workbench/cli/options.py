@@ -4,76 +4,81 @@ The commands import the engine inside their bodies, so that `--help` does not wa
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import finish_with_bar
 from workbench.corpus.reading import Reading
 from workbench.families import options as rows
 from workbench.training.options import READING_OPTIONS, STATED_OPTIONS, TABLE_OPTIONS, reading_from
 
-FILES_HELP = "Texts, documents, tables, folders and archives of them, or - for standard input."
-
-OptionalFiles = Annotated[list[Path] | None, Argument(metavar="FILE...", help=FILES_HELP)]
-FilesArgument = Annotated[list[Path], Argument(metavar="FILE...", help=FILES_HELP)]
-TokenizerArgument = Annotated[
-    str,
-    Argument(
-        metavar="TOKENIZER",
-        help="A file, a folder or a Hub name or, with --project, an experiment's name.",
-    ),
-]
-ImportArgument = Annotated[
-    str, Argument(metavar="TOKENIZER", help="A file, a folder or a Hub name.")
-]
-SourceProject = Annotated[
-    Path | None, Option("--project", metavar="P", help="The project that has the experiment.")
-]
-TargetProject = Annotated[
-    Path | None,
-    Option("--project", metavar="P", help="Store the result here; created if need be."),
-]
-Name = Annotated[str | None, Option(metavar="N", help="Its name in the project.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Overwrite = Annotated[
-    bool, Option("--overwrite", help="Replace exported files, and remove stale ones.")
-]
-AllowDifferences = Annotated[
-    bool,
-    Option("--allow-differences", help="Export even if the library gives other ids than ours."),
-]
+if TYPE_CHECKING:
+    from workbench.project.project import Project
+    from workbench.tokenizer.tokenizer import Tokenizer
 
 
-ProjectArgument = Annotated[Path, Argument(metavar="PROJECT", help="A project file.")]
-Command = Callable[..., Any]
+class Flags(NamedTuple):
+    """A parameter that is annotated with this stands for a flag for each row of a table."""
+
+    table: Mapping[str, rows.Option]
+    combine: Callable[[dict[str, Any]], object] = dict
+    """The function that makes the parameter's value from the options that were given."""
+
+
+def flag(name: str, metavar: str, help: str, default: Any = None, **more: Any) -> Any:
+    """Declare a command's own flag, as the default of its parameter."""
+    return Option(default, *name.split(), metavar=metavar or None, help=help, **more)
+
+
+def switch(name: str, help: str) -> Any:
+    """Declare a command's own flag that takes no value."""
+    return Option(False, name, help=help)
+
+
+_FILES = "Texts, documents, tables, folders and archives of them, or - for standard input."
+_TOKENIZER = "A file, a folder or a Hub name or, with --project, an experiment's name."
 _METAVARS: dict[type, str] = {int: "N", float: "SHARE", str: "NAME", tuple: "TEXT"}
+_PARSED_AS: dict[type, Any] = {tuple: list[str], float: str}
+
+OptionalFiles = Annotated[list[Path] | None, Argument(metavar="FILE...", help=_FILES)]
+FilesArgument = Annotated[list[Path], Argument(metavar="FILE...", help=_FILES)]
+TokenizerArgument = Annotated[str, Argument(metavar="TOKENIZER", help=_TOKENIZER)]
+TableFlags = Annotated[Reading, Flags(TABLE_OPTIONS, reading_from)]
+ReadingFlags = Annotated[Reading, Flags(READING_OPTIONS, reading_from)]
+StatedFlags = Annotated[dict[str, Any], Flags(STATED_OPTIONS)]
+
+SOURCE_PROJECT = flag("--project", "P", "The project that has the experiment.")
+TARGET_PROJECT = flag("--project", "P", "Store the result here; created if need be.")
+NAME = flag("--name", "N", "Its name in the project.")
+JSON = switch("--json", "Print JSON.")
+OVERWRITE = switch("--overwrite", "Replace exported files, and remove stale ones.")
+DIFFERENCES = switch("--allow-differences", "Export even if the library gives other ids than ours.")
 
 
-def with_flags(
-    name: str, table: Mapping[str, rows.Option], combine: Callable[[dict[str, Any]], object] = dict
-) -> Callable[[Command], Command]:
-    """Offer a flag for each row in place of the command's parameter `name`.
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Return a command as Typer needs it, with flags in place of its `Flags` parameters."""
+    own = dict(inspect.signature(command).parameters)
+    notes = ((name, getattr(it.annotation, "__metadata__", [None])[0]) for name, it in own.items())
+    groups = {name: note for name, note in notes if isinstance(note, Flags)}
 
-    That parameter gets what `combine` makes of the options that were given.
-    """
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def run(**arguments: Any) -> Any:
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        for name, (table, combine) in groups.items():
             given = {each: it for each in table if (it := arguments.pop(each)) is not None}
-            return command(**arguments, **{name: combine(given)})
+            arguments[name] = combine(given)
+        command(**arguments)
 
-        own = [each for each in inspect.signature(command).parameters.values() if each.name != name]
-        parameters = [*own, *map(_parameter, table.values())]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {each.name: each.annotation for each in parameters}
-        return run
-
-    return decorate
+    parameters = [it for name, it in own.items() if name not in groups]
+    parameters += [_parameter(row) for it in groups.values() for row in it.table.values()]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
 def _parameter(row: rows.Option) -> inspect.Parameter:
@@ -81,36 +86,17 @@ def _parameter(row: rows.Option) -> inspect.Parameter:
     text += " Repeatable." * (row.kind is tuple)
     if default := row.shown_default or (row.kind is not bool and row.default):
         text += f" Default: {default}."
-    flag = Option(
-        f"{row.flag}/--no-{row.flag[2:]}" if row.kind is bool else row.flag,
-        help=text,
-        metavar=row.metavar or _METAVARS.get(row.kind),
-        parser=_share if row.kind is float else None,
-    )
-    kind: Any = list[str] if row.kind is tuple else row.kind
-    annotation: Any = Annotated[kind | None, flag]
-    return inspect.Parameter(
-        row.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
-
-
-def _share(text: str) -> float:
-    try:
-        return rows.parse_share(text)
-    except ValueError as error:
-        raise BadParameter(f"{text!r} is not a share such as 0.05 or 5%.") from error
-
-
-with_table_options = with_flags("reading", TABLE_OPTIONS, reading_from)
-with_reading_options = with_flags("reading", READING_OPTIONS, reading_from)
-with_stated_options = with_flags("stated", STATED_OPTIONS)
+    name = f"{row.flag}/--no-{row.flag[2:]}" if row.kind is bool else row.flag
+    option = flag(name, row.metavar or _METAVARS.get(row.kind, ""), text)
+    kind, place = _PARSED_AS.get(row.kind, row.kind), inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(row.name, place, default=option, annotation=kind | None)
 
 
 def require_project(project: Path | None, **options: object) -> None:
     """Refuse options that need a project if none is given."""
     for option, value in options.items():
-        if project is None and value is not None:
-            raise WorkbenchError(f"--{option} needs --project.")
+        if project is None and value not in (None, False):
+            raise WorkbenchError(f"--{option.replace('_', '-')} needs --project.")
 
 
 def require_files_or_corpus(paths: object, stored: object, reading: Reading) -> None:
@@ -121,3 +107,35 @@ def require_files_or_corpus(paths: object, stored: object, reading: Reading) -> 
         raise WorkbenchError(
             "A project's corpus has been read already, so it takes no reading option but --sample."
         )
+
+
+def open_project(path: Path, *, create: bool = False) -> "Project":
+    """Open the project that an argument names."""
+    from workbench.project.project import Project
+
+    return Project.open(path, create=create)
+
+
+@contextmanager
+def target_project(path: Path, *, create: bool = True) -> Iterator["Project"]:
+    """Open or create a project. One that is made here is removed if a failure leaves it empty."""
+    is_new = not path.exists()
+    with open_project(path, create=create) as project:
+        try:
+            yield project
+        except BaseException:
+            if is_new and not project.corpora() and not project.experiments():
+                path.unlink()
+            raise
+
+
+def load_tokenizer(source: str, project: Path | None, stated: dict[str, Any]) -> "Tokenizer":
+    """Return the tokenizer that an argument names: an experiment if a project is given."""
+    from workbench.formats.loading import load
+    from workbench.project.planning import load_options_from
+
+    if project is None:
+        return finish_with_bar(load(source, load_options_from(stated)))
+    if stated:
+        raise WorkbenchError("An experiment holds its own split and casing; state none.")
+    return open_project(project).load(source)

@@ -1,11 +1,11 @@
 """Results go to standard output, and remarks to standard error."""
 
-import json
 import sys
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from workbench.reports.flags import explained, flagged
+from workbench.reports import renderers
+from workbench.reports.table import Table, figure_list
 
 if TYPE_CHECKING:
     from workbench.corpus.sources import Files
@@ -16,48 +16,21 @@ def remark(text: str) -> None:
     print(text, file=sys.stderr)
 
 
+def warn(*warnings: str | None) -> None:
+    """Print each warning that is not empty as a remark."""
+    for warning in filter(None, warnings):
+        remark(f"Warning: {warning}")
+
+
 def remark_on_reading(files: "Files") -> None:
     """Say how files were read, unless there is nothing unusual to say."""
     if not files.report.is_plain:
         remark(str(files.report))
 
 
-def flagged_figure(value: float | None, flag: str) -> str | None:
-    """Return a figure as text with its flag, if there is a figure."""
-    return None if value is None else flagged(_as_text(value), flag)
-
-
-def explain_flags(*flags: str) -> None:
-    """Print what the flags mean, if there are any."""
-    if meanings := explained(*flags):
-        print(meanings)
-
-
-def print_json(value: object) -> None:
-    """Print a value as indented JSON."""
-    print(json.dumps(value, ensure_ascii=False, indent=2))
-
-
-def print_figures(figures: Mapping[str, object], *, as_json: bool) -> None:
-    """Print named figures as JSON or as a table."""
+def show(figures: Mapping[str, Any], *tables: Table, as_json: bool) -> None:
+    """Print a result: its figures as JSON, or else its tables, or a list of the figures."""
     if as_json:
-        print_json(figures)
+        print(renderers.as_json(figures))
     else:
-        shown = {name: value for name, value in figures.items() if value is not None}
-        print_table([(name.replace("_", " ").capitalize(), value) for name, value in shown.items()])
-
-
-def print_table(rows: Sequence[Sequence[object]]) -> None:
-    """Print rows with the first column aligned left, and the others right."""
-    cells = [[_as_text(value) for value in row] for row in rows]
-    first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
-    for name, *values in cells:
-        print(name.ljust(first), *map(str.rjust, values, others), sep="  ")
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return f"{value:,}" if isinstance(value, int) else str(value or "-")
+        print(*map(renderers.as_text, tables or [figure_list("", figures)]), sep="\n\n")

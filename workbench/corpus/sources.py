@@ -4,10 +4,13 @@ import glob
 import io
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO
+
+import numpy as np
 
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress, relabelled
@@ -43,7 +46,7 @@ def expand_pattern(path: Path) -> list[Path]:
 class Files:
     """This corpus reads files, folders, archives and standard input.
 
-    Each iteration reads them again, and replaces `report`.
+    Each iteration reads them again, and replaces `report` and `sizes`.
     """
 
     def __init__(
@@ -55,6 +58,8 @@ class Files:
         self.reading = reading
         self.sampling = Sampling.from_options(reading.sample, reading.seed)
         self.report = Report()
+        self.sizes: Counter[str] = Counter()
+        """How many bytes of text each of `paths` has given, before any sample is drawn."""
         check_encoding(reading.encoding)
         if not self.paths:
             raise WorkbenchError("No files were given.")
@@ -104,8 +109,8 @@ class Files:
 
         An empty corpus is no error here.
         """
-        self.report = Report()
-        files: list[tuple[str, Path, SelectedFile | None, int]] = []
+        self.report, self.sizes = Report(), Counter()
+        files: list[tuple[str, str, Path, SelectedFile | None, int]] = []
         named = set(self._named)
         for path in self.paths:
             if why := reason_to_skip_given(path, self.reading, is_match=path not in named):
@@ -114,15 +119,15 @@ class Files:
                 # What a pattern finds is treated like a file in a folder.
                 match = SelectedFile(Entry(path.name), PurePosixPath(path.name), is_source=False)
                 how = None if path in named else match
-                files.append((self._title(path), path, how, self._size(path)))
+                files.append((str(path), self._title(path), path, how, self._size(path)))
             else:
                 selection = Selection(str(path), self.reading, self.report)
                 search = selection.select(entries_in(path))
                 for chosen in (yield from relabelled(search, Block(b""))):
                     title = selection.title_of(chosen.path)
-                    files.append((title, path / chosen.path, chosen, chosen.entry.size))
+                    files.append((str(path), title, path / chosen.path, chosen, chosen.entry.size))
         total, done = sum(size for *_, size in files), 0
-        for title, path, found, size in files:
+        for given, title, path, found, size in files:
             size_limit = SizeLimit(title, size)
             walker = Walker(self.reading, self.report, size_limit, list_only=list_only)
             with file_errors("read", path), self._open(path) as raw:
@@ -132,6 +137,7 @@ class Files:
                 else:
                     parts = walker.read_named(title, path, raw)
                 for data in parts:
+                    self.sizes[given] += text_bytes(data)
                     # A pipe has no size and no position.
                     yield Block(data, (done + raw.tell()) / total if size else None)
             done += size
@@ -179,6 +185,14 @@ def blocks_of(documents: Iterable[str]) -> Iterator[Block]:
             yield Block(DOCUMENT_END)
 
     return _in_blocks(parts())
+
+
+def text_bytes(data: bytes) -> int:
+    """Return the size of some text without the marks that end its documents."""
+    # NumPy counts many times faster, but takes longer to start than a short row takes to count.
+    if len(data) < 4096:
+        return len(data) - data.count(DOCUMENT_END)
+    return len(data) - int(np.count_nonzero(np.frombuffer(data, np.uint8) == DOCUMENT_END[0]))
 
 
 def _in_blocks(parts: Iterable[Block]) -> Iterator[Block]:

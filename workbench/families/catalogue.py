@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
-from workbench.families.options import ROWS, Option
+from workbench.families.options import read_rows
+from workbench.text.splits import SPLITS
 
 LARGEST_VOCAB_SIZE = 2_000_000
 
@@ -45,7 +46,7 @@ class Algorithm:
     def options(self) -> dict[str, Any]:
         """The options that it has besides the common ones, with their defaults."""
         traits = {"all", self.family, *self.traits, *["remedies"] * self.takes_remedies}
-        return {it.name: it.default for it in ROWS.values() if traits & {*it.of}} | self.defaults
+        return {it.name: it.default for it in OPTIONS.values() if traits & {*it.of}} | self.defaults
 
     @property
     def extension_class(self) -> Any:
@@ -195,28 +196,7 @@ PRESETS = {
     "textbook": Preset("Textbook BPE", {"algorithm": "bpe", "min_frequency": 1}),
 }
 
-OPTIONS = {
-    "preset": Option(
-        "preset",
-        str,
-        "Sets the options to those of a well-known kind of tokenizer. Other options override it.",
-        "Preset",
-        default="general",
-        choices={name: each.label for name, each in PRESETS.items()},
-        unset="Custom",
-        place="main",
-    ),
-    "algorithm": Option(
-        "algorithm",
-        str,
-        "How the vocabulary is learned.",
-        "Algorithm",
-        default="byte-bpe",
-        choices={name: each.label for name, each in ALGORITHMS.items()},
-        place="main",
-    ),
-    **ROWS,
-}
+OPTIONS = read_rows("settings", preset=PRESETS, algorithm=ALGORITHMS, split=SPLITS)
 """Every option that `Settings.from_options` takes, in the order of the form."""
 
 

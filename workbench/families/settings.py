@@ -1,31 +1,62 @@
 """Settings hold everything but the corpus that decides a vocabulary."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from workbench.families.catalogue import ALGORITHMS, LARGEST_VOCAB_SIZE, OPTIONS, PRESETS
-from workbench.families.options import RATIO_ADVICE, ROWS, OptionError, OptionValues, blaming
+from workbench.families.options import OptionError, blaming
 from workbench.text.normalizer import Normalizer
 from workbench.text.passages import LONGEST_PASSAGE, HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, UNICODE_VERSION, pattern_for
 
-_COMMON = {name: it.default for name, it in ROWS.items() if not it.of}
+_COMMON = {name: it.default for name, it in OPTIONS.items() if not it.of and name != "preset"}
 _SPLIT_OPTIONS = ("split", "digits", "pattern")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(OptionValues):
-    """The checked options of a run. It holds the pattern, and no split's or preset's name."""
+class Settings:
+    """Settings are the checked options of a run, which workbench/options.toml describes.
 
+    An option that the algorithm lacks is `None`. A preset, a split and a digit grouping are
+    shorthands for other options, so they have no field.
+    """
+
+    score: str | None = None
+    vocab_size: int
+    pattern: str
+    held_out: float
+    normalize: str | None = None
+    lowercase: bool
+    strip_accents: bool
+    word_counts: bool
+    special_tokens: tuple[str, ...]
+    special_position: str
+    min_frequency: int
+    max_token_length: int | None = None
+    ties: str | None = None
+    end_of_word: str | None = None
+    character_coverage: float | None = None
+    byte_fallback: bool | None = None
+    drop_used_up: bool | None = None
+    seed_pieces: str | None = None
+    seed_vocabulary: tuple[str, ...] | None = None
+    counts: str | None = None
+    pruning: str | None = None
+    prune_share: float | None = None
+    cutoff: float | None = None
+    global_merges: int | None = None
+    extends: str | None = None
+    longest_passage: int | None = None
     algorithm: str
 
     @classmethod
     def from_options(cls, preset: str | None = None, **options: Any) -> "Settings":
         """Check the options. One that is missing or `None` comes from the preset or its default.
 
-        >>> Settings.from_options("bert", vocab_size=500).lowercase
-        True
+        >>> settings = Settings.from_options("bert", vocab_size=500, held_out="5%")
+        >>> settings.algorithm, settings.lowercase, settings.held_out
+        ('wordpiece', True, 0.05)
         """
         given = {name: value for name, value in options.items() if value is not None}
         given.pop("unicode_version", None)
@@ -38,7 +69,7 @@ class Settings(OptionValues):
             wanted["special_tokens"] = _joined(preset_options.get("special_tokens", ()), own)
         name = checked_option("algorithm", wanted.get("algorithm", OPTIONS["algorithm"].default))
         defaults = _COMMON | ALGORITHMS[name].options
-        for option in given.keys() - {"algorithm", *defaults}:
+        for option in given.keys() - defaults.keys():
             message = f"The {name} algorithm has no option {option.replace('_', '-')}."
             if option == "global_merges":
                 message = f"Only BPE can be parity-aware, and {name} is not BPE."
@@ -48,8 +79,7 @@ class Settings(OptionValues):
             for option, default in defaults.items()
             if option not in _SPLIT_OPTIONS
         }
-        pattern = _pattern(given, wanted, ALGORITHMS[name].split)
-        settings = cls(algorithm=name, pattern=pattern, **checked)
+        settings = cls(pattern=_pattern(given, wanted, ALGORITHMS[name].split), **checked)
         settings._check_together()
         return settings
 
@@ -63,9 +93,7 @@ class Settings(OptionValues):
 
     def parity_aware(self) -> "Settings":
         """Return these settings for a parity-aware run."""
-        options = self.as_json()
-        options.setdefault("global_merges", 0)
-        return self.from_options(**options)
+        return self.from_options(None, **({"global_merges": 0} | self.as_json()))
 
     def as_options(self) -> dict[str, Any]:
         """Return the options as a person would give them: by the split's name if it has one.
@@ -107,14 +135,13 @@ class Settings(OptionValues):
     @property
     def advice(self) -> str | None:
         """A warning about a poor choice of options, if there is one."""
-        return RATIO_ADVICE if self.score == "ratio" else None
+        poor = ((row, getattr(self, name)) for name, row in OPTIONS.items() if row.advice)
+        return next((row.advice[value] for row, value in poor if value in row.advice), None)
 
     def as_json(self) -> dict[str, Any]:
         """Return every value as JSON, which is also valid as the options of `from_options`."""
-        values = ((field.name, getattr(self, field.name)) for field in fields(self))
-        present = {
-            name: list(v) if isinstance(v, tuple) else v for name, v in values if v is not None
-        }
+        values = ((name, it) for name, it in vars(self).items() if it is not None)
+        present = {name: list(it) if isinstance(it, tuple) else it for name, it in values}
         return present | {"unicode_version": UNICODE_VERSION}
 
     def require_room_for(self, symbols: int, what: str) -> None:
@@ -136,12 +163,11 @@ class Settings(OptionValues):
         with blaming("special_tokens"):
             Pipeline(self.pattern, special_tokens=self.special_tokens)
         self.require_room_for(256 if has_bytes else 0, "the bytes")
-        if self.vocab_size > LARGEST_VOCAB_SIZE:
-            raise OptionError(
-                "vocab_size",
-                f"The vocabulary size {self.vocab_size:,} is above the maximum of "
-                f"{LARGEST_VOCAB_SIZE:,}.",
+        if (size := self.vocab_size) > LARGEST_VOCAB_SIZE:
+            message = (
+                f"The vocabulary size {size:,} is above the maximum of {LARGEST_VOCAB_SIZE:,}."
             )
+            raise OptionError("vocab_size", message)
         if self.word_counts and self.held_out:
             message = "Word counts have no passages to hold out. Hold out nothing."
             raise OptionError("held_out", message)

@@ -22,30 +22,17 @@ from workbench.corpus.reading import Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
-from workbench.families.options import Option, parse_share
+from workbench.families.options import Option, read_rows
 from workbench.formats.source import read_text
 from workbench.project.items import SUFFIX
-from workbench.text.blocks import LARGEST_WEIGHT, to_utf8
+from workbench.text.blocks import check_weight, to_utf8
 from workbench.tokenizer.record import Role, Source
 from workbench.training.inputs import anchored
 from workbench.training.options import PLAN_OPTIONS, READING_OPTIONS, options_of, reading_from
 from workbench.training.plan import PLAN_VERSION, Plan, Reference
 
 _HEADING = "A plan for `workbench train --config`. Paths start from this file's folder."
-_SOURCE_KEYS = READING_OPTIONS | {
-    row.name: row
-    for row in (
-        Option("files", tuple, "Files, folders and patterns."),
-        Option("corpus", str, "The name of a project's corpus or parallel set."),
-        Option("sha256", str, "The hash of that corpus."),
-        Option(
-            "weight", int, "How often it counts.", limits={"at least": 1, "at most": LARGEST_WEIGHT}
-        ),
-        Option("language", str, "Its language, in a parity-aware run."),
-        Option("role", str, "Its use.", choices={it: it for it in Role if it != Role.INHERITED}),
-        Option("with_line_ends", bool, "Whether a parallel text keeps its line ends."),
-    )
-}
+_SOURCE_KEYS = READING_OPTIONS | read_rows("source")
 _KEYS = PLAN_OPTIONS | READING_OPTIONS | {"files": _SOURCE_KEYS["files"]}
 del _KEYS["extends"]
 _PATHS = ("extend", "seed_from", "check_on", "parity")
@@ -59,6 +46,7 @@ def read_plan(path: Path) -> tuple[list[Source], dict[str, Any]]:
         if (version := document.pop("version", PLAN_VERSION)) != PLAN_VERSION:
             raise WorkbenchError(
                 f"The key “version” is {version!r}, and this program reads version {PLAN_VERSION}."
+                + " Upgrade the program." * (isinstance(version, int) and version > PLAN_VERSION)
             )
         tables = document.pop("sources", [])
         if not (isinstance(tables, list) and all(isinstance(it, dict) for it in tables)):
@@ -94,9 +82,8 @@ def _checked(table: dict[str, Any], rows: Mapping[str, Option], where: str) -> d
 
 
 def _value(row: Option, value: Any) -> Any:
-    if row.kind is float and isinstance(value, str):
-        with suppress(ValueError):
-            value = parse_share(value)
+    if row.name == "weight":
+        check_weight(value)
     if row.name == "sample":
         value = str(value)
         Sampling.from_options(value, None)
@@ -116,15 +103,13 @@ def _source(table: dict[str, Any], where: str, usual: Reading, folder: Path) -> 
     if bool(table.get("files")) == bool(table.get("corpus")):
         raise WorkbenchError(f"Give either the key “files” or the key “corpus”{where}.")
     role = Role(table.get("role", Role.TRAINING))
+    uses = table.keys() & {"sha256", "weight", "language", "with_line_ends"}
     return Source(
         table.get("corpus", ""),
         files=tuple(anchored(folder, name) for name in table.get("files", ())),
         reading=reading_from(table, reading_for(role, usual)),
         role=role,
-        **{
-            key: table[key]
-            for key in table.keys() & {"sha256", "weight", "language", "with_line_ends"}
-        },
+        **{key: table[key] for key in uses},
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -67,6 +67,14 @@ class Project:
 
     A method that returns a `Job` is long. If it fails or is closed, the project stays as it was.
     Where an item is given by name, `kind` says whether a "corpus", "set" or "experiment" is meant.
+
+    >>> import workbench
+    >>> project = Project.open(getfixture("tmp_path") / "words.tokproj", create=True)
+    >>> tokenizer = workbench.train(texts=["low lower"] * 2, vocab_size=258)
+    >>> project.delete(project.store("first", tokenizer)) == project.trash()
+    True
+    >>> project.load(*project.restore("first")).merges
+    [('l', 'o'), ('lo', 'w')]
     """
 
     def __init__(self, database: Database) -> None:
@@ -389,16 +397,3 @@ class Project:
             else now.get(it, it)
             for it in items
         ]
-
-
-@contextmanager
-def created_if_needed(path: Path) -> Iterator[Project]:
-    """Open or create a project. One that is made here is removed if a failure leaves it empty."""
-    is_new = not path.exists()
-    with Project.open(path, create=True) as project:
-        try:
-            yield project
-        except BaseException:
-            if is_new and not project.corpora() and not project.experiments():
-                path.unlink()
-            raise

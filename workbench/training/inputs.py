@@ -5,38 +5,19 @@ import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
-
-import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.base.wording import listed
 from workbench.corpus.parallel import ParallelText, read_parallel
-from workbench.corpus.sources import Files
+from workbench.corpus.sources import Files, text_bytes
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting.word_table import WordTable
 from workbench.tokenizer.record import Source
 from workbench.training.plan import Plan
-
-
-class _MeasuredFiles(Files):
-    """Files that add up, if there are several paths, how many bytes of text each gives."""
-
-    def parts(self, *, list_only: bool = False) -> Iterator[Block]:
-        self.sizes: Counter[str] = Counter()
-        self._given = set(self.paths)
-        for block in super().parts(list_only=list_only):
-            if block.data:
-                self.sizes[self._current] += _text_bytes(block.data) if self.paths[1:] else 1
-            yield block
-
-    def _open(self, path: Path) -> AbstractContextManager[IO[bytes]]:
-        self._current = str(next(it for it in (path, *path.parents) if it in self._given))
-        return super()._open(path)
 
 
 class Inputs:
@@ -45,7 +26,7 @@ class Inputs:
     def __init__(self, texts: Mapping[str, Iterable[Block]] | None = None) -> None:
         """`texts` has the blocks of each source that has no files, by its name."""
         self._texts = texts or {}
-        self.files: dict[Source, _MeasuredFiles] = {}
+        self.files: dict[Source, Files] = {}
         """The files that have been opened, which have a report of how they were read."""
         self._found: dict[int, Source] = {}
 
@@ -53,7 +34,7 @@ class Inputs:
         """Return the text of one source, without its weight."""
         if not source.files:
             return self._texts[source.name]
-        self.files[source] = _MeasuredFiles(source.files, source.reading)
+        self.files[source] = Files(source.files, source.reading)
         return self.files[source]
 
     def read(self, sources: Sequence[Source], *, hashes: bool = True) -> Iterator[Block]:
@@ -61,9 +42,8 @@ class Inputs:
         for done, source in enumerate(sources):
             blocks = self.open(source) if source.is_stored or not hashes else self._hashed(source)
             for data, fraction, weight in blocks:
-                yield Block(
-                    data, fraction and (done + fraction) / len(sources), weight * source.weight
-                )
+                overall = fraction and (done + fraction) / len(sources)
+                yield Block(data, overall, weight * source.weight)
 
     def read_parallel(self, sources: Sequence[Source]) -> Job[ParallelText]:
         """Read the development text, of which each source is all or one language."""
@@ -85,23 +65,23 @@ class Inputs:
         """
         sizes: dict[str, float] = defaultdict(float)
         for source in sources:
-            parts = self.files[source].sizes if source.files else Counter([source.name])
+            parts = +self.files[source].sizes if source.files else Counter([source.name])
             for name, size in parts.items():
                 sizes[name] += source.weight * self.as_read(source).bytes * size / parts.total()
         return {name: size / (sum(sizes.values()) or 1) for name, size in sizes.items()}
 
     def _hashed(self, source: Source) -> Iterator[Block]:
         digest, size = hashlib.sha256(), 0
-        for block in self.open(source):
-            digest.update(block.data)
-            size += _text_bytes(block.data)
-            yield block
+        # Hashing releases the GIL, so it goes on while the block is used and the next one is read.
+        with ThreadPoolExecutor(1, "Hashing") as thread:
+            hashing = thread.submit(digest.update, b"")
+            for block in self.open(source):
+                hashing.result()
+                hashing = thread.submit(digest.update, block.data)
+                size += text_bytes(block.data)
+                yield block
         read = replace(source.plain(), bytes=size, with_line_ends=True, parallel_set=None)
         self._found[id(source)] = with_hash(read, digest.hexdigest())
-
-
-def _text_bytes(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) != DOCUMENT_END[0]))
 
 
 def with_hash(source: Source, sha256: str) -> Source:

@@ -115,6 +115,10 @@ def sweep(
     """Plan a run for each algorithm, or for each of its sizes if one history cannot serve all.
 
     Each of the `options` goes to the algorithms that have it.
+
+    >>> plans = sweep([Source("prose")], Settings.from_options(), ["bpe", "unigram"], [400, 500])
+    >>> [(plan.title, plan.sizes) for plan in plans]
+    [('prose, bpe', (400, 500)), ('prose, unigram', (400,)), ('prose, unigram', (500,))]
     """
     wanted, plans = tuple(sorted(set(sizes))), []
     for name in algorithms:

@@ -4,6 +4,7 @@ import os
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from json import JSONDecodeError
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ import sqlalchemy as sa
 from workbench.base.errors import WorkbenchError, file_errors, require_replaceable
 from workbench.base.staging import staging_in
 from workbench.project.items import UnusableProjectError
+from workbench.project.storage import schema
 from workbench.project.storage.schema import APPLICATION_ID, FORMAT_VERSION, OLDEST_FORMAT_VERSION
 
 _READ_ONLY = "it is read-only, or its folder is"
@@ -96,7 +98,7 @@ class Database:
         self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments)
 
     def _create(self) -> None:
-        """The file appears whole, so a crash leaves a project or nothing."""
+        """Make the file appear whole, so that a crash leaves a project or nothing."""
         require_replaceable(self.path)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with staging_in(self.path.parent) as staging:
@@ -112,7 +114,7 @@ class Database:
                     new.rename(self.path)
 
     def _upgrade(self) -> None:
-        """A read-only file of an older format is read through an upgraded copy."""
+        """Migrate an older file, or a temporary copy of it if it is read-only."""
         self._require_sound()
         try:
             self._migrate()
@@ -126,7 +128,7 @@ class Database:
             self._migrate()
 
     def _require_sound(self) -> None:
-        """Writing to a damaged file could overwrite what is still to be rescued."""
+        """Refuse a damaged file, because writing could overwrite what is still to be rescued."""
         if not self._is_known_sound:
             with self.reading() as connection:
                 if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
@@ -163,18 +165,20 @@ class Database:
         return version
 
     def _migrate(self) -> None:
-        from alembic import command, config, util
-
-        settings = config.Config()
-        settings.set_main_option("script_location", "workbench.project.storage:migrations")
+        """Bring the file to the present format. An empty file gets the schema's tables."""
         # Auto-vacuum gives back the space of a cancelled import. Foreign keys stay off, because
         # SQLite alters a table by replacing it, which would delete the rows that depend on it.
         with self._transaction("PRAGMA auto_vacuum = FULL", "BEGIN IMMEDIATE") as connection:
-            settings.attributes["connection"] = connection
-            try:
-                command.upgrade(settings, str(FORMAT_VERSION))
-            except util.CommandError as error:
-                raise self.damaged("its format's number") from error
+            # Another program may have migrated it while this one waited for the lock.
+            if version := connection.exec_driver_sql("PRAGMA user_version").scalar_one():
+                from alembic.migration import MigrationContext
+                from alembic.operations import Operations
+
+                with Operations.context(MigrationContext.configure(connection)):
+                    for number in range(version + 1, FORMAT_VERSION + 1):
+                        import_module(f"{__package__}.migrations.format_{number}").upgrade()
+            else:
+                schema.metadata.create_all(connection)
             if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise self.damaged("a link between its tables")
             connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -13,6 +13,8 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
 from workbench.corpus.reading import DEFAULT_READING
 from workbench.families.catalogue import ALGORITHMS
+from workbench.formats.source import MALFORMED
+from workbench.formats.stored import SPEC_VERSION
 from workbench.project.items import Corpus, Experiment, with_text_of
 from workbench.project.storage import names, packing, schema
 from workbench.project.storage.corpora import list_corpora
@@ -116,18 +118,20 @@ def load_experiment(database: Database, number: int, name: str) -> Tokenizer:
         row = _row(connection, number, name)
         (listing,) = list_experiments(connection, database.path.parent, number)
     if row["algorithm"] not in ALGORITHMS:
-        raise WorkbenchError(
-            f"“{name}” uses the algorithm {row['algorithm']}, which this version lacks. Upgrade "
-            "the program to open it."
-        )
+        raise _too_new(f"“{name}” uses the algorithm {row['algorithm']}, which this version lacks")
     if row["checksum"] != _checksum(row):
         raise database.damaged(f"“{name}”")
-    if row["plan"] and row["plan"]["version"] > PLAN_VERSION:
-        raise WorkbenchError(f"“{name}” has a newer kind of plan. Upgrade the program to open it.")
+    for column, latest in (("spec", SPEC_VERSION), ("plan", PLAN_VERSION)):
+        if row[column] and row[column]["version"] > latest:
+            raise _too_new(f"“{name}” has a newer kind of {column}")
     try:
         return packing.unpack(row, [source.plain() for source in listing.sources])
-    except (ValueError, LookupError, TypeError) as error:
+    except MALFORMED as error:
         raise database.damaged(f"“{name}”") from error
+
+
+def _too_new(cause: str) -> WorkbenchError:
+    return WorkbenchError(f"{cause}. Upgrade the program to open it.")
 
 
 def _checksum(row: dict[str, Any]) -> str:

@@ -1,1 +1,1 @@
-"""Alembic migrates a project with one module in `versions` for each format."""
+"""Each module here has the `upgrade` that brings a project from the format before to its own."""

@@ -17,9 +17,6 @@ from alembic.operations import BatchOperations
 
 from workbench.project.storage import archives
 
-revision = "4"
-down_revision = "3"
-
 _LONGEST_PASSAGE, _HASHED_BYTES_IN_FORMAT_3 = 2048, 1 << 16
 _CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "spec", "plan", "results")
 _USES = ("name", "sha256", "weight", "language", "role", "held_out")
@@ -29,6 +26,8 @@ _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 
 def upgrade() -> None:
     """Change the tables, and work out the new columns from the old ones."""
+    # From now on, `PRAGMA user_version` alone says which format a file has.
+    op.drop_table("alembic_version")
     rebuilt = {"sqlite_autoincrement": True}
     with op.batch_alter_table("experiments", recreate="always", table_kwargs=rebuilt) as table:
         for column in (
