@@ -25,6 +25,12 @@ def test_every_package_is_shipped():
     assert set(listed) == {".".join(folder.parts) for folder in folders} | {"workbench.resources"}
 
 
+def test_the_table_of_options_is_shipped():
+    setup = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+
+    assert "options.toml" in setup["package-data"]["workbench"]
+
+
 def test_every_public_name_exists_and_no_other():
     assert all(getattr(workbench, name) for name in workbench.__all__)
     with pytest.raises(AttributeError):
@@ -49,8 +55,11 @@ def test_no_code_branches_on_an_algorithms_name():
         and any(getattr(part, "value", None) in names for part in node.comparators)
     ]
 
-    # This one is a kind of Unigram's seeds.
-    assert branches == ["seeds.py: settings.seed_pieces == 'bpe'"]
+    # The first is a family's own check, and the second is a kind of Unigram's seeds.
+    assert sorted(branches) == [
+        "extension.py: tokenizer.algorithm != 'byte-bpe'",
+        "seeds.py: settings.seed_pieces == 'bpe'",
+    ]
 
 
 def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():

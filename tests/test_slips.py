@@ -60,7 +60,7 @@ def test_it_is_refused_with_a_way_out(call, cause, tokenizer, tmp_path, monkeypa
 def test_a_presets_unicode_form_can_be_turned_off():
     options = {"preset": "t5", "vocab_size": 330}
 
-    assert train(PROSE, **options).pipeline.normalizer.form == "nfkc"
+    assert train(PROSE, **options).spec.pipeline.normalizer.options.form == "nfkc"
     kept = train(PROSE, normalize="None", **options)
     assert kept.decode(kept.encode("ﬁ²").ids) == "ﬁ²"
 

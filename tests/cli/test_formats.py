@@ -4,7 +4,7 @@ from pathlib import Path
 import workbench
 from tests.release.recording import files_in
 from tests.support import PROSE, train
-from workbench.formats import huggingface
+from workbench.formats.huggingface import writing
 
 
 def test_export_import_and_use_with_a_stated_split(run):
@@ -35,7 +35,7 @@ def test_role_options_reach_the_file(run, tmp_path):
 
     config = json.loads((tmp_path / "out" / "tokenizer_config.json").read_text())
     assert [config[key] for key in ("bos_token", "pad_token", "unk_token")] == ["<a>", "<b>", "<b>"]
-    assert workbench.load("out").roles.add_start
+    assert workbench.load("out").spec.roles.add_start
 
 
 def test_codes_show_a_character_that_they_lack_as_itself(run, tmp_path):
@@ -86,7 +86,7 @@ def test_an_export_that_differs_is_written_only_on_request(run, tmp_path):
 
 
 def test_training_exports_what_differs_only_on_request(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(huggingface, "library_encoder", lambda *_: lambda _: [0])
+    monkeypatch.setattr(writing, "library_encoder", lambda *_: lambda _: [0])
     command = "train prose.txt --vocab-size 300 -o out"
 
     assert "--allow-differences" in run(command)[0]

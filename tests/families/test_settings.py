@@ -1,4 +1,5 @@
 import json
+from typing import get_type_hints
 
 import pytest
 
@@ -86,3 +87,12 @@ def test_a_form_shows_what_applies():
 
     assert {"cutoff", "prune_share", "ties", "pattern"} & {*pruned} == {"cutoff", "pattern"}
     assert {"split", "held_out", "min_frequency"} & {*characters} == {"min_frequency"}
+
+
+def test_each_row_but_the_shorthands_has_a_field_of_its_type():
+    types = get_type_hints(Settings)
+
+    assert OPTIONS.keys() - types.keys() == {"preset", "split", "digits"}
+    for name, declared in types.items():
+        kind = tuple[str, ...] if OPTIONS[name].kind is tuple else OPTIONS[name].kind
+        assert declared in (kind, kind | None)

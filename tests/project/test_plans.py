@@ -72,6 +72,41 @@ def test_a_plan_is_short_and_options_override_it(run):
     assert (mixed["settings"], mixed["shares"]) == (plain["settings"], {"other.txt": 1})
 
 
+@pytest.mark.parametrize(
+    ("saved", "flags"),
+    [
+        ("--vocab-size 300 --lowercase", "--extend base --add 3"),
+        ("--algorithm unigram --seed-from base", "--algorithm bpe --vocab-size 200"),
+        ("--seed-from base --algorithm unigram", "--algorithm unigram --seed-pieces bpe"),
+        ("--algorithm unigram --pruning cutoff --cutoff 1%", "--algorithm unigram --pruning loss"),
+    ],
+)
+def test_an_option_drops_those_of_the_plan_that_it_rules_out(run, saved, flags):
+    assert run(f"train other.txt {saved} --save-config plan.toml")[0] == 0
+
+    mixed, plain = (
+        figures(run, f"train {flags} {it}") for it in ("--config plan.toml", "other.txt")
+    )
+
+    assert mixed["settings"] == plain["settings"]
+
+
+def test_a_plan_says_which_experiment_it_lacks(run):
+    run("import base --project p.tokproj")
+    run("train other.txt --extend base@300 --add 3 --project p.tokproj --save-config plan.toml")
+    run("rename p.tokproj base first")
+
+    assert (
+        "“base@300” names an experiment, so it needs --project"
+        in run("train --config plan.toml")[0]
+    )
+    assert (
+        "no experiment “base”. It has “first”"
+        in run("train --config plan.toml --project p.tokproj")[0]
+    )
+    assert "Cannot read" in run("train --config", "")[0]
+
+
 def test_a_plan_from_notepad_is_read():
     text = 'files = "prose.txt"\r\nvocab_size = 300\r\nheld_out = "10%"\r\n'
     Path("plan.toml").write_bytes(text.encode("utf-8-sig"))
@@ -93,7 +128,7 @@ def test_a_plan_from_notepad_is_read():
         ('pattern = "("', "key “pattern”"),
         ('extend = "./gone"\nadd = 3', "key “extend”"),
         ('encoding = "klingon"', "key “encoding”"),
-        ("version = 2", "key “version”"),
+        ("version = 2", "key “version” is 2, and this program reads version 1. Upgrade"),
         ("sources = 3", "key “sources”"),
         ('[[sources]]\nfiles = ["a"]\nweight = 0', "key “weight” of source 1"),
         ('[[sources]]\nfiles = ["a"]\nlowercase = true', "Move it above"),

@@ -18,6 +18,7 @@ from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
 from workbench.formats import huggingface
+from workbench.project.planning import rerun
 from workbench.project.storage import schema
 from workbench.project.storage.database import Database
 from workbench.text import custom_pattern
@@ -29,9 +30,9 @@ from workbench.training.plan import Plan
 RELEASED = ROOT / "tests/fixtures/release/project.tokproj"
 
 
-def execute(path, options):
+def execute(path, statement):
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        return connection.execute(options).fetchall()
+        return connection.execute(statement).fetchall()
 
 
 def contents(path):
@@ -51,7 +52,7 @@ def test_a_stored_tokenizer_comes_back_whole(project, algorithm):
 
     assert (experiment.name, experiment.vocab_size) == (name, expected.vocab_size)
     assert experiment.bytes_per_token == expected.bytes_per_token
-    assert (loaded.merges, loaded.spec.pipeline) == (expected.merges, expected.pipeline)
+    assert (loaded.merges, loaded.spec) == (expected.merges, expected.spec)
     for size in (loaded.history.min_size + 3, loaded.vocab_size, expected.history.max_size):
         assert huggingface.write(loaded.at_size(size)) == huggingface.write(whole.at_size(size))
     np.testing.assert_equal(vars(loaded.record), vars(expected.record))
@@ -187,7 +188,7 @@ def test_a_flipped_bit_in_a_stored_pattern_is_damage(project, tokenizer, column,
     project.store("word", tokenizer)
     if is_released:
         shutil.copy(RELEASED, project.path)
-        column = column.replace("plan", "settings")
+        column = {"spec": "model", "plan": "settings"}[column]
     change = f"{column} = replace({column}, 'p{{N}}', 'p{{L}}')"
     execute(project.path, f"UPDATE experiments SET {change} WHERE name = 'gpt2'")
 
@@ -264,3 +265,31 @@ def test_damage_is_reported(project, tokenizer):
         list(project.read([corpus]))
     with pytest.raises(WorkbenchError, match="damaged: “one”"):
         project.load("one")
+
+
+@pytest.mark.parametrize("fixture", [RELEASED, ROOT / "tests/fixtures/format-3.tokproj"])
+def test_a_migrated_spec_is_the_one_that_training_makes_today(fixture, tmp_path):
+    project = Project.open(shutil.copy(fixture, tmp_path))
+    trained = [it for it in project.experiments() if it.corpora]
+
+    for experiment in trained:
+        migrated = project.load(experiment)
+        again = finish(project.train(rerun(experiment, migrated))).outcome.tokenizer
+        assert again.spec.configured(origin="") == migrated.spec.configured(origin="")
+    assert trained
+
+
+@pytest.mark.parametrize(
+    "version",
+    ["workbench.formats.stored.SPEC_VERSION", "workbench.project.storage.packing.PLAN_VERSION"],
+)
+def test_an_experiment_of_a_newer_version_asks_for_an_upgrade(
+    project, tokenizer, monkeypatch, version
+):
+    with monkeypatch.context() as newer:
+        newer.setattr(version, 99)
+        project.store("new", tokenizer)
+
+    with pytest.raises(WorkbenchError, match=r"“new” has a newer kind of .* Upgrade the program"):
+        project.load("new")
+    assert [it.name for it in project.experiments()] == ["new"]

@@ -151,3 +151,19 @@ def test_a_migrated_project_has_a_trash(tmp_path):
     project.store("first", tokenizer)
 
     assert [it.name for it in project.restore("first")] == ["first (2)"]
+
+
+def test_what_is_in_the_trash_is_said_to_be_there(project, run):
+    run("delete p.tokproj one prose")
+
+    assert "no experiment “one”. Restore it" in run("export one --project p.tokproj -o out")[0]
+    assert "no corpus “prose”. Restore it" in run("corpus --project p.tokproj --corpus prose")[0]
+
+
+def test_a_list_is_not_taken_for_a_name(project):
+    with pytest.raises(WorkbenchError, match="must be a str, not a list"):
+        project.delete(["one", "prose"])
+
+
+def test_a_corpus_cannot_take_the_name_of_a_set(project, run):
+    assert "corpora and parallel sets" in run("rename p.tokproj prose dev")[0]

@@ -26,7 +26,7 @@ from workbench.training.run import Outcome, run
 
 @dataclass(frozen=True)
 class Destination:
-    """Where the result of `train` is to go."""
+    """A destination says where the result of `train` is to go."""
 
     project: Project | None
     folder: Path | None

@@ -13,7 +13,7 @@ LARGEST_VOCAB_SIZE = 2_000_000
 
 @dataclass(frozen=True)
 class Algorithm:
-    """One algorithm, with all that the other layers need to know of it."""
+    """An algorithm's row holds all that the other layers need to know of it."""
 
     label: str
     description: str
@@ -161,7 +161,7 @@ ALGORITHMS = {
 
 @dataclass(frozen=True)
 class Preset:
-    """The options of a well-known kind of tokenizer."""
+    """A preset holds the options of a well-known kind of tokenizer."""
 
     label: str
     options: dict[str, Any] = field(default_factory=dict)

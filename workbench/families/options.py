@@ -24,7 +24,7 @@ _LIMITS = {
 
 
 class OptionError(WorkbenchError):
-    """A refusal that carries the name of the option at fault, so a form can point at it."""
+    """This refusal carries the name of the option at fault, so a form can point at it."""
 
     def __init__(self, option: str, message: str) -> None:
         super().__init__(message)
@@ -42,7 +42,7 @@ def blaming(option: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Option:
-    """One option, as every front end offers it."""
+    """An option's row holds all that a front end needs to offer and check it."""
 
     name: str
     kind: type[bool | int | float | str | tuple[str, ...]]

@@ -22,7 +22,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class Candidate:
-    """A tokenizer in a comparison. An experiment is loaded only if its figures are not stored."""
+    """A candidate is a tokenizer in a comparison, loaded only if its figures are not stored."""
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class CorpusComparison:
-    """The part of a corpus on which several tokenizers are measured."""
+    """This comparison measures several tokenizers on the same part of a corpus."""
 
     project: Project
     corpus: Corpus
@@ -161,7 +161,7 @@ class CorpusComparison:
 
 
 class LanguageComparison:
-    """A parallel set on which tokenizers are measured. It is read when it is first needed."""
+    """This comparison measures tokenizers on a parallel set, which is read when first needed."""
 
     def __init__(self, project: Project, chosen: ParallelSet) -> None:
         self.members = chosen.members

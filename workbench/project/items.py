@@ -1,11 +1,12 @@
 """A project lists corpora, parallel sets and experiments, which are found by name or hash."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
+from workbench.base.arguments import require_type
 from workbench.base.errors import WorkbenchError
 from workbench.base.wording import listed
 from workbench.tokenizer.record import Role, Source
@@ -14,7 +15,7 @@ SUFFIX = ".tokproj"
 
 
 class UnusableProjectError(WorkbenchError):
-    """A refusal of the project's file itself, whatever was asked of it."""
+    """This error says that the project's file cannot be used, whatever was asked of it."""
 
     def __init__(self, path: Path, cause: object) -> None:
         super().__init__(f"Cannot use the project {path}: {cause}.")
@@ -23,7 +24,7 @@ class UnusableProjectError(WorkbenchError):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Corpus(Source):
-    """A project's text. It stays equal to itself when it is renamed, annotated or weighted."""
+    """A corpus is a project's text. It stays equal to itself if renamed, annotated or weighted."""
 
     kind: ClassVar[str] = "corpus"
     documents: int
@@ -53,7 +54,7 @@ class Corpus(Source):
 
 @dataclass(frozen=True)
 class ParallelSet:
-    """Corpora that are the same lines in several languages, taken as one item."""
+    """A parallel set joins corpora that are the same lines in several languages into one item."""
 
     kind: ClassVar[str] = "set"
     members: tuple[Corpus, ...]
@@ -71,7 +72,7 @@ class ParallelSet:
 
 @dataclass(frozen=True)
 class Experiment:
-    """A stored tokenizer. It stays equal to itself when it is renamed or annotated."""
+    """An experiment is a stored tokenizer. It stays equal to itself if renamed or annotated."""
 
     kind: ClassVar[str] = "experiment"
     name: str = field(compare=False)
@@ -102,8 +103,15 @@ KINDS = (Corpus.kind, ParallelSet.kind, Experiment.kind)
 Named = TypeVar("Named", bound=Item)
 
 
-def find(name: str, items: Sequence[Named], what: str, place: str = "project") -> Named:
+def find(
+    name: str,
+    items: Sequence[Named],
+    what: str,
+    place: str = "project",
+    trash: Callable[[], Iterable[Item]] = tuple,
+) -> Named:
     """Return the last item of this name, and refuse a name that several kinds of item have."""
+    require_type("name", name, str)
     found = {item.kind: item for item in items if item.name == name}
     if len(found) > 1:
         raise WorkbenchError(
@@ -112,7 +120,9 @@ def find(name: str, items: Sequence[Named], what: str, place: str = "project") -
         )
     if not found:
         known = listed([f"“{item.name}”" for item in items]) or "none"
-        raise WorkbenchError(f"The {place} has no {what} “{name}”. It has {known}.")
+        is_deleted = any((it.kind, it.name) == (what, name) for it in trash())
+        advice = "Restore it from the trash." if is_deleted else f"It has {known}."
+        raise WorkbenchError(f"The {place} has no {what} “{name}”. {advice}")
     return found.popitem()[1]
 
 

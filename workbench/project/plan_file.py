@@ -31,6 +31,9 @@ from workbench.training.inputs import anchored
 from workbench.training.options import PLAN_OPTIONS, READING_OPTIONS, options_of, reading_from
 from workbench.training.plan import PLAN_VERSION, Plan, Reference
 
+TEXT_OPTIONS = {"held_out", "word_counts"}
+"""The common settings that are about the text, which an extension does not take from its base."""
+
 _HEADING = "A plan for `workbench train --config`. Paths start from this file's folder."
 _SOURCE_KEYS = READING_OPTIONS | read_rows("source")
 _KEYS = PLAN_OPTIONS | READING_OPTIONS | {"files": _SOURCE_KEYS["files"]}
@@ -173,7 +176,7 @@ def _document(plan: Plan, folder: Path) -> dict[str, Any]:
         if plan.extend is None or plan.extend.size is None:
             raise WorkbenchError("A plan file cannot name a tokenizer in memory. Export it first.")
         # The rest comes from the tokenizer that is extended.
-        own = {*ALGORITHMS[settings.algorithm].options, "held_out", "word_counts"} - {"extends"}
+        own = {*ALGORITHMS[settings.algorithm].options, *TEXT_OPTIONS} - {"extends"}
         options = {
             "extend": _spelled(plan.extend, folder),
             "add": settings.vocab_size - plan.extend.size,

@@ -22,7 +22,7 @@ from workbench.families.settings import Settings, checked_option
 from workbench.formats import loading
 from workbench.formats.source import LoadOptions
 from workbench.project.items import Corpus, Experiment, corpora_for
-from workbench.project.plan_file import read_plan, reading_for
+from workbench.project.plan_file import TEXT_OPTIONS, read_plan, reading_for
 from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.options import PLAN_OPTIONS, reading_from
@@ -48,12 +48,12 @@ def plan_from(
     The option `texts` has the names of the sources that are in memory.
     """
     given = {name: value for name, value in options.items() if value is not None}
-    config = given.get("config") and Path(given["config"])
+    config = Path(given["config"]) if "config" in given else None
     saved, stated = read_plan(config) if config else ([], {})
-    if config and Path(given.get("save_config", "")).resolve() == config.resolve():
-        raise OptionError(
-            "save_config", f"{config} is the plan to follow. Save under another name."
-        )
+    copy = given.get("save_config")
+    if config and copy and Path(copy).resolve() == config.resolve():
+        message = f"{config} is the plan to follow. Save under another name."
+        raise OptionError("save_config", message)
     chosen = _overridden(stated, given)
     usual = next(
         (it.reading for it in saved if it.files and it.role == Role.TRAINING), DEFAULT_READING
@@ -107,9 +107,15 @@ def _overridden(stated: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]
     replaced = {*leading}
     replaced |= {"split", "digits"} if "pattern" in leading else set()
     replaced |= {"pattern"} if leading.keys() & {"split", "digits"} else set()
+    if "extend" in leading:
+        replaced |= {name for name, row in OPTIONS.items() if not row.of} - TEXT_OPTIONS
+    for name, row in OPTIONS.items():
+        conditions = ((checked_option(it, own[it]), row.when[it]) for it in row.when.keys() & own)
+        replaced |= {name for value, allowed in conditions if value not in allowed}
     if "algorithm" in leading:
         has = ALGORITHMS[checked_option("algorithm", leading["algorithm"])].options
         replaced |= {name for name, row in OPTIONS.items() if row.of and name not in has}
+    replaced |= {"seed_from"} if "seed_vocabulary" in replaced else set()
     return {name: value for name, value in stated.items() if name not in replaced} | own
 
 
@@ -148,13 +154,15 @@ def _tokenizer(
     if isinstance(given, Tokenizer):
         return given, None, f"{given.algorithm} of {given.vocab_size:,}"
     source = os.fspath(given)
-    if project and not Path(source).exists():
-        known = {it.name: it for it in project.experiments()}
-        name, _, size = (source, "", "") if source in known else source.rpartition("@")
-        if name in known and (size.isdecimal() or name == source):
-            tokenizer = project.load(known[name])
-            tokenizer = tokenizer.at_size(int(size)) if size else tokenizer
-            return tokenizer, Reference(name, known[name].id, tokenizer.vocab_size), name
+    is_known = project and any(it.name == source for it in project.experiments())
+    name, _, size = (source, "", "") if is_known else source.rpartition("@")
+    if (is_known or (name and size.isdecimal())) and not Path(source).exists():
+        if project is None:
+            raise WorkbenchError(f"“{source}” names an experiment, so it needs --project.")
+        experiment = project.experiment(name)
+        tokenizer = project.load(experiment)
+        tokenizer = tokenizer.at_size(int(size)) if size else tokenizer
+        return tokenizer, Reference(name, experiment.id, tokenizer.vocab_size), name
     tokenizer = yield from loading.load(given, LoadOptions())
     return tokenizer, Reference(source, size=tokenizer.vocab_size), loading.name_for(source)
 
@@ -197,7 +205,7 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
             f"“{experiment.name}” was not trained in this project, so it cannot be run again."
         )
     needed = [it for it in experiment.sources if it.role != Role.INHERITED]
-    if gone := [f"“{it.name}”" for it in needed if not (isinstance(it, Corpus) or _is_on_disk(it))]:
+    if gone := {f"“{it.name}”": None for it in needed if not _is_at_hand(it)}:
         files = listed({name: None for it in needed for name in it.files}, most=3)
         raise WorkbenchError(
             f"“{experiment.name}” was trained on {listed(gone)}, which the project no longer has. "
@@ -221,9 +229,9 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
     )
 
 
-def _is_on_disk(source: Source) -> bool:
+def _is_at_hand(source: Source) -> bool:
     paths = [path for name in source.files for path in expand_pattern(Path(name))]
-    return bool(paths) and all(path.exists() for path in paths)
+    return isinstance(source, Corpus) or (bool(paths) and all(path.exists() for path in paths))
 
 
 def on_all_text(experiment: Experiment, sized: Tokenizer) -> Plan:

@@ -26,7 +26,6 @@ from workbench.project.storage import (
     experiments,
     imports,
     names,
-    parallel_sets,
     remembered,
     schema,
     trash,
@@ -44,7 +43,7 @@ from workbench.training.run import Outcome, run
 
 @dataclass(frozen=True)
 class SavedRun:
-    """What training has added to a project. Deleting `experiments` and `corpora` undoes it."""
+    """This is what a run added to a project. Deleting `experiments` and `corpora` undoes it."""
 
     outcome: Outcome
     experiments: Sequence[Experiment]
@@ -63,18 +62,21 @@ class NotSavedError(WorkbenchError):
 
 
 class Project:
-    """Every change is saved at once. Several threads and programs may use one file together.
+    """A project holds corpora and experiments in one file, and saves every change at once.
 
-    A method that returns a `Job` is long. If it fails or is closed, the project stays as it was.
-    Where an item is given by name, `kind` says whether a "corpus", "set" or "experiment" is meant.
+    Several threads and programs may use the file together. A method that returns a `Job` is long.
+    If it fails or is closed, the project stays as it was. Where an item is given by name, `kind`
+    says whether a "corpus", "set" or "experiment" is meant.
 
-    >>> import workbench
-    >>> project = Project.open(getfixture("tmp_path") / "words.tokproj", create=True)
+    >>> import tempfile, workbench
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> project = Project.open(Path(folder.name, "words.tokproj"), create=True)
     >>> tokenizer = workbench.train(texts=["low lower"] * 2, vocab_size=258)
     >>> project.delete(project.store("first", tokenizer)) == project.trash()
     True
     >>> project.load(*project.restore("first")).merges
     [('l', 'o'), ('lo', 'w')]
+    >>> folder.cleanup()
     """
 
     def __init__(self, database: Database) -> None:
@@ -123,11 +125,11 @@ class Project:
 
     def corpus(self, name: str) -> Corpus:
         """Return the corpus of a name."""
-        return find(name, self.corpora(), "corpus")
+        return find(name, self.corpora(), "corpus", trash=self.trash)
 
     def experiment(self, name: str) -> Experiment:
         """Return the experiment of a name."""
-        return find(name, self.experiments(), "experiment")
+        return find(name, self.experiments(), "experiment", trash=self.trash)
 
     def recorded_runs(self) -> dict[int, dict[str, Any]]:
         """Return each experiment's settings and timings by its id, without loading it."""
@@ -151,7 +153,7 @@ class Project:
 
     def read_parallel(self, chosen: ParallelSet) -> Job[ParallelText]:
         """Read all languages of a parallel set."""
-        return parallel_sets.read_set(self._file, chosen.members)
+        return corpora.read_set(self._file, chosen.members)
 
     def profile(
         self, corpus: Corpus, schedule: Callable[[Job[Profile]], Job[Profile]] = lambda job: job
@@ -171,13 +173,9 @@ class Project:
         if tokenizer.record:
             settings = Settings.from_options(**tokenizer.record.settings)
             held_out, is_list = settings.held_out_rule, settings.word_counts
-        return self._tables.remembered(
-            chosen,
-            (pipeline, held_out, is_list),
-            lambda: count_words(
-                self.read(chosen), pipeline, held_out=held_out, word_counts=is_list
-            ),
-        )
+        blocks = self.read(chosen)
+        count = partial(count_words, blocks, pipeline, held_out=held_out, word_counts=is_list)
+        return self._tables.remembered(chosen, (pipeline, held_out, is_list), count)
 
     def with_figures(self, tokenizer: Tokenizer, chosen: Sequence[Corpus]) -> Job[Tokenizer]:
         """Return the tokenizer with the figures at its size, counting only if it lacks them."""
@@ -220,10 +218,10 @@ class Project:
     def add_parallel(self, text: ParallelText, name: str | None = None) -> Job[ParallelSet]:
         """Store a parallel text as a set, with all its languages or none."""
         yield from self.remove_leftovers()
-        rows, is_given = (yield from parallel_sets.pack_set(text)), name is not None
+        rows, is_given = (yield from imports.pack_set(text)), name is not None
         with self._file.writing() as connection:
             name = text.name if name is None else name
-            return parallel_sets.add_set(connection, rows, name, name_is_given=is_given)
+            return imports.add_set(connection, rows, name, name_is_given=is_given)
 
     def duplicate_corpus(self, corpus: Corpus) -> Job[Corpus]:
         """Store a copy of a corpus under a name of its own."""

@@ -15,7 +15,7 @@ from workbench.text.totals import TextTotals
 
 
 class Role(StrEnum):
-    """What a run uses a source for. An extension inherits the sources of its base."""
+    """A role says what a run uses a source for. An extension inherits the sources of its base."""
 
     TRAINING = "training"
     DEVELOPMENT = "development"
@@ -25,7 +25,7 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Source:
-    """Text that a run reads: files, a project's corpus, or documents that are in memory."""
+    """A source is text that a run reads: files, a project's corpus, or documents in memory."""
 
     name: str = ""
     sha256: str = field(default="", repr=False)
@@ -56,7 +56,7 @@ class Source:
 
 @dataclass(frozen=True)
 class TrainingRecord:
-    """The settings, sources and measurements of the run that made a tokenizer."""
+    """A record holds the settings, sources and measurements of the run that made a tokenizer."""
 
     settings: dict[str, Any]
     totals: tuple[TextTotals, TextTotals]

@@ -14,7 +14,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class Check(NamedTuple):
-    """Text that an extension should leave as it was."""
+    """A check is a named text that an extension should leave as it was."""
 
     name: str
     corpus: Iterable[Block]

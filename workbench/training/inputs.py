@@ -21,7 +21,7 @@ from workbench.training.plan import Plan
 
 
 class Inputs:
-    """Reads the files and the texts in memory that a plan names. A project adds its corpora."""
+    """Inputs read the files and the texts in memory that a plan names."""
 
     def __init__(self, texts: Mapping[str, Iterable[Block]] | None = None) -> None:
         """`texts` has the blocks of each source that has no files, by its name."""

@@ -38,7 +38,7 @@ _CONTAINER_FILES = (
 
 
 class TooLargeError(WorkbenchError):
-    """A refusal of a run that needs more memory than is free."""
+    """This error refuses a run that needs more memory than is free."""
 
     def __init__(self, needed: float, free: int, sample: float, *, is_early: bool) -> None:
         self.sample = int(float(f"{sample:.2g}")) if sample >= _SMALLEST_SAMPLE else 0
@@ -50,7 +50,7 @@ class TooLargeError(WorkbenchError):
 
 
 class Budget:
-    """The memory that a run may take, which is what is free when this object is made."""
+    """A budget is the memory that a run may take: what is free when the budget is made."""
 
     def __init__(self, settings: Settings) -> None:
         self._algorithm = ALGORITHMS[settings.algorithm]

@@ -17,7 +17,7 @@ PLAN_VERSION = 1
 
 @dataclass(frozen=True)
 class Reference:
-    """Where a plan finds another tokenizer."""
+    """A reference says where a plan finds another tokenizer."""
 
     source: str
     """A file, a folder, a Hub name, or the name of an experiment."""
@@ -28,7 +28,7 @@ class Reference:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """The sources and settings of one run. Two plans in a queue are never equal."""
+    """A plan holds the sources and settings of one run. Two plans in a queue are never equal."""
 
     sources: tuple[Source, ...]
     settings: Settings
@@ -57,7 +57,7 @@ class Plan:
 
 
 class Base(Protocol):
-    """A tokenizer that is to be extended, as its family prepares it."""
+    """A base is a tokenizer that its family has prepared for extension."""
 
     @property
     def base(self) -> Tokenizer:

@@ -30,7 +30,7 @@ Steering = Callable[[Trainer], Job[None]]
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a run has made."""
+    """An outcome holds what a run has made."""
 
     plan: Plan
     """The plan with its sources as they were read."""

@@ -7,7 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from workbench.project.items import Corpus
+from workbench.base.jobs import Job, Progress
+from workbench.corpus.parallel import ParallelText
+from workbench.project.items import Corpus, ParallelSet
 from workbench.project.storage import archives, names, schema
 from workbench.project.storage.database import Database, GarbledRowError
 from workbench.text.blocks import BLOCK_BYTES, Block
@@ -20,7 +22,7 @@ _TOTALS = ("documents", "bytes", "words", "passages")
 
 
 class StoredBlocks(Sequence[bytes]):
-    """A corpus's blocks. Each is read in its own transaction, so a slow reader blocks no writer."""
+    """This reads each block of a corpus in its own transaction, so it keeps no writer waiting."""
 
     def __init__(self, database: Database, corpus: Corpus) -> None:
         self._database, self._corpus = database, corpus
@@ -53,7 +55,7 @@ class StoredBlocks(Sequence[bytes]):
 
 
 class CorpusMeter(Meter):
-    """A meter for the totals and the hash that a project lists of a corpus."""
+    """This meter works out the totals and the hash that a project lists for a corpus."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -96,3 +98,13 @@ def read_blocks(database: Database, corpora: Iterable[Corpus]) -> Iterator[Block
         for data in blocks:
             done += 1
             yield Block(data, done / total, weight)
+
+
+def read_set(database: Database, members: Sequence[Corpus]) -> Job[ParallelText]:
+    """Read corpora as the languages of one parallel text."""
+    texts = {}
+    for done, corpus in enumerate(members):
+        yield Progress("Reading the languages", done / len(members))
+        texts[str(corpus.language)] = b"".join(StoredBlocks(database, corpus))
+    name = members[0].parallel_set or members[0].name
+    return ParallelText(name, texts, ParallelSet(tuple(members)).note)

@@ -35,9 +35,10 @@ class GarbledRowError(Exception):
 
 
 class Database:
-    """An open project file. Each transaction has its own connection, so any thread may use it.
+    """A database is an open project file, which any thread may use.
 
-    The rollback journal stays on: in WAL mode, a copy of an open project would lack work.
+    Each transaction has its own connection. The rollback journal stays on: in WAL mode, a copy of
+    an open project would lack work.
     """
 
     def __init__(self, path: Path, *, create: bool) -> None:

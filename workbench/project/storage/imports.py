@@ -2,11 +2,12 @@
 
 Such a corpus has no name, so nobody sees it. While it is imported, its importer locks a small file
 beside the project. The system releases that lock when a process dies, which tells what is left over
-from what is in progress.
+from what is in progress. A parallel set is small, and enters in one transaction.
 """
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import Any
 
 import sqlalchemy as sa
 from filelock import Timeout
@@ -15,18 +16,23 @@ from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress, finish
 from workbench.base.staging import locked
 from workbench.corpus.compression import compress
-from workbench.project.items import Corpus
+from workbench.corpus.parallel import ParallelText
+from workbench.project.items import Corpus, ParallelSet, sets_among
 from workbench.project.storage import names, schema
 from workbench.project.storage.corpora import CorpusMeter, list_corpora
 from workbench.project.storage.database import Database
 from workbench.text.blocks import Block
+from workbench.training.inputs import with_line_ends
 
 _BLOCKS_PER_WRITE = 8
 _BLOCKS_PER_DELETION = 64
 
+PackedSet = list[tuple[dict[str, Any], list[bytes]]]
+"""The row and the compressed blocks of each language of a parallel set."""
+
 
 class Import:
-    """A corpus that is being stored, and has no name yet."""
+    """An import is a corpus that is being stored, and has no name yet."""
 
     def __init__(self, database: Database, corpus_id: int) -> None:
         self._database = database
@@ -125,3 +131,38 @@ def _remove_if_nameless(database: Database, corpus_id: int) -> Job[None]:
             if first == 0:
                 connection.execute(table.delete().filter_by(id=corpus_id))
         yield Progress("Freeing space", 1 - first / count)
+
+
+def pack_set(text: ParallelText) -> Job[PackedSet]:
+    """Measure and compress every language, so that one short transaction can store them all."""
+    rows = []
+    for done, language in enumerate(text.texts):
+        meter = CorpusMeter()
+        packed = []
+        for block in text.sentences(language):
+            meter.add(block.data)
+            meter.digest.update(lines := with_line_ends(block.data))
+            packed.append(compress(lines))
+            yield Progress("Importing", done / len(text.texts))
+        row = {"language": language, "origin": f"From {text.name}.", "note": text.notice}
+        rows.append((row | meter.as_columns(), packed))
+    return rows
+
+
+def add_set(
+    connection: sa.Connection, rows: PackedSet, name: str, *, name_is_given: bool
+) -> ParallelSet:
+    """Store a packed set. One that the project has is not kept twice, unless given a new name."""
+    contents = [(row["language"], row["sha256"]) for row, _ in rows]
+    for known in sets_among(list_corpora(connection)).values():
+        is_alike = [(it.language, it.sha256) for it in known.members] == contents
+        if is_alike and (known.name == name or not name_is_given):
+            return known
+    name = names.free_set_name(connection, name, numbered=not name_is_given)
+    for row, packed in rows:
+        own = names.member_name(connection, name, row["language"])
+        values = row | {"name": own, "parallel_set": name, "created": names.now()}
+        corpus_id = connection.execute(schema.corpora.insert().values(values)).lastrowid
+        blocks = [{"position": position, "data": data} for position, data in enumerate(packed)]
+        connection.execute(schema.blocks.insert().values(corpus_id=corpus_id), blocks)
+    return sets_among(list_corpora(connection))[name]

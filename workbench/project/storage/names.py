@@ -1,7 +1,6 @@
 """The names, notes and dates of what a project lists are checked and written here."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any
@@ -32,7 +31,7 @@ def free_name(connection: sa.Connection, table: sa.Table, name: str, *, numbered
 
 
 def free_set_name(connection: sa.Connection, name: str, *, numbered: bool) -> str:
-    """Do the same for a parallel set. `--corpus` takes both, so it avoids corpora's names too."""
+    """Return a name that no parallel set or corpus has, since `--corpus` takes both."""
     query = sa.select(schema.corpora.c.name, schema.corpora.c.parallel_set).filter_by(deleted=0)
     taken = {each for row in connection.execute(query) for each in row}
     return _among(taken, "corpora and parallel sets", name, numbered)
@@ -50,27 +49,25 @@ def _among(taken: set[str], what: str, name: str, numbered: bool) -> str:
     return next(other for number in count(2) if (other := f"{name} ({number})") not in taken)
 
 
-def in_set(connection: sa.Connection, corpus: Corpus, name: str) -> Corpus:
-    """Return a corpus with the names that it has in the parallel set `name`."""
-    if name == corpus.parallel_set:
-        return corpus
-    own = free_name(connection, schema.corpora, f"{name}/{corpus.language}", numbered=True)
-    return replace(corpus, name=own, parallel_set=name)
+def member_name(connection: sa.Connection, set_name: str, language: str | None) -> str:
+    """Return a free name for the corpus of a language in a parallel set."""
+    return free_name(connection, schema.corpora, f"{set_name}/{language}", numbered=True)
 
 
 def describe(connection: sa.Connection, item: Item, name: str | None, note: str | None) -> None:
     """Change an item's name, its note or both. A set's corpora are renamed with it."""
-    if isinstance(item, ParallelSet) and name not in (None, item.name):
+    is_renamed = name not in (None, item.name)
+    if is_renamed and not isinstance(item, Experiment):
         free_set_name(connection, str(name), numbered=False)
     table, rows = rows_of(item)
     for row in rows:
-        values = {"name": name, "note": note}
-        if isinstance(item, ParallelSet) and isinstance(row, Corpus):
-            values |= {
-                "name": in_set(connection, row, name or item.name).name,
-                "parallel_set": name,
-            }
-        change(connection, table, row, {key: it for key, it in values.items() if it is not None})
+        values = {} if note is None else {"note": note}
+        if is_renamed and isinstance(item, ParallelSet) and isinstance(row, Corpus):
+            own = member_name(connection, str(name), row.language)
+            values |= {"name": own, "parallel_set": str(name)}
+        elif name is not None and not isinstance(item, ParallelSet):
+            values["name"] = name
+        change(connection, table, row, values)
 
 
 def change(

@@ -20,6 +20,8 @@ _RESULTS = ("seconds", "counting_seconds", "trained_to", "was_stopped", "shortfa
 
 
 class _PlanSources(msgspec.Struct):
+    """This is the part of a stored plan that a listing needs."""
+
     sources: tuple[Source, ...]
 
 

@@ -64,7 +64,7 @@ def _keep(database: Database, table: sa.Table, **row: object) -> None:
 
 
 class WordTables:
-    """The latest word tables, kept in memory so that another run on the same text counts nothing.
+    """This cache keeps the latest word tables, so another run on the same text counts nothing.
 
     The dictionary is replaced and never changed, so threads need no lock.
     """

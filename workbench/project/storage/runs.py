@@ -13,10 +13,9 @@ from workbench.base.jobs import Job
 from workbench.corpus.parallel import ParallelText
 from workbench.corpus.sampling import Sampling
 from workbench.project.items import Corpus, with_text_of
-from workbench.project.storage.corpora import list_corpora, read_blocks
+from workbench.project.storage.corpora import list_corpora, read_blocks, read_set
 from workbench.project.storage.database import Database
-from workbench.project.storage.imports import Import, importing
-from workbench.project.storage.parallel_sets import PackedSet, add_set, pack_set, read_set
+from workbench.project.storage.imports import Import, PackedSet, add_set, importing, pack_set
 from workbench.project.storage.remembered import WordTables
 from workbench.text.blocks import Block
 from workbench.text.counting.word_table import WordTable
@@ -26,7 +25,7 @@ from workbench.training.plan import Plan
 
 
 class StoredInputs(Inputs):
-    """Reads a project's corpora too. Files and samples become corpora if the run is saved."""
+    """These inputs read a project's corpora too, and store the files and samples of a run."""
 
     def __init__(self, database: Database, tables: WordTables, cleanup: ExitStack) -> None:
         """Closing `cleanup` removes the text of a run that was not saved."""

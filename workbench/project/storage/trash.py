@@ -56,8 +56,8 @@ def move_out(connection: sa.Connection, item: Item) -> None:
         if stored.deleted:
             values = {"name": names.free_name(connection, table, stored.name, numbered=True)}
             if isinstance(row, Corpus) and set_name not in (None, row.parallel_set):
-                moved = names.in_set(connection, row, str(set_name))
-                values = {"name": moved.name, "parallel_set": str(set_name)}
+                own = names.member_name(connection, str(set_name), row.language)
+                values = {"name": own, "parallel_set": str(set_name)}
             connection.execute(table.update().filter_by(id=row.id).values(deleted=0, **values))
             names.change(connection, table, row, {})
 

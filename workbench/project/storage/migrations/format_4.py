@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from alembic import op
 from alembic.operations import BatchOperations
 
+from workbench.families.catalogue import ALGORITHMS
 from workbench.project.storage import archives
 
 _LONGEST_PASSAGE, _HASHED_BYTES_IN_FORMAT_3 = 2048, 1 << 16
@@ -144,8 +145,9 @@ def _spec(row: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     kinds = dict.fromkeys(reserved.get("unused", ()), "unused") | {reserved["unknown"]: "unknown"}
     plain = set(extras.get("plain_tokens", ()))
     spaces = {"dropped": ["drop-whitespace"], "prefixed": ["prefix-space"]}
+    at_ends = ALGORITHMS[row["algorithm"]].model_class.marks_word_ends
     decoders: dict[str, Any] = {
-        "dropped": {"type": "join-words", "at_ends": row["algorithm"] == "bpe"},
+        "dropped": {"type": "join-words", "at_ends": at_ends},
         "prefixed": {"type": "strip-prefix"},
     }
     return spec | {
