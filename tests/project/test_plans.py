@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -12,6 +13,7 @@ from workbench import Project, WorkbenchError
 from workbench.base.jobs import Progress, finish
 from workbench.project.plan_file import save_plan
 from workbench.project.planning import on_samples, plan_from
+from workbench.text.blocks import join_documents
 from workbench.tokenizer.record import Source
 from workbench.training.plan import Plan
 
@@ -210,6 +212,15 @@ def test_a_stored_tokenizer_reruns_from_its_files(run, files, options, tmp_path,
     assert "The vocabulary is the same." in run("train --project ../p.tokproj --rerun one")[2]
     for path in (tmp_path / "p.tokproj", *(tmp_path / "out").iterdir()):
         assert tmp_path.name.encode() not in path.read_bytes()
+
+
+def test_the_hash_covers_every_block_in_order():
+    texts = [f"{number} " * 300_000 for number in range(8)]
+
+    (source,) = workbench.train(texts=texts, vocab_size=258).record.sources
+
+    assert source.sha256 == hashlib.sha256(join_documents(texts)).hexdigest()
+    assert source.bytes == sum(map(len, texts))
 
 
 def test_a_rerun_needs_the_same_text(run, prose_file):

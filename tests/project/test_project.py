@@ -17,7 +17,7 @@ from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
-from workbench.formats import huggingface
+from workbench.formats.huggingface import writing
 from workbench.project.planning import rerun
 from workbench.project.storage import schema
 from workbench.project.storage.database import Database
@@ -54,7 +54,7 @@ def test_a_stored_tokenizer_comes_back_whole(project, algorithm):
     assert experiment.bytes_per_token == expected.bytes_per_token
     assert (loaded.merges, loaded.spec) == (expected.merges, expected.spec)
     for size in (loaded.history.min_size + 3, loaded.vocab_size, expected.history.max_size):
-        assert huggingface.write(loaded.at_size(size)) == huggingface.write(whole.at_size(size))
+        assert writing.write(loaded.at_size(size)) == writing.write(whole.at_size(size))
     np.testing.assert_equal(vars(loaded.record), vars(expected.record))
 
 

@@ -5,9 +5,9 @@ import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from threading import Thread
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
@@ -73,13 +73,17 @@ class Inputs:
     def _hashed(self, source: Source) -> Iterator[Block]:
         digest, size = hashlib.sha256(), 0
         # Hashing releases the GIL, so it goes on while the block is used and the next one is read.
-        with ThreadPoolExecutor(1, "Hashing") as thread:
-            hashing = thread.submit(digest.update, b"")
-            for block in self.open(source):
-                hashing.result()
-                hashing = thread.submit(digest.update, block.data)
-                size += text_bytes(block.data)
-                yield block
+        # Each block has a thread of its own, so a run that fails leaves none behind.
+        hashing = None
+        for block in self.open(source):
+            if hashing:
+                hashing.join()
+            hashing = Thread(target=digest.update, args=[block.data])
+            hashing.start()
+            size += text_bytes(block.data)
+            yield block
+        if hashing:
+            hashing.join()
         read = replace(source.plain(), bytes=size, with_line_ends=True, parallel_set=None)
         self._found[id(source)] = with_hash(read, digest.hexdigest())
 
