@@ -215,7 +215,7 @@ def test_a_stored_tokenizer_reruns_from_its_files(run, files, options, tmp_path,
 
 
 def test_the_hash_covers_every_block_in_order():
-    texts = [f"{number} " * 300_000 for number in range(8)]
+    texts = [f"the {number} " * 100_000 for number in range(8)]
 
     (source,) = workbench.train(texts=texts, vocab_size=258).record.sources
 
