@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -12,6 +13,7 @@ from workbench import Project, WorkbenchError
 from workbench.base.jobs import Progress, finish
 from workbench.project.plan_file import save_plan
 from workbench.project.planning import on_samples, plan_from
+from workbench.text.blocks import join_documents
 from workbench.tokenizer.record import Source
 from workbench.training.plan import Plan
 
@@ -72,6 +74,41 @@ def test_a_plan_is_short_and_options_override_it(run):
     assert (mixed["settings"], mixed["shares"]) == (plain["settings"], {"other.txt": 1})
 
 
+@pytest.mark.parametrize(
+    ("saved", "flags"),
+    [
+        ("--vocab-size 300 --lowercase", "--extend base --add 3"),
+        ("--algorithm unigram --seed-from base", "--algorithm bpe --vocab-size 200"),
+        ("--seed-from base --algorithm unigram", "--algorithm unigram --seed-pieces bpe"),
+        ("--algorithm unigram --pruning cutoff --cutoff 1%", "--algorithm unigram --pruning loss"),
+    ],
+)
+def test_an_option_drops_those_of_the_plan_that_it_rules_out(run, saved, flags):
+    assert run(f"train other.txt {saved} --save-config plan.toml")[0] == 0
+
+    mixed, plain = (
+        figures(run, f"train {flags} {it}") for it in ("--config plan.toml", "other.txt")
+    )
+
+    assert mixed["settings"] == plain["settings"]
+
+
+def test_a_plan_says_which_experiment_it_lacks(run):
+    run("import base --project p.tokproj")
+    run("train other.txt --extend base@300 --add 3 --project p.tokproj --save-config plan.toml")
+    run("rename p.tokproj base first")
+
+    assert (
+        "“base@300” names an experiment, so it needs --project"
+        in run("train --config plan.toml")[0]
+    )
+    assert (
+        "no experiment “base”. It has “first”"
+        in run("train --config plan.toml --project p.tokproj")[0]
+    )
+    assert "Cannot read" in run("train --config", "")[0]
+
+
 def test_a_plan_from_notepad_is_read():
     text = 'files = "prose.txt"\r\nvocab_size = 300\r\nheld_out = "10%"\r\n'
     Path("plan.toml").write_bytes(text.encode("utf-8-sig"))
@@ -93,7 +130,7 @@ def test_a_plan_from_notepad_is_read():
         ('pattern = "("', "key “pattern”"),
         ('extend = "./gone"\nadd = 3', "key “extend”"),
         ('encoding = "klingon"', "key “encoding”"),
-        ("version = 2", "key “version”"),
+        ("version = 2", "key “version” is 2, and this program reads version 1. Upgrade"),
         ("sources = 3", "key “sources”"),
         ('[[sources]]\nfiles = ["a"]\nweight = 0', "key “weight” of source 1"),
         ('[[sources]]\nfiles = ["a"]\nlowercase = true', "Move it above"),
@@ -175,6 +212,15 @@ def test_a_stored_tokenizer_reruns_from_its_files(run, files, options, tmp_path,
     assert "The vocabulary is the same." in run("train --project ../p.tokproj --rerun one")[2]
     for path in (tmp_path / "p.tokproj", *(tmp_path / "out").iterdir()):
         assert tmp_path.name.encode() not in path.read_bytes()
+
+
+def test_the_hash_covers_every_block_in_order():
+    texts = [f"the {number} " * 100_000 for number in range(8)]
+
+    (source,) = workbench.train(texts=texts, vocab_size=258).record.sources
+
+    assert source.sha256 == hashlib.sha256(join_documents(texts)).hexdigest()
+    assert source.bytes == sum(map(len, texts))
 
 
 def test_a_rerun_needs_the_same_text(run, prose_file):

@@ -22,30 +22,20 @@ from workbench.corpus.reading import Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
-from workbench.families.options import Option, parse_share
+from workbench.families.options import Option, read_rows
 from workbench.formats.source import read_text
 from workbench.project.items import SUFFIX
-from workbench.text.blocks import LARGEST_WEIGHT, to_utf8
+from workbench.text.blocks import check_weight, to_utf8
 from workbench.tokenizer.record import Role, Source
 from workbench.training.inputs import anchored
 from workbench.training.options import PLAN_OPTIONS, READING_OPTIONS, options_of, reading_from
 from workbench.training.plan import PLAN_VERSION, Plan, Reference
 
+TEXT_OPTIONS = {"held_out", "word_counts"}
+"""The common settings that are about the text, which an extension does not take from its base."""
+
 _HEADING = "A plan for `workbench train --config`. Paths start from this file's folder."
-_SOURCE_KEYS = READING_OPTIONS | {
-    row.name: row
-    for row in (
-        Option("files", tuple, "Files, folders and patterns."),
-        Option("corpus", str, "The name of a project's corpus or parallel set."),
-        Option("sha256", str, "The hash of that corpus."),
-        Option(
-            "weight", int, "How often it counts.", limits={"at least": 1, "at most": LARGEST_WEIGHT}
-        ),
-        Option("language", str, "Its language, in a parity-aware run."),
-        Option("role", str, "Its use.", choices={it: it for it in Role if it != Role.INHERITED}),
-        Option("with_line_ends", bool, "Whether a parallel text keeps its line ends."),
-    )
-}
+_SOURCE_KEYS = READING_OPTIONS | read_rows("source")
 _KEYS = PLAN_OPTIONS | READING_OPTIONS | {"files": _SOURCE_KEYS["files"]}
 del _KEYS["extends"]
 _PATHS = ("extend", "seed_from", "check_on", "parity")
@@ -59,6 +49,7 @@ def read_plan(path: Path) -> tuple[list[Source], dict[str, Any]]:
         if (version := document.pop("version", PLAN_VERSION)) != PLAN_VERSION:
             raise WorkbenchError(
                 f"The key “version” is {version!r}, and this program reads version {PLAN_VERSION}."
+                + " Upgrade the program." * (isinstance(version, int) and version > PLAN_VERSION)
             )
         tables = document.pop("sources", [])
         if not (isinstance(tables, list) and all(isinstance(it, dict) for it in tables)):
@@ -94,9 +85,8 @@ def _checked(table: dict[str, Any], rows: Mapping[str, Option], where: str) -> d
 
 
 def _value(row: Option, value: Any) -> Any:
-    if row.kind is float and isinstance(value, str):
-        with suppress(ValueError):
-            value = parse_share(value)
+    if row.name == "weight":
+        check_weight(value)
     if row.name == "sample":
         value = str(value)
         Sampling.from_options(value, None)
@@ -116,15 +106,13 @@ def _source(table: dict[str, Any], where: str, usual: Reading, folder: Path) -> 
     if bool(table.get("files")) == bool(table.get("corpus")):
         raise WorkbenchError(f"Give either the key “files” or the key “corpus”{where}.")
     role = Role(table.get("role", Role.TRAINING))
+    uses = table.keys() & {"sha256", "weight", "language", "with_line_ends"}
     return Source(
         table.get("corpus", ""),
         files=tuple(anchored(folder, name) for name in table.get("files", ())),
         reading=reading_from(table, reading_for(role, usual)),
         role=role,
-        **{
-            key: table[key]
-            for key in table.keys() & {"sha256", "weight", "language", "with_line_ends"}
-        },
+        **{key: table[key] for key in uses},
     )
 
 
@@ -188,7 +176,7 @@ def _document(plan: Plan, folder: Path) -> dict[str, Any]:
         if plan.extend is None or plan.extend.size is None:
             raise WorkbenchError("A plan file cannot name a tokenizer in memory. Export it first.")
         # The rest comes from the tokenizer that is extended.
-        own = {*ALGORITHMS[settings.algorithm].options, "held_out", "word_counts"} - {"extends"}
+        own = {*ALGORITHMS[settings.algorithm].options, *TEXT_OPTIONS} - {"extends"}
         options = {
             "extend": _spelled(plan.extend, folder),
             "add": settings.vocab_size - plan.extend.size,

@@ -15,10 +15,8 @@ import sqlalchemy as sa
 from alembic import op
 from alembic.operations import BatchOperations
 
+from workbench.families.catalogue import ALGORITHMS
 from workbench.project.storage import archives
-
-revision = "4"
-down_revision = "3"
 
 _LONGEST_PASSAGE, _HASHED_BYTES_IN_FORMAT_3 = 2048, 1 << 16
 _CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "spec", "plan", "results")
@@ -29,6 +27,8 @@ _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 
 def upgrade() -> None:
     """Change the tables, and work out the new columns from the old ones."""
+    # From now on, `PRAGMA user_version` alone says which format a file has.
+    op.drop_table("alembic_version")
     rebuilt = {"sqlite_autoincrement": True}
     with op.batch_alter_table("experiments", recreate="always", table_kwargs=rebuilt) as table:
         for column in (
@@ -145,8 +145,9 @@ def _spec(row: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     kinds = dict.fromkeys(reserved.get("unused", ()), "unused") | {reserved["unknown"]: "unknown"}
     plain = set(extras.get("plain_tokens", ()))
     spaces = {"dropped": ["drop-whitespace"], "prefixed": ["prefix-space"]}
+    at_ends = ALGORITHMS[row["algorithm"]].model_class.marks_word_ends
     decoders: dict[str, Any] = {
-        "dropped": {"type": "join-words", "at_ends": row["algorithm"] == "bpe"},
+        "dropped": {"type": "join-words", "at_ends": at_ends},
         "prefixed": {"type": "strip-prefix"},
     }
     return spec | {
