@@ -89,10 +89,10 @@ def test_a_form_shows_what_applies():
     assert {"split", "held_out", "min_frequency"} & {*characters} == {"min_frequency"}
 
 
-def test_each_row_but_the_shorthands_has_a_field_of_its_type():
+def test_each_row_but_the_shorthands_is_a_field_and_a_declared_type_is_the_rows():
     types = get_type_hints(Settings)
 
     assert OPTIONS.keys() - types.keys() == {"preset", "split", "digits"}
-    for name, declared in types.items():
+    for name, declared in Settings.__annotations__.items():
         kind = tuple[str, ...] if OPTIONS[name].kind is tuple else OPTIONS[name].kind
         assert declared in (kind, kind | None)

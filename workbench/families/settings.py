@@ -1,7 +1,7 @@
 """Settings hold everything but the corpus that decides a vocabulary."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, make_dataclass
+from typing import TYPE_CHECKING, Any
 
 from workbench.families.catalogue import ALGORITHMS, LARGEST_VOCAB_SIZE, OPTIONS, PRESETS
 from workbench.families.options import OptionError, blaming
@@ -14,41 +14,31 @@ _COMMON = {name: it.default for name, it in OPTIONS.items() if not it.of and nam
 _SPLIT_OPTIONS = ("split", "digits", "pattern")
 
 
+if TYPE_CHECKING:
+
+    class _Values:
+        def __getattr__(self, option: str) -> Any: ...
+
+else:
+    _FIELDS = [(it, Any, None) for it in OPTIONS if it not in ("preset", "split", "digits")]
+    _Values = make_dataclass("_Values", _FIELDS, frozen=True, kw_only=True)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """Settings are the checked options of a run, which workbench/options.toml describes.
+class Settings(_Values):
+    """Settings are the checked options of a run, with a field for each row of options.toml.
 
     An option that the algorithm lacks is `None`. A preset, a split and a digit grouping are
-    shorthands for other options, so they have no field.
+    shorthands for other options, so they have no field. Those below are repeated for their types.
     """
 
-    score: str | None = None
+    algorithm: str
     vocab_size: int
     pattern: str
     held_out: float
-    normalize: str | None = None
-    lowercase: bool
-    strip_accents: bool
     word_counts: bool
     special_tokens: tuple[str, ...]
-    special_position: str
-    min_frequency: int
-    max_token_length: int | None = None
-    ties: str | None = None
-    end_of_word: str | None = None
-    character_coverage: float | None = None
-    byte_fallback: bool | None = None
-    drop_used_up: bool | None = None
-    seed_pieces: str | None = None
-    seed_vocabulary: tuple[str, ...] | None = None
-    counts: str | None = None
-    pruning: str | None = None
-    prune_share: float | None = None
-    cutoff: float | None = None
-    global_merges: int | None = None
-    extends: str | None = None
     longest_passage: int | None = None
-    algorithm: str
 
     @classmethod
     def from_options(cls, preset: str | None = None, **options: Any) -> "Settings":
