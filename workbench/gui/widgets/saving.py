@@ -1,9 +1,8 @@
 """Any plot or table can be saved if its widget has a method `savable`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -24,7 +23,9 @@ from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.workers import Worker
+from workbench.reports.renderers import as_sheet
 from workbench.reports.spreadsheet import as_csv
+from workbench.reports.table import Row, Table
 
 _KINDS = {
     "png": "PNG picture (*.png)",
@@ -40,8 +41,8 @@ class Savable:
     """A savable holds what is needed to save one plot or table."""
 
     title: str
-    rows: Callable[[], Iterable[Sequence[object]]]
-    """The function that gives the heading and then the rows. They are read in a worker."""
+    table: Callable[[], Table]
+    """The function that gives the data. It is called, and the rows are read, in a worker."""
     draw: Callable[[str], bytes] | None = None
     """The function that gives a plot's picture for the suffix png, pdf or svg."""
 
@@ -89,6 +90,14 @@ def _write(path: Path, data: bytes) -> None:
         move_into_place(staging / path.name, path)
 
 
+def _as_csv(table: Table, stage: str) -> Job[bytes]:
+    rows: list[Row] = []
+    while len(rows) < len(table.rows):
+        yield Progress(stage, len(rows) / len(table.rows))
+        rows += table.rows[len(rows) : len(rows) + _ROWS_PER_STEP]
+    return as_csv(as_sheet(replace(table, rows=rows)))
+
+
 class Saver(QObject):
     """The saver asks for a path, and writes a plot or a table in the background."""
 
@@ -115,22 +124,16 @@ class Saver(QObject):
 
     def _save(self, savable: Savable, path: Path, chosen: str) -> None:
         """Save in the format of the path's suffix if that is known, or else in the `chosen` one."""
-        if len([*islice(savable.rows(), 2)]) < 2:
-            refusal = WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
-            self.worker.failed.emit(refusal)
-            return
         suffix = path.suffix[1:].lower() if path.suffix[1:].lower() in _KINDS else chosen
         picture = savable.draw(suffix) if savable.draw and suffix != "csv" else None
 
         def job() -> Job[None]:
+            table = savable.table()
+            if not table.rows:
+                raise WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
             if picture is None and suffix != "csv":
                 raise WorkbenchError(f"A table is saved as CSV, so it cannot be {path.name}.")
-            rows: list[Sequence[object]] = []
-            for row in () if picture else savable.rows():
-                if len(rows) % _ROWS_PER_STEP == 0:
-                    yield Progress(f"Saving {path.name}")
-                rows.append(row)
-            _write(path, picture or as_csv(rows))
+            _write(path, picture or (yield from _as_csv(table, f"Saving {path.name}")))
 
         self.worker.enqueue(job(), lambda _: self._remark(f"Saved {path}."))
 

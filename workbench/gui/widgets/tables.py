@@ -1,11 +1,8 @@
-"""A table has columns that work out a cell only when it is in view or saved."""
+"""A table view shows any `reports.table.Table`, and reads a row only when it is in view."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Callable, Sequence
 from itertools import cycle
-from typing import Any, Literal
+from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -13,7 +10,6 @@ from PySide6.QtCore import (
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
-    QObject,
     QPersistentModelIndex,
     QRect,
     Qt,
@@ -22,122 +18,95 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from workbench.base.errors import WorkbenchError
 from workbench.gui.widgets.controls import FontWatch, tooltip
 from workbench.gui.widgets.saving import Savable, offer_saving
 from workbench.gui.widgets.theme import Theme, current_theme
-from workbench.tokenizer.display import BETWEEN, Section
+from workbench.reports.table import Column, Table
+from workbench.tokenizer.display import BETWEEN
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
-_NUMBER = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?(?:e[+-][0-9]+)?%?")
-_ISOLATES = re.compile("[\u2066-\u2069]")
-_ROWS_SAVED_AT_ONCE = 200
-
-
-@dataclass(frozen=True)
-class Column:
-    """A column says how each of its cells is shown and saved."""
-
-    title: str
-    text: Callable[[int], str]
-    widest: str | None = None
-    """A text as wide as any cell of a fixed column. Other columns share the remaining room."""
-    leads_up: bool = False
-    """Whether the text runs on into the next column, so that its end must be seen."""
-    is_accent: bool = False
-    alignment: Literal["left", "right"] | None = None
-    """The alignment, if it is not the usual one: numbers right, and text left."""
-    value: Callable[[int], object] | None = None
-    """The function that gives the saved value, if that is more exact than the text."""
-    shorter: Callable[[int], str] | None = None
-    """The function that gives what is shown where the text does not fit."""
-    is_split: bool = False
-    """Whether the text is a word's tokens, which get colours."""
-
-    def saved(self, row: int) -> object:
-        """Return the value of a cell for a CSV file, as a number if it shows one."""
-        if self.value:
-            return self.value(row)
-        text = _ISOLATES.sub("", self.text(row))
-        if self.widest and self.is_flush_right and _NUMBER.fullmatch(text := text.strip()):
-            return Decimal(text.replace(",", "").removesuffix("%")).scaleb(-2 * text.endswith("%"))
-        return text
-
-    @property
-    def is_flush_right(self) -> bool:
-        """Whether the cells are aligned to the right."""
-        if self.alignment:
-            return self.alignment == "right"
-        return bool(self.widest or self.leads_up) and not self.is_accent
 
 
 class Rows(QAbstractTableModel):
-    """This model gives Qt the cells of a list of columns."""
+    """This model gives Qt the headings, cells and tooltips of a table."""
 
-    def __init__(self, parent: QObject, columns: Sequence[Column]) -> None:
-        super().__init__(parent)
-        self.columns = columns
-        self.describe: Callable[[int], str] | None = None
-        self._count = 0
+    table = Table("", [])
+    _count = 0
 
-    def set_count(self, count: int) -> None:
-        """Set the number of rows. Adding rows keeps the scroll position and the selection."""
-        if count > self._count:
-            self.beginInsertRows(_ROOT, self._count, count - 1)
-            self._count = count
-            self.endInsertRows()
-        elif count < self._count:
+    def set_table(self, table: Table) -> None:
+        """Hold another table. Qt is told only of added rows if that is all it needs to know."""
+        count = len(table.rows)
+        if count < self._count or _layout(table) != _layout(self.table):
             self.beginResetModel()
-            self._count = count
+            self.table, self._count = table, count
             self.endResetModel()
-
-    def set_columns(self, columns: Sequence[Column]) -> None:
-        """Replace the columns, and remove all rows."""
-        self.beginResetModel()
-        self.columns, self._count = columns, 0
-        self.endResetModel()
+        elif count > self._count:
+            self.beginInsertRows(_ROOT, self._count, count - 1)
+            self.table, self._count = table, count
+            self.endInsertRows()
+        self.table = table
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._count
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
+        return 0 if parent.isValid() else len(self.table.columns)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
     ) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return None
+        column, align = self.table.columns[section], Qt.AlignmentFlag
         if role == _ROLE.TextAlignmentRole:
-            align = Qt.AlignmentFlag
-            side = align.AlignRight if self.columns[section].is_flush_right else align.AlignLeft
-            return side | align.AlignVCenter
-        return self.columns[section].title if role == _ROLE.DisplayRole else None
+            return (align.AlignRight if _is_right(column) else align.AlignLeft) | align.AlignVCenter
+        if role == _ROLE.ToolTipRole and column.description:
+            return tooltip(column.description)
+        return column.title if role == _ROLE.DisplayRole else None
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        table, row = self.table, index.row()
         if role in (_ROLE.DisplayRole, _ROLE.AccessibleTextRole):
-            return self.columns[index.column()].text(index.row())
-        if role == _ROLE.ToolTipRole and self.describe:
-            return tooltip(self.describe(index.row()))
+            return table.columns[index.column()].text(table.rows[row][index.column()])
+        if role == _ROLE.ToolTipRole:
+            return tooltip(table.describe(row) if table.describe else spelled_out(table, row))
         return None
 
 
-class Table(QTableView):
-    """This table paints its rows itself, as Qt would call Python about ten times for each cell."""
+def spelled_out(table: Table, row: int) -> str:
+    """Return a row with a line for each cell. It is the tooltip of a table without `describe`."""
+    cells = zip(table.columns, table.texts(row), strict=True)
+    return "\n".join(f"{it.title}: {text}" if it.title else text for it, text in cells if text)
+
+
+class TableView(QTableView):
+    """This view shows a table, and lets the user select its rows and save it as CSV.
+
+    Make it once, and call `show_table` with a new `Table` whenever the contents change::
+
+        view = TableView("Corpora", "Drop text files here.")
+        columns = [Column("name", "Name"), Column("size", "Size", BYTES)]
+        view.show_table(Table("Corpora", columns, [("novel", 1200)], describe=tip_of_row))
+
+    Rows may be `LazyRows`. Saving reads them in a worker, so they must not depend on anything that
+    changes later. The view paints them itself, as Qt would call Python about ten times a cell.
+    """
 
     rows_chosen = Signal(object)
-    """The user has selected these rows. `select_rows` does not emit it."""
+    """The user has selected these rows. `select_rows` and `show_table` do not emit it."""
 
-    def __init__(self, name: str, columns: Sequence[Column], empty_text: str = "") -> None:
+    def __init__(self, name: str, empty_text: str = "") -> None:
         super().__init__()
         self.empty_text = empty_text
+        """The text that is shown while there are no rows."""
         self.colours: Callable[[int, Theme], tuple[str, str]] = lambda _, it: (it.text, it.card)
-        """The function that gives the text and background colours of a row that is not selected."""
-        self.rows = Rows(self, [])
+        """The function that gives a row's text and background colours, unless it is highlighted."""
+        self.shorter: Callable[[int], str] | None = None
+        """The function that gives a row's first cell where its whole text does not fit."""
+        self.rows = Rows(self)
         self._is_updating = False
-        self._fillings = 0
         self._narrowest_text = ""
         self.setAccessibleName(name)
         self.setModel(self.rows)
@@ -152,38 +121,37 @@ class Table(QTableView):
         header.setSelectionModel(QItemSelectionModel(self.rows, header))
         header.setSectionsClickable(False)
         header.setMinimumSectionSize(4 * _padding(self.fontMetrics()))
-        self.set_columns(columns)
         self._measure()
         self.selectionModel().selectionChanged.connect(self._announce)
         offer_saving(self)
 
+    @property
+    def table(self) -> Table:
+        """The table that is shown."""
+        return self.rows.table
+
+    def show_table(self, table: Table) -> None:
+        """Show a table, with its marked rows highlighted. Its notes are left to the caller.
+
+        The scroll position and the selection stay if the headings are the same and there are no
+        fewer rows. Call `clear` first to start at the top.
+        """
+        is_alike = _layout(table) == _layout(self.table)
+        self._is_updating = True
+        self.rows.set_table(table)
+        self._is_updating = False
+        if not is_alike:
+            self._measure()
+        self.viewport().update()
+
+    def clear(self) -> None:
+        """Remove the rows, and keep the headings."""
+        self.show_table(Table(self.table.title, self.table.columns))
+
     def savable(self) -> Savable:
-        """Return the table's cells as something to save."""
-        columns, count, filling = self.rows.columns, self.rows.rowCount(), self._fillings
-        first = [[it.saved(at) for it in columns] for at in range(min(count, _ROWS_SAVED_AT_ONCE))]
-
-        def rows() -> Iterator[Sequence[object]]:
-            yield [" ".join(column.title.split()) for column in columns]
-            yield from first
-            # The cells are worked out from what the view holds at that moment.
-            for at in range(len(first), count):
-                try:
-                    cells = [column.saved(at) for column in columns]
-                finally:
-                    if self._fillings != filling:
-                        raise WorkbenchError("The table changed meanwhile. Pause, and save again.")
-                yield cells
-
-        return Savable(self.accessibleName(), rows)
-
-    def set_columns(self, columns: Sequence[Column]) -> None:
-        """Replace the columns. If the headings differ from before, the table is also emptied."""
-        layout = [(each.title, each.widest) for each in columns]
-        if layout == [(each.title, each.widest) for each in self.rows.columns]:
-            self.rows.columns = columns
-            return
-        self.rows.set_columns(columns)
-        self._measure()
+        """Return the table as something to save."""
+        table = self.table
+        return Savable(self.accessibleName(), lambda: table)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -193,7 +161,7 @@ class Table(QTableView):
     def _measure(self) -> None:
         self.verticalHeader().setDefaultSectionSize(_row_height(self.fontMetrics()))
         header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
-        for number, column in enumerate(self.rows.columns):
+        for number, column in enumerate(self.table.columns):
             header.setSectionResizeMode(number, mode.Fixed if column.widest else mode.Stretch)
             if column.widest:
                 header.resizeSection(number, self._width_of(column.widest))
@@ -220,18 +188,10 @@ class Table(QTableView):
         if not self._narrowest_text:
             return
         room, has_text = self.viewport().width(), False
-        for number, column in enumerate(self.rows.columns):
+        for number, column in enumerate(self.table.columns):
             room -= self._width_of(column.widest or self._narrowest_text)
             self.setColumnHidden(number, has_text and room < 0)
             has_text |= not column.widest
-
-    def show_rows(self, count: int) -> None:
-        """Show so many rows, with their cells worked out anew."""
-        self._fillings += 1
-        self._is_updating = True
-        self.rows.set_count(count)
-        self._is_updating = False
-        self.viewport().update()
 
     def select_rows(self, rows: Sequence[int]) -> None:
         """Select rows without emitting `rows_chosen`."""
@@ -291,10 +251,10 @@ class Table(QTableView):
 
     def _paint_rows(self, painter: QPainter, area: QRect, theme: Theme) -> None:
         metrics, height = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
-        padding = _padding(metrics)
+        table, padding = self.table, _padding(metrics)
         places = [
-            (column, self.columnViewportPosition(n) + padding, self.columnWidth(n) - 2 * padding)
-            for n, column in enumerate(self.rows.columns)
+            (n, self.columnViewportPosition(n) + padding, self.columnWidth(n) - 2 * padding)
+            for n in range(len(table.columns))
             if not self.isColumnHidden(n)
         ]
         # A common baseline: centring each text would let fallback fonts shift it.
@@ -304,19 +264,21 @@ class Table(QTableView):
             top = self.rowViewportPosition(row)
             if top > area.bottom():
                 break
-            text, back = (
-                (theme.text, theme.selected) if row in selected else self.colours(row, theme)
-            )
+            is_lit = row in selected or row in table.marked
+            text, back = (theme.text, theme.selected) if is_lit else self.colours(row, theme)
             painter.fillRect(0, top, self.viewport().width(), height, QColor(back))
-            for column, left, width in places:
-                painter.setPen(QColor(theme.accent if column.is_accent else text))
-                elision = Qt.TextElideMode.ElideLeft if column.leads_up else self.textElideMode()
-                shown = column.text(row)
-                if column.shorter and metrics.horizontalAdvance(shown) > width:
-                    shown = column.shorter(row)
+            cells = table.rows[row]
+            for n, left, width in places:
+                column = table.columns[n]
+                painter.setPen(QColor(theme.accent if column.style == "match" else text))
+                shown, elision = column.text(cells[n]), self.textElideMode()
+                if column.style == "before":
+                    elision = Qt.TextElideMode.ElideLeft
+                if n == 0 and self.shorter and metrics.horizontalAdvance(shown) > width:
+                    shown = self.shorter(row)
                 shown = metrics.elidedText(shown, elision, width)
-                indent = width - metrics.horizontalAdvance(shown) if column.is_flush_right else 0
-                if column.is_split:
+                indent = width - metrics.horizontalAdvance(shown) if _is_right(column) else 0
+                if column.style == "tokens":
                     _colour_tokens(painter, QRect(left, top + 2, width, height - 4), shown, theme)
                 painter.drawText(left + indent, top + baseline, shown)
 
@@ -329,33 +291,13 @@ class Table(QTableView):
             self.rows_chosen.emit(self.selected_rows())
 
 
-class SectionTable(Table):
-    """This table shows one section of an explanation."""
+def _layout(table: Table) -> list[tuple[str, str]]:
+    return [(column.title, column.widest) for column in table.columns]
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name, [])
-        self.setSelectionMode(self.SelectionMode.NoSelection)
 
-    def show_section(self, section: Section) -> None:
-        """Show a section's columns and rows, with its marked rows highlighted."""
-        marked = set(section.marked)
-
-        def cell(column: int) -> Callable[[int], str]:
-            return lambda row: section.rows[row][column]
-
-        self.show_rows(0)
-        self.set_columns(
-            [
-                Column(title, cell(n), widest, is_split=n == section.split_column)
-                for n, (title, widest) in enumerate(section.columns)
-            ]
-        )
-        self.colours = lambda row, theme: (
-            theme.text,
-            theme.selected if row in marked else theme.card,
-        )
-        self.rows.describe = lambda row: "   ".join(section.rows[row])
-        self.show_rows(len(section.rows))
+def _is_right(column: Column) -> bool:
+    """Return whether a column is aligned right, as numbers and the text before a match are."""
+    return not column.unit.is_text or column.style == "before"
 
 
 def _colour_tokens(painter: QPainter, cell: QRect, text: str, theme: Theme) -> None:

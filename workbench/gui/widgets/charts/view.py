@@ -79,7 +79,7 @@ def savable_chart(chart: Chart) -> Savable:
             canvas.hide()
             canvas.deleteLater()
 
-    return Savable(chart.title, chart.rows, draw)
+    return Savable(chart.title, chart.table, draw)
 
 
 class SmallPlot(ChartView):
