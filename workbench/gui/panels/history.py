@@ -1,5 +1,8 @@
 """The History panel lists a tokenizer's merges, rounds of pruning or ranks."""
 
+from collections.abc import Sized
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShowEvent
@@ -13,11 +16,12 @@ from workbench.gui.widgets.charts.view import SmallPlot
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import FontWatch, search_box, tooltip
 from workbench.gui.widgets.layouts import bring_to_focus, column
-from workbench.gui.widgets.tables import Column, Table
+from workbench.gui.widgets.tables import NO_TABLE, TableView, spelled_out
 from workbench.gui.widgets.theme import Theme
 
 _NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
 _FROM_FILE = "This tokenizer's files hold no merges, and no other history."
+_HINT = "Click for the reason; double-click to move the size here."
 _FEWEST_LINES = 5
 
 
@@ -28,9 +32,9 @@ class HistoryPanel(Panel):
         super().__init__(state)
         workspace = state.workspace
         self._searcher = ViewJob(self, self._search, self._show_found, when_hidden=True)
-        self._history: History | None = None
         self._found: Int64s | None = None
         """The steps that match the search, if there is one."""
+        self._likelihoods: Sized = ()
         self._applied = 0
         """The number of steps that the size includes."""
         self.search = search_box("Find a token")
@@ -38,8 +42,7 @@ class HistoryPanel(Panel):
         state.commands.add(
             "find", Command("&Find a Token", self._focus, QKeySequence.StandardKey.Find)
         )
-        self.table = Table("History", [], _NO_HISTORY)
-        self.table.rows.describe = self._describe
+        self.table = TableView("History", _NO_HISTORY)
         self.table.colours = self._colours
         self.table.hide_columns_below("0" * 10)
         self.likelihood = SmallPlot("Round", "Log-likelihood")
@@ -68,8 +71,7 @@ class HistoryPanel(Panel):
         """Show the likelihood plot only if there is one, and the rows do not need its room."""
         room = self.height() - self.search.height() - self.likelihood.height()
         has_room = room >= _FEWEST_LINES * self.table.fontMetrics().height()
-        has_figures = self._history is not None and "log_likelihood" in self._history.steps
-        self.likelihood.setVisible(has_figures and has_room)
+        self.likelihood.setVisible(len(self._likelihoods) > 0 and has_room)
 
     def _focus(self) -> None:
         bring_to_focus(self.search)
@@ -78,45 +80,37 @@ class HistoryPanel(Panel):
     def _start_over(self) -> None:
         self._searcher.cancel()
         self._found = np.zeros(0, np.int64) if self.search.text() else None
-        self.table.set_columns([])
+        self.table.show_table(NO_TABLE)
         self._follow_history()
         self._show_size()
 
     def _follow_history(self) -> None:
         tokenizer = self._workspace.tokenizer
-        if self._history is None or self._history.tokenizer is not tokenizer:
-            self._history = tokenizer.history if tokenizer else None
-            self._fit_plot()
-        if self._history is not None and "log_likelihood" in self._history.steps:
-            likelihoods = self._history.steps["log_likelihood"]
-            self.likelihood.show_line(np.arange(len(likelihoods)), likelihoods)
+        steps = tokenizer.history.steps if tokenizer else {}
+        self._likelihoods = steps.get("log_likelihood", ())
+        self.likelihood.show_line(np.arange(len(self._likelihoods)), self._likelihoods)
+        self._fit_plot()
         self._searcher.refresh()
         self._show_rows()
 
     def _search(self) -> Job[Int64s] | None:
-        history, text = self._history, self.search.text()
-        if history is None or not text:
+        tokenizer, text = self._workspace.tokenizer, self.search.text()
+        if not (tokenizer and text):
             return None
-        return self._workspace.kernels.then(history.find(text), history.tokenizer.algorithm)
+        return self._workspace.kernels.then(tokenizer.history.find(text), tokenizer.algorithm)
 
     def _show_rows(self) -> None:
-        if (history := self._history) is None:
+        if (tokenizer := self._workspace.tokenizer) is None:
             self.table.empty_text = self._workspace.invitation(_NO_HISTORY)
             return
-        self.table.set_columns(
-            [
-                Column(title, lambda row, text=text: text(self._step(row)), widest)  # type: ignore[misc]
-                for title, text, widest in history.columns()
-            ]
-        )
         if self._found is None:
-            self.table.empty_text = (
-                "There are no steps yet." if history.tokenizer.record else _FROM_FILE
-            )
-            self.table.show_rows(len(history))
-            return
-        self.table.empty_text = "" if self._searcher.is_busy else "No token contains this text."
-        self.table.show_rows(len(self._found))
+            self.table.empty_text = "There are no steps yet." if tokenizer.record else _FROM_FILE
+        else:
+            self.table.empty_text = "" if self._searcher.is_busy else "No token contains this text."
+        table = tokenizer.history.table(self._found)
+        self.table.show_table(
+            replace(table, describe=lambda at: f"{spelled_out(table, at)}\n{_HINT}")
+        )
 
     def _show_found(self, found: Int64s) -> None:
         self._found = found
@@ -134,12 +128,15 @@ class HistoryPanel(Panel):
         self.table.clearSelection()
 
     def _explain(self, rows: list[int]) -> None:
-        if rows and self._history:
-            self._workspace.step_chosen.emit(self._history, self._step(rows[0]))
+        if rows and (tokenizer := self._workspace.tokenizer):
+            self._workspace.step_chosen.emit(tokenizer.history, self._step(rows[0]))
 
     def _query(self, row: int) -> Query | None:
-        made = self._history.token_of(self._step(row)) if self._history else None
-        return token_query(*made) if made else None
+        """Return a search for a step's token, by the tokenizer as it was after that step."""
+        step, whole = self._step(row), self._workspace.tokenizer
+        then = whole and whole.at_step(step + 1)
+        made = then.history.token_of(step) if then else None
+        return token_query(then, made) if then and made is not None else None
 
     def _step(self, row: int) -> int:
         return row if self._found is None else int(self._found[row])
@@ -148,7 +145,3 @@ class HistoryPanel(Panel):
         """Return a row's colours: the last included step is marked, and later ones are faint."""
         later = self._step(row) + 1 - self._applied
         return theme.faint if later > 0 else theme.text, theme.card if later else theme.selected
-
-    def _describe(self, row: int) -> str:
-        cells = (f"{each.title}: {each.text(row)}" for each in self.table.rows.columns)
-        return "\n".join([*cells, "Click for the reason; double-click to move the size here."])

@@ -16,18 +16,12 @@ from PySide6.QtWidgets import (
     QSizePolicy,
 )
 
-from workbench.analysis.lessons import (
-    LARGEST_CORPUS,
-    WALKABLE,
-    Frame,
-    Walkthrough,
-    compare_units,
-    walk_through,
-)
+from workbench.analysis.lessons import LARGEST_CORPUS, WALKABLE, compare_units, walk_through
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
+from workbench.families.lesson import Frame, Lesson
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, Saved, State, saved_choice
 from workbench.gui.widgets import dialogs
@@ -35,18 +29,18 @@ from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import OneLine, button, combo, label, menu_button, tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.layouts import STRETCH, Scrolling, bring_to_front, column, holding, row
-from workbench.gui.widgets.tables import SectionTable
+from workbench.gui.widgets.tables import NO_TABLE, TableView
 from workbench.gui.widgets.workers import Worker, job_of
 from workbench.text.blocks import DOCUMENT_END
-from workbench.tokenizer.display import BETWEEN, Section
+from workbench.tokenizer.display import BETWEEN
 
 _FEWEST_LINES = 5
 """The least height of a story in lines, which the corpus beside it needs."""
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """A lesson has a story, a corpus, and training options or a sentence to tokenize."""
+class Exercise:
+    """An exercise sets a lesson's story, corpus, and options or sentence to tokenize."""
 
     title: str
     text: str
@@ -55,10 +49,10 @@ class Lesson:
     sentence: str | None = None
 
 
-def read_lessons() -> list[Lesson]:
+def read_lessons() -> list[Exercise]:
     """Return the lessons in resources/lessons.toml."""
     text = (files("workbench.resources") / "lessons.toml").read_text(encoding="utf-8")
-    return [Lesson(**entry) for entry in tomllib.loads(text)["lesson"]]
+    return [Exercise(**entry) for entry in tomllib.loads(text)["lesson"]]
 
 
 class Story(Scrolling):
@@ -100,32 +94,19 @@ class LessonView(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._trainer, self._viewer = (
-            ViewJob(self, self._train, self._begin, self._fail),
-            Worker(self),
-        )
-        self._lessons = read_lessons()
+        self._trainer = ViewJob(self, self._train, self._begin, self._fail)
+        self._viewer = Worker(self)
+        self._exercises = read_lessons()
         self.number = 0
-        self._walkthrough: Walkthrough | None = None
+        self._lesson: Lesson | None = None
         self._step = 0
         commands = state.commands
-        lessons = [Command(it.title, partial(self.open, n)) for n, it in enumerate(self._lessons)]
+        lessons = [Command(it.title, partial(self.open, n)) for n, it in enumerate(self._exercises)]
+        ahead, behind = partial(self._move, 1), partial(self._move, -1)
         forward, back, choose = commands.add(
             "lesson",
-            Command(
-                "&Next",
-                lambda: self._move(1),
-                "Alt+Right",
-                "Take the next step.",
-                enabled=self._has_next,
-            ),
-            Command(
-                "&Back",
-                lambda: self._move(-1),
-                "Alt+Left",
-                "Undo a step.",
-                enabled=lambda: self._step,
-            ),
+            Command("&Next", ahead, "Alt+Right", "Take the next step.", enabled=self._has_next),
+            Command("&Back", behind, "Alt+Left", "Undo a step.", enabled=lambda: self._step),
             Command("&Open Text…", self._choose_file, tip="Read the corpus from a file."),
         )
         self.title, self.story = OneLine("title"), Story()
@@ -141,7 +122,8 @@ class LessonView(Panel):
         self.sentence.setToolTip(tooltip("The sentence to tokenize."))
         self.caption = label(style="title", wrap=True)
         self.learned = OneLine("muted")
-        self.words, self.candidates = SectionTable("The corpus now"), SectionTable("Candidates")
+        self.words = TableView("The corpus now", is_selectable=False)
+        self.candidates = TableView("Candidates", is_selectable=False)
         self.candidates.scroll_below("00000")
         options = label("Algorithm", "control"), self.algorithm, self.word_counts, button(choose)
         self._controls = holding(row(*options, STRETCH, button(back), button(forward, "primary")))
@@ -190,19 +172,19 @@ class LessonView(Panel):
 
     def choose(self, number: int) -> None:
         """Start the lesson with this number."""
-        self.number = range(len(self._lessons))[number]
+        self.number = range(len(self._exercises))[number]
         self._fill()
         self._start_over()
 
     @property
-    def _lesson(self) -> Lesson:
-        return self._lessons[self.number]
+    def _lesson(self) -> Exercise:
+        return self._exercises[self.number]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.story.set_most_height(self.height() // 3)
 
     def _fill(self) -> None:
-        lesson = self._lesson
+        lesson = self._exercise
         is_comparison = lesson.sentence is not None
         self.corpus.setPlainText(lesson.corpus)
         self.sentence.setText(lesson.sentence or "")
@@ -216,40 +198,37 @@ class LessonView(Panel):
 
     def _start_over(self) -> None:
         self._viewer.cancel()
-        self._step, self._walkthrough = 0, None
+        self._step, self._lesson = 0, None
         self._trainer.restart()
         self._state.commands.refresh()
 
-    def _train(self) -> Job[Walkthrough | Section]:
+    def _train(self) -> Job[Lesson]:
         text, kernels = self.corpus.toPlainText(), self._workspace.kernels
-        if self._lesson.sentence is not None:
-            return kernels.then(compare_units(text, self.sentence.text()))
+        if self._exercise.sentence is not None:
+            return kernels.then(_comparison(text, self.sentence.text()))
         name = self.algorithm.currentData()
-        is_as_written = name == self._lesson.options["algorithm"]
-        self.title.setText(self._lesson.title if is_as_written else ALGORITHMS[name].label)
-        self.story.set_text(self._lesson.text if is_as_written else ALGORITHMS[name].description)
+        is_as_written = name == self._exercise.options["algorithm"]
+        self.title.setText(self._exercise.title if is_as_written else ALGORITHMS[name].label)
+        self.story.set_text(self._exercise.text if is_as_written else ALGORITHMS[name].description)
         allowed = {"lowercase", *ALGORITHMS[name].options}
-        options = {key: value for key, value in self._lesson.options.items() if key in allowed}
+        options = {key: value for key, value in self._exercise.options.items() if key in allowed}
         options |= {"algorithm": name, "word_counts": self.word_counts.isChecked()}
         return kernels.then(walk_through(text, options), name)
 
-    def _begin(self, result: Walkthrough | Section) -> None:
-        if isinstance(result, Section):
-            self._show(Frame("The sentence, token by token:", Section([], []), result))
-        else:
-            self._walkthrough, self._step = result, min(self._step, result.steps)
-            self._move(0)
+    def _begin(self, lesson: Lesson) -> None:
+        self._lesson, self._step = lesson, min(self._step, lesson.steps)
+        self._move(0)
 
     def _has_next(self) -> bool:
-        return self._walkthrough is not None and self._step < self._walkthrough.steps
+        return self._lesson is not None and self._step < self._lesson.steps
 
     def _resume_at(self, step: int) -> None:
         self._step = max(int(step), 0)
 
     def _move(self, steps: int) -> None:
-        if walkthrough := self._walkthrough:
+        if lesson := self._lesson:
             self._step += steps
-            self._viewer.replace(job_of(partial(walkthrough.frame, self._step)), self._show)
+            self._viewer.replace(job_of(partial(lesson.frame, self._step)), self._show)
             self._state.commands.refresh()
             if steps:
                 bring_to_front(self)
@@ -258,11 +237,12 @@ class LessonView(Panel):
         self.caption.setText(frame.caption)
         learned = BETWEEN.join(frame.learned)
         self.learned.setText(learned and f"Learned, newest first: {learned}")
-        self.words.show_section(frame.words)
-        self.candidates.show_section(frame.candidates)
+        for view, table in ((self.words, frame.words), (self.candidates, frame.candidates)):
+            view.clear()
+            view.show_table(table)
 
     def _fail(self, reason: str) -> None:
-        self._show(Frame(reason, Section([], []), Section([], [])))
+        self._show(Frame(reason, NO_TABLE, NO_TABLE))
 
     def _choose_file(self) -> None:
         def read(path: Path) -> None:
@@ -270,6 +250,11 @@ class LessonView(Panel):
             self._viewer.replace(job_of(lambda: _start_of(path)), self.corpus.setPlainText)
 
         dialogs.choose_paths(self, "Open a Small Text", FileMode.ExistingFile, read)
+
+
+def _comparison(text: str, sentence: str) -> Job[Lesson]:
+    table = yield from compare_units(text, sentence)
+    return Lesson(0, lambda _: Frame("The sentence, token by token:", NO_TABLE, table))
 
 
 def _start_of(path: Path) -> str:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QPushButton, QWidget
 
 from workbench.analysis.metrics.segmentation import Segmentation
 from workbench.base.jobs import Job
-from workbench.base.kernels import Int64s
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, Saved, State, offer_lookup, offer_row_lookup
 from workbench.gui.widgets.commands import go_to, on_off
@@ -23,10 +22,12 @@ from workbench.gui.widgets.controls import (
     tooltip,
 )
 from workbench.gui.widgets.layouts import STRETCH, column, row
-from workbench.gui.widgets.tables import Column, Table
-from workbench.gui.widgets.token_editor import TokenEditor, segment_with_spans
-from workbench.reports.flags import flagged
-from workbench.tokenizer.display import token_text
+from workbench.gui.widgets.tables import TableView
+from workbench.gui.widgets.texts import SHORT_RATIO, compression_text
+from workbench.gui.widgets.token_editor import Coloured, TokenEditor, segment_with_spans
+from workbench.reports.table import Column, LazyRows, Table
+from workbench.reports.units import COUNT, ID, Figure
+from workbench.tokenizer.display import PROBABILITY, TOKEN, token_text
 
 EXAMPLE = (
     "A tokenizer decides what a model gets to read. Common words stay whole, while "
@@ -43,13 +44,11 @@ _FIGURES = {
     "unknown": "Tokens that stand for text which the vocabulary cannot spell. That text is lost.",
     "round trip": "Whether the tokens decode to exactly this text. Some tokenizers lose spacing.",
 }
+_COLUMNS = TOKEN, Column("id", "Id", ID, width="000,000")
 BEST_SPLITS = 10
 _KINDS = {
     "": ("Usual split", "The split that the tokenizer gives when it is used."),
-    "longest_match": (
-        "Longest match",
-        "Take the longest token first, in place of merging by rank.",
-    ),
+    "longest_match": ("Longest match", "Take the longest token first, and do not merge by rank."),
     "dropout": ("Dropout", "Skip each merge with the probability p."),
     "nbest": ("Best splits", "The most probable splits of the whole text."),
     "alpha": ("Sampled", "Draw a split. At α = 0 all are alike; at 1, each has its probability."),
@@ -69,13 +68,10 @@ class SegmentationPanel(Panel):
         self._is_edited = False
         self.editor = TokenEditor()
         self.editor.setPlainText(EXAMPLE)
-        self.tokens = Table(
-            "Tokens", [Column("Token", self._token), Column("Id", self._id, "000,000")]
-        )
+        self.tokens = TableView("Tokens")
         self.tokens.limit_width("x" * 27)
         self.tokens.hide_columns_below("0" * 6)
         self.tokens.colours = lambda row, theme: (theme.text, self.editor.colour_of(row, theme))
-        self.tokens.rows.describe = self._describe
         spaces, ids = "Show spaces, tabs and line ends.", "List the tokens with their ids."
         switches = state.commands.add(
             "display",
@@ -115,45 +111,45 @@ class SegmentationPanel(Panel):
     def _update(self) -> None:
         tokenizer = self._workspace.sized
         self.variations.offer(tokenizer.spec.model.variations if tokenizer else ())
-        if tokenizer and tokenizer.limitation:
-            self.variations.kind.setToolTip(
-                tooltip(f"{tokenizer.limitation}, and it splits one way.")
-            )
         if tokenizer is None:
             self._clear(self._workspace.invitation(_NO_TOKENIZER))
+        elif not tokenizer.spec.model.variations:
+            reason = str(tokenizer.engine.lacks("other ways to split"))
+            self.variations.kind.setToolTip(tooltip(reason))
         self._worker.refresh()
 
-    def _segment(self) -> Job[tuple[Segmentation, Int64s]] | None:
+    def _segment(self) -> Job[Coloured] | None:
         if (tokenizer := self._workspace.sized) is None:
             return None
         self._is_edited = False
         job = segment_with_spans(tokenizer, self.editor.text(), self.variations.options())
         return self._workspace.kernels.then(job, tokenizer.algorithm)
 
-    def _show(self, result: tuple[Segmentation, Int64s]) -> None:
-        segmentation, spans = result
-        if not self._is_edited:
-            self.editor.show_tokens(segmentation, spans)
-            self.tokens.show_rows(len(segmentation.ids))
-            self.variations.show_probabilities(segmentation.probabilities)
-            totals = segmentation.evaluation
-            for name, text in {
-                "tokens": f"{totals.tokens:,}",
-                "unknown": f"{totals.unknown:,}",
-                "bytes per token": _ratio(totals.bytes_per_token, totals.flag),
-                "tokens per word": _ratio(totals.tokens_per_word, totals.flag),
-                "round trip": "Exact" if segmentation.is_exact else "Changed",
-            }.items():
-                self.figures[name].setText(text)
-            is_shared = len(spans) < len(segmentation.ids)
-            hint = "Dotted characters take several tokens each." * is_shared
-            if unshown := len(self.editor.unshown):
-                hint = f"{unshown:,} more characters are not shown, but are counted and listed."
-            self.hint.say(hint)
+    def _show(self, coloured: Coloured) -> None:
+        if self._is_edited:
+            return
+        shown, totals = coloured.segmentation, coloured.segmentation.evaluation
+        self.editor.show_tokens(coloured)
+        self.tokens.show_table(_tokens_table(shown))
+        self.variations.show_probabilities(shown.probabilities)
+        for name, text in {
+            "tokens": COUNT.spell(totals.tokens),
+            "unknown": COUNT.spell(totals.unknown),
+            "bytes per token": compression_text(totals),
+            "tokens per word": Figure(totals.tokens_per_word, SHORT_RATIO, totals.flag).text,
+            "round trip": "Exact" if shown.is_exact else "Changed",
+        }.items():
+            self.figures[name].setText(text)
+        hint = "Dotted characters take several tokens each." * (
+            len(coloured.spans) < len(shown.ids)
+        )
+        if unshown := len(self.editor.unshown):
+            hint = f"{unshown:,} more characters are not shown, but are counted and listed."
+        self.hint.say(hint)
 
     def _clear(self, reason: str) -> None:
-        self.tokens.show_rows(0)
-        self.editor.clear_tokens()
+        self.tokens.show_table(Table("Tokens", _COLUMNS))
+        self.editor.show_tokens(None)
         self.hint.say(reason)
         for value in self.figures.values():
             value.setText("–")
@@ -162,24 +158,18 @@ class SegmentationPanel(Panel):
         if rows:
             self.editor.mark_token(rows[0])
 
-    def _token(self, row: int) -> str:
-        shown = self.editor.segmentation
-        return token_text(shown.tokenizer.vocabulary, int(shown.ids[row])) if shown else ""
 
-    def _id(self, row: int) -> str:
-        return str(self.editor.segmentation.ids[row]) if self.editor.segmentation else ""
+def _tokens_table(shown: Segmentation) -> Table:
+    vocabulary = shown.tokenizer.vocabulary
+    rows = LazyRows(shown.ids, lambda token_id: (token_text(vocabulary, token_id), token_id))
 
-    def _describe(self, row: int) -> str:
-        if (shown := self.editor.segmentation) is None:
-            return ""
-        token = shown.tokenizer.vocabulary.token(int(shown.ids[row]), most_symbols=64)
-        data = token.data.hex(" ").upper()
-        place = f"Token {row + 1:,} of the text, {token.kind.value}"
-        return f"{self._token(row)}\n{place}\nId: {self._id(row)}\nBytes: {data}"
+    def describe(at: int) -> str:
+        text, token_id = rows[at]
+        token = vocabulary.token(token_id, most_symbols=64)
+        place = f"Token {at + 1:,} of the text, {token.kind.value}"
+        return f"{text}\n{place}\nId: {token_id}\nBytes: {token.data.hex(' ').upper()}"
 
-
-def _ratio(value: float | None, flag: str) -> str:
-    return "–" if value is None else flagged(f"{value:.2f}", flag)
+    return Table("Tokens", _COLUMNS, rows, describe=describe)
 
 
 class VariationBar(QWidget):
@@ -235,7 +225,8 @@ class VariationBar(QWidget):
         with QSignalBlocker(self.rank):
             chosen = max(self.rank.currentIndex(), 0)
             self.rank.clear()
-            self.rank.addItems([f"No. {n}: {percent(p)}" for n, p in enumerate(probabilities, 1)])
+            texts = enumerate(map(PROBABILITY.spell, probabilities), 1)
+            self.rank.addItems([f"No. {rank}: {text}" for rank, text in texts])
             self.rank.setCurrentIndex(min(chosen, len(probabilities) - 1))
 
     def _show_kind(self) -> None:

@@ -13,8 +13,7 @@ from workbench.gui.widgets.commands import Command, go_to
 from workbench.gui.widgets.controls import Notice, button, label, place_box, tooltip
 from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.workers import Worker
-from workbench.project.experiments import Experiment
-from workbench.project.operations import keep, measured
+from workbench.project.items import Experiment
 from workbench.project.project import Project
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.extension_report import with_report
@@ -98,7 +97,7 @@ class SizeBar(Panel):
             control.setEnabled(self._workspace.has_sizes)
         self.total.setText(f"of {self._workspace.largest_size:,}" if tokenizer else "")
         # What a run reports stays while the slider moves, so that the bar keeps its height.
-        self.caveat.say(_report(tokenizer) or _caveat(sized))
+        self.caveat.say(_report(tokenizer) or (sized.history.notice if sized else ""))
         least, span = self._scale()
         size = sized.vocab_size if sized else 0
         with QSignalBlocker(self.slider), QSignalBlocker(self.size_box):
@@ -120,10 +119,10 @@ class SizeBar(Panel):
 
         def job(project: Project) -> Job[tuple[Experiment, Tokenizer]]:
             # Unless it must be measured first, not even quitting cancels the write.
-            complete = yield from measured(project, sized, selection.corpora)
+            complete = yield from project.with_figures(sized, selection.corpora)
             complete = yield from with_report(complete, None)
             name = f"{source} at {sized.vocab_size:,}"
-            return keep(project, complete, selection.sources, name), complete
+            return project.store_all({name: complete})[0], complete
 
         def show(kept: Experiment, complete: Tokenizer) -> None:
             if isinstance(selection, Run) and selection in runs.unsaved:
@@ -141,10 +140,3 @@ def _report(tokenizer: Tokenizer | None) -> str:
         return ""
     stop = record.shortfall if record.was_stopped else None
     return " ".join(filter(None, (stop, tokenizer.origin)))
-
-
-def _caveat(sized: Tokenizer | None) -> str:
-    if sized and sized.limitation:
-        return f"{sized.limitation}, so it has no other sizes."
-    is_approximate = sized is not None and sized.is_approximate
-    return "Trimmed from a larger round, so this approximates a fresh run." * is_approximate

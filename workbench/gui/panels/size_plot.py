@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections.abc import Sequence
 from functools import partial
 from textwrap import fill
 from typing import Any
@@ -12,7 +13,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.metrics.curves import CURVES, SIZE_TITLE, Curve, Points
-from workbench.analysis.metrics.evaluation import Evaluation, evaluate
+from workbench.analysis.metrics.evaluation import evaluate
 from workbench.analysis.metrics.measured_curves import with_curve
 from workbench.base.jobs import Job
 from workbench.base.wording import listed
@@ -26,15 +27,20 @@ from workbench.gui.widgets.commands import on_off, one_of
 from workbench.gui.widgets.controls import OneLine, combo, heading, tooltip
 from workbench.gui.widgets.layouts import STRETCH, column, row
 from workbench.gui.widgets.saving import Savable, offer_saving, save_button
+from workbench.gui.widgets.texts import compression_text
 from workbench.gui.widgets.theme import RESTYLING, current_theme
 from workbench.gui.widgets.workers import JobStatus
-from workbench.project.operations import affordable_text, word_table
+from workbench.project.excerpts import affordable_text
+from workbench.project.items import Corpus
+from workbench.project.project import Project
 from workbench.reports.chart import Entry, Lines, Series
 from workbench.reports.flags import explained, flagged
 from workbench.text.batches import HELD_OUT, TRAINING
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
 
+_Measuring = Job[tuple[Tokenizer | None, str]]
+_NO_TOKENS = " it gives no tokens."
 _MOST_POINTS = 500
 _SIDE_NAMES = {TRAINING: "training", HELD_OUT: "held out"}
 _LEGEND = {TRAINING: "Training text", HELD_OUT: "Held-out text"}
@@ -79,41 +85,34 @@ class CurveSource(QObject):
             self.text_name = listed([corpus.name for corpus in corpora], most=2) * is_import
             self.worker.restart()
 
-    def _measure(self) -> Job[tuple[Tokenizer | None, str]] | None:
+    def _measure(self) -> _Measuring | None:
         workspace, corpora = self._workspace, self._workspace.selected_corpora
         project, tokenizer = workspace.project, workspace.tokenizer
         if not (project and tokenizer and self._subject and corpora):
             advice = "Select a corpus, and this tokenizer will be measured on it."
             self._show(None, advice * bool(self._subject))
             return None
-        lead = f"{tokenizer.limitation}, so it has only one size."
-
-        def job() -> Job[tuple[Tokenizer | None, str]]:
-            if tokenizer.limitation:
-                blocks, name = affordable_text(project, corpora)
-                result = yield from evaluate(tokenizer, blocks)
-                return None, _said(lead, name, result)
-            table = yield from word_table(project, tokenizer, corpora)
-            return (yield from with_curve(tokenizer, table)), ""
-
-        self._show(None, lead if tokenizer.limitation else f"Measuring on {self.text_name}…")
-        kernels = workspace.kernels
-        return (
-            kernels.first(job())
-            if tokenizer.limitation
-            else kernels.then(job(), tokenizer.algorithm)
-        )
+        if tokenizer.history.is_resizable:
+            self._show(None, f"Measuring on {self.text_name}…")
+            return workspace.kernels.then(_curve(project, tokenizer, corpora), tokenizer.algorithm)
+        self._show(None, tokenizer.history.notice)
+        return workspace.kernels.first(_only_figure(project, tokenizer, corpora))
 
     def _show(self, measured: Tokenizer | None, notice: str) -> None:
         self._measured, self.notice = measured, notice
         self.changed.emit()
 
 
-def _said(lead: str, text_name: str, result: Evaluation) -> str:
-    if result.bytes_per_token is None:
-        return f"{lead}\nOn {text_name} it gives no tokens."
-    figure = flagged(f"{result.bytes_per_token:.2f}", result.flag)
-    return f"{lead}\nOn {text_name}: {figure} bytes per token.\n{explained(result.flag)}".strip()
+def _curve(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> _Measuring:
+    table = yield from project.word_table(tokenizer, corpora)
+    return (yield from with_curve(tokenizer, table)), ""
+
+
+def _only_figure(project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]) -> _Measuring:
+    blocks, name = affordable_text(project, corpora)
+    result = yield from evaluate(tokenizer, blocks)
+    figure = f": {compression_text(result)} bytes per token.\n{explained(result.flag)}".strip()
+    return None, f"{tokenizer.history.notice}\nOn {name}{figure if result.tokens else _NO_TOKENS}"
 
 
 class SizePlot(Panel):
@@ -152,7 +151,7 @@ class SizePlot(Panel):
         self._view.addItem(self._notice)
         self._hover_line.hide()
         status = JobStatus(self.source.worker)
-        self._save = save_button(lambda: self)
+        self._save = save_button(self)
         title = row(
             heading("Vocabulary size"), STRETCH, status, self.readout, self.measure, self._save
         )

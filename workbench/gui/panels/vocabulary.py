@@ -1,7 +1,5 @@
 """The Vocabulary tab lists the tokens at the current size."""
 
-import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,53 +8,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from workbench.analysis.corpus.occurrences import Query, token_query
-from workbench.analysis.metrics.evaluation import usage_by_document
-from workbench.analysis.vocabulary.listing import (
-    KINDS,
-    SCRIPT_NAMES,
-    Vocabulary,
-    describe,
-)
+from workbench.analysis.vocabulary.listing import COLUMNS, VocabularyListing, describe
 from workbench.base.jobs import Job
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State, offer_row_lookup
 from workbench.gui.widgets.charts.view import SmallPlot
 from workbench.gui.widgets.controls import OneLine, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.tables import Column, Table
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import status_line
-from workbench.project.operations import affordable_text, word_table
+from workbench.project.excerpts import affordable_text
+from workbench.reports.table import Table
 from workbench.text.counting.word_table import WordTable
-from workbench.tokenizer.display import score_text, token_text
 from workbench.tokenizer.search import find_rows
 
 _LONGEST_PLOTTED = 40
 _RANKS_PLOTTED = 400
 
 
-def _bytes(vocabulary: Vocabulary, token_id: int) -> str:
-    data = vocabulary.data.rows(token_id, token_id + 1).compact().values
-    return data[:40].tobytes().hex(" ").upper()
-
-
-def _score(vocabulary: Vocabulary, token_id: int) -> str:
-    score = float(vocabulary.scores[token_id])
-    return "" if math.isnan(score) else score_text(score)
-
-
-_COLUMNS: dict[str, tuple[Callable[[Vocabulary, int], str], str | None]] = {
-    "id": (lambda _, token_id: str(token_id), "000000"),
-    "token": (lambda it, token_id: token_text(it.tokenizer.vocabulary, token_id), None),
-    "bytes": (_bytes, None),
-    "kind": (lambda it, token_id: KINDS[it.kinds[token_id]], "unknown"),
-    "count": (lambda it, at: "" if it.counts is None else f"{it.counts[at]:,}", "00,000,000"),
-    "score": (_score, "0,000,000"),
-    "script": (lambda it, token_id: SCRIPT_NAMES[it.scripts[token_id]], "Devanagari"),
-}
-
-
 class _Listing(NamedTuple):
-    vocabulary: Vocabulary
+    vocabulary: VocabularyListing
     table: WordTable | None
     ids: NDArray[np.intp]
     """The ids to show, in order."""
@@ -75,13 +46,9 @@ class VocabularyView(Panel):
         self.unused = QCheckBox("Only unused")
         self.unused.setToolTip(tooltip("Show only tokens that encoding the corpus never gives."))
         self.summary = OneLine("muted")
-        columns = [
-            Column(name.capitalize(), self._cell(text), widest)
-            for name, (text, widest) in _COLUMNS.items()
-        ]
-        self.table = Table("Vocabulary", columns)
+        self.table = TableView("Vocabulary")
+        self.table.show_table(Table("Vocabulary", COLUMNS))
         self.table.scroll_below("000,000")
-        self.table.rows.describe = lambda at: "\n".join(f"{c.title}: {c.text(at)}" for c in columns)
         header = self.table.horizontalHeader()
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
@@ -102,9 +69,6 @@ class VocabularyView(Panel):
         workspace.corpora_selected.connect(self._follow_corpora)
         workspace.size_changed.connect(self._worker.refresh)
 
-    def _cell(self, text: Callable[[Vocabulary, int], str]) -> Callable[[int], str]:
-        return lambda at: text(it.vocabulary, int(it.ids[at])) if (it := self._listing) else ""
-
     def _query(self, at: int) -> Query | None:
         listing = self._listing
         return token_query(listing.vocabulary.tokenizer, int(listing.ids[at])) if listing else None
@@ -118,7 +82,7 @@ class VocabularyView(Panel):
     def _forget(self) -> None:
         self._worker.cancel()
         self._listing = None
-        self.table.show_rows(0)
+        self.table.clear()
         self.summary.clear()
         self.lengths.show_bars([0])
         self.frequencies.show_line([], [])
@@ -133,9 +97,9 @@ class VocabularyView(Panel):
         corpora = selection.corpora or tuple(workspace.selected_corpora)
         header = self.table.horizontalHeader()
         query, only_unused = self.search.text(), self.unused.isChecked()
-        by = list(_COLUMNS)[header.sortIndicatorSection()]
+        by = COLUMNS[header.sortIndicatorSection()].key
         direction = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
-        blocks, sample_name = affordable_text(project, corpora)
+        blocks, sample = affordable_text(project, corpora)
 
         def job() -> Job[_Listing]:
             table = known.table if known else None
@@ -143,27 +107,27 @@ class VocabularyView(Panel):
                 vocabulary = known.vocabulary
             else:
                 counts = None
-                if corpora and tokenizer.limitation:
-                    counts, _ = yield from usage_by_document(tokenizer, blocks)
+                if corpora and not tokenizer.engine.counts_by_word:
+                    counts = (yield from tokenizer.engine.usage(blocks)).counts
                 elif corpora:
-                    table = table or (yield from word_table(project, tokenizer, corpora))
+                    table = table or (yield from project.word_table(tokenizer, corpora))
                     counts = yield from tokenizer.engine.usage_in(table)
                 vocabulary = yield from describe(tokenizer, counts)
             ids = vocabulary.order_by(by)[::direction]
             if query:
-                found = yield from find_rows(len(ids), tokenizer.spell, query)
+                found = yield from find_rows(len(ids), tokenizer.vocabulary.spell, query)
                 ids = ids[np.isin(ids, found)]
             if only_unused and vocabulary.counts is not None:
                 ids = ids[vocabulary.counts[ids] == 0]
             return _Listing(vocabulary, table, ids, names)
 
-        names = sample_name if tokenizer.limitation else ", ".join(it.name for it in corpora)
+        names = ", ".join(it.name for it in corpora) if tokenizer.engine.counts_by_word else sample
         return workspace.kernels.then(job(), tokenizer.algorithm)
 
     def _show(self, listing: _Listing) -> None:
         self._listing, counts = listing, listing.vocabulary.counts
         self.table.empty_text = "No token matches."
-        self.table.show_rows(len(listing.ids))
+        self.table.show_table(listing.vocabulary.table(listing.ids))
         summary = f"{len(listing.ids):,} of {len(listing.vocabulary.kinds):,} tokens. "
         self.unused.setEnabled(counts is not None)
         if counts is None:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.gui.state.runs import RunQueue
 from workbench.gui.state.workspace import Workspace
-from workbench.project.entrants import Entrant
-from workbench.project.experiments import Experiment
-from workbench.project.plans import Plan
+from workbench.project.comparing import Candidate
+from workbench.project.items import Experiment
+from workbench.training.plan import Plan
 
 
 class ComparedTokenizers(QObject):
@@ -24,10 +24,11 @@ class ComparedTokenizers(QObject):
         self._workspace = workspace
         self.ticked: list[Experiment] = []
         self._expected: list[Plan] = []
-        self._stored: dict[Experiment, Entrant] = {}
+        self._stored: dict[tuple[Experiment, str], Candidate] = {}
+        """The candidates for the experiments on show, by experiment and name."""
         self._members: object = None
         self._sized: object = None
-        self.entrants: list[Entrant] = []
+        self.candidates: list[Candidate] = []
         self.selected: int | None = None
         """The place of the selected tokenizer in the list."""
         workspace.project_changed.connect(self._forget)
@@ -64,27 +65,23 @@ class ComparedTokenizers(QObject):
         project, tokenizer, sized = workspace.project, workspace.tokenizer, workspace.sized
         selection = workspace.selection if tokenizer else None
         shown = [it for it in workspace.experiments if it in self.ticked or it == selection]
-        members = (project, [(it, it.name) for it in shown], selection)
-        if (members, (tokenizer, sized)) == (self._members, self._sized) or project is None:
+        keys = [(it, it.name) for it in shown]
+        are_others = (project, keys, selection) != self._members
+        if project is None or not (are_others or (tokenizer, sized) != self._sized):
             return
-        known, self._stored = self._stored, {}
-        for each in shown:
-            is_known = each in known and known[each].name == each.name
-            fresh = Entrant(project.database, each.name, each.sources, each)
-            self._stored[each] = known[each] if is_known else fresh
-        self.entrants, self.selected = list(self._stored.values()), None
+        self._members, self._sized = (project, keys, selection), (tokenizer, sized)
+        self._stored = {
+            (it, name): self._stored.get((it, name)) or Candidate(project, name, it.sources, it)
+            for it, name in keys
+        }
+        self.candidates, self.selected = list(self._stored.values()), None
         if selection and tokenizer and sized:
             if isinstance(selection, Experiment) and selection in shown:
                 self.selected = shown.index(selection)
-                self.entrants[self.selected].lend(tokenizer)
+                self.candidates[self.selected].lend(tokenizer)
             else:
                 self.selected, name = len(shown), workspace.selection_name
-                self.entrants.append(Entrant(project.database, name, selection.sources, tokenizer))
+                self.candidates.append(Candidate(project, name, selection.sources, tokenizer))
             if sized is not tokenizer:
-                self.entrants[self.selected] = self.entrants[self.selected].at(sized)
-        are_others, self._members, self._sized = (
-            members != self._members,
-            members,
-            (tokenizer, sized),
-        )
+                self.candidates[self.selected] = self.candidates[self.selected].at(sized)
         (self.changed if are_others else self.resized).emit()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import regex
 from PySide6.QtCore import QObject, Qt
@@ -61,14 +61,14 @@ def offer_saving(widget: QWidget) -> None:
     widget.addAction(action(widget, Command("&Save As…", partial(save, widget))))
 
 
-def save_button(subject: Callable[[], QWidget | None]) -> QToolButton:
-    """Return a button that saves whichever widget `subject` returns."""
+def save_button(area: QWidget) -> QToolButton:
+    """Return a button that saves the first plot or table that is visible in an area."""
     widget = QToolButton()
     widget.setText("Save…")
     widget.setToolTip(
         tooltip("Save this plot as PNG, PDF or SVG, or its data or this table as CSV.")
     )
-    widget.clicked.connect(lambda: save(subject()))
+    widget.clicked.connect(lambda: save(next(_savables(area), None)))
     return widget
 
 
@@ -79,6 +79,11 @@ def save(widget: QWidget | None) -> None:
         owner = owner.parent()
     if owner and isinstance(widget, CanBeSaved) and (saver := owner.findChild(Saver)):
         saver.offer(widget)
+
+
+def _savables(area: QWidget) -> Iterator[Any]:
+    widgets = area, *area.findChildren(QWidget)
+    return (it for it in widgets if it.isVisible() and isinstance(it, CanBeSaved))
 
 
 def _write(path: Path, data: bytes) -> None:
@@ -139,8 +144,7 @@ class Saver(QObject):
 
     def commands(self) -> Iterator[Command]:
         """Yield a command that saves each plot and table on screen."""
-        for widget in self._window.findChildren(QWidget):
-            if widget.isVisible() and isinstance(widget, CanBeSaved):
-                savable = widget.savable()
-                text = f"{'Plot' if savable.draw else 'Table'}: {savable.title}…"
-                yield Command(text.replace("&", "&&"), partial(self.offer, widget))
+        for widget in _savables(self._window):
+            savable = widget.savable()
+            text = f"{'Plot' if savable.draw else 'Table'}: {savable.title}…"
+            yield Command(text.replace("&", "&&"), partial(self.offer, widget))

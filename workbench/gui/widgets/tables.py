@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import cycle
+from textwrap import fill
 from typing import Any
 
 from PySide6.QtCore import (
@@ -27,12 +28,15 @@ from workbench.tokenizer.display import BETWEEN
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
+NO_TABLE = Table("", [])
 
 
 class Rows(QAbstractTableModel):
     """This model gives Qt the headings, cells and tooltips of a table."""
 
-    table = Table("", [])
+    table = NO_TABLE
+    wraps_headings = False
+    """Whether long headings, such as the names of tokenizers, take several lines."""
     _count = 0
 
     def set_table(self, table: Table) -> None:
@@ -62,8 +66,11 @@ class Rows(QAbstractTableModel):
         column, align = self.table.columns[section], Qt.AlignmentFlag
         if role == _ROLE.TextAlignmentRole:
             return (align.AlignRight if _is_right(column) else align.AlignLeft) | align.AlignVCenter
-        if role == _ROLE.ToolTipRole and column.description:
-            return tooltip(column.description)
+        if role == _ROLE.DisplayRole and self.wraps_headings:
+            lines = column.title.splitlines()
+            return "\n".join(fill(it, 16, max_lines=3, placeholder="…") for it in lines)
+        if role == _ROLE.ToolTipRole and column.title:
+            return tooltip(column.description or column.title)
         return column.title if role == _ROLE.DisplayRole else None
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
@@ -97,7 +104,7 @@ class TableView(QTableView):
     rows_chosen = Signal(object)
     """The user has selected these rows. `select_rows` and `show_table` do not emit it."""
 
-    def __init__(self, name: str, empty_text: str = "") -> None:
+    def __init__(self, name: str, empty_text: str = "", *, is_selectable: bool = True) -> None:
         super().__init__()
         self.empty_text = empty_text
         """The text that is shown while there are no rows."""
@@ -112,7 +119,8 @@ class TableView(QTableView):
         self.setModel(self.rows)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        mode = self.SelectionMode
+        self.setSelectionMode(mode.SingleSelection if is_selectable else mode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)

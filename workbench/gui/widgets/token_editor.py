@@ -4,7 +4,7 @@ It uses extra selections, because character formats would break the shaping of A
 and Burmese. Those are slow, so only the visible text gets them.
 """
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QSignalBlocker, Qt, QTimer, Signal
@@ -20,15 +20,16 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from workbench.analysis.corpus.occurrences import Query, text_query, token_query
 from workbench.analysis.metrics.segmentation import LONGEST_SHOWN, Segmentation, segment
-from workbench.base.jobs import Job, Progress
+from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.base.wording import counted
 from workbench.gui.widgets.controls import OneLine, label, tooltip, typed_text
 from workbench.gui.widgets.layouts import column, row
+from workbench.gui.widgets.texts import split_text
 from workbench.gui.widgets.theme import RESTYLING, Theme, current_theme
+from workbench.gui.widgets.workers import job_of
 from workbench.text.ragged import bounds_of
 from workbench.text.unicode import code_points
-from workbench.tokenizer.display import BETWEEN, token_text
 from workbench.tokenizer.tokenizer import Tokenizer
 
 _MOST_COLOURED = 4000
@@ -45,21 +46,24 @@ def _units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def group_spans(segmentation: Segmentation) -> Int64s:
-    """Return each group's start and end in UTF-16 units, which is how Qt counts."""
-    position_of = bounds_of(1 + (code_points(segmentation.text) > 0xFFFF))
-    first, after = segmentation.groups[:-1], segmentation.groups[1:]
-    offsets = segmentation.offsets
-    return np.take(position_of, np.column_stack([offsets[first, 0], offsets[after - 1, 1]]))
+class Coloured(NamedTuple):
+    """This is a segmentation that is ready for an editor to colour."""
+
+    segmentation: Segmentation
+    spans: Int64s
+    """Each group's start and end in UTF-16 units, which is how Qt counts."""
+
+    @classmethod
+    def of(cls, shown: Segmentation) -> Self:
+        """Find the spans of a segmentation."""
+        position_of = bounds_of(1 + (code_points(shown.text) > 0xFFFF))
+        starts, ends = shown.offsets[shown.groups[:-1], 0], shown.offsets[shown.groups[1:] - 1, 1]
+        return cls(shown, np.take(position_of, np.column_stack([starts, ends])))
 
 
-def segment_with_spans(
-    tokenizer: Tokenizer, text: str, options: dict[str, Any]
-) -> Job[tuple[Segmentation, Int64s]]:
+def segment_with_spans(tokenizer: Tokenizer, text: str, options: dict[str, Any]) -> Job[Coloured]:
     """Segment a text, and find the spans that an editor colours."""
-    yield Progress("")
-    segmentation = segment(tokenizer, text, options)
-    return segmentation, group_spans(segmentation)
+    return job_of(lambda: Coloured.of(segment(tokenizer, text, options)))
 
 
 class TokenEditor(QPlainTextEdit):
@@ -70,10 +74,14 @@ class TokenEditor(QPlainTextEdit):
     word_chosen = Signal(object, object)
     """A word was chosen. The arguments are the text and a position in it."""
 
-    def __init__(self) -> None:
-        super().__init__(placeholderText="Type or paste any text to see its tokens.")
-        self.setObjectName("editor")
-        self.setAccessibleName("Text to segment")
+    def __init__(self, *, is_read_only: bool = False) -> None:
+        """Make an editor to type in, or a read-only one for text that comes from `show_text`."""
+        super().__init__(readOnly=is_read_only, undoRedoEnabled=not is_read_only)
+        self.setObjectName("document" if is_read_only else "editor")
+        self.setAccessibleName("Document" if is_read_only else "Text to segment")
+        self.setPlaceholderText("" if is_read_only else "Type or paste any text to see its tokens.")
+        by_keys = Qt.TextInteractionFlag.TextSelectableByKeyboard
+        self.setTextInteractionFlags(self.textInteractionFlags() | by_keys)
         self.setTabChangesFocus(True)
         # Dropped files are for the window, which imports them.
         self.setAcceptDrops(False)
@@ -119,20 +127,10 @@ class TokenEditor(QPlainTextEdit):
         if removed > 1 and position + added >= self.document().characterCount() - 1:
             self.unshown = ""
 
-    def show_only(self) -> None:
-        """Make the editor read-only, for text that comes from `show_text`."""
-        flag = Qt.TextInteractionFlag
-        self.setReadOnly(True)
-        self.setTextInteractionFlags(flag.TextSelectableByMouse | flag.TextSelectableByKeyboard)
-        self.setUndoRedoEnabled(False)
-        self.setObjectName("document")
-        self.setAccessibleName("Document")
-        self.setPlaceholderText("")
-
     def show_text(self, text: str) -> None:
         """Show a text without colours, and with stand-ins for what Qt cannot hold."""
         self.setPlainText(text.translate(_STAND_INS))
-        self.clear_tokens()
+        self.show_tokens(None)
 
     def highlight(self, before: str, match: str) -> None:
         """Select `match`, which follows the text `before`, and scroll to it."""
@@ -164,15 +162,12 @@ class TokenEditor(QPlainTextEdit):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(event.globalPos())
 
-    def show_tokens(self, shown: Segmentation | None, spans: Int64s) -> None:
-        """Colour the text by a segmentation, whose groups have these spans."""
-        self.segmentation, self._spans, self._marked_token = shown, spans, None
-        self._groups = shown.groups if shown else self._groups
+    def show_tokens(self, shown: Coloured | None) -> None:
+        """Colour the text by a segmentation, or else remove the colours."""
+        self.segmentation, self._spans = shown or (None, np.zeros((0, 2), np.int64))
+        self._groups = shown.segmentation.groups if shown else self._groups
+        self._marked_token = None
         self._recolour()
-
-    def clear_tokens(self) -> None:
-        """Remove the colours and forget the segmentation."""
-        self.show_tokens(None, np.zeros((0, 2), np.int64))
 
     def show_whitespace(self, visible: bool) -> None:
         """Show or hide the marks for spaces, tabs and line ends."""
@@ -271,8 +266,7 @@ class Passage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.title, self.totals = OneLine("title"), label(style="muted")
-        self.editor = TokenEditor()
-        self.editor.show_only()
+        self.editor = TokenEditor(is_read_only=True)
         self.editor.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(row(self.title, self.totals, stretch=[1]), self.editor, spacing=2))
         self.editor.document().documentLayout().documentSizeChanged.connect(self._fit)
@@ -285,11 +279,8 @@ class Passage(QWidget):
         self.title.setText(title)
         self.totals.setText(counted(totals.tokens, "token") + loss)
         self.editor.show_text(shown.text)
-        self.editor.show_tokens(shown, group_spans(shown))
-        tokens = (
-            token_text(shown.tokenizer.vocabulary, it) for it in shown.ids[:_MOST_LISTED].tolist()
-        )
-        self.editor.setToolTip(tooltip(BETWEEN.join(tokens)))
+        self.editor.show_tokens(Coloured.of(shown))
+        self.editor.setToolTip(tooltip(split_text(shown.tokenizer, shown.ids[:_MOST_LISTED])))
         self.editor.setAccessibleName(title)
         self._fit()
 

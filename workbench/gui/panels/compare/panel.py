@@ -1,31 +1,21 @@
 """The Compare tab's panel chooses the tokenizers and the corpus that its pages compare."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import compress
 from typing import cast
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.panels.compare.pages import (
-    Choice,
-    CurvesPage,
-    FiguresPage,
-    Page,
-    SettingsPage,
-    TextsPage,
-    TokensPage,
-    WordsPage,
-)
+from workbench.gui.panels.compare import tables
+from workbench.gui.panels.compare.pages import Choice, CurvesPage, Page, TablePage, TextsPage
 from workbench.gui.state.panel import Panel, Saved, State, saved_choice
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import TickList, button, chooser, label, refill
 from workbench.gui.widgets.layouts import column, holding, row, tabs_of
 from workbench.gui.widgets.saving import save_button
-from workbench.project.corpora import Corpus
-
-_PAGES = (FiguresPage, CurvesPage, TextsPage, SettingsPage, TokensPage, WordsPage)
 
 
 class CompareView(Panel):
@@ -39,22 +29,23 @@ class CompareView(Panel):
         self.corpus = chooser("Corpus", "The text on which all of them are measured.")
         self.first = chooser("First tokenizer", "One of the two to set side by side.")
         self.second = chooser("Second tokenizer", "One of the two to set side by side.")
-        self.by_tab: dict[str, Page] = {page.tab: page(workspace, self._choice) for page in _PAGES}
+        given, of_pair = (workspace, self._choice), partial(TablePage, takes_pair=True)
+        of_vocabularies, curves = partial(of_pair, needs_corpus=False), CurvesPage(*given)
+        self.by_tab: dict[str, Page] = {
+            "Figures": TablePage("Metrics", *given, tables.figures),
+            "Curves": curves,
+            "Texts": TextsPage(*given),
+            "Settings": of_vocabularies("Settings that differ", *given, tables.settings),
+            "Tokens": of_vocabularies("Shared and unique tokens", *given, tables.tokens),
+            "Words": of_pair("Words split differently", *given, tables.words),
+        }
         self.pages = tabs_of(self.by_tab)
         tip = "Tick the experiments to show beside the selected one."
+        text, keys = "Choose &Tokenizers to Compare…", "Ctrl+Shift+M"
         (choose,) = state.commands.add(
-            "compare",
-            Command(
-                "Choose &Tokenizers to Compare…",
-                self._choose,
-                "Ctrl+Shift+M",
-                tip,
-                button_text="Tokenizers…",
-            ),
+            "compare", Command(text, self._choose, keys, tip, button_text="Tokenizers…")
         )
-        state.saved["compared_figure"] = saved_choice(
-            cast(CurvesPage, self.by_tab["Curves"]).figure
-        )
+        state.saved["compared_figure"] = saved_choice(curves.figure)
         state.saved["ticked"] = Saved(
             lambda: [experiment.id for experiment in compared.ticked],
             lambda ids: compared.tick([it for it in workspace.experiments if it.id in ids]),
@@ -65,7 +56,7 @@ class CompareView(Panel):
             self.choose_corpus,
             per_project=True,
         )
-        self._save = save_button(lambda: self._page.subject)
+        self._save = save_button(self.pages)
         top = row(label("Corpus"), self.corpus, button(choose), self._save, stretch=[0, 1])
         self._pair = holding(row(self.first, label("and"), self.second, stretch=[1, 0, 1]))
         self.lay_out(column(top, self.pages, self._pair))
@@ -88,28 +79,20 @@ class CompareView(Panel):
             self._set_following(False)
             self.corpus.setCurrentIndex(place)
 
-    @property
-    def _page(self) -> Page:
-        return list(self.by_tab.values())[self.pages.currentIndex()]
-
     def _choose(self) -> None:
         dialogs.open_once(ComparedDialog(self, self._state))
 
-    def _corpus(self) -> Corpus | None:
-        return next(
-            (it for it in self._workspace.corpora if it.id == self.corpus.currentData()), None
-        )
-
     def _choice(self) -> Choice:
-        entrants, pair = self._state.compared.entrants, None
-        first, second = self.first.currentIndex(), self.second.currentIndex()
-        if len(entrants) > max(first, second, 1):
-            pair = entrants[first], entrants[second]
-        return Choice(entrants, pair, self._corpus())
+        candidates, chosen = self._state.compared.candidates, self.corpus.currentData()
+        places = self.first.currentIndex(), self.second.currentIndex()
+        pair = [candidates[at] for at in places] if len(candidates) > max(*places, 1) else []
+        corpus = next((it for it in self._workspace.corpora if it.id == chosen), None)
+        return Choice(candidates, pair, corpus)
 
     def _show_controls(self) -> None:
-        self._pair.setVisible(self._page.takes_pair and len(self._state.compared.entrants) > 2)
-        self._save.setEnabled(self._page.subject is not None)
+        page = cast(Page, self.pages.currentWidget())
+        self._pair.setVisible(page.takes_pair and len(self._state.compared.candidates) > 2)
+        self._save.setEnabled(not isinstance(page, TextsPage))
 
     def _set_following(self, follows: bool) -> None:
         """Set whether the selected corpus is used, as it is until the user chooses one here."""
@@ -122,7 +105,7 @@ class CompareView(Panel):
         self._follow_corpus()
 
     def _follow_corpus(self) -> None:
-        if (subject := (self._corpus(), self.corpus.currentText())) != self._measured_on:
+        if (subject := (self._choice().corpus, self.corpus.currentText())) != self._measured_on:
             self._measured_on = subject
             self._reset(lambda page: page.needs_corpus)
 
@@ -131,7 +114,9 @@ class CompareView(Panel):
             page.measurement.job.reset()
 
     def _follow_tokenizers(self) -> None:
-        names = dict(enumerate(entrant.whole.name for entrant in self._state.compared.entrants))
+        names = dict(
+            enumerate(candidate.whole.name for candidate in self._state.compared.candidates)
+        )
         for place, box in enumerate((self.first, self.second)):
             with QSignalBlocker(box):
                 box.clear()

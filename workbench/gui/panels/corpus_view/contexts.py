@@ -1,6 +1,7 @@
 """The concordance shows each occurrence of a word or a token in its context."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
 import regex
@@ -22,12 +23,15 @@ from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.controls import OneLine, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.tables import Column, Table
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import status_line
-from workbench.project.corpora import Corpus, read_blocks
+from workbench.project.items import Corpus
+from workbench.reports.table import Column, Table
+from workbench.reports.units import COUNT, Unit
 
 _START = "Type some text above, or right-click any word or token and choose Show in Corpus."
-_UNSEEN = regex.compile(r"[\s\p{Cc}]")
+_HINT = "Double-click to open the document here."
+_ONE_LINE = Unit(partial(regex.compile(r"[\s\p{Cc}]").sub, " "), is_text=True)
 
 
 class ContextsPage(QWidget):
@@ -45,8 +49,7 @@ class ContextsPage(QWidget):
         self.search = search_box("Find text")
         self.whole_word = QCheckBox("Whole word")
         self.whole_word.setToolTip(tooltip("Only with whitespace on both sides."))
-        self.table = Table("Occurrences", [], _START)
-        self.table.rows.describe = lambda _: "Double-click to open the document here."
+        self.table = TableView("Occurrences", _START)
         self.summary = OneLine("muted")
         self._searcher = ViewJob(
             self, self._search, self._show, self.summary.setText, stopped="The search was stopped."
@@ -87,7 +90,7 @@ class ContextsPage(QWidget):
         if not (project and corpus and query):
             return None
         self.summary.setText(f"Looking for {query.title}…")
-        job = find_occurrences(read_blocks(project.database, [corpus]), query)
+        job = find_occurrences(project.read([corpus]), query)
         return self._workspace.kernels.first(job)
 
     def _show_progress(self, progress: Progress) -> None:
@@ -104,18 +107,12 @@ class ContextsPage(QWidget):
     def _list(self, shown: Sequence[Occurrence]) -> None:
         self._found = shown
         matches = [shown_text(each.match[:24].encode()) for each in shown]
-        self.table.set_columns(
-            [
-                Column("Document", lambda at: f"{shown[at].document + 1:,}", "00,000,000"),
-                Column("Before", lambda at: _one_line(shown[at].before), leads_up=True),
-                Column(
-                    "Match", matches.__getitem__, max(["Match", *matches], key=len), is_accent=True
-                ),
-                Column("After", lambda at: _one_line(shown[at].after)),
-            ]
-        )
-        self.table.show_rows(len(shown))
-
-
-def _one_line(text: str) -> str:
-    return _UNSEEN.sub(" ", text)
+        columns = [
+            Column("document", "Document", COUNT, width="00,000,000"),
+            Column("before", "Before", _ONE_LINE, style="before"),
+            Column("match", "Match", width=max(["Match", *matches], key=len), style="match"),
+            Column("after", "After", _ONE_LINE),
+        ]
+        pairs = zip(shown, matches, strict=True)
+        rows = [(it.document + 1, it.before, match, it.after) for it, match in pairs]
+        self.table.show_table(Table("Occurrences", columns, rows, describe=lambda _: _HINT))

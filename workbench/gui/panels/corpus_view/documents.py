@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 from workbench.analysis.corpus.browsing import Browser, Part
 from workbench.analysis.corpus.occurrences import Occurrence
 from workbench.analysis.corpus.profile import Profile
-from workbench.analysis.metrics.segmentation import Segmentation
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.base.wording import counted
@@ -18,10 +17,10 @@ from workbench.gui.state.panel import State, offer_lookup
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import OneLine, button, label, place_box
 from workbench.gui.widgets.layouts import STRETCH, bring_to_front, column, row
-from workbench.gui.widgets.token_editor import TokenEditor, segment_with_spans
+from workbench.gui.widgets.texts import compression_text
+from workbench.gui.widgets.token_editor import Coloured, TokenEditor, segment_with_spans
 from workbench.gui.widgets.workers import Worker, status_line
-from workbench.project.corpora import Corpus, StoredBlocks
-from workbench.reports.flags import flagged
+from workbench.project.items import Corpus
 
 _LARGEST_NUMBER = 2**31 - 1
 _TURN = "A long document is shown in parts, which this goes through too."
@@ -35,7 +34,7 @@ class DocumentsPage(QWidget):
         self._workspace = workspace = state.workspace
         self._commands = state.commands
         self._reader = Worker(self)
-        self._segmenter = ViewJob(self, self._segment, lambda it: self._show_tokens(*it))
+        self._segmenter = ViewJob(self, self._segment, self._show_tokens)
         self._corpus: Corpus | None = None
         self._browsers: dict[Corpus, Browser] = {}
         """The browser of each corpus, which only the reader's thread may use."""
@@ -43,8 +42,7 @@ class DocumentsPage(QWidget):
         self._part: Part | None = None
         self.document, self.part = place_box("Document"), place_box("Part")
         self._documents, self._parts, self._part_label = label(), label(), label("Part")
-        self.editor = TokenEditor()
-        self.editor.show_only()
+        self.editor = TokenEditor(is_read_only=True)
         self.summary = OneLine("muted")
 
         def turning(text: str, step: int, keys: str, name: str) -> Command:
@@ -116,7 +114,7 @@ class DocumentsPage(QWidget):
 
         def job() -> Job[Part]:
             if corpus not in browsers:
-                browsers[corpus] = Browser(StoredBlocks(project.database, corpus), sizes)
+                browsers[corpus] = Browser(project.blocks(corpus), sizes)
             at_byte = occurrence.start if occurrence else None
             return (yield from browsers[corpus].part(document, number, at_byte=at_byte))
 
@@ -140,20 +138,19 @@ class DocumentsPage(QWidget):
             self.editor.highlight(before, occurrence.match)
         self._segmenter.refresh()
 
-    def _segment(self) -> Job[tuple[Segmentation, Int64s]] | None:
+    def _segment(self) -> Job[Coloured] | None:
         part, tokenizer = self._part, self._workspace.sized
         if part and tokenizer:
             job = segment_with_spans(tokenizer, part.text, {})
             return self._workspace.kernels.then(job, tokenizer.algorithm)
-        self.editor.clear_tokens()
+        self.editor.show_tokens(None)
         self.summary.setText("Press Train (F5), and it will be shown as tokens." if part else "")
         return None
 
-    def _show_tokens(self, segmentation: Segmentation, spans: Int64s) -> None:
-        totals = segmentation.evaluation
-        self.editor.show_tokens(segmentation, spans)
-        figure = flagged(f"{totals.bytes_per_token or 0:.2f}", totals.flag)
-        ratio = f", {figure} bytes per token" if totals.tokens else ""
+    def _show_tokens(self, shown: Coloured) -> None:
+        totals = shown.segmentation.evaluation
+        self.editor.show_tokens(shown)
+        ratio = f", {compression_text(totals)} bytes per token" if totals.tokens else ""
         unknown = f", {totals.unknown:,} unknown" if totals.unknown else ""
         tokens, name = counted(totals.tokens, "token"), self._workspace.selection_name
         scope = "This part: " if self._part and self._part.count > 1 else ""

@@ -16,8 +16,7 @@ from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import Notice, OneLine, button, chooser, refill
 from workbench.gui.widgets.layouts import bring_to_front, column, row, tabs_of
 from workbench.gui.widgets.workers import JobStatus
-from workbench.project.corpora import Corpus
-from workbench.project.profiles import profile_of
+from workbench.project.items import Corpus
 
 
 class CorpusView(Panel):
@@ -28,7 +27,7 @@ class CorpusView(Panel):
         workspace = state.workspace
         self._analyser = ViewJob(self, self._analyse, self._show_profile, self._clear)
         self._corpus: Corpus | None = None
-        self._has_profile = False
+        self._profile: Profile | None = None
         self.title = OneLine("title")
         self.chooser = chooser("Corpus", "Which of the selected corpora is shown.", 24)
         self.status = JobStatus(self._analyser)
@@ -87,12 +86,10 @@ class CorpusView(Panel):
 
     def _analyse(self) -> Job[Profile] | None:
         project, corpus = self._workspace.project, self._corpus
-        if not (project and corpus):
-            return None
-        return profile_of(project.database, corpus, self._workspace.kernels.first)
+        return project and corpus and project.profile(corpus, self._workspace.kernels.first)
 
     def _analyse_if_stopped(self) -> None:
-        if not (self._has_profile or self._analyser.is_busy):
+        if not (self._profile or self._analyser.is_busy):
             self._analyser.reset()
 
     def _clear(self, reason: str) -> None:
@@ -100,13 +97,13 @@ class CorpusView(Panel):
         self.problem.say(reason)
 
     def _show_profile(self, profile: Profile | None) -> None:
-        self._has_profile = profile is not None
+        self._profile = profile
         for page in (self.overview, self.words, self.characters, self.documents):
             page.show_profile(profile)
         self._offer_to_resume()
 
     def _offer_to_resume(self) -> None:
-        is_idle = not (self._has_profile or self._analyser.is_busy)
+        is_idle = not (self._profile or self._analyser.is_busy)
         self._resume.setVisible(is_idle and self._corpus is not None)
 
     def _show_overview(self) -> None:

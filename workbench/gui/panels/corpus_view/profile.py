@@ -1,23 +1,28 @@
 """These pages show a corpus's profile: its totals, plots, words and characters."""
 
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.analysis.corpus.characters import character_name, shown_text
+from workbench.analysis.corpus.characters import character_name
 from workbench.analysis.corpus.document_tally import LENGTH_EDGES
 from workbench.analysis.corpus.occurrences import Query, text_query
 from workbench.analysis.corpus.profile import HELD_OUT_SHARE, Profile
+from workbench.analysis.corpus.tables import characters_table, scripts_table, words_table
 from workbench.base.jobs import Job
-from workbench.base.kernels import Floats, Int64s
+from workbench.base.kernels import Int64s
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import offer_row_lookup
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.charts.view import SmallPlot
 from workbench.gui.widgets.controls import Notice, OneLine, figure, label, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.tables import Column, SectionTable, Table
-from workbench.text.ragged import Ragged, ragged_bytes
-from workbench.tokenizer.display import SHOWN_SYMBOLS, Section
+from workbench.gui.widgets.tables import NO_TABLE, TableView
+from workbench.reports.table import Table
+from workbench.reports.units import COUNT, Figure
 from workbench.tokenizer.search import find_texts
 
 _FIGURES = {
@@ -76,9 +81,8 @@ class Overview(QWidget):
 
     def show_profile(self, profile: Profile | None) -> None:
         """Show the totals and plots of a profile, or none."""
-        values = profile.figures if profile else {}
         for name, shown in self.figures.items():
-            shown.setText(f"{values[name]:,}" if values else "–")
+            shown.setText(Figure(profile.figures[name] if profile else None, COUNT).text)
         caveats = []
         if profile is None:
             for plot in (self.zipf, self.heaps, self.lengths, self.unknown):
@@ -97,134 +101,86 @@ class Overview(QWidget):
         self.caveat.say(" ".join(caveats))
 
 
-def _percent(share: float) -> str:
-    """Format a share, and never round it to 0% or 100%."""
-    text = f"{share:.2%}"
-    if text == "0.00%":
-        return "<0.01%"
-    return ">99.99%" if text == "100.00%" and share < 1 else text
+class _Inventory(QWidget):
+    """An inventory lists what a corpus is made of. Any row of it can be shown in the corpus."""
+
+    def __init__(self, title: str, workspace: Workspace) -> None:
+        super().__init__()
+        self.table, self.summary = TableView(title), OneLine("muted")
+        self.table.activated.connect(lambda index: workspace.sought.emit(self._query(index.row())))
+        offer_row_lookup(self.table, workspace, self._query)
+
+    @abstractmethod
+    def _query(self, at: int) -> Query: ...
+
+    def _list(self, table: Table, summary: str, lead: Callable[[int], str] = lambda _: "") -> None:
+        def describe(at: int) -> str:
+            return f"{lead(at)}{table.columns[-1].description}\n{_HINT}"
+
+        self.table.clear()
+        self.table.show_table(replace(table, describe=describe))
+        self.summary.setText(summary)
 
 
-class WordsPage(QWidget):
+class WordsPage(_Inventory):
     """This page lists a corpus's words by frequency."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
+        super().__init__("Words", workspace)
+        self._kernels = workspace.kernels
+        self._profile: Profile | None = None
         self._searcher = ViewJob(self, self._filter, self._show, when_hidden=True)
-        self._words: Ragged = ragged_bytes([])
-        self._counts: Int64s = np.zeros(0, np.int64)
-        self._coverage: Floats = np.zeros(0)
-        self._ranks: Int64s = np.zeros(0, np.int64)
-        self._distinct = 0
         self.search = search_box("Find a word")
-        self.table = Table(
-            "Words",
-            [
-                Column("Rank", lambda at: f"{self._ranks[at] + 1:,}", "0,000,000"),
-                Column("Word", lambda at: shown_text(self._word(at, SHOWN_SYMBOLS).encode())),
-                Column("Count", lambda at: f"{self._counts[self._ranks[at]]:,}", "000,000,000"),
-                Column(
-                    "Coverage", lambda at: _percent(self._coverage[self._ranks[at]]), "Coverage"
-                ),
-            ],
-        )
-        meaning = "Coverage is the share of the text's words that are this one or a commoner one."
-        self.table.rows.describe = lambda _: f"{meaning}\n{_HINT}"
-        self.summary = OneLine("muted")
         self.setLayout(column(self.search, self.table, self.summary))
-
         self.search.textChanged.connect(self._searcher.restart)
-        self.table.activated.connect(lambda index: workspace.sought.emit(self._query(index.row())))
-        offer_row_lookup(self.table, workspace, self._query)
 
     def show_profile(self, profile: Profile | None) -> None:
         """List the words of a profile, or none."""
-        self._show(np.zeros(0, np.int64))
-        self._words = profile.words if profile else ragged_bytes([])
-        self._distinct = profile.figures["distinct_words"] if profile else 0
-        if profile:
-            self._counts = profile.word_counts
-            self._coverage = profile.word_coverage
+        self._profile, self.table.empty_text = profile, ""
+        self._list(NO_TABLE, "")
         self._searcher.restart()
 
-    def _word(self, at: int, most_characters: int) -> str:
-        rank = int(self._ranks[at])
-        data = self._words.rows(rank, rank + 1).compact().values[: 4 * most_characters]
-        return data.tobytes().decode(errors="ignore")[:most_characters]
-
     def _query(self, at: int) -> Query:
-        word = self._word(at, _LONGEST_SOUGHT)
-        return text_query(word, is_word=len(word) < _LONGEST_SOUGHT)
+        word = str(self.table.table.rows[at][1])
+        return text_query(word[:_LONGEST_SOUGHT], is_word=len(word) < _LONGEST_SOUGHT)
 
     def _filter(self) -> Job[Int64s] | None:
-        if text := self.search.text():
-            return self._workspace.kernels.first(find_texts(self._words, text))
-        self._show(np.arange(len(self._words)))
+        if self._profile and (text := self.search.text()):
+            return self._kernels.first(find_texts(self._profile.words, text))
+        self._show(range(len(self._profile.words) if self._profile else 0))
         return None
 
-    def _show(self, ranks: Int64s) -> None:
-        self.table.show_rows(0)
-        self._ranks = ranks
-        self.table.empty_text = "No word contains this text." if len(self._words) else ""
-        self.table.show_rows(len(ranks))
-        listed = len(self._words)
-        limit = f" Only the commonest {listed:,} are listed." if listed < self._distinct else ""
-        summary = f"{len(ranks):,} of {self._distinct:,} distinct words.{limit}"
-        self.summary.setText(summary if listed else "")
+    def _show(self, ranks: Int64s | range) -> None:
+        if (profile := self._profile) and (listed := len(profile.words)):
+            distinct = profile.figures["distinct_words"]
+            limit = f" Only the commonest {listed:,} are listed." * (listed < distinct)
+            summary = f"{len(ranks):,} of {distinct:,} distinct words.{limit}"
+            self.table.empty_text = "No word contains this text."
+            self._list(words_table(profile, ranks), summary)
 
 
-class CharactersPage(QWidget):
+class CharactersPage(_Inventory):
     """This page lists a corpus's characters and scripts."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._codes: list[int] = []
-        self._counts: list[int] = []
-        self._coverage: list[float] = []
-        self.table = Table(
-            "Characters",
-            [
-                Column(
-                    "",
-                    lambda at: shown_text(chr(self._codes[at]).encode()),
-                    "⟨U+0000⟩",
-                    alignment="left",
-                ),
-                Column("Name", self._name),
-                Column("Count", lambda at: f"{self._counts[at]:,}", "000,000,000"),
-                Column("Coverage", lambda at: _percent(self._coverage[at]), "Coverage"),
-            ],
-        )
-        meaning = "Coverage is the share of the text that is this character or a commoner one."
-        self.table.rows.describe = lambda at: (
-            f"U+{self._codes[at]:04X} {character_name(self._codes[at])}\n{meaning}\n{_HINT}"
-        )
-        self.scripts = SectionTable("Scripts")
+        super().__init__("Characters", workspace)
+        self.scripts = TableView("Scripts", is_selectable=False)
         self.scripts.limit_width("0" * 23)
-        self.summary = OneLine("muted")
         self.setLayout(column(row(self.table, self.scripts, stretch=[2, 1]), self.summary))
-
-        self.table.activated.connect(lambda index: workspace.sought.emit(self._query(index.row())))
-        offer_row_lookup(self.table, workspace, self._query)
 
     def show_profile(self, profile: Profile | None) -> None:
         """List the characters and scripts of a profile, or none."""
-        self.table.show_rows(0)
-        self.summary.clear()
-        shares = profile.scripts.items() if profile else ()
-        rows = [(script, _percent(share)) for script, share in shares]
-        self.scripts.show_section(Section([("Script", None), ("Share", ">00.00%")], rows))
-        if profile:
-            counts = profile.character_counts
-            self._codes, self._counts = profile.characters.tolist(), counts.tolist()
-            self._coverage = (counts.cumsum() / max(counts.sum(), 1)).tolist()
-            self.table.show_rows(len(counts))
-            common = "The script “Common” has spaces, digits, punctuation and symbols."
-            self.summary.setText(f"{len(counts):,} distinct characters. {common}")
-
-    def _name(self, at: int) -> str:
-        return character_name(self._codes[at]).capitalize() or f"U+{self._codes[at]:04X}"
+        self.scripts.show_table(scripts_table(profile) if profile else NO_TABLE)
+        if profile is None:
+            self._list(NO_TABLE, "")
+            return
+        codes = profile.characters
+        common = "The script “Common” has spaces, digits, punctuation and symbols."
+        self._list(
+            characters_table(profile),
+            f"{len(codes):,} distinct characters. {common}",
+            lambda at: f"U+{codes[at]:04X} {character_name(int(codes[at]))}\n",
+        )
 
     def _query(self, at: int) -> Query:
-        return text_query(chr(self._codes[at]))
+        return text_query(str(self.table.table.rows[at][0]))

@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.base.jobs import Job
-from workbench.corpus.languages import language_names
-from workbench.gui.panels.languages.findings import Curves, Findings, LanguageDetail
+from workbench.gui.panels.languages.detail import LanguageDetail
+from workbench.gui.panels.languages.findings import Curves, Findings
 from workbench.gui.panels.languages.remedies import Remedies
 from workbench.gui.state.jobs import Measurement
 from workbench.gui.state.panel import Panel, Saved, State
@@ -17,11 +17,10 @@ from workbench.gui.widgets.charts.view import ChartView
 from workbench.gui.widgets.controls import Notice, button, chooser, label, refill, tooltip
 from workbench.gui.widgets.layouts import STRETCH, Scrolling, column, holding, row, tabs_of
 from workbench.gui.widgets.saving import save_button
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import NO_TABLE, TableView
 from workbench.gui.widgets.workers import in_turn
-from workbench.project.comparing import LanguageTrial
-from workbench.project.corpora import Corpus
-from workbench.project.parallel_sets import notice_of, sets_among
+from workbench.project.comparing import LanguageComparison
+from workbench.project.items import Corpus, sets_among
 from workbench.reports.chart import Bars, Lines
 
 _NO_BARS = Bars("Languages", "Language", "", [], [], 1)
@@ -42,7 +41,7 @@ class LanguagesView(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace, compared = state.workspace, state.compared
-        self._trial: LanguageTrial | None = None
+        self._comparison: LanguageComparison | None = None
         self._subject: object = None
         self._known_sets: set[str] = set()
         self.findings: Findings | None = None
@@ -55,7 +54,7 @@ class LanguagesView(Panel):
         self.note, self.gini = Notice("muted"), label(style="title")
         self.gini.setToolTip(tooltip(_GINI))
         self.premiums, self.contexts = ChartView(_NO_BARS), ChartView(_NO_BARS)
-        self.by_size, self.table = ChartView(_NO_LINES), Table("Cost by language", [])
+        self.by_size, self.table = ChartView(_NO_LINES), TableView("Cost by language")
         self.detail = LanguageDetail(*Remedies(self, state, self.chosen).actions)
         self._language_boxes = self.reference, self.detail.language
         self.measurement = Measurement(self, workspace.kernels, self._measure, self._show)
@@ -114,8 +113,7 @@ class LanguagesView(Panel):
         self.invitation = label(style="muted", wrap=True)
         self._adding = holding(row(*adding, STRETCH))
         self._empty = holding(column(self.invitation, self._adding, STRETCH))
-        subjects = (self.premiums, self.contexts, self.by_size, self.table)
-        self._save = save_button(lambda: subjects[self.pages.currentIndex()])
+        self._save = save_button(self.pages)
         choose = button(self._state.commands["compare/Choose Tokenizers to Compare…"])
         top = row(
             self.text, label("against"), self.reference, choose, self._save, stretch=[3, 0, 2]
@@ -136,11 +134,11 @@ class LanguagesView(Panel):
 
     def _follow_text(self) -> None:
         project = self._workspace.project
-        members = sets_among(self._workspace.corpora).get(self.text.currentData(), [])
-        if (subject := (project, [*map(vars, members)])) != self._subject:
+        chosen = sets_among(self._workspace.corpora).get(self.text.currentData())
+        if (subject := (project, chosen and [*map(vars, chosen.members)])) != self._subject:
             self._subject = subject
-            self._trial = LanguageTrial(project.database, members) if project and members else None
-            self.notice.say(notice_of(members)[:300])
+            self._comparison = project and chosen and LanguageComparison(project, chosen)
+            self.notice.say(chosen.note[:300] if chosen else "")
             self._restart()
 
     def _restart(self) -> None:
@@ -153,40 +151,29 @@ class LanguagesView(Panel):
             self._sizing.job.refresh()
 
     def _measure(self) -> Job[Findings] | None:
-        trial, entrants, focus = (
-            self._trial,
-            self._state.compared.entrants,
-            self._state.compared.selected,
-        )
-
-        def job(trial: LanguageTrial) -> Job[Findings]:
-            text = yield from trial.text()
-            measured = yield from in_turn(map(trial.metrics, entrants))
-            names, usual = language_names(text.texts), text.usual_reference
-            return Findings(trial.members, text, names, entrants, measured, focus or 0, usual)
-
-        return job(trial) if trial and entrants else None
+        compared = self._state.compared
+        if not (self._comparison and compared.candidates):
+            return None
+        return Findings.of(self._comparison, compared.candidates, compared.selected or 0)
 
     def _measure_curves(self) -> Job[Curves] | None:
-        trial, entrants = self._trial, self._state.compared.entrants
-        return in_turn(map(trial.curves, entrants)) if trial and entrants else None
+        comparison, candidates = self._comparison, self._state.compared.candidates
+        return in_turn(map(comparison.curves, candidates)) if comparison and candidates else None
 
     def _show(self, found: Findings | None) -> None:
         if found:
-            by_name = dict(sorted(found.names.items(), key=lambda item: item[1]))
-            refill(self.reference, by_name, usual=found.reference)
+            refill(self.reference, found.names, usual=found.reference)
             found = replace(found, reference=self.reference.currentData())
-        self.findings, is_ready = found, bool(self._trial and self._state.compared.entrants)
-        self.invitation.setText(_NO_TOKENIZER if self._trial else _NO_SET)
-        self._adding.setVisible(self._trial is None)
+        self.findings, is_ready = found, bool(self._comparison and self._state.compared.candidates)
+        self.invitation.setText(_NO_TOKENIZER if self._comparison else _NO_SET)
+        self._adding.setVisible(self._comparison is None)
         self._empty.setVisible(not is_ready)
         self._body.setVisible(is_ready)
         self.detail.setVisible(found is not None)
         self._save.setEnabled(found is not None)
         self.note.say(found.note if found else "")
         self.gini.setText(f"Gini coefficient {found.taxes[found.focus].gini_text}" if found else "")
-        self.table.set_columns(found.columns() if found else [])
-        self.table.show_rows(len(found.names) * len(found.entrants) if found else 0)
+        self.table.show_table(found.table() if found else NO_TABLE)
         self.detail.show_findings(found)
         self._mark()
 
@@ -221,4 +208,4 @@ class LanguagesView(Panel):
 
     def _choose_row(self, rows: list[int]) -> None:
         if rows and self.findings:
-            self._choose(rows[0] // len(self.findings.entrants))
+            self._choose(rows[0] // len(self.findings.candidates))
