@@ -7,6 +7,7 @@ The window is asked to repaint every 20 ms. The wait is the longest time between
 
 import sys
 import time
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,14 +23,14 @@ from workbench.corpus.sources import Files
 from workbench.gui.app import favour_the_gui_thread
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.widgets.workers import Worker
-from workbench.project import operations
 
 
 def build(corpus_path, path):
     project = workbench.Project.open(path, create=True)
-    corpus = finish(operations.add_corpus(project, Files(corpus_path, Reading("line")), "large"))
+    corpus = finish(project.add_corpus(Files(corpus_path, Reading("line")), "large"))
     tokenizer = workbench.train(corpus_path, sample="20MB", progress=False)
-    operations.keep_all(project, {f"run {n}": tokenizer for n in range(100)}, [corpus])
+    tokenizer = replace(tokenizer, record=replace(tokenizer.record, sources=(corpus,)))
+    project.store_all({f"run {n}": tokenizer for n in range(100)})
     return corpus
 
 

@@ -18,7 +18,6 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from workbench.project.word_tables import WordTables
 
 import workbench
 from workbench.corpus.sources import Files
@@ -28,6 +27,7 @@ from workbench.gui.panels.corpora.import_dialog import Request
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.widgets.workers import Worker
+from workbench.project.storage.remembered import WordTables
 from workbench.text.blocks import DOCUMENT_END
 
 RUNS = 5
@@ -105,7 +105,7 @@ class Bench:
 
     def train(self, size, algorithm="byte-bpe", *, afresh=False):
         if afresh:
-            self.workspace.project.word_tables = WordTables()
+            self.workspace.project._tables = WordTables()
         self.training.form.inputs["algorithm"].set(algorithm)
         self.training.form.inputs["vocab_size"].set(size)
         self.window.state.commands["train/Train"].trigger()

@@ -57,7 +57,7 @@ def test_on_a_file(user, run, algorithm):
     assert long in printed
     assert long in run("list test.tokproj")[1]
     assert cells(window.panels["experiments"].table)[0][2] == short
-    assert f": {short} training" in window.panels["plot"].marker_text.toPlainText()
+    assert f": {short} training" in window.panels["plot"].plot.marker_text.toPlainText()
     window.panels["segmentation"].editor.setPlainText("".join(PROSE))
     user.wait(
         lambda: window.panels["segmentation"].figures["tokens"].text() == f"{expected.tokens:,}"

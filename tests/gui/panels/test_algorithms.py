@@ -48,7 +48,7 @@ def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm
     user.settle()
     assert shown_ids(user) == expected.encode(TEXT).ids
     assert len(cells(history)) == len(expected.history.sizes)
-    assert len(user.window.panels["plot"].lines[1].getData()[0]) >= 15
+    assert len(user.window.panels["plot"].plot.lines[1].getData()[0]) >= 15
 
     smaller = expected.at_size(expected.history.min_size + 11)
     user.slide_to(smaller.vocab_size)

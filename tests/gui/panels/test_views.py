@@ -120,7 +120,7 @@ def test_the_plotted_curve_equals_real_encoding(user, prose_file, measure, from_
 
     user.menu(measure)
 
-    sizes, values = user.window.panels["plot"].lines[0].getData()
+    sizes, values = user.window.panels["plot"].plot.lines[0].getData()
     assert len(sizes) == 145
     for x, y in zip(sizes[::24], values[::24], strict=True):
         real = workbench.evaluate(user.workspace.tokenizer.at_size(round(10**x)), prose_file)

@@ -6,7 +6,8 @@ import pytest
 from PySide6.QtGui import QTextLayout
 
 from workbench.gui.widgets.charts.parts import Axis
-from workbench.gui.widgets.tables import Column
+from workbench.reports.renderers import as_sheet
+from workbench.reports.table import Column, Table
 from workbench.tokenizer.display import shown
 from workbench.tokenizer.tokens import Kind, Token
 
@@ -31,4 +32,4 @@ def test_a_right_to_left_token_ends_in_an_unmirrored_mark(qapp):
         return line.glyphRuns(text.index(character), 1)[0].positions()[0].x()
 
     assert "".join(sorted("שלום</w>", key=left_edge)) == "</w>" + "שלום"[::-1]
-    assert Column("Token", lambda _: text).saved(0) == "שלום</w>"
+    assert [*as_sheet(Table("", [Column("token", "Token")], [[text]]))][1] == ["שלום</w>"]

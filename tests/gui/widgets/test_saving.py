@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QLabel, QTableView, QWidget
 
 from tests.gui.panels.test_comparing import compare_all, open_page
 from tests.support import PROSE, train, write_parallel
-from workbench.base.errors import WorkbenchError
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.charts.canvas import Canvas
 from workbench.gui.widgets.saving import CanBeSaved
 from workbench.gui.widgets.theme import THEMES
 from workbench.reports.chart import Lines, Series
+from workbench.reports.renderers import as_sheet
 
 RISKY = ["<s>", "<script>", "=1+1"]
 
@@ -69,7 +69,7 @@ def test_every_plot_and_table_of_the_window_can_be_saved(trained):
             assert QImage.fromData(savable.draw("png")).width() > 0
             assert ElementTree.fromstring(savable.draw("svg")).tag.endswith("svg")
             assert savable.draw("pdf").startswith(b"%PDF-")
-            assert len(next(iter(savable.rows()))) >= 2
+            assert len(savable.table().columns) >= 2
 
 
 def test_the_size_plot_is_saved_light_and_with_all_its_data(trained, tmp_path):
@@ -176,12 +176,13 @@ def test_a_file_that_cannot_be_written_is_reported(trained, tmp_path):
 def test_a_table_that_changes_while_it_is_saved_is_not_saved_mixed(trained):
     trained.menu("Vocabulary")
     trained.settle()
-    rows = trained.window.panels["vocabulary"].table.savable().rows()
+    view = trained.window.panels["vocabulary"].table
+    before, being_saved = list(as_sheet(view.table)), view.savable()
 
     trained.slide_to(300)
 
-    with pytest.raises(WorkbenchError, match="changed meanwhile"):
-        list(rows)
+    assert (len(before), len(view.table.rows)) == (1 + 400, 300)
+    assert list(as_sheet(being_saved.table())) == before
 
 
 def test_an_empty_view_is_not_saved(user, tmp_path):

@@ -1,6 +1,7 @@
 """The Why panel explains what was last clicked: a word's split, or a step of the history."""
 
 from itertools import zip_longest
+from typing import Any
 
 from PySide6.QtWidgets import QFrame, QScrollArea
 
@@ -59,7 +60,7 @@ class ExplanationPanel(Panel):
     def _fail(self, reason: str) -> None:
         self._show(Explanation("", reason))
 
-    def _explain_step(self, history: History, step: int) -> None:
+    def _explain_step(self, history: History[Any], step: int) -> None:
         self._word = None
         self._worker.cancel()
         self._show(history.details(step))

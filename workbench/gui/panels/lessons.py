@@ -177,7 +177,7 @@ class LessonView(Panel):
         self._start_over()
 
     @property
-    def _lesson(self) -> Exercise:
+    def _exercise(self) -> Exercise:
         return self._exercises[self.number]
 
     def resizeEvent(self, event: QResizeEvent) -> None:

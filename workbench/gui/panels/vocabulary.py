@@ -1,5 +1,6 @@
 """The Vocabulary tab lists the tokens at the current size."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox
 from workbench.analysis.corpus.occurrences import Query, token_query
 from workbench.analysis.vocabulary.listing import COLUMNS, VocabularyListing, describe
 from workbench.base.jobs import Job
+from workbench.base.kernels import Int64s
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State, offer_row_lookup
 from workbench.gui.widgets.charts.view import SmallPlot
@@ -18,17 +20,17 @@ from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import status_line
 from workbench.project.excerpts import affordable_text
+from workbench.project.items import Corpus
+from workbench.project.project import Project
 from workbench.reports.table import Table
-from workbench.text.counting.word_table import WordTable
 from workbench.tokenizer.search import find_rows
+from workbench.tokenizer.tokenizer import Tokenizer
 
 _LONGEST_PLOTTED = 40
-_RANKS_PLOTTED = 400
 
 
 class _Listing(NamedTuple):
     vocabulary: VocabularyListing
-    table: WordTable | None
     ids: NDArray[np.intp]
     """The ids to show, in order."""
     corpus_names: str
@@ -99,19 +101,12 @@ class VocabularyView(Panel):
         query, only_unused = self.search.text(), self.unused.isChecked()
         by = COLUMNS[header.sortIndicatorSection()].key
         direction = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
-        blocks, sample = affordable_text(project, corpora)
 
         def job() -> Job[_Listing]:
-            table = known.table if known else None
             if known and known.vocabulary.tokenizer is tokenizer:
-                vocabulary = known.vocabulary
+                vocabulary, names = known.vocabulary, known.corpus_names
             else:
-                counts = None
-                if corpora and not tokenizer.engine.counts_by_word:
-                    counts = (yield from tokenizer.engine.usage(blocks)).counts
-                elif corpora:
-                    table = table or (yield from project.word_table(tokenizer, corpora))
-                    counts = yield from tokenizer.engine.usage_in(table)
+                counts, names = yield from _usage(project, tokenizer, corpora)
                 vocabulary = yield from describe(tokenizer, counts)
             ids = vocabulary.order_by(by)[::direction]
             if query:
@@ -119,9 +114,8 @@ class VocabularyView(Panel):
                 ids = ids[np.isin(ids, found)]
             if only_unused and vocabulary.counts is not None:
                 ids = ids[vocabulary.counts[ids] == 0]
-            return _Listing(vocabulary, table, ids, names)
+            return _Listing(vocabulary, ids, names)
 
-        names = ", ".join(it.name for it in corpora) if tokenizer.engine.counts_by_word else sample
         return workspace.kernels.then(job(), tokenizer.algorithm)
 
     def _show(self, listing: _Listing) -> None:
@@ -133,13 +127,22 @@ class VocabularyView(Panel):
         if counts is None:
             self.summary.setText(f"{summary}Select a corpus to count them.")
         else:
-            self.summary.setText(
-                f"{summary}{np.count_nonzero(counts == 0):,} unused in {listing.corpus_names}."
-            )
             ranked = np.sort(counts[counts > 0])[::-1]
-            ranks = np.unique(
-                np.geomspace(1, max(len(ranked), 1), _RANKS_PLOTTED).round().astype(int)
-            )
-            self.frequencies.show_line(ranks[: len(ranked)], ranked[ranks[: len(ranked)] - 1])
+            unused = len(counts) - len(ranked)
+            self.summary.setText(f"{summary}{unused:,} unused in {listing.corpus_names}.")
+            self.frequencies.show_line(np.arange(len(ranked)) + 1, ranked)
         lengths = listing.vocabulary.data.lengths[listing.ids]
         self.lengths.show_bars(np.bincount(np.minimum(lengths, _LONGEST_PLOTTED), minlength=1))
+
+
+def _usage(
+    project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]
+) -> Job[tuple[Int64s | None, str]]:
+    """Count how often corpora use each id, and name the text that was counted."""
+    if not corpora:
+        return None, ""
+    if tokenizer.engine.counts_by_word:
+        table = yield from project.word_table(tokenizer, corpora)
+        return (yield from tokenizer.engine.usage_in(table)), ", ".join(it.name for it in corpora)
+    blocks, name = affordable_text(project, corpora)
+    return (yield from tokenizer.engine.usage(blocks)).counts, name

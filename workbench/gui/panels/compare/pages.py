@@ -99,7 +99,7 @@ class Page(QWidget):
 class TablePage(Page):
     """This page shows a table above its notes."""
 
-    def __init__(self, title: str, *arguments: Any, **options: bool) -> None:
+    def __init__(self, title: str, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.table = TableView(title)
         self.table.rows.wraps_headings = True

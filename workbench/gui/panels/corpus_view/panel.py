@@ -86,7 +86,8 @@ class CorpusView(Panel):
 
     def _analyse(self) -> Job[Profile] | None:
         project, corpus = self._workspace.project, self._corpus
-        return project and corpus and project.profile(corpus, self._workspace.kernels.first)
+        schedule = self._workspace.kernels.first
+        return project.profile(corpus, schedule) if project and corpus else None
 
     def _analyse_if_stopped(self) -> None:
         if not (self._profile or self._analyser.is_busy):

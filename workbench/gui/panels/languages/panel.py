@@ -137,7 +137,7 @@ class LanguagesView(Panel):
         chosen = sets_among(self._workspace.corpora).get(self.text.currentData())
         if (subject := (project, chosen and [*map(vars, chosen.members)])) != self._subject:
             self._subject = subject
-            self._comparison = project and chosen and LanguageComparison(project, chosen)
+            self._comparison = LanguageComparison(project, chosen) if project and chosen else None
             self.notice.say(chosen.note[:300] if chosen else "")
             self._restart()
 

@@ -1,6 +1,5 @@
 """The canvas draws a chart with pyqtgraph."""
 
-import html
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 
-from workbench.gui.widgets.charts.parts import Axis, Caption, Marks, set_font
+from workbench.gui.widgets.charts.parts import Axis, Caption, Marks
 from workbench.gui.widgets.theme import RESTYLING, Theme, current_theme
 from workbench.reports.chart import Bars, Chart, Lines, Series
 
@@ -17,10 +16,15 @@ _SHAPES_ON_A_LINE = 5
 _GROUP_HEIGHT = 0.82
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """This empty plot has two axes and a legend, and cannot be zoomed or dragged."""
+class Canvas(pg.PlotWidget):  # type: ignore[misc]
+    """A canvas draws one chart of lines or bars. It cannot be zoomed or dragged."""
 
-    def __init__(self) -> None:
+    category_clicked = Signal(int)
+    x_range: tuple[float, float] | None = None
+    """The positions between which lines are drawn, if those are not the ends of the lines."""
+
+    def __init__(self, chart: Chart, theme: Theme | None = None) -> None:
+        """Draw a chart in `theme`, or else in the window's theme."""
         self.axes = Axis("bottom"), Axis("left")
         super().__init__(axisItems={it.orientation: it for it in self.axes}, enableMenu=False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -28,18 +32,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setAcceptDrops(False)
         self.setMouseEnabled(False, False)
         self.hideButtons()
-        self.key = Caption()
-        self.key.put_above(self.plotItem)
-
-
-class Canvas(Plot):
-    """A canvas draws one chart of lines or bars."""
-
-    category_clicked = Signal(int)
-
-    def __init__(self, chart: Chart, theme: Theme | None = None) -> None:
-        """Draw a chart in `theme`, or else in the window's theme."""
-        super().__init__()
         self._theme, self._view = theme, self.getViewBox()
         self._band = pg.BarGraphItem(x0=0, y0=0, width=0, height=0, pen=pg.mkPen(None))
         self._bars = pg.BarGraphItem(x0=0, y0=0, width=0, height=0, pen=pg.mkPen(None))
@@ -47,7 +39,8 @@ class Canvas(Plot):
         self.lines: list[Any] = []
         for item in (self._band, self._bars, self._guide):
             self._view.addItem(item, ignoreBounds=True)
-        self._marks, self._note = Marks(self._view), Caption()
+        self._marks, self.key, self._note = Marks(self._view), Caption(), Caption()
+        self.key.put_above(self.plotItem)
         layout = self.plotItem.layout
         layout.addItem(self._note, 4, 0, 1, 3)
         layout.setRowSpacing(3, 8 if theme else 0)
@@ -55,6 +48,7 @@ class Canvas(Plot):
         self._view.border = None
         layout.setContentsMargins(*(10,) * 4 if theme else (1, 2, 8, 1))
         self.scene().sigMouseClicked.connect(self._click)
+        self._restyle()
         self.show_chart(chart, None)
 
     def show_chart(self, chart: Chart, marked: int | None) -> None:
@@ -69,6 +63,7 @@ class Canvas(Plot):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() in RESTYLING and "chart" in vars(self):
+            self._restyle()
             self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -76,10 +71,17 @@ class Canvas(Plot):
         if event is not None and "chart" in vars(self):
             self._draw()
 
+    def _restyle(self) -> None:
+        theme = self._theme or current_theme()
+        self.setBackground(theme.card)
+        # The items of a plot do not inherit its font.
+        for item in (*self.axes, self._marks, self.key, self._note):
+            item.setFont(self.font())
+        for axis in self.axes:
+            axis.style_as(theme)
+
     def _draw(self) -> None:
         chart, theme = self.chart, self._theme or current_theme()
-        self.setBackground(theme.card)
-        set_font(self, (*self.axes, self._marks, self.key, self._note))
         width = self.width() - 22
         self.key.arrange(chart.legend, "", width, theme)
         # On screen the views say what the note says.
@@ -96,7 +98,7 @@ class Canvas(Plot):
     def _draw_lines(self, chart: Lines, theme: Theme) -> None:
         for axis, name, title in zip(self.axes, "xy", (chart.x_title, chart.y_title), strict=True):
             axis.is_logarithmic = name in chart.logarithmic
-            axis.style_as(theme, html.escape(title))
+            axis.set_title(title)
         self.axes[1].setGrid(50 * bool(chart.legend))
         while len(self.lines) < max(len(chart.series), 1):
             self.lines.append(pg.PlotCurveItem(antialias=True, connect="finite"))
@@ -110,17 +112,16 @@ class Canvas(Plot):
         x, y = (np.concatenate([[], *(each[axis] for each in drawn)]) for axis in (0, 1))
         has_floor = any(each.style == "histogram" for each in chart.series)
         y_range = chart.y_range or _extent(np.append(y, [0] * has_floor))
-        self._view.setRange(xRange=_extent(x), yRange=y_range, padding=0.04)
+        self._view.setRange(xRange=self.x_range or _extent(x), yRange=y_range, padding=0.04)
 
     def _draw_line(self, line: Any, series: Series, theme: Theme) -> tuple[Any, Any]:
-        x, y = (
-            np.log10(np.where(values > 0, values, np.nan)) if axis.is_logarithmic else values
-            for axis, values in zip(self.axes, map(_floats, (series.x, series.y)), strict=True)
-        )
+        x, y = np.asarray(series.x, np.float64), np.asarray(series.y, np.float64)
         is_binned = series.style == "histogram"
         if len(x) > _MOST_POINTS and not is_binned:
-            rows = np.unique(x.searchsorted(np.linspace(x[0], x[-1], _MOST_POINTS)))
+            spaced = np.geomspace if self.axes[0].is_logarithmic else np.linspace
+            rows = np.unique(x.searchsorted(spaced(x[0] or x[1], x[-1], _MOST_POINTS)))
             x, y = x[rows], y[rows]
+        x, y = self.axes[0].positions(x), self.axes[1].positions(y)
         colour = theme.border if series.colour is None else theme.series_colour(series.colour)
         style = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
         line.setData(
@@ -154,7 +155,7 @@ class Canvas(Plot):
             metrics.elidedText(it, Qt.TextElideMode.ElideMiddle, most) for it in chart.categories
         ]
         bottom, left = self.axes
-        bottom.style_as(theme, html.escape(chart.value_title))
+        bottom.set_title(chart.value_title)
         left.name_places(theme, names, max(map(metrics.horizontalAdvance, [*names, ""])) + 10)
         thickness = _GROUP_HEIGHT / max(len(chart.series), 1)
         tops, lengths, brushes = [], [], []
@@ -198,10 +199,6 @@ class Canvas(Plot):
         place = round(-self._view.mapSceneToView(event.scenePos()).y())
         if isinstance(self.chart, Bars) and 0 <= place < len(self.chart.categories):
             self.category_clicked.emit(place)
-
-
-def _floats(values: Any) -> Any:
-    return np.asarray(values, np.float64)
 
 
 def _extent(values: Any) -> tuple[float, float]:

@@ -1,14 +1,15 @@
 """These are the axes, legends and labels of a plot. pyqtgraph's own would read text as HTML."""
 
+import html
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
-from PySide6.QtWidgets import QWidget
 
 from workbench.gui.widgets.theme import Theme, current_theme
 from workbench.reports.chart import Entry
@@ -29,19 +30,25 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickLength=4)
 
-    def style_as(self, theme: Theme, title_html: str) -> None:
-        """Give the axis a theme's colours and a title."""
+    def style_as(self, theme: Theme) -> None:
+        """Give the axis a theme's colours, and its own font to its labels."""
         self.setPen(theme.faint)
         self.setTextPen(theme.muted)
         self.setTickFont(self.font())
         self.label.setFont(self.font())
-        self.setLabel(title_html, color=theme.muted)
+
+    def set_title(self, title: str) -> None:
+        """Show a plain text as the title."""
+        if html.escape(title) != self.labelText:
+            self.setLabel(html.escape(title))
+
+    def positions(self, values: Any) -> Any:
+        """Return where values lie on the axis, with NaN for those that it cannot show."""
+        return np.log10(np.where(values > 0, values, np.nan)) if self.is_logarithmic else values
 
     def name_places(self, theme: Theme, names: Sequence[str], width: int) -> None:
         """Show names in place of a scale. The first is at 0, and the others go downward."""
-        self.setPen(theme.faint)
         self.setTextPen(theme.text)
-        self.setTickFont(self.font())
         self.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
         self.setTicks([[(-place, name) for place, name in enumerate(names)]])
         self.setWidth(width)
@@ -174,12 +181,6 @@ class Marks(pg.GraphicsWidget):  # type: ignore[misc]
 
     def _fit(self) -> None:
         self.setGeometry(self._view.rect())
-
-
-def set_font(plot: QWidget, items: Iterable[Any]) -> None:
-    """Give a plot's font to its items, which do not inherit it."""
-    for item in items:
-        item.setFont(plot.font())
 
 
 def _draw_shape(painter: QPainter, centre: QPointF, number: int, theme: Theme) -> None:
