@@ -128,7 +128,7 @@ def _with_settings(
     if "seed_from" in options:
         with blaming("seed_from"):
             seeds, seed_from, _ = yield from _tokenizer(options.pop("seed_from"), project)
-        options["seed_vocabulary"] = _seed_texts(seeds)
+        options["seed_vocabulary"] = seed_texts(seeds)
     if "extend" in options:
         with blaming("extend"):
             tokenizer, extend, name = yield from _tokenizer(options.pop("extend"), project)
@@ -257,7 +257,7 @@ def usual_held_out(corpora: Iterable[Corpus]) -> float:
     return USUAL_HELD_OUT if passages >= _FEWEST_PASSAGES_TO_HOLD_OUT else 0
 
 
-def _seed_texts(tokenizer: Tokenizer) -> tuple[str, ...]:
+def seed_texts(tokenizer: Tokenizer) -> tuple[str, ...]:
     """Return a tokenizer's tokens as seed texts, if they are whole characters."""
     texts, vocabulary = {}, tokenizer.vocabulary
     for token_id in np.sort(vocabulary.ordinary_ids).tolist():
