@@ -87,6 +87,19 @@ class Driver:
     def tokens(self):
         return cells(self.window.panels["segmentation"].tokens)
 
+    def listing(self):
+        """What the project's file holds, which the lists in the window must agree with."""
+        project, workspace = self.workspace.project, self.workspace
+        stored, shown = (
+            [(it.kind, it.id, it.name, it.note, getattr(it, "parallel_set", None)) for it in rows]
+            for rows in (
+                [*project.corpora(), *project.experiments()],
+                [*workspace.corpora, *workspace.experiments],
+            )
+        )
+        assert shown == stored
+        return stored
+
     def button(self, text, within=None):
         buttons = (within or self.window).findChildren(QAbstractButton)
         (found,) = (b for b in buttons if b.isVisible() and b.text().replace("&", "") == text)

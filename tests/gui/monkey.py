@@ -14,13 +14,14 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QTabBar,
 )
-from workbench.project.experiments import Experiment
 
 from tests.gui.driver import LEFT, cells
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
+from workbench.gui.shell.editing import TrashDialog
 from workbench.gui.widgets.dialogs import FormDialog
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import Worker
+from workbench.project.items import Experiment
 
 # They leave the window, or bring in megabytes.
 _AVOIDED = {"&Quit", "Open the &Log", "Add Sa&mple Corpora"}
@@ -28,11 +29,12 @@ _TEXTS = ["", "a", "the cat", "300", "5", "<s>", "猫 नमस्ते", "(", 
 
 
 class Monkey:
-    def __init__(self, driver, seed, projects, corpora, tokenizers):
+    def __init__(self, driver, seed, projects, corpora, tokenizers, plans):
         """It is given the paths that it may open, add and import. It writes beside the projects."""
         self.user, self.window, self.workspace = driver, driver.window, driver.workspace
         self.chance = random.Random(seed)
         self.projects, self.corpora, self.tokenizers = projects, corpora, tokenizers
+        self.plans = plans
         self.moves = {
             self.use_menu: 12,
             self.press_button: 10,
@@ -43,6 +45,9 @@ class Monkey:
             self.choose: 4,
             self.write: 3,
             self.delete: 2,
+            self.undo_or_redo: 7,
+            self.open_trash: 1,
+            self.load_or_save_plan: 2,
             self.switch_project: 1,
             self.drop: 1,
         }
@@ -106,6 +111,17 @@ class Monkey:
         ):
             assert [entrant.size for entrant in findings.entrants] == sizes
 
+    def undo_and_redo_all(self):
+        """Undoing every change and redoing them all must give the same project, with no message."""
+        stack, commands = self.workspace.changes.stack, self.window.state.commands
+        before, done = self.user.listing(), stack.index()
+        for name, index in (("undo/Undo", 0), ("undo/Redo", done)):
+            for _ in range(done):
+                commands[name].trigger()
+            self.user.settle()
+            assert (self.user.open_messages(), stack.index()) == ([], index)
+        assert self.user.listing() == before
+
     def _lists_are_current(self):
         workspace, project = self.workspace, self.workspace.project
         shown = [it.name for it in (*workspace.corpora, *workspace.experiments)]
@@ -146,8 +162,8 @@ class Monkey:
         if buttons := [it for it in buttons if not getattr(it, "menu", bool)()]:
             self._twice(self.chance.choice(buttons).click)
 
-    def click_row(self):
-        if tables := [it for it in self._visible(Table) if it.rows.rowCount()]:
+    def click_row(self, within=None):
+        if tables := [it for it in self._visible(TableView, within) if it.rows.rowCount()]:
             table = self.chance.choice([*tables, *(it for it in tables if len(it.actions()) > 3)])
             index = table.rows.index(self.chance.randrange(table.rows.rowCount()), 0)
             table.scrollTo(index)
@@ -196,7 +212,19 @@ class Monkey:
         panel = self.chance.choice(
             [self.window.panels["corpora"], self.window.panels["experiments"]]
         )
-        next(it for it in panel.table.actions() if it.text() == "De&lete…").trigger()
+        next(it for it in panel.table.actions() if it.text() == "De&lete").trigger()
+
+    def undo_or_redo(self):
+        for _ in range(self.chance.randint(1, 4)):
+            self.window.state.commands[
+                self.chance.choice(["undo/Undo"] * 2 + ["undo/Redo"])
+            ].trigger()
+
+    def open_trash(self):
+        self.window.state.commands["trash/Trash…"].trigger()
+
+    def load_or_save_plan(self):
+        self.window.state.commands[f"plan/{self.chance.choice(['Load', 'Save'])} Plan…"].trigger()
 
     def switch_project(self):
         self.user.drop(self.chance.choice(self.projects))
@@ -213,6 +241,9 @@ class Monkey:
             # Any other name would be looked for on the Hub.
             dialog.source.setText(str(self.chance.choice(self.tokenizers)))
             dialog.submit_button.click()
+        elif isinstance(dialog, TrashDialog):
+            self.click_row(dialog)
+            self.press_button(dialog)
         elif isinstance(dialog, FormDialog) and self.chance.random() < 0.6:
             self._twice(dialog.submit_button.click)
         else:
@@ -221,6 +252,8 @@ class Monkey:
     def _pick_file(self, dialog):
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
             path = self.projects[0].with_name(f"saved-{self.chance.getrandbits(40)}")
+        elif dialog.windowTitle() == "Load Plan":
+            path = self.chance.choice([*self.plans, *self.projects[0].parent.glob("saved-*.toml")])
         else:
             path = self.chance.choice([*self.projects, *self.corpora, *self.tokenizers])
             if path.is_dir() != (dialog.fileMode() == QFileDialog.FileMode.Directory):

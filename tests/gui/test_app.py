@@ -34,7 +34,7 @@ main()
 _COUNT_COMPILED_VERSIONS = """
 import sys, workbench
 from numba.extending import is_jitted
-from workbench.analysis import explanations, histories, warm_up
+from workbench.analysis import warm_up
 from workbench.analysis.metrics import segmentation
 from workbench.analysis.vocabulary import listing
 from workbench.base.jobs import finish
@@ -55,8 +55,8 @@ for number, options in enumerate(others):
     for tokenizer in (project.load(str(number)), trained.at_size(trained.history.min_size)):
         for text in ("", "é<|endoftext|>"):
             segmentation.segment(tokenizer, text)
-            explanations.tokenizer.engine.explain(text, 0)
-        finish(histories.tokenizer.history.find("a"))
+            tokenizer.engine.explain(text, 0)
+        finish(tokenizer.history.find("a"))
         finish(listing.describe(tokenizer, None))
         workbench.export(tokenizer, sys.argv[1] + ".out", overwrite=True)
 count()

@@ -27,7 +27,7 @@ def tick(dialog, name):
 
 def add_lines(user, path):
     user.drop(path)
-    user.dialog(ImportDialog).document.setCurrentText("A line")
+    user.dialog(ImportDialog).inputs["document"].widget.setCurrentText("A line")
     user.import_now()
     user.settle()
 
@@ -53,8 +53,8 @@ def test_the_import_dialog_leads_from_each_refusal_to_the_documents(user, tmp_pa
     assert previewed(user, dialog) == []
     assert "a&amp;b.csv is not utf-8 text: line 2" in dialog.problem.text()
     assert not dialog.submit_button.isEnabled()
-    assert dialog.focusWidget() is dialog.encoding
-    dialog.encoding.setCurrentText("windows-1252")
+    assert dialog.focusWidget() is dialog.inputs["encoding"].widget
+    dialog.inputs["encoding"].widget.setCurrentText("windows-1252")
     previewed(user, dialog)
     assert "“ask” and “answer”. Tick those to read under Columns" in dialog.problem.text()
     tick(dialog, "answer")
@@ -62,7 +62,7 @@ def test_the_import_dialog_leads_from_each_refusal_to_the_documents(user, tmp_pa
     assert "line 4, has 3 cells" in dialog.problem.text()
     user.press("Skip bad rows", dialog)
     assert previewed(user, dialog) == ["café↵noir", "so"]
-    dialog.document.setCurrentText("A line")
+    dialog.inputs["document"].widget.setCurrentText("A line")
     assert previewed(user, dialog) == ["café↵", "noir", "so"]
     user.type(dialog.name, "prose")
     user.press("Import", dialog)
@@ -196,7 +196,7 @@ def test_kept_line_ends_do_not_shift_the_colours(trained, tmp_path):
     trained.drop(tmp_path / "kept.txt")
     dialog = trained.dialog(ImportDialog)
     trained.press("Keep line ends", dialog)
-    dialog.document.setCurrentText("A whole file or cell")
+    dialog.inputs["document"].widget.setCurrentText("A whole file or cell")
     trained.import_now()
     trained.settle()
 

@@ -10,7 +10,7 @@ from tests.gui.panels.test_corpora import open_page
 from tests.support import PROSE, data_path, hub_file, train
 from workbench.formats import huggingface
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
-from workbench.project import apart
+from workbench.project import separate_process
 
 TEXT = "The unbelievable 😀 zebra's café, 猫"
 
@@ -96,7 +96,7 @@ def test_the_import_dialog_asks_for_what_the_files_lack(user, tmp_path):
     import_tokenizer(user, tmp_path / "files")
     dialog = user.dialog(TokenizerImportDialog)
     assert ("State the split" in dialog.problem.text(), user.experiments) == (True, [])
-    dialog.split.setCurrentText("Default")
+    dialog.inputs["split"].widget.setCurrentText("Default")
     user.press("Import", dialog)
     user.settle()
 
@@ -154,11 +154,11 @@ def test_published_tokenizers_are_highlighted_word_for_word(source, user):
     assert "," in marked
 
 
-@pytest.mark.parametrize("largest_near", [apart.LARGEST_NEAR, 0])
+@pytest.mark.parametrize("largest_near", [separate_process.LARGEST_IN_PROCESS, 0])
 def test_an_export_asks_before_it_removes_files_and_if_it_differs(
     largest_near, user, tokenizer, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(apart, "LARGEST_NEAR", largest_near)
+    monkeypatch.setattr(separate_process, "LARGEST_IN_PROCESS", largest_near)
     inexact = train(PROSE, algorithm="unigram", byte_fallback=False, vocab_size=100)
     workbench.export(inexact, tmp_path / "inexact")
     stale = workbench.export(tokenizer, tmp_path / "out").files

@@ -44,7 +44,7 @@ def test_what_is_passed_over_is_listed_with_its_reason(user, tmp_path, packing):
     assert skipped["id_rsa"] == "as a likely secret"
     assert skipped["build/"] == "by .gitignore"
     assert dialog.preview.tabText(2) == f"Skipped ({len(skipped)})"
-    user.type(dialog.exclude, "src")
+    user.type(dialog.inputs["exclude"].widget, "src")
     assert len(previewed(user, dialog)) == 4
     user.import_now()
     user.settle()

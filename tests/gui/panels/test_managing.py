@@ -37,12 +37,8 @@ def test_rename_annotate_duplicate_and_delete_an_experiment(trained):
         "a note",
     )
 
-    press_key(trained, table, Qt.Key.Key_Delete)
-    assert "Delete “<b>best copy”?" in trained.read_message("Cancel")
-    assert len(trained.workspace.project.experiments()) == 2
     for left in (["<b>best"], []):
         press_key(trained, table, Qt.Key.Key_Delete)
-        trained.read_message("Delete")
         trained.settle()
         assert [it.name for it in trained.workspace.project.experiments()] == left
         assert trained.workspace.selection_name == "".join(left)
@@ -50,18 +46,20 @@ def test_rename_annotate_duplicate_and_delete_an_experiment(trained):
 
 def test_deleting_a_corpus_names_what_depends_on_it(trained):
     step_to(trained, 258)
-    trained.menu("Delete…", "Corpus")
+    trained.menu("Delete", "Corpus")
     assert "A run still needs “prose”" in trained.read_message()
     trained.press("Stop")
     trained.settle()
 
-    trained.menu("Delete…", "Corpus")
+    trained.menu("Delete", "Corpus")
     question = trained.read_message("Delete")
     trained.settle()
 
     assert "2 experiments" in question
     assert "“prose, byte-bpe” and “prose, byte-bpe (2)”" in question
     assert (cells(trained.window.panels["corpora"].table), len(trained.experiments)) == ([], 2)
+    trained.workspace.empty_trash()
+    trained.settle()
     assert execute(trained.workspace.project.path, "SELECT * FROM blocks") == []
     trained.menu("Rerun")
     assert "no longer has" in trained.read_message()
@@ -73,8 +71,7 @@ def test_a_damaged_experiment_can_be_deleted(trained, launch):
     user = launch()
 
     assert "damaged" in user.read_message()
-    user.menu("Delete…", "Experiment")
-    user.read_message("Delete")
+    user.menu("Delete", "Experiment")
     user.settle()
 
     assert user.experiments == []

@@ -9,10 +9,10 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Progress
 from workbench.families.settings import Settings
 from workbench.gui.panels.corpora.import_dialog import ImportDialog, Request
-from workbench.gui.panels.training.fields import parse_percent, parse_size
 from workbench.gui.state import folders
-from workbench.project import plans
+from workbench.gui.widgets.fields import parse_percent, parse_size
 from workbench.text import custom_pattern
+from workbench.training import run
 from workbench.training.memory import LIMIT_VARIABLE
 from workbench.training.run import count
 
@@ -183,7 +183,7 @@ def test_numbers_as_people_type_them():
 
 def test_a_second_run_on_the_same_text_and_split_reads_nothing(trained, monkeypatch):
     reads = []
-    monkeypatch.setattr(plans, "count", lambda *given: reads.append(given) or count(*given))
+    monkeypatch.setattr(run, "count", lambda *given: reads.append(given) or count(*given))
 
     def train_again():
         trained.press("Train")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.theme import THEMES
 
 
@@ -62,7 +62,9 @@ def test_every_button_is_in_a_menu_and_no_shortcut_is_used_twice(trained):
     window = trained.window
     in_menus = {action for menu in window.findChildren(QMenu) for action in menu.actions()}
     # The two lists share F2 and Delete, which act only where the focus is.
-    scopes = {action: table for table in window.findChildren(Table) for action in table.actions()}
+    scopes = {
+        action: table for table in window.findChildren(TableView) for action in table.actions()
+    }
     shortcuts = [
         (key.toString(), a.shortcutContext() == Qt.ShortcutContext.WidgetShortcut and scopes[a])
         for a in in_menus

@@ -4,7 +4,6 @@ import threading
 from threading import Event
 
 from PySide6.QtCore import Qt, QTimer
-from workbench.project.plans import sweep
 
 import workbench
 from tests.gui.driver import cells
@@ -15,6 +14,7 @@ from workbench.analysis import warm_up
 from workbench.families.settings import Settings
 from workbench.gui.state import live_training
 from workbench.gui.widgets.workers import job_of
+from workbench.training.plan import sweep
 
 
 def test_step_from_the_start_makes_one_merge_and_stop_keeps_it(user):
@@ -184,7 +184,7 @@ def test_queued_runs_follow_in_order_and_can_be_taken_out(user):
         user.enter("vocab_size", size)
         user.press("Queue")
     user.click_row(user.window.panels["experiments"].table, 2)
-    user.menu("Delete…", "Experiment")
+    user.menu("Delete", "Experiment")
     user.enter("vocab_size", "999")
     assert user.experiments[1:] == [["Queued: byte-bpe", "300"], ["Queued: byte-bpe", "320"]]
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import (
-    QApplication,
     QDialog,
     QMainWindow,
     QMenu,
@@ -19,38 +18,30 @@ from PySide6.QtWidgets import (
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
+from workbench.gui.shell.editing import Editing
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.dialogs import PROJECT_FILTERS, FileMode
 from workbench.gui.widgets.layouts import column
 from workbench.gui.widgets.workers import Worker
-from workbench.project.operations import save_copy
 
 _Entry = str | None | dict[str, list["_Entry"]]
 _SEPARATOR = None
 _MENUS: dict[str, list[_Entry]] = {
     "&File": ["project", _SEPARATOR, "files", _SEPARATOR, "quit"],
-    "&Edit": ["text", _SEPARATOR, {"&Go To": ["go to"]}, "find"],
+    "&Edit": ["undo", "trash", _SEPARATOR, "text", _SEPARATOR, {"&Go To": ["go to"]}, "find"],
     "&View": [
         *("tabs", _SEPARATOR, "display", _SEPARATOR),
         *("text size", "projector", "theme", _SEPARATOR, "docks"),
     ],
     "&Corpus": ["add corpus", _SEPARATOR, "corpus", _SEPARATOR, "analysis", "documents"],
-    "&Train": ["train", _SEPARATOR, "run", _SEPARATOR, "size", "retrain"],
+    "&Train": ["train", _SEPARATOR, "plan", _SEPARATOR, "run", _SEPARATOR, "size", "retrain"],
     "E&xperiment": ["experiment", _SEPARATOR, "compare"],
     "&Lessons": ["lessons", _SEPARATOR, "lesson"],
     "&Help": ["help"],
 }
 """The groups of commands in each menu. Within a group, commands are in the order of declaration."""
-_EDITS = {
-    "&Undo": "undo",
-    "&Redo": "redo",
-    "Cu&t": "cut",
-    "&Copy": "copy",
-    "&Paste": "paste",
-    "Select &All": "selectAll",
-}
 _MOST_RECENT = 10
 
 
@@ -70,9 +61,7 @@ def build_menus(window: QMainWindow, state: State, log: Path) -> None:
 
     commands, workspace = state.commands, state.workspace
     commands.add("quit", Command("&Quit", window.close, "Ctrl+Q"))
-    for text, method in _EDITS.items():
-        keys = QKeySequence.StandardKey[method[0].upper() + method[1:]]
-        commands.add("text", Command(text, partial(_edit, method), keys))
+    Editing(window, state)
     commands.add(
         "help",
         Command("&Quick Help", partial(_show_help, window), "F1"),
@@ -88,11 +77,6 @@ def build_menus(window: QMainWindow, state: State, log: Path) -> None:
         signal.connect(commands.refresh)
     state.runs.changed.connect(commands.refresh)
     commands.refresh()
-
-
-def _edit(method: str) -> None:
-    if command := getattr(QApplication.focusWidget(), method, None):
-        command()
 
 
 def _about(window: QMainWindow) -> None:
@@ -130,7 +114,7 @@ def _show_help(window: QMainWindow) -> None:
 
 def _shortcuts(actions: Sequence[QAction], path: str = "") -> Iterator[tuple[str, str]]:
     for each in actions:
-        item = path + each.text().replace("&", "")
+        item = path + each.text().replace("&", "").partition(" “")[0]
         if isinstance(menu := each.menu(), QMenu):
             yield from _shortcuts(menu.actions(), f"{item} ▸ ")
         elif keys := each.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
@@ -186,7 +170,7 @@ class ProjectFiles:
             if project := self._workspace.project:
                 remark = f"Saved a copy as {path}."
                 self.copier.enqueue(
-                    save_copy(project, path), lambda _: self._workspace.remarked.emit(remark)
+                    project.save_copy(path), lambda _: self._workspace.remarked.emit(remark)
                 )
 
         dialogs.choose_paths(self._window, "Save a Copy", FileMode.AnyFile, copy, PROJECT_FILTERS)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
 from workbench.base.wording import counted
 from workbench.gui.shell.layout import Docks
 from workbench.gui.state.panel import Saved, State
-from workbench.project.experiments import Experiment
+from workbench.project.items import Experiment
 from workbench.text.blocks import check_weight
 
 _MALFORMED = (ValueError, LookupError, TypeError)

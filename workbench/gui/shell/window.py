@@ -29,7 +29,7 @@ from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import OneLine, label, tooltip
 from workbench.gui.widgets.saving import Saver
 from workbench.gui.widgets.workers import JobStatus, Worker
-from workbench.project.project import SUFFIX
+from workbench.project.items import SUFFIX
 
 TITLE = "Tokenizer Workbench"
 LOG_NAME = "workbench.log"
@@ -173,6 +173,7 @@ class MainWindow(QMainWindow):
         bar.setMinimumHeight(bar.fontMetrics().height() + 12)
         bar.addWidget(self.project_label)
         bar.addWidget(self.remark, 1)
+        bar.addPermanentWidget(JobStatus(workspace.writer, stoppable=False))
         for worker in (workspace.importer, *workers):
             bar.addPermanentWidget(JobStatus(worker))
         self.training_status = JobStatus(self.state.runs.worker, stoppable=False)

@@ -1,16 +1,11 @@
-"""A run in the window is throttled, reports snapshots, and is saved even when stopped."""
+"""A run in the window is throttled, and reports snapshots of its tokenizer."""
 
 import time
 from dataclasses import dataclass
 from threading import Condition
 
-from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.families.trainer import Trainer
-from workbench.project.experiments import Experiment
-from workbench.project.operations import keep_all
-from workbench.project.plans import Plan
-from workbench.project.project import Project
 from workbench.tokenizer.tokenizer import Tokenizer
 
 PACES = {None: "Full speed", 100: "100 a second", 10: "10 a second", 1: "1 a second"}
@@ -96,25 +91,8 @@ class Snapshot(Progress):
     tokenizer: Tokenizer
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """An outcome holds what a finished run made, and whether that was saved."""
-
-    results: dict[str, Tokenizer]
-    """The tokenizers by name, with the largest last."""
-    saved: list[Experiment] | WorkbenchError
-    """The saved experiments, or the reason why they could not be saved."""
-    verdict: str
-
-    @property
-    def tokenizer(self) -> Tokenizer:
-        """The largest tokenizer."""
-        return [*self.results.values()][-1]
-
-
-def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]:
-    """Train a plan at the throttle's pace, yield snapshots, and save the results."""
-    trainer = yield from plan.prepare(project)
+def steer(throttle: Throttle, trainer: Trainer) -> Job[None]:
+    """Take a trainer's steps at the throttle's pace, and yield snapshots."""
     tokenizer, burst = trainer.snapshot(), 1
     while True:
         stage = "Paused" if throttle.is_paused else trainer.progress.stage
@@ -123,22 +101,10 @@ def train_live(project: Project, plan: Plan, throttle: Throttle) -> Job[Outcome]
             break
         if merges := throttle.wait_and_take(burst):
             started = time.perf_counter()
-            _advance(trainer, merges, throttle)
+            for _ in trainer.advance(merges):
+                if throttle.is_stopped:
+                    break
             # Merges get quicker as pairs get rarer, so bursts grow to keep their duration.
             is_quick = time.perf_counter() - started < _SECONDS_PER_BURST
             burst = 2 * merges if is_quick else max(merges // 2, 1)
             tokenizer = trainer.snapshot()
-    trained = yield from trainer.conclude()
-    results = yield from plan.results(project.database, trained, trainer.table)
-    *_, largest = results.values()
-    verdict = plan.verdict(largest)
-    try:
-        return Outcome(results, keep_all(project, results, plan.sources), verdict)
-    except WorkbenchError as error:
-        return Outcome(results, error, verdict)
-
-
-def _advance(trainer: Trainer, merges: int, throttle: Throttle) -> None:
-    for _ in trainer.advance(merges):
-        if throttle.is_stopped:
-            return

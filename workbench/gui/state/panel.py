@@ -14,7 +14,7 @@ from workbench.gui.state.runs import RunQueue
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.commands import Command, Commands, action
 from workbench.gui.widgets.layouts import Card
-from workbench.gui.widgets.tables import Table
+from workbench.gui.widgets.tables import TableView
 
 _NAME = "lookup"
 
@@ -77,7 +77,7 @@ def offer_lookup(widget: QWidget, workspace: Workspace, query: Callable[[], Quer
 
 
 def offer_row_lookup(
-    table: Table, workspace: Workspace, query: Callable[[int], Query | None]
+    table: TableView, workspace: Workspace, query: Callable[[int], Query | None]
 ) -> None:
     """Put Show in Corpus into a table's context menu, for its selected row."""
     offer_lookup(table, workspace, lambda: next(map(query, table.selected_rows()), None))

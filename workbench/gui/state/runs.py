@@ -9,14 +9,14 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.wording import listed
-from workbench.gui.state.live_training import Outcome, Snapshot, Throttle, train_live
+from workbench.gui.state.live_training import Snapshot, Throttle, steer
 from workbench.gui.state.workspace import Run, Workspace
 from workbench.gui.widgets.workers import Worker
-from workbench.project.experiments import Experiment
-from workbench.project.plans import Plan
-from workbench.project.project import Project
+from workbench.project.items import Experiment
+from workbench.project.project import NotSavedError, Project, SavedRun
+from workbench.tokenizer.record import Source
 from workbench.tokenizer.tokenizer import Tokenizer
-from workbench.training.memory import TooLargeError
+from workbench.training.plan import Base, Plan
 
 _FRAME_MS = 33
 _FRAMES_AT_FULL_SPEED = 180
@@ -31,13 +31,13 @@ class RunQueue(QObject):
     changed = Signal()
     saved = Signal(object, object)
     """A run's plan, and the largest experiment that came of it."""
-    too_large = Signal(object, object)
-    """A plan that does not fit in memory, and the error that says so."""
+    refused = Signal(object, object)
+    """A run has failed. The arguments are the run and the error."""
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self.waiting: list[Plan] = []
+        self.waiting: list[Run] = []
         self.current: Run | None = None
         self.unsaved: list[Run] = []
         """The runs that could not be saved. They outlast the project, to be kept in another."""
@@ -52,6 +52,7 @@ class RunQueue(QObject):
         self._step, self._owed = 0, 0.0
         self._replay = QTimer(self, interval=_FRAME_MS)
         self._replay.timeout.connect(self._show_next_frame)
+        workspace.changes.needed = self._needed
         self.worker.progressed.connect(self._show_progress)
         workspace.selection_changed.connect(self._end_replay)
         workspace.project_changed.connect(self._leave_project)
@@ -71,41 +72,39 @@ class RunQueue(QObject):
         """Whether the run or the replay is paused."""
         return self.is_live and self.throttle is not None and self.throttle.is_paused
 
-    def enqueue(self, plans: Sequence[Plan]) -> None:
+    def enqueue(self, plans: Sequence[Plan], base: Base | None = None) -> None:
         """Train the plans once the runs before them have ended."""
-        self.waiting += plans
+        self.waiting += [Run(plan, base) for plan in plans]
         self._take_next()
 
-    def remove(self, plan: Plan) -> None:
-        """Take a waiting plan out of the queue."""
-        self.waiting = [each for each in self.waiting if each is not plan]
-        self.changed.emit()
-
     def discard(self, run: Run) -> None:
-        """Forget a run that could not be saved."""
+        """Forget a run that is waiting, or that could not be saved."""
+        self.waiting = [each for each in self.waiting if each is not run]
         self.unsaved = [each for each in self.unsaved if each is not run]
         self.changed.emit()
         if self._workspace.selection is run:
             self._workspace.show_latest()
         self._workspace.refresh(lambda _: None)
 
-    def train(self, plan: Plan, *, one_step: bool = False, is_watched: bool = True) -> None:
+    def train(self, run: Run, *, one_step: bool = False) -> None:
         """Start a run, unless one is under way. What is shown stays until the run has tokens."""
 
-        def job(project: Project) -> Job[Outcome]:
-            training = train_live(project, plan, throttle)
-            return workspace.kernels.then(training, plan.settings.algorithm)
+        def job(project: Project) -> Job[SavedRun]:
+            training = project.train(run.plan, base=run.base, steer=partial(steer, throttle))
+            return workspace.kernels.then(training, run.plan.settings.algorithm)
 
         workspace = self._workspace
         if workspace.project is None or self.is_training:
             return
         self._end_replay()
-        throttle, run = Throttle(self._pace), Run(plan, is_watched, previous=workspace.selection)
+        throttle, run.previous = Throttle(self._pace), workspace.selection
         if one_step:
             throttle.step()
         self.latest = None
         self._set_current(run)
-        workspace.change(job, partial(self._finish, run), partial(self._fail, plan), self.worker)
+        workspace.change(
+            job, partial(self._finish, run), partial(self._fail, run), self.worker, "Train"
+        )
         self._set_throttle(throttle)
 
     def play(self) -> None:
@@ -155,6 +154,9 @@ class RunQueue(QObject):
         if was_training:
             self.worker.drain()
 
+    def _needed(self) -> list[Source]:
+        return [it for run in (*self.waiting, self.current) if run for it in run.sources]
+
     def _leave_project(self) -> None:
         for run in self.unsaved:
             run.is_stranded = True
@@ -186,37 +188,40 @@ class RunQueue(QObject):
 
     def _take_next(self, is_watched: bool = True) -> None:
         if self.waiting and not self.is_training:
-            self.train(self.waiting.pop(0), is_watched=is_watched)
+            self.waiting[0].is_watched = is_watched
+            self.train(self.waiting.pop(0))
         self.changed.emit()
 
-    def _finish(self, run: Run, outcome: Outcome) -> None:
-        workspace, saved = self._workspace, outcome.saved
-        self._set_throttle(None)
-        # If another project has been opened meanwhile, the run is no longer on show.
-        self._grow(outcome.tokenizer)
-        was_watched = workspace.selection is run
-        if isinstance(saved, WorkbenchError):
-            run.results, run.tokenizer = outcome.results, outcome.tokenizer
+    def _finish(self, run: Run, saved: SavedRun) -> None:
+        was_watched = self._conclude(saved.outcome.tokenizer, run)
+        self._end_run(saved.experiments)
+        if record := saved.outcome.tokenizer.record:
+            summary = " ".join(record.warnings) or f"Trained in {record.seconds:.2f} s."
+            names = listed([f"“{each.name}”" for each in saved.experiments[::-1]], most=1)
+            ending = saved.verdict or saved.outcome.tokenizer.origin
+            self._workspace.remarked.emit(f"{summary} Saved as {names}. {ending}".strip())
+        self._take_next(was_watched)
+
+    def _fail(self, run: Run, error: BaseException) -> None:
+        was_watched = True
+        if isinstance(error, NotSavedError):
+            was_watched = self._conclude(error.outcome.tokenizer, run)
+            run.results, run.tokenizer = error.outcome.results, error.outcome.tokenizer
             run.is_stranded = run is not self.current
             self.unsaved.append(run)
             self._set_current(None)
             advice = "The tokenizer is still here: export it, or use Experiment ▸ Save Elsewhere."
-            workspace.failed.emit(WorkbenchError(f"{saved} {advice}"))
+            error = WorkbenchError(f"{error} {advice}")
         else:
-            self._end_run(saved)
-            if record := outcome.tokenizer.record:
-                summary = " ".join(record.warnings) or f"Trained in {record.seconds:.2f} s."
-                names = listed([f"“{each.name}”" for each in saved[::-1]], most=1)
-                workspace.remarked.emit(f"{summary} Saved as {names}. {outcome.verdict}".strip())
+            self._end_run([])
+        self.refused.emit(run, error)
         self._take_next(was_watched)
 
-    def _fail(self, plan: Plan, error: BaseException) -> None:
-        self._end_run([])
-        if isinstance(error, TooLargeError) and error.sample:
-            self.too_large.emit(plan, error)
-        else:
-            self._workspace.failed.emit(error)
-        self._take_next()
+    def _conclude(self, tokenizer: Tokenizer, run: Run) -> bool:
+        """Show a run's result in place of its last snapshot, and return whether it is on show."""
+        self._set_throttle(None)
+        self._grow(tokenizer)
+        return self._workspace.selection is run
 
     def _end_run(self, saved: Sequence[Experiment]) -> None:
         """Put the run's experiments in its place, or else show again what was shown before."""

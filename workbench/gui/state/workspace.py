@@ -1,23 +1,25 @@
 """The workspace holds the open project, the selection and the size."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
+from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, T
+from workbench.gui.state.changes import Changes, Row, items_of, names_of, rows_in
 from workbench.gui.state.jobs import KernelLoader
 from workbench.gui.widgets.workers import OnError, Worker, job_of
-from workbench.project.corpora import Corpus, Source
-from workbench.project.database import Database
-from workbench.project.experiments import Experiment, load_experiment
-from workbench.project.imports import sweep_up
-from workbench.project.plans import Plan
+from workbench.project.items import Corpus, Experiment, Item
 from workbench.project.project import Project
+from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.plan import Base, Plan
 
-Contents = tuple[Project, list[Corpus], list[Experiment]]
+Contents = tuple[Project, list[Corpus], list[Experiment], list[Item]]
 _DELAY_MS = 300
 
 
@@ -27,9 +29,11 @@ def _ignore(_: object) -> None:
 
 @dataclass(eq=False)
 class Run:
-    """A run is a tokenizer that is being trained, or that could not be saved."""
+    """A run is a plan that is queued or being trained, or whose result could not be saved."""
 
     plan: Plan
+    base: Base | None = None
+    """The tokenizer that the plan extends."""
     is_watched: bool = True
     """Whether it is shown as soon as it has something to show."""
     is_stranded: bool = False
@@ -49,7 +53,8 @@ class Run:
     @property
     def corpora(self) -> tuple[Corpus, ...]:
         """The corpora that the run trains on, or none if they are in another project."""
-        return () if self.is_stranded else self.plan.corpora
+        training = () if self.is_stranded else self.plan.having(Role.TRAINING)
+        return tuple(it for it in training if isinstance(it, Corpus))
 
 
 class Workspace(QObject):
@@ -77,6 +82,7 @@ class Workspace(QObject):
         self.project: Project | None = None
         self.corpora: list[Corpus] = []
         self.experiments: list[Experiment] = []
+        self.trash: list[Item] = []
         self.selected_corpora: list[Corpus] = []
         self._expects_run = False
         self.selection: Experiment | Run | None = None
@@ -87,8 +93,10 @@ class Workspace(QObject):
         self.kernels = KernelLoader(self)
         self.importer = Worker(self)
         self._opener, self._lister, self._loader = Worker(self), Worker(self), Worker(self)
-        self.writer = Worker(self)
-        """The worker for short changes, which not even quitting cancels."""
+        self.changes = Changes(self)
+        self.changes.failed.connect(self.failed)
+        self.changes.stepped.connect(self._show_step)
+        self.writer = self.changes.writer
         self.tidier = Worker(self)
         self._watcher = QFileSystemWatcher(self)
         # One write by another program is often followed by more, so they are listed together.
@@ -114,7 +122,8 @@ class Workspace(QObject):
                 self._watcher.removePaths(watched)
             self._watcher.addPath(str(contents[0].path))
             self.selected_corpora = []
-            self.project, self.corpora, self.experiments = contents
+            self.project, self.corpora, self.experiments, self.trash = contents
+            self.changes.start(contents[0])
             self.show(None, None)
             self.project_changed.emit()
             self.contents_changed.emit()
@@ -123,7 +132,8 @@ class Workspace(QObject):
                 self.select(self.experiments[-1])
             if was_importing:
                 self.remarked.emit("The import was stopped, because a project was opened.")
-            self.tidy()
+            # If this fails, it is tried again another time.
+            self.tidier.enqueue(contents[0].remove_leftovers(), _ignore, _ignore)
             # A write may have ended after the listing, and before the watching began.
             self.refresh(_ignore)
             then()
@@ -142,37 +152,91 @@ class Workspace(QObject):
         then: Callable[[T], object],
         on_error: OnError = None,
         worker: Worker | None = None,
+        verb: str = "Add",
     ) -> None:
-        """Run a job that changes the open project, and list the project's contents again.
+        """Run a job that adds to the open project, as one change that can be undone.
 
-        Every change that the user makes to the project passes through here. It runs in the
+        Undoing it deletes the new corpora and experiments in the job's result. The job runs in the
         importer, which opening another project cancels, unless another worker is given.
         """
 
-        def finish(result: T) -> None:
-            if self.project is project:
-                self.refresh(_ignore)
+        def adding(project: Project) -> Job[tuple[T, list[Row]]]:
+            # Adding text that the project has returns its corpus, which undoing must spare.
+            known: list[Row] = []
+            with suppress(WorkbenchError):
+                known = rows_in([project.corpora(), project.trash()])
+            result = yield from job(project)
+            return result, [it for it in rows_in(result) if it not in known]
+
+        def finish(result: T, added: list[Row]) -> None:
+            self._record(project, verb, [], added)
             then(result)
 
         if project := self.project:
-            (worker or self.importer).enqueue(job(project), finish, on_error)
+            (worker or self.importer).enqueue(adding(project), lambda end: finish(*end), on_error)
 
-    def edit(self, write: Callable[[Database], T], then: Callable[[T], object] = _ignore) -> None:
-        """Make a short change, which not even quitting cancels.
+    def edit(
+        self, verb: str, write: Callable[[Project], object], before: Sequence[Item] = ()
+    ) -> None:
+        """Make a short change, which can be undone and which not even quitting cancels.
 
-        `then` is skipped if another project has been opened meanwhile.
+        `before` has the items that it changes or deletes, and `write` returns what it leaves.
         """
-        edited = self.project
-        self.change(
-            lambda project: job_of(lambda: write(project.database)),
-            lambda result: self.project is edited and then(result),
-            worker=self.writer,
-        )
 
-    def tidy(self) -> None:
-        """Free the space of deleted corpora. If that fails, it is tried again another time."""
+        def finish(result: object) -> None:
+            self._record(project, verb, rows_in(before), after := rows_in(result))
+            if self.project is project and not (before and after):
+                names = names_of(after or rows_in(before))
+                moved = f"Moved {names} to the trash, which Edit ▸ Trash opens."
+                self._show_step(f"The project now has {names}." if after else moved, after)
+
+        if project := self.project:
+            self.writer.enqueue(job_of(lambda: write(project)), finish)
+
+    def delete(self, rows: Sequence[Row]) -> None:
+        """Move corpora and experiments to the trash, unless a run needs one."""
+
+        def write(project: Project) -> None:
+            project.delete(*items)
+
+        self.changes.require_unneeded(rows)
+        self.edit("Delete", write, items := items_of(rows))
+
+    def describe(self, item: Item, name: str, note: str) -> None:
+        """Give an item a name and a note."""
+        new = {"name": name, "note": note if note != item.note else None}
+        verb = "Annotate" if name == item.name else "Rename"
+        self.edit(verb, lambda project: project.describe(item, **new), [item])
+
+    def empty_trash(self) -> None:
+        """Remove what is in the trash for good, together with the changes that need it."""
+
+        def job(project: Project) -> Job[list[Row]]:
+            purged = rows_in(project.trash())
+            yield from project.emptying_trash()
+            return purged
+
+        def finish(purged: list[Row]) -> None:
+            self.changes.forget(purged)
+            self._show_step("The trash is empty.", [])
+
         if self.project:
-            self.tidier.enqueue(sweep_up(self.project.database), _ignore, _ignore)
+            self.writer.enqueue(job(self.project), finish)
+
+    def _record(self, project: Project | None, verb: str, *sides: list[Row]) -> None:
+        if self.project is project:
+            self.changes.record(verb, *sides)
+            self.refresh(_ignore)
+
+    def _show_step(self, remark: str, added: Sequence[Row]) -> None:
+        """Report a change, and select what it has brought into the project."""
+        self.remarked.emit(remark)
+        self.refresh(_ignore)
+        if corpora := [it for it in added if isinstance(it, Corpus)]:
+            self.add_corpora(corpora)
+        if experiments := [it for it in added if isinstance(it, Experiment)]:
+            self.add_experiments(experiments)
+            self.select(experiments[-1])
 
     def _follow_file(self) -> None:
         if any(worker.is_busy for worker in (self.importer, self.writer, self._lister)):
@@ -182,10 +246,10 @@ class Workspace(QObject):
 
     def _update(self, contents: Contents) -> None:
         """Take a new listing, in which the selection may have been renamed or deleted."""
-        _, self.corpora, self.experiments = contents
+        _, self.corpora, self.experiments, self.trash = contents
         before = self.selected_corpora
         self.selected_corpora = [
-            replace(corpus, weight=chosen.weight)
+            corpus.used_as(chosen)
             for chosen in before
             for corpus in self.corpora
             if corpus == chosen
@@ -212,7 +276,7 @@ class Workspace(QObject):
 
     def add_corpora(self, corpora: Sequence[Corpus], *, select: bool = False) -> None:
         """List new corpora, and select them if `select` is set or nothing is selected."""
-        if new := [corpus for corpus in corpora if corpus not in self.corpora]:
+        if new := [it.used_as(Source()) for it in dict.fromkeys(corpora) if it not in self.corpora]:
             self.corpora = [*self.corpora, *new]
             self.contents_changed.emit()
         if select or not self.selected_corpora:
@@ -233,7 +297,19 @@ class Workspace(QObject):
             self.show(item, None)
             self.failed.emit(error)
 
+        def load(project: Project, experiment: Experiment) -> Tokenizer | None:
+            try:
+                return project.load(experiment)
+            except WorkbenchError:
+                # An undo that follows a redo at once may have deleted it again.
+                if experiment in project.experiments():
+                    raise
+                return None
+
         def show_loaded(tokenizer: Tokenizer | None) -> None:
+            if isinstance(item, Experiment) and not (tokenizer and item in self.experiments):
+                self.refresh(_ignore)
+                return
             if corpora or item.corpora:
                 self.select_corpora(corpora or item.corpora)
             self.show(item, tokenizer, size)
@@ -241,8 +317,7 @@ class Workspace(QObject):
         if isinstance(item, Run):
             show_loaded(item.tokenizer)
         elif project := self.project:
-            job = job_of(lambda: load_experiment(project.database, item))
-            self._loader.replace(job, show_loaded, fail)
+            self._loader.replace(job_of(partial(load, project, item)), show_loaded, fail)
 
     def show(
         self, item: Experiment | Run | None, tokenizer: Tokenizer | None, size: int | None = None
@@ -302,7 +377,7 @@ class Workspace(QObject):
     @property
     def has_sizes(self) -> bool:
         """Whether the selected tokenizer can be shown at other sizes."""
-        return self.tokenizer is not None and not self.tokenizer.limitation
+        return self.tokenizer is not None and self.tokenizer.history.is_resizable
 
     @property
     def selection_name(self) -> str:
@@ -324,4 +399,4 @@ def _nearest(tokenizer: Tokenizer, size: int) -> Tokenizer:
 
 
 def _contents(project: Project) -> Contents:
-    return project, project.corpora(), project.experiments()
+    return project, project.corpora(), project.experiments(), project.trash()

@@ -32,6 +32,8 @@ class Command:
     """The condition under which it can be run."""
     checked: Callable[[], object] | None = None
     """The condition under which it has a tick."""
+    subject: Callable[[], str] | None = None
+    """The function that gives the plain text which follows `text` in the menu."""
     is_saved: bool = False
     """Whether the shell saves its tick, and runs it at the next start to restore that."""
     items: "Callable[[], Iterable[Command]] | None" = None
@@ -104,6 +106,8 @@ class Commands:
         for name, command in self.declared.items():
             if command.enabled:
                 self[name].setEnabled(bool(command.enabled()))
+            if command.subject:
+                self[name].setText(f"{command.text} {command.subject().replace('&', '&&')}".strip())
             if command.checked:
                 self[name].setChecked(bool(command.checked()))
 

@@ -18,9 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.base.errors import WorkbenchError
-from workbench.gui.widgets.controls import Notice, tooltip
+from workbench.gui.widgets.controls import Notice
+from workbench.gui.widgets.fields import add_row
 from workbench.gui.widgets.layouts import column, row
-from workbench.project.project import SUFFIX
+from workbench.project.items import SUFFIX, Item
 
 FileMode = QFileDialog.FileMode
 PROJECT_FILTERS = {f"Tokenizer projects (*{SUFFIX})": SUFFIX, "All files (*)": SUFFIX}
@@ -51,7 +52,8 @@ class FormDialog(QDialog):
         self.beside = column()
         self.problem = Notice("advice")
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._buttons = buttons = QDialogButtonBox()
+        self.cancel_button = buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         self.submit_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.submit_button.setObjectName("primary")
         self.footer = row(buttons)
@@ -71,8 +73,7 @@ class FormDialog(QDialog):
 
     def add_row(self, text: str, widget: QWidget, tip: str) -> None:
         """Add a labelled input with a tooltip."""
-        self.form.addRow(text, widget)
-        widget.setToolTip(tooltip(tip))
+        add_row(self.form, text, widget, tip)
 
     def _try_to_submit(self) -> None:
         try:
@@ -99,15 +100,16 @@ def open_once(dialog: QDialog) -> None:
     dialog.open()
 
 
-def show_error(parent: QWidget, error: BaseException) -> None:
-    """Show an error in a message box, and log it if it is not a refusal."""
+def show_error(parent: QWidget, error: BaseException, then: Callable[[], object] = bool) -> None:
+    """Show an error in a message box, call `then` once it is read, and log what is no refusal."""
     is_refusal = isinstance(error, WorkbenchError)
     text = str(error) if is_refusal else _UNEXPECTED.format(repr(error))
     # An error that repeats must not bury the window.
     if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
         if not is_refusal:
             _log.error("Unexpected error", exc_info=error)
-        open_once(message(parent, text, QMessageBox.Icon.Warning))
+        open_once(box := message(parent, text, QMessageBox.Icon.Warning))
+        box.finished.connect(lambda: then())
 
 
 def ask(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
@@ -167,11 +169,10 @@ class DetailsDialog(FormDialog):
     def __init__(
         self,
         parent: QWidget,
-        name: str,
-        note: str,
+        item: Item,
         facts: Mapping[str, str],
         taken: Collection[str],
-        save: Callable[[str, str], object],
+        save: Callable[[Item, str, str], object],
     ) -> None:
         def submit() -> None:
             # What has not been edited may hold characters that the boxes cannot.
@@ -182,9 +183,10 @@ class DetailsDialog(FormDialog):
             if new_name != name and new_name in taken:
                 raise WorkbenchError(f"The name “{new_name}” is taken. Choose another.")
             if (new_name, new_note) != (name, note):
-                save(new_name, new_note)
+                save(item, new_name, new_note)
 
         super().__init__(parent, "Name and Notes", "Save", submit)
+        name, note = item.name, item.note
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 90))
         self.name = QLineEdit(name)
         self.name.selectAll()

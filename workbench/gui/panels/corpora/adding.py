@@ -1,6 +1,6 @@
 """These commands add a corpus to the project."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -13,15 +13,15 @@ from workbench.corpus.parallel import SAMPLE_NOTICE, read_parallel, read_sample
 from workbench.corpus.reading import ReadingError
 from workbench.corpus.samples import SAMPLES
 from workbench.gui.panels.corpora.import_dialog import ImportDialog, Request
+from workbench.gui.state.changes import all_or_none
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.dialogs import FileMode
-from workbench.project.corpora import Corpus
-from workbench.project.database import UnusableProjectError
-from workbench.project.operations import add_corpus
-from workbench.project.parallel_sets import add_set
+from workbench.gui.widgets.workers import in_turn
+from workbench.project.items import Corpus, ParallelSet, UnusableProjectError
 from workbench.project.project import Project
+from workbench.text.blocks import Block
 
 
 class CorpusAdder:
@@ -50,8 +50,8 @@ class CorpusAdder:
                 choosing(FileMode.ExistingFile, is_parallel=True),
                 tip="A table with one column for each language.",
             ),
-            adding("Add Sa&mple Corpora", self._add_samples),
-            adding("Add Demo Se&ntences", self._add_demo, tip=SAMPLE_NOTICE),
+            adding("Add Sa&mple Corpora", partial(self._add_samples, SAMPLES)),
+            adding("Add Demo Se&ntences", partial(self._add_samples, {}), tip=SAMPLE_NOTICE),
         )
 
     def offer_files(self, *paths: Path) -> None:
@@ -64,14 +64,14 @@ class CorpusAdder:
         def job(project: Project) -> Job[tuple[Corpus, str]]:
             files = request.open()
             name, is_given = request.name or files.name, request.name is not None
-            corpus = yield from add_corpus(
-                project, files, name, name_is_given=is_given, origin=files.origin
+            corpus = yield from project.add_corpus(
+                files, name, name_is_given=is_given, origin=files.origin
             )
             return corpus, str(files.report)
 
-        def parallel_job(project: Project) -> Job[list[Corpus]]:
+        def parallel_job(project: Project) -> Job[ParallelSet]:
             text = yield from read_parallel(request.paths[0], request.reading)
-            return (yield from add_set(project.database, text, request.name))
+            return (yield from project.add_parallel(text, request.name))
 
         def fail(error: BaseException) -> None:
             # No option of the dialog would mend files that are not aligned.
@@ -86,28 +86,25 @@ class CorpusAdder:
         else:
             self._workspace.change(job, lambda end: self.show_added(*end), fail)
 
-    def _add_samples(self) -> None:
-        def job(name: str, project: Project) -> Job[list[Corpus]]:
-            return [(yield from add_corpus(project, SAMPLES[name](), name))]
+    def _add_samples(self, samples: Mapping[str, Callable[[], Iterable[Block]]]) -> None:
+        """Add these sample corpora and the demo sentences, as one change."""
 
-        for name in SAMPLES:
-            self._workspace.change(partial(job, name), self._workspace.add_corpora)
-        self._add_demo()
+        def job(project: Project) -> Job[list[Corpus]]:
+            added = yield from in_turn(
+                project.add_corpus(it(), name) for name, it in samples.items()
+            )
+            return [*added, *(yield from project.add_parallel((yield from read_sample()))).members]
+
+        self._workspace.change(lambda it: all_or_none(it, job(it)), self._workspace.add_corpora)
 
     def add_parallel(self, path: Path) -> None:
         """Import a folder or a table as parallel text."""
         self.start(Request((path,), is_parallel=True))
 
-    def _show_set(self, members: list[Corpus]) -> None:
-        size = f"{counted(members[0].documents, 'line')} in {len(members):,} languages"
-        self._workspace.remarked.emit(f"“{members[0].parallel_set}” has {size}.")
-        self._workspace.add_corpora(members)
-
-    def _add_demo(self) -> None:
-        def job(project: Project) -> Job[list[Corpus]]:
-            return (yield from add_set(project.database, (yield from read_sample())))
-
-        self._workspace.change(job, self._workspace.add_corpora)
+    def _show_set(self, added: ParallelSet) -> None:
+        size = f"{counted(added.members[0].documents, 'line')} in {len(added.members):,} languages"
+        self._workspace.remarked.emit(f"“{added.name}” has {size}.")
+        self._workspace.add_corpora(added.members)
 
     def show_added(self, corpus: Corpus, report: str = "") -> None:
         """Select a corpus that was added, and report it in the status bar."""

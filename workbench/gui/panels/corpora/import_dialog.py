@@ -4,12 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
     QLineEdit,
     QPlainTextEdit,
     QTabWidget,
@@ -31,15 +29,24 @@ from workbench.corpus.reading import (
     ReadingError,
     type_by_name,
 )
-from workbench.corpus.report import FileOutcome, Report
+from workbench.corpus.report import Report
 from workbench.corpus.sources import Files, PastedText
-from workbench.gui.widgets.controls import TickList, combo, label, typed_text
+from workbench.families.catalogue import OPTIONS
+from workbench.gui.widgets import fields
+from workbench.gui.widgets.controls import TickList, label, tooltip, typed_text
 from workbench.gui.widgets.dialogs import FormDialog
-from workbench.gui.widgets.tables import Column, Table
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import Worker
+from workbench.reports.table import Column, Table
+from workbench.reports.units import BYTES, ID, MIXED
+from workbench.training.options import READING_OPTIONS, reading_from
 
 _ENCODINGS = "utf-8 utf-16 windows-1252 windows-1250 windows-1251 iso-8859-2 shift_jis gbk big5"
-_HEADERS = {"yes": True, "no": False}
+_DOCUMENT_COLUMNS = (
+    Column("number", "#", ID, width="000"),
+    Column("document", "Document"),
+    Column("size", "Size", MIXED, width=BYTES.widest),
+)
 _ADVICE = {
     "encoding": "If it is text in another encoding, choose that under Encoding.",
     "column": "Tick those to read under Columns.",
@@ -107,21 +114,9 @@ class PreviewTabs(QTabWidget):
         super().__init__(tabBarAutoHide=True)
         self._prefix = printable(f"{paths[0]}/") if len(paths) == 1 else ""
         """The path of the only folder or archive, which is left out of the listed paths."""
-        self._documents: tuple[tuple[bytes, int | None], ...] = ()
-        self._read: list[FileOutcome] = []
-        self._skipped: list[FileOutcome] = []
-        self.documents = Table(
-            "The first documents",
-            [
-                Column("#", lambda at: str(at + 1), "000"),
-                Column("Document", lambda at: shown_text(self._documents[at][0]).replace("·", " ")),
-                Column("Size", self._size, "000.0 MB"),
-            ],
-        )
-        self.read = self._file_table("Files that are read", self._read, "Read", "No file is read.")
-        self.skipped = self._file_table(
-            "Files that are skipped", self._skipped, "Skipped", "Nothing is skipped."
-        )
+        self.documents = TableView("The first documents")
+        self.read = TableView("Files that are read", "No file is read.")
+        self.skipped = TableView("Files that are skipped", "Nothing is skipped.")
         self.addTab(self.documents, "Documents")
         if paths:
             self.addTab(self.read, "Files")
@@ -130,36 +125,26 @@ class PreviewTabs(QTabWidget):
 
     def show_documents(self, documents: tuple[tuple[bytes, int | None], ...], empty: str) -> None:
         """List the documents, or show the text `empty` if there are none."""
-        self._documents, self.documents.empty_text = documents, empty
-        self.documents.show_rows(len(documents))
+        rows = [
+            (at, shown_text(start).replace("·", " "), "more" if size is None else as_size(size))
+            for at, (start, size) in enumerate(documents, start=1)
+        ]
+        self.documents.empty_text = empty
+        self.documents.show_table(Table("The first documents", _DOCUMENT_COLUMNS, rows))
 
     def show_files(self, report: Report | None) -> None:
         """List the files that are read and skipped. The report is None until they are found."""
         listing = report.listing if report else ()
-        for title, table, rows, files in (
-            ("Files", self.read, self._read, [file for file in listing if file.read]),
-            ("Skipped", self.skipped, self._skipped, [file for file in listing if not file.read]),
+        for title, verb, view in (
+            ("Files", "Read", self.read),
+            ("Skipped", "Skipped", self.skipped),
         ):
-            table.show_rows(0)
-            rows[:] = files
-            table.show_rows(len(rows))
-            self.setTabText(self.indexOf(table), f"{title} ({len(rows):,})" if report else title)
-
-    def _file_table(self, name: str, rows: list[FileOutcome], verb: str, empty: str) -> Table:
-        def short_path(at: int) -> str:
-            return rows[at].path.removeprefix(self._prefix)
-
-        reason = Column(
-            verb, lambda at: rows[at].reason, "as dependencies or caches", alignment="left"
-        )
-        table = Table(name, [Column("File", short_path), reason], empty)
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        table.rows.describe = lambda at: f"{rows[at].path}\n{verb} {rows[at].reason}"
-        return table
-
-    def _size(self, at: int) -> str:
-        size = self._documents[at][1]
-        return "more" if size is None else as_size(size)
+            files = [it for it in listing if bool(it.read) == (view is self.read)]
+            rows = [(it.path.removeprefix(self._prefix), it.reason) for it in files]
+            reason = Column("reason", verb, width="as dependencies or caches")
+            view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+            view.show_table(Table(title, [Column("file", "File"), reason], rows))
+            self.setTabText(self.indexOf(view), f"{title} ({len(rows):,})" if report else title)
 
 
 class ImportDialog(FormDialog):
@@ -180,8 +165,7 @@ class ImportDialog(FormDialog):
         self._columns: list[str] = []
         self._previewer = Worker(self)
         self._soon = QTimer(self, singleShot=True, interval=150)
-        self._make_inputs(request)
-        self._lay_out_inputs(request)
+        self._add_inputs(request)
         self.preview = PreviewTabs(() if request.is_parallel else request.paths)
         self.preview.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 72))
         self.preview.setMinimumHeight((14 if request.paths else 8) * self.fontMetrics().height())
@@ -197,101 +181,62 @@ class ImportDialog(FormDialog):
 
     def request(self) -> Request:
         """Return the request with the options as they are now set."""
-        reading = Reading(
-            document=self.document.currentData() or None,
-            encoding=self.encoding.currentText().strip(),
-            columns=self._ticked_columns(),
-            header=_HEADERS.get(self.header.currentData()),
-            file_type=self.file_type.currentData() or None,
-            include=(self.include.text(),),
-            exclude=(self.exclude.text(),),
-            keep_line_ends=self.keep_line_ends.isChecked(),
-            skip_bad_rows=self.skip_bad_rows.isChecked(),
-            word_counts=self.word_counts.isChecked(),
-            sample=self.sample.text().strip() or None,
+        values = {name: it.get() for name, it in self.inputs.items()}
+        typed = {
+            name: it.strip() or None if isinstance(it, str) else it for name, it in values.items()
+        }
+        reading = reading_from(
+            typed, Reading(columns=self._ticked_columns(), word_counts=bool(typed["word_counts"]))
         )
         name = self.name.text().strip() or None
         return replace(self._given, text=typed_text(self.text), reading=reading, name=name)
 
-    def _make_inputs(self, request: Request) -> None:
-        reading = request.reading
+    def _add_inputs(self, request: Request) -> None:
         self.text = QPlainTextEdit(tabChangesFocus=True, placeholderText="Paste or type here.")
         self.text.setPlainText(request.text)
         self.name = QLineEdit(request.name or "")
+        self.add_row("&Name", self.name, "What the project calls this corpus.")
+        automatic: dict[Any, str] = {None: "Automatic"}
         types = {
             name: each.label[0].upper() + each.label[1:]
             for name, each in FILE_TYPES.items()
             if request.paths or not each.is_binary
         }
-        self.file_type = combo({"": "Automatic"} | types, "File type")
-        self.encoding = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.encoding.addItems(_ENCODINGS.split())
-        self.encoding.setCurrentText(reading.encoding)
+        rows = {
+            "file_type": ("File &type", fields.choice(automatic | types)),
+            "encoding": ("&Encoding", fields.typed_or_chosen(_ENCODINGS.split(), str, str)),
+            "header": ("&Header", fields.choice(automatic | {True: "Yes", False: "No"})),
+            "document": ("&Document", fields.choice(automatic | DOCUMENT_KINDS)),
+            "include": ("&Only", fields.line("All, or *.txt, *.md")),
+            "exclude": ("E&xclude", fields.line("None, or tests, *.log")),
+            "sample": ("&Sample", fields.line("All, or 100 MB")),
+            "word_counts": ("", fields.switch("&Word counts")),
+            "keep_line_ends": ("", fields.switch("&Keep line ends")),
+            "skip_bad_rows": ("", fields.switch("Skip &bad rows")),
+        }
+        self.inputs = {name: field for name, (_, field) in rows.items()}
+        for name, (text, field) in rows.items():
+            value = getattr(request.reading, name)
+            field.set("".join(value) if isinstance(value, tuple) else value)
+            field.changed.connect(self._changed)
+            self.add_row(text, field.widget, (OPTIONS | READING_OPTIONS)[name].help)
         self.column = TickList()
-        self.column.setAccessibleName("Columns")
         self.column.setFixedHeight(5 * self.fontMetrics().height())
         self.column.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * 26))
-        self.header = combo({"": "Automatic", "yes": "Yes", "no": "No"}, "Header")
-        self.document = combo({"": "Automatic"} | DOCUMENT_KINDS, "A document is")
-        self.include = QLineEdit("".join(reading.include), placeholderText="All, or *.txt, *.md")
-        self.exclude = QLineEdit("".join(reading.exclude), placeholderText="None, or tests, *.log")
-        self.sample = QLineEdit(str(reading.sample or ""), placeholderText="All, or 100 MB")
-        self.word_counts = QCheckBox("&Word counts")
-        self.keep_line_ends = QCheckBox("&Keep line ends")
-        self.skip_bad_rows = QCheckBox("Skip &bad rows")
-        for switch, is_on in (
-            (self.word_counts, reading.word_counts),
-            (self.keep_line_ends, reading.keep_line_ends),
-            (self.skip_bad_rows, reading.skip_bad_rows),
-        ):
-            switch.setChecked(is_on)
-            switch.toggled.connect(self._changed)
-        for box, value in (
-            (self.file_type, reading.file_type),
-            (self.header, {True: "yes", False: "no", None: ""}[reading.header]),
-            (self.document, reading.document),
-        ):
-            box.setCurrentIndex(box.findData(value or ""))
-            box.currentIndexChanged.connect(self._changed)
-        for line in (self.include, self.exclude, self.sample):
-            line.textChanged.connect(self._changed)
+        tip = "With none ticked: the one called text, a chat's turns, or the only one with text."
+        self.column.setToolTip(tooltip(tip))
+        self.form.insertRow(3, "&Columns", self.column)
         self.text.textChanged.connect(self._changed)
-        self.encoding.currentTextChanged.connect(self._changed)
         self.column.itemChanged.connect(self._changed)
-
-    def _lay_out_inputs(self, request: Request) -> None:
-        for text, widget, tip in (
-            ("&Name", self.name, "What the project calls this corpus."),
-            ("File &type", self.file_type, "Compressed files are unpacked in any case."),
-            ("&Encoding", self.encoding, "Of files that have no byte order mark."),
-            (
-                "&Columns",
-                self.column,
-                "With none ticked: the one called text, a chat's turns, or the only one with text.",
-            ),
-            ("&Header", self.header, "Whether the first full row of a table names the columns."),
-            (
-                "&Document",
-                self.document,
-                "No token spans two documents. Automatic means a whole file, or a table's cell.",
-            ),
-            ("&Only", self.include, "Of a folder or an archive, read only files with such names."),
-            ("E&xclude", self.exclude, "Pass over the files and folders with such names."),
-            ("&Sample", self.sample, "Import only so much, drawn at random from all the text."),
-            ("", self.word_counts, "Read a list or a table of words and how often each occurs."),
-            ("", self.keep_line_ends, "Otherwise CRLF becomes LF."),
-            ("", self.skip_bad_rows, "Count rows and lines that cannot be read, and go on."),
-        ):
-            self.add_row(text, widget, tip)
         has_folders = any(
             path.is_dir() or FILE_TYPES[type_by_name(path)].form == "archive"
             for path in request.paths
         )
-        self.form.setRowVisible(self.encoding, bool(request.paths))
-        for widget in (self.include, self.exclude):
-            self.form.setRowVisible(widget, has_folders and not request.is_parallel)
-        for widget in (self.document, self.sample, self.word_counts, self.keep_line_ends):
-            self.form.setRowVisible(widget, not request.is_parallel)
+        hidden = ["encoding"] * (not request.paths)
+        hidden += ["include", "exclude"] * (request.is_parallel or not has_folders)
+        hidden += ["document", "sample", "word_counts", "keep_line_ends"] * request.is_parallel
+        for name in hidden:
+            self.form.setRowVisible(self.inputs[name].widget, False)
         self._list_columns(request.reading.columns, request.reading.columns)
         self.beside.addWidget(self.text)
         self.text.setVisible(not request.paths)
@@ -340,7 +285,8 @@ class ImportDialog(FormDialog):
         self.summary.setText(preview.summary)
         # Or the focus would pass to Cancel.
         if isinstance(preview.error, ReadingError) and self.focusWidget() is self.submit_button:
-            getattr(self, preview.error.option).setFocus()
+            option = self.inputs.get(preview.error.option)
+            (option.widget if option else self.column).setFocus()
         self.submit_button.setEnabled(bool(preview.documents))
         self._explain(preview.error or self._failure)
         # A message that wraps would otherwise take its room from the inputs.

@@ -14,6 +14,7 @@ from workbench.base.jobs import Job
 from workbench.base.wording import as_size, counted, listed
 from workbench.corpus.sampling import Sampling
 from workbench.gui.panels.corpora.adding import CorpusAdder
+from workbench.gui.state.changes import items_of
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.widgets import dialogs
@@ -21,16 +22,18 @@ from workbench.gui.widgets.commands import Command, go_to
 from workbench.gui.widgets.controls import OneLine, button, label, menu_button
 from workbench.gui.widgets.dialogs import DetailsDialog, FormDialog
 from workbench.gui.widgets.layouts import column, row, scrolling_form
-from workbench.gui.widgets.tables import Column, Table
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import job_of
-from workbench.project.corpora import INHERITED, Corpus, describe_corpus
-from workbench.project.imports import delete_corpora
-from workbench.project.operations import add_sample, duplicate_corpus, preview_of
-from workbench.project.parallel_sets import rename_set, sets_among
+from workbench.project.excerpts import preview_of
+from workbench.project.items import Corpus, sets_among
+from workbench.reports.table import Column, Table
+from workbench.reports.units import BYTES
 from workbench.text.blocks import LARGEST_WEIGHT
+from workbench.tokenizer.record import Role
 
 _LINES_WITH_PREVIEW = 11
 _LONGEST_LABEL = 40
+_COLUMNS = Column("name", "Name"), Column("size", "Size", BYTES)
 
 
 class Row(NamedTuple):
@@ -55,7 +58,8 @@ class Listing:
 
     def arrange(self, corpora: Sequence[Corpus], selected: Sequence[Corpus]) -> list[int]:
         """Arrange the rows, and return those selected. A partly selected set unfolds."""
-        sets, chosen, self.rows = sets_among(corpora), set(selected), []
+        sets = {name: list(it.members) for name, it in sets_among(corpora).items()}
+        chosen, self.rows = set(selected), []
         whole = {name for name, members in sets.items() if chosen.issuperset(members)}
         self.unfolded |= {corpus.parallel_set for corpus in selected} - whole
         for corpus in corpora:
@@ -106,7 +110,7 @@ class CorporaPanel(Panel):
             Command("&Weights…", self._weigh, tip=tip, enabled=lambda: selected() > 1),
             Command("Draw a &Sample…", self._sample, enabled=lambda: selected() == 1),
             Command("D&uplicate", self._duplicate, enabled=lambda: selected() == 1),
-            Command("De&lete…", self._delete, QKeySequence.StandardKey.Delete, enabled=selected),
+            Command("De&lete", self._delete, QKeySequence.StandardKey.Delete, enabled=selected),
         )
         details, fold, weights, *_ = actions
         tip = "Copy text into the project. You can also drop it on the window."
@@ -114,13 +118,8 @@ class CorporaPanel(Panel):
             menu_button("Add…", self.adder.actions, tip),
             menu_button("⋯", actions, "More that can be done to the selected corpora."),
         )
-        self.table = Table(
-            "Corpora",
-            [Column("Name", self._name), Column("Size", self._size, "000.0 MB")],
-            "Drop text files, tables or a folder here, or press Add.",
-        )
-        self.table.rows.describe = self._tip
-        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
+        self.table = TableView("Corpora", "Drop text files, tables or a folder here, or press Add.")
+        self.table.setSelectionMode(TableView.SelectionMode.ExtendedSelection)
         self.table.offer(actions)
         state.commands.add("go to", go_to("&Corpora", self.table, "Ctrl+Shift+C"))
         self.totals = OneLine("muted")
@@ -151,8 +150,7 @@ class CorporaPanel(Panel):
         is_low = self.height() < _LINES_WITH_PREVIEW * self.fontMetrics().height()
         self.preview.setHidden(is_low or len(self._workspace.selected_corpora) > 1)
 
-    def _name(self, at: int) -> str:
-        listed_row = self._listing.rows[at]
+    def _name(self, listed_row: Row) -> str:
         if listed_row.is_set:
             sign = "▾" if listed_row.parallel_set in self._listing.unfolded else "▸"
             return f"{sign} {listed_row.parallel_set} ({len(listed_row.corpora)})"
@@ -162,9 +160,6 @@ class CorporaPanel(Panel):
             name = name.removeprefix(f"{listed_row.parallel_set}/")
         name = name if corpus.weight == 1 else f"{corpus.weight:,} × {name}"
         return "    " * bool(listed_row.parallel_set) + name
-
-    def _size(self, at: int) -> str:
-        return as_size(sum(corpus.bytes for corpus in self._listing.rows[at].corpora))
 
     def _tip(self, at: int) -> str:
         listed_row = self._listing.rows[at]
@@ -192,7 +187,8 @@ class CorporaPanel(Panel):
 
     def _show_list(self) -> None:
         chosen = self._listing.arrange(self._workspace.corpora, self._workspace.selected_corpora)
-        self.table.show_rows(len(self._listing.rows))
+        rows = [(self._name(it), sum(c.bytes for c in it.corpora)) for it in self._listing.rows]
+        self.table.show_table(Table("Corpora", _COLUMNS, rows, describe=self._tip))
         self.table.select_rows(chosen)
 
     def _show_selection(self) -> None:
@@ -218,22 +214,18 @@ class CorporaPanel(Panel):
 
     def _sample(self) -> None:
         def draw(sampling: Sampling) -> None:
-            workspace.change(lambda it: add_sample(it, corpus, sampling), self.adder.show_added)
+            workspace.change(lambda it: it.add_sample(corpus, sampling), self.adder.show_added)
 
         workspace, corpus = self._workspace, self._workspace.selected_corpora[0]
         dialogs.open_once(SampleDialog(self, corpus, draw))
 
     def _duplicate(self) -> None:
         corpus = self._workspace.selected_corpora[0]
-        self._workspace.change(lambda it: duplicate_corpus(it, corpus), self.adder.show_added)
+        self._workspace.change(
+            lambda it: it.duplicate_corpus(corpus), self.adder.show_added, verb="Duplicate"
+        )
 
     def _describe(self) -> None:
-        def save(name: str, note: str) -> None:
-            if parallel_set:
-                workspace.edit(lambda database: rename_set(database, chosen, name, note))
-            else:
-                workspace.edit(lambda database: describe_corpus(database, first, name, note))
-
         workspace, chosen = self._workspace, self._workspace.selected_corpora
         first, parallel_set = chosen[0], self._listing.set_that_is(chosen)
         size = counted(sum(corpus.bytes for corpus in chosen), "byte")
@@ -245,43 +237,19 @@ class CorporaPanel(Panel):
             "Used by": listed(self._users(chosen)) or "no experiment",
         }
         taken = [it for each in workspace.corpora for it in (each.name, each.parallel_set or "")]
-        name = parallel_set or first.name
-        dialogs.open_once(DetailsDialog(self, name, first.note, facts, taken, save))
+        dialogs.open_once(
+            DetailsDialog(self, items_of(chosen)[0], facts, taken, workspace.describe)
+        )
 
     def _users(self, corpora: list[Corpus]) -> list[str]:
         return [
             f"“{experiment.name}”"
             for experiment in self._workspace.experiments
-            if any(it in corpora and it.role != INHERITED for it in experiment.sources)
+            if any(it in corpora and it.role != Role.INHERITED for it in experiment.sources)
         ]
 
     def _delete(self) -> None:
-        workspace, chosen = self._workspace, self._workspace.selected_corpora
-        names = listed([f"“{corpus.name}”" for corpus in chosen], most=5)
-        runs = self._state.runs
-        coming = runs.waiting + ([runs.current.plan] if runs.current else [])
-        if any(
-            corpus in (*run.corpora, *run.development, *run.check_on)
-            for run in coming
-            for corpus in chosen
-        ):
-            advice = "Stop it, or wait until it has ended."
-            raise WorkbenchError(f"A run still needs {names}. {advice}")
-        users, them = self._users(chosen), "them" if chosen[1:] else "it"
-        consequence = (
-            f"{counted(len(users), 'experiment')} trained on {them} will stay, but cannot be rerun "
-            f"unless the project has the same text: {listed(users, most=8)}."
-            if users
-            else f"No experiment depends on {them}."
-        )
-        dialogs.ask(
-            self,
-            f"Delete {names} from the project? This cannot be undone.\n\n{consequence}",
-            "Delete",
-            lambda: workspace.edit(
-                lambda database: delete_corpora(database, chosen), lambda _: workspace.tidy()
-            ),
-        )
+        self._workspace.delete(self._workspace.selected_corpora)
 
 
 class WeightsDialog(FormDialog):

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.formats.catalogue import FORMATS
-from workbench.formats.exporting import DifferentIdsError, ExportReport, misfit
+from workbench.formats.exporting import DifferentIdsError, ExportReport, wrong_kind
 from workbench.formats.targets import WouldOverwriteError
 from workbench.gui.state.folders import export_folder
 from workbench.gui.state.workspace import Workspace
@@ -32,9 +32,9 @@ from workbench.gui.widgets.controls import chooser, label, refill, tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.workers import JobStatus, Worker
-from workbench.project import apart
-from workbench.project.corpora import Corpus
-from workbench.project.operations import sample_of
+from workbench.project import separate_process
+from workbench.project.excerpts import sample_of
+from workbench.project.items import Corpus
 from workbench.project.project import Project
 from workbench.tokenizer.roles import USUAL_NAMES
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -110,7 +110,7 @@ class ExportDialog(QDialog):
             stem = regex.sub(r"[^\w-]+", "-", f"{name[:80]} {sized.vocab_size}").strip("-")
             self.path.setText(str(export_folder(project.path) / stem))
             self.roles.show_roles(sized)
-            self._refusals = {name: misfit(sized, name) for name in FORMATS}
+            self._refusals = {name: wrong_kind(sized.spec, name) for name in FORMATS}
             model = cast(QStandardItemModel, self.format.model())
             for at, (name, reason) in enumerate(self._refusals.items()):
                 model.item(at).setEnabled(reason is None)
@@ -130,7 +130,7 @@ class ExportDialog(QDialog):
         self._path_label.setText("Fo&lder" if chosen.is_folder else "Fi&le")
         has_specials = bool(self._offered and self._offered[2].spec.pipeline.special_tokens)
         self._form.setRowVisible(self.roles, has_specials and chosen.holds_roles)
-        self.roles.allow_adding(name == "huggingface")
+        self.roles.allow_adding(chosen.adds_tokens)
         check = f"The files are reloaded with {chosen.library}, and the ids compared."
         self.outcome.setText(f"{check if chosen.library else ''} {chosen.caveat}".strip())
         self.usage.clear()
@@ -164,7 +164,7 @@ class ExportDialog(QDialog):
             with suppress(WorkbenchError):
                 sample = yield from sample_of(project, corpora)
             return (
-                yield from apart.export(
+                yield from separate_process.export(
                     sized,
                     path,
                     format_name,

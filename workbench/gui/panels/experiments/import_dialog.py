@@ -1,32 +1,28 @@
 """The import dialog adds a published or exported tokenizer to the project."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
-from workbench.formats.source import LoadOptions
+from workbench.families.catalogue import OPTIONS
 from workbench.gui.state.workspace import Workspace
-from workbench.gui.widgets import dialogs
-from workbench.gui.widgets.controls import combo, label, tooltip
+from workbench.gui.widgets import dialogs, fields
+from workbench.gui.widgets.controls import label, tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.workers import JobStatus, Worker
-from workbench.project import apart
-from workbench.project.experiments import Experiment
-from workbench.project.operations import import_tokenizer
+from workbench.project import separate_process
+from workbench.project.items import Experiment
+from workbench.project.planning import load_options_from
 from workbench.project.project import Project
-from workbench.text.splits import SPLITS
 from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.options import STATED_OPTIONS
 
-_AS_FOUND = {"": "As the files say"}
-_CASINGS = {
-    "": ("As the files say", None, None),
-    "cased": ("Keep the case", False, None),
-    "lowercase": ("Lowercase", True, False),
-    "uncased": ("Lowercase, and strip accents", True, True),
-}
+_AS_FOUND: dict[Any, str] = {None: "As the files say"}
 
 
 class TokenizerImportDialog(dialogs.FormDialog):
@@ -47,15 +43,17 @@ class TokenizerImportDialog(dialogs.FormDialog):
         )
         file, folder = (QPushButton(text, autoDefault=False) for text in ("F&ile…", "F&older…"))
         self.name = QLineEdit(placeholderText="After the model or the file")
-        self.split = combo(_AS_FOUND | {name: each.label for name, each in SPLITS.items()}, "Split")
-        self.casing = combo({name: text for name, (text, *_) in _CASINGS.items()}, "Casing")
-        self.specials = QLineEdit(placeholderText="As the files say")
         self.form.addRow("Tokenizer", row(self.source, file, folder))
         self.add_row("&Name", self.name, "What the project calls it. It is kept for use offline.")
         self.form.addRow(label("Ranks, vocab.txt, merges and codes do not hold these:", "muted"))
-        self.add_row("&Split", self.split, "How text was cut into words when it was trained.")
-        self.add_row("&Casing", self.casing, "Whether it was trained on lowercased text.")
-        self.add_row("Special &tokens", self.specials, "Separated by spaces.")
+        self.inputs: dict[str, fields.Input] = {}
+        for name, it in STATED_OPTIONS.items():
+            choices: Mapping[Any, str] = (
+                {True: "Yes", False: "No"} if it.kind is bool else it.choices
+            )
+            field = fields.choice(_AS_FOUND | {**choices}) if choices else fields.for_option(it)
+            self.inputs[name] = field
+            self.add_row(it.label, field.widget, OPTIONS[name].help)
         self.footer.insertWidget(0, JobStatus(self._worker))
 
         file.clicked.connect(lambda: self._browse(FileMode.ExistingFile))
@@ -75,22 +73,17 @@ class TokenizerImportDialog(dialogs.FormDialog):
         workspace, source = self._workspace, self.source.text().strip().strip('"')
         if not source or workspace.project is None:
             raise WorkbenchError("Type a name on the Hub, or choose a file or a folder.")
-        _, lowercase, strip_accents = _CASINGS[self.casing.currentData()]
-        stated = LoadOptions(
-            split=self.split.currentData() or None,
-            lowercase=lowercase,
-            strip_accents=strip_accents,
-            special_tokens=tuple(self.specials.text().split()),
-        )
+        values = {name: it.get() for name, it in self.inputs.items()}
+        stated = load_options_from({name: it for name, it in values.items() if it != ""})
         source = str(Path(source).expanduser()) if source.startswith("~/") else source
         name = self.name.text().strip() or None
 
         def job(project: Project) -> Job[tuple[Experiment, Tokenizer]]:
-            importing = import_tokenizer(project, source, stated, name, apart.load)
+            importing = project.import_tokenizer(source, stated, name, separate_process.load)
             return workspace.kernels.then(importing)
 
         self.problem.say("")
-        workspace.change(job, lambda end: self._show(*end), self._fail, self._worker)
+        workspace.change(job, lambda end: self._show(*end), self._fail, self._worker, "Import")
 
     def _show(self, experiment: Experiment, tokenizer: Tokenizer) -> None:
         self._workspace.show(experiment, tokenizer)

@@ -22,17 +22,24 @@ from workbench.gui.widgets.commands import Command, go_to
 from workbench.gui.widgets.controls import button, menu_button
 from workbench.gui.widgets.dialogs import PROJECT_FILTERS, DetailsDialog, FileMode
 from workbench.gui.widgets.layouts import column
-from workbench.gui.widgets.tables import Column, Table
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import job_of
-from workbench.project import experiments, plans
 from workbench.project.command_line import command_for
-from workbench.project.corpora import TRAINING, Corpus, training_text
-from workbench.project.experiments import Experiment
-from workbench.project.operations import keep_all
-from workbench.project.plans import Plan
+from workbench.project.items import Corpus, Experiment, training_text
+from workbench.project.planning import rerun
 from workbench.project.project import Project
-from workbench.reports.flags import explained, flagged
+from workbench.reports.flags import explained
+from workbench.reports.table import Cell, Column, Table
+from workbench.reports.units import COUNT, MIXED, Figure, Unit
+from workbench.tokenizer.record import Role
 from workbench.tokenizer.tokenizer import Tokenizer
+
+_COLUMNS = (
+    Column("name", "Name"),
+    Column("size", "Size", COUNT, width="000,000"),
+    Column("bytes_per_token", "B/token", MIXED, width="B/token"),
+)
+_TWO_DECIMALS = Unit("{:.2f}".format)
 
 
 class ExperimentsPanel(Panel):
@@ -41,9 +48,9 @@ class ExperimentsPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
-        self._items: list[Experiment | Run | Plan] = []
-        self._queued: Plan | None = None
-        """The chosen queued plan, which can be deleted but has nothing for other panels to show."""
+        self._items: list[Experiment | Run] = []
+        self._queued: Run | None = None
+        """The chosen queued run, which can be deleted but has nothing for other panels to show."""
         self._is_loading = False
         """Whether the chosen row is yet to be selected, so that commands would act on another."""
         self.export_dialog = ExportDialog(self, workspace)
@@ -63,25 +70,19 @@ class ExperimentsPanel(Panel):
             Command("Reru&n", self._rerun, enabled=self._can_repeat),
             Command("Copy as &Command Line", self._copy_command, enabled=self._can_repeat),
             Command("Save &Elsewhere…", self._save_elsewhere, tip=tip, enabled=self._is_unsaved),
-            Command("De&lete…", self._ask_to_delete, delete, enabled=self._can_delete),
+            Command("De&lete", self._delete, delete, enabled=self._can_delete),
         )
         self._repeating = actions[2:4]
         more = menu_button("⋯", [importing, *actions], "Import, rename, rerun and more.")
         self.title_buttons = button(export), more
-        self.table = Table(
-            "Experiments",
-            [
-                Column("Name", self._name, shorter=self._short_name),
-                Column("Size", self._size, "000,000"),
-                Column("B/token", self._bytes_per_token, "B/token"),
-            ],
-            "Each tokenizer that you train or import is kept here.",
+        self.table = TableView(
+            "Experiments", "Each tokenizer that you train or import is kept here."
         )
         # Default names differ at their ends.
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.table.rows.describe = self._describe
+        self.table.shorter = self._short_name
         self.table.colours = lambda row, theme: (
-            theme.muted if isinstance(self._items[row], Plan) else theme.text,
+            theme.muted if self._items[row] in state.runs.waiting else theme.text,
             theme.card,
         )
         self.table.offer(actions)
@@ -93,7 +94,7 @@ class ExperimentsPanel(Panel):
         self.table.doubleClicked.connect(actions[0].trigger)
         state.runs.changed.connect(self._show)
         workspace.selection_changed.connect(self._show)
-        workspace.history_changed.connect(self.table.viewport().update)
+        workspace.history_changed.connect(self._show_rows)
         self._show()
 
     def offer_import(self, source: str = "") -> None:
@@ -107,13 +108,13 @@ class ExperimentsPanel(Panel):
 
     def _choose(self, rows: list[int]) -> None:
         item = self._items[rows[0]] if rows else None
-        self._queued = item if isinstance(item, Plan) else None
-        if item is None or isinstance(item, Plan) or item == self._workspace.selection:
+        self._queued = item if isinstance(item, Run) and item in self._state.runs.waiting else None
+        if item is None or self._queued or item == self._workspace.selection:
             self._show()
         else:
             self._is_loading = True
         self._state.commands.refresh()
-        if isinstance(item, Experiment | Run):
+        if item and not self._queued:
             self._workspace.select(item)
 
     def _show(self) -> None:
@@ -122,13 +123,13 @@ class ExperimentsPanel(Panel):
         self._items = [*workspace.experiments, *runs.unsaved, *running, *runs.waiting]
         self._queued = self._queued if self._queued in runs.waiting else None
         chosen = self._queued or workspace.selection
-        self.table.show_rows(len(self._items))
+        self._show_rows()
         self.table.select_rows([at for at, item in enumerate(self._items) if item == chosen])
         is_imported = isinstance(chosen, Experiment) and not chosen.sources
         for each in self._repeating:
             each.setToolTip("It was not trained in this project." if is_imported else "")
 
-    def _target(self) -> Experiment | Run | Plan | None:
+    def _target(self) -> Experiment | Run | None:
         return None if self._is_loading else self._queued or self._workspace.selection
 
     def _is_loaded(self) -> bool:
@@ -143,44 +144,37 @@ class ExperimentsPanel(Panel):
     def _can_repeat(self) -> bool:
         return self._is_loaded() and bool(self._selected()[0].sources)
 
-    def _name(self, row: int) -> str:
-        item = self._items[row]
-        if isinstance(item, Plan):
-            return f"Queued: {item.settings.algorithm}"
-        if isinstance(item, Run):
-            return "Training…" if item is self._state.runs.current else "Not saved"
-        return item.name
+    def _show_rows(self) -> None:
+        rows = [*map(self._row, self._items)]
+        self.table.show_table(Table("Experiments", _COLUMNS, rows, describe=self._describe))
+
+    def _row(self, item: Experiment | Run) -> tuple[Cell, ...]:
+        runs, it = self._state.runs, _measured(item)
+        if isinstance(item, Run) and item in runs.waiting:
+            return f"Queued: {item.plan.settings.algorithm}", item.plan.settings.vocab_size, None
+        state = "Training…" if item is runs.current else "Not saved"
+        ratio = (
+            Figure(it.bytes_per_token, _TWO_DECIMALS, it.flag)
+            if it and it.bytes_per_token
+            else None
+        )
+        return getattr(item, "name", state), it.vocab_size if it else None, ratio
 
     def _short_name(self, row: int) -> str:
         """Return the name without the size at its end, which the next column shows."""
-        stem, size, rest = self._name(row).rpartition(f" at {self._size(row)}")
-        return f"{stem}…" if size and not rest else self._name(row)
-
-    def _measured(self, row: int) -> Experiment | Tokenizer | None:
-        item = self._items[row]
-        return item.tokenizer if isinstance(item, Run) else None if isinstance(item, Plan) else item
-
-    def _size(self, row: int) -> str:
-        item = self._items[row]
-        sized = item.settings if isinstance(item, Plan) else self._measured(row)
-        return f"{sized.vocab_size:,}" if sized else ""
-
-    def _bytes_per_token(self, row: int) -> str:
-        measured = self._measured(row)
-        if measured is None or measured.bytes_per_token is None:
-            return ""
-        return flagged(f"{measured.bytes_per_token:.2f}", measured.flag)
+        name, size, _ = self.table.table.texts(row)
+        return name.removesuffix(f" at {size}") + "…" * name.endswith(f" at {size}")
 
     def _describe(self, row: int) -> str:
         item = self._items[row]
-        lines = [self._name(row)]
+        lines = [self.table.table.texts(row)[0]]
         if isinstance(item, Experiment) and item.algorithm in ALGORITHMS:
             lines.append(f"{ALGORITHMS[item.algorithm].label}, {item.created[:10]}")
         if isinstance(item, Experiment) and item.note:
             lines.append(item.note[:500])
         if corpora := training_text(item.sources):
             lines.append(f"Corpora: {corpora}")
-        if (measured := self._measured(row)) and measured.bytes_per_token:
+        if (measured := _measured(item)) and measured.bytes_per_token:
             share = measured.held_out_share
             text = f"the held-out {share:.1%} of the text" if share else "the training text"
             lines += [f"B/token is bytes per token on {text}.", explained(measured.flag)]
@@ -193,43 +187,31 @@ class ExperimentsPanel(Panel):
         return selection, tokenizer
 
     def _annotate(self) -> None:
-        def save(name: str, note: str) -> None:
-            workspace.edit(lambda it: experiments.describe_experiment(it, chosen, name, note))
-
         workspace, (chosen, tokenizer) = self._workspace, self._selected()
         taken, facts = [each.name for each in workspace.experiments], _facts(chosen, tokenizer)
-        dialogs.open_once(DetailsDialog(self, chosen.name, chosen.note, facts, taken, save))
+        dialogs.open_once(DetailsDialog(self, chosen, facts, taken, workspace.describe))
 
     def _duplicate(self) -> None:
         workspace, (chosen, _) = self._workspace, self._selected()
-        workspace.edit(lambda it: experiments.duplicate_experiment(it, chosen), workspace.select)
+        workspace.edit("Duplicate", lambda it: it.duplicate_experiment(chosen))
 
     def _rerun(self) -> None:
-        self._state.runs.enqueue([plans.rerun(*self._selected())])
+        self._state.runs.enqueue([rerun(*self._selected())])
 
     def _copy_command(self) -> None:
-        command = command_for(cast(Project, self._workspace.project), *self._selected())
+        command = command_for(cast(Project, self._workspace.project).path, *self._selected())
         QApplication.clipboard().setText(command)
         self._workspace.remarked.emit(f"Copied: {command}")
 
-    def _ask_to_delete(self) -> None:
+    def _delete(self) -> None:
         workspace, selection = self._workspace, self._workspace.selection
         if self._queued:
-            self._state.runs.remove(self._queued)
+            self._state.runs.discard(self._queued)
         elif isinstance(selection, Run):
             question = "Discard this tokenizer? It has not been saved anywhere."
             dialogs.ask(self, question, "Discard", lambda: self._state.runs.discard(selection))
         elif selection:
-            question = (
-                f"Delete “{selection.name}”? This cannot be undone.\n\nNothing depends on it: its "
-                "corpora, its exported files and experiments that were made from it all stay."
-            )
-            dialogs.ask(
-                self,
-                question,
-                "Delete",
-                lambda: workspace.edit(lambda it: experiments.delete_experiment(it, selection)),
-            )
+            workspace.delete([selection])
 
     def _save_elsewhere(self) -> None:
         workspace, run = self._workspace, self._workspace.selection
@@ -241,15 +223,17 @@ class ExperimentsPanel(Panel):
             workspace.remarked.emit(f"Saved {listed([f'“{it.name}”' for it in kept])} in {path}.")
 
         def save(path: Path) -> None:
-            job = job_of(
-                lambda: keep_all(Project.open(path, create=True), run.results, run.sources)
-            )
+            job = job_of(lambda: Project.open(path, create=True).store_all(run.results))
             workspace.writer.enqueue(job, lambda kept: report(kept, path))
 
         # An existing project is added to, not replaced.
         dialogs.choose_paths(
             self, "Save in a Project", FileMode.AnyFile, save, PROJECT_FILTERS, confirm=False
         )
+
+
+def _measured(item: Experiment | Run) -> Experiment | Tokenizer | None:
+    return item.tokenizer if isinstance(item, Run) else item
 
 
 def _facts(experiment: Experiment, tokenizer: Tokenizer) -> dict[str, str]:
@@ -259,7 +243,7 @@ def _facts(experiment: Experiment, tokenizer: Tokenizer) -> dict[str, str]:
         facts["Origin"] = tokenizer.origin
     for number, source in enumerate(experiment.sources, start=1):
         state = "" if isinstance(source, Corpus) else ", no longer in the project"
-        role = "Corpus" if source.role == TRAINING else f"{source.role.capitalize()} text"
+        role = "Corpus" if source.role == Role.TRAINING else f"{source.role.capitalize()} text"
         state += f", in {source.language}" * bool(source.language)
         facts[f"{role} {number}"] = (
             f"“{source.name}”, weight {source.weight:,}{state}\n    SHA-256 {source.sha256}"

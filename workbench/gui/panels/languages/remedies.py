@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinB
 
 from workbench.base.errors import WorkbenchError
 from workbench.corpus.languages import find_language, language_names
-from workbench.families.bpe.extension import Extension
 from workbench.families.catalogue import LARGEST_VOCAB_SIZE
 from workbench.families.settings import Settings
 from workbench.gui.state.panel import State
@@ -16,10 +15,10 @@ from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import chooser, label, refill
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.layouts import scrolling_form
-from workbench.project.corpora import Corpus
-from workbench.project.operations import mix_name
-from workbench.project.parallel_sets import sets_among
-from workbench.project.plans import Plan, inherited_from, parity_plan, usual_held_out
+from workbench.project.items import Corpus, sets_among
+from workbench.project.planning import parity_plan, usual_held_out
+from workbench.tokenizer.record import Role
+from workbench.training.plan import Base, Plan, base_of, inherited_from, mix_name
 
 _SELECTED = ""
 _PURPOSE = (
@@ -45,28 +44,23 @@ class Remedies:
             Command("Parit&y-Aware BPE…", self._parity, tip=parity, button_text="Parity…"),
         )
 
-    def _start(self, plan: Plan) -> None:
+    def _start(self, plan: Plan, base: Base | None = None) -> None:
         self._state.compared.keep_selected()
-        self._state.runs.enqueue([plan])
+        self._state.runs.enqueue([plan], base)
 
     def _extend(self) -> None:
         workspace, sized = self._workspace, self._workspace.sized
         if sized is None:
             return
         cut = f" at {sized.vocab_size:,}" * (sized is not workspace.tokenizer)
-        base = Extension.of(sized, workspace.selection_name + cut)
+        base = base_of(sized, workspace.selection_name + cut)
         corpora, check_on = workspace.selected_corpora, None
         if shown := self._languages():
             corpora, check_on = [self._most_text_like(shown[0])], shown[1]
-        inherited = inherited_from(
-            workspace.selection.sources if workspace.selection else (), sized
-        )
-
-        def start(plan: Plan) -> None:
-            self._start(replace(plan, inherited=inherited))
-
         suggested = corpora, check_on
-        dialogs.open_once(ExtendDialog(self._panel, base, workspace.corpora, suggested, start))
+        dialogs.open_once(
+            ExtendDialog(self._panel, base, workspace.corpora, suggested, self._start)
+        )
 
     def _most_text_like(self, measured: Corpus) -> Corpus:
         """Return the largest corpus in the same language, if possible not the measured one."""
@@ -79,7 +73,8 @@ class Remedies:
         return max(others, key=lambda corpus: corpus.bytes, default=measured)
 
     def _parity(self) -> None:
-        workspace, sets = self._workspace, sets_among(self._workspace.corpora)
+        workspace = self._workspace
+        sets = {name: it.members for name, it in sets_among(workspace.corpora).items()}
         if not sets:
             advice = "Add some with Corpus ▸ Add Parallel Folder."
             raise WorkbenchError(f"Parity-aware BPE needs parallel text. {advice}")
@@ -100,13 +95,13 @@ class ExtendDialog(FormDialog):
     def __init__(
         self,
         parent: QWidget,
-        base: Extension,
+        base: Base,
         corpora: Sequence[Corpus],
         suggested: tuple[Sequence[Corpus], Corpus | None],
-        start: Callable[[Plan], object],
+        start: Callable[[Plan, Base], object],
     ) -> None:
         """Offer to extend `base`. `suggested` has the corpora to train on, and the one to check."""
-        super().__init__(parent, "Extend a Tokenizer", "Extend", lambda: start(self._plan()))
+        super().__init__(parent, "Extend a Tokenizer", "Extend", lambda: start(self._plan(), base))
         self._base = base
         mix, checked = tuple(suggested[0]), suggested[1]
         self._choices: dict[str, tuple[Corpus, ...]] = {str(it.id): (it,) for it in corpora}
@@ -121,8 +116,8 @@ class ExtendDialog(FormDialog):
         self.add = QSpinBox(minimum=1, maximum=LARGEST_VOCAB_SIZE, singleStep=100, suffix=" tokens")
         self.add.setValue(1000)
         purpose = (
-            f"Merging goes on from the {base.base.vocab_size:,} tokens of “{base.name}”. "
-            "Every old id and special token stays."
+            f"Merging goes on from the {base.base.vocab_size:,} tokens of "
+            f"“{base.settings(1).extends}”. Every old id and special token stays."
         )
         self.form.addRow(label(purpose, wrap=True))
         self.add_row("&Train on", self.corpus, "Text that is to become cheaper.")
@@ -134,7 +129,8 @@ class ExtendDialog(FormDialog):
             raise WorkbenchError("There is no corpus to train on. Add one with Corpus ▸ Add Files.")
         settings = self._base.settings(self.add.value(), held_out=usual_held_out(corpora))
         check_on = self._choices.get(self.check_on.currentData(), ())
-        return Plan(corpora, settings, base=self._base, check_on=check_on)
+        checked = (replace(it, role=Role.CHECK) for it in check_on)
+        return Plan((*corpora, *checked, *inherited_from(self._base.base)), settings)
 
 
 class ParityDialog(FormDialog):

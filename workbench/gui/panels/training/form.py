@@ -1,33 +1,33 @@
 """The form shows the usual training options in the panel, and the rest in a dialog.
 
-Only those that apply to the chosen algorithm are shown.
+Its fields come from the rows of `OPTIONS`, and only those that apply are shown.
 """
 
-from typing import Any
+from typing import Any, cast
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLayout, QWidget
 
 from workbench.base.arguments import require_single_tokens
-from workbench.families.catalogue import ALGORITHMS, PRESETS, RATIO_ADVICE
-from workbench.families.settings import REMEDY_OPTIONS, Settings
-from workbench.families.unigram.seeds import vocabulary_of
-from workbench.gui.panels.training import fields, option_rows
-from workbench.gui.panels.training.fields import Input
+from workbench.families.catalogue import ALGORITHMS, OPTIONS, PRESETS, applicable_options
+from workbench.families.options import RATIO_ADVICE, OptionError, blaming
+from workbench.families.settings import Settings
 from workbench.gui.state.workspace import Workspace
+from workbench.gui.widgets import fields
 from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import button, label, tooltip
 from workbench.gui.widgets.dialogs import close_button
-from workbench.gui.widgets.layouts import STRETCH, column, row
+from workbench.gui.widgets.fields import Input
+from workbench.gui.widgets.layouts import STRETCH, bring_to_focus, column, row
 from workbench.gui.widgets.workers import Worker, job_of
-from workbench.project.experiments import Experiment, load_experiment
-from workbench.project.plans import USUAL_HELD_OUT
+from workbench.project.items import Experiment
+from workbench.project.planning import USUAL_HELD_OUT, seed_texts
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
 
 STARTING_SIZE = 5000
 """The size that the form starts with. The first sample corpus has enough pairs for it."""
 
-_OF_SOME_ALGORITHM = {name for algorithm in ALGORITHMS.values() for name in algorithm.options}
 _OF_NO_PRESET = {"preset", "vocab_size", "held_out", "word_counts", "seed_vocabulary"}
 
 
@@ -40,7 +40,7 @@ class OptionsForm(QWidget):
         self._forms: dict[str, QFormLayout] = {}
         self._is_filling = False
         self.seeds = SeedPicker(workspace)
-        usual = self._add_rows(option_rows.usual_rows())
+        usual = self._add_rows("main")
         usual.setContentsMargins(0, 0, 0, 0)
         self.setLayout(usual)
         self.more_action = action(
@@ -49,36 +49,25 @@ class OptionsForm(QWidget):
                 "More &Options…", self._show_more, tip="Digits, case, special tokens and limits."
             ),
         )
-        self._more_button = button(self.more_action, "link")
         self.advice = label("Ratio favours rare pairs; try Likelihood.", "advice")
         self.advice.setToolTip(tooltip(RATIO_ADVICE))
         usual.insertRow(list(self.inputs).index("score") + 1, self.advice)
-        self._links = row(self._more_button, STRETCH)
+        self._links = row(button(self.more_action, "link"), STRETCH)
         usual.addRow(self._links)
 
         self.more = QDialog(self)
         self.more.setWindowTitle("More Training Options")
-        seed_row = (
-            "Tokenizer",
-            self.seeds.as_input(),
-            "The experiment whose tokens are the seeds.",
-        )
-        special = list(option_rows.algorithm_rows().items())
-        special.insert(
-            [name for name, _ in special].index("seed_pieces") + 1, ("seed_vocabulary", seed_row)
-        )
-        sides = row(
-            self._add_rows(option_rows.text_rows()), self._add_rows(dict(special)), spacing=24
-        )
-        for name, _ in special:
-            self.inputs[name].widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 30))
+        sides = row(self._add_rows("text"), self._add_rows("algorithm"), spacing=24)
         self.more.setLayout(layout := column(sides, close_button(self.more), margin=12))
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
         self._presets = {name: _values_of(Settings.from_options(name)) for name in PRESETS}
-        self._fill(
-            self._presets["general"] | {"vocab_size": STARTING_SIZE, "held_out": USUAL_HELD_OUT}
-        )
+        usual_values = {name: OPTIONS[name].default for name in self.inputs}
+        start = {"vocab_size": STARTING_SIZE, "held_out": USUAL_HELD_OUT}
+        self._fill(usual_values | self._presets["general"] | start)
+        for at, it in enumerate(ALGORITHMS.values()):
+            box = cast(QComboBox, self.inputs["algorithm"].widget)
+            box.setItemData(at, tooltip(it.description), Qt.ItemDataRole.ToolTipRole)
         reactions = {"preset": self._apply_preset, "algorithm": self._apply_algorithm}
         for name, each in self.inputs.items():
             each.changed.connect(reactions.get(name, self._update))
@@ -88,46 +77,40 @@ class OptionsForm(QWidget):
         for each in actions:
             self._links.addWidget(button(each, "link"))
 
-    def settings(self) -> Settings:
-        """Return the settings that the inputs give, or raise an error that names the bad one."""
-        options = {name: self.inputs[name].get() for name in self._applicable() - {"preset"}}
-        require_single_tokens(options["special_tokens"])
-        return Settings.from_options(**options)
+    def settings(self, **hidden: Any) -> Settings:
+        """Return the settings of the inputs and of options that have none, or an `OptionError`."""
+        options = {}
+        for name in applicable_options(self._values()):
+            with blaming(name):
+                options[name] = self.inputs[name].get()
+        with blaming("special_tokens"):
+            require_single_tokens(options["special_tokens"])
+        return Settings.from_options(**options | hidden | {"preset": None})
 
     def show_settings(self, settings: Settings) -> None:
         """Set the inputs to these settings."""
         own = {name: getattr(settings, name, None) for name in _OF_NO_PRESET}
         self._fill(_values_of(settings) | {name: v for name, v in own.items() if v is not None})
 
-    def _add_rows(self, rows: dict[str, option_rows.Row]) -> QFormLayout:
-        form = QFormLayout()
-        form.setVerticalSpacing(5)
-        form.setHorizontalSpacing(8)
+    def point_at(self, error: BaseException) -> None:
+        """Focus the field of the option that an error is about, if it is about one."""
+        if isinstance(error, OptionError) and (field := self.inputs.get(error.option)):
+            field.widget.window().show()
+            bring_to_focus(field.widget)
+
+    def _add_rows(self, place: str) -> QFormLayout:
+        form = QFormLayout(verticalSpacing=5, horizontalSpacing=8)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for name, (text, each, tip) in rows.items():
-            self.inputs[name], self._forms[name] = each, form
-            form.addRow(text, each.widget)
-            for widget in (each.widget, form.labelForField(each.widget)):
-                if widget:
-                    widget.setToolTip(tooltip(tip))
+        for it in (option for option in OPTIONS.values() if option.place == place):
+            field = self.seeds.as_input() if it.name == "seed_vocabulary" else fields.for_option(it)
+            self.inputs[it.name], self._forms[it.name] = field, form
+            fields.add_row(form, "" if it.kind is bool else it.label, field.widget, it.help)
+            if place != "main":
+                field.widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 30))
         return form
 
-    def _applicable(self) -> set[str]:
-        def value(name: str) -> Any:
-            return self.inputs[name].get()
-
-        split, algorithm = value("split"), ALGORITHMS[value("algorithm")]
-        needless = {
-            "split": not algorithm.has_split,
-            "pattern": bool(split) or not algorithm.has_split,
-            "digits": not (split and algorithm.has_split and len(SPLITS[split].groupings) > 1),
-            "held_out": value("word_counts"),
-            "seed_vocabulary": value("seed_pieces") != "vocabulary",
-            "prune_share": value("pruning") == "cutoff",
-            "cutoff": value("pruning") != "cutoff",
-        }
-        names = self.inputs.keys() - (_OF_SOME_ALGORITHM - algorithm.options.keys())
-        return {name for name in names if not needless.get(name)}
+    def _values(self) -> dict[str, Any]:
+        return {name: fields.value_or_none(field) for name, field in self.inputs.items()}
 
     def _show_more(self) -> None:
         self.more.show()
@@ -145,8 +128,8 @@ class OptionsForm(QWidget):
 
     def _fill(self, values: dict[str, Any]) -> None:
         self._is_filling = True
-        for name, value in values.items():
-            self.inputs[name].set(value)
+        for name in values.keys() & self.inputs:
+            self.inputs[name].set(values[name])
         self._is_filling = False
         self._update()
 
@@ -160,10 +143,8 @@ class OptionsForm(QWidget):
             fields.enable_choices(digits, [None, *SPLITS[split].groupings])
             # A pattern of one's own starts from the split that was chosen last.
             self.inputs["pattern"].set(pattern_for(split, digits.get()))
-        applicable = self._applicable()
-        values = {
-            name: fields.value_or_none(self.inputs[name]) for name in applicable - _OF_NO_PRESET
-        }
+        applicable = applicable_options(typed := self._values())
+        values = {name: typed[name] for name in applicable if name not in _OF_NO_PRESET}
         matches = (name for name, preset in self._presets.items() if _agree(values, preset))
         self.inputs["preset"].set(next(matches, None))
         self._is_filling = False
@@ -172,8 +153,8 @@ class OptionsForm(QWidget):
         is_advised = values.get("score") == "ratio"
         self._forms["score"].setRowVisible(self.advice, is_advised)
         plain = _values_of(Settings.from_options(algorithm=values["algorithm"]))
-        inside = (name for name in values if self.more.isAncestorOf(self.inputs[name].widget))
-        changed = sum(values[name] != plain[name] for name in inside)
+        inside = (name for name in values if OPTIONS[name].place != "main")
+        changed = sum(values[name] != plain.get(name) for name in inside)
         self.more_action.setIconText(f"More options ({changed})…" if changed else "More options…")
 
 
@@ -184,9 +165,9 @@ def _agree(values: dict[str, Any], preset: dict[str, Any]) -> bool:
 def _values_of(settings: Settings) -> dict[str, Any]:
     """Return the inputs' values, without those that no preset sets or the algorithm lacks."""
     split, digits = NAMED_PATTERNS.get(settings.pattern, (None, None))
-    lacking = _OF_SOME_ALGORITHM - ALGORITHMS[settings.algorithm].options.keys()
-    lacking.update(REMEDY_OPTIONS, ["longest_passage"])
-    values = {name: v for name, v in vars(settings).items() if name not in _OF_NO_PRESET | lacking}
+    own = ALGORITHMS[settings.algorithm].options
+    names = (name for name, it in OPTIONS.items() if name in own or not it.of)
+    values = {name: getattr(settings, name, None) for name in names if name not in _OF_NO_PRESET}
     is_usual = split and digits == SPLITS[split].digits
     return values | {"split": split, "digits": None if is_usual else digits}
 
@@ -229,7 +210,7 @@ class SeedPicker(QComboBox):
     def _load(self, index: int) -> None:
         if index >= 0 and (project := self._workspace.project):
             experiment, self._tokens = self._listed[index], ()
-            job = job_of(lambda: vocabulary_of(load_experiment(project.database, experiment)))
+            job = job_of(lambda: seed_texts(project.load(experiment)))
             self.loader.replace(job, self._keep)
 
     def _keep(self, tokens: tuple[str, ...]) -> None:

@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.wording import counted
-from workbench.families.catalogue import ALGORITHMS, NAMED_OPTIONS, RATIO_ADVICE
+from workbench.families.catalogue import ALGORITHMS, OPTIONS
+from workbench.families.options import RATIO_ADVICE
 from workbench.families.settings import Settings
-from workbench.gui.panels.training.fields import parse_size
 from workbench.gui.widgets.controls import combo, label, tooltip
 from workbench.gui.widgets.dialogs import FormDialog
+from workbench.gui.widgets.fields import parse_size
 from workbench.gui.widgets.layouts import column
-from workbench.project.corpora import Corpus
-from workbench.project.plans import Plan, sweep
+from workbench.tokenizer.record import Source
+from workbench.training.plan import Plan, sweep
 
 _MOST_SIZES = 100
 
@@ -26,7 +27,7 @@ class SweepDialog(FormDialog):
     def __init__(
         self,
         parent: QWidget,
-        corpora: Sequence[Corpus],
+        corpora: Sequence[Source],
         settings: Settings,
         enqueue: Callable[[list[Plan]], object],
     ) -> None:
@@ -40,7 +41,7 @@ class SweepDialog(FormDialog):
         sizes = (size for part in (4, 2, 1) if (size := settings.vocab_size // part) >= 300)
         self.sizes = QLineEdit(", ".join(map(str, sizes)))
         self.sizes.textChanged.connect(self._summarise)
-        self.score = combo(NAMED_OPTIONS["score"], "Score")
+        self.score = combo(OPTIONS["score"].choices, "Score")
         self.score.setCurrentIndex(max(self.score.findData(settings.score), 0))
         self.summary = label(style="title")
         scope = (

@@ -1,4 +1,4 @@
-"""These functions make the input widget for each kind of training option."""
+"""These functions make the input widget for each kind of option."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -9,10 +9,19 @@ from typing import Any, cast
 import regex
 from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QSpinBox,
+    QWidget,
+)
 
 from workbench.base.errors import WorkbenchError
-from workbench.gui.widgets.controls import chooser
+from workbench.families.options import Option
+from workbench.gui.widgets.controls import chooser, tooltip
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,30 @@ class Input:
     changed: SignalInstance
     values: Sequence[Any] = ()
     """The values that a drop-down offers."""
+
+
+def for_option(option: Option) -> Input:
+    """Return the input that suits an option's row."""
+    if option.choices:
+        has_none = option.unset or option.default is None
+        return choice({**option.choices, **({None: option.unset or "Unset"} if has_none else {})})
+    if option.kind is bool:
+        return switch(option.label)
+    if option.kind is float:
+        return typed_or_chosen(option.usual, _spell_percent, parse_percent)
+    if option.kind is int and option.usual:
+        return typed_or_chosen(option.usual, "{:,}".format, parse_size)
+    if option.kind is int:
+        least = int(option.limits.get("at least", 0))
+        return _number(least - bool(option.unset), option.unset)
+    return _lines() if option.kind is tuple else line()
+
+
+def add_row(form: QFormLayout, text: str, widget: QWidget, tip: str) -> None:
+    """Add an input to a form, with a tooltip on it and on its label."""
+    form.addRow(text, widget)
+    for each in filter(None, (widget, form.labelForField(widget))):
+        each.setToolTip(tooltip(tip))
 
 
 def choice(labels: Mapping[Any, str]) -> Input:
@@ -60,35 +93,35 @@ def value_or_none(field: Input) -> Any:
 def switch(text: str) -> Input:
     """Return a check box."""
     box = QCheckBox(text)
-    return Input(box, box.isChecked, box.setChecked, box.toggled)
+    return Input(box, box.isChecked, lambda is_on: box.setChecked(bool(is_on)), box.toggled)
 
 
-def number(least: int, *, unset: str = "") -> Input:
+def _number(least: int, unset: str) -> Input:
     """Return a spin box. With a text for `unset`, the least number stands for None."""
     box = QSpinBox(minimum=least, maximum=10**9)
     box.setSpecialValueText(unset)
     return Input(
         box,
         lambda: None if unset and box.value() == least else box.value(),
-        lambda value: box.setValue(min(value or least, box.maximum())),
+        lambda value: box.setValue(min(least if value is None else value, box.maximum())),
         box.valueChanged,
     )
 
 
-def line() -> Input:
+def line(placeholder: str = "") -> Input:
     """Return a box for one line of text."""
-    box = QLineEdit(maxLength=1 << 20)
+    box = QLineEdit(maxLength=1 << 20, placeholderText=placeholder)
 
-    def show(text: str) -> None:
-        box.setText(text)
+    def show(text: str | None) -> None:
+        box.setText(text or "")
         box.setCursorPosition(0)
 
     return Input(box, box.text, show, box.textChanged)
 
 
-def lines(placeholder: str) -> Input:
+def _lines() -> Input:
     """Return a box that takes one value on each line."""
-    box = QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True)
+    box = QPlainTextEdit(placeholderText="One per line", tabChangesFocus=True)
     box.setFixedHeight(5 * box.fontMetrics().height())
     shown: tuple[str, tuple[str, ...]] = ("", ())
 
@@ -98,23 +131,12 @@ def lines(placeholder: str) -> Input:
             return shown[1]
         return tuple(filter(None, map(str.strip, box.toPlainText().split("\n"))))
 
-    def show(values: tuple[str, ...]) -> None:
+    def show(values: tuple[str, ...] | None) -> None:
         nonlocal shown
-        shown = ("\n".join(values), tuple(values))
+        shown = ("\n".join(values or ()), tuple(values or ()))
         box.setPlainText(shown[0])
 
     return Input(box, get, show, box.textChanged)
-
-
-def vocabulary_size() -> Input:
-    """Return a box in which a vocabulary size is typed or chosen."""
-    sizes = (500, 1000, 2000, 4000, 8000, 16_000, 32_000, 50_000, 100_000, 200_000)
-    return _typed_or_chosen(sizes, "{:,}".format, parse_size)
-
-
-def percentage(*usual: float) -> Input:
-    """Return a box in which a share is typed or chosen as a percentage."""
-    return _typed_or_chosen(usual, _spell_percent, parse_percent)
 
 
 def _spell_percent(share: float) -> str:
@@ -137,8 +159,8 @@ def parse_percent(text: str) -> float:
     return float(match[1].replace(",", ".") + "e-2")
 
 
-def _typed_or_chosen(
-    usual: tuple[float, ...], spell: Callable[[Any], str], parse: Callable[[str], Any]
+def typed_or_chosen(
+    usual: Sequence[Any], spell: Callable[[Any], str], parse: Callable[[str], Any]
 ) -> Input:
     box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
     box.addItems([spell(value) for value in usual])
