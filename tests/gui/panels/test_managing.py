@@ -51,12 +51,14 @@ def test_deleting_a_corpus_names_what_depends_on_it(trained):
     trained.press("Stop")
     trained.settle()
 
+    trained.menu("Rename or Annotate…", "Corpus")
+    dialog = trained.dialog(DetailsDialog)
+    assert "Used by: “prose, byte-bpe” and “prose, byte-bpe (2)”" in dialog.facts.toPlainText()
+    dialog.reject()
     trained.menu("Delete", "Corpus")
-    question = trained.read_message("Delete")
     trained.settle()
 
-    assert "2 experiments" in question
-    assert "“prose, byte-bpe” and “prose, byte-bpe (2)”" in question
+    assert trained.window.remark.text().startswith("Moved “prose” to the trash")
     assert (cells(trained.window.panels["corpora"].table), len(trained.experiments)) == ([], 2)
     trained.workspace.empty_trash()
     trained.settle()
