@@ -26,7 +26,7 @@ class ExplanationPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
-        self._worker = ViewJob(self, self._explain_word, self._show, self._fail, when_hidden=True)
+        self._worker = ViewJob(self, self._explain_word, self._show, self._clear, when_hidden=True)
         self._word: tuple[str, int] | None = None
         self.title, self.note = OneLine("title"), Notice("muted")
         self.lattice = LatticeView()
@@ -42,7 +42,7 @@ class ExplanationPanel(Panel):
 
         workspace.word_chosen.connect(self._choose_word)
         workspace.step_chosen.connect(self._explain_step)
-        workspace.selection_changed.connect(self._forget_step)
+        workspace.selection_changed.connect(self._worker.stop)
         workspace.size_changed.connect(self._worker.restart)
         self._show(None)
 
@@ -57,17 +57,13 @@ class ExplanationPanel(Panel):
         job = job_of(lambda: tokenizer.engine.explain(*word))
         return self._workspace.kernels.then(job, tokenizer.algorithm)
 
-    def _fail(self, reason: str) -> None:
-        self._show(Explanation("", reason))
+    def _clear(self, reason: str) -> None:
+        self._show(Explanation("", reason) if reason else None)
 
     def _explain_step(self, history: History[Any], step: int) -> None:
         self._word = None
         self._worker.cancel()
         self._show(history.details(step))
-
-    def _forget_step(self) -> None:
-        self._worker.cancel()
-        self._show(None)
 
     def _show(self, explanation: Explanation | None) -> None:
         shown = explanation or Explanation("", _INVITATION)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.runs import RunQueue
 from workbench.gui.state.workspace import Workspace
 from workbench.project.comparing import Candidate
@@ -21,7 +22,7 @@ class ComparedTokenizers(QObject):
 
     def __init__(self, parent: QObject, workspace: Workspace, runs: RunQueue) -> None:
         super().__init__(parent)
-        self._workspace = workspace
+        self._workspace, self._runs = workspace, runs
         self.ticked: list[Experiment] = []
         self._expected: list[Plan] = []
         self._stored: dict[tuple[Experiment, str], Candidate] = {}
@@ -36,6 +37,16 @@ class ComparedTokenizers(QObject):
         workspace.contents_changed.connect(self._update)
         workspace.history_changed.connect(self._update)
         workspace.size_changed.connect(self._update)
+
+    def keep_up(self, job: ViewJob, *, follows_size: bool = True) -> None:
+        """Measure anew whenever the list changes. Without `follows_size`, only a run resizes it."""
+
+        def resize() -> None:
+            if follows_size or self._workspace.selection is self._runs.current:
+                job.refresh()
+
+        self.changed.connect(job.reset)
+        self.resized.connect(resize)
 
     def tick(self, experiments: Sequence[Experiment]) -> None:
         """Set the experiments that are shown beside the selected one."""

@@ -7,12 +7,12 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
+    QSignalBlocker,
     Qt,
     Signal,
 )
@@ -113,7 +113,6 @@ class TableView(QTableView):
         self.shorter: Callable[[int], str] | None = None
         """The function that gives a row's first cell where its whole text does not fit."""
         self.rows = Rows(self)
-        self._is_updating = False
         self._narrowest_text = ""
         self.setAccessibleName(name)
         self.setModel(self.rows)
@@ -129,7 +128,7 @@ class TableView(QTableView):
         header.setSelectionModel(QItemSelectionModel(self.rows, header))
         header.setSectionsClickable(False)
         header.setMinimumSectionSize(4 * _padding(self.fontMetrics()))
-        self._measure()
+        FontWatch(self, lambda _: self._measure())
         self.selectionModel().selectionChanged.connect(self._announce)
         offer_saving(self)
 
@@ -145,9 +144,8 @@ class TableView(QTableView):
         fewer rows. Call `clear` first to start at the top.
         """
         is_alike = _layout(table) == _layout(self.table)
-        self._is_updating = True
-        self.rows.set_table(table)
-        self._is_updating = False
+        with QSignalBlocker(self):
+            self.rows.set_table(table)
         if not is_alike:
             self._measure()
         self.viewport().update()
@@ -160,11 +158,6 @@ class TableView(QTableView):
         """Return the table as something to save."""
         table = self.table
         return Savable(self.accessibleName(), lambda: table)
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.FontChange:
-            self._measure()
 
     def _measure(self) -> None:
         self.verticalHeader().setDefaultSectionSize(_row_height(self.fontMetrics()))
@@ -207,11 +200,10 @@ class TableView(QTableView):
         selection = QItemSelection()
         for number in rows:
             selection.select(self.rows.index(number, 0), self.rows.index(number, 0))
-        self._is_updating = True
-        if rows and self.currentIndex().row() not in rows:
-            self.selectionModel().setCurrentIndex(self.rows.index(rows[0], 0), flag.NoUpdate)
-        self.selectionModel().select(selection, flag.ClearAndSelect | flag.Rows)
-        self._is_updating = False
+        with QSignalBlocker(self):
+            if rows and self.currentIndex().row() not in rows:
+                self.selectionModel().setCurrentIndex(self.rows.index(rows[0], 0), flag.NoUpdate)
+            self.selectionModel().select(selection, flag.ClearAndSelect | flag.Rows)
 
     def offer(self, actions: Sequence[QAction]) -> None:
         """Put actions into the context menu. Their shortcuts work while the table has the focus."""
@@ -295,8 +287,7 @@ class TableView(QTableView):
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
     def _announce(self) -> None:
-        if not self._is_updating:
-            self.rows_chosen.emit(self.selected_rows())
+        self.rows_chosen.emit(self.selected_rows())
 
 
 def _layout(table: Table) -> list[tuple[str, str]]:

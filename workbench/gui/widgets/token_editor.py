@@ -16,16 +16,13 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextOption,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from workbench.analysis.corpus.occurrences import Query, text_query, token_query
 from workbench.analysis.metrics.segmentation import LONGEST_SHOWN, Segmentation, segment
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
-from workbench.base.wording import counted
-from workbench.gui.widgets.controls import OneLine, label, tooltip, typed_text
-from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.texts import split_text
+from workbench.gui.widgets.controls import typed_text
 from workbench.gui.widgets.theme import RESTYLING, Theme, current_theme
 from workbench.gui.widgets.workers import job_of
 from workbench.text.ragged import bounds_of
@@ -39,7 +36,6 @@ _STAND_INS = str.maketrans("\r\0\ufeff\ufdd0\ufdd1", "␍␀\u2060\ufffd\ufffd")
 _WHITESPACE_FLAGS = (
     QTextOption.Flag.ShowTabsAndSpaces | QTextOption.Flag.ShowLineAndParagraphSeparators
 )
-_MOST_LISTED = 200
 
 
 def _units(text: str) -> int:
@@ -258,37 +254,3 @@ class TokenEditor(QPlainTextEdit):
             selection.cursor, selection.format = cursor, style
             selections.append(selection)
         self.setExtraSelections(selections)
-
-
-class Passage(QWidget):
-    """A passage shows a short coloured text under a caption, and is as tall as that needs."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.title, self.totals = OneLine("title"), label(style="muted")
-        self.editor = TokenEditor(is_read_only=True)
-        self.editor.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(column(row(self.title, self.totals, stretch=[1]), self.editor, spacing=2))
-        self.editor.document().documentLayout().documentSizeChanged.connect(self._fit)
-
-    def show_tokens(self, title: str, shown: Segmentation) -> None:
-        """Show a segmented text under this title."""
-        totals = shown.evaluation
-        loss = ", lossy" if totals.lossy else ", inexact" * (not shown.is_exact)
-        loss = f", {totals.unknown:,} unknown" if totals.unknown else loss
-        self.title.setText(title)
-        self.totals.setText(counted(totals.tokens, "token") + loss)
-        self.editor.show_text(shown.text)
-        self.editor.show_tokens(Coloured.of(shown))
-        self.editor.setToolTip(tooltip(split_text(shown.tokenizer, shown.ids[:_MOST_LISTED])))
-        self.editor.setAccessibleName(title)
-        self._fit()
-
-    def _fit(self) -> None:
-        document, height = self.editor.document(), 0.0
-        block = document.firstBlock()
-        while block.isValid():
-            height += document.documentLayout().blockBoundingRect(block).height()
-            block = block.next()
-        margins = 2 * (document.documentMargin() + self.editor.frameWidth())
-        self.editor.setFixedHeight(round(height + margins))

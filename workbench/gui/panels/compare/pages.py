@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
@@ -16,8 +15,8 @@ from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.charts.view import ChartView
 from workbench.gui.widgets.controls import FontWatch, combo, label, typed_text
 from workbench.gui.widgets.layouts import STRETCH, Part, Scrolling, column, holding, row
+from workbench.gui.widgets.passages import Passages
 from workbench.gui.widgets.tables import NO_TABLE, TableView
-from workbench.gui.widgets.token_editor import Passage
 from workbench.gui.widgets.workers import in_turn, job_of
 from workbench.project.comparing import Candidate
 from workbench.project.items import Corpus
@@ -52,8 +51,6 @@ class Page(QWidget):
     `measure` is given the list of all tokenizers, or else the two of the pair if `takes_pair`, and
     then the corpus if `needs_corpus`.
     """
-
-    follows_size = True
 
     def __init__(
         self,
@@ -114,8 +111,6 @@ class TablePage(Page):
 class CurvesPage(Page):
     """This page draws every tokenizer's size curve on one plot."""
 
-    follows_size = False
-
     def __init__(self, workspace: Workspace, choice: Callable[[], Choice]) -> None:
         super().__init__(workspace, choice, curves)
         self._charts = empty_curves()
@@ -142,9 +137,9 @@ class TextsPage(Page):
         self.editor.setAcceptDrops(False)
         FontWatch(self.editor, lambda font: self.editor.setFixedHeight(3 * font.height() + 8))
         self.editor.setPlainText(self.ready.currentData())
-        self.passages: list[Passage] = []
-        self._stack = column(STRETCH)
-        self.lay_out(row(column(self.ready, STRETCH), self.editor), Scrolling(holding(self._stack)))
+        self.passages = Passages()
+        stack = Scrolling(holding(column(self.passages.box, STRETCH)))
+        self.lay_out(row(column(self.ready, STRETCH), self.editor), stack)
 
         self.ready.currentIndexChanged.connect(self._use_ready_text)
         self.editor.textChanged.connect(self._follow_text)
@@ -157,14 +152,7 @@ class TextsPage(Page):
         return in_turn(job_of(partial(encode, each), "Encoding") for each in candidates)
 
     def show_result(self, result: list[tuple[str, Segmentation]] | None) -> str:
-        shown = result or []
-        while len(self.passages) < len(shown):
-            self.passages.append(Passage())
-            self._stack.insertWidget(len(self.passages) - 1, self.passages[-1])
-        for passage, each in zip_longest(self.passages, shown):
-            passage.setVisible(each is not None)
-            if each:
-                passage.show_tokens(*each)
+        self.passages.show_all(shown := result or [])
         is_cut = any(len(it.text) == LONGEST_TEXT for _, it in shown)
         return f"Only the first {LONGEST_TEXT:,} characters are shown." * is_cut
 

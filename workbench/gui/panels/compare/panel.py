@@ -24,7 +24,7 @@ class CompareView(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace, compared = state.workspace, state.compared
-        self._follows_selection = True
+        self._chosen: int | None = None
         self._measured_on: object = None
         self.corpus = chooser("Corpus", "The text on which all of them are measured.")
         self.first = chooser("First tokenizer", "One of the two to set side by side.")
@@ -52,9 +52,7 @@ class CompareView(Panel):
             per_project=True,
         )
         state.saved["compared_on"] = Saved(
-            lambda: None if self._follows_selection else self.corpus.currentData(),
-            self.choose_corpus,
-            per_project=True,
+            lambda: self._chosen, self.choose_corpus, per_project=True
         )
         self._save = save_button(self.pages)
         top = row(label("Corpus"), self.corpus, button(choose), self._save, stretch=[0, 1])
@@ -63,21 +61,21 @@ class CompareView(Panel):
 
         self.pages.currentChanged.connect(self._show_controls)
         self.corpus.currentIndexChanged.connect(self._follow_corpus)
-        self.corpus.activated.connect(lambda: self._set_following(False))
+        self.corpus.activated.connect(lambda: self.choose_corpus(self.corpus.currentData()))
         for box in (self.first, self.second):
             box.currentIndexChanged.connect(lambda: self._reset(lambda page: page.takes_pair))
-        workspace.project_changed.connect(lambda: self._set_following(True))
+        workspace.project_changed.connect(lambda: self.choose_corpus(None))
         workspace.contents_changed.connect(self._list_corpora)
         workspace.corpora_selected.connect(self._list_corpora)
         compared.changed.connect(self._follow_tokenizers)
-        compared.resized.connect(self._resize)
+        for page in self.by_tab.values():
+            compared.keep_up(page.measurement.job, follows_size=page is not curves)
         self._show_controls()
 
     def choose_corpus(self, corpus_id: int | None) -> None:
-        """Measure on the corpus with this id, if the project has it."""
-        if (place := self.corpus.findData(corpus_id)) >= 0:
-            self._set_following(False)
-            self.corpus.setCurrentIndex(place)
+        """Measure on the corpus with this id. Without such a corpus, the selected one is used."""
+        self._chosen = corpus_id
+        self._list_corpora()
 
     def _choose(self) -> None:
         dialogs.open_once(ComparedDialog(self, self._state))
@@ -94,14 +92,12 @@ class CompareView(Panel):
         self._pair.setVisible(page.takes_pair and len(self._state.compared.candidates) > 2)
         self._save.setEnabled(not isinstance(page, TextsPage))
 
-    def _set_following(self, follows: bool) -> None:
-        """Set whether the selected corpus is used, as it is until the user chooses one here."""
-        self._follows_selection = follows
-
     def _list_corpora(self) -> None:
-        refill(self.corpus, {corpus.id: corpus.name for corpus in self._workspace.corpora})
-        if self._follows_selection and (selected := self._workspace.selected_corpora):
-            self.corpus.setCurrentIndex(max(self.corpus.findData(selected[0].id), 0))
+        names = {corpus.id: corpus.name for corpus in self._workspace.corpora}
+        refill(self.corpus, names)
+        wanted = [self._chosen, *(corpus.id for corpus in self._workspace.selected_corpora)]
+        if present := [it for it in wanted if it in names]:
+            self.corpus.setCurrentIndex(self.corpus.findData(present[0]))
         self._follow_corpus()
 
     def _follow_corpus(self) -> None:
@@ -114,21 +110,12 @@ class CompareView(Panel):
             page.measurement.job.reset()
 
     def _follow_tokenizers(self) -> None:
-        names = dict(
-            enumerate(candidate.whole.name for candidate in self._state.compared.candidates)
-        )
+        names = dict(enumerate(it.whole.name for it in self._state.compared.candidates))
         for place, box in enumerate((self.first, self.second)):
             with QSignalBlocker(box):
                 box.clear()
             refill(box, names, usual=place)
         self._show_controls()
-        self._reset(lambda _: True)
-
-    def _resize(self) -> None:
-        is_training = self._workspace.selection is self._state.runs.current
-        for page in self.by_tab.values():
-            if page.follows_size or is_training:
-                page.measurement.job.refresh()
 
 
 class ComparedDialog(dialogs.FormDialog):

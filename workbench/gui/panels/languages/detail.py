@@ -1,7 +1,7 @@
 """The detail explains one language's cost, shows a sentence, and offers remedies."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -9,9 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.languages.diagnosis import Diagnosis, diagnose
 from workbench.analysis.languages.tax import PREMIUM
-from workbench.analysis.metrics.catalogue import (
-    BREAKDOWN,
-)
+from workbench.analysis.metrics.catalogue import BREAKDOWN
 from workbench.analysis.metrics.segmentation import Segmentation, segment
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
@@ -27,21 +25,14 @@ from workbench.gui.widgets.controls import (
     tooltip,
 )
 from workbench.gui.widgets.layouts import STRETCH, column, row
+from workbench.gui.widgets.passages import Passages
 from workbench.gui.widgets.tables import TableView
-from workbench.gui.widgets.token_editor import Passage
 from workbench.gui.widgets.workers import job_of
-from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.plan import base_of
 
 _LONGEST_SENTENCE = 1000
-
-
-class _Case(NamedTuple):
-    findings: Findings
-    language: str
-    sentences: tuple[Segmentation, Segmentation]
-    diagnosis: Diagnosis
-    is_extendable: bool
+_Case = tuple[Diagnosis, bool, list[tuple[str, Segmentation]]]
+"""A diagnosis, whether the tokenizer can be extended, and a sentence under each language's name."""
 
 
 class LanguageDetail(QWidget):
@@ -53,6 +44,7 @@ class LanguageDetail(QWidget):
         self._worker = ViewJob(self, self._explain, self._show_case, when_hidden=True)
         self.language = chooser("Language", "Or click its bar.", 8)
         self.premium = label(style="figure")
+        self.premium.setToolTip(tooltip(PREMIUM.description))
         self.subject = label(style="muted", wrap=True)
         self.caveat = Notice("advice")
         self.breakdown = TableView("Cost breakdown", is_selectable=False)
@@ -64,12 +56,12 @@ class LanguageDetail(QWidget):
         self.line = NumberBox(minimum=1, prefix="Line ")
         self.line.setToolTip(tooltip("Which line of the parallel text is shown."))
         self.line.setAccessibleName("Sample line")
-        self.passages = Passage(), Passage()
+        self.passages = Passages()
         title = row(self.language, self.premium, stretch=[1])
         remedies = row(*self.remedies.values(), STRETCH)
         figures = (title, self.subject, self.caveat, self.breakdown)
         parts = (*figures, self.cause, self.advice, remedies)
-        self.setLayout(column(*parts, *self.passages, row(self.line, STRETCH), STRETCH))
+        self.setLayout(column(*parts, self.passages.box, row(self.line, STRETCH), STRETCH))
 
         self.language.currentIndexChanged.connect(self._show)
         self.line.valueChanged.connect(self._worker.restart)
@@ -87,50 +79,38 @@ class LanguageDetail(QWidget):
     def _show(self) -> None:
         if (found := self._findings) is None:
             return
-        key, tax = self.language.currentData(), found.taxes[found.focus]
+        key, tax = self.language.currentData(), found.tax
         cost, name = tax.languages[key], found.candidates[found.focus].name
         self.premium.setText("lossy" if cost.lossy else PREMIUM.text(cost.premium, tax.flag(key)))
-        self.premium.setToolTip(tooltip(PREMIUM.description))
-        unit = f"; {found.names[found.reference]} takes {tax.languages[found.reference].tokens:,}"
+        unit = f"; {found.names[tax.reference]} takes {tax.languages[tax.reference].tokens:,}"
         self.subject.setText(
-            f"{cost.tokens:,} tokens under “{name}”{unit * (key != tax.reference)}"
+            f"{cost.tokens:,} tokens under “{name}”" + unit * (key != tax.reference)
         )
         self.caveat.say(found.caveat(key))
         self.breakdown.show_table(cost.breakdown())
         self._worker.restart()
 
     def _explain(self) -> Job[_Case] | None:
-        if (found := self._findings) is None:
-            return None
-        key, line, tax = self.language.currentData(), self.line.value(), found.taxes[found.focus]
-
-        def work() -> _Case:
-            tokenizer = found.candidates[found.focus].load()
-            own, reference = (
-                segment(tokenizer, found.text.sentence(each, line - 1)[:_LONGEST_SENTENCE])
-                for each in (key, found.reference)
-            )
-            is_extendable = _is_extendable(tokenizer)
-            diagnosis = diagnose(tax, key, is_extendable=is_extendable)
-            return _Case(found, key, (own, reference), diagnosis, is_extendable)
-
-        return job_of(work)
+        found, language = self._findings, self.language.currentData()
+        return job_of(partial(_case_of, found, language, self.line.value() - 1)) if found else None
 
     def _show_case(self, case: _Case) -> None:
-        found, key = case.findings, case.language
-        self.cause.setText(case.diagnosis.cause)
-        self.advice.say(case.diagnosis.advice)
-        shown = zip(self.passages, (key, found.reference), case.sentences, strict=True)
-        for passage, language, sentence in shown:
-            passage.show_tokens(found.names[language], sentence)
-        self.passages[1].setVisible(key != found.reference)
-        self.remedies["extend"].setVisible(case.is_extendable)
+        diagnosis, is_extendable, sentences = case
+        self.cause.setText(diagnosis.cause)
+        self.advice.say(diagnosis.advice)
+        self.passages.show_all(sentences)
+        self.remedies["extend"].setVisible(is_extendable)
         for remedy, each in self.remedies.items():
-            each.setObjectName("primary" if remedy == case.diagnosis.remedy else "")
+            each.setObjectName("primary" if remedy == diagnosis.remedy else "")
             each.style().polish(each)
 
 
-def _is_extendable(tokenizer: Tokenizer) -> bool:
+def _case_of(found: Findings, language: str, line: int) -> _Case:
+    tokenizer, is_extendable = found.candidates[found.focus].load(), False
     with suppress(WorkbenchError):
-        return bool(base_of(tokenizer, ""))
-    return False
+        is_extendable = bool(base_of(tokenizer, ""))
+    sentences = [
+        (found.names[key], segment(tokenizer, found.text.sentence(key, line)[:_LONGEST_SENTENCE]))
+        for key in dict.fromkeys((language, found.reference))
+    ]
+    return diagnose(found.tax, language, is_extendable=is_extendable), is_extendable, sentences

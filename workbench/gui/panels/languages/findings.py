@@ -1,17 +1,13 @@
 """Findings give each language's cost under each tokenizer, as charts and a table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 from workbench.analysis.languages.diagnosis import FAIR_PREMIUM
 from workbench.analysis.languages.tax import CONTEXT, PREMIUM, Tax, tax_table
-from workbench.analysis.metrics.catalogue import (
-    Metric,
-    Metrics,
-    flags_explained,
-)
+from workbench.analysis.metrics.catalogue import Metric, Metrics, flags_explained
 from workbench.analysis.metrics.curves import SIZE_TITLE
 from workbench.analysis.metrics.measured_curves import TokenCounts
 from workbench.base.jobs import Job
@@ -58,9 +54,14 @@ class Findings:
         return [Tax.of(each, self.reference) for each in self.measured]
 
     @property
+    def tax(self) -> Tax:
+        """The costs under the tokenizer in focus."""
+        return self.taxes[self.focus]
+
+    @property
     def order(self) -> list[str]:
         """The languages in the order of their cost under the tokenizer in focus."""
-        return list(self.taxes[self.focus].languages)
+        return list(self.tax.languages)
 
     @property
     def note(self) -> str:
@@ -107,17 +108,12 @@ class Findings:
         series = []
         for number, key in [*coloured, *grey] if curves else ():
             # A tokenizer has the colour of its bars.
-            colour = number if key == language else len(self.candidates)
+            own = number if key == language else len(self.candidates)
+            colour = own if (number, key) in coloured else None
             flag, name = self.measured[number][key].flag, self.names[key]
             name += f": {self.candidates[number].whole.name}" * (len(self.candidates) > 1)
-            series.append(
-                Series(
-                    f"{name} {flag}".strip(),
-                    *curves[number][key],
-                    colour=colour if (number, key) in coloured else None,
-                    style="dashed" if flag == LOSSY else "solid",
-                )
-            )
+            line = Series(f"{name} {flag}".strip(), *curves[number][key], colour)
+            series.append(replace(line, style="dashed") if flag == LOSSY else line)
         grey_lines = f"Grey: the other languages under “{self.candidates[self.focus].whole.name}”."
         note = f"{grey_lines} {self._caption}"
         return Lines("Tokens by size and language", SIZE_TITLE, "Tokens", series, "xy", note=note)

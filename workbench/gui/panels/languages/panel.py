@@ -1,11 +1,9 @@
 """The Languages tab's panel measures the compared tokenizers on a parallel text."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter
 
 from workbench.base.jobs import Job
 from workbench.gui.panels.languages.detail import LanguageDetail
@@ -13,7 +11,7 @@ from workbench.gui.panels.languages.findings import Curves, Findings
 from workbench.gui.panels.languages.remedies import Remedies
 from workbench.gui.state.jobs import Measurement
 from workbench.gui.state.panel import Panel, Saved, State
-from workbench.gui.widgets.charts.view import ChartView
+from workbench.gui.widgets.charts.view import ChartView, ScrollingBars
 from workbench.gui.widgets.controls import Notice, button, chooser, label, refill, tooltip
 from workbench.gui.widgets.layouts import STRETCH, Scrolling, column, holding, row, tabs_of
 from workbench.gui.widgets.saving import save_button
@@ -32,6 +30,7 @@ _NO_SET = (
 _NO_TOKENIZER = (
     "To see what each language pays, press Train (F5), or use File ▸ Import a Tokenizer."
 )
+_ADDING = "Add Parallel Folder…", "Add Demo Sentences"
 _GINI = "How unequal the languages' token counts are: 0 if all pay the same, and at most 1."
 
 
@@ -46,8 +45,6 @@ class LanguagesView(Panel):
         self._known_sets: set[str] = set()
         self.findings: Findings | None = None
         self._curves: Curves = ()
-        self._place: int | None = None
-        """The place of the chosen language among the bars."""
         self.text = chooser("Parallel text", "The same sentences in several languages.")
         self.reference = chooser("Reference language", "Its premium is 1.", 8)
         self.notice = Notice("advice")
@@ -61,22 +58,18 @@ class LanguagesView(Panel):
         self._sizing = Measurement(
             self.by_size, workspace.kernels, self._measure_curves, self._show_curves
         )
-        adding = ("Add Parallel Folder…", "Add Demo Sentences")
-        self._lay_out([button(state.commands[f"add corpus/{each}"]) for each in adding])
+        self._lay_out()
         state.saved["languages"] = Saved(self._saved, self._restore, per_project=True)
 
         self.text.currentIndexChanged.connect(self._follow_text)
         self.reference.currentIndexChanged.connect(lambda: self._show(self.findings))
         self.detail.language.currentIndexChanged.connect(self._mark)
-        for plot, area in self._areas.items():
-            area.verticalScrollBar().valueChanged.connect(plot.pin_legend)
-            area.verticalScrollBar().rangeChanged.connect(self._reveal_soon)
         self.premiums.category_clicked.connect(self._choose)
         self.contexts.category_clicked.connect(self._choose)
         self.table.rows_chosen.connect(self._choose_row)
         workspace.contents_changed.connect(self._list)
-        compared.changed.connect(self._restart)
-        compared.resized.connect(self._resize)
+        compared.keep_up(self.measurement.job)
+        compared.keep_up(self._sizing.job, follows_size=False)
         self._show(None)
 
     def chosen(self) -> tuple[Corpus, Corpus] | None:
@@ -99,9 +92,8 @@ class LanguagesView(Panel):
                 # The others are listed once they have been measured, and this stays chosen.
                 refill(box, {key: name})
 
-    def _lay_out(self, adding: Sequence[QWidget]) -> None:
-        self._areas = {plot: Scrolling(plot) for plot in (self.premiums, self.contexts)}
-        pages = dict(zip(("Premium", "Context"), self._areas.values(), strict=True))
+    def _lay_out(self) -> None:
+        pages = {"Premium": ScrollingBars(self.premiums), "Context": ScrollingBars(self.contexts)}
         by_size = holding(column(self.by_size, self._sizing))
         self.pages = tabs_of({**pages, "By Size": by_size, "Table": self.table})
         self._body = QSplitter(childrenCollapsible=False)
@@ -111,13 +103,13 @@ class LanguagesView(Panel):
         self.pages.currentChanged.connect(lambda: beside.setHidden(self.table.isVisible()))
         self._body.setSizes([600, 400])
         self.invitation = label(style="muted", wrap=True)
+        adding = (button(self._state.commands[f"add corpus/{each}"]) for each in _ADDING)
         self._adding = holding(row(*adding, STRETCH))
         self._empty = holding(column(self.invitation, self._adding, STRETCH))
         self._save = save_button(self.pages)
         choose = button(self._state.commands["compare/Choose Tokenizers to Compare…"])
-        top = row(
-            self.text, label("against"), self.reference, choose, self._save, stretch=[3, 0, 2]
-        )
+        boxes = self.text, label("against"), self.reference
+        top = row(*boxes, choose, self._save, stretch=[3, 0, 2])
         foot = row(self.gini, self.measurement, stretch=[0, 1])
         self.lay_out(layout := column(top, self.notice, self._empty, self._body, self.note, foot))
         for part in (self._empty, self._body):
@@ -139,16 +131,8 @@ class LanguagesView(Panel):
             self._subject = subject
             self._comparison = LanguageComparison(project, chosen) if project and chosen else None
             self.notice.say(chosen.note[:300] if chosen else "")
-            self._restart()
-
-    def _restart(self) -> None:
-        self.measurement.job.reset()
-        self._sizing.job.reset()
-
-    def _resize(self) -> None:
-        self.measurement.job.refresh()
-        if self._workspace.selection is self._state.runs.current:
-            self._sizing.job.refresh()
+            self.measurement.job.reset()
+            self._sizing.job.reset()
 
     def _measure(self) -> Job[Findings] | None:
         compared = self._state.compared
@@ -172,7 +156,7 @@ class LanguagesView(Panel):
         self.detail.setVisible(found is not None)
         self._save.setEnabled(found is not None)
         self.note.say(found.note if found else "")
-        self.gini.setText(f"Gini coefficient {found.taxes[found.focus].gini_text}" if found else "")
+        self.gini.setText(f"Gini coefficient {found.tax.gini_text}" if found else "")
         self.table.show_table(found.table() if found else NO_TABLE)
         self.detail.show_findings(found)
         self._mark()
@@ -187,19 +171,6 @@ class LanguagesView(Panel):
         self.premiums.show_chart(found.premiums() if found else _NO_BARS, place)
         self.contexts.show_chart(found.contexts() if found else _NO_BARS, place)
         self.by_size.show_chart(found.by_size(self._curves, language) if found else _NO_LINES)
-        if place != self._place:
-            self._place = place
-            self._reveal_soon()
-
-    def _reveal_soon(self) -> None:
-        """Scroll to the chosen bar once the bars have been laid out."""
-        QTimer.singleShot(0, self, self._reveal)
-
-    def _reveal(self) -> None:
-        for plot, area in self._areas.items():
-            if self.findings and plot.canvas:
-                margin = round(plot.canvas.key.height()) + 50
-                area.ensureVisible(0, plot.canvas.marked_height(), 0, margin)
 
     def _choose(self, place: int) -> None:
         if self.findings:

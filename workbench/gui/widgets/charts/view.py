@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.gui.widgets.charts import pictures
 from workbench.gui.widgets.charts.canvas import Canvas
-from workbench.gui.widgets.layouts import column
+from workbench.gui.widgets.layouts import Scrolling, column
 from workbench.gui.widgets.saving import Savable, offer_saving
 from workbench.gui.widgets.theme import THEMES
 from workbench.reports.chart import Chart, Lines, Series
@@ -22,6 +22,7 @@ class ChartView(QWidget):
     """This widget draws a chart only once it is visible, because a canvas is slow to make."""
 
     category_clicked = Signal(int)
+    mark_moved = Signal()
 
     def __init__(self, chart: Chart) -> None:
         super().__init__()
@@ -37,15 +38,12 @@ class ChartView(QWidget):
 
     def show_chart(self, chart: Chart, marked: int | None = None) -> None:
         """Show another chart, in which one category of bars may be marked."""
+        if marked != self._marked:
+            self.mark_moved.emit()
         self.chart, self._marked = chart, marked
         self.setAccessibleName(chart.title)
         if self.canvas and self.isVisible():
             self.canvas.show_chart(chart, marked)
-
-    def pin_legend(self, scrolled: int) -> None:
-        """Keep the legend in view when the chart has been scrolled by so many pixels."""
-        if self.canvas:
-            self.canvas.key.pin(scrolled)
 
     def savable(self) -> Savable:
         """Return the chart as something to save."""
@@ -63,6 +61,24 @@ class ChartView(QWidget):
             self.canvas.category_clicked.connect(self.category_clicked)
             self._layout.addWidget(self.canvas)
         self.canvas.show_chart(self.chart, self._marked)
+
+
+class ScrollingBars(Scrolling):
+    """This area scrolls a tall bar chart, and keeps its legend and its marked bars in view."""
+
+    def __init__(self, view: ChartView) -> None:
+        super().__init__(view)
+        self._view, bar = view, self.verticalScrollBar()
+        bar.valueChanged.connect(
+            lambda pixels: view.canvas.key.pin(pixels) if view.canvas else None
+        )
+        # The bars have their places only once they have been laid out.
+        for change in (bar.rangeChanged, view.mark_moved):
+            change.connect(lambda: QTimer.singleShot(0, self, self._reveal))
+
+    def _reveal(self) -> None:
+        if canvas := self._view.canvas:
+            self.ensureVisible(0, canvas.marked_height(), 0, round(canvas.key.height()) + 50)
 
 
 def savable_chart(chart: Chart) -> Savable:
