@@ -100,7 +100,7 @@ class Monkey:
             and "of" in window.panels["vocabulary"].summary.text()
         ):
             assert f" of {sized.vocab_size:,} tokens" in window.panels["vocabulary"].summary.text()
-        sizes = [entrant.size for entrant in window.state.compared.entrants]
+        sizes = [candidate.size for candidate in window.state.compared.candidates]
         assert sizes[window.state.compared.selected] == sized.vocab_size
         if window.panels["compare"].by_tab["Figures"].isVisible() and (
             rows := cells(window.panels["compare"].by_tab["Figures"].table)
@@ -109,7 +109,7 @@ class Monkey:
         if window.panels["languages"].isVisible() and (
             findings := window.panels["languages"].findings
         ):
-            assert [entrant.size for entrant in findings.entrants] == sizes
+            assert [candidate.size for candidate in findings.candidates] == sizes
 
     def undo_and_redo_all(self):
         """Undoing every change and redoing them all must give the same project, with no message."""

@@ -54,7 +54,7 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     assert user.tokens == expected_tokens(expected)
     history = cells(window.panels["history"].table)
     assert [row[3] for row in history] == [f"{n:,}" for n in expected.record.steps["count"]]
-    curves = [line.getData()[1].tolist() for line in window.panels["plot"].lines.values()]
+    curves = [line.getData()[1].tolist() for line in window.panels["plot"].plot.lines]
 
     slider = window.panels["size_bar"].slider
     handle = QPoint(slider.width() - 8, slider.height() // 2)
@@ -64,14 +64,14 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     user.settle()
     assert abs(user.size - (256 * 400) ** 0.5) < 3
     assert user.tokens == expected_tokens(expected.at_size(user.size))
-    assert round(10 ** window.panels["plot"].marker.value()) == user.size
+    assert round(10 ** window.panels["plot"].plot.marker.value()) == user.size
 
     window.close()
     user = launch(None)
     window = user.window
     assert user.experiments == [["prose, byte-bpe", "400"]]
     assert cells(window.panels["history"].table) == history
-    assert [line.getData()[1].tolist() for line in window.panels["plot"].lines.values()] == curves
+    assert [line.getData()[1].tolist() for line in window.panels["plot"].plot.lines] == curves
     assert window.panels["training"].form.settings().as_json() == expected.record.settings
 
     user.slide_to(333)

@@ -46,7 +46,7 @@ def test_an_import_of_our_own_has_every_feature(user, tokenizer, tmp_path, launc
     assert show(user, TEXT) == smaller.encode(TEXT).ids
     assert len(cells(user.window.panels["history"].table)) == len(tokenizer.merges)
     ratio = workbench.evaluate(smaller, texts=PROSE).bytes_per_token
-    assert user.window.panels["plot"].marker_text.toPlainText() == f"Size 300: {ratio:.2f}"
+    assert user.window.panels["plot"].plot.marker_text.toPlainText() == f"Size 300: {ratio:.2f}"
     user.workspace.word_chosen.emit(PROSE[0], 1)
     user.settle()
     assert cells(user.window.panels["explanation"].tables[0])

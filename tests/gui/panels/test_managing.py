@@ -122,7 +122,7 @@ def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     ]
     expected = train(PROSE, vocab_size=320, held_out=0.05)
     assert user.workspace.project.load("prose, byte-bpe at 320").merges == expected.merges
-    compared = {entrant.name for entrant in user.window.state.compared.entrants}
+    compared = {candidate.name for candidate in user.window.state.compared.candidates}
     assert compared >= {"prose, byte-bpe at 340", "prose, unigram at 340"}
 
 

@@ -52,7 +52,7 @@ def test_a_plan_gives_one_vocabulary_in_both_directions(name, trained, run, else
     elsewhere()
 
     load(trained, tmp_path / "plans" / "a.toml")
-    summary = trained.window.panels["training"].plan_summary
+    summary = trained.window.panels["training"].plans.summary
     assert summary.isVisible() == (name in ("extension", "parity"))
     assert train(trained) == train(trained) == expected
     trained.menu("Save Plan…")
@@ -85,7 +85,7 @@ def test_a_loaded_extension_follows_the_form_until_it_is_dropped(user, elsewhere
     assert train(user)[:400] == pieces(workbench.load(tmp_path / "base"))
     assert user.size == 410
 
-    user.choose("split", "GPT-2")
+    user.choose("split", "Default")
     user.press("Train")
     assert "An extension takes its pattern" in user.read_message()
     user.press("Sweep…")

@@ -13,7 +13,6 @@ from workbench.gui.state.panel import State
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
-from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import JobStatus
 from workbench.project.items import Item
@@ -43,16 +42,14 @@ class Editing(QObject):
         super().__init__(window)
         workspace, changes, commands = state.workspace, state.workspace.changes, state.commands
         undo = stepping("&Undo", _KEYS.Undo, changes.stack.undoText)
-        for step in commands.add(
-            "undo", undo, stepping("&Redo", _KEYS.Redo, changes.stack.redoText)
-        ):
+        redo = stepping("&Redo", _KEYS.Redo, changes.stack.redoText)
+        for step in commands.add("undo", undo, redo):
             # A key that is held to undo typing must not run on into the project.
             step.setAutoRepeat(False)
         for text, method in _EDITS.items():
             keys = getattr(_KEYS, method[0].upper() + method[1:])
             commands.add("text", Command(text, partial(_edit, method), keys))
         commands.add("trash", Command("Tra&sh…", show_trash, enabled=lambda: workspace.project))
-        changes.changed.connect(commands.refresh)
         changes.writer.busy_changed.connect(commands.refresh)
         for field in (*window.findChildren(QLineEdit), *window.findChildren(QPlainTextEdit)):
             (field.focusProxy() or field).installEventFilter(self)
@@ -86,12 +83,11 @@ class TrashDialog(dialogs.FormDialog):
         self._empty_button = QPushButton("&Empty Trash…", autoDefault=False)
         self.cancel_button.setText("Close")
         self.form.addRow(self.table)
-        self.footer.insertLayout(
-            0, row(self._empty_button, JobStatus(workspace.changes.writer, stoppable=False))
-        )
+        self.footer.insertWidget(0, self._empty_button)
+        self.footer.insertWidget(1, JobStatus(workspace.writer, stoppable=False))
         self._empty_button.clicked.connect(self._ask_to_empty)
         self.table.rows_chosen.connect(self._enable)
-        workspace.changes.writer.busy_changed.connect(self._enable)
+        workspace.writer.busy_changed.connect(self._enable)
         workspace.contents_changed.connect(self._show)
         self._show()
 
@@ -105,7 +101,7 @@ class TrashDialog(dialogs.FormDialog):
         self._enable()
 
     def _enable(self) -> None:
-        is_idle = not self._workspace.changes.writer.is_busy
+        is_idle = not self._workspace.writer.is_busy
         self.submit_button.setEnabled(is_idle and bool(self.table.selected_rows()))
         self._empty_button.setEnabled(is_idle and bool(self._items))
 

@@ -7,14 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import (
-    QDialog,
-    QMainWindow,
-    QMenu,
-    QMessageBox,
-    QTextBrowser,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QTextBrowser, QWidget
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
@@ -49,7 +42,6 @@ def build_menus(window: QMainWindow, state: State, log: Path) -> None:
     """Add the shell's own commands, fill the menu bar, and keep the enabling current."""
 
     def fill(menu: QMenu, entries: list[_Entry]) -> None:
-        menu.setToolTipsVisible("experiment" in entries)
         for entry in entries:
             if entry is _SEPARATOR:
                 menu.addSeparator()
@@ -75,7 +67,8 @@ def build_menus(window: QMainWindow, state: State, log: Path) -> None:
     # These are connected last, so the panels have followed a change when the conditions are read.
     for signal in (workspace.contents_changed, workspace.corpora_selected, workspace.size_changed):
         signal.connect(commands.refresh)
-    state.runs.changed.connect(commands.refresh)
+    for signal in (state.runs.changed, workspace.remarked, workspace.failed):
+        signal.connect(commands.refresh)
     commands.refresh()
 
 

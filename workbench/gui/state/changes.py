@@ -1,7 +1,8 @@
 """Every change to the open project goes onto one stack, from which it is undone and redone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QObject, Signal
@@ -10,7 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, T
 from workbench.base.wording import listed
-from workbench.gui.widgets.workers import Worker, job_of
+from workbench.gui.widgets.workers import Backlog, Worker, job_of
 from workbench.project.items import (
     Corpus,
     Experiment,
@@ -38,7 +39,6 @@ class Change(QUndoCommand):
 class Changes(QObject):
     """This object keeps the undo stack, and undoes and redoes changes in the order of asking."""
 
-    changed = Signal()
     stepped = Signal(str, object)
     """A change was undone or redone. The arguments are a remark, and the rows that came back."""
     failed = Signal(object)
@@ -51,28 +51,29 @@ class Changes(QObject):
         self.needed: Callable[[], Sequence[object]] = list
         """The function that returns the texts that runs have yet to read."""
         self._project: Project | None = None
-        self._asked: list[bool] = []
-        """Whether each step that is waiting is an undo."""
-        self._is_waiting = False
+        self._steps = Backlog(self, lambda: self.writer.is_busy)
 
     def start(self, project: Project) -> None:
         """Forget all changes, because another project has been opened."""
         self._project = project
-        self._asked.clear()
-        self._refill([], 0)
+        self._steps.calls.clear()
+        self.stack.clear()
 
     def record(self, verb: str, before: list[Row], after: list[Row]) -> None:
         """Put a change that has been written onto the stack, unless it concerns nothing."""
         if before or after:
             self.stack.push(Change(verb, before, after))
-            self.changed.emit()
 
     def forget(self, purged: Sequence[Row]) -> None:
         """Take rows that are gone for good out of every change, and drop those left empty."""
-        changes = self._changes()
+        changes = [cast(Change, self.stack.command(at)) for at in range(self.stack.count())]
         for it in changes:
             it.before, it.after = ([r for r in s if r not in purged] for s in (it.before, it.after))
-        self._refill(changes, self.stack.index())
+        done = sum(bool(it.before or it.after) for it in changes[: self.stack.index()])
+        self.stack.clear()
+        for it in changes:
+            self.record(it.verb, it.before, it.after)
+        self.stack.setIndex(done)
 
     def require_unneeded(self, rows: Sequence[Row]) -> None:
         """Refuse to remove a corpus that a run has yet to read."""
@@ -82,42 +83,34 @@ class Changes(QObject):
 
     def step(self, *, is_undo: bool) -> None:
         """Undo or redo one change, once all that was asked for before has been written."""
-        self._asked.append(is_undo)
-        self._go_on()
+        self._steps.add(partial(self._step, self._project, is_undo))
 
-    def _go_on(self, *, has_waited: bool = False) -> None:
-        """Take the next steps, or else wait for the writes before them, which move the stack."""
-        self._is_waiting &= not has_waited
-        while self._asked and not self.writer.is_busy:
-            is_undo = self._asked.pop(0)
-            if self._project and (change := self._next(is_undo)):
-                self._step(self._project, change, is_undo)
-        if self._asked and not self._is_waiting:
-            self._is_waiting = True
-            self.writer.enqueue(job_of(bool), lambda _: self._go_on(has_waited=True))
+    def _step(self, project: Project | None, is_undo: bool) -> None:
+        def upcoming() -> Change:
+            return cast(Change, self.stack.command(self.stack.index() - is_undo))
 
-    def _step(self, project: Project, change: Change, is_undo: bool) -> None:
         def done(rows: list[Row]) -> None:
             if project is not self._project:
                 return
             # A run or an import may have ended meanwhile, and put its change on top.
-            if change is self._next(is_undo):
+            if change is upcoming():
                 self.stack.undo() if is_undo else self.stack.redo()
             elif is_undo:
                 self._drop(change)
             else:
                 self.record(change.verb, now, wanted)
             self.stepped.emit(f"{'Undid' if is_undo else 'Redid'} {text}.", [] if now else rows)
-            self.changed.emit()
 
         def fail(error: BaseException, *, is_final: bool = True) -> None:
-            self._asked.clear()
+            self._steps.calls.clear()
             # A file that cannot be written now may be writable later.
             if is_final and not isinstance(error, UnusableProjectError):
                 self._drop(change)
             verb = "undo" if is_undo else "redo"
             self.failed.emit(WorkbenchError(f"Cannot {verb} {text}. {error}"))
 
+        if not (project and (change := upcoming())):
+            return
         text, sides = change.text(), (change.before, change.after)
         now, wanted = sides[::-1] if is_undo else sides
         try:
@@ -127,23 +120,9 @@ class Changes(QObject):
         else:
             self.writer.enqueue(job_of(lambda: _write(project, now, wanted)), done, fail)
 
-    def _changes(self) -> list[Change]:
-        return [cast(Change, self.stack.command(at)) for at in range(self.stack.count())]
-
-    def _next(self, is_undo: bool) -> Change | None:
-        return dict(enumerate(self._changes())).get(self.stack.index() - is_undo)
-
     def _drop(self, change: Change) -> None:
         change.before = change.after = []
         self.forget([])
-
-    def _refill(self, changes: list[Change], done: int) -> None:
-        """Replace the stack with the changes that are not empty. The first `done` are in force."""
-        self.stack.clear()
-        for it in changes:
-            self.record(it.verb, it.before, it.after)
-        self.stack.setIndex(sum(bool(it.before or it.after) for it in changes[:done]))
-        self.changed.emit()
 
 
 def _write(project: Project, now: list[Row], wanted: list[Row]) -> list[Row]:
@@ -187,12 +166,14 @@ def names_of(rows: Sequence[Row]) -> str:
     return listed([f"“{it[:30]}…{it[-29:]}”" if it[60:] else f"“{it}”" for it in names], most=1)
 
 
-def all_or_none(project: Project, job: Job[T]) -> Job[T]:
-    """Run a job that adds several corpora, and delete them again if it fails or is stopped."""
-    known = rows_in([project.corpora(), project.trash()])
+def add_all(project: Project, jobs: Iterable[Job[T]]) -> Job[list[T]]:
+    """Run jobs that add corpora. If one fails or is stopped, delete what the others added."""
+    known, results = project.corpora(), []
     try:
-        return (yield from job)
+        for job in jobs:
+            results.append((yield from job))
     except BaseException:
         with suppress(WorkbenchError):
-            project.delete(*items_of([it for it in project.corpora() if it not in known]))
+            project.delete(*items_of([it for it in rows_in(results) if it not in known]))
         raise
+    return results

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from threading import Condition
+from threading import Lock
 
 from workbench.base.jobs import Job, Progress
 from workbench.families.trainer import Trainer
@@ -10,7 +10,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 PACES = {None: "Full speed", 100: "100 a second", 10: "10 a second", 1: "1 a second"}
 
-_LONGEST_WAIT_SECONDS = 0.05
+_WAIT_SECONDS = 0.02
 _SECONDS_PER_BURST = 0.04
 
 
@@ -22,50 +22,34 @@ class Throttle:
         """The number of merges a second, or None for no limit."""
         self.is_paused = False
         self.is_stopped = False
-        self._changed = Condition()
+        self._lock = Lock()
         self._single_steps = 0
         self._last_due: float | None = None
         self._has_allowed_any = False
 
     def set_pace(self, pace: int | None) -> None:
         """Set the number of merges a second, or None for no limit."""
-        with self._changed:
+        with self._lock:
             self.pace, self._last_due = pace, None
-            self._changed.notify()
 
-    def set_paused(self, is_paused: bool) -> None:
-        """Pause, or go on without making up for the pause."""
-        with self._changed:
+    def set_paused(self, is_paused: bool, steps: int = 0) -> None:
+        """Pause after so many more merges, or go on without making up for the pause."""
+        with self._lock:
             self.is_paused, self._last_due = is_paused, None
-            self._changed.notify()
-
-    def step(self) -> None:
-        """Allow one more merge, and pause."""
-        with self._changed:
-            self._single_steps += 1
-            self.set_paused(True)
+            self._single_steps += steps
 
     def stop(self) -> bool:
         """Allow no more merges, and return whether any was allowed before."""
-        with self._changed:
+        with self._lock:
             self.is_stopped = True
-            self._changed.notify()
             return self._has_allowed_any
 
     def take(self, most: int) -> int:
         """Return how many merges are due now. `most` limits only full speed."""
-        with self._changed:
+        with self._lock:
             due = self._due(most)
             self._has_allowed_any |= due > 0
             return due
-
-    def wait_and_take(self, most: int) -> int:
-        """Return how many merges are due, after a short wait if there are none."""
-        with self._changed:
-            if due := self.take(most):
-                return due
-            self._changed.wait(min(1 / (self.pace or 1), _LONGEST_WAIT_SECONDS))
-            return self.take(most)
 
     def _due(self, most: int) -> int:
         if self.is_stopped:
@@ -99,7 +83,7 @@ def steer(throttle: Throttle, trainer: Trainer) -> Job[None]:
         yield Snapshot(stage, trainer.progress.fraction, tokenizer=tokenizer)
         if trainer.is_finished or throttle.is_stopped:
             break
-        if merges := throttle.wait_and_take(burst):
+        if merges := throttle.take(burst):
             started = time.perf_counter()
             for _ in trainer.advance(merges):
                 if throttle.is_stopped:
@@ -108,3 +92,5 @@ def steer(throttle: Throttle, trainer: Trainer) -> Job[None]:
             is_quick = time.perf_counter() - started < _SECONDS_PER_BURST
             burst = 2 * merges if is_quick else max(merges // 2, 1)
             tokenizer = trainer.snapshot()
+        else:
+            time.sleep(_WAIT_SECONDS)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.base.wording import listed
+from workbench.gui.state.changes import names_of
 from workbench.gui.state.live_training import Snapshot, Throttle, steer
 from workbench.gui.state.workspace import Run, Workspace
 from workbench.gui.widgets.workers import Worker
@@ -99,7 +99,7 @@ class RunQueue(QObject):
         self._end_replay()
         throttle, run.previous = Throttle(self._pace), workspace.selection
         if one_step:
-            throttle.step()
+            throttle.set_paused(True, steps=1)
         self.latest = None
         self._set_current(run)
         workspace.change(
@@ -125,16 +125,10 @@ class RunQueue(QObject):
         if self.throttle:
             self.throttle.set_pace(pace)
 
-    def toggle_pause(self) -> None:
-        """Pause the run or the replay, or let it go on."""
+    def set_paused(self, is_paused: bool, steps: int = 0) -> None:
+        """Pause the run or the replay after so many more steps, or let it go on."""
         if self.throttle:
-            self.throttle.set_paused(not self.throttle.is_paused)
-            self.changed.emit()
-
-    def step(self) -> None:
-        """Take one step of the run or the replay, and pause."""
-        if self.throttle:
-            self.throttle.step()
+            self.throttle.set_paused(is_paused, steps)
             self.changed.emit()
 
     def stop(self) -> None:
@@ -193,20 +187,19 @@ class RunQueue(QObject):
         self.changed.emit()
 
     def _finish(self, run: Run, saved: SavedRun) -> None:
-        was_watched = self._conclude(saved.outcome.tokenizer, run)
+        self._grow(tokenizer := saved.outcome.tokenizer)
+        was_watched = self._workspace.selection is run
         self._end_run(saved.experiments)
-        if record := saved.outcome.tokenizer.record:
+        if record := tokenizer.record:
             summary = " ".join(record.warnings) or f"Trained in {record.seconds:.2f} s."
-            names = listed([f"“{each.name}”" for each in saved.experiments[::-1]], most=1)
-            ending = saved.verdict or saved.outcome.tokenizer.origin
+            names, ending = names_of(saved.experiments[::-1]), saved.verdict or tokenizer.origin
             self._workspace.remarked.emit(f"{summary} Saved as {names}. {ending}".strip())
         self._take_next(was_watched)
 
     def _fail(self, run: Run, error: BaseException) -> None:
-        was_watched = True
         if isinstance(error, NotSavedError):
-            was_watched = self._conclude(error.outcome.tokenizer, run)
-            run.results, run.tokenizer = error.outcome.results, error.outcome.tokenizer
+            self._grow(tokenizer := error.outcome.tokenizer)
+            run.results, run.tokenizer, self.throttle = error.outcome.results, tokenizer, None
             run.is_stranded = run is not self.current
             self.unsaved.append(run)
             self._set_current(None)
@@ -215,13 +208,7 @@ class RunQueue(QObject):
         else:
             self._end_run([])
         self.refused.emit(run, error)
-        self._take_next(was_watched)
-
-    def _conclude(self, tokenizer: Tokenizer, run: Run) -> bool:
-        """Show a run's result in place of its last snapshot, and return whether it is on show."""
-        self._set_throttle(None)
-        self._grow(tokenizer)
-        return self._workspace.selection is run
+        self._take_next()
 
     def _end_run(self, saved: Sequence[Experiment]) -> None:
         """Put the run's experiments in its place, or else show again what was shown before."""
@@ -230,7 +217,7 @@ class RunQueue(QObject):
         if run and saved:
             self.latest = saved[-1]
             self.saved.emit(run.plan, saved[-1])
-            workspace.add_experiments(saved)
+            workspace.list_now(saved)
         if run and workspace.selection is run:
             if saved and workspace.sized:
                 workspace.show(saved[-1], run.tokenizer, workspace.sized.vocab_size)

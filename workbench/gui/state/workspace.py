@@ -1,7 +1,6 @@
 """The workspace holds the open project, the selection and the size."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -128,8 +127,7 @@ class Workspace(QObject):
             self.project_changed.emit()
             self.contents_changed.emit()
             self.select_corpora(self.corpora[:1])
-            if self.experiments:
-                self.select(self.experiments[-1])
+            self.show_latest()
             if was_importing:
                 self.remarked.emit("The import was stopped, because a project was opened.")
             # If this fails, it is tried again another time.
@@ -153,54 +151,49 @@ class Workspace(QObject):
         on_error: OnError = None,
         worker: Worker | None = None,
         verb: str = "Add",
+        before: Sequence[Item] = (),
     ) -> None:
-        """Run a job that adds to the open project, as one change that can be undone.
+        """Run a job that changes the open project, as one change that can be undone.
 
-        Undoing it deletes the new corpora and experiments in the job's result. The job runs in the
-        importer, which opening another project cancels, unless another worker is given.
+        `before` has the items that the job changes or deletes, and its result has those that it
+        leaves or adds. It runs in the importer, which opening another project cancels, unless
+        another worker is given.
         """
 
-        def adding(project: Project) -> Job[tuple[T, list[Row]]]:
+        def changing(project: Project) -> Job[tuple[T, list[Row]]]:
             # Adding text that the project has returns its corpus, which undoing must spare.
-            known: list[Row] = []
-            with suppress(WorkbenchError):
-                known = rows_in([project.corpora(), project.trash()])
+            known = [] if before else project.corpora()
             result = yield from job(project)
             return result, [it for it in rows_in(result) if it not in known]
 
-        def finish(result: T, added: list[Row]) -> None:
-            self._record(project, verb, [], added)
-            then(result)
+        def finish(end: tuple[T, list[Row]]) -> None:
+            if self.project is project:
+                self.changes.record(verb, rows_in(before), end[1])
+                self.refresh(_ignore)
+            then(end[0])
 
         if project := self.project:
-            (worker or self.importer).enqueue(adding(project), lambda end: finish(*end), on_error)
+            (worker or self.importer).enqueue(changing(project), finish, on_error)
 
     def edit(
         self, verb: str, write: Callable[[Project], object], before: Sequence[Item] = ()
     ) -> None:
-        """Make a short change, which can be undone and which not even quitting cancels.
+        """Make a short change, which not even quitting cancels, and report it."""
 
-        `before` has the items that it changes or deletes, and `write` returns what it leaves.
-        """
-
-        def finish(result: object) -> None:
-            self._record(project, verb, rows_in(before), after := rows_in(result))
+        def report(result: object) -> None:
+            after = rows_in(result)
             if self.project is project and not (before and after):
                 names = names_of(after or rows_in(before))
                 moved = f"Moved {names} to the trash, which Edit ▸ Trash opens."
                 self._show_step(f"The project now has {names}." if after else moved, after)
 
-        if project := self.project:
-            self.writer.enqueue(job_of(lambda: write(project)), finish)
+        project = self.project
+        self.change(lambda it: job_of(lambda: write(it)), report, None, self.writer, verb, before)
 
     def delete(self, rows: Sequence[Row]) -> None:
         """Move corpora and experiments to the trash, unless a run needs one."""
-
-        def write(project: Project) -> None:
-            project.delete(*items)
-
         self.changes.require_unneeded(rows)
-        self.edit("Delete", write, items := items_of(rows))
+        self.edit("Delete", lambda project: bool(project.delete(*items_of(rows))), rows)
 
     def describe(self, item: Item, name: str, note: str) -> None:
         """Give an item a name and a note."""
@@ -223,19 +216,12 @@ class Workspace(QObject):
         if self.project:
             self.writer.enqueue(job(self.project), finish)
 
-    def _record(self, project: Project | None, verb: str, *sides: list[Row]) -> None:
-        if self.project is project:
-            self.changes.record(verb, *sides)
-            self.refresh(_ignore)
-
     def _show_step(self, remark: str, added: Sequence[Row]) -> None:
         """Report a change, and select what it has brought into the project."""
         self.remarked.emit(remark)
         self.refresh(_ignore)
-        if corpora := [it for it in added if isinstance(it, Corpus)]:
-            self.add_corpora(corpora)
+        self.list_now(added)
         if experiments := [it for it in added if isinstance(it, Experiment)]:
-            self.add_experiments(experiments)
             self.select(experiments[-1])
 
     def _follow_file(self) -> None:
@@ -248,12 +234,8 @@ class Workspace(QObject):
         """Take a new listing, in which the selection may have been renamed or deleted."""
         _, self.corpora, self.experiments, self.trash = contents
         before = self.selected_corpora
-        self.selected_corpora = [
-            corpus.used_as(chosen)
-            for chosen in before
-            for corpus in self.corpora
-            if corpus == chosen
-        ]
+        present = {corpus: corpus for corpus in self.corpora}
+        self.selected_corpora = [present[it].used_as(it) for it in before if it in present]
         is_gone = isinstance(self.selection, Experiment) and self.selection not in self.experiments
         self.selection = next((e for e in self.experiments if e == self.selection), self.selection)
         self.contents_changed.emit()
@@ -274,13 +256,18 @@ class Workspace(QObject):
         """Whether a project is being opened or a corpus imported."""
         return self._opener.is_busy or self.importer.is_busy
 
-    def add_corpora(self, corpora: Sequence[Corpus], *, select: bool = False) -> None:
-        """List new corpora, and select them if `select` is set or nothing is selected."""
-        if new := [it.used_as(Source()) for it in dict.fromkeys(corpora) if it not in self.corpora]:
-            self.corpora = [*self.corpora, *new]
-            self.contents_changed.emit()
-        if select or not self.selected_corpora:
-            self.select_corpora(corpora)
+    def list_now(self, added: object) -> None:
+        """List the rows in a job's result at once, before the project is read again."""
+        new = [it for it in rows_in(added) if it not in (*self.corpora, *self.experiments)]
+        self.corpora = [
+            *self.corpora,
+            *(it.used_as(Source()) for it in new if isinstance(it, Corpus)),
+        ]
+        self.experiments = [*self.experiments, *(it for it in new if isinstance(it, Experiment))]
+        self.contents_changed.emit()
+        if self.corpora and not self.selected_corpora:
+            first = items_of(self.corpora)[0]
+            self.select_corpora([it for it in self.corpora if it in rows_in(first)])
 
     def select_corpora(self, corpora: Sequence[Corpus]) -> None:
         """Select these corpora, with the weights that they carry."""
@@ -354,11 +341,6 @@ class Workspace(QObject):
         self.history_changed.emit()
         if is_following:
             self.size_changed.emit()
-
-    def add_experiments(self, saved: Sequence[Experiment]) -> None:
-        """List new experiments at once, before the project is read again."""
-        self.experiments = [*self.experiments, *(it for it in saved if it not in self.experiments)]
-        self.contents_changed.emit()
 
     def set_size(self, size: int) -> None:
         """Show the selected tokenizer at the nearest size that it has."""

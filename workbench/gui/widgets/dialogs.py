@@ -53,7 +53,7 @@ class FormDialog(QDialog):
         self.problem = Notice("advice")
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons = buttons = QDialogButtonBox()
-        self.cancel_button = buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
+        self.cancel_button = buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.submit_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.submit_button.setObjectName("primary")
         self.footer = row(buttons)

@@ -39,8 +39,10 @@ class Input:
 def for_option(option: Option) -> Input:
     """Return the input that suits an option's row."""
     if option.choices:
-        has_none = option.unset or option.default is None
-        return choice({**option.choices, **({None: option.unset or "Unset"} if has_none else {})})
+        unset = {None: option.unset or "Unset"} if option.unset or not option.default else {}
+        return choice(
+            {**option.choices, **unset} if option.place == "main" else unset | {**option.choices}
+        )
     if option.kind is bool:
         return switch(option.label)
     if option.kind is float:
@@ -74,13 +76,12 @@ def choice(labels: Mapping[Any, str]) -> Input:
     )
 
 
-def enable_choices(choices: Input, allowed: Sequence[Any]) -> None:
-    """Grey out the values that are not allowed, and leave one that is allowed chosen."""
-    model = cast(QStandardItemModel, cast(QComboBox, choices.widget).model())
-    for row, value in enumerate(choices.values):
-        model.item(row).setEnabled(value in allowed)
-    if choices.get() not in allowed:
-        choices.set(allowed[0])
+def enable_items(box: QComboBox, are_allowed: Sequence[bool]) -> None:
+    """Grey out the items that are not allowed, and leave one that is allowed chosen."""
+    for at, is_allowed in enumerate(are_allowed):
+        cast(QStandardItemModel, box.model()).item(at).setEnabled(is_allowed)
+    if not are_allowed[box.currentIndex()]:
+        box.setCurrentIndex(are_allowed.index(True))
 
 
 def value_or_none(field: Input) -> Any:

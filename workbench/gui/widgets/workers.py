@@ -1,5 +1,6 @@
 """A worker runs jobs away from the GUI thread, and a status widget shows its progress."""
 
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from workbench.gui.widgets.layouts import row
 
 OnError = Callable[[BaseException], object] | None
 _PROGRESS_INTERVAL_MS = 40
+_POLL_SECONDS = 0.01
 _STEPS = 1000
 
 
@@ -160,6 +162,26 @@ class Worker(QObject):
                 self.failed.emit(error)
         else:
             task.on_done(future.result())
+
+
+class Backlog(Worker):
+    """A backlog holds calls back while a condition lasts, and then makes them in order."""
+
+    def __init__(self, parent: QObject, is_blocked: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self.calls: list[Callable[[], object]] = []
+        self._is_blocked = is_blocked
+
+    def add(self, call: Callable[[], object]) -> None:
+        """Make a call on the GUI thread after those before it, and at once if nothing blocks it."""
+        self.calls.append(call)
+        self._go_on()
+
+    def _go_on(self, _: object = None) -> None:
+        while self.calls and not self._is_blocked():
+            self.calls.pop(0)()
+        if self.calls and not self.is_busy:
+            self.enqueue(job_of(lambda: time.sleep(_POLL_SECONDS)), self._go_on)
 
 
 class JobStatus(QWidget):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -13,12 +14,11 @@ from workbench.corpus.parallel import SAMPLE_NOTICE, read_parallel, read_sample
 from workbench.corpus.reading import ReadingError
 from workbench.corpus.samples import SAMPLES
 from workbench.gui.panels.corpora.import_dialog import ImportDialog, Request
-from workbench.gui.state.changes import all_or_none
+from workbench.gui.state.changes import add_all
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.dialogs import FileMode
-from workbench.gui.widgets.workers import in_turn
 from workbench.project.items import Corpus, ParallelSet, UnusableProjectError
 from workbench.project.project import Project
 from workbench.text.blocks import Block
@@ -89,13 +89,12 @@ class CorpusAdder:
     def _add_samples(self, samples: Mapping[str, Callable[[], Iterable[Block]]]) -> None:
         """Add these sample corpora and the demo sentences, as one change."""
 
-        def job(project: Project) -> Job[list[Corpus]]:
-            added = yield from in_turn(
-                project.add_corpus(it(), name) for name, it in samples.items()
-            )
-            return [*added, *(yield from project.add_parallel((yield from read_sample()))).members]
+        def job(project: Project) -> Job[object]:
+            texts = (project.add_corpus(read(), name) for name, read in samples.items())
+            jobs: list[Job[Any]] = [*texts, project.add_parallel((yield from read_sample()))]
+            return (yield from add_all(project, jobs))
 
-        self._workspace.change(lambda it: all_or_none(it, job(it)), self._workspace.add_corpora)
+        self._workspace.change(job, self._workspace.list_now)
 
     def add_parallel(self, path: Path) -> None:
         """Import a folder or a table as parallel text."""
@@ -104,7 +103,7 @@ class CorpusAdder:
     def _show_set(self, added: ParallelSet) -> None:
         size = f"{counted(added.members[0].documents, 'line')} in {len(added.members):,} languages"
         self._workspace.remarked.emit(f"“{added.name}” has {size}.")
-        self._workspace.add_corpora(added.members)
+        self._workspace.list_now(added)
 
     def show_added(self, corpus: Corpus, report: str = "") -> None:
         """Select a corpus that was added, and report it in the status bar."""
@@ -114,7 +113,8 @@ class CorpusAdder:
             size = f"{counted(corpus.documents, 'document')}, {as_size(corpus.bytes)}"
             remark = f"Added “{corpus.name}”: {size}."
         self._workspace.remarked.emit(f"{remark} {report}".strip())
-        self._workspace.add_corpora([corpus], select=True)
+        self._workspace.list_now(corpus)
+        self._workspace.select_corpora([corpus])
 
     def _offer(self, request: Request, failure: WorkbenchError | None = None) -> None:
         if self._workspace.project:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent
@@ -25,7 +24,7 @@ from workbench.gui.widgets.layouts import column, row, scrolling_form
 from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import job_of
 from workbench.project.excerpts import preview_of
-from workbench.project.items import Corpus, sets_among
+from workbench.project.items import Corpus, ParallelSet, sets_among
 from workbench.reports.table import Column, Table
 from workbench.reports.units import BYTES
 from workbench.text.blocks import LARGEST_WEIGHT
@@ -36,52 +35,8 @@ _LONGEST_LABEL = 40
 _COLUMNS = Column("name", "Name"), Column("size", "Size", BYTES)
 
 
-class Row(NamedTuple):
-    """A row of the list shows one corpus, or a whole parallel set."""
-
-    corpora: list[Corpus]
-    parallel_set: str | None
-    """The parallel set that the row shows or belongs to."""
-
-    @property
-    def is_set(self) -> bool:
-        """Whether the row shows a whole parallel set."""
-        return len(self.corpora) > 1
-
-
-class Listing:
-    """The listing arranges the rows, in which a parallel set is one row until it is unfolded."""
-
-    def __init__(self) -> None:
-        self.rows: list[Row] = []
-        self.unfolded: set[str | None] = set()
-
-    def arrange(self, corpora: Sequence[Corpus], selected: Sequence[Corpus]) -> list[int]:
-        """Arrange the rows, and return those selected. A partly selected set unfolds."""
-        sets = {name: list(it.members) for name, it in sets_among(corpora).items()}
-        chosen, self.rows = set(selected), []
-        whole = {name for name, members in sets.items() if chosen.issuperset(members)}
-        self.unfolded |= {corpus.parallel_set for corpus in selected} - whole
-        for corpus in corpora:
-            name = corpus.parallel_set if corpus.parallel_set in sets else None
-            if name and corpus == sets[name][0]:
-                self.rows.append(Row(sets[name], name))
-            if name is None or name in self.unfolded:
-                self.rows.append(Row([corpus], name))
-        return [
-            at
-            for at, row in enumerate(self.rows)
-            if chosen.issuperset(row.corpora) and (row.is_set or row.parallel_set not in whole)
-        ]
-
-    def corpora_in(self, rows: Sequence[int]) -> list[Corpus]:
-        """Return the corpora that these rows show."""
-        return list(dict.fromkeys(corpus for at in rows for corpus in self.rows[at].corpora))
-
-    def set_that_is(self, selected: Sequence[Corpus]) -> str | None:
-        """Return the name of the parallel set that has exactly these corpora, if there is one."""
-        found = (row for row in self.rows if row.is_set and set(row.corpora) == set(selected))
-        return next((row.parallel_set for row in found), None)
+def _corpora_in(item: Corpus | ParallelSet) -> Sequence[Corpus]:
+    return item.members if isinstance(item, ParallelSet) else [item]
 
 
 class CorporaPanel(Panel):
@@ -91,21 +46,20 @@ class CorporaPanel(Panel):
         super().__init__(state)
         workspace = state.workspace
         self.adder = CorpusAdder(self, state)
-        self._listing = Listing()
+        self._rows: list[Corpus | ParallelSet] = []
+        """The rows of the list, in which a parallel set is one row until it is unfolded."""
+        self._unfolded: set[str | None] = set()
 
         def selected() -> int:
             return len(workspace.selected_corpora)
 
         def is_set() -> bool:
-            return self._listing.set_that_is(workspace.selected_corpora) is not None
-
-        def is_one_row() -> bool:
-            return selected() == 1 or is_set()
+            return selected() > 1 and self._selected_row() is not None
 
         tip = "Let some of the selected corpora count for more."
         actions = state.commands.add(
             "corpus",
-            Command("&Rename or Annotate…", self._describe, "F2", enabled=is_one_row),
+            Command("&Rename or Annotate…", self._describe, "F2", enabled=self._selected_row),
             Command("F&old or Unfold", self._fold, "Space", enabled=is_set),
             Command("&Weights…", self._weigh, tip=tip, enabled=lambda: selected() > 1),
             Command("Draw a &Sample…", self._sample, enabled=lambda: selected() == 1),
@@ -150,31 +104,31 @@ class CorporaPanel(Panel):
         is_low = self.height() < _LINES_WITH_PREVIEW * self.fontMetrics().height()
         self.preview.setHidden(is_low or len(self._workspace.selected_corpora) > 1)
 
-    def _name(self, listed_row: Row) -> str:
-        if listed_row.is_set:
-            sign = "▾" if listed_row.parallel_set in self._listing.unfolded else "▸"
-            return f"{sign} {listed_row.parallel_set} ({len(listed_row.corpora)})"
-        corpus = self._as_selected(listed_row.corpora[0])
-        name = corpus.name
-        if listed_row.parallel_set:
-            name = name.removeprefix(f"{listed_row.parallel_set}/")
-        name = name if corpus.weight == 1 else f"{corpus.weight:,} × {name}"
-        return "    " * bool(listed_row.parallel_set) + name
+    def _selected_row(self) -> Corpus | ParallelSet | None:
+        chosen = set(self._workspace.selected_corpora)
+        return next((it for it in self._rows if set(_corpora_in(it)) == chosen), None)
+
+    def _name(self, item: Corpus | ParallelSet) -> str:
+        if isinstance(item, ParallelSet):
+            return (
+                f"{'▾' if item.name in self._unfolded else '▸'} {item.name} ({len(item.members)})"
+            )
+        weight, is_member = self._as_selected(item).weight, item.parallel_set in self._unfolded
+        name = item.name.removeprefix(f"{item.parallel_set}/") if is_member else item.name
+        return "    " * is_member + f"{weight:,} × " * (weight > 1) + name
 
     def _tip(self, at: int) -> str:
-        listed_row = self._listing.rows[at]
-        corpus = listed_row.corpora[0]
-        name, advice = corpus.name, "Select several to train on them together."
-        if listed_row.is_set:
-            name, advice = str(corpus.parallel_set), "Parallel text. Double-click to see its files."
-        return "\n".join(filter(None, (name, corpus.note[:500], advice)))
+        item, advice = self._rows[at], "Select several to train on them together."
+        if isinstance(item, ParallelSet):
+            advice = "Parallel text. Double-click to see its files."
+        return "\n".join(filter(None, (item.name, item.note[:500], advice)))
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
         self.adder.offer_files(*paths)
         return True
 
     def _fold(self) -> None:
-        self._listing.unfolded ^= {self._listing.set_that_is(self._workspace.selected_corpora)}
+        self._unfolded ^= {self._workspace.selected_corpora[0].parallel_set}
         self._show_list()
 
     def _as_selected(self, corpus: Corpus) -> Corpus:
@@ -182,14 +136,28 @@ class CorporaPanel(Panel):
 
     def _choose(self, rows: list[int]) -> None:
         """Select the rows' corpora, which keep their weights while there are several."""
-        chosen = self._listing.corpora_in(rows)
+        chosen = list(dict.fromkeys(it for at in rows for it in _corpora_in(self._rows[at])))
         self._workspace.select_corpora([*map(self._as_selected, chosen)] if chosen[1:] else chosen)
 
     def _show_list(self) -> None:
-        chosen = self._listing.arrange(self._workspace.corpora, self._workspace.selected_corpora)
-        rows = [(self._name(it), sum(c.bytes for c in it.corpora)) for it in self._listing.rows]
+        """List the corpora, and mark those selected. A partly selected set unfolds."""
+        sets, chosen = sets_among(self._workspace.corpora), set(self._workspace.selected_corpora)
+        whole = {name for name, it in sets.items() if chosen.issuperset(it.members)}
+        self._unfolded |= {corpus.parallel_set for corpus in chosen} - whole
+        self._unfolded &= sets.keys()
+        self._rows = []
+        for corpus in self._workspace.corpora:
+            if (its := sets.get(corpus.parallel_set or "")) and corpus == its.members[0]:
+                self._rows.append(its)
+            if not its or its.name in self._unfolded:
+                self._rows.append(corpus)
+        rows = [(self._name(it), sum(c.bytes for c in _corpora_in(it))) for it in self._rows]
         self.table.show_table(Table("Corpora", _COLUMNS, rows, describe=self._tip))
-        self.table.select_rows(chosen)
+        marked = [
+            *(sets[it] for it in whole),
+            *(it for it in chosen if it.parallel_set not in whole),
+        ]
+        self.table.select_rows([at for at, it in enumerate(self._rows) if it in marked])
 
     def _show_selection(self) -> None:
         project, chosen = self._workspace.project, self._workspace.selected_corpora
@@ -227,13 +195,13 @@ class CorporaPanel(Panel):
 
     def _describe(self) -> None:
         workspace, chosen = self._workspace, self._workspace.selected_corpora
-        first, parallel_set = chosen[0], self._listing.set_that_is(chosen)
+        first = chosen[0]
         size = counted(sum(corpus.bytes for corpus in chosen), "byte")
         languages = listed([corpus.language for corpus in chosen if corpus.language], most=1000)
         facts = {
             "Size": f"{counted(sum(corpus.documents for corpus in chosen), 'document')}, {size}",
             "Origin": first.origin or "not recorded",
-            **({"Languages": languages} if parallel_set else {"SHA-256": first.sha256}),
+            **({"Languages": languages} if chosen[1:] else {"SHA-256": first.sha256}),
             "Used by": listed(self._users(chosen)) or "no experiment",
         }
         taken = [it for each in workspace.corpora for it in (each.name, each.parallel_set or "")]

@@ -3,16 +3,13 @@
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import regex
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QStandardItemModel
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
     QGridLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -30,12 +27,13 @@ from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import chooser, label, refill, tooltip
 from workbench.gui.widgets.dialogs import FileMode
+from workbench.gui.widgets.fields import enable_items
 from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.workers import JobStatus, Worker
-from workbench.project import separate_process
 from workbench.project.excerpts import sample_of
 from workbench.project.items import Corpus
 from workbench.project.project import Project
+from workbench.project.separate_process import export
 from workbench.tokenizer.roles import USUAL_NAMES
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -50,20 +48,18 @@ _TIPS = {
 }
 
 
-class ExportDialog(QDialog):
+class ExportDialog(dialogs.FormDialog):
     """This dialog asks for a format and a path, and exports."""
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export")
+        super().__init__(parent, "Export", "&Export", self._export, closes=False)
+        self.cancel_button.setText("Close")
         self.setMinimumWidth(720)
         self._workspace = workspace
         self._worker = Worker(self)
         self._offered: tuple[Project, tuple[Corpus, ...], Tokenizer] | None = None
         self.subject = label(wrap=True)
-        self._refusals: dict[str, str | None] = {}
         self.format = chooser("Format", "The library that is to load the tokenizer.")
-        refill(self.format, {name: each.label for name, each in FORMATS.items()})
         self.path, self._path_label = QLineEdit(), label()
         self._path_label.setBuddy(self.path)
         self.path.setAccessibleName("Where to export")
@@ -77,23 +73,17 @@ class ExportDialog(QDialog):
         self.usage.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.usage.setFixedHeight(7 * self.fontMetrics().height())
         self.usage.setPlaceholderText("The lines that load the files will appear here.")
-        buttons = dialogs.close_button(self)
-        self.export_button = buttons.addButton("&Export", QDialogButtonBox.ButtonRole.ActionRole)
-        self.export_button.setObjectName("primary")
 
-        self._form = form = QFormLayout()
+        form = self.form
         form.addRow("Tokenizer", self.subject)
         form.addRow("&Format", self.format)
         form.addRow(self._path_label, row(self.path, browse))
         form.addRow("Roles", self.roles)
-        footer = row(JobStatus(self._worker), buttons)
-        self.setLayout(layout := column(form, self.outcome, self.usage, footer))
-        layout.unsetContentsMargins()
-        self.export_button.setDefault(True)
+        form.addRow(column(self.outcome, self.usage))
+        self.footer.insertWidget(0, JobStatus(self._worker))
 
         browse.clicked.connect(self._browse)
         self.finished.connect(self._worker.cancel)
-        self.export_button.clicked.connect(lambda: self._export())
         self.format.currentIndexChanged.connect(self._show_format)
         self.path.textChanged.connect(self._enable)
         self._worker.busy_changed.connect(self._enable)
@@ -110,13 +100,12 @@ class ExportDialog(QDialog):
             stem = regex.sub(r"[^\w-]+", "-", f"{name[:80]} {sized.vocab_size}").strip("-")
             self.path.setText(str(export_folder(project.path) / stem))
             self.roles.show_roles(sized)
-            self._refusals = {name: wrong_kind(sized.spec, name) for name in FORMATS}
-            model = cast(QStandardItemModel, self.format.model())
-            for at, (name, reason) in enumerate(self._refusals.items()):
-                model.item(at).setEnabled(reason is None)
-                model.item(at).setText(FORMATS[name].label + f"  ({reason})" * bool(reason))
-            if self._refusals[self.format.currentData()]:
-                self.format.setCurrentIndex(list(self._refusals.values()).index(None))
+            reasons = {name: wrong_kind(sized.spec, name) for name in FORMATS}
+            refill(
+                self.format,
+                {k: FORMATS[k].label + f"  ({v})" * bool(v) for k, v in reasons.items()},
+            )
+            enable_items(self.format, [reason is None for reason in reasons.values()])
             self._show_format()
             self.path.setFocus()
             self.open()
@@ -129,7 +118,7 @@ class ExportDialog(QDialog):
         self.path.setText(_ENDING.sub("", typed) + ending)
         self._path_label.setText("Fo&lder" if chosen.is_folder else "Fi&le")
         has_specials = bool(self._offered and self._offered[2].spec.pipeline.special_tokens)
-        self._form.setRowVisible(self.roles, has_specials and chosen.holds_roles)
+        self.form.setRowVisible(self.roles, has_specials and chosen.holds_roles)
         self.roles.allow_adding(chosen.adds_tokens)
         check = f"The files are reloaded with {chosen.library}, and the ids compared."
         self.outcome.setText(f"{check if chosen.library else ''} {chosen.caveat}".strip())
@@ -137,7 +126,7 @@ class ExportDialog(QDialog):
 
     def _enable(self) -> None:
         self.format.setDisabled(self._worker.is_busy)
-        self.export_button.setEnabled(bool(self.path.text().strip()) and not self._worker.is_busy)
+        self.submit_button.setEnabled(bool(self.path.text().strip()) and not self._worker.is_busy)
 
     def _browse(self) -> None:
         def enter(path: Path) -> None:
@@ -163,17 +152,8 @@ class ExportDialog(QDialog):
             # A project that cannot be read must not stand in the way of rescuing a tokenizer.
             with suppress(WorkbenchError):
                 sample = yield from sample_of(project, corpora)
-            return (
-                yield from separate_process.export(
-                    sized,
-                    path,
-                    format_name,
-                    overwrite=overwrite,
-                    allow_differences=allow_differences,
-                    corpus_sample=sample,
-                    **roles,
-                )
-            )
+            options = roles | {"corpus_sample": sample, "allow_differences": allow_differences}
+            return (yield from export(sized, path, format_name, overwrite=overwrite, **options))
 
         def fail(error: BaseException) -> None:
             if isinstance(error, WouldOverwriteError):

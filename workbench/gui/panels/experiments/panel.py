@@ -10,11 +10,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from workbench.base.wording import counted, listed
+from workbench.base.wording import counted
 from workbench.families.catalogue import ALGORITHMS
 from workbench.formats.loading import is_named_like_a_tokenizer
 from workbench.gui.panels.experiments.export_dialog import ExportDialog
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
+from workbench.gui.state.changes import names_of
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.state.workspace import Run
 from workbench.gui.widgets import dialogs
@@ -67,12 +68,11 @@ class ExperimentsPanel(Panel):
             "experiment",
             Command("&Rename or Annotate…", self._annotate, "F2", enabled=self._is_loaded),
             Command("D&uplicate", self._duplicate, enabled=self._is_loaded),
-            Command("Reru&n", self._rerun, enabled=self._can_repeat),
-            Command("Copy as &Command Line", self._copy_command, enabled=self._can_repeat),
+            Command("Reru&n", self._rerun, enabled=self._is_loaded),
+            Command("Copy as &Command Line", self._copy_command, enabled=self._is_loaded),
             Command("Save &Elsewhere…", self._save_elsewhere, tip=tip, enabled=self._is_unsaved),
             Command("De&lete", self._delete, delete, enabled=self._can_delete),
         )
-        self._repeating = actions[2:4]
         more = menu_button("⋯", [importing, *actions], "Import, rename, rerun and more.")
         self.title_buttons = button(export), more
         self.table = TableView(
@@ -125,9 +125,6 @@ class ExperimentsPanel(Panel):
         chosen = self._queued or workspace.selection
         self._show_rows()
         self.table.select_rows([at for at, item in enumerate(self._items) if item == chosen])
-        is_imported = isinstance(chosen, Experiment) and not chosen.sources
-        for each in self._repeating:
-            each.setToolTip("It was not trained in this project." if is_imported else "")
 
     def _target(self) -> Experiment | Run | None:
         return None if self._is_loading else self._queued or self._workspace.selection
@@ -140,9 +137,6 @@ class ExperimentsPanel(Panel):
 
     def _can_delete(self) -> bool:
         return self._target() not in (None, self._state.runs.current)
-
-    def _can_repeat(self) -> bool:
-        return self._is_loaded() and bool(self._selected()[0].sources)
 
     def _show_rows(self) -> None:
         rows = [*map(self._row, self._items)]
@@ -181,10 +175,8 @@ class ExperimentsPanel(Panel):
         return "\n".join(filter(None, lines))
 
     def _selected(self) -> tuple[Experiment, Tokenizer]:
-        selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
-        assert isinstance(selection, Experiment)
-        assert tokenizer is not None
-        return selection, tokenizer
+        workspace = self._workspace
+        return cast(Experiment, workspace.selection), cast(Tokenizer, workspace.tokenizer)
 
     def _annotate(self) -> None:
         workspace, (chosen, tokenizer) = self._workspace, self._selected()
@@ -214,13 +206,11 @@ class ExperimentsPanel(Panel):
             workspace.delete([selection])
 
     def _save_elsewhere(self) -> None:
-        workspace, run = self._workspace, self._workspace.selection
-        if not isinstance(run, Run):
-            return
+        workspace, run = self._workspace, cast(Run, self._workspace.selection)
 
         def report(kept: list[Experiment], path: Path) -> None:
             self._state.runs.discard(run)
-            workspace.remarked.emit(f"Saved {listed([f'“{it.name}”' for it in kept])} in {path}.")
+            workspace.remarked.emit(f"Saved {names_of(kept)} in {path}.")
 
         def save(path: Path) -> None:
             job = job_of(lambda: Project.open(path, create=True).store_all(run.results))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinB
 
 from workbench.base.errors import WorkbenchError
 from workbench.corpus.languages import find_language, language_names
-from workbench.families.catalogue import LARGEST_VOCAB_SIZE
+from workbench.families.catalogue import LARGEST_VOCAB_SIZE, OPTIONS
 from workbench.families.settings import Settings
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
@@ -81,12 +81,8 @@ class Remedies:
         shown = self._languages()
         measured = shown[0].parallel_set if shown else None
         largest = max(sets, key=lambda name: (name != measured, sum(it.bytes for it in sets[name])))
-        selected = workspace.selected_corpora
-        dialogs.open_once(
-            ParityDialog(
-                self._panel, sets, selected, largest, self._state.training_settings, self._start
-            )
-        )
+        given = sets, workspace.selected_corpora, largest, self._state.training_settings
+        dialogs.open_once(ParityDialog(self._panel, *given, self._start))
 
 
 class ExtendDialog(FormDialog):
@@ -110,9 +106,8 @@ class ExtendDialog(FormDialog):
         refill(self.check_on, {"": "Nothing", **names}, usual=checked and str(checked.id))
         if len(mix) > 1:
             self._choices["mix"] = mix
-            refill(self.corpus, {"mix": f"The selected corpora ({mix_name(mix)})", **names})
-        else:
-            refill(self.corpus, names, usual=str(mix[0].id) if mix else None)
+            names = {"mix": f"The selected corpora ({mix_name(mix)})", **names}
+        refill(self.corpus, names, usual=str(mix[0].id) if len(mix) == 1 else None)
         self.add = QSpinBox(minimum=1, maximum=LARGEST_VOCAB_SIZE, singleStep=100, suffix=" tokens")
         self.add.setValue(1000)
         purpose = (
@@ -170,10 +165,8 @@ class ParityDialog(FormDialog):
         self.add_row(
             "&Development text", self.development, "Parallel text that shows who pays most."
         )
-        self.add_row(
-            "&Vocabulary", self.vocab_size, "The slider then shows every smaller size too."
-        )
-        self.add_row("&Global merges", self.global_merges, "So many ordinary merges come first.")
+        self.add_row("&Vocabulary", self.vocab_size, OPTIONS["vocab_size"].help)
+        self.add_row("&Global merges", self.global_merges, OPTIONS["global_merges"].help)
         self.add_row("", self.from_panel, "Otherwise it is byte-level BPE with the default split.")
 
         if layout := self.layout():
