@@ -6,7 +6,7 @@ from tests.gui.driver import LEFT, cells
 from tests.support import PROSE, train
 from workbench.families.catalogue import ALGORITHMS, PRESETS
 from workbench.families.settings import Settings
-from workbench.families.unigram.seeds import vocabulary_of
+from workbench.project.planning import seed_texts
 
 TEXT = "the cat's tanbelo"
 
@@ -133,7 +133,7 @@ def test_only_the_options_that_apply_are_shown(user):
 
 
 def test_unigram_can_start_from_an_experiment(trained):
-    seeds = vocabulary_of(trained.workspace.tokenizer)
+    seeds = seed_texts(trained.workspace.tokenizer)
     trained.choose("algorithm", "Unigram")
     trained.choose("seed_pieces", "Another tokenizer's tokens")
     trained.choose("seed_vocabulary", "prose, byte-bpe")
