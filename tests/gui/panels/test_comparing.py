@@ -121,12 +121,10 @@ def test_two_show_their_settings_tokens_and_words(two):
 def test_deleting_what_is_compared_leaves_the_rest(two):
     open_page(two, two.window.panels["compare"], "Figures")
 
-    two.menu("Delete…", "Experiment")
-    two.read_message("Delete")
+    two.menu("Delete", "Experiment")
     two.settle()
     assert figures(two)["Size"] == ["60"]
-    two.menu("Delete…", "Corpus")
-    two.read_message("Delete")
+    two.menu("Delete", "Corpus")
     two.settle()
 
     assert figures(two) == {}

@@ -21,7 +21,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     category_clicked = Signal(int)
     x_range: tuple[float, float] | None = None
-    """The positions between which lines are drawn, if those are not the ends of the lines."""
+    """The positions between which lines are drawn, in place of their ends. They get no shapes."""
 
     def __init__(self, chart: Chart, theme: Theme | None = None) -> None:
         """Draw a chart in `theme`, or else in the window's theme."""
@@ -135,7 +135,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         return x, y
 
     def _mark_line(self, series: Series, x: Any, y: Any, *, has_shapes: bool) -> None:
-        if series.colour is None or series.style == "histogram" or not len(x):
+        if series.colour is None or series.style == "histogram" or self.x_range or not len(x):
             return
         # Among others, a line over so few sizes could not be seen.
         is_short = len(x) == 1 or (series.name and series.x[-1] < 1.1 * series.x[0])
