@@ -202,11 +202,8 @@ class VariationBar(QWidget):
         """List the kinds of split that the tokenizer has."""
         if variations != self._offered:
             self._offered = variations
-            with QSignalBlocker(self.kind):
-                self.kind.clear()
-            refill(
-                self.kind, {name: _KINDS[name][0] for name in _KINDS if name in ("", *variations)}
-            )
+            offered = (name for name in _KINDS if name in ("", *variations))
+            refill(self.kind, {name: _KINDS[name][0] for name in offered})
             self.kind.setEnabled(bool(variations))
             with QSignalBlocker(self):
                 self._show_kind()
@@ -222,12 +219,10 @@ class VariationBar(QWidget):
 
     def show_probabilities(self, probabilities: Sequence[float]) -> None:
         """List the best splits with their probabilities."""
-        with QSignalBlocker(self.rank):
-            chosen = max(self.rank.currentIndex(), 0)
-            self.rank.clear()
-            texts = enumerate(map(PROBABILITY.spell, probabilities), 1)
-            self.rank.addItems([f"No. {rank}: {text}" for rank, text in texts])
-            self.rank.setCurrentIndex(min(chosen, len(probabilities) - 1))
+        texts = {
+            at: f"No. {at + 1}: {PROBABILITY.spell(it)}" for at, it in enumerate(probabilities)
+        }
+        refill(self.rank, texts, usual=min(self.rank.currentIndex(), len(texts) - 1))
 
     def _show_kind(self) -> None:
         name = self.kind.currentData()

@@ -1,6 +1,5 @@
 """The Vocabulary tab lists the tokens at the current size."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox
 from workbench.analysis.corpus.occurrences import Query, token_query
 from workbench.analysis.vocabulary.listing import COLUMNS, VocabularyListing, describe
 from workbench.base.jobs import Job
-from workbench.base.kernels import Int64s
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State, offer_row_lookup
 from workbench.gui.widgets.charts.view import SmallPlot
@@ -20,11 +18,8 @@ from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import status_line
 from workbench.project.excerpts import affordable_text
-from workbench.project.items import Corpus
-from workbench.project.project import Project
 from workbench.reports.table import Table
 from workbench.tokenizer.search import find_rows
-from workbench.tokenizer.tokenizer import Tokenizer
 
 _LONGEST_PLOTTED = 40
 
@@ -101,12 +96,19 @@ class VocabularyView(Panel):
         query, only_unused = self.search.text(), self.unused.isChecked()
         by = COLUMNS[header.sortIndicatorSection()].key
         direction = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
+        engine, (blocks, sample) = tokenizer.engine, affordable_text(project, corpora)
+        names = ", ".join(it.name for it in corpora) if engine.counts_by_word else sample
 
         def job() -> Job[_Listing]:
             if known and known.vocabulary.tokenizer is tokenizer:
-                vocabulary, names = known.vocabulary, known.corpus_names
+                vocabulary = known.vocabulary
             else:
-                counts, names = yield from _usage(project, tokenizer, corpora)
+                counts = None
+                if corpora and engine.counts_by_word:
+                    table = yield from project.word_table(tokenizer, corpora)
+                    counts = yield from engine.usage_in(table)
+                elif corpora:
+                    counts = (yield from engine.usage(blocks)).counts
                 vocabulary = yield from describe(tokenizer, counts)
             ids = vocabulary.order_by(by)[::direction]
             if query:
@@ -133,16 +135,3 @@ class VocabularyView(Panel):
             self.frequencies.show_line(np.arange(len(ranked)) + 1, ranked)
         lengths = listing.vocabulary.data.lengths[listing.ids]
         self.lengths.show_bars(np.bincount(np.minimum(lengths, _LONGEST_PLOTTED), minlength=1))
-
-
-def _usage(
-    project: Project, tokenizer: Tokenizer, corpora: Sequence[Corpus]
-) -> Job[tuple[Int64s | None, str]]:
-    """Count how often corpora use each id, and name the text that was counted."""
-    if not corpora:
-        return None, ""
-    if tokenizer.engine.counts_by_word:
-        table = yield from project.word_table(tokenizer, corpora)
-        return (yield from tokenizer.engine.usage_in(table)), ", ".join(it.name for it in corpora)
-    blocks, name = affordable_text(project, corpora)
-    return (yield from tokenizer.engine.usage(blocks)).counts, name

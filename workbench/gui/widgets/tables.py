@@ -129,6 +129,7 @@ class TableView(QTableView):
         header.setSectionsClickable(False)
         header.setMinimumSectionSize(4 * _padding(self.fontMetrics()))
         FontWatch(self, lambda _: self._measure())
+        self.rows.modelReset.connect(self._measure)
         self.selectionModel().selectionChanged.connect(self._announce)
         offer_saving(self)
 
@@ -143,11 +144,8 @@ class TableView(QTableView):
         The scroll position and the selection stay if the headings are the same and there are no
         fewer rows. Call `clear` first to start at the top.
         """
-        is_alike = _layout(table) == _layout(self.table)
         with QSignalBlocker(self):
             self.rows.set_table(table)
-        if not is_alike:
-            self._measure()
         self.viewport().update()
 
     def clear(self) -> None:

@@ -1,6 +1,7 @@
 """The document browser shows any document as the selected tokenizer segments it."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
@@ -10,7 +11,6 @@ from workbench.analysis.corpus.browsing import Browser, Part
 from workbench.analysis.corpus.occurrences import Occurrence
 from workbench.analysis.corpus.profile import Profile
 from workbench.base.jobs import Job
-from workbench.base.kernels import Int64s
 from workbench.base.wording import counted
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import State, offer_lookup
@@ -36,9 +36,8 @@ class DocumentsPage(QWidget):
         self._reader = Worker(self)
         self._segmenter = ViewJob(self, self._segment, self._show_tokens)
         self._corpus: Corpus | None = None
-        self._browsers: dict[Corpus, Browser] = {}
-        """The browser of each corpus, which only the reader's thread may use."""
-        self._block_sizes: Int64s | None = None
+        self._browser: Callable[[], Browser] | None = None
+        """The function that opens the corpus once, which only the reader's thread may call."""
         self._part: Part | None = None
         self.document, self.part = place_box("Document"), place_box("Part")
         self._documents, self._parts, self._part_label = label(), label(), label("Part")
@@ -76,7 +75,8 @@ class DocumentsPage(QWidget):
     def show_corpus(self, corpus: Corpus | None) -> None:
         """Go to the first document of another corpus."""
         self._reader.cancel()
-        self._corpus, self._browsers = corpus, {}
+        self._corpus = corpus
+        self.show_profile(None)
         documents = corpus.documents if corpus else 0
         with QSignalBlocker(self.document):
             self.document.setMaximum(min(max(documents, 1), _LARGEST_NUMBER))
@@ -87,7 +87,10 @@ class DocumentsPage(QWidget):
 
     def show_profile(self, profile: Profile | None) -> None:
         """Take the block sizes from the corpus's profile, which make seeking faster."""
-        self._block_sizes, self._browsers = profile.block_sizes if profile else None, {}
+        project, corpus, self._browser = self._workspace.project, self._corpus, None
+        if project and corpus:
+            sizes = profile.block_sizes if profile else None
+            self._browser = cache(lambda: Browser(project.blocks(corpus), sizes))
 
     def show_occurrence(self, occurrence: Occurrence) -> None:
         """Open the document that has an occurrence, and highlight it."""
@@ -106,19 +109,12 @@ class DocumentsPage(QWidget):
         bring_to_front(self)
 
     def _open(self, document: int, number: int = 0, occurrence: Occurrence | None = None) -> None:
-        project, corpus, browsers = self._workspace.project, self._corpus, self._browsers
-        if project is None or corpus is None:
-            return
-
-        sizes = self._block_sizes
-
-        def job() -> Job[Part]:
-            if corpus not in browsers:
-                browsers[corpus] = Browser(project.blocks(corpus), sizes)
+        def job(browser: Callable[[], Browser]) -> Job[Part]:
             at_byte = occurrence.start if occurrence else None
-            return (yield from browsers[corpus].part(document, number, at_byte=at_byte))
+            return (yield from browser().part(document, number, at_byte=at_byte))
 
-        self._reader.replace(job(), lambda part: self._show(part, occurrence))
+        if self._browser:
+            self._reader.replace(job(self._browser), lambda part: self._show(part, occurrence))
 
     def _show(self, part: Part | None, occurrence: Occurrence | None = None) -> None:
         self._segmenter.cancel()

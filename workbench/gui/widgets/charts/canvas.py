@@ -14,6 +14,7 @@ from workbench.reports.chart import Bars, Chart, Lines, Series
 _MOST_POINTS = 600
 _SHAPES_ON_A_LINE = 5
 _GROUP_HEIGHT = 0.82
+_TALLEST_LEGEND = 1000
 
 
 class Canvas(pg.PlotWidget):  # type: ignore[misc]
@@ -40,8 +41,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for item in (self._band, self._bars, self._guide):
             self._view.addItem(item, ignoreBounds=True)
         self._marks, self.key, self._note = Marks(self._view), Caption(), Caption()
-        self.key.put_above(self.plotItem)
         layout = self.plotItem.layout
+        # The legend takes the place of the title, where no curve can cross it.
+        layout.removeItem(self.plotItem.titleLabel)
+        layout.setRowMaximumHeight(0, _TALLEST_LEGEND)
+        layout.addItem(self.key, 0, 0, 1, 3)
         layout.addItem(self._note, 4, 0, 1, 3)
         layout.setRowSpacing(3, 8 if theme else 0)
         # A PDF would show even an empty pen's border, in black.

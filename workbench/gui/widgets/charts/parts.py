@@ -15,7 +15,7 @@ from workbench.gui.widgets.theme import Theme, current_theme
 from workbench.reports.chart import Entry
 
 _LINES_PER_TICK = {"bottom": 4.1, "left": 1.55}
-_SWATCH, _GAP, _TALLEST = 18, 14, 1000
+_SWATCH, _GAP = 18, 14
 _SHAPES = (("o", 8), ("s", 7.5), ("t1", 9), ("d", 11), ("t", 9), ("star", 12))
 """pyqtgraph's symbols, in sizes that look alike. There are fewer than colours, so pairs differ."""
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
@@ -105,12 +105,6 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         self._theme = current_theme()
         self.placed: list[tuple[QPointF, Entry]] = []
         self._note, self._note_area = "", QRectF()
-
-    def put_above(self, plot: Any) -> None:
-        """Put the caption in place of the plot's title, where no curve can cross it."""
-        plot.layout.removeItem(plot.titleLabel)
-        plot.layout.setRowMaximumHeight(0, _TALLEST)
-        plot.layout.addItem(self, 0, 0, 1, 3)
 
     def pin(self, scrolled: int) -> None:
         """Stay in view, over a plot that has been scrolled by so many pixels."""
