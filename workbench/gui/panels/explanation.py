@@ -30,7 +30,8 @@ class ExplanationPanel(Panel):
         self._word: tuple[str, int] | None = None
         self.title, self.note = OneLine("title"), Notice("muted")
         self.lattice = LatticeView()
-        self._lattice_area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._lattice_area = QScrollArea(widgetResizable=True)
+        self._lattice_area.setFrameShape(QFrame.Shape.NoFrame)
         self._lattice_area.setWidget(self.lattice)
         self.tables = [TableView(name, is_selectable=False) for name in _TABLE_NAMES]
         parts = (self._lattice_area, *self.tables)

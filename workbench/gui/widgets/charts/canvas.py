@@ -21,6 +21,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     """A canvas draws one chart of lines or bars. It cannot be zoomed or dragged."""
 
     category_clicked = Signal(int)
+    padding = 0.04, 0.04
+    """The room around the lines, as shares of their width and of their height."""
     x_range: tuple[float, float] | None = None
     """The positions between which lines are drawn, in place of their ends. They get no shapes."""
 
@@ -116,7 +118,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         x, y = (np.concatenate([[], *(each[axis] for each in drawn)]) for axis in (0, 1))
         has_floor = any(each.style == "histogram" for each in chart.series)
         y_range = chart.y_range or _extent(np.append(y, [0] * has_floor))
-        self._view.setRange(xRange=self.x_range or _extent(x), yRange=y_range, padding=0.04)
+        self._view.setXRange(*(self.x_range or _extent(x)), padding=self.padding[0])
+        self._view.setYRange(*y_range, padding=self.padding[1])
 
     def _draw_line(self, line: Any, series: Series, theme: Theme) -> tuple[Any, Any]:
         x, y = np.asarray(series.x, np.float64), np.asarray(series.y, np.float64)

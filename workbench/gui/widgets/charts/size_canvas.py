@@ -16,6 +16,7 @@ from workbench.reports.chart import Lines
 class SizeCanvas(Canvas):
     """This canvas has a logarithmic axis of sizes, which the user can point at, click and drag."""
 
+    padding = 0.025, 0.06
     size_chosen = Signal(int)
     hovered = Signal(object)
     """The pointer is over this size. It is None once the pointer has left."""
