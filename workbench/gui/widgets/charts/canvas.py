@@ -14,14 +14,17 @@ from workbench.reports.chart import Bars, Chart, Lines, Series
 _MOST_POINTS = 600
 _SHAPES_ON_A_LINE = 5
 _GROUP_HEIGHT = 0.82
+_TALLEST_LEGEND = 1000
 
 
 class Canvas(pg.PlotWidget):  # type: ignore[misc]
     """A canvas draws one chart of lines or bars. It cannot be zoomed or dragged."""
 
     category_clicked = Signal(int)
+    padding = 0.04, 0.04
+    """The room around the lines, as shares of their width and of their height."""
     x_range: tuple[float, float] | None = None
-    """The positions between which lines are drawn, if those are not the ends of the lines."""
+    """The positions between which lines are drawn, in place of their ends. They get no shapes."""
 
     def __init__(self, chart: Chart, theme: Theme | None = None) -> None:
         """Draw a chart in `theme`, or else in the window's theme."""
@@ -40,8 +43,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for item in (self._band, self._bars, self._guide):
             self._view.addItem(item, ignoreBounds=True)
         self._marks, self.key, self._note = Marks(self._view), Caption(), Caption()
-        self.key.put_above(self.plotItem)
         layout = self.plotItem.layout
+        # The legend takes the place of the title, where no curve can cross it.
+        layout.removeItem(self.plotItem.titleLabel)
+        layout.setRowMaximumHeight(0, _TALLEST_LEGEND)
+        layout.addItem(self.key, 0, 0, 1, 3)
         layout.addItem(self._note, 4, 0, 1, 3)
         layout.setRowSpacing(3, 8 if theme else 0)
         # A PDF would show even an empty pen's border, in black.
@@ -112,7 +118,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         x, y = (np.concatenate([[], *(each[axis] for each in drawn)]) for axis in (0, 1))
         has_floor = any(each.style == "histogram" for each in chart.series)
         y_range = chart.y_range or _extent(np.append(y, [0] * has_floor))
-        self._view.setRange(xRange=self.x_range or _extent(x), yRange=y_range, padding=0.04)
+        self._view.setXRange(*(self.x_range or _extent(x)), padding=self.padding[0])
+        self._view.setYRange(*y_range, padding=self.padding[1])
 
     def _draw_line(self, line: Any, series: Series, theme: Theme) -> tuple[Any, Any]:
         x, y = np.asarray(series.x, np.float64), np.asarray(series.y, np.float64)
@@ -135,7 +142,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         return x, y
 
     def _mark_line(self, series: Series, x: Any, y: Any, *, has_shapes: bool) -> None:
-        if series.colour is None or series.style == "histogram" or not len(x):
+        if series.colour is None or series.style == "histogram" or self.x_range or not len(x):
             return
         # Among others, a line over so few sizes could not be seen.
         is_short = len(x) == 1 or (series.name and series.x[-1] < 1.1 * series.x[0])
