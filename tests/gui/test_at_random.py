@@ -5,8 +5,8 @@ import pytest
 
 import workbench
 from tests.gui.monkey import Monkey
+from tests.gui.panels.test_formats import with_another_normalizer
 from tests.support import PROSE, TRANSLATIONS, write_parallel
-from workbench.formats import huggingface
 
 SEEDS = range(*map(int, os.environ.get("RANDOM_SEEDS", "2").split(":")))
 
@@ -18,7 +18,7 @@ def test_random_use_leaves_no_error_and_nothing_stale(
     with workbench.Project.open(tmp_path / "other.tokproj", create=True) as other:
         other.store("stored", tokenizer)
     own = workbench.export(tokenizer, tmp_path / "own").files[0]
-    foreign = json.loads(huggingface.write(tokenizer)[0]) | {"normalizer": {"type": "NFD"}}
+    foreign = with_another_normalizer(tokenizer, tmp_path)
     (tmp_path / "foreign.json").write_bytes(json.dumps(foreign).encode())
     (tmp_path / "short.txt").write_bytes("".join(PROSE[:40]).encode())
     plans = {

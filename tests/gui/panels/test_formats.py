@@ -8,7 +8,6 @@ import workbench
 from tests.gui.driver import cells
 from tests.gui.panels.test_corpora import open_page
 from tests.support import PROSE, data_path, hub_file, train
-from workbench.formats import huggingface
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
 from workbench.project import separate_process
 
@@ -27,6 +26,13 @@ def show(user, text):
     user.window.panels["segmentation"].editor.setPlainText(text)
     user.settle()
     return [int(token_id) for _, token_id in user.tokens]
+
+
+def with_another_normalizer(tokenizer, folder):
+    """Return the tokenizer's tokenizer.json with a step that only the library can run."""
+    workbench.export(tokenizer, folder / "plain")
+    document = json.loads((folder / "plain" / "tokenizer.json").read_bytes())
+    return document | {"normalizer": {"type": "NFD"}}
 
 
 def enabled(box):
@@ -56,7 +62,7 @@ def test_an_import_of_our_own_has_every_feature(user, tokenizer, tmp_path, launc
 
 
 def test_what_a_library_runs_is_shown_and_the_rest_greyed_out(user, tokenizer, tmp_path):
-    document = json.loads(huggingface.write(tokenizer)[0]) | {"normalizer": {"type": "NFD"}}
+    document = with_another_normalizer(tokenizer, tmp_path)
     (tmp_path / "tokenizer.json").write_text(json.dumps(document))
     theirs, window = tokenizers.Tokenizer.from_str(json.dumps(document)), user.window
     ids = [token for text in PROSE for token in theirs.encode(text).ids]

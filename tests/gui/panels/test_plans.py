@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 import workbench
-from tests.support import PROSE, TRANSLATIONS, invented_prose, write_parallel
+from tests.support import TRANSLATIONS, invented_prose, write_parallel
 from workbench.families.catalogue import OPTIONS
 from workbench.families.options import Option
 
@@ -128,7 +128,9 @@ def test_a_refused_option_gets_the_focus_even_in_the_dialog(user):
 
 
 def test_a_new_row_appears_in_the_form(launch, monkeypatch):
-    row = Option("depth", int, "How deep.", "Depth", 3, applies=lambda it: it["lowercase"], place="main")
+    row = Option(
+        "depth", int, "How deep.", "Depth", 3, applies=lambda it: it["lowercase"], place="main"
+    )
     monkeypatch.setitem(OPTIONS, "depth", row)
     inputs = launch().window.panels["training"].form.inputs
     assert not inputs["depth"].widget.isVisible()

@@ -69,7 +69,10 @@ def test_the_largest_text_stays_readable_on_a_small_screen(trained):
 
     assert history.columnWidth(1) >= history.fontMetrics().horizontalAdvance("the + ther")
     assert editor.width() > 1.9 * window.panels["segmentation"].tokens.width()
-    room, text = plot.plot.getViewBox().sceneBoundingRect(), plot.plot.marker_text.sceneBoundingRect()
+    room, text = (
+        plot.plot.getViewBox().sceneBoundingRect(),
+        plot.plot.marker_text.sceneBoundingRect(),
+    )
     assert room.left() - 1 <= text.left() < text.right() <= room.right() + 1
     height = editor.height()
     trained.press("Plot")
