@@ -132,7 +132,8 @@ def test_each_kind_of_change_is_named_undone_and_redone(name, trained, tmp_path)
 
 def test_steps_that_are_asked_for_at_once_follow_the_writes_in_order(trained):
     before = trained.listing()
-    trained.menu("Delete", "Experiment")
+    for _ in range(2):
+        trained.menu("Delete", "Experiment")
     step(trained, "Undo", "Undo", "Undo", "Undo", "Redo", "Undo", "Redo", "Redo")
 
     assert trained.listing() == before

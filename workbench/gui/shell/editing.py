@@ -89,13 +89,14 @@ class TrashDialog(dialogs.FormDialog):
         self.table.rows_chosen.connect(self._enable)
         workspace.writer.busy_changed.connect(self._enable)
         workspace.contents_changed.connect(self._show)
+        self.table.setFocus()
         self._show()
 
     def _show(self) -> None:
         if self._items != (items := self._workspace.trash[::-1]):
             self.table.clear()
         self._items = items
-        columns = [Column("name", "Name"), Column("kind", "Kind", width="parallel set")]
+        columns = [Column("name", "Name"), Column("kind", "Kind", width="an experiment")]
         rows = [(it.name, it.kind.replace("set", "parallel set")) for it in items]
         self.table.show_table(Table("Trash", columns, rows))
         self._enable()

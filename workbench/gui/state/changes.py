@@ -106,13 +106,12 @@ class Changes(QObject):
             # A file that cannot be written now may be writable later.
             if is_final and not isinstance(error, UnusableProjectError):
                 self._drop(change)
-            verb = "undo" if is_undo else "redo"
             self.failed.emit(WorkbenchError(f"Cannot {verb} {text}. {error}"))
 
         if not (project and (change := upcoming())):
             return
-        text, sides = change.text(), (change.before, change.after)
-        now, wanted = sides[::-1] if is_undo else sides
+        text, verb = change.text(), "undo" if is_undo else "redo"
+        now, wanted = (change.after, change.before) if is_undo else (change.before, change.after)
         try:
             self.require_unneeded([] if wanted else now)
         except WorkbenchError as error:
@@ -127,7 +126,7 @@ class Changes(QObject):
 
 def _write(project: Project, now: list[Row], wanted: list[Row]) -> list[Row]:
     """Replace the rows `now` with those `wanted`, unless another program has changed them."""
-    present = {it: it for it in rows_in([project.corpora(), project.experiments()])}
+    present = present_rows(project)
     if not now:
         if any(it in present for it in wanted):
             raise WorkbenchError("Another program has restored it meanwhile.")
@@ -141,6 +140,11 @@ def _write(project: Project, now: list[Row], wanted: list[Row]) -> list[Row]:
     else:
         project.revert(*items_of(wanted))
     return wanted
+
+
+def present_rows(project: Project) -> dict[Row, Row]:
+    """Return the project's rows as they are now, each to be found by any earlier state of it."""
+    return {it: it for it in rows_in([project.corpora(), project.experiments()])}
 
 
 def rows_in(result: object) -> list[Row]:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, T
-from workbench.gui.state.changes import Changes, Row, items_of, names_of, rows_in
+from workbench.gui.state.changes import Changes, Row, items_of, names_of, present_rows, rows_in
 from workbench.gui.state.jobs import KernelLoader
 from workbench.gui.widgets.workers import OnError, Worker, job_of
 from workbench.project.items import Corpus, Experiment, Item
@@ -160,15 +160,16 @@ class Workspace(QObject):
         another worker is given.
         """
 
-        def changing(project: Project) -> Job[tuple[T, list[Row]]]:
-            # Adding text that the project has returns its corpus, which undoing must spare.
-            known = [] if before else project.corpora()
+        def changing(project: Project) -> Job[tuple[T, list[Row], list[Row]]]:
+            present = present_rows(project)
+            old = [present[it] for it in rows_in(before) if it in present]
             result = yield from job(project)
-            return result, [it for it in rows_in(result) if it not in known]
+            # Adding text that the project has returns its corpus, which undoing must spare.
+            return result, old, [it for it in rows_in(result) if it in old or it not in present]
 
-        def finish(end: tuple[T, list[Row]]) -> None:
+        def finish(end: tuple[T, list[Row], list[Row]]) -> None:
             if self.project is project:
-                self.changes.record(verb, rows_in(before), end[1])
+                self.changes.record(verb, *end[1:])
                 self.refresh(_ignore)
             then(end[0])
 

@@ -21,6 +21,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.gui.widgets.controls import Notice
 from workbench.gui.widgets.fields import add_row
 from workbench.gui.widgets.layouts import column, row
+from workbench.gui.widgets.workers import JobStatus, Worker
 from workbench.project.items import SUFFIX, Item
 
 FileMode = QFileDialog.FileMode
@@ -74,6 +75,12 @@ class FormDialog(QDialog):
     def add_row(self, text: str, widget: QWidget, tip: str) -> None:
         """Add a labelled input with a tooltip."""
         add_row(self.form, text, widget, tip)
+
+    def add_worker(self) -> Worker:
+        """Return a worker whose progress is shown, and whose work disables the submit button."""
+        self.footer.insertWidget(0, JobStatus(worker := Worker(self)))
+        worker.busy_changed.connect(lambda: self.submit_button.setDisabled(worker.is_busy))
+        return worker
 
     def _try_to_submit(self) -> None:
         try:
@@ -161,6 +168,12 @@ def choose_paths(
     dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
     open_once(dialog)
     return dialog
+
+
+def browse_for(box: QLineEdit, mode: FileMode) -> None:
+    """Open a file chooser for the path in a box, under the title of the box's dialog."""
+    enter, dialog = lambda path: box.setText(str(path)), box.window()
+    choose_paths(dialog, dialog.windowTitle(), mode, enter, suggested=box.text(), confirm=False)
 
 
 class DetailsDialog(FormDialog):

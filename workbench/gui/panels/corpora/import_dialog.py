@@ -217,7 +217,8 @@ class ImportDialog(FormDialog):
             self.add_row(text, field.widget, (OPTIONS | READING_OPTIONS)[name].help)
         self.column = TickList()
         self.column.setFixedHeight(5 * self.fontMetrics().height())
-        self.column.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * 26))
+        self.column.setMaximumWidth(width := self.fontMetrics().horizontalAdvance("0" * 26))
+        self.name.setMinimumWidth(width)
         tip = "With none ticked: the one called text, a chat's turns, or the only one with text."
         self.column.setToolTip(tooltip(tip))
         self.form.insertRow(3, "&Columns", self.column)

@@ -29,7 +29,6 @@ from workbench.gui.widgets.controls import chooser, label, refill, tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.fields import enable_items
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.workers import JobStatus, Worker
 from workbench.project.excerpts import sample_of
 from workbench.project.items import Corpus
 from workbench.project.project import Project
@@ -56,7 +55,7 @@ class ExportDialog(dialogs.FormDialog):
         self.cancel_button.setText("Close")
         self.setMinimumWidth(720)
         self._workspace = workspace
-        self._worker = Worker(self)
+        self._worker = self.add_worker()
         self._offered: tuple[Project, tuple[Corpus, ...], Tokenizer] | None = None
         self.subject = label(wrap=True)
         self.format = chooser("Format", "The library that is to load the tokenizer.")
@@ -80,13 +79,11 @@ class ExportDialog(dialogs.FormDialog):
         form.addRow(self._path_label, row(self.path, browse))
         form.addRow("Roles", self.roles)
         form.addRow(column(self.outcome, self.usage))
-        self.footer.insertWidget(0, JobStatus(self._worker))
 
         browse.clicked.connect(self._browse)
         self.finished.connect(self._worker.cancel)
         self.format.currentIndexChanged.connect(self._show_format)
-        self.path.textChanged.connect(self._enable)
-        self._worker.busy_changed.connect(self._enable)
+        self._worker.busy_changed.connect(lambda: self.format.setDisabled(self._worker.is_busy))
 
     def offer(self) -> None:
         """Open the dialog for the tokenizer as it is now, even if a run goes on meanwhile."""
@@ -124,26 +121,16 @@ class ExportDialog(dialogs.FormDialog):
         self.outcome.setText(f"{check if chosen.library else ''} {chosen.caveat}".strip())
         self.usage.clear()
 
-    def _enable(self) -> None:
-        self.format.setDisabled(self._worker.is_busy)
-        self.submit_button.setEnabled(bool(self.path.text().strip()) and not self._worker.is_busy)
-
     def _browse(self) -> None:
-        def enter(path: Path) -> None:
-            self.path.setText(str(path))
-
         is_folder = FORMATS[self.format.currentData()].is_folder
-        mode = FileMode.Directory if is_folder else FileMode.AnyFile
-        dialogs.choose_paths(
-            self, "Export To", mode, enter, suggested=self.path.text(), confirm=False
-        )
+        dialogs.browse_for(self.path, FileMode.Directory if is_folder else FileMode.AnyFile)
 
     def _export(self, *, overwrite: bool = False, allow_differences: bool = False) -> None:
-        if self._offered is None:
-            return
+        if not (self._offered and self.path.text().strip()):
+            raise WorkbenchError("Type where to export, or press Browse.")
         project, corpora, sized = self._offered
         format_name = self.format.currentData()
-        typed = FORMATS[format_name].target(self.path.text().strip() or ".")
+        typed = FORMATS[format_name].target(self.path.text().strip())
         path = export_folder(project.path) / typed.expanduser()
         roles = self.roles.changes() if self.roles.isVisible() else {}
 
@@ -166,6 +153,7 @@ class ExportDialog(dialogs.FormDialog):
             else:
                 dialogs.show_error(self, error)
 
+        self.problem.say("")
         self.outcome.clear()
         self.usage.clear()
         self._worker.replace(

@@ -14,7 +14,6 @@ from workbench.gui.widgets import dialogs, fields
 from workbench.gui.widgets.controls import label, tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.layouts import row
-from workbench.gui.widgets.workers import JobStatus, Worker
 from workbench.project import separate_process
 from workbench.project.items import Experiment
 from workbench.project.planning import load_options_from
@@ -32,7 +31,7 @@ class TokenizerImportDialog(dialogs.FormDialog):
         super().__init__(parent, "Import a Tokenizer", "Import", self._start, closes=False)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 84))
         self._workspace = workspace
-        self._worker = Worker(self)
+        self._worker = self.add_worker()
         self.source = QLineEdit(source, placeholderText="openai-community/gpt2, or a path")
         self.source.setAccessibleName("Tokenizer")
         self.source.setToolTip(
@@ -54,20 +53,11 @@ class TokenizerImportDialog(dialogs.FormDialog):
             field = fields.choice(_AS_FOUND | {**choices}) if choices else fields.for_option(it)
             self.inputs[name] = field
             self.add_row(it.label, field.widget, OPTIONS[name].help)
-        self.footer.insertWidget(0, JobStatus(self._worker))
 
-        file.clicked.connect(lambda: self._browse(FileMode.ExistingFile))
-        folder.clicked.connect(lambda: self._browse(FileMode.Directory))
-        self._worker.busy_changed.connect(
-            lambda: self.submit_button.setDisabled(self._worker.is_busy)
-        )
+        file.clicked.connect(lambda: dialogs.browse_for(self.source, FileMode.ExistingFile))
+        folder.clicked.connect(lambda: dialogs.browse_for(self.source, FileMode.Directory))
         self.finished.connect(self._worker.retire)
         self.source.setFocus()
-
-    def _browse(self, mode: FileMode) -> None:
-        dialogs.choose_paths(
-            self, "Import a Tokenizer", mode, lambda it: self.source.setText(str(it))
-        )
 
     def _start(self) -> None:
         workspace, source = self._workspace, self.source.text().strip().strip('"')
@@ -91,6 +81,4 @@ class TokenizerImportDialog(dialogs.FormDialog):
         self.accept()
 
     def _fail(self, error: BaseException) -> None:
-        if not isinstance(error, WorkbenchError):
-            raise error
         self.problem.say(str(error).replace(", such as --split ", " above, such as "))
