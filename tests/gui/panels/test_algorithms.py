@@ -6,7 +6,7 @@ from tests.gui.driver import LEFT, cells
 from tests.support import PROSE, train
 from workbench.families.catalogue import ALGORITHMS, PRESETS
 from workbench.families.settings import Settings
-from workbench.families.unigram.seeds import vocabulary_of
+from workbench.project.planning import seed_texts
 
 TEXT = "the cat's tanbelo"
 
@@ -48,7 +48,7 @@ def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm
     user.settle()
     assert shown_ids(user) == expected.encode(TEXT).ids
     assert len(cells(history)) == len(expected.history.sizes)
-    assert len(user.window.panels["plot"].lines[1].getData()[0]) >= 15
+    assert len(user.window.panels["plot"].plot.lines[1].getData()[0]) >= 15
 
     smaller = expected.at_size(expected.history.min_size + 11)
     user.slide_to(smaller.vocab_size)
@@ -133,7 +133,7 @@ def test_only_the_options_that_apply_are_shown(user):
 
 
 def test_unigram_can_start_from_an_experiment(trained):
-    seeds = vocabulary_of(trained.workspace.tokenizer)
+    seeds = seed_texts(trained.workspace.tokenizer)
     trained.choose("algorithm", "Unigram")
     trained.choose("seed_pieces", "Another tokenizer's tokens")
     trained.choose("seed_vocabulary", "prose, byte-bpe")

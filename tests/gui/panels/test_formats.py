@@ -8,9 +8,8 @@ import workbench
 from tests.gui.driver import cells
 from tests.gui.panels.test_corpora import open_page
 from tests.support import PROSE, data_path, hub_file, train
-from workbench.formats import huggingface
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
-from workbench.project import apart
+from workbench.project import separate_process
 
 TEXT = "The unbelievable 😀 zebra's café, 猫"
 
@@ -27,6 +26,13 @@ def show(user, text):
     user.window.panels["segmentation"].editor.setPlainText(text)
     user.settle()
     return [int(token_id) for _, token_id in user.tokens]
+
+
+def with_another_normalizer(tokenizer, folder):
+    """Return the tokenizer's tokenizer.json with a step that only the library can run."""
+    workbench.export(tokenizer, folder / "plain")
+    document = json.loads((folder / "plain" / "tokenizer.json").read_bytes())
+    return document | {"normalizer": {"type": "NFD"}}
 
 
 def enabled(box):
@@ -46,7 +52,7 @@ def test_an_import_of_our_own_has_every_feature(user, tokenizer, tmp_path, launc
     assert show(user, TEXT) == smaller.encode(TEXT).ids
     assert len(cells(user.window.panels["history"].table)) == len(tokenizer.merges)
     ratio = workbench.evaluate(smaller, texts=PROSE).bytes_per_token
-    assert user.window.panels["plot"].marker_text.toPlainText() == f"Size 300: {ratio:.2f}"
+    assert user.window.panels["plot"].plot.marker_text.toPlainText() == f"Size 300: {ratio:.2f}"
     user.workspace.word_chosen.emit(PROSE[0], 1)
     user.settle()
     assert cells(user.window.panels["explanation"].tables[0])
@@ -56,7 +62,7 @@ def test_an_import_of_our_own_has_every_feature(user, tokenizer, tmp_path, launc
 
 
 def test_what_a_library_runs_is_shown_and_the_rest_greyed_out(user, tokenizer, tmp_path):
-    document = json.loads(huggingface.write(tokenizer)[0]) | {"normalizer": {"type": "NFD"}}
+    document = with_another_normalizer(tokenizer, tmp_path)
     (tmp_path / "tokenizer.json").write_text(json.dumps(document))
     theirs, window = tokenizers.Tokenizer.from_str(json.dumps(document)), user.window
     ids = [token for text in PROSE for token in theirs.encode(text).ids]
@@ -96,7 +102,7 @@ def test_the_import_dialog_asks_for_what_the_files_lack(user, tmp_path):
     import_tokenizer(user, tmp_path / "files")
     dialog = user.dialog(TokenizerImportDialog)
     assert ("State the split" in dialog.problem.text(), user.experiments) == (True, [])
-    dialog.split.setCurrentText("Default")
+    dialog.inputs["split"].widget.setCurrentText("Default")
     user.press("Import", dialog)
     user.settle()
 
@@ -154,11 +160,11 @@ def test_published_tokenizers_are_highlighted_word_for_word(source, user):
     assert "," in marked
 
 
-@pytest.mark.parametrize("largest_near", [apart.LARGEST_NEAR, 0])
+@pytest.mark.parametrize("largest_near", [separate_process.LARGEST_IN_PROCESS, 0])
 def test_an_export_asks_before_it_removes_files_and_if_it_differs(
     largest_near, user, tokenizer, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(apart, "LARGEST_NEAR", largest_near)
+    monkeypatch.setattr(separate_process, "LARGEST_IN_PROCESS", largest_near)
     inexact = train(PROSE, algorithm="unigram", byte_fallback=False, vocab_size=100)
     workbench.export(inexact, tmp_path / "inexact")
     stale = workbench.export(tokenizer, tmp_path / "out").files

@@ -37,12 +37,8 @@ def test_rename_annotate_duplicate_and_delete_an_experiment(trained):
         "a note",
     )
 
-    press_key(trained, table, Qt.Key.Key_Delete)
-    assert "Delete “<b>best copy”?" in trained.read_message("Cancel")
-    assert len(trained.workspace.project.experiments()) == 2
     for left in (["<b>best"], []):
         press_key(trained, table, Qt.Key.Key_Delete)
-        trained.read_message("Delete")
         trained.settle()
         assert [it.name for it in trained.workspace.project.experiments()] == left
         assert trained.workspace.selection_name == "".join(left)
@@ -50,18 +46,22 @@ def test_rename_annotate_duplicate_and_delete_an_experiment(trained):
 
 def test_deleting_a_corpus_names_what_depends_on_it(trained):
     step_to(trained, 258)
-    trained.menu("Delete…", "Corpus")
+    trained.menu("Delete", "Corpus")
     assert "A run still needs “prose”" in trained.read_message()
     trained.press("Stop")
     trained.settle()
 
-    trained.menu("Delete…", "Corpus")
-    question = trained.read_message("Delete")
+    trained.menu("Rename or Annotate…", "Corpus")
+    dialog = trained.dialog(DetailsDialog)
+    assert "Used by: “prose, byte-bpe” and “prose, byte-bpe (2)”" in dialog.facts.toPlainText()
+    dialog.reject()
+    trained.menu("Delete", "Corpus")
     trained.settle()
 
-    assert "2 experiments" in question
-    assert "“prose, byte-bpe” and “prose, byte-bpe (2)”" in question
+    assert trained.window.remark.text().startswith("Moved “prose” to the trash")
     assert (cells(trained.window.panels["corpora"].table), len(trained.experiments)) == ([], 2)
+    trained.workspace.empty_trash()
+    trained.settle()
     assert execute(trained.workspace.project.path, "SELECT * FROM blocks") == []
     trained.menu("Rerun")
     assert "no longer has" in trained.read_message()
@@ -73,8 +73,7 @@ def test_a_damaged_experiment_can_be_deleted(trained, launch):
     user = launch()
 
     assert "damaged" in user.read_message()
-    user.menu("Delete…", "Experiment")
-    user.read_message("Delete")
+    user.menu("Delete", "Experiment")
     user.settle()
 
     assert user.experiments == []
@@ -123,7 +122,7 @@ def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     ]
     expected = train(PROSE, vocab_size=320, held_out=0.05)
     assert user.workspace.project.load("prose, byte-bpe at 320").merges == expected.merges
-    compared = {entrant.name for entrant in user.window.state.compared.entrants}
+    compared = {candidate.name for candidate in user.window.state.compared.candidates}
     assert compared >= {"prose, byte-bpe at 340", "prose, unigram at 340"}
 
 

@@ -1,23 +1,24 @@
 """The workspace holds the open project, the selection and the size."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
+from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, T
+from workbench.gui.state.changes import Changes, Row, items_of, names_of, present_rows, rows_in
 from workbench.gui.state.jobs import KernelLoader
 from workbench.gui.widgets.workers import OnError, Worker, job_of
-from workbench.project.corpora import Corpus, Source
-from workbench.project.database import Database
-from workbench.project.experiments import Experiment, load_experiment
-from workbench.project.imports import sweep_up
-from workbench.project.plans import Plan
+from workbench.project.items import Corpus, Experiment, Item
 from workbench.project.project import Project
+from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.plan import Base, Plan
 
-Contents = tuple[Project, list[Corpus], list[Experiment]]
+Contents = tuple[Project, list[Corpus], list[Experiment], list[Item]]
 _DELAY_MS = 300
 
 
@@ -27,9 +28,11 @@ def _ignore(_: object) -> None:
 
 @dataclass(eq=False)
 class Run:
-    """A run is a tokenizer that is being trained, or that could not be saved."""
+    """A run is a plan that is queued or being trained, or whose result could not be saved."""
 
     plan: Plan
+    base: Base | None = None
+    """The tokenizer that the plan extends."""
     is_watched: bool = True
     """Whether it is shown as soon as it has something to show."""
     is_stranded: bool = False
@@ -49,7 +52,8 @@ class Run:
     @property
     def corpora(self) -> tuple[Corpus, ...]:
         """The corpora that the run trains on, or none if they are in another project."""
-        return () if self.is_stranded else self.plan.corpora
+        training = () if self.is_stranded else self.plan.having(Role.TRAINING)
+        return tuple(it for it in training if isinstance(it, Corpus))
 
 
 class Workspace(QObject):
@@ -77,6 +81,7 @@ class Workspace(QObject):
         self.project: Project | None = None
         self.corpora: list[Corpus] = []
         self.experiments: list[Experiment] = []
+        self.trash: list[Item] = []
         self.selected_corpora: list[Corpus] = []
         self._expects_run = False
         self.selection: Experiment | Run | None = None
@@ -87,8 +92,10 @@ class Workspace(QObject):
         self.kernels = KernelLoader(self)
         self.importer = Worker(self)
         self._opener, self._lister, self._loader = Worker(self), Worker(self), Worker(self)
-        self.writer = Worker(self)
-        """The worker for short changes, which not even quitting cancels."""
+        self.changes = Changes(self)
+        self.changes.failed.connect(self.failed)
+        self.changes.stepped.connect(self._show_step)
+        self.writer = self.changes.writer
         self.tidier = Worker(self)
         self._watcher = QFileSystemWatcher(self)
         # One write by another program is often followed by more, so they are listed together.
@@ -114,16 +121,17 @@ class Workspace(QObject):
                 self._watcher.removePaths(watched)
             self._watcher.addPath(str(contents[0].path))
             self.selected_corpora = []
-            self.project, self.corpora, self.experiments = contents
+            self.project, self.corpora, self.experiments, self.trash = contents
+            self.changes.start(contents[0])
             self.show(None, None)
             self.project_changed.emit()
             self.contents_changed.emit()
             self.select_corpora(self.corpora[:1])
-            if self.experiments:
-                self.select(self.experiments[-1])
+            self.show_latest()
             if was_importing:
                 self.remarked.emit("The import was stopped, because a project was opened.")
-            self.tidy()
+            # If this fails, it is tried again another time.
+            self.tidier.enqueue(contents[0].remove_leftovers(), _ignore, _ignore)
             # A write may have ended after the listing, and before the watching began.
             self.refresh(_ignore)
             then()
@@ -142,37 +150,80 @@ class Workspace(QObject):
         then: Callable[[T], object],
         on_error: OnError = None,
         worker: Worker | None = None,
+        verb: str = "Add",
+        before: Sequence[Item] = (),
     ) -> None:
-        """Run a job that changes the open project, and list the project's contents again.
+        """Run a job that changes the open project, as one change that can be undone.
 
-        Every change that the user makes to the project passes through here. It runs in the
-        importer, which opening another project cancels, unless another worker is given.
+        `before` has the items that the job changes or deletes, and its result has those that it
+        leaves or adds. It runs in the importer, which opening another project cancels, unless
+        another worker is given.
         """
 
-        def finish(result: T) -> None:
+        def changing(project: Project) -> Job[tuple[T, list[Row], list[Row]]]:
+            present = present_rows(project)
+            old = [present[it] for it in rows_in(before) if it in present]
+            result = yield from job(project)
+            # Adding text that the project has returns its corpus, which undoing must spare.
+            return result, old, [it for it in rows_in(result) if it in old or it not in present]
+
+        def finish(end: tuple[T, list[Row], list[Row]]) -> None:
             if self.project is project:
+                self.changes.record(verb, *end[1:])
                 self.refresh(_ignore)
-            then(result)
+            then(end[0])
 
         if project := self.project:
-            (worker or self.importer).enqueue(job(project), finish, on_error)
+            (worker or self.importer).enqueue(changing(project), finish, on_error)
 
-    def edit(self, write: Callable[[Database], T], then: Callable[[T], object] = _ignore) -> None:
-        """Make a short change, which not even quitting cancels.
+    def edit(
+        self, verb: str, write: Callable[[Project], object], before: Sequence[Item] = ()
+    ) -> None:
+        """Make a short change, which not even quitting cancels, and report it."""
 
-        `then` is skipped if another project has been opened meanwhile.
-        """
-        edited = self.project
-        self.change(
-            lambda project: job_of(lambda: write(project.database)),
-            lambda result: self.project is edited and then(result),
-            worker=self.writer,
-        )
+        def report(result: object) -> None:
+            after = rows_in(result)
+            if self.project is project and not (before and after):
+                names = names_of(after or rows_in(before))
+                moved = f"Moved {names} to the trash, which Edit ▸ Trash opens."
+                self._show_step(f"The project now has {names}." if after else moved, after)
 
-    def tidy(self) -> None:
-        """Free the space of deleted corpora. If that fails, it is tried again another time."""
+        project = self.project
+        self.change(lambda it: job_of(lambda: write(it)), report, None, self.writer, verb, before)
+
+    def delete(self, rows: Sequence[Row]) -> None:
+        """Move corpora and experiments to the trash, unless a run needs one."""
+        self.changes.require_unneeded(rows)
+        self.edit("Delete", lambda project: bool(project.delete(*items_of(rows))), rows)
+
+    def describe(self, item: Item, name: str, note: str) -> None:
+        """Give an item a name and a note."""
+        new = {"name": name, "note": note if note != item.note else None}
+        verb = "Annotate" if name == item.name else "Rename"
+        self.edit(verb, lambda project: project.describe(item, **new), [item])
+
+    def empty_trash(self) -> None:
+        """Remove what is in the trash for good, together with the changes that need it."""
+
+        def job(project: Project) -> Job[list[Row]]:
+            purged = rows_in(project.trash())
+            yield from project.emptying_trash()
+            return purged
+
+        def finish(purged: list[Row]) -> None:
+            self.changes.forget(purged)
+            self._show_step("The trash is empty.", [])
+
         if self.project:
-            self.tidier.enqueue(sweep_up(self.project.database), _ignore, _ignore)
+            self.writer.enqueue(job(self.project), finish)
+
+    def _show_step(self, remark: str, added: Sequence[Row]) -> None:
+        """Report a change, and select what it has brought into the project."""
+        self.remarked.emit(remark)
+        self.refresh(_ignore)
+        self.list_now(added)
+        if experiments := [it for it in added if isinstance(it, Experiment)]:
+            self.select(experiments[-1])
 
     def _follow_file(self) -> None:
         if any(worker.is_busy for worker in (self.importer, self.writer, self._lister)):
@@ -182,14 +233,10 @@ class Workspace(QObject):
 
     def _update(self, contents: Contents) -> None:
         """Take a new listing, in which the selection may have been renamed or deleted."""
-        _, self.corpora, self.experiments = contents
+        _, self.corpora, self.experiments, self.trash = contents
         before = self.selected_corpora
-        self.selected_corpora = [
-            replace(corpus, weight=chosen.weight)
-            for chosen in before
-            for corpus in self.corpora
-            if corpus == chosen
-        ]
+        present = {corpus: corpus for corpus in self.corpora}
+        self.selected_corpora = [present[it].used_as(it) for it in before if it in present]
         is_gone = isinstance(self.selection, Experiment) and self.selection not in self.experiments
         self.selection = next((e for e in self.experiments if e == self.selection), self.selection)
         self.contents_changed.emit()
@@ -210,13 +257,18 @@ class Workspace(QObject):
         """Whether a project is being opened or a corpus imported."""
         return self._opener.is_busy or self.importer.is_busy
 
-    def add_corpora(self, corpora: Sequence[Corpus], *, select: bool = False) -> None:
-        """List new corpora, and select them if `select` is set or nothing is selected."""
-        if new := [corpus for corpus in corpora if corpus not in self.corpora]:
-            self.corpora = [*self.corpora, *new]
-            self.contents_changed.emit()
-        if select or not self.selected_corpora:
-            self.select_corpora(corpora)
+    def list_now(self, added: object) -> None:
+        """List the rows in a job's result at once, before the project is read again."""
+        new = [it for it in rows_in(added) if it not in (*self.corpora, *self.experiments)]
+        self.corpora = [
+            *self.corpora,
+            *(it.used_as(Source()) for it in new if isinstance(it, Corpus)),
+        ]
+        self.experiments = [*self.experiments, *(it for it in new if isinstance(it, Experiment))]
+        self.contents_changed.emit()
+        if self.corpora and not self.selected_corpora:
+            first = items_of(self.corpora)[0]
+            self.select_corpora([it for it in self.corpora if it in rows_in(first)])
 
     def select_corpora(self, corpora: Sequence[Corpus]) -> None:
         """Select these corpora, with the weights that they carry."""
@@ -233,7 +285,19 @@ class Workspace(QObject):
             self.show(item, None)
             self.failed.emit(error)
 
+        def load(project: Project, experiment: Experiment) -> Tokenizer | None:
+            try:
+                return project.load(experiment)
+            except WorkbenchError:
+                # An undo that follows a redo at once may have deleted it again.
+                if experiment in project.experiments():
+                    raise
+                return None
+
         def show_loaded(tokenizer: Tokenizer | None) -> None:
+            if isinstance(item, Experiment) and not (tokenizer and item in self.experiments):
+                self.refresh(_ignore)
+                return
             if corpora or item.corpora:
                 self.select_corpora(corpora or item.corpora)
             self.show(item, tokenizer, size)
@@ -241,8 +305,7 @@ class Workspace(QObject):
         if isinstance(item, Run):
             show_loaded(item.tokenizer)
         elif project := self.project:
-            job = job_of(lambda: load_experiment(project.database, item))
-            self._loader.replace(job, show_loaded, fail)
+            self._loader.replace(job_of(partial(load, project, item)), show_loaded, fail)
 
     def show(
         self, item: Experiment | Run | None, tokenizer: Tokenizer | None, size: int | None = None
@@ -280,11 +343,6 @@ class Workspace(QObject):
         if is_following:
             self.size_changed.emit()
 
-    def add_experiments(self, saved: Sequence[Experiment]) -> None:
-        """List new experiments at once, before the project is read again."""
-        self.experiments = [*self.experiments, *(it for it in saved if it not in self.experiments)]
-        self.contents_changed.emit()
-
     def set_size(self, size: int) -> None:
         """Show the selected tokenizer at the nearest size that it has."""
         if self.tokenizer and self.sized:
@@ -302,7 +360,7 @@ class Workspace(QObject):
     @property
     def has_sizes(self) -> bool:
         """Whether the selected tokenizer can be shown at other sizes."""
-        return self.tokenizer is not None and not self.tokenizer.limitation
+        return self.tokenizer is not None and self.tokenizer.history.is_resizable
 
     @property
     def selection_name(self) -> str:
@@ -324,4 +382,4 @@ def _nearest(tokenizer: Tokenizer, size: int) -> Tokenizer:
 
 
 def _contents(project: Project) -> Contents:
-    return project, project.corpora(), project.experiments()
+    return project, project.corpora(), project.experiments(), project.trash()

@@ -18,9 +18,11 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.base.errors import WorkbenchError
-from workbench.gui.widgets.controls import Notice, tooltip
+from workbench.gui.widgets.controls import Notice
+from workbench.gui.widgets.fields import add_row
 from workbench.gui.widgets.layouts import column, row
-from workbench.project.project import SUFFIX
+from workbench.gui.widgets.workers import JobStatus, Worker
+from workbench.project.items import SUFFIX, Item
 
 FileMode = QFileDialog.FileMode
 PROJECT_FILTERS = {f"Tokenizer projects (*{SUFFIX})": SUFFIX, "All files (*)": SUFFIX}
@@ -51,7 +53,8 @@ class FormDialog(QDialog):
         self.beside = column()
         self.problem = Notice("advice")
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._buttons = buttons = QDialogButtonBox()
+        self.cancel_button = buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.submit_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.submit_button.setObjectName("primary")
         self.footer = row(buttons)
@@ -71,8 +74,13 @@ class FormDialog(QDialog):
 
     def add_row(self, text: str, widget: QWidget, tip: str) -> None:
         """Add a labelled input with a tooltip."""
-        self.form.addRow(text, widget)
-        widget.setToolTip(tooltip(tip))
+        add_row(self.form, text, widget, tip)
+
+    def add_worker(self) -> Worker:
+        """Return a worker whose progress is shown, and whose work disables the submit button."""
+        self.footer.insertWidget(0, JobStatus(worker := Worker(self)))
+        worker.busy_changed.connect(lambda: self.submit_button.setDisabled(worker.is_busy))
+        return worker
 
     def _try_to_submit(self) -> None:
         try:
@@ -99,15 +107,16 @@ def open_once(dialog: QDialog) -> None:
     dialog.open()
 
 
-def show_error(parent: QWidget, error: BaseException) -> None:
-    """Show an error in a message box, and log it if it is not a refusal."""
+def show_error(parent: QWidget, error: BaseException, then: Callable[[], object] = bool) -> None:
+    """Show an error in a message box, call `then` once it is read, and log what is no refusal."""
     is_refusal = isinstance(error, WorkbenchError)
     text = str(error) if is_refusal else _UNEXPECTED.format(repr(error))
     # An error that repeats must not bury the window.
     if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
         if not is_refusal:
             _log.error("Unexpected error", exc_info=error)
-        open_once(message(parent, text, QMessageBox.Icon.Warning))
+        open_once(box := message(parent, text, QMessageBox.Icon.Warning))
+        box.finished.connect(lambda: then())
 
 
 def ask(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
@@ -161,17 +170,22 @@ def choose_paths(
     return dialog
 
 
+def browse_for(box: QLineEdit, mode: FileMode) -> None:
+    """Open a file chooser for the path in a box, under the title of the box's dialog."""
+    enter, dialog = lambda path: box.setText(str(path)), box.window()
+    choose_paths(dialog, dialog.windowTitle(), mode, enter, suggested=box.text(), confirm=False)
+
+
 class DetailsDialog(FormDialog):
     """This dialog renames and annotates a corpus or an experiment, and lists its record."""
 
     def __init__(
         self,
         parent: QWidget,
-        name: str,
-        note: str,
+        item: Item,
         facts: Mapping[str, str],
         taken: Collection[str],
-        save: Callable[[str, str], object],
+        save: Callable[[Item, str, str], object],
     ) -> None:
         def submit() -> None:
             # What has not been edited may hold characters that the boxes cannot.
@@ -182,9 +196,10 @@ class DetailsDialog(FormDialog):
             if new_name != name and new_name in taken:
                 raise WorkbenchError(f"The name “{new_name}” is taken. Choose another.")
             if (new_name, new_note) != (name, note):
-                save(new_name, new_note)
+                save(item, new_name, new_note)
 
         super().__init__(parent, "Name and Notes", "Save", submit)
+        name, note = item.name, item.note
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 90))
         self.name = QLineEdit(name)
         self.name.selectAll()

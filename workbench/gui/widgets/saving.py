@@ -1,11 +1,10 @@
 """Any plot or table can be saved if its widget has a method `savable`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import regex
 from PySide6.QtCore import QObject, Qt
@@ -24,7 +23,9 @@ from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.workers import Worker
+from workbench.reports.renderers import as_sheet
 from workbench.reports.spreadsheet import as_csv
+from workbench.reports.table import Row, Table
 
 _KINDS = {
     "png": "PNG picture (*.png)",
@@ -40,8 +41,8 @@ class Savable:
     """A savable holds what is needed to save one plot or table."""
 
     title: str
-    rows: Callable[[], Iterable[Sequence[object]]]
-    """The function that gives the heading and then the rows. They are read in a worker."""
+    table: Callable[[], Table]
+    """The function that gives the data. It is called, and the rows are read, in a worker."""
     draw: Callable[[str], bytes] | None = None
     """The function that gives a plot's picture for the suffix png, pdf or svg."""
 
@@ -60,14 +61,14 @@ def offer_saving(widget: QWidget) -> None:
     widget.addAction(action(widget, Command("&Save As…", partial(save, widget))))
 
 
-def save_button(subject: Callable[[], QWidget | None]) -> QToolButton:
-    """Return a button that saves whichever widget `subject` returns."""
+def save_button(area: QWidget) -> QToolButton:
+    """Return a button that saves the first plot or table that is visible in an area."""
     widget = QToolButton()
     widget.setText("Save…")
     widget.setToolTip(
         tooltip("Save this plot as PNG, PDF or SVG, or its data or this table as CSV.")
     )
-    widget.clicked.connect(lambda: save(subject()))
+    widget.clicked.connect(lambda: save(next(_savables(area), None)))
     return widget
 
 
@@ -80,6 +81,11 @@ def save(widget: QWidget | None) -> None:
         saver.offer(widget)
 
 
+def _savables(area: QWidget) -> Iterator[Any]:
+    widgets = area, *area.findChildren(QWidget)
+    return (it for it in widgets if it.isVisible() and isinstance(it, CanBeSaved))
+
+
 def _write(path: Path, data: bytes) -> None:
     """Write a file so that it arrives whole or not at all."""
     require_replaceable(path)
@@ -87,6 +93,14 @@ def _write(path: Path, data: bytes) -> None:
     with file_errors("write", path), staging_in(path.parent) as staging:
         (staging / path.name).write_bytes(data)
         move_into_place(staging / path.name, path)
+
+
+def _as_csv(table: Table, stage: str) -> Job[bytes]:
+    rows: list[Row] = []
+    while len(rows) < len(table.rows):
+        yield Progress(stage, len(rows) / len(table.rows))
+        rows += table.rows[len(rows) : len(rows) + _ROWS_PER_STEP]
+    return as_csv(as_sheet(replace(table, rows=rows)))
 
 
 class Saver(QObject):
@@ -115,29 +129,22 @@ class Saver(QObject):
 
     def _save(self, savable: Savable, path: Path, chosen: str) -> None:
         """Save in the format of the path's suffix if that is known, or else in the `chosen` one."""
-        if len([*islice(savable.rows(), 2)]) < 2:
-            refusal = WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
-            self.worker.failed.emit(refusal)
-            return
         suffix = path.suffix[1:].lower() if path.suffix[1:].lower() in _KINDS else chosen
         picture = savable.draw(suffix) if savable.draw and suffix != "csv" else None
 
         def job() -> Job[None]:
+            table = savable.table()
+            if not table.rows:
+                raise WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
             if picture is None and suffix != "csv":
                 raise WorkbenchError(f"A table is saved as CSV, so it cannot be {path.name}.")
-            rows: list[Sequence[object]] = []
-            for row in () if picture else savable.rows():
-                if len(rows) % _ROWS_PER_STEP == 0:
-                    yield Progress(f"Saving {path.name}")
-                rows.append(row)
-            _write(path, picture or as_csv(rows))
+            _write(path, picture or (yield from _as_csv(table, f"Saving {path.name}")))
 
         self.worker.enqueue(job(), lambda _: self._remark(f"Saved {path}."))
 
     def commands(self) -> Iterator[Command]:
         """Yield a command that saves each plot and table on screen."""
-        for widget in self._window.findChildren(QWidget):
-            if widget.isVisible() and isinstance(widget, CanBeSaved):
-                savable = widget.savable()
-                text = f"{'Plot' if savable.draw else 'Table'}: {savable.title}…"
-                yield Command(text.replace("&", "&&"), partial(self.offer, widget))
+        for widget in _savables(self._window):
+            savable = widget.savable()
+            text = f"{'Plot' if savable.draw else 'Table'}: {savable.title}…"
+            yield Command(text.replace("&", "&&"), partial(self.offer, widget))

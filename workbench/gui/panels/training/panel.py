@@ -2,27 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.wording import as_size
 from workbench.families.settings import Settings
-from workbench.gui.panels.training import fields
-from workbench.gui.panels.training.form import OptionsForm
+from workbench.gui.panels.training.form import OptionsForm, seed_input
+from workbench.gui.panels.training.plans import PlanFiles
 from workbench.gui.panels.training.sweep_dialog import SweepDialog
 from workbench.gui.state.live_training import PACES
 from workbench.gui.state.panel import Panel, Saved, State
 from workbench.gui.state.workspace import Run
-from workbench.gui.widgets import dialogs
+from workbench.gui.widgets import dialogs, fields
 from workbench.gui.widgets.commands import Command, go_to, one_of
 from workbench.gui.widgets.controls import button, label, tooltip
-from workbench.gui.widgets.layouts import column, row
-from workbench.project.experiments import Experiment
-from workbench.project.plans import USUAL_HELD_OUT, Plan, on_all_text, on_samples, usual_held_out
+from workbench.gui.widgets.layouts import STRETCH, column, row
+from workbench.gui.widgets.workers import Backlog, Worker
+from workbench.project.items import Experiment
+from workbench.project.planning import USUAL_HELD_OUT, on_all_text, on_samples, usual_held_out
 from workbench.training.memory import TooLargeError
+from workbench.training.plan import Plan
 
 
 class TrainingPanel(Panel):
@@ -32,12 +33,11 @@ class TrainingPanel(Panel):
         super().__init__(state)
         workspace = state.workspace
         self._runs = runs = state.runs
-        self.form = OptionsForm(workspace)
         self._shown: object = None
         self._is_corpus_small = False
         self._usual_share = USUAL_HELD_OUT
-        self._waiting: list[Callable[[Plan], object]] = []
-        self._retry = QTimer(self, singleShot=True, interval=50)
+        # The corpus or the seeds that are on their way are those that the user means.
+        self._waiting = Backlog(self, lambda: workspace.is_awaiting_corpus or seeder.is_busy)
 
         self.pace = fields.choice(PACES)
         self.pace.widget.setToolTip(tooltip("How many steps a second to train or replay."))
@@ -62,7 +62,7 @@ class TrainingPanel(Panel):
             "run",
             Command(
                 "&Pause",
-                runs.toggle_pause,
+                lambda: runs.set_paused(not runs.is_paused),
                 "F6",
                 "Pause, or go on.",
                 enabled=lambda: runs.is_live,
@@ -80,7 +80,7 @@ class TrainingPanel(Panel):
                 self._stop,
                 "Shift+F5",
                 "Stop, and keep what has been learned.",
-                enabled=lambda: runs.is_live or self._retry.isActive(),
+                enabled=lambda: runs.is_live or self._waiting.calls,
             ),
             Command(
                 "P&lay",
@@ -91,7 +91,12 @@ class TrainingPanel(Panel):
             ),
             one_of("P&ace", PACES, self.pace.get, self.pace.set),
         )
-        commands.groups["run"].append(self.form.more_action)
+        tip = "Digits, case, special tokens and limits."
+        (more,) = commands.add(
+            "run", Command("More &Options…", lambda: self.form.show_more(), tip=tip)
+        )
+        self.form: OptionsForm = OptionsForm(seed_input(workspace, seeder := Worker(self)), more)
+        self.plans = PlanFiles(state, self.form, self._when_ready)
         tip = "Train again to the slider's size, this time on the held-out text too."
         commands.add(
             "retrain",
@@ -102,22 +107,25 @@ class TrainingPanel(Panel):
         state.saved["pace"] = Saved(self.pace.get, self.pace.set)
         state.training_settings = self.form.settings
 
-        self.form.add_links(*links)
+        form = column(
+            self.form,
+            row(button(more, "link"), STRETCH, *(button(it, "link") for it in links)),
+            spacing=5,
+        )
         train_button = button(train, "primary")
         train_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         pace = row(label("Pace"), self.pace.widget, button(play))
-        self.setLayout(column(self.form, row(train_button, *map(button, controls)), pace))
+        self.setLayout(column(form, self.plans, row(train_button, *map(button, controls)), pace))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
-        self._retry.timeout.connect(self._act)
         self.pace.changed.connect(lambda: runs.set_pace(self.pace.get()))
-        runs.too_large.connect(self._offer_sample)
+        runs.refused.connect(self._explain)
         workspace.importer.gave_up.connect(self._stop_waiting)
         workspace.selection_changed.connect(self._show_experiment)
         workspace.corpora_selected.connect(self._suggest_held_out)
 
     def _is_idle(self) -> bool:
-        return not (self._runs.is_training or self._retry.isActive())
+        return not (self._runs.is_training or self._waiting.calls)
 
     def _can_retrain(self) -> bool:
         selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
@@ -126,51 +134,41 @@ class TrainingPanel(Panel):
         return self._is_idle() and record is not None and record.settings["held_out"] > 0
 
     def _train(self, *, one_step: bool = False) -> None:
-        self._when_ready(lambda plan: self._runs.train(plan, one_step=one_step))
+        self._when_ready(lambda run: self._runs.train(run, one_step=one_step))
 
-    def _when_ready(self, use: Callable[[Plan], object]) -> None:
-        self._waiting.append(use)
-        self._act()
+    def _when_ready(self, use: Callable[[Run], object]) -> None:
+        """Pass on the run that the selected corpora and the form give, or say why there is none."""
 
-    def _act(self) -> None:
-        if self._workspace.is_awaiting_corpus or self.form.seeds.loader.is_busy:
-            # The corpus on its way is the one that the user means.
-            self._retry.start()
-        else:
-            self._retry.stop()
-            waiting, self._waiting = self._waiting, []
-            if plan := self._plan():
-                for use in waiting:
-                    use(replace(plan))
-        self._state.commands.refresh()
+        def act() -> None:
+            workspace = self._workspace
+            advice = "Select one" if workspace.corpora else "Add one with Corpus ▸ Add Files"
+            try:
+                if not workspace.selected_corpora:
+                    raise WorkbenchError(f"There is no corpus to train on. {advice}.")
+                use(self.plans.run_on(workspace.selected_corpora))
+            except WorkbenchError as error:
+                self._explain(None, error)
+            self._state.commands.refresh()
 
-    def _plan(self) -> Plan | None:
-        """Return the plan that the form gives, or report why it is refused and return None."""
-        workspace = self._workspace
-        try:
-            if not workspace.selected_corpora:
-                advice = "Select one" if workspace.corpora else "Add one with Corpus ▸ Add Files"
-                raise WorkbenchError(f"There is no corpus to train on. {advice}.")
-            return Plan(tuple(workspace.selected_corpora), self.form.settings())
-        except WorkbenchError as error:
-            workspace.failed.emit(error)
-            return None
+        self._waiting.add(act)
 
     def _queue(self) -> None:
-        self._when_ready(lambda plan: self._runs.enqueue([plan]))
+        self._when_ready(lambda run: self._runs.enqueue([run.plan], run.base))
 
     def _sweep(self) -> None:
         def enqueue(plans: Sequence[Plan]) -> None:
             self._state.compared.expect(plans)
             self._runs.enqueue(plans)
 
+        if summary := self.plans.summary.text():
+            raise WorkbenchError(f"{summary} A sweep cannot do that. Drop the plan first.")
         self._when_ready(
-            lambda plan: dialogs.open_once(SweepDialog(self, plan.corpora, plan.settings, enqueue))
+            lambda it: dialogs.open_once(SweepDialog(self, it.sources, it.plan.settings, enqueue))
         )
 
     def _step(self) -> None:
         if self._runs.throttle:
-            self._runs.step()
+            self._runs.set_paused(True, steps=1)
         else:
             self._train(one_step=True)
 
@@ -179,27 +177,23 @@ class TrainingPanel(Panel):
         self._runs.stop()
 
     def _stop_waiting(self) -> None:
-        self._retry.stop()
-        self._waiting.clear()
+        self._waiting.calls.clear()
         self._state.commands.refresh()
 
     def _retrain(self) -> None:
         selection, sized = self._workspace.selection, self._workspace.sized
         if isinstance(selection, Experiment) and sized and sized.record:
-            self._runs.train(on_all_text(selection, sized))
+            self._runs.train(Run(on_all_text(selection, sized)))
 
-    def _offer_sample(self, plan: Plan, error: TooLargeError) -> None:
-        def draw() -> None:
-            if project and project is workspace.project:
-                workspace.change(lambda it: on_samples(it, plan, error.sample), train)
+    def _explain(self, run: Run | None, error: BaseException) -> None:
+        """Say why a run was refused, and lead to the field at fault or offer a sample."""
 
-        def train(sampled: Plan) -> None:
-            workspace.add_corpora(sampled.corpora, select=True)
-            self._runs.enqueue([sampled])
-
-        workspace, project = self._workspace, self._workspace.project
-        question = f"{error.estimate} A random sample of {as_size(error.sample)} should fit."
-        dialogs.ask(self, question, "Train on a Sample", draw)
+        if run and isinstance(error, TooLargeError) and error.sample:
+            question = f"{error.estimate} A random sample of {as_size(error.sample)} should fit."
+            sampling = partial(self._runs.enqueue, [on_samples(run.plan, error.sample)], run.base)
+            dialogs.ask(self, question, "Train on a Sample", sampling)
+        else:
+            dialogs.show_error(self.window(), error, partial(self.form.point_at, error))
 
     def _show_experiment(self) -> None:
         """Show the selection's settings, unless it was just trained from this form."""
@@ -215,6 +209,7 @@ class TrainingPanel(Panel):
             and "extends" not in tokenizer.record.settings
         ):
             self.form.show_settings(Settings.from_options(**tokenizer.record.settings))
+            self.plans.hold()
         self._shown = selection
 
     def _suggest_held_out(self) -> None:
