@@ -15,7 +15,7 @@ from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
 from workbench.families.unigram import seeds
 from workbench.families.unigram.trainer import digamma
-from workbench.project.planning import _seed_texts as seed_texts
+from workbench.project.planning import seed_texts
 from workbench.text.counting import word_table
 from workbench.training import run as training
 
