@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from tests.support import PROSE, any_text, in_blocks
 from workbench.base.errors import WorkbenchError
-from workbench.base.jobs import finish
 from workbench.corpus import compression, open_file, unpacking
 from workbench.corpus.decoding import decode
 from workbench.corpus.documents import mark_documents
@@ -19,10 +18,17 @@ from workbench.corpus.samples import SAMPLES
 from workbench.corpus.sources import Files, blocks_of
 from workbench.text.blocks import DOCUMENT_END
 from workbench.text.sample import Sample
-from workbench.text.totals import measure
+from workbench.text.totals import Meter
 
 TEXT = "Café au lait\n\n \nsecond — part\nlast"
 LINES = ["Café au lait\n", "\n", " \n", "second — part\n", "last"]
+
+
+def totals_of(blocks):
+    meter = Meter()
+    for block in blocks:
+        meter.add(block.data)
+    return meter.totals
 
 
 def documents(blocks):
@@ -131,7 +137,7 @@ def test_texts_are_taken_as_they_are():
 
 @given(st.lists(any_text, max_size=5), st.integers(1, 9))
 def test_totals_do_not_depend_on_the_blocks(texts, size):
-    totals = finish(measure(in_blocks(texts, size)))
+    totals = totals_of(in_blocks(texts, size))
 
     assert totals.documents == len(texts)
     assert totals.bytes == len("".join(texts).encode())
@@ -149,7 +155,7 @@ def test_a_sample_is_small_and_comes_from_all_over():
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_sample_corpora_are_large_enough_to_hold_text_out(name):
-    totals = finish(measure(SAMPLES[name]()))
+    totals = totals_of(SAMPLES[name]())
 
     assert totals.documents > 100
     assert totals.bytes > 200_000

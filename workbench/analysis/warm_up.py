@@ -11,7 +11,7 @@ from workbench.corpus.languages import language_name
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
-from workbench.text.totals import measure
+from workbench.text.totals import Meter
 from workbench.training.run import train
 
 _TEXT = "to be or not to be, that is the question that there is"
@@ -21,7 +21,7 @@ _VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}
 def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     """Train, encode and measure with each algorithm on one sentence."""
     # First, because importing a corpus needs nothing else.
-    yield from measure(blocks_of([_TEXT]))
+    Meter().add(_TEXT.encode())
     yield from analyse(blocks_of([_TEXT]))
     language_name("en")
     for name in algorithms:

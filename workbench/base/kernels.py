@@ -71,37 +71,22 @@ def _cached(function: Any) -> Any:
     compiled = _compiled(function)
     # Numba raises this if it finds no folder that it can write in.
     with suppress(RuntimeError):
-        compiled._cache = _OptionalCache(function)
+        compiled.enable_caching()
+        cache = compiled._cache
+        cache.load_overload = partial(_unless_broken, cache, cache.load_overload)
+        cache.save_overload = partial(_unless_broken, cache, cache.save_overload)
     return compiled
 
 
-class _OptionalCache:
-    """This wraps Numba's cache, so that a full disk or a truncated file is only a cache miss."""
-
-    def __init__(self, function: Any) -> None:
-        from numba.core import caching
-
-        self._cache = cast(Any, caching).FunctionCache(function)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._cache, name)
-
-    def load_overload(self, *arguments: Any) -> Any:
-        """Return the cached code, or None if there is none or it cannot be read."""
-        return self._attempt(self._cache.load_overload, arguments)
-
-    def save_overload(self, *arguments: Any) -> None:
-        """Save the compiled code if that is possible."""
-        self._attempt(self._cache.save_overload, arguments)
-
-    def _attempt(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        try:
-            return method(*arguments)
-        except (OSError, EOFError, UnpicklingError):
-            # The index is saved before the code, so it may now point to an older version's code.
-            with suppress(OSError):
-                Path(self._cache._cache_file._index_path).unlink()
-            return None
+def _unless_broken(cache: Any, method: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a method of Numba's cache, so that a full disk or a truncated file is only a miss."""
+    try:
+        return method(*arguments)
+    except (OSError, EOFError, UnpicklingError):
+        # The index is saved before the code, so it may now point to an older version's code.
+        with suppress(OSError):
+            Path(cache._cache_file._index_path).unlink()
+        return None
 
 
 def _prefetch_intrinsic() -> Any:

@@ -62,12 +62,13 @@ def parse_bytes(text: str) -> int:
     return round(float(number) * (1024.0 if is_binary else 1000.0) ** power)
 
 
-def percentage(share: float) -> str:
+def percentage(share: float, decimals: int = 1) -> str:
     """Format a share as a percentage, without ever rounding it to 0% or 100%.
 
     >>> percentage(0.25), percentage(0.0001), percentage(1)
     ('25.0%', '<0.1%', '100.0%')
     """
-    if 0 < share < 0.0005 or 0.9995 <= share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}"
+    text, step = f"{share:.{decimals}%}", 10**-decimals
+    if 0 < share < 1 and float(text[:-1]) in (0, 100):
+        return f"<{step}%" if share < 0.5 else f">{100 - step}%"
+    return text

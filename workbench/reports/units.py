@@ -27,12 +27,6 @@ class Unit(NamedTuple):
     """Whether the values are aligned left, as text is."""
 
 
-def _fine_percentage(share: float) -> str:
-    """Write a share with two decimals, and as 0% or 100% only if it is exactly that."""
-    text = f"{share:.2%}"
-    return text if share in (0, 1) else {"0.00%": "<0.01%", "100.00%": ">99.99%"}.get(text, text)
-
-
 TEXT = Unit(str, is_text=True)
 MIXED = Unit(str)
 """The unit of a column whose cells are `Figure`s of different units."""
@@ -43,7 +37,7 @@ RATIO = Unit("{:.3f}".format, "† 00.000")
 PREMIUM = Unit("{:.2f}×".format, "† 00.00×")
 SCORE = Unit(lambda it: f"{it:,.0f}" if abs(it) >= 1000 else f"{it:.3g}", "0,000,000")
 SHARE = Unit(percentage, ">99.9%")
-FINE_SHARE = Unit(_fine_percentage, ">99.99%")
+FINE_SHARE = Unit(lambda it: percentage(it, decimals=2), ">99.99%")
 WHOLE_SHARE = Unit("{:.0%}".format, "† 0000%")
 YES_NO = Unit(lambda it: "yes" if it else "no", "yes")
 

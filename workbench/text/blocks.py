@@ -3,6 +3,7 @@
 The markers are bytes that UTF-8 never uses, so no text can be mistaken for one.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from numbers import Integral
@@ -12,6 +13,7 @@ import regex
 
 from workbench.base.arguments import require_type
 from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import T
 
 DOCUMENT_END = b"\xff"
 SPECIAL_TOKEN = b"\xfe"
@@ -43,6 +45,25 @@ def in_parts(blocks: Iterable[Block], size: int) -> Iterator[Block]:
             end = character_start(data, start + size)
             yield Block(data[start:end], fraction, weight)
             start = end
+
+
+def in_groups(
+    items: Iterable[T], size_of: Callable[[T], int], enough: int, most: int = sys.maxsize
+) -> Iterator[list[T]]:
+    """Yield the items in lists, each as soon as it has the size `enough` or has `most` items.
+
+    >>> list(in_groups(["to", "be", "or", "not", "a"], len, 4))
+    [['to', 'be'], ['or', 'not'], ['a']]
+    """
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= enough or len(group) >= most:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def character_start(data: bytes, position: int) -> int:

@@ -75,13 +75,11 @@ def map_in_lanes(
 
     Item `i` always gets the state `i % len(states)`, so sums in the states do not depend on timing.
     """
-    results: dict[int, Result] = {}
     is_closed = Event()
 
-    def run(lane: int) -> None:
-        for at in range(lane, len(items), len(states)):
-            if not is_closed.is_set():
-                results[at] = work(states[lane], items[at])
+    def run(lane: int) -> list[Result]:
+        own = items[lane :: len(states)]
+        return [work(states[lane], item) for item in own if not is_closed.is_set()]
 
     with ThreadPoolExecutor(thread_count(), thread_name_prefix="lane") as pool:
         try:
@@ -91,9 +89,8 @@ def map_in_lanes(
                 yield progress
         finally:
             is_closed.set()
-    for lane in lanes:
-        lane.result()
-    return [results[at] for at in range(len(items))]
+    results = [iter(lane.result()) for lane in lanes]
+    return [next(results[at % len(states)]) for at in range(len(items))]
 
 
 def map_in_threads(

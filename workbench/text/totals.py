@@ -1,14 +1,12 @@
 """This module measures a text in bytes, words and documents, before any tokenizer sees it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import regex
 
-from workbench.base.jobs import Job, Progress
 from workbench.text import scanner
-from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.blocks import DOCUMENT_END
 
 
 @dataclass(frozen=True)
@@ -50,12 +48,3 @@ class Meter:
         self._sums += scanner.totals(data, weight, starts_inside_word=self._inside_word)
         tail = data[-4:].rpartition(DOCUMENT_END)[2].decode(errors="ignore")
         self._inside_word = _ENDS_INSIDE_WORD.match(tail) is not None
-
-
-def measure(blocks: Iterable[Block]) -> Job[TextTotals]:
-    """Read a corpus and return its totals."""
-    meter = Meter()
-    for block in blocks:
-        meter.add(block.data)
-        yield Progress("Reading", block.fraction)
-    return meter.totals

@@ -9,19 +9,29 @@ from workbench.base.kernels import Int64s
 from workbench.text import scanner
 from workbench.text.unicode import CodePoints
 
-(
-    _LETTER,
-    _DIGIT,
-    _KATAKANA,
-    _CONNECTOR,
-    _BETWEEN_LETTERS,
-    _BETWEEN_DIGITS,
-    _ATTACHED,
-    _HEBREW,
-    _APOSTROPHE,
-    _QUOTATION_MARK,
-    _MAKES_A_WORD,
-) = (1 << bit for bit in range(11))
+_BITS: dict[str, int] = {}
+"""The bit of each value of the Word_Break property that the rules below name."""
+
+
+def _any_of(*values: str) -> int:
+    """Return the class of the characters that have any of these values of Word_Break.
+
+    A value gets the next free bit when it is first named.
+    """
+    return sum(_BITS.setdefault(value, 2 << len(_BITS)) for value in values)
+
+
+_MAKES_A_WORD = 1
+_LETTER = _any_of("ALetter", "Hebrew_Letter")
+_DIGIT = _any_of("Numeric")
+_KATAKANA = _any_of("Katakana")
+_CONNECTOR = _any_of("ExtendNumLet")
+_BETWEEN_LETTERS = _any_of("MidLetter", "MidNumLet", "Single_Quote")
+_BETWEEN_DIGITS = _any_of("MidNum", "MidNumLet", "Single_Quote")
+_ATTACHED = _any_of("Extend", "Format", "ZWJ")
+_HEBREW = _any_of("Hebrew_Letter")
+_APOSTROPHE = _any_of("Single_Quote")
+_QUOTATION_MARK = _any_of("Double_Quote")
 _ALPHANUMERIC = _LETTER | _DIGIT
 
 
@@ -63,24 +73,5 @@ def word_spans(codes: CodePoints) -> Int64s:
 
 @cache
 def _classes() -> scanner.Classes:
-    def named(*values: str) -> str:
-        return "".join(rf"\p{{Word_Break={value}}}" for value in values)
-
-    members = {
-        _LETTER: named("ALetter", "Hebrew_Letter"),
-        _DIGIT: named("Numeric"),
-        _KATAKANA: named("Katakana"),
-        _CONNECTOR: named("ExtendNumLet"),
-        _BETWEEN_LETTERS: named("MidLetter", "MidNumLet", "Single_Quote"),
-        _BETWEEN_DIGITS: named("MidNum", "MidNumLet", "Single_Quote"),
-        _ATTACHED: named("Extend", "Format", "ZWJ"),
-        _HEBREW: named("Hebrew_Letter"),
-        _APOSTROPHE: "'",
-        _QUOTATION_MARK: '"',
-        _MAKES_A_WORD: r"\p{L}\p{N}",
-    }
-    # A character may have several of these classes.
-    classes = scanner.class_table({}, 0)
-    for kind, inside in members.items():
-        classes |= scanner.class_table({kind: inside}, 0)
-    return classes
+    members = {bit: rf"\p{{Word_Break={value}}}" for value, bit in _BITS.items()}
+    return scanner.class_table(members, 0) | scanner.class_table({_MAKES_A_WORD: r"\p{L}\p{N}"}, 0)

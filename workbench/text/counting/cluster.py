@@ -10,6 +10,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Progress
 from workbench.base.version import VERSION
 from workbench.text.batches import Batch
+from workbench.text.blocks import in_groups
 from workbench.text.counting.tally import STAGE, Tally, TallyCounts
 from workbench.text.pipeline import Pipeline
 
@@ -58,7 +59,7 @@ def count_shards(
 
     try:
         with dask.Client(address, timeout=CONNECTION_SECONDS, set_as_default=False) as client:
-            for shard in _shards(numbered):
+            for shard in in_groups(numbered, lambda it: len(it[1].data), SHARD_BYTES, most=256):
                 pending.add(client.submit(count_shard, shard, pipeline, VERSION, pure=False))
                 yield from collect(2, shard[-1][1].fraction)
             yield from collect(0, 1)
@@ -67,14 +68,3 @@ def count_shards(
     # Dask passes on whatever fails in a worker or on the way there.
     except Exception as error:
         raise WorkbenchError(f"The Dask cluster at {address} cannot count: {error}") from error
-
-
-def _shards(numbered: Iterable[tuple[int, Batch]]) -> Iterator[Shard]:
-    shard: Shard = []
-    for item in numbered:
-        shard.append(item)
-        if sum(len(batch.data) for _, batch in shard) >= SHARD_BYTES or len(shard) >= 256:
-            yield shard
-            shard = []
-    if shard:
-        yield shard
