@@ -13,7 +13,7 @@ from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.reading import FILE_TYPES
 from workbench.corpus.tables.columns import text_columns, word_and_count
 from workbench.corpus.unpacking import damage_errors
-from workbench.text.blocks import DOCUMENT_END
+from workbench.text.blocks import DOCUMENT_END, in_groups
 from workbench.text.counting.word_counts import LARGEST_COUNT, WordCountParser
 
 _PART_BYTES = 1 << 16
@@ -129,12 +129,4 @@ def _entry(word: bytes, count: int) -> bytes:
 
 def _joined(rows: Iterable[bytes]) -> Iterator[bytes]:
     """Join short rows into larger parts."""
-    waiting: list[bytes] = []
-    size = 0
-    for row in rows:
-        waiting.append(row)
-        size += len(row)
-        if size >= _PART_BYTES or len(waiting) >= _PART_ROWS:
-            yield b"".join(waiting)
-            waiting, size = [], 0
-    yield b"".join(waiting)
+    return map(b"".join, in_groups(rows, len, _PART_BYTES, _PART_ROWS))

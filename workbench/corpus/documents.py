@@ -1,21 +1,12 @@
 """This module cuts a file's text into documents: lines, sentences, paragraphs or the whole."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import regex
 
 from workbench.text.blocks import DOCUMENT_END
 
 _BLANK_LINES = regex.compile(rb"(?<=[^ \t\r\n])(?:[ \t\r]*+\n){2,}+")
-
-
-def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    return (chunk.replace(b"\n", b"\n" + DOCUMENT_END) for chunk in chunks)
-
-
-def _sentences(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Make each line a document, without its line end."""
-    return (chunk.replace(b"\n", DOCUMENT_END) for chunk in chunks)
 
 
 def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -36,24 +27,24 @@ def _end_document(ending: regex.Match[bytes]) -> bytes:
     return ending[0] + DOCUMENT_END
 
 
-_CUTTERS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
-    "line": _lines,
-    "sentence": _sentences,
-    "paragraph": _paragraphs,
-    "file": iter,
-}
-
-
 def mark_documents(
     chunks: Iterable[bytes], kind: str, *, keeps_empty: bool = False
 ) -> Iterator[bytes]:
     r"""Put a marker after each document of one file or cell, whose UTF-8 comes in `chunks`.
 
+    `kind` is "line", "sentence", "paragraph" or "file".
+
     >>> b"".join(mark_documents([b"one\ntwo"], "line"))
     b'one\n\xfftwo\xff'
     """
     last = b"" if keeps_empty and kind == "file" else DOCUMENT_END
-    for chunk in _CUTTERS[kind](chunks):
+    if kind == "paragraph":
+        chunks = _paragraphs(chunks)
+    elif kind != "file":
+        # A sentence is a line without its line end.
+        ending = DOCUMENT_END if kind == "sentence" else b"\n" + DOCUMENT_END
+        chunks = (chunk.replace(b"\n", ending) for chunk in chunks)
+    for chunk in chunks:
         yield chunk
         last = chunk or last
     if not last.endswith(DOCUMENT_END):

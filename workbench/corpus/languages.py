@@ -41,10 +41,8 @@ def is_language(key: str) -> bool:
 def language_names(keys: Collection[str]) -> dict[str, str]:
     """Return a distinct name for each key, adding a script or region where two share a language."""
     identities = {key: (language_name(key), _identify(key)[1]) for key in keys}
-    languages, twins = (
-        Counter(name for name, _ in identities.values()),
-        Counter(identities.values()),
-    )
+    languages = Counter(name for name, _ in identities.values())
+    twins = Counter(identities.values())
     names = {}
     for key, (name, variant) in identities.items():
         mark = key if twins[name, variant] > 1 else variant * (languages[name] > 1)
@@ -59,15 +57,12 @@ def find_language(wanted: str, keys: Collection[str]) -> str | None:
     'deu_Latn'
     """
     name, variant = _identify(wanted)
+    variants = {key: _identify(key)[1] for key in keys if name and _identify(key)[0] == name}
     for found in (
         [key for key in keys if key == wanted],
         [key for key in keys if key.casefold() == wanted.casefold()],
-        [key for key in keys if name and _identify(key) == (name, variant)],
-        [
-            key
-            for key in keys
-            if name and _identify(key)[0] == name and not (variant and _identify(key)[1])
-        ],
+        [key for key, own in variants.items() if own == variant],
+        [key for key, own in variants.items() if not (variant and own)],
     ):
         if len(found) == 1:
             return found[0]

@@ -12,12 +12,23 @@ import regex
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress
 from workbench.base.wording import as_size, counted, listed
+from workbench.corpus.contents import encode_row_text, read_rows
 from workbench.corpus.folders import printable
-from workbench.corpus.language_columns import read_language_columns
-from workbench.corpus.languages import find_language
-from workbench.corpus.reading import DEFAULT_READING, Reading, type_by_name, unpacked_name
+from workbench.corpus.languages import find_language, is_language
+from workbench.corpus.open_file import OpenFile
+from workbench.corpus.reading import (
+    DEFAULT_READING,
+    FILE_TYPES,
+    Reading,
+    ReadingError,
+    type_by_name,
+    unpacked_name,
+)
 from workbench.corpus.report import Report
 from workbench.corpus.sources import Files, expand_pattern
+from workbench.corpus.tables.columns import record_columns, text_columns
+from workbench.corpus.unpacking import SizeLimit
+from workbench.corpus.walking import Walker
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts
 
 MOST_LANGUAGES = 1000
@@ -31,6 +42,9 @@ _COMPANION_FILE = regex.compile(
     r"|thumbs|desktop)(?:[ ._-].*)?|.*\.(?:md|rst|html?|pdf|ya?ml|py|zip|tar|xml|ids)",
     regex.IGNORECASE,
 )
+# These are codes of languages too, but far more often the names of other columns.
+_DOUBTFUL = {"id", "no", "nr", "url", "uri", "key", "doc", "src", "tgt", "ref", "set", "tag", "uid"}
+_METADATA = {"url", "uri", "domain", "topic", "split"}
 
 
 @dataclass(frozen=True)
@@ -112,7 +126,7 @@ def read_parallel(path: Path, reading: Reading = DEFAULT_READING) -> Job[Paralle
         parts = _read_language_files(paths, reading, report)
     else:
         tables = sorted(path.glob("data-*.arrow")) if path.is_dir() else [path]
-        parts = (part for it in tables for part in read_language_columns(it, reading, report))
+        parts = (part for it in tables for part in _read_language_columns(it, reading, report))
     texts_read: dict[str, bytearray] = defaultdict(bytearray)
     size = 0
     for language, data, fraction in parts:
@@ -231,3 +245,67 @@ def _language_of(path: Path, languages: Collection[str]) -> str | None:
     name = unpacked_name(path)
     found = (find_language(printable(part), languages) for part in (name.stem, name.suffix[1:]))
     return next(filter(None, found), None)
+
+
+def _read_language_columns(
+    path: Path, reading: Reading, report: Report
+) -> Iterator[tuple[str, bytes, float]]:
+    """Yield each cell as a document, with its language and the share of the file that is read."""
+    title, languages = printable(str(path)), list[str]()
+
+    def choose(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+        chosen = _language_columns(file, names, has_text)
+        languages[:] = _keys([names[at] or str(at + 1) for at in chosen])
+        return chosen
+
+    with file_errors("read", path), path.open("rb") as raw:
+        size = path.stat().st_size
+        # The header is what names the languages.
+        reading = replace(reading, header=reading.header is not False)
+        file, file_type = Walker(reading, report, SizeLimit(title, size)).open(title, path, raw)
+        if FILE_TYPES[file_type].form != "table":
+            raise WorkbenchError(
+                f"{title} is not parallel text, which is a folder with a file for each language, "
+                "or a table with a column for each."
+            )
+        for number, columns in read_rows(file, file_type, choose):
+            cells = [[encode_row_text(file, number, text) for text in texts] for texts in columns]
+            if len({len(texts) for texts in cells}) > 1:
+                file.bad_row(number, "has more sentences in one language than in another")
+            elif cells and not any(None in texts for texts in cells):
+                for language, texts in zip(languages, cells, strict=True):
+                    data = b"".join((text or b"") + DOCUMENT_END for text in texts)
+                    yield language, data, raw.tell() / size if size else 0
+
+
+def _language_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+    """Choose the user's columns, or those named after languages, or the only two with text."""
+    with_text = [at for at in range(len(names)) if has_text[at]]
+    if file.reading.columns:
+        chosen = text_columns(file, names, has_text)
+    else:
+        chosen = [at for at in with_text if _is_language(names[at])]
+        chosen = with_text if len(chosen) < 2 and len(with_text) == 2 else chosen
+    if len(chosen) < 2:
+        raise ReadingError(
+            f"{file.name} needs a column for each of at least two languages, such as “en” and "
+            f"“deu_Latn”. Its columns are {listed([f'“{name}”' for name in names]) or 'none'}.",
+            "column",
+            names,
+        )
+    if not file.reading.columns:
+        others = (names[at] for at in with_text if at not in chosen)
+        file.report.columns_unread |= {it: None for it in others if it.lower() not in _METADATA}
+    return record_columns(file, names, chosen)
+
+
+def _is_language(name: str) -> bool:
+    return is_language(name) and name.lower() not in _DOUBTFUL
+
+
+def _keys(names: list[str]) -> list[str]:
+    """Shorten names such as “translation.en” to “en”, as long as they all stay different."""
+    short = [name.rpartition(".")[2] for name in names]
+    if len(set(names)) < len(names):
+        return [f"{name} {number}" for number, name in enumerate(names, start=1)]
+    return short if len(set(short)) == len(short) else names

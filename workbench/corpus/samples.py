@@ -1,7 +1,7 @@
 """This module builds two sample corpora from the docs and source that come with every Python."""
 
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.corpus.sources import blocks_of
@@ -27,7 +27,4 @@ def _library_source() -> Iterator[Block]:
     return blocks_of(file.read_text(encoding="utf-8", errors="replace") for file in sources)
 
 
-SAMPLES: dict[str, Callable[[], Iterator[Block]]] = {
-    "Python docs": _documentation,
-    "Python source": _library_source,
-}
+SAMPLES = {"Python docs": _documentation, "Python source": _library_source}

@@ -114,9 +114,7 @@ class Selection:
         is_checkout = any(entry.name in (".git", IGNORE_FILE) for entry in entries)
         if self._may_be_source and _is_mostly_code(found, is_checkout=is_checkout):
             found = [each._replace(is_source=True) for each in found]
-        return sorted(
-            (each for each in found if self._should_keep(each)), key=lambda it: it.entry.position
-        )
+        return sorted(filter(self._should_keep, found), key=lambda it: it.entry.position)
 
     def _entered(self, place: _Folder) -> _Folder:
         for entry in place.entries:
@@ -175,9 +173,8 @@ def reason_to_skip_given(path: Path, reading: Reading, *, is_match: bool) -> Ski
     `is_match` says that a pattern found the path, in which case likely secrets are skipped too.
     """
     inner, patterns = PurePosixPath(path.as_posix()), _patterns(reading.exclude)
-    if is_match and any(_matches(folder, patterns) for folder in inner.parents):
-        return Skip.NAME
-    if _matches(inner, patterns):
+    names = [inner, *inner.parents] if is_match else [inner]
+    if any(_matches(name, patterns) for name in names):
         return Skip.NAME
     is_secret = is_match and _FILE_RULES[Skip.SECRET].fullmatch(unpacked_name(path).name)
     return Skip.SECRET if is_secret else None

@@ -55,11 +55,8 @@ def word_and_count(file: OpenFile, names: Sequence[str], has_text: Sequence[bool
     """
     headed = [bool(_WORD_HEADING.fullmatch(name.strip())) for name in names]
     word, *stated = text_columns(file, names, headed if any(headed) else has_text)
-    numbers = [
-        at
-        for at, name in enumerate(map(str.strip, names))
-        if at != word and not has_text[at] and not _INDEX_HEADING.fullmatch(name)
-    ]
+    numbers = [at for at in range(len(names)) if at != word and not has_text[at]]
+    numbers = [at for at in numbers if not _INDEX_HEADING.fullmatch(names[at].strip())]
     for found in (
         stated,
         [at for at in numbers if COUNT_HEADING.fullmatch(names[at].strip())],
@@ -84,18 +81,15 @@ def _candidates(
     wanted: str | None, names: Sequence[str], labels: Sequence[str], has_text: Sequence[bool]
 ) -> list[int]:
     places = range(len(names))
-    chats = {
-        at: chat
-        for at in places
-        if has_text[at] and (chat := _chat_of(names[at], names)) is not None
-    }
+    chats = [(at, _chat_of(names[at], names)) for at in places if has_text[at]]
+    turns = [(at, chat) for at, chat in chats if chat is not None]
     # The JSON reader names a turn's parts “content”, where Arrow has “content.text”.
     parts_of = wanted.removesuffix(".text") if wanted else None
     return (
         [at for at in places if labels[at] == wanted]
         or [at for at in places if is_named(names[at], wanted)]
         or [at for at in places if str(at + 1) == (wanted or "").strip()]
-        or [at for at, chat in chats.items() if wanted in (None, chat) or names[at] == parts_of]
+        or [at for at, chat in turns if wanted in (None, chat) or names[at] == parts_of]
     )
 
 

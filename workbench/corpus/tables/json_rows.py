@@ -1,22 +1,141 @@
 """This module reads JSON and JSON Lines as a table whose rows are objects, lists or strings."""
 
+import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
+from workbench.base.errors import WorkbenchError
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
+from workbench.corpus.reading import LONGEST_ROW
 from workbench.corpus.tables.columns import is_named
-from workbench.corpus.tables.json_values import Value, values
+from workbench.text.blocks import in_groups
 
+_BLANK = re.compile(r"[ \t\r\n\ufeff]*")
+_LINE = re.compile(r"[^\r\n]*")
+_LONGEST_TOKEN = len(r"\ud83d\ude00")
 _SAMPLED_ROWS = 100
 _SAMPLED_CHARACTERS = 1 << 20
 _DEEPEST = 12
 
 
+class Number(str):
+    """This keeps a JSON number as the file spells it."""
+
+
+_DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number)
+
+
+class Value(NamedTuple):
+    """This is one parsed value with its line number, or the fault that kept it from parsing."""
+
+    line: int
+    content: Any
+    fault: str | None = None
+
+
+def _values(file: OpenFile, *, is_lines: bool) -> Iterator[Value]:
+    """Yield a file's rows. A top-level array gives its items or, with `is_lines`, is one row."""
+    text = _Text(file)
+    while first := text.next_character():
+        if first == "[" and not is_lines:
+            yield from _items(text)
+            continue
+        is_lines = True
+        value = text.take_value()
+        if value.fault:
+            text.skip_all(_LINE)
+        yield value
+
+
+def _items(text: "_Text") -> Iterator[Value]:
+    """Yield an array's items.
+
+    A broken one is an error, since nothing shows where the next begins.
+    """
+    while True:
+        text.skip(1)
+        if text.next_character() == "]":
+            break
+        value = text.take_value()
+        if value.fault:
+            raise WorkbenchError(f"{text.name}, line {value.line:,}, {value.fault}.")
+        yield value
+        following = text.next_character()
+        if following == "]":
+            break
+        if following != ",":
+            fault = "lacks a comma between two items" if following else "ends inside an array"
+            raise WorkbenchError(f"{text.name}, line {text.line:,}, {fault}.")
+    text.skip(1)
+
+
+class _Text:
+    """This buffers the part of a file that is being parsed."""
+
+    def __init__(self, file: OpenFile) -> None:
+        self.name, self.line = file.name, 1
+        self._coming = file.texts()
+        self._held, self._at = "", 0
+
+    def next_character(self) -> str:
+        """Skip whitespace and return the next character without taking it, or "" at the end."""
+        self.skip_all(_BLANK)
+        return self._held[self._at : self._at + 1]
+
+    def skip(self, characters: int) -> None:
+        """Move past this many characters, counting the lines."""
+        self.line += self._held.count("\n", self._at, self._at + characters)
+        self._at += characters
+
+    def take_value(self) -> Value:
+        """Parse the next value and move past it, or return its fault and stay."""
+        while True:
+            try:
+                content, end = _DECODER.raw_decode(self._held, self._at)
+            except RecursionError:
+                return Value(self.line, None, "is nested too deeply")
+            except json.JSONDecodeError as error:
+                may_go_on = error.pos + _LONGEST_TOKEN >= len(self._held)
+                if (may_go_on or error.msg.startswith("Unterminated")) and self._read_more():
+                    continue
+                lines = self._held.count("\n", self._at, error.pos)
+                place = f" on line {self.line + lines:,}" if lines else ""
+                reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+                return Value(self.line, None, f"is not valid JSON ({reason}{place})")
+            if end + _LONGEST_TOKEN < len(self._held) or not self._read_more():
+                value = Value(self.line, content)
+                self.skip(end - self._at)
+                return value
+
+    def skip_all(self, pattern: re.Pattern[str]) -> None:
+        """Move past all that the pattern matches, even beyond the buffer's end."""
+        while match := pattern.match(self._held, self._at):
+            self.skip(match.end() - self._at)
+            if self._at < len(self._held) or not self._read_more():
+                return
+
+    def _read_more(self) -> bool:
+        """At least double the buffer, so a long value is not parsed over and over.
+
+        Return False if the file has ended.
+        """
+        held = len(self._held) - self._at
+        if held > LONGEST_ROW:
+            raise WorkbenchError(
+                f"{self.name}, line {self.line:,}, begins a value of over {LONGEST_ROW:,} "
+                "characters. Save the rows as JSON Lines, or as an array with nothing around it."
+            )
+        if more := "".join(next(in_groups(self._coming, len, held + 1), [])):
+            self._held, self._at = self._held[self._at :] + more, 0
+        return bool(more)
+
+
 def read_json(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     """Yield the rows of a JSON or JSON Lines file, with the columns that `choose` picks."""
-    rows = values(file, is_lines=file_type == "jsonl")
+    rows = _values(file, is_lines=file_type == "jsonl")
     sample, sizes = _sample(rows)
     if len(sample) == 1 and file_type == "jsonl" and isinstance(sample[0].content, list):
         rows = (Value(sample[0].line, item) for item in sample[0].content)
@@ -92,9 +211,8 @@ def _texts(row: Any, name: str) -> list[str] | None:
     if isinstance(row, dict) and isinstance(row.get(name), str):
         return [row[name]]
     cells = list(_cells(row))
-    found = [cell for at, cell in cells if at == name] or [
-        c for at, c in cells if is_named(at, name)
-    ]
+    found = [cell for at, cell in cells if at == name]
+    found = found or [cell for at, cell in cells if is_named(at, name)]
     if not found and any(cell is None and name.startswith(f"{at}.") for at, cell in cells):
         return [""]
     is_text = found and all(cell is None or isinstance(cell, str) for cell in found)

@@ -11,9 +11,10 @@ import regex
 from workbench.corpus.reading import Reading
 from workbench.corpus.tables.columns import USUAL_NAME, is_named
 from workbench.corpus.tables.records import Dialect, Record, records
+from workbench.text.blocks import in_groups
 
 _SAMPLED_ROWS = 200
-_SAMPLED_CHARACTERS = 1 << 18
+_SAMPLED_SIZE = 1 << 18
 _MOST_TITLE_ROWS = 30
 _NO_SEPARATOR = "\ud800"
 """A separator that never occurs, for a single column whose commas are text."""
@@ -104,14 +105,9 @@ def _uses_quoting(lines: Iterable[str]) -> bool:
 
 def first_rows(table: Iterable[Record]) -> list[Record]:
     """Return the first non-empty rows, which are the sample that a layout is found from."""
-    rows, size = [], 0
-    for row in table:
-        if not row.is_empty:
-            rows.append(row)
-            size += sum(map(len, row.cells))
-            if len(rows) >= _SAMPLED_ROWS or size > _SAMPLED_CHARACTERS:
-                break
-    return rows
+    rows = (row for row in table if not row.is_empty)
+    groups = in_groups(rows, lambda row: sum(map(len, row.cells)), _SAMPLED_SIZE, _SAMPLED_ROWS)
+    return next(groups, [])
 
 
 def _layout(lines: Iterator[str], dialect: Dialect, reading: Reading) -> Layout | None:
@@ -135,11 +131,7 @@ def layout_of(rows: list[Record], dialect: Dialect, reading: Reading) -> Layout:
     if has_header is False:
         return Layout(dialect, [""] * len(cells), top, rows[top].line, rows[top:])
     names = [cell.strip() for cell in cells]
-    while (
-        names[1:]
-        and not names[-1]
-        and all(not "".join(row.cells[len(names) - 1 :]) for row in rows[top:])
-    ):
+    while names[1:] and not any("".join(row.cells[len(names) - 1 :]) for row in rows[top:]):
         names.pop()
     return Layout(dialect, names, top, rows[top].line + 1, below, has_header is None)
 
