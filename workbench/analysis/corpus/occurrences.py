@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import regex
 
-from workbench.analysis.corpus.word_list import WHITESPACE_WORDS
+from workbench.analysis.corpus.profile import WHITESPACE_WORDS
 from workbench.base.jobs import Job, Progress
 from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import (
@@ -86,20 +86,15 @@ def text_query(text: str, *, is_word: bool = False) -> Query:
 
 def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
     """Return a query for the places where encoding gives a token, and not just its text."""
+    engine, vocabulary = tokenizer.engine, tokenizer.vocabulary
 
     def find(batch: Batch) -> Spans:
-        is_literal = (
-            not tokenizer.engine.may_normalize and token_id != tokenizer.vocabulary.unknown_id
-        )
-        spelled = (
-            tokenizer.vocabulary.spell(np.array([token_id], np.int32))
-            .data.values.tobytes()
-            .lstrip(b" ")
-        )
-        if not batch.data or (is_literal and spelled not in batch.data):
+        is_literal = not engine.may_normalize and token_id != vocabulary.unknown_id
+        spelled = vocabulary.spell(np.array([token_id], np.int32)).data.values.tobytes()
+        if not batch.data or (is_literal and spelled.lstrip(b" ") not in batch.data):
             return
         data = as_documents(batch)
-        ids = tokenizer.engine.encode_documents(data)
+        ids = engine.encode_documents(data)
         documents = data.split(DOCUMENT_END)
         starts = bounds_of(np.array([len(document) + 1 for document in documents]))
         for number in np.flatnonzero(ids.sums(ids.values == token_id)):
@@ -110,9 +105,7 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
             spans += starts[number] - len(batch.lead)
             yield from ((start, end) for start, end in spans.tolist() if start >= 0)
 
-    return Query(
-        f"the token “{token_text(tokenizer.vocabulary, token_id)}”", tokenizer.engine.splitter, find
-    )
+    return Query(f"the token “{token_text(vocabulary, token_id)}”", engine.splitter, find)
 
 
 def find_occurrences(blocks: Iterable[Block], query: Query) -> Job[list[Occurrence]]:

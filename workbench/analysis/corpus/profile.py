@@ -7,16 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.analysis.corpus.document_tally import DocumentTally, count_repeats
-from workbench.analysis.corpus.word_list import WHITESPACE_WORDS, WordList
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Bytes, Floats, Int64s
+from workbench.base.kernels import Bytes, Floats, Int32s, Int64s, kernel, with_capacity
 from workbench.text.batches import batches
-from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, Block, to_marked_text
+from workbench.text.counting.word_set import WordSet
 from workbench.text.neighbours import character_scripts
 from workbench.text.passages import Hashes, PassageCutter
+from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
+from workbench.text.scanner import padded
 from workbench.text.scripts import SCRIPTS
+from workbench.text.splits import pattern_for
 from workbench.text.totals import Meter, TextTotals
+from workbench.text.unicode import code_points
+from workbench.text.word_boundaries import word_spans
 
 HELD_OUT_SHARE = 0.05
 MOST_LISTED_WORDS = 1_000_000
@@ -32,6 +37,9 @@ _FIGURES = (
     "passages",
     "duplicate_passages",
 )
+WHITESPACE_WORDS = Pipeline(pattern_for("whitespace"), spaces="dropped")
+_ALL, _HELD_OUT, _FIRST = range(3)
+_ROWS_PER_STEP = 1 << 13
 
 
 @dataclass(frozen=True)
@@ -88,7 +96,7 @@ class Profile:
 
 def analyse(blocks: Iterable[Block]) -> Job[Profile]:
     """Read a corpus once and return its profile."""
-    meter, documents, cutter, words = Meter(), DocumentTally(), PassageCutter(), WordList()
+    meter, documents, cutter, words = Meter(), DocumentTally(), PassageCutter(), _WordList()
     block_sizes: list[tuple[int, int]] = []
     hashes: list[Hashes] = []
 
@@ -111,7 +119,8 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
             yield Progress("Analysing the corpus", batch.fraction)
         counting.result()
 
-    distinct, counts, held_out, firsts = yield from words.by_word_boundaries()
+    distinct, columns = yield from words.by_word_boundaries()
+    counts, held_out, firsts = columns.T
     order = np.argsort(-counts, kind="stable")
     sizes = np.cumsum(distinct.lengths[order[:MOST_LISTED_WORDS]])
     listed = order[: sizes.searchsorted(_MOST_LISTED_BYTES, "right")]
@@ -155,3 +164,72 @@ def _unknown_rate(training: Int64s, held_out: Int64s) -> Floats:
 def _log_spaced(most: int) -> Int64s:
     points = np.geomspace(1, max(most, 1), _PLOTTED_POINTS).round().astype(np.int64)
     return np.unique(points)[:most]
+
+
+class _WordList:
+    """A word list counts the chunks between whitespace, and in the end cuts them into words.
+
+    No word by Unicode's boundaries spans whitespace, so only the distinct chunks need cutting.
+    """
+
+    def __init__(self) -> None:
+        self._chunks = WordSet()
+        self._counts: Int64s = np.zeros((0, 3), np.int64)
+        """A row for each of the chunks between whitespace. Those of the markers stay at zero."""
+        self._seen = 0
+
+    def add(self, data: bytes, held_out: bytes) -> None:
+        """Count the chunks of `data`. `held_out` repeats the passages of it that are held out."""
+        for column, text in ((_ALL, data), (_HELD_OUT, held_out)):
+            chunks = WHITESPACE_WORDS.split(text)
+            numbers = self._chunks.add(chunks)
+            self._counts = with_capacity(self._counts, len(self._chunks))
+            self._seen = _tally(
+                chunks.values, chunks.bounds, numbers, column, self._seen, self._counts
+            )
+
+    def by_word_boundaries(self) -> Job[tuple[Ragged, Int64s]]:
+        """Cut the chunks into words, and return the distinct words in order of first occurrence.
+
+        Each has a row of counts: its occurrences, the held-out ones among them, and how many
+        chunks had been read with the first.
+        """
+        rows = np.flatnonzero(self._counts[:, _FIRST])
+        rows = rows[np.argsort(self._counts[rows, _FIRST], kind="stable")]
+        distinct, counts = WordSet(), np.zeros((0, 3), np.int64)
+        for start in range(0, len(rows), _ROWS_PER_STEP):
+            some = rows[start : start + _ROWS_PER_STEP]
+            words, owners = _words_in(self._chunks.words.take(some))
+            numbers, own = distinct.add(words), self._counts[some[owners]]
+            counts = with_capacity(counts, len(distinct))
+            for column in (_ALL, _HELD_OUT):
+                np.add.at(counts[:, column], numbers, own[:, column])
+            present, earliest = np.unique(numbers, return_index=True)
+            is_new = counts[present, _FIRST] == 0
+            counts[present[is_new], _FIRST] = own[earliest[is_new], _FIRST]
+            yield Progress("Listing the words", start / len(rows))
+        return distinct.words, counts[: len(distinct)]
+
+
+def _words_in(chunks: Ragged) -> tuple[Ragged, Int64s]:
+    """Return the words in order, and the row of the chunk that has each."""
+    text = np.insert(chunks.values, chunks.bounds[1:], DOCUMENT_END[0])
+    byte_of = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))
+    spans = byte_of[word_spans(code_points(to_marked_text(text.tobytes())))]
+    words = Ragged(text, spans.ravel()).take(np.arange(0, spans.size, 2))
+    owners = np.flatnonzero(text == DOCUMENT_END[0]).searchsorted(spans[:, 0])
+    return Ragged(padded(words.values.tobytes()), words.bounds), owners
+
+
+@kernel
+def _tally(
+    text: Bytes, bounds: Int64s, numbers: Int32s, column: int, seen: int, counts: Int64s
+) -> int:
+    """Add to `counts` in place, going on from `seen` running words, and return their new number."""
+    for index, word in enumerate(numbers):
+        if text[bounds[index]] < LOWEST_MARKER:
+            counts[word, column] += 1
+            if column == _ALL:
+                seen += 1
+                counts[word, _FIRST] = counts[word, _FIRST] or seen
+    return seen

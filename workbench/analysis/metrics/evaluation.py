@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workbench.base.jobs import Job
+from workbench.base.kernels import Int64s
 from workbench.reports.flags import INEXACT, LOSSY, flag_of_loss
 from workbench.text.blocks import Block
 from workbench.text.totals import TextTotals
@@ -54,11 +55,17 @@ class Evaluation:
         )
 
 
+def unknown_in(tokenizer: Tokenizer, usage: Int64s) -> int:
+    """Return the number of unknown tokens, given how often each id occurs."""
+    unknown_id = tokenizer.vocabulary.unknown_id
+    return 0 if unknown_id is None else int(usage[unknown_id])
+
+
 def evaluate(
     tokenizer: Tokenizer, corpus: Iterable[Block], *, threads: int | None = None
 ) -> Job[Evaluation]:
     """Count a corpus's tokens, and judge on a sample whether decoding gives the text back."""
     counts, totals, sample = yield from tokenizer.engine.usage(corpus, threads)
-    unknown = 0 if (at := tokenizer.vocabulary.unknown_id) is None else int(counts[at])
+    unknown = unknown_in(tokenizer, counts)
     flag = flag_on_sample(tokenizer.engine, sample, unknown > 0)
     return Evaluation.of(totals, int(counts.sum()), unknown, flag)

@@ -1,4 +1,4 @@
-"""Measuring a tokenizer's size curve on any text, also if it was not trained here."""
+"""This module measures a tokenizer's size curve on any text, even if it was not trained here."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.analysis.metrics.evaluation import evaluate
+from workbench.analysis.metrics.evaluation import evaluate, unknown_in
 from workbench.base.jobs import Job
 from workbench.families.measuring import count_tokens, sizes_to_measure
 from workbench.text.blocks import Block
@@ -20,7 +20,7 @@ _KEPT_SIZES = 120
 
 
 class TokenCounts(NamedTuple):
-    """A text's tokens at ascending sizes."""
+    """These are the numbers of tokens that a text takes at ascending sizes."""
 
     sizes: list[int]
     tokens: list[int]
@@ -47,23 +47,15 @@ def with_curve(tokenizer: Tokenizer, table: WordTable) -> Job[Tokenizer]:
         steps["count"] = merged
         sizes = np.arange(tokenizer.history.min_size, tokenizer.vocab_size + 1)
         tokens = usage.sum() + np.append(np.cumsum(merged[::-1])[::-1], 0)
-        unknown = np.full(
-            len(sizes),
-            0
-            if tokenizer.vocabulary.unknown_id is None
-            else usage[tokenizer.vocabulary.unknown_id],
-        )
+        unknown = np.full(len(sizes), unknown_in(tokenizer, usage))
     else:
         sizes = np.array(sizes_to_measure(max(tokenizer.history.min_size, 1), tokenizer.vocab_size))
         tokens, unknown = np.zeros((2, len(sizes)), np.int64)
         for row, size in enumerate(sizes.tolist()):
             counted = yield from count_tokens(tokenizer.at_size(size), table)
             tokens[row], unknown[row] = (each.sum() for each in counted)
-    sides = (np.column_stack([each, np.zeros_like(each)]) for each in (tokens, unknown))
-    flag = flag_on_sample(tokenizer.engine, table.sample, bool(unknown[-1]))
-    return replace(
-        tokenizer,
-        record=TrainingRecord(
-            {}, table.totals, sizes, next(sides), next(sides), steps, sample_flag=flag
-        ),
-    )
+    # All the text counts as training text.
+    tokens, unknown = (np.column_stack([it, np.zeros_like(it)]) for it in (tokens, unknown))
+    flag = flag_on_sample(tokenizer.engine, table.sample, bool(unknown[-1].any()))
+    record = TrainingRecord({}, table.totals, sizes, tokens, unknown, steps, sample_flag=flag)
+    return replace(tokenizer, record=record)

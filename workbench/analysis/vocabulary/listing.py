@@ -67,16 +67,14 @@ class VocabularyListing:
             starts = [text[start : min(end, start + 32)] for start, end in pairwise(bounds)]
             keys = np.array(starts, "S32")
             return np.lexsort((keys, self.data.lengths) if column == "bytes" else (keys,))
-        return np.argsort(
-            {
-                "id": np.arange(len(self.kinds)),
-                "kind": np.array(KINDS)[self.kinds],
-                "script": np.array(SCRIPT_NAMES)[self.scripts],
-                "score": np.nan_to_num(self.scores, nan=-np.inf),
-                "count": self.kinds * 0 if self.counts is None else self.counts,
-            }[column],
-            kind="stable",
-        )
+        values: dict[str, NDArray[np.generic]] = {
+            "id": np.arange(len(self.kinds)),
+            "kind": np.array(KINDS)[self.kinds],
+            "script": np.array(SCRIPT_NAMES)[self.scripts],
+            "score": np.nan_to_num(self.scores, nan=-np.inf),
+            "count": self.kinds * 0 if self.counts is None else self.counts,
+        }
+        return np.argsort(values[column], kind="stable")
 
 
 def describe(
