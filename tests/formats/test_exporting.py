@@ -13,11 +13,11 @@ import workbench
 from tests.support import NORMALIZERS, PROSE, train
 from workbench import WorkbenchError
 from workbench.base.jobs import finish
+from workbench.formats import character_map
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.formats.merge_recovery import recover_merges
-from workbench.formats.sentencepiece import character_map
-from workbench.formats.sentencepiece.writing import schema
+from workbench.formats.models import recover_merges
+from workbench.formats.sentencepiece import schema
 from workbench.formats.verification import compare
 from workbench.reports.spreadsheet import as_csv
 

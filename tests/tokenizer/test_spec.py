@@ -1,6 +1,8 @@
 """A spec says all that a tokenizer does, and stays the same value wherever it is kept."""
 
+import gc
 import json
+import weakref
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from msgspec import structs
 
 import workbench
 from tests.support import PROSE, train
+from workbench import WorkbenchError
 from workbench.families.bpe.model import Bpe
 from workbench.families.catalogue import ALGORITHMS
 from workbench.formats.stored import from_stored, to_stored
@@ -85,3 +88,44 @@ def test_a_smaller_size_keeps_the_order_of_the_ids_and_leaves_no_gap(ids, is_in_
     assert smaller.pieces(range(259 + merges)) == whole.pieces(
         n for n in range(264) if n not in gone
     )
+
+
+def test_the_last_step_is_the_tokenizer_itself(trained):
+    assert trained.at_step(len(trained.history.sizes)) is trained
+
+
+@pytest.mark.parametrize("algorithm", ["byte-bpe", "wordpiece"])
+@pytest.mark.parametrize("steps", [-1, 4])
+def test_a_merge_that_was_never_learned_is_refused(algorithm, steps):
+    three_merges = train(PROSE, algorithm=algorithm, vocab_size=300).at_step(3)
+
+    with pytest.raises(WorkbenchError, match=f"has 3 steps, not {steps}"):
+        three_merges.at_step(steps)
+
+
+@pytest.fixture
+def word_piece_file(tmp_path):
+    model = tokenizers.models.WordPiece({"[UNK]": 0, "a": 1, "##a": 2}, unk_token="[UNK]")
+    tokenizers.Tokenizer(model).save(str(tmp_path / "tokenizer.json"))
+    return tmp_path / "tokenizer.json"
+
+
+def test_a_tokenizer_that_a_library_runs_says_so(word_piece_file):
+    loaded = workbench.load(word_piece_file)
+
+    assert repr(loaded) == "<Tokenizer run by tokenizers, 3 tokens>"
+    with pytest.raises(WorkbenchError, match="cannot be reproduced exactly"):
+        workbench.train(texts=PROSE, extend=loaded, add=1)
+
+
+def test_a_tokenizer_that_a_library_runs_is_freed_without_the_collector(word_piece_file):
+    loaded = workbench.load(word_piece_file)
+    assert loaded.encode("aa").ids == [1, 2]
+    model = weakref.ref(loaded.spec.model)
+
+    gc.disable()
+    try:
+        del loaded
+        assert model() is None
+    finally:
+        gc.enable()

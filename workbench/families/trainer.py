@@ -6,19 +6,26 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress, T
 from workbench.base.kernels import Int32s, Int64s
 from workbench.families.lesson import Lesson
 from workbench.families.settings import Settings
+from workbench.text import unicode
+from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
+from workbench.text.ragged import Ragged
+from workbench.tokenizer.alphabets import Alphabet, CharacterAlphabet
 from workbench.tokenizer.fidelity import flag_on_sample
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.vocabulary import added_tokens
+
+_BYTE_TOKEN_CHARACTERS = "<>x0123456789ABCDEF"
 
 
 class Balance(NamedTuple):
@@ -28,7 +35,7 @@ class Balance(NamedTuple):
     costs: Int64s
     """Each word's group, and what each of its tokens costs that group."""
     after: int
-    """So many merges are first chosen by all the words together."""
+    """How many merges all words choose together, before the groups take turns."""
 
 
 class Parity(NamedTuple):
@@ -40,6 +47,9 @@ class Parity(NamedTuple):
 
 class Trainer(ABC):
     """Learns a vocabulary. A step is one merge, one round of pruning, or one more word."""
+
+    _marking = "none"
+    """What its alphabet marks, unless the settings ask for ends of words."""
 
     def __init__(self, table: WordTable, settings: Settings) -> None:
         self.table = table
@@ -63,7 +73,10 @@ class Trainer(ABC):
         """How far training has come."""
 
     def advance(self, steps: int | None = None) -> Job[None]:
-        """Take so many steps, or all that are left. Once closed midway, only `conclude` works."""
+        """Take so many steps, or all that are left.
+
+        If the job is closed before it ends, the trainer can only `conclude`.
+        """
         return self.timed(self._advance(steps))
 
     @abstractmethod
@@ -71,7 +84,7 @@ class Trainer(ABC):
         """Return what has been learned so far. Further training does not change it."""
 
     def conclude(self) -> Job[Tokenizer]:
-        """Return the result with its record, also of a run that is stopped early."""
+        """Return the tokenizer with its record, even if the run was stopped early."""
         was_finished = self.is_finished
         tokenizer = yield from self.timed(self._conclude())
         size, wanted = tokenizer.vocab_size, self.settings.vocab_size
@@ -100,7 +113,7 @@ class Trainer(ABC):
         raise NotImplementedError
 
     def timed(self, job: Job[T]) -> Job[T]:
-        """Count the job's time as training. Pauses between its steps do not count."""
+        """Run a job and count its time as training, without the pauses between its steps."""
         with closing(job):
             while True:
                 started = time.perf_counter()
@@ -119,6 +132,39 @@ class Trainer(ABC):
     @abstractmethod
     def _exhausted(self) -> str:
         """Return a clause that says what the corpus ran out of."""
+
+    def _choose_alphabet(self) -> Job[Alphabet]:
+        """Choose the commonest characters, until they cover the share of text that is asked for."""
+        settings, counts = self.settings, (yield from _count_characters(self.table))
+        is_prefixed = settings.pipeline.spaces == "prefixed"
+        if is_prefixed:
+            # SentencePiece's files cannot hold NUL.
+            counts[0] = 0
+        present = np.flatnonzero(counts > 0)
+        commonest = present[np.argsort(-counts[present], kind="stable")]
+        covered_before = np.cumsum(counts[commonest]) - counts[commonest]
+        chosen = commonest[covered_before < (settings.character_coverage or 1) * counts.sum()]
+        # A model that scores its pieces could take a typed "<0x41>" for the byte, unless it has
+        # these characters as pieces.
+        spells_bytes = bool(settings.byte_fallback and settings.pruning)
+        required = " " * is_prefixed + _BYTE_TOKEN_CHARACTERS * spells_bytes
+        alphabet = CharacterAlphabet(
+            np.union1d(chosen, unicode.code_points(required)).astype(np.int32),
+            settings.end_of_word or self._marking,
+            byte_fallback=bool(settings.byte_fallback),
+            fuses_unknown=is_prefixed,
+        )
+        what = "the bytes and " * alphabet.byte_fallback + "this corpus's characters"
+        settings.require_room_for(alphabet.size, f"{what} (a lower character coverage needs fewer)")
+        return alphabet
+
+    def _read_symbols(self, alphabet: Alphabet) -> Job[list[tuple[Ragged, Int64s]]]:
+        """Return the table's words as symbols, in parts, each with its words' counts."""
+        parts = []
+        for words, weights, done in self.table.in_parts():
+            parts.append((alphabet.symbols(words), weights))
+            yield Progress("Reading characters", done)
+        return parts
 
     def _conclude(self) -> Job[Tokenizer]:
         yield from ()
@@ -140,3 +186,15 @@ class Trainer(ABC):
     ) -> TrainingRecord:
         settings = self.settings.as_json()
         return TrainingRecord(settings, self.table.totals, sizes, tokens, unknown, steps)
+
+
+def _count_characters(table: WordTable) -> Job[Int64s]:
+    """Count each code point in the training text, up to the highest that occurs."""
+    counts = np.zeros(1, np.int64)
+    for words, weights, done in table.in_parts():
+        codes = unicode.code_points(words.values.tobytes().decode())
+        lengths = words.sums(words.values & 0xC0 != 0x80)
+        counts = np.pad(counts, (0, max(int(codes.max(initial=0)) + 1 - len(counts), 0)))
+        np.add.at(counts, codes, np.repeat(weights[:, TRAINING], lengths))
+        yield Progress("Counting characters", done)
+    return counts

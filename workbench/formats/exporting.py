@@ -11,8 +11,7 @@ from workbench.base.staging import clear_leftovers, move_into_place, staging_in
 from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
 from workbench.formats.catalogue import FORMATS, Format, format_named
-from workbench.formats.stale_files import stale_files
-from workbench.formats.targets import names_of, nearest_existing, require_free
+from workbench.formats.targets import names_of, nearest_existing, require_free, stale_files
 from workbench.formats.verification import Verdict, compare, texts_to_check
 from workbench.tokenizer.library import LibraryModel
 from workbench.tokenizer.model import SymbolModel
@@ -163,15 +162,14 @@ def export(
 
 def rehearse(settings: Settings, format_name: str, *, allow_differences: bool = False) -> Job[None]:
     """Export after training on next to nothing, so that a refusal comes before the real run."""
-    tokenizer = yield from train(
-        blocks_of(["a"]), replace(settings, held_out=0.0, word_counts=False)
-    )
+    settings = replace(settings, held_out=0.0, word_counts=False)
+    tokenizer = yield from train(blocks_of(["a"]), settings)
     with TemporaryDirectory() as folder:
         yield from export(tokenizer, Path(folder), format_name, allow_differences=allow_differences)
 
 
 def _require_fit(spec: Spec, name: str, roles: Roles) -> None:
-    """Roles that came with the tokenizer may be left out, but not those that are asked for."""
+    """Refuse a format that cannot hold the spec, or roles that the user has asked for."""
     reason, others, had = refusal(spec, name), list(FORMATS), spec.roles
     if not reason and not FORMATS[name].adds_tokens:
         others = [other for other in FORMATS if FORMATS[other].adds_tokens]
@@ -191,10 +189,9 @@ def _check(
 ) -> Job[Verdict]:
     if file_format.library is None:
         return Verdict(0, None, ())
-    writer, texts = file_format.writer, texts_to_check(tokenizer, corpus_sample)
+    writer, spec = file_format.writer, tokenizer.spec
+    texts = texts_to_check(tokenizer, corpus_sample)
     yield Progress(f"Checking with {file_format.library}", 0)
-    theirs = writer.library_encoder(files, tokenizer.spec)
-    markers = (
-        writer.markers(tokenizer.spec) if isinstance(tokenizer.spec.model, SymbolModel) else []
-    )
+    theirs = writer.library_encoder(files, spec)
+    markers = writer.markers(spec) if isinstance(spec.model, SymbolModel) else []
     return (yield from compare(tokenizer, file_format.library, theirs, texts, markers))

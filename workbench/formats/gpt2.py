@@ -8,19 +8,12 @@ import numpy as np
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.families.bpe.model import Bpe
-from workbench.formats import spelling
+from workbench.formats import source, spelling
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.huggingface import documents
-from workbench.formats.huggingface.bare_models import library_encoder, usage
+from workbench.formats.huggingface.library import library_encoder, usage
 from workbench.formats.huggingface.reading import read_document
-from workbench.formats.source import (
-    FileStart,
-    LoadOptions,
-    described,
-    json_beside,
-    read_json,
-    read_lines,
-)
+from workbench.formats.source import FileStart, LoadOptions
 from workbench.formats.spelling import markers
 from workbench.text.blocks import join_documents
 from workbench.text.pipeline import Pipeline
@@ -75,11 +68,10 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
     partner = next(iter(companions(path)), None)
     if partner is None or not partner.is_file():
         raise WorkbenchError("GPT-2's files are vocab.json and merges.txt, and one is not there.")
-    vocabulary_path, merges_path = sorted(
-        (path, partner), key=lambda it: it.suffix.lower() != ".json"
-    )
-    vocabulary, merges = read_json(vocabulary_path), read_merges(merges_path)[1]
-    added = json_beside(path, "added_tokens.json")
+    is_vocabulary = path.suffix.lower() == ".json"
+    vocabulary_path, merges_path = (path, partner) if is_vocabulary else (partner, path)
+    vocabulary, merges = source.read_json(vocabulary_path), read_merges(merges_path)[1]
+    added = source.json_beside(path, "added_tokens.json")
     vocabulary |= added
     if not all(type(token_id) is int for token_id in vocabulary.values()):
         raise WorkbenchError(f"{vocabulary_path.name} does not map tokens to ids.")
@@ -89,9 +81,8 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
     unexplained = [piece for piece in vocabulary if piece not in made]
     specials = [piece for piece in unexplained if piece in added or options.is_special(piece)]
     for piece in set(unexplained).difference(specials):
-        if any(
-            piece[:cut] in made and piece[cut:] in made for cut in range(1, min(len(piece), 99))
-        ):
+        cuts = range(1, min(len(piece), 99))
+        if any(piece[:cut] in made and piece[cut:] in made for cut in cuts):
             raise WorkbenchError(
                 f"No merge makes the token “{piece}”, so {merges_path.name} seems to be cut short. "
                 "If that is a special token, state it."
@@ -101,15 +92,14 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
         _require_gpt2_split(pipeline, made)
     document = documents.byte_level_document(pipeline, vocabulary, merges)
     spec = yield from read_document(document)
-    return spec.with_remark(described(pipeline))
+    return spec.with_remark(source.described(pipeline))
 
 
 def read_merges(path: Path) -> tuple[str, list[list[str]]]:
     """Return the version that the first line may name, and the pairs."""
-    lines = read_lines(path)
-    version = (
-        lines[0].removeprefix("#version:").split()[:1] if lines[0].startswith("#version:") else []
-    )
+    lines = source.read_lines(path)
+    has_version = lines[0].startswith("#version:")
+    version = lines[0].removeprefix("#version:").split()[:1] if has_version else []
     pairs = []
     for number, line in enumerate(lines[len(version) :], start=1 + len(version)):
         parts = line.strip(" ").split(" ")
@@ -124,7 +114,7 @@ def read_merges(path: Path) -> tuple[str, list[list[str]]]:
 
 
 def _require_gpt2_split(pipeline: Pipeline, pieces: set[str]) -> None:
-    """That split cuts no part of a word that it made, apart from the start of a contraction."""
+    """Refuse pieces that GPT-2's split would cut. It cuts none of its own but contractions."""
     texts = [bytes_of_piece(piece).decode(errors="replace") for piece in sorted(pieces)]
     texts = [text for text in texts if "\ufffd" not in text and not text.startswith("'")]
     words = pipeline.split(join_documents(texts))

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Sequence
 import regex
 
 from workbench.base.errors import WorkbenchError
-from workbench.formats.compiled_map import CompiledMap
+from workbench.formats.character_map import CompiledMap
 from workbench.formats.source import Json
 from workbench.tokenizer.alphabets import BYTE_PIECES, piece_of_bytes
 
@@ -139,7 +139,7 @@ class _Weights:
         self._map(heaviest)
 
     def _insert(self, text: str) -> None:
-        """The text may be put after every character, and before the first."""
+        """Go back over a step that may put `text` before and after every character."""
         added = self._of(text)
         self._prefix += added
         self._weights = {it: weight + added for it, weight in self._weights.items()}
@@ -169,7 +169,7 @@ class _Weights:
         self._replace_run([[it if it in self._weights else _OTHER] for it in old], new)
 
     def _replace_run(self, places: Sequence[Sequence[str]], new: str) -> None:
-        """Each place lists the characters that may stand there in a match."""
+        """Go back over a replacement. Each place lists the characters that may match there."""
         if not places:
             self._insert(new)
             return
@@ -192,7 +192,7 @@ def _texts_of(step: Json) -> Iterable[str]:
 
 
 def _places_in(pattern: str) -> list[str]:
-    """Patterns for the first characters of every match; none if it may be empty or is not clear.
+    """Return patterns for the first characters of any match, or none if that is not certain.
 
     Assertions such as \\b are left out, which can only add matches.
     """

@@ -67,9 +67,10 @@ def _fetch_tokenizer(name: str, is_stopped: Event) -> Path:
 
 
 def _is_reachable(name: str) -> bool:
-    """The library would retry for 23 seconds, and has one time limit for connecting and answering.
+    """Return whether the Hub answers, asking through its client so that proxies apply.
 
-    The request goes through its own client, so that proxies and offline mode apply.
+    The library itself would retry for 23 seconds, and has one time limit for both connecting and
+    answering. Its offline mode applies here too.
     """
     client, url = huggingface_hub.get_session(), huggingface_hub.hf_hub_url(name, _OPTIONAL[0])
     has_connected, has_answered = Event(), Event()

@@ -72,7 +72,7 @@ def rank_in_folder(name: str) -> int:
 
 
 def _is_hub_name(text: str) -> bool:
-    """A name whose first part exists here is a path, although perhaps a mistyped one."""
+    """Return whether a text names a Hub model. If its first part exists here, it is a path."""
     if _HUB_NAME.fullmatch(text) is None or os.path.lexists(text):
         return False
     first = text.partition("/")[0]
@@ -96,7 +96,7 @@ def _main_file(folder: Path) -> Path:
 
 
 def _files_read(main: Path, file_format: Format) -> tuple[Path, ...]:
-    """Resolve them, so that a later change of the working folder does no harm."""
+    """Return the files that were read, resolved in case the working folder changes."""
     reader = file_format.reader
     companions = reader.companions(main) if hasattr(reader, "companions") else []
     files = [main, *map(main.with_name, file_format.side_files), *companions]

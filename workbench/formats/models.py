@@ -1,10 +1,11 @@
-"""Building our own models from the pieces, merges and scores that a file lists."""
+"""Building our own models from the pieces, merges, scores or ranks that a file lists."""
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 import numpy as np
 
+from workbench.base.jobs import Job, Progress
 from workbench.families.baselines.model import Words
 from workbench.families.bpe.model import Bpe
 from workbench.families.unigram.model import Unigram
@@ -20,6 +21,7 @@ from workbench.tokenizer.tokens import Kind
 from workbench.tokenizer.vocabulary import AddedToken, added_tokens, unused_name
 
 _MOST_UNUSED = 100_000
+_TOKENS_PER_STEP = 2000
 
 
 def byte_level_spec(
@@ -60,7 +62,7 @@ def byte_level_spec(
 
 
 class Listing:
-    """A file's pieces by id, of which the ordinary ones must be in the order of our own models."""
+    """A file's pieces by id. The ordinary ones must be in the order that our own models use."""
 
     def __init__(self, pieces: Sequence[str], pipeline: Pipeline, unknown: str | None) -> None:
         self._all, self._pipeline = list(pieces), pipeline
@@ -140,3 +142,45 @@ def pieces_by_id(ids: Mapping[str, int]) -> list[str]:
 def _require(is_same: bool) -> None:
     if not is_same:
         raise UnsupportedError("its tokens are not in the order of our own models")
+
+
+def recover_merges(alphabet: Sequence[str], learned: Sequence[str]) -> Job[list[tuple[str, str]]]:
+    """Find each learned token's merge: the two parts that the earlier merges make of its text.
+
+    >>> from workbench.base.jobs import finish
+    >>> finish(recover_merges("abc", ["bc", "abc"]))
+    [('b', 'c'), ('a', 'bc')]
+    """
+    tokens = [*alphabet, *learned]
+    symbol_of = {token: symbol for symbol, token in enumerate(alphabet)}
+    lengths = set(map(len, alphabet))
+    parts_of: dict[int, tuple[int, int]] = {}
+    result_of: dict[tuple[int, int], int] = {}
+
+    def stay_split(left: int, right: int) -> bool:
+        """Return whether BPE leaves the two tokens unmerged, by undoing their merges in turn."""
+        before = len(tokens)
+        while result_of.get((left, right), before) >= before:
+            if max(left, right) < len(alphabet):
+                return True
+            # Between equal merges the leftmost wins, which is the one across the boundary.
+            if left > right:
+                before, left = left, parts_of[left][1]
+            else:
+                before, right = right + 1, parts_of[right][0]
+        return False
+
+    for symbol, token in enumerate(learned, start=len(alphabet)):
+        size = len(token)
+        cuts = (cut for cut in range(1, size) if cut in lengths and size - cut in lengths)
+        for cut in cuts:
+            left, right = symbol_of.get(token[:cut], -1), symbol_of.get(token[cut:], -1)
+            if min(left, right) >= 0 and stay_split(left, right):
+                break
+        else:
+            raise UnsupportedError(f"no merge of earlier tokens gives its token {token[:40]!r}")
+        symbol_of[token], parts_of[symbol], result_of[left, right] = symbol, (left, right), symbol
+        lengths.add(size)
+        if symbol % _TOKENS_PER_STEP == 0:
+            yield Progress("Recovering the merges", symbol / len(tokens))
+    return [(tokens[left], tokens[right]) for left, right in parts_of.values()]

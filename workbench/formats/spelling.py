@@ -1,7 +1,6 @@
 """A vocabulary as files spell it, where markers such as ## cannot be told from text."""
 
 from collections import Counter
-from itertools import pairwise
 from typing import cast
 
 import numpy as np
@@ -12,7 +11,7 @@ from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.vocabulary import unused_name
 
 END_OF_WORD = "\ue000"
-"""Spells a `</w>` that is a symbol of its own: files have no such thing, but have characters."""
+"""The private-use character that stands in files for a `</w>` that is a symbol of its own."""
 
 
 def alphabet_of(spec: Spec) -> Alphabet:
@@ -35,16 +34,14 @@ def ids_by_piece(spec: Spec) -> dict[str, int]:
 def pieces_of(spec: Spec) -> list[str]:
     """Return the pieces by id.
 
-    If a corpus spells out a marker, two tokens may be spelled alike. Then the tokens that have the
-    marker as text only hold their ids. No other text needs them.
+    If a corpus contains a marker such as ## as text, two tokens may be spelled alike. Then each
+    token with the marker in its text gets a placeholder name. Only text with the marker needs them.
     """
     vocabulary, pieces = spec.vocabulary, _spellings(spec)
     if len(set(pieces)) < len(pieces):
         ids, typed = vocabulary.ordinary_ids, [it.encode() for it in markers(spec)]
-        tokens = vocabulary.spell(ids).data
-        data, bounds = tokens.values.tobytes(), tokens.bounds.tolist()
-        for token_id, (start, end) in zip(ids.tolist(), pairwise(bounds), strict=True):
-            if any(marker in data[start:end] for marker in typed):
+        for token_id, data in zip(ids.tolist(), vocabulary.token_bytes(ids), strict=True):
+            if any(marker in data for marker in typed):
                 pieces[token_id] = unused_name(token_id)
     return pieces
 

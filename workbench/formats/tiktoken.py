@@ -6,27 +6,17 @@ from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.families.bpe.model import Bpe
+from workbench.formats import source
 from workbench.formats.catalogue import FORMATS, Encoder
 from workbench.formats.gpt2 import holds
-from workbench.formats.merge_recovery import recover_merges
-from workbench.formats.models import byte_level_spec
-from workbench.formats.source import (
-    RANK,
-    FileStart,
-    LoadOptions,
-    UnsupportedError,
-    described,
-    first_lines,
-    read_json,
-    read_lines,
-)
+from workbench.formats.models import byte_level_spec, recover_merges
+from workbench.formats.source import RANK, FileStart, LoadOptions, UnsupportedError
 from workbench.formats.spelling import alphabet_of
 from workbench.formats.verification import own_if_exact
 from workbench.text.pipeline import Pipeline
@@ -81,8 +71,7 @@ class TiktokenModel(LibraryModel):
         bounds = bounds_of(np.array([len(self.entries[at].token.data) for at in ids], np.int64))
         character_at = np.cumsum(np.frombuffer(text.encode(), np.uint8) & 0xC0 != 0x80) - 1
         starts, ends = character_at[bounds[:-1]], character_at[bounds[1:] - 1] + 1
-        offsets = list(zip(starts.tolist(), ends.tolist(), strict=True))
-        return Encoded(ids, offsets)
+        return Encoded(ids, list(zip(starts.tolist(), ends.tolist(), strict=True)))
 
     def encode_all(self, texts: list[str], specials_as_text: bool) -> Sequence[Sequence[int]]:
         allowed = set() if specials_as_text else self._theirs.special_tokens_set
@@ -111,12 +100,8 @@ def write(tokenizer: Tokenizer) -> tuple[str | bytes, ...]:
     if isinstance(spec.model, LibraryModel):
         return spec.model.files
     ids = np.sort(spec.vocabulary.ordinary_ids)
-    tokens = spec.vocabulary.spell(ids).data
-    data, bounds = tokens.values.tobytes(), tokens.bounds.tolist()
-    ranks = b"".join(
-        b"%b %d\n" % (b64encode(data[bounds[row] : bounds[row + 1]]), rank)
-        for row, rank in enumerate(ids.tolist())
-    )
+    tokens = zip(spec.vocabulary.token_bytes(ids), ids.tolist(), strict=True)
+    ranks = b"".join(b"%b %d\n" % (b64encode(data), rank) for data, rank in tokens)
     # The library checks a size only if no id is left out.
     size = None if any(it.kind is Kind.UNUSED for it in spec.added_tokens) else spec.vocabulary.size
     return ranks, _options(spec.pipeline.pattern, spec.vocabulary.special_ids, size)
@@ -134,7 +119,7 @@ def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
     # Its own loader would leave a copy of every file in a cache, by path.
     with library_errors("The tiktoken library cannot load this tokenizer", _PATTERN_ADVICE):
         theirs = tiktoken.Encoding(
-            "", mergeable_ranks=_ranks(read_lines(files[0])), **read_json(files[1])
+            "", mergeable_ranks=_ranks(source.read_lines(files[0])), **source.read_json(files[1])
         )
 
     def encode(text: str) -> list[int]:
@@ -158,8 +143,8 @@ def usage(files: Sequence[Path], spec: Spec) -> str:
 def is_own_file(file: Path, usual_name: str) -> bool:
     """Tell ranks from word counts: base64 comes in fours, and ranks do not repeat."""
     if usual_name.endswith(".json"):
-        return "pat_str" in read_json(file)
-    lines = first_lines(file)
+        return "pat_str" in source.read_json(file)
+    lines = source.first_lines(file)
     ranks = {line.split()[1] for line in lines if RANK.fullmatch(line) and line.index(" ") % 4 == 0}
     return len(ranks) == len(lines)
 
@@ -179,7 +164,7 @@ def companions(path: Path) -> list[Path]:
 def read(path: Path, options: LoadOptions) -> Job[Spec]:
     """Read the ranks, and recover their merges so that our own engine can run them."""
     yield Progress("Reading the ranks")
-    lines = read_lines(path)
+    lines = source.read_lines(path)
     ranks, text = _ranks(lines), "\n".join([*lines, ""]).encode()
     if options.normalize or options.lowercase or options.strip_accents:
         raise WorkbenchError("tiktoken does not normalise or lowercase text.")
@@ -201,10 +186,10 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
     try:
         merges = yield from recover_merges(BYTE_PIECES, learned)
     except UnsupportedError as reason:
-        return theirs.spec(str(reason)).with_remark(described(pipeline))
+        return theirs.spec(str(reason)).with_remark(source.described(pipeline))
     vocabulary |= specials
     spec = yield from own_if_exact(theirs, lambda: byte_level_spec(vocabulary, merges, pipeline))
-    return spec.with_remark(described(pipeline))
+    return spec.with_remark(source.described(pipeline))
 
 
 def _ranks(lines: Sequence[str]) -> dict[bytes, int]:
@@ -225,7 +210,7 @@ def _beside(path: Path, text: bytes) -> tuple[str | None, dict[str, int]]:
     if published := _PUBLISHED.get(hashlib.sha256(text).hexdigest()[:16]):
         return pattern_for(published[0]), dict(published[1])
     (companion,) = companions(path)
-    options: dict[str, Any] = read_json(companion) if companion.is_file() else {}
+    options = source.read_json(companion) if companion.is_file() else {}
     if "pat_str" not in options:
         return None, {}
     specials = dict(options.get("special_tokens", {}))
@@ -241,7 +226,7 @@ def _options(pattern: str, specials: dict[str, int], size: int | None = None) ->
 
 
 def _covering(pattern: str) -> str:
-    """tiktoken drops the text between matches, which for us is a word too."""
+    """Extend a pattern to the text between its matches, which tiktoken would drop."""
     return pattern if pattern in NAMED_PATTERNS else rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"
 
 

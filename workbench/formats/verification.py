@@ -79,21 +79,23 @@ def compare(
     return Verdict(len(texts), None, tuple(sorted(excusing)))
 
 
+def gives_same_ids(ours: Tokenizer, other: Tokenizer, name: str, markers: list[str]) -> Job[bool]:
+    """Return whether two tokenizers agree on the usual texts. Progress calls the other `name`."""
+    texts = texts_to_check(ours, ())
+    verdict = yield from compare(ours, name, lambda text: other.encode(text).ids, texts, markers)
+    return verdict.difference is None
+
+
 def own_if_exact(library: LibraryModel, build: Callable[[], Spec]) -> Job[Spec]:
     """Return our own spec of a published tokenizer, or the library's if ours gives other ids."""
     try:
-        ours, theirs = Tokenizer(build()), Tokenizer(library.spec())
-        texts = texts_to_check(ours, ())
-        verdict = yield from compare(
-            ours, library.library, lambda t: theirs.encode(t).ids, texts, []
-        )
-        if verdict.difference:
-            raise UnsupportedError("our own model of it gives other ids")
+        ours = Tokenizer(build())
+        is_exact = yield from gives_same_ids(ours, Tokenizer(library.spec()), library.library, [])
     except UnsupportedError as reason:
         return library.spec(str(reason))
     except WorkbenchError:
         return library.spec("our engine cannot read its pattern")
-    return ours.spec
+    return ours.spec if is_exact else library.spec("our own model of it gives other ids")
 
 
 def _cause(tokenizer: Tokenizer, library: str, text: str, near: list[int]) -> str:
@@ -102,12 +104,8 @@ def _cause(tokenizer: Tokenizer, library: str, text: str, near: list[int]) -> st
         return "Without byte fallback, it gives one id to unknown characters even across words."
     if library == "sentencepiece" and pipeline.normalizer.apply(text) != text:
         return "It normalises by a table, which cannot hold every run of combining marks."
-    if any(
-        one != other and other.startswith(one)
-        for one in specials
-        for other in specials
-        if other in text
-    ):
+    present = [token for token in specials if token in text]
+    if any(one != other and other.startswith(one) for one in specials for other in present):
         return "One special token begins another, and it does not always take the longer."
     if rules_for(pipeline.pattern) is None:
         return r"Its regular expressions read \w, $ and {1,3}+ differently; spell those out."

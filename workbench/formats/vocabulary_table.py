@@ -35,19 +35,11 @@ def is_own_file(file: Path, usual_name: str) -> bool:
 
 
 def _rows(tokenizer: Tokenizer) -> Iterator[Sequence[object]]:
-    vocabulary = finish(describe(tokenizer, None, tokenizer.vocabulary.listed_ids))
-    ids = tokenizer.vocabulary.listed_ids.tolist()
-    text, bounds = vocabulary.data.values.tobytes(), vocabulary.data.bounds.tolist()
+    ids = tokenizer.vocabulary.listed_ids
+    listing = finish(describe(tokenizer, None, ids))
     yield _HEADING
-    for at, score in enumerate(vocabulary.scores.tolist()):
-        data, kind = text[bounds[at] : bounds[at + 1]], KINDS[vocabulary.kinds[at]]
-        token = Token(Kind(kind), data, *vocabulary.marks[:, at].tolist())
-        script = SCRIPT_NAMES[vocabulary.scripts[at]]
-        yield (
-            ids[at],
-            token.readable(),
-            f"0x{data.hex().upper()}",
-            kind,
-            "" if math.isnan(score) else score,
-            script,
-        )
+    for at, data in enumerate(tokenizer.vocabulary.token_bytes(ids)):
+        kind, script = KINDS[listing.kinds[at]], SCRIPT_NAMES[listing.scripts[at]]
+        token = Token(Kind(kind), data, *listing.marks[:, at].tolist())
+        score = "" if math.isnan(listing.scores[at]) else float(listing.scores[at])
+        yield int(ids[at]), token.readable(), f"0x{data.hex().upper()}", kind, score, script

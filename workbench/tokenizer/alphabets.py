@@ -38,7 +38,7 @@ def piece_of_bytes(data: bytes) -> str:
 
 
 def bytes_of_piece(piece: str) -> bytes:
-    """Return the bytes that a piece spells. One in another spelling stands for its own text."""
+    """Return the bytes that a piece spells. A piece not in GPT-2's spelling gives its UTF-8."""
     try:
         return piece.translate(_SPELLED_BYTE).encode("latin-1")
     except UnicodeEncodeError:
@@ -118,7 +118,7 @@ MARKINGS = ("none", "continuing", "fused", "separate")
 
 @dataclass(frozen=True, eq=False)
 class CharacterAlphabet(Alphabet):
-    """The 256 fallback bytes if any, then the characters, then their marked forms if any."""
+    """Its symbols are any fallback bytes, then the characters, then any marked characters."""
 
     characters: Int32s
     """The code points of the characters, in ascending order."""
@@ -165,17 +165,14 @@ class CharacterAlphabet(Alphabet):
 
     def spell(self, tokens: Ragged) -> Spelled:
         parts = self._utf8.take(tokens.values)
-        return Spelled(
-            Ragged(parts.values, parts.bounds[tokens.bounds]),
-            *self._flags(tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1]),
-        )
+        flags = self._flags(tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1])
+        return Spelled(Ragged(parts.values, parts.bounds[tokens.bounds]), *flags)
 
     def token(self, symbols: Sequence[int]) -> Token:
         kind = Kind.BYTE if symbols[0] < self.first_mergeable else Kind.ORDINARY
         data = b"".join(self._bytes[symbol] for symbol in symbols)
-        return Token(
-            kind, data, *map(bool, self._flags(np.array(symbols[0]), np.array(symbols[-1])))
-        )
+        continues, ends = self._flags(np.array(symbols[0]), np.array(symbols[-1]))
+        return Token(kind, data, bool(continues), bool(ends))
 
     def pieces(self, tokens: Ragged) -> list[str]:
         return [piece.replace(" ", "▁") for piece in self.spelled_with(tokens, "</w>")]
@@ -218,9 +215,8 @@ class CharacterAlphabet(Alphabet):
 
     def _flags(self, first: Int32s, last: Int32s) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
         continuing = self.marking == "continuing"
-        return (first >= self._first_marked) & continuing, (last >= self._first_marked) & (
-            not continuing
-        )
+        is_marked = (first if continuing else last) >= self._first_marked
+        return is_marked & continuing, is_marked & (not continuing)
 
     def _read(self, words: Ragged) -> tuple[Ragged, NDArray[np.intp]]:
         """Return the symbols, without separate ends of words, and the bytes where they start."""

@@ -44,8 +44,6 @@ class Engine(ABC):
     counts_by_word: ClassVar[bool]
     """Whether it counts tokens on a table of distinct words. If not, it takes seconds for a few
     megabytes, so a view should measure only a sample."""
-    splitter: BatchSplitter
-    """Finds where a long document can be cut without changing its tokens."""
     may_normalize: bool
     """Whether a token's bytes may differ from the text that it stands for."""
     spells_unknown = False
@@ -53,6 +51,11 @@ class Engine(ABC):
 
     def __init__(self, spec: Spec) -> None:
         self.spec, self.vocabulary = spec, spec.vocabulary
+
+    @property
+    def splitter(self) -> BatchSplitter:
+        """What finds the places where a long document can be cut without changing its tokens."""
+        return self.spec.pipeline
 
     @abstractmethod
     def lacks(self, feature: str) -> WorkbenchError:
@@ -118,10 +121,10 @@ class Engine(ABC):
         return EncodedCorpus(np.concatenate(ids), np.concatenate(bounds))
 
     def stretches(self, corpus: Iterable[Block]) -> Iterator[Block]:
-        """Cut a corpus into blocks of whole documents, over which weighted sums stay the same.
+        """Cut a corpus into blocks of documents, whose weighted counts add up to the corpus's.
 
-        A stretch of a long document is encoded after the last word of the one before it. That word
-        would count twice, so it first comes alone, with a negative weight.
+        A part of a long document is encoded after the last word of the part before it. That word
+        would count twice, so it also comes alone, with a negative weight.
         """
         for batch in batches(corpus, self.splitter):
             if batch.lead:
@@ -130,5 +133,5 @@ class Engine(ABC):
 
 
 def as_documents(batch: Batch) -> bytes:
-    """Return a batch as whole documents: after its lead, and with an end to the last one."""
+    """Return a batch as whole documents, by putting its lead first and ending the last one."""
     return batch.data and batch.lead + batch.data.removesuffix(DOCUMENT_END) + DOCUMENT_END

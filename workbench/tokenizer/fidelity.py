@@ -59,7 +59,7 @@ class Fidelity:
 
 
 def flag_on_sample(engine: Engine, sample: bytes, has_unknown: bool) -> str:
-    """Return the flag that a sample of a text earns. One that can lose nothing is not tried."""
+    """Return the flag for a sample of text. It is encoded only if the tokenizer can lose text."""
     may_lose = engine.may_normalize or engine.spec.pipeline.spaces == "dropped"
     if not (sample and (may_lose or has_unknown)):
         return ""

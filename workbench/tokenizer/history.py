@@ -22,7 +22,7 @@ M = TypeVar("M", bound=OrdinaryTokens)
 
 
 class History(ABC, Generic[M]):
-    """The sizes and steps of one tokenizer. Its rows call no kernel, so they never wait."""
+    """The sizes and steps of one tokenizer. Rows call no kernel, so none waits for compiling."""
 
     is_resizable: ClassVar[bool] = True
     """Whether a tokenizer of this kind can have other sizes at all."""
@@ -80,7 +80,7 @@ class History(ABC, Generic[M]):
         return None
 
     def table(self, steps: Int64s | None = None) -> Table:
-        """Return a row for each step, or for these, which is worked out only when it is read."""
+        """Return a table of all steps, or of the given ones. Rows are worked out when read."""
         rows = LazyRows(range(len(self)) if steps is None else steps, self._row)
         return Table("History", self._columns(), rows)
 

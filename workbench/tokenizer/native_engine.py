@@ -6,10 +6,11 @@ import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int64s
+from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
 from workbench.text.batches import TRAINING, Batch
-from workbench.text.blocks import Block, to_utf8
+from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN, Block, to_utf8
 from workbench.text.counting.count import count_words
+from workbench.text.counting.word_set import WordSet
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.splits import NAMED_PATTERNS
@@ -21,13 +22,14 @@ from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.text_words import TextWords
 from workbench.tokenizer.tokens import Kind, Token
-from workbench.tokenizer.word_cache import WordCache
 
 SHORT_TEXT_BYTES = 2000
 """Up to this length, splitting a word again costs less than finding out that it recurs."""
 LONGEST_EXPLAINED_BYTES = 200
 MOST_BEST_SPLITS = 512
 _MOST_BEST_CELLS = 1 << 25
+_MOST_REMEMBERED_BYTES = 1 << 25
+_END, _SPECIAL = MARKERS.index(DOCUMENT_END), MARKERS.index(SPECIAL_TOKEN)
 
 
 class NativeEngine(Engine):
@@ -38,7 +40,7 @@ class NativeEngine(Engine):
     def __init__(self, spec: Spec, model: SymbolModel) -> None:
         super().__init__(spec)
         self._model, self._pipeline = model, spec.pipeline
-        self.splitter, self.may_normalize = spec.pipeline, bool(spec.normalizers)
+        self.may_normalize = bool(spec.normalizers)
         self.spells_unknown = model.alphabet.spells_unknown
 
     def lacks(self, feature: str) -> WorkbenchError:
@@ -47,11 +49,8 @@ class NativeEngine(Engine):
         return WorkbenchError(f"A {self.spec.algorithm} tokenizer has no {feature}.{offered}")
 
     def text_settings(self) -> dict[str, object]:
-        pattern, (form, lowercase, strip) = (
-            self._pipeline.pattern,
-            self._pipeline.normalizer.options,
-        )
-        split, digits = NAMED_PATTERNS.get(pattern, (pattern, None))
+        form, lowercase, strip = self._pipeline.normalizer.options
+        split, digits = NAMED_PATTERNS.get(self._pipeline.pattern, (self._pipeline.pattern, None))
         normalizing = {"normalize": form or "none", "lowercase": lowercase, "strip_accents": strip}
         return {"split": split, "digits": digits, **normalizing}
 
@@ -147,3 +146,71 @@ class NativeEngine(Engine):
             else piece
             for token_id, (piece, (start, end)) in zip(encoding.ids, spans, strict=True)
         ]
+
+
+class WordCache:
+    """Encodes batch after batch, splitting each distinct word once. Each thread needs its own."""
+
+    def __init__(self, spec: Spec, model: SymbolModel, *, specials_as_text: bool) -> None:
+        self._spec, self._model, self._specials_as_text = spec, model, specials_as_text
+        self._forget()
+
+    def encode(self, batch: Batch) -> Ragged:
+        """Return the ids by document. One that goes on in the next batch has no bound yet."""
+        pipeline, id_of = self._spec.pipeline, self._spec.vocabulary.special_ids
+        if self._words.words.bounds[-1] > _MOST_REMEMBERED_BYTES:
+            self._forget()
+        marked, found = batch.data, list[bytes]()
+        if not self._specials_as_text:
+            marked, found = pipeline.cut_special_tokens(batch.data)
+        numbers = self._number(pipeline.split(marked, continued=bool(batch.lead)))
+        specials = np.array([id_of[token.decode()] for token in found], np.int32)
+        count, documents = _measure(numbers, self._bounds)
+        ids, bounds = np.empty(count + len(specials), np.int32), np.zeros(documents + 1, np.int64)
+        _gather(numbers, (self._ids, self._bounds), specials, (ids, bounds))
+        return Ragged(ids, bounds)
+
+    def _forget(self) -> None:
+        self._words = WordSet.with_markers()
+        self._ids, self._bounds = np.zeros(0, np.int32), np.zeros(len(MARKERS) + 1, np.int64)
+
+    def _number(self, words: Ragged) -> Int32s:
+        known, numbers = len(self._words), self._words.add(words)
+        new = self._words.words.rows(known, len(self._words))
+        if len(new):
+            tokens, _ = self._model.split_words(new.compact())
+            bounds = self._bounds[known] + tokens.bounds
+            self._ids = with_capacity(self._ids, bounds[-1])
+            self._bounds = with_capacity(self._bounds, known + len(bounds))
+            self._ids[bounds[0] : bounds[-1]] = self._spec.vocabulary.ids_of(tokens.values)
+            self._bounds[known : known + len(bounds)] = bounds
+        return numbers
+
+
+@kernel
+def _measure(numbers: Int32s, bounds: Int64s) -> tuple[int, int]:
+    """Return how many ordinary tokens the words take, and how many documents end."""
+    tokens = documents = 0
+    for word in numbers:
+        tokens += bounds[word + 1] - bounds[word]
+        documents += word == _END
+    return tokens, documents
+
+
+@kernel
+def _gather(
+    numbers: Int32s, known: tuple[Int32s, Int64s], specials: Int32s, result: tuple[Int32s, Int64s]
+) -> None:
+    known_ids, known_bounds = known
+    ids, bounds = result
+    written = documents = special = 0
+    for word in numbers:
+        for at in range(known_bounds[word], known_bounds[word + 1]):
+            ids[written] = known_ids[at]
+            written += 1
+        if word == _END:
+            documents += 1
+            bounds[documents] = written
+        elif word == _SPECIAL:
+            ids[written] = specials[special]
+            written, special = written + 1, special + 1

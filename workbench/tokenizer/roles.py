@@ -17,7 +17,7 @@ USUAL_NAMES = {
     "end": ("/s", "eos", "endoftext", "endofsentence", "sep"),
     "mask": ("mask",),
 }
-"""Each role, and the names that have it in any brackets unless the user says otherwise."""
+"""The names that suggest each role, in any brackets: both <pad> and [PAD] suggest padding."""
 
 _BRACKETED = regex.compile(r"[<\p{Ps}|｜_]+(.+?)[>\p{Pe}|｜_]+")
 
@@ -56,11 +56,7 @@ class Roles(Struct, frozen=True, omit_defaults=True):
                 f"This tokenizer's unknown token is “{unknown}”, which it was made with."
             )
         for role in USUAL_NAMES:
-            if getattr(roles, role) not in (
-                None,
-                vocabulary.unknown_token,
-                *vocabulary.special_ids,
-            ):
+            if getattr(roles, role) not in (None, unknown, *vocabulary.special_ids):
                 known = listed([f"“{token}”" for token in vocabulary.special_ids]) or "none"
                 raise WorkbenchError(
                     f"The {role} token must be a special token, and “{getattr(roles, role)}” is "

@@ -83,13 +83,16 @@ class Spec(Struct, frozen=True, dict=True):
         """Return a copy with its model at another size. The ids keep their order and close up."""
         old_count, count = len(self.model), len(model)
         if self.model.ids is None:
-            # An added token that follows all ordinary ones goes on doing so.
+            # `before` counts the ordinary tokens that precede each added one. An added token that
+            # came after all of them still does.
             before = [token.id - place for place, token in enumerate(self.added_tokens)]
             ids = [at + (count if n == old_count else min(n, count)) for at, n in enumerate(before)]
         else:
-            kept = np.append(self.model.ids[:count], [token.id for token in self.added_tokens])
-            is_kept = np.bincount(kept.astype(np.intp)) > 0
-            ranks = (is_kept.cumsum(dtype=np.int32) - 1)[kept.astype(np.intp)]
+            added = np.array([token.id for token in self.added_tokens], np.int32)
+            ranks = np.append(self.model.ids[:count], added)
+            # An extension loses only its highest ids, which leaves no gap to close.
+            if ranks.max() >= len(ranks):
+                ranks = (np.bincount(ranks).cumsum(dtype=np.int32) - 1)[ranks]
             model, ids = model.with_ids(ranks[:count]), ranks[count:].tolist()
         moved = (structs.replace(it, id=n) for it, n in zip(self.added_tokens, ids, strict=True))
         return structs.replace(self, model=model, added_tokens=tuple(moved))

@@ -40,7 +40,7 @@ class TextWords:
         return self._numbers is None and not self.special_tokens
 
     def in_order(self, by_word: Ragged, by_special: list[int]) -> Ragged:
-        """Return a row for each word and marker of the text, from those of its parts."""
+        """Return a row for each word and marker in the text, from the rows by word and token."""
         if self.is_in_order and self.words is self._parts:
             return by_word
         others = Ragged(np.array(by_special, np.int32), np.array([0, *range(len(by_special) + 1)]))
@@ -73,7 +73,7 @@ class TextWords:
 
     @cached_property
     def _rows(self) -> Int64s:
-        """The row for each part: its word's, then one without tokens, then the special tokens'."""
+        """The row of each part. Rows are the words', an empty one, and the special tokens'."""
         is_word, count = self._first_bytes < LOWEST_MARKER, len(self.words)
         rows = self._by_part(np.where(is_word, is_word.cumsum() - 1, count))
         is_special = self._by_part(self._first_bytes) == SPECIAL_TOKEN[0]

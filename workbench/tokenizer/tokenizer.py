@@ -14,8 +14,7 @@ from workbench.text.ragged import Ragged
 from workbench.tokenizer.encoding import Encoding, Variation
 from workbench.tokenizer.engine import Engine
 from workbench.tokenizer.history import History
-from workbench.tokenizer.library import LibraryModel
-from workbench.tokenizer.library_engine import LibraryEngine
+from workbench.tokenizer.library import LibraryEngine, LibraryModel
 from workbench.tokenizer.model import Model, SymbolModel
 from workbench.tokenizer.native_engine import NativeEngine
 from workbench.tokenizer.record import TrainingRecord
@@ -48,7 +47,9 @@ class Tokenizer:
     """The files that it was loaded from, which no export may replace. A project keeps none."""
 
     def __repr__(self) -> str:
-        return f"<Tokenizer {self.algorithm}, {self.vocab_size:,} tokens>"
+        model = self.spec.model
+        kind = f"run by {model.library}" if isinstance(model, LibraryModel) else self.algorithm
+        return f"<Tokenizer {kind}, {self.vocab_size:,} tokens>"
 
     @cached_property
     def engine(self) -> Engine:

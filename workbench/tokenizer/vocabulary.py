@@ -8,6 +8,7 @@ one for another size costs next to nothing.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -87,7 +88,7 @@ class Vocabulary:
         """The highest id plus one."""
         if self._ordinary.ids is None:
             return len(self.added) + len(self._ordinary)
-        return int(self.listed_ids[-1]) + 1
+        return max([int(self._ordinary.ids.max(initial=0)), *self._added_by_id]) + 1
 
     @cached_property
     def ordinary_ids(self) -> Int32s:
@@ -168,6 +169,12 @@ class Vocabulary:
         texts = ragged_bytes(self._added(token_id).text for token_id in distinct.tolist())
         rows = np.where(is_added, distinct.searchsorted(ids), len(texts) + np.cumsum(~is_added) - 1)
         return Spelled(concatenate([texts, spelled.data]).take(rows), flags[0], flags[1])
+
+    def token_bytes(self, ids: Int32s) -> list[bytes]:
+        """Return the bytes of each valid id."""
+        tokens = self.spell(ids).data
+        data = tokens.values.tobytes()
+        return [data[start:end] for start, end in pairwise(tokens.bounds.tolist())]
 
     def pieces(self, ids: Int32s, spell: Callable[[Int32s], list[str]] | None = None) -> list[str]:
         """Return valid ids as pieces. `spell` replaces the usual spelling of ordinary tokens."""

@@ -94,7 +94,8 @@ class Ranking(History[Words]):
         return len(self.vocabulary.added)
 
     def at_size(self, size: int) -> tuple[Words, int]:
-        return self.model.trimmed(size - self.min_size), size - self.min_size
+        count = size - self.min_size
+        return self.model if count == len(self.model) else self.model.trimmed(count), count
 
     def details(self, step: int) -> Explanation:
         return Explanation(f"Rank {step + 1:,}: {self._token(step)}", "Tokens go by count.")

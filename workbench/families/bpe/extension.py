@@ -29,15 +29,6 @@ _FREE_OPTIONS = (
 )
 
 
-def why_not_extendable(tokenizer: Tokenizer) -> str | None:
-    """Return why a tokenizer cannot be extended, or None if it can."""
-    if tokenizer.algorithm != "byte-bpe":
-        return f"It is a {tokenizer.algorithm} tokenizer, and only byte-level BPE can be extended."
-    if not isinstance(tokenizer.spec.model, Bpe):
-        return f"Its pipeline cannot be reproduced exactly. {tokenizer.origin}"
-    return None
-
-
 @dataclass(frozen=True)
 class Extension:
     """A tokenizer that is to be extended. Its tokens are the symbols that merging starts from."""
@@ -49,9 +40,13 @@ class Extension:
     @classmethod
     def of(cls, tokenizer: Tokenizer, name: str) -> Self:
         """Refuse a tokenizer that cannot be extended."""
-        if reason := why_not_extendable(tokenizer):
-            raise WorkbenchError(f"Cannot extend {name}. {reason}")
-        return cls(tokenizer, name)
+        if not isinstance(tokenizer.spec.model, SymbolModel):
+            reason = f"Its pipeline cannot be reproduced exactly. {tokenizer.origin}"
+        elif (algorithm := tokenizer.algorithm) != "byte-bpe":
+            reason = f"It is a {algorithm} tokenizer, and only byte-level BPE can be extended."
+        else:
+            return cls(tokenizer, name)
+        raise WorkbenchError(f"Cannot extend {name}. {reason}")
 
     @property
     def model(self) -> Bpe:
@@ -113,7 +108,7 @@ class ExtendingTrainer(ByteBpeTrainer):
         return Bpe(self.alphabet, pairs, len(inherited))
 
     def _tokenizer(self, model: SymbolModel, record: TrainingRecord | None) -> Tokenizer:
-        """Every old id stays, and the new tokens take the ids after them."""
+        """Return the extended tokenizer. Old ids stay, and new tokens take the ids after them."""
         base = self._extension.base
         new_ids = base.vocab_size + np.arange(len(self._engine), dtype=np.int32)
         model = model.with_ids(np.append(base.vocabulary.ordinary_ids, new_ids))

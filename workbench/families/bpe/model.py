@@ -1,4 +1,4 @@
-"""The BPE model. Its three flavours differ only in their alphabets and their pipelines."""
+"""The BPE model and its history. The three flavours differ only in alphabets and pipelines."""
 
 from functools import partial
 from typing import Any
@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.base.kernels import Int32s, Int64s
-from workbench.families.bpe.history import BpeHistory
-from workbench.families.merging.model import MergeModel
+from workbench.base.kernels import Int32s, Int64s, kernel
+from workbench.families.merging.model import MergeHistory, MergeModel
 from workbench.families.pieces import NO_PIECE
 from workbench.reports.table import Column, Table
 from workbench.text.ragged import Ragged
@@ -34,9 +33,8 @@ class Bpe(MergeModel):
 
     def __init__(self, alphabet: Alphabet, pairs: Int32s, inherited: int = 0) -> None:
         super().__init__(alphabet, pairs, inherited)
-        self.algorithm = self.flavour(
-            isinstance(alphabet, ByteAlphabet), alphabet.marking == "none"
-        )
+        is_byte_level = isinstance(alphabet, ByteAlphabet)
+        self.algorithm = self.flavour(is_byte_level, keeps_spaces=alphabet.marking == "none")
 
     @staticmethod
     def flavour(is_byte_level: bool, keeps_spaces: bool) -> str:
@@ -45,14 +43,6 @@ class Bpe(MergeModel):
 
     def __len__(self) -> int:
         return self.first_learned + self.steps
-
-    @property
-    def symbols(self) -> Int32s:
-        return np.arange(len(self), dtype=np.int32)
-
-    @property
-    def learned_counts(self) -> Int64s:
-        return np.arange(1, self.steps + 1)
 
     def symbols_of(self, numbers: Int32s) -> Ragged:
         return self.rules.expand(numbers)
@@ -66,10 +56,8 @@ class Bpe(MergeModel):
             numbers = np.arange(len(self.rules.pieces), dtype=np.int32)
             numbers[len(self) :] = NO_PIECE
             return WordTokens(*self.rules.pieces.greedy(symbols, numbers, all_or_nothing=False))
-        dropout, seed = (
-            (variation.value, variation.chance.integers(1 << 62)) if variation else (0, 0)
-        )
-        tokens = self.rules.apply(symbols, len(self), dropout, int(seed))
+        seed = int(variation.chance.integers(1 << 62)) if variation else 0
+        tokens = self.rules.apply(symbols, len(self), variation.value if variation else 0, seed)
         return WordTokens(tokens, self.rules.lengths[tokens.values].astype(np.int32))
 
     def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
@@ -85,10 +73,7 @@ class Bpe(MergeModel):
                 waiting += rules.pairs[symbol - first].tolist()
         text_of = partial(self.symbol_text, unknown=vocabulary.unknown_token)
         rows = [
-            (
-                limit - first or None,
-                BETWEEN.join(map(text_of, tokens_below(limit))),
-            )
+            (limit - first or None, BETWEEN.join(map(text_of, tokens_below(limit))))
             for limit in [first, *(symbol + 1 for symbol in sorted(made))]
         ]
         columns = [RANK._replace(title="Merge"), Column("pieces", "Pieces")]
@@ -98,5 +83,26 @@ class Bpe(MergeModel):
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {"pairs": self.pairs, "inherited": np.array(self.inherited)}
 
-    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> BpeHistory:
+    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> "BpeHistory":
         return BpeHistory(self, vocabulary, record)
+
+
+class BpeHistory(MergeHistory):
+    """Each merge adds one token. One encoding of a text gives its cost at every size."""
+
+    def at_size(self, size: int) -> tuple[MergeModel, int]:
+        return self.at_step(size - self.min_size)
+
+    def tokens_saved(self, usage: Int64s) -> Int64s:
+        made = usage[self.vocabulary.ordinary_ids]
+        _add_to_parts(np.array(self.model.pairs, np.int32), made)
+        return made[self.model.first_learned :]
+
+
+@kernel
+def _add_to_parts(pairs: Int32s, made: Int64s) -> None:
+    """Add each token's count to those of its parts, which gives how often each was made."""
+    first = len(made) - len(pairs)
+    for rank in range(len(pairs) - 1, -1, -1):
+        made[pairs[rank, 0]] += made[first + rank]
+        made[pairs[rank, 1]] += made[first + rank]

@@ -4,7 +4,6 @@ import numpy as np
 
 from workbench.base.jobs import Job
 from workbench.families.bpe.model import Bpe
-from workbench.families.characters import choose_alphabet
 from workbench.families.merging.trainer import MergeTrainer
 from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -18,8 +17,8 @@ class BpeTrainer(MergeTrainer):
         saved = np.column_stack([merges["in_training"], merges["in_held_out"]])
         record = self._record(
             sizes=self._min_size + np.arange(len(merges) + 1),
-            tokens=np.cumsum(np.vstack([self._merging.starting_tokens, -saved]), axis=0),
-            unknown=np.broadcast_to(self._merging.unknown, (len(merges) + 1, 2)),
+            tokens=np.cumsum(np.vstack([self._engine.starting_tokens, -saved]), axis=0),
+            unknown=np.broadcast_to(self._engine.unknown, (len(merges) + 1, 2)),
             steps=self._steps() | {"in_held_out": merges["in_held_out"]},
         )
         return self._tokenizer(self._model(), record)
@@ -29,10 +28,6 @@ class BpeTrainer(MergeTrainer):
 
     def _advance(self, steps: int | None) -> Job[None]:
         return self._engine.advance(steps)
-
-    def _choose_alphabet(self) -> Job[Alphabet]:
-        marking = self.settings.end_of_word or "none"
-        return (yield from choose_alphabet(self.table, self.settings, marking))
 
 
 class ByteBpeTrainer(BpeTrainer):

@@ -1,6 +1,6 @@
 """The merge engine learns BPE and WordPiece merges by merging the best pair again and again."""
 
-from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
@@ -8,8 +8,11 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s, Records, table_size
 from workbench.families.merging import kernels as kernels
 from workbench.families.merging import state as merge_state
+from workbench.families.settings import Settings
 from workbench.families.trainer import Balance
+from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
+from workbench.tokenizer.alphabets import UNKNOWN
 
 CONTENDERS = 5
 """The number of pairs that are recorded for each merge: the winner and the runners-up."""
@@ -24,8 +27,23 @@ _PREPARING = "Counting pairs"
 _NO_BALANCE = Balance(np.zeros(0, np.int32), np.zeros(0, np.int64), 0)
 
 
+class Start(Protocol):
+    """The symbols that merging starts from, usually an alphabet."""
+
+    @property
+    def first_mergeable(self) -> int:
+        """The symbols below this one never merge."""
+
+    @property
+    def symbol_sizes(self) -> Int64s:
+        """How much each symbol adds to a token's length."""
+
+    def symbols(self, words: Ragged) -> Ragged:
+        """Return the starting symbols of words that are given in UTF-8."""
+
+
 class MergeEngine:
-    """This learns merges from weighted words, a few at a time or all at once.
+    """The engine learns merges from a word table, a few at a time or all at once.
 
     Most pairs are too rare ever to win by frequency, so only those above a floor are tracked. A
     pair's count never rises, which makes that exact: when the tracked pairs run out, the floor is
@@ -35,38 +53,31 @@ class MergeEngine:
 
     def __init__(
         self,
-        words: Iterable[Ragged],
-        weights: Int64s,
-        *,
-        most_symbols: int,
-        symbol_sizes: Int64s,
+        table: WordTable,
+        start: Start,
+        settings: Settings,
         most_merges: int,
-        score: str = "frequency",
-        min_frequency: int = 1,
-        largest: int | None = None,
-        first_seen_wins: bool = False,
         balance: Balance | None = None,
     ) -> None:
-        """Set up the arrays. The words are not read until `advance` runs.
-
-        `words` come in parts, in order of first occurrence, with at most `most_symbols` symbols in
-        all. A negative symbol never merges. `weights` are the counts of a `WordTable`. A merged
-        token's size is the sum of the `symbol_sizes` of its symbols, and is at most `largest`. Ties
-        go to the lowest ids or, with `first_seen_wins`, to the pair that occurs first.
-        """
-        self._words: Iterable[Ragged] | None = words
-        self._lowest_floor = max(min_frequency, 1)
+        """Set up the arrays. The words are not read until `advance` runs."""
+        self._unread: tuple[WordTable, Start] | None = table, start
+        self.starting_tokens, self.unknown = table.special_tokens.copy(), np.zeros(2, np.int64)
+        """All tokens before any merge, and the unknown ones, in the training and held-out text."""
+        most_symbols = int(table.words.bounds[-1]) + len(table.words)
+        # One more, so that an engine that has joined everything finds that it has run out.
+        most_merges = min(most_merges, most_symbols + 1)
+        self._lowest_floor = max(settings.min_frequency, 1)
         self.ran_out = False
         self._groups_from = balance.after if balance else most_merges
         """The index of the first merge that one group chooses, rather than all together."""
         balance = balance or _NO_BALANCE
-        cell_count = most_symbols + len(weights) + 1
-        symbols = np.zeros(len(symbol_sizes) + most_merges, merge_state.SYMBOL)
-        symbols["size"][: len(symbol_sizes)] = symbol_sizes
+        cell_count = most_symbols + len(table.counts) + 1
+        symbols = np.zeros(len(start.symbol_sizes) + most_merges, merge_state.SYMBOL)
+        symbols["size"][: len(start.symbol_sizes)] = start.symbol_sizes
         # The arrays that are left empty cost no memory until they are written to.
         self._state = merge_state.State(
             cells=np.empty(cell_count, merge_state.CELL),
-            weights=weights,
+            weights=table.counts,
             word_groups=balance.groups,
             word_costs=balance.costs,
             costs=np.zeros(balance.groups.max(initial=0) + 1, np.int64),
@@ -86,9 +97,9 @@ class MergeEngine:
             touched=np.empty(2 * len(symbols), np.int32),
             leaders=np.empty(CONTENDERS, merge_state.ENTRY),
             floor=self._lowest_floor,
-            largest=largest or cell_count,
-            score=_SCORES[score],
-            first_seen_wins=first_seen_wins,
+            largest=settings.max_token_length or cell_count,
+            score=_SCORES[settings.score or "frequency"],
+            first_seen_wins=settings.ties == "first-seen",
         )
 
     def __len__(self) -> int:
@@ -124,11 +135,11 @@ class MergeEngine:
         """Learn `merges` more merges, or by default all that remain."""
         most = len(self._state.merges)
         goal = most if merges is None else min(len(self) + merges, most)
-        if self._words is not None:
-            yield from self._lay_out(self._words)
+        if self._unread:
+            yield from self._lay_out(*self._unread)
             if self._groups_from or len(self._state.costs) == 1:
                 yield from self._index_pairs()
-            self._words = None
+            self._unread = None
         while len(self) < goal and not self.ran_out:
             if len(self) == self._groups_from and len(self._state.groups) < len(self._state.costs):
                 yield from self._separate_groups()
@@ -145,13 +156,20 @@ class MergeEngine:
                 self.ran_out = True
             yield Progress("Merging", len(self) / most)
 
-    def _lay_out(self, parts: Iterable[Ragged]) -> Job[None]:
+    def _lay_out(self, table: WordTable, start: Start) -> Job[None]:
         """Copy the words into the cells, and choose the first floor."""
         state = self._state
         state.cells["symbol"][0] = kernels.GAP
         word, cell = 0, 1
-        for part in parts:
-            kernels.lay_out(state, part.values, part.bounds, word, cell)
+        for words, weights, _ in table.in_parts():
+            part = start.symbols(words)
+            values = part.values.astype(np.int32)
+            self.starting_tokens += part.lengths @ weights
+            if values.min() < start.first_mergeable:
+                self.unknown += part.sums(values == UNKNOWN) @ weights
+                # A negative symbol never merges.
+                values[values < start.first_mergeable] = UNKNOWN
+            kernels.lay_out(state, values, part.bounds, word, cell)
             if len(costs := state.word_costs[word : word + len(part)]):
                 np.add.at(state.costs, state.word_groups[word:][: len(part)], costs * part.lengths)
             word, cell = word + len(part), cell + len(part.values) + len(part)

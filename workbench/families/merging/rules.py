@@ -22,7 +22,6 @@ from workbench.families.merging.backtracking import Backtracker
 from workbench.families.pieces import Pieces
 from workbench.text.counting.word_set import MOST_BYTES
 from workbench.text.ragged import Ragged, bounds_of
-from workbench.tokenizer.alphabets import Alphabet
 
 Dropout = tuple[float, NDArray[np.uint64]]
 
@@ -33,7 +32,7 @@ _GONE = -2
 
 
 class MergeRules:
-    """This is an ordered list of merges. It serves every vocabulary size, through a `limit`."""
+    """An ordered list of merges, which serves every vocabulary size through a `limit`."""
 
     def __init__(self, pairs: Int32s, alphabet_size: int) -> None:
         if pairs.dtype != np.int32 or pairs.shape[1:] != (2,):
@@ -58,11 +57,6 @@ class MergeRules:
         """Every symbol as a piece, for splitting by longest match."""
         symbols = np.arange(self.alphabet_size + len(self.pairs), dtype=np.int32)
         return Pieces(self.expand(symbols), self.alphabet_size)
-
-    def spelled(self, alphabet: Alphabet, merges: int) -> list[tuple[str, str]]:
-        """Return the left and the right piece of each of the first `merges` merges, as text."""
-        pieces = alphabet.pieces(self.expand(self.pairs[:merges].ravel()))
-        return list(zip(pieces[::2], pieces[1::2], strict=True))
 
     def apply(self, words: Ragged, limit: int, dropout: float = 0, seed: int = 0) -> Ragged:
         """Merge within each word of alphabet symbols: lowest rank first, leftmost among equals.

@@ -1,85 +1,45 @@
-"""The part of training that BPE and WordPiece share."""
+"""BPE and WordPiece share this part of training, and the lesson that shows each merge."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Iterator
-from typing import Any, Protocol
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int64s
-from workbench.families.lesson import Lesson
-from workbench.families.merging.engine import MergeEngine
-from workbench.families.merging.lesson import merge_lesson
+from workbench.families.lesson import Frame, Lesson, words_table
+from workbench.families.merging.engine import MergeEngine, Start
 from workbench.families.merging.model import MergeModel
 from workbench.families.settings import Settings
-from workbench.families.trainer import Balance, Trainer
+from workbench.families.trainer import Trainer
+from workbench.reports.table import Column, Row, Table
+from workbench.reports.units import MIXED, SCORE
+from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
-from workbench.text.ragged import Ragged
-from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
+from workbench.tokenizer.display import TIMES
 
 MOST_MERGES_IN_A_LESSON = 1000
-
-
-class Start(Protocol):
-    """The symbols that merging starts from, usually an alphabet."""
-
-    @property
-    def first_mergeable(self) -> int:
-        """The symbols below this one never merge."""
-
-    @property
-    def symbol_sizes(self) -> Int64s:
-        """How much each symbol adds to a token's length."""
-
-    def symbols(self, words: Ragged) -> Ragged:
-        """Return the starting symbols of words that are given in UTF-8."""
-
-
-class Merging:
-    """An engine at work on a word table, and the tokens that the table had at the start."""
-
-    def __init__(
-        self,
-        table: WordTable,
-        start: Start,
-        settings: Settings,
-        most_merges: int,
-        balance: Balance | None = None,
-    ) -> None:
-        self.starting_tokens = table.special_tokens.copy()
-        self.unknown = np.zeros(2, np.int64)
-        most_symbols = int(table.words.bounds[-1]) + len(table.words)
-        self.engine = MergeEngine(
-            self._starting_symbols(table, start),
-            table.counts,
-            most_symbols=most_symbols,
-            symbol_sizes=start.symbol_sizes,
-            # One more, so that an engine that has joined everything finds that it has run out.
-            most_merges=min(most_merges, most_symbols + 1),
-            score=settings.score or "frequency",
-            min_frequency=settings.min_frequency,
-            largest=settings.max_token_length,
-            first_seen_wins=settings.ties == "first-seen",
-            balance=balance,
-        )
-
-    def _starting_symbols(self, table: WordTable, start: Start) -> Iterator[Ragged]:
-        for words, weights, _ in table.in_parts():
-            symbols = start.symbols(words)
-            values = symbols.values.astype(np.int32)
-            self.starting_tokens += symbols.lengths @ weights
-            if values.min() < start.first_mergeable:
-                self.unknown += symbols.sums(values == UNKNOWN) @ weights
-                values[values < start.first_mergeable] = UNKNOWN
-            yield Ragged(values, symbols.bounds)
+_SCORING = [
+    Column("parts", "Parts", MIXED, width="000 · 000"),
+    Column("score", "Score", SCORE, width="0.00000"),
+]
+_OUTCOME = Column("outcome", "", width="next ")
+_FORMULAS: dict[str, Callable[[int, int, int, int], float]] = {
+    "ratio": lambda pair, left, right, _: pair / (left * right),
+    "likelihood": lambda pair, left, right, total: pair * math.log(total * pair / (left * right)),
+}
 
 
 class MergeTrainer(Trainer):
     """Trains with the merge engine. Its steps have each merge's `count` and `contenders`.
 
-    In a parity-aware run those are of the `language` that chose it, which is empty if all did.
+    A parity-aware run also has the `language` that chose each merge, or "" if all chose together.
+    The count and the contenders are then that language's.
     """
 
     def set_up(self) -> Job[None]:
@@ -96,12 +56,7 @@ class MergeTrainer(Trainer):
 
     def lesson(self) -> Job[Lesson]:
         yield from self.advance(MOST_MERGES_IN_A_LESSON)
-        return merge_lesson(
-            self._model(), self.table, self.settings.score, self.settings.unknown_token
-        )
-
-    @abstractmethod
-    def _choose_alphabet(self) -> Job[Alphabet]: ...
+        return _merge_lesson(self._model(), self.table, self.settings)
 
     @abstractmethod
     def _model(self) -> MergeModel: ...
@@ -109,8 +64,7 @@ class MergeTrainer(Trainer):
     def _start_from(self, start: Start, added_tokens: int) -> Job[None]:
         self._min_size = len(start.symbol_sizes) + added_tokens
         balance = self.parity.balance if self.parity else None
-        self._merging = Merging(self.table, start, self.settings, self._most_merges(), balance)
-        self._engine = self._merging.engine
+        self._engine = MergeEngine(self.table, start, self.settings, self._most_merges(), balance)
         yield from self._engine.advance(0)
 
     def _most_merges(self) -> int:
@@ -133,3 +87,47 @@ class MergeTrainer(Trainer):
         if settings.max_token_length:
             limits.append(f"makes a token of length {settings.max_token_length:,} or less")
         return f"no pair is left that {' and '.join(limits)}" if limits else "no pair is left"
+
+
+def _merge_lesson(model: MergeModel, table: WordTable, settings: Settings) -> Lesson:
+    """Replay the merges that `model` learned from `table`, listing every pair with its score."""
+    rules, formula = model.rules, _FORMULAS.get(settings.score or "")
+    start = model.alphabet.symbols(table.words)
+    text_of = partial(model.symbol_text, unknown=settings.unknown_token)
+
+    def frame(step: int) -> Frame:
+        tokens = rules.apply(start, rules.alphabet_size + step)
+        symbols: Counter[int] = Counter()
+        pairs: Counter[tuple[int, int]] = Counter()
+        for row, times in enumerate(table.counts[:, TRAINING].tolist()):
+            word = tokens.rows(row, row + 1).compact().values.tolist()
+            for symbol in word:
+                symbols[symbol] += times
+            for pair in pairwise(word):
+                pairs[pair] += times
+        total = symbols.total()
+        scores = {
+            (a, b): formula(count, symbols[a], symbols[b], total) if formula else count
+            for (a, b), count in pairs.items()
+        }
+        words = words_table(table, tokens, text_of)
+        winner = tuple(rules.pairs[step].tolist()) if step < len(rules.pairs) else None
+        ranked = sorted(scores, key=lambda pair: (pair != winner, -scores[pair]))
+        tied = [pair for pair in ranked if winner and scores[pair] == scores[ranked[0]]]
+        rows: list[Row] = []
+        for a, b in ranked:
+            scored = [f"{symbols[a]:,} · {symbols[b]:,}", scores[a, b]] * bool(formula)
+            outcome = "next" if (a, b) == winner else "tied" if (a, b) in tied else ""
+            rows.append((f"{text_of(a)} + {text_of(b)}", pairs[a, b], *scored, outcome))
+        scoring = _SCORING * bool(formula)
+        columns = [Column("pair", "Pair"), TIMES._replace(width="Count"), *scoring, _OUTCOME]
+        caption = f"After {step} merge{'s' * (step != 1)}. "
+        if winner:
+            caption += f"Next: {rows[0][0]} → {text_of(rules.alphabet_size + step)}"
+            caption += f", which wins a tie of {len(tied)}." if len(tied) > 1 else "."
+        else:
+            caption += "This view goes no further." if pairs else "No pair is left."
+        learned = [text_of(rules.alphabet_size + merge) for merge in reversed(range(step))]
+        return Frame(caption, words, Table("Pairs", columns, rows, range(len(tied))), learned)
+
+    return Lesson(len(rules.pairs), frame)

@@ -1,5 +1,6 @@
-"""This module holds the state of Unigram training, and computes its statistics over the corpus."""
+"""The state of Unigram training, its statistics over the corpus, and which pieces to prune."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.families.pieces import NO_PIECE, Pieces
+from workbench.families.settings import Settings
 from workbench.families.unigram.lattice import Lattice
 from workbench.text.batches import TRAINING
 from workbench.text.ragged import Ragged, concatenate
@@ -17,6 +19,11 @@ from workbench.tokenizer.alphabets import UNKNOWN
 _LANES = 4
 """The number of separate running sums. It is fixed, so results do not depend on the threads."""
 _PIECES_PER_PART = 1 << 16
+_BY_LOSS_DOWN_TO = 1.1
+"""Below this multiple of the target size, pruning by loss goes by probability instead.
+
+SentencePiece does the same, and it gives fewer tokens.
+"""
 
 
 class Shard(NamedTuple):
@@ -49,15 +56,16 @@ class Estimation:
         """The matches inside the pieces themselves, from which `alternatives` are found."""
 
     @classmethod
-    def start(cls, pieces: Pieces, words: list[Ragged], weights: list[Int64s]) -> Job["Estimation"]:
-        """Find the pieces in `words`, which are symbols in parts, and start every score at 0."""
+    def start(cls, pieces: Pieces, parts: list[tuple[Ragged, Int64s]]) -> Job["Estimation"]:
+        """Find the pieces in the parts, each of words and their counts. Scores start at 0."""
+        words = [symbols for symbols, _ in parts]
         lattice = Lattice(pieces.parents, pieces.lengths, np.zeros(len(pieces) + 1))
         rows = pieces.rows
         own = [rows.rows(at, at + _PIECES_PER_PART) for at in range(0, len(rows), _PIECES_PER_PART)]
         progress = Progress("Finding the pieces in the text")
         found = yield from map_in_threads(pieces.longest_matches, [*words, *own], progress)
-        by_side = (np.ascontiguousarray(counts.T) for counts in weights)
-        shards = [Shard(*parts) for parts in zip(found, by_side, strict=False)]
+        by_side = (np.ascontiguousarray(counts.T) for _, counts in parts)
+        shards = [Shard(*each) for each in zip(found, by_side, strict=False)]
         return cls(rows, lattice, shards, concatenate(found[len(words) :]))
 
     def __len__(self) -> int:
@@ -111,9 +119,8 @@ class Estimation:
         """Return the log-likelihood of the training text, summed over all its splits."""
 
         def add(shard: Shard, _: Floats) -> float:
-            return float(
-                (self.lattice.log_likelihoods(shard.matches) * shard.weights[TRAINING]).sum()
-            )
+            by_word = self.lattice.log_likelihoods(shard.matches)
+            return float((by_word * shard.weights[TRAINING]).sum())
 
         return float((yield from self._sum_over_shards(add, progress))[1])
 
@@ -146,3 +153,34 @@ class Estimation:
             lambda sums, it: add(it, sums), self._shards, [*counts], progress
         )
         return counts.sum(axis=0), sum(results)
+
+
+def losses(state: Estimation, counts: Floats, first: int) -> Floats:
+    """Estimate the log-likelihood per token that is lost if a piece gives way to its next split.
+
+    `counts` are those of the best splits. A piece that none of them uses has minus infinity.
+    """
+    alternatives = state.alternatives(first)
+    own, total, parts = counts[first:], counts.sum(), alternatives.lengths
+    with np.errstate(divide="ignore", invalid="ignore"):
+        total_after = np.log(total + own * (parts - 1))
+        parts_after = np.log(counts[alternatives.values] + np.repeat(own, parts))
+        after = np.add.reduceat(parts_after, alternatives.bounds[:-1]) - parts * total_after
+        loss = own / total * (np.log(own / total) - after)
+    return np.where(own > 0, loss, -np.inf)
+
+
+def merits(state: Estimation, counts: Floats, first: int, settings: Settings) -> tuple[Floats, int]:
+    """Return the merit of each piece from `first` on, and how many of the lowest should go."""
+    scores = state.lattice.scores[first:-1]
+    share = math.ceil((len(state) - first) * (settings.prune_share or 1))
+    if settings.pruning == "least-probable":
+        return scores, share
+    if settings.pruning == "cutoff":
+        # Once nothing is below the cutoff, the least probable go until the size is right.
+        return scores, int((scores < math.log(settings.cutoff or 1)).sum()) or len(scores)
+    spare = len(state) - int(_BY_LOSS_DOWN_TO * settings.vocab_size) + len(settings.added_tokens)
+    if spare <= 0:
+        return scores, len(state)
+    loss = losses(state, counts, first)
+    return loss, min(max(share, int(np.isinf(loss).sum())), spare)

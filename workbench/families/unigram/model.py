@@ -1,6 +1,7 @@
-"""The Unigram model, which splits a word in its most probable way."""
+"""The Unigram model takes a word's most probable split. Its history is the rounds of pruning."""
 
 from copy import copy
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -10,20 +11,24 @@ from numpy.typing import NDArray
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.families.pieces import NO_PIECE, Pieces
-from workbench.families.unigram.history import Prunable, RoundHistory
 from workbench.families.unigram.lattice import Lattice
-from workbench.reports.table import Column, Table
-from workbench.text.ragged import Ragged, bounds_of
-from workbench.tokenizer.alphabets import Alphabet
-from workbench.tokenizer.display import BETWEEN, PROBABILITY, Edge, Explanation, token_text
+from workbench.reports.table import Column, Row, Table
+from workbench.reports.units import COUNT, ID
+from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
+from workbench.tokenizer.alphabets import Alphabet, Spelled
+from workbench.tokenizer.display import BETWEEN, PROBABILITY, Edge, Explanation, shown, token_text
 from workbench.tokenizer.encoding import Variation, WordTokens
+from workbench.tokenizer.history import History
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
+from workbench.tokenizer.tokens import Kind, Token
 from workbench.tokenizer.vocabulary import Vocabulary
 
+PROBABILITIES = Column("probability", "Probability", PROBABILITY)
 _LISTED_SPLITS = 5
 
 
-class Unigram(Prunable):
+class Unigram(SymbolModel):
     """Its tokens are the fallback bytes, and then the pieces from the most probable down."""
 
     algorithm = "unigram"
@@ -46,6 +51,7 @@ class Unigram(Prunable):
         self.pool = Pieces.after_alphabet(Ragged(longer, longer_bounds), alphabet.size)
         self._round_scores = round_scores
         self.round_counts = np.isfinite(round_scores).sum(axis=1)
+        """How many pieces each of those rounds has, the largest first."""
         if (
             round_scores.shape[1] != len(self.pool)
             or not np.isfinite(round_scores[:, : alphabet.size]).all()
@@ -61,11 +67,13 @@ class Unigram(Prunable):
 
     @property
     def scores(self) -> Floats:
+        """Each token's log-probability. The fallback bytes have NaN."""
         scores: Floats = self._round_scores[self._round, self._kept].astype(np.float64)
         scores[: self.alphabet.first_mergeable] = np.nan
         return scores
 
     def trimmed(self, count: int) -> Self:
+        """Return a copy with so many tokens."""
         other = copy(self)
         other._keep(count)
         return other
@@ -123,11 +131,7 @@ class Unigram(Prunable):
             (BETWEEN.join(map(text_of, path.tolist())), probability)
             for path, probability in lattice.n_best(matches, _LISTED_SPLITS)
         ]
-        columns = [
-            Column("split", "Best splits"),
-            Column("probability", "Probability", PROBABILITY),
-        ]
-        table = Table("Best splits", columns, rows, [0])
+        table = Table("Best splits", [Column("split", "Best splits"), PROBABILITIES], rows, [0])
         note = "The usual split is the path whose scores sum highest."
         return Explanation(title, note, [table], tuple(edges))
 
@@ -140,11 +144,11 @@ class Unigram(Prunable):
             "count": np.array(len(self)),
         }
 
-    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> RoundHistory:
+    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> "RoundHistory":
         return RoundHistory(self, vocabulary, record)
 
     def _keep(self, count: int) -> None:
-        """Take the nearest round with at least so many pieces, less its least probable ones."""
+        """Keep `count` pieces: the most probable of the smallest round that has enough."""
         self._round = int(np.flatnonzero(self.round_counts >= count)[-1])
         if self._round not in self._rankings:
             scores = self._round_scores[self._round].copy()
@@ -154,3 +158,79 @@ class Unigram(Prunable):
         is_symbol = ranking < self.alphabet.size
         self._kept = ranking[is_symbol | (np.cumsum(~is_symbol) <= count - self.alphabet.size)]
         self._lattice = None
+
+
+class RoundHistory(History[Unigram]):
+    """Each step is one round. The table has every round, also those below the present size."""
+
+    def __len__(self) -> int:
+        return len(self._rounds)
+
+    @property
+    def min_size(self) -> int:
+        return self.model.alphabet.size + len(self.vocabulary.added)
+
+    @property
+    def max_size(self) -> int:
+        return int(self.model.round_counts[0]) + len(self.vocabulary.added)
+
+    @cached_property
+    def sizes(self) -> Int64s:
+        return np.compress(self._rounds >= self.vocabulary.size, self._rounds)
+
+    @property
+    def notice(self) -> str:
+        is_trimmed = len(self.model) not in self.model.round_counts
+        return "Trimmed from a larger round, so this approximates a fresh run." * is_trimmed
+
+    @property
+    def scores(self) -> Floats:
+        return self.model.scores
+
+    def at_size(self, size: int) -> tuple[Unigram, None]:
+        count = size - len(self.vocabulary.added)
+        return self.model if count == len(self.model) else self.model.trimmed(count), None
+
+    def at_step(self, steps: int) -> tuple[Unigram, None]:
+        """Return the model after a round, or the largest that was kept if that one was not."""
+        size = int(self._rounds[max(steps - 1, 0)]) if len(self) else self.max_size
+        return self.at_size(min(size, self.max_size))
+
+    @property
+    def _rounds(self) -> Int64s:
+        return self.steps.get("size", np.zeros(0, np.int64))
+
+    def details(self, step: int) -> Explanation:
+        removed, count = self._removed(step), self._removed_count(step)
+        note = f"The log-likelihood after it is {self.steps['log_likelihood'][step]:,.1f}."
+        if not step:
+            return Explanation("Round 0: the seed pieces", note)
+        is_all = len(removed) == count
+        title = "Removed" if is_all else f"The {len(removed)} most probable it removed"
+        table = Table("Removed pieces", [Column("piece", title)], [(piece,) for piece in removed])
+        return Explanation(f"Round {step}: {count:,} pieces removed", note, [table])
+
+    def _columns(self) -> list[Column]:
+        return [
+            Column("round", "Round", ID, width="Round"),
+            Column("size", "Size", COUNT, width="0,000,000"),
+            Column("removed", "Removed", COUNT, width="Removed"),
+            Column("examples", "Such as"),
+        ]
+
+    def _row(self, step: int) -> Row:
+        if not step:
+            return 0, int(self._rounds[0]), None, "the seeds"
+        examples = " ".join(self._removed(step)[:6])
+        return step, int(self._rounds[step]), self._removed_count(step), examples
+
+    def _removed_count(self, step: int) -> int:
+        return int(self._rounds[max(step - 1, 0)] - self._rounds[step])
+
+    def _removed(self, step: int) -> list[str]:
+        pieces = filter(None, self.steps["removed"][step].tolist())
+        return [shown(Token(Kind.ORDINARY, piece.encode())) for piece in pieces]
+
+    def _spell(self, steps: Int32s) -> Spelled:
+        lists = ragged_bytes("\0".join(self.steps["removed"][step].tolist()) for step in steps)
+        return Spelled(lists, *np.zeros((2, len(steps)), np.bool))

@@ -4,8 +4,8 @@ import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int32s, Int64s, with_capacity
+from workbench.families.merging.engine import MergeEngine
 from workbench.families.merging.rules import MergeRules
-from workbench.families.merging.trainer import Merging
 from workbench.families.settings import Settings
 from workbench.text.counting.word_set import WordSet
 from workbench.text.counting.word_table import WordTable
@@ -27,16 +27,13 @@ def choose_seeds(
     if settings.seed_pieces == "substrings":
         return (yield from _substrings(words, table.counts[:, 0], alphabet, settings))
     if settings.seed_pieces == "bpe":
-        engine = Merging(
-            table, alphabet, settings, BPE_SEEDS_PER_TOKEN * settings.vocab_size
-        ).engine
+        engine = MergeEngine(table, alphabet, settings, BPE_SEEDS_PER_TOKEN * settings.vocab_size)
         for progress in engine.advance():
             yield Progress(_STAGE, progress.fraction if len(engine) else 0)
         results = alphabet.size + np.arange(len(engine), dtype=np.int32)
         return MergeRules(engine.pairs, alphabet.size).expand(results)
-    seeds = alphabet.symbols(
-        ragged_bytes(filter(None, dict.fromkeys(settings.seed_vocabulary or ())))
-    )
+    given = filter(None, dict.fromkeys(settings.seed_vocabulary or ()))
+    seeds = alphabet.symbols(ragged_bytes(given))
     is_known = seeds.sums(seeds.values < alphabet.first_mergeable) == 0
     fits = (seeds.lengths > 1) & (seeds.lengths <= (settings.max_token_length or np.inf))
     return seeds.take(np.flatnonzero(is_known & fits))
@@ -45,9 +42,10 @@ def choose_seeds(
 def _substrings(
     words: Ragged, weights: Int64s, alphabet: Alphabet, settings: Settings
 ) -> Job[Ragged]:
-    """The frequent substrings that cover most text, without those that always go on in one way.
+    """Return the frequent substrings that cover most text.
 
-    They are found length by length: a substring is frequent only where its beginning is.
+    One that is always followed by the same symbol is left out. They are found length by length,
+    since a substring is frequent only if its beginning is.
     """
     least, longest = max(settings.min_frequency, 1), settings.max_token_length or 1
     # A negative symbol after each word stops substrings there, as at unknown characters.
@@ -68,9 +66,8 @@ def _substrings(
             prefixes = shorter[new_firsts]
             counts[prefixes[counts[prefixes] == new_counts]] = 0
             rows = np.flatnonzero(counts >= least)
-            found.append(
-                np.column_stack([firsts[rows], np.full(len(rows), length - 1), counts[rows]])
-            )
+            lengths = np.full(len(rows), length - 1)
+            found.append(np.column_stack([firsts[rows], lengths, counts[rows]]))
         counts, firsts = new_counts, places[new_firsts]
         is_frequent = counts[numbers] >= least
         places, numbers = places[is_frequent], numbers[is_frequent]

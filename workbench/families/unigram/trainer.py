@@ -1,24 +1,26 @@
-"""Training Unigram: estimate the pieces' probabilities, prune, and repeat."""
+"""Training Unigram estimates the pieces' probabilities, prunes, and repeats."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s
-from workbench.families.characters import choose_alphabet
-from workbench.families.lesson import Lesson
+from workbench.families.lesson import Frame, Lesson, words_table
 from workbench.families.measuring import MEASURED_SIZES, sizes_to_measure
 from workbench.families.pieces import Pieces
 from workbench.families.trainer import Trainer
-from workbench.families.unigram.estimation import BestSplit, Estimation
-from workbench.families.unigram.lesson import pruning_lesson
-from workbench.families.unigram.model import Unigram
-from workbench.families.unigram.pruning import PRUNINGS, losses
+from workbench.families.unigram.estimation import BestSplit, Estimation, losses, merits
+from workbench.families.unigram.model import PROBABILITIES, Unigram
 from workbench.families.unigram.seeds import choose_seeds
+from workbench.reports.table import Column, Table
+from workbench.reports.units import SCORE, Unit
+from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged, concatenate
+from workbench.tokenizer.display import token_text
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -31,6 +33,13 @@ MOST_VITERBI_PASSES = 20
 _LEAST_COUNT = 0.5
 _SCORE_STEPS = 128
 """Sums of such scores are exact in 32 bits, so every library breaks ties alike."""
+_LOSS = Unit(lambda it: "unused" if math.isinf(it) else SCORE.spell(it), "0.00000")
+_LESSON_COLUMNS = [
+    Column("piece", "Piece"),
+    PROBABILITIES,
+    Column("loss", "Loss", _LOSS),
+    Column("outcome", "", width="goes "),
+]
 
 
 @dataclass(frozen=True)
@@ -49,28 +58,23 @@ class UnigramTrainer(Trainer):
     """
 
     def set_up(self) -> Job[None]:
-        alphabet = yield from choose_alphabet(self.table, self.settings, "none")
-        self.alphabet = alphabet
+        self.alphabet = alphabet = yield from self._choose_alphabet()
         self._added = len(self.settings.added_tokens)
         self._target = self.settings.vocab_size - self._added
-        parts, weights = (
-            [Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))],
-            [self.table.counts[:0]],
-        )
-        for words, times, done in self.table.in_parts():
-            parts.append(alphabet.symbols(words))
-            weights.append(times)
-            yield Progress("Reading characters", done)
-        seeds = yield from choose_seeds(self.table, concatenate(parts), alphabet, self.settings)
+        # A table without words has no parts, so an empty one comes first.
+        parts = [(Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64)), self.table.counts[:0])]
+        parts += yield from self._read_symbols(alphabet)
+        words = [symbols for symbols, _ in parts]
+        seeds = yield from choose_seeds(self.table, concatenate(words), alphabet, self.settings)
         pieces = Pieces.after_alphabet(seeds, alphabet.size)
-        state = yield from Estimation.start(pieces, parts, weights)
+        state = yield from Estimation.start(pieces, parts)
 
         self._rounds: list[_Round] = []
         self._pool: Estimation | None = None
         counts = yield from state.occurrences(self.progress)
         kept = self._with_alphabet(np.flatnonzero(counts[alphabet.size :]))
         state = state.keeping(kept)
-        scores = self._log_shares(counts[kept] * state.lattice.lengths[:-1])
+        scores = self._scores(np.log, counts[kept] * state.lattice.lengths[:-1])
         yield from self._finish_round(state.scored(scores), np.arange(len(kept), dtype=np.int32))
 
     @property
@@ -98,7 +102,7 @@ class UnigramTrainer(Trainer):
         while not trainer.is_finished:
             yield from trainer.advance(1)
             rounds.append((trainer.snapshot(), trainer.losses()))
-        return pruning_lesson(rounds, self.table)
+        return _pruning_lesson(rounds, self.table)
 
     def losses(self) -> dict[bytes, float]:
         """Return what removing each longer piece would cost now."""
@@ -112,12 +116,11 @@ class UnigramTrainer(Trainer):
         first = self.alphabet.size
         while len(self._rounds) < goal and not self.is_finished:
             state, counts = self._state, self._rounds[-1].best.counts
-            merits, unwanted = PRUNINGS[self.settings.pruning](state, counts, first, self.settings)
-            kept = self._without(state, merits, unwanted)
+            kept = self._without(state, *merits(state, counts, first, self.settings))
             yield from self._finish_round(state.keeping(kept), kept)
 
     def _finish_round(self, state: Estimation, origins: Int32s) -> Job[None]:
-        """Estimate, and record the round. `origins` are the pieces' numbers before it."""
+        """Estimate the scores and record the round. `origins` are the pieces' earlier numbers."""
         first = self.alphabet.size
         by_viterbi, counts = self.settings.counts == "viterbi", np.zeros(0)
         for _ in range(MOST_VITERBI_PASSES if by_viterbi else EXPECTATION_PASSES):
@@ -131,7 +134,9 @@ class UnigramTrainer(Trainer):
             longer = counts[first:]
             kept = self._without(state, longer, int((longer < _LEAST_COUNT).sum()))
             counts, origins = counts[kept], origins[kept]
-            scores = self._log_shares(counts) if by_viterbi else self._sparse_log_shares(counts)
+            # Digamma is variational Bayes: each count loses about a half, which pushes rare pieces
+            # out.
+            scores = self._scores(np.log if by_viterbi else digamma, counts)
             state = (state.keeping(kept) if len(kept) < len(state) else state).scored(scores)
 
         state = state.scored(np.round(state.lattice.scores[:-1] * _SCORE_STEPS) / _SCORE_STEPS)
@@ -143,26 +148,19 @@ class UnigramTrainer(Trainer):
         self._keep_scores(state, origins)
         self._state = state
 
-    def _without(self, state: Estimation, merits: Floats, unwanted: int) -> Int32s:
+    def _without(self, state: Estimation, worth: Floats, unwanted: int) -> Int32s:
         """Return the pieces that stay. The size never falls below the target."""
         going = max(min(unwanted, len(state) - self._target), 0)
         scores = state.lattice.scores[self.alphabet.size : -1]
-        staying = np.lexsort((scores, merits))[going:] if going else np.arange(len(merits))
+        staying = np.lexsort((scores, worth))[going:] if going else np.arange(len(worth))
         return self._with_alphabet(np.sort(staying))
 
     def _with_alphabet(self, longer: np.ndarray) -> Int32s:
         first = self.alphabet.size
         return np.append(np.arange(first), first + longer).astype(np.int32)
 
-    def _log_shares(self, counts: Floats) -> Floats:
-        return self._scores(np.log, counts)
-
-    def _sparse_log_shares(self, counts: Floats) -> Floats:
-        """Variational Bayes: in effect each count loses a half, which pushes rare pieces out."""
-        return self._scores(digamma, counts)
-
     def _scores(self, log: Callable[[Floats], Floats], counts: Floats) -> Floats:
-        """Fallback bytes have no rivals, so they stay out of the distribution."""
+        """Return log-probabilities. Fallback bytes have no rivals, so they get no share."""
         first = self.alphabet.first_mergeable
         counted = np.maximum(counts[first:], _LEAST_COUNT)
         return np.append(np.zeros(first), log(counted) - log(counted.sum(keepdims=True)))
@@ -170,19 +168,16 @@ class UnigramTrainer(Trainer):
     def _removed(self, origins: Int32s) -> list[str]:
         scores = self._state.lattice.scores[:-1].copy()
         scores[origins] = -np.inf
-        gone = np.argsort(-scores, kind="stable")[
-            : min(len(scores) - len(origins), LISTED_REMOVALS)
-        ]
-        return self._texts(gone)
+        listed = min(len(scores) - len(origins), LISTED_REMOVALS)
+        return self._texts(np.argsort(-scores, kind="stable")[:listed])
 
     def _texts(self, pieces: np.ndarray) -> list[str]:
         return self.alphabet.spell(self._state.pieces.take(pieces)).data.texts()
 
     def _keep_scores(self, state: Estimation, origins: Int32s) -> None:
-        if (
-            self._pool is None
-            or len(self._pool) + self._added > KEPT_MULTIPLE * self.settings.vocab_size
-        ):
+        """Add this round's scores to those that the model keeps for its other sizes."""
+        most = KEPT_MULTIPLE * self.settings.vocab_size - self._added
+        if self._pool is None or len(self._pool) > most:
             self._pool, self._pool_scores = state, []
             self._pool_rows = np.arange(len(state))
         else:
@@ -248,3 +243,42 @@ def digamma(x: Floats) -> Floats:
     series = inverse_square * (1 / 12 - inverse_square * (1 / 120 - inverse_square / 252))
     result: Floats = np.log(shifted) - 0.5 / shifted - series - sum(1 / (x + n) for n in range(6))
     return result
+
+
+def _pruning_lesson(
+    rounds: Sequence[tuple[Tokenizer, dict[bytes, float]]], table: WordTable
+) -> Lesson:
+    """Show rounds of training on `table`, each with what removing a piece would then cost."""
+
+    def pieces_of(tokenizer: Tokenizer) -> list[bytes]:
+        return [tokenizer.vocabulary.token(at).data for at in tokenizer.vocabulary.ordinary_ids]
+
+    def frame(step: int) -> Frame:
+        tokenizer, losses = rounds[step]
+        model, vocabulary = cast(Unigram, tokenizer.spec.model), tokenizer.vocabulary
+        ids, pieces, scores = vocabulary.ordinary_ids, pieces_of(tokenizer), model.scores
+        staying = set(pieces_of(rounds[min(step + 1, len(rounds) - 1)][0]))
+        order = sorted(
+            range(len(pieces)),
+            key=lambda n: (pieces[n] in staying, losses.get(pieces[n], math.inf)),
+        )
+        rows = [
+            (
+                token_text(vocabulary, ids[number]),
+                math.exp(scores[number]),
+                losses.get(pieces[number]),
+                "" if pieces[number] in staying else "goes",
+            )
+            for number in order
+        ]
+        going = len(pieces) - len(staying)
+        assert tokenizer.record is not None
+        likelihood = tokenizer.record.steps["log_likelihood"][-1]
+        caption = f"Round {step}: {len(pieces)} pieces, log-likelihood {likelihood:,.1f}. "
+        caption += f"The next round removes {going}." if going else "That is the last."
+        tokens, _ = model.split_words(table.words)
+        tokens = Ragged(vocabulary.ids_of(tokens.values), tokens.bounds)
+        words = words_table(table, tokens, lambda each: token_text(vocabulary, each))
+        return Frame(caption, words, Table("Pieces", _LESSON_COLUMNS, rows, range(going)))
+
+    return Lesson(len(rounds) - 1, frame)

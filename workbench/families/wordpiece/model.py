@@ -1,4 +1,4 @@
-"""The WordPiece model, which splits a word by the longest prefix that is in the vocabulary."""
+"""The WordPiece model splits a word by the longest known prefix. Its history shows scores."""
 
 from typing import Any, Self
 
@@ -7,20 +7,19 @@ from numpy.typing import NDArray
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int32s, Int64s
-from workbench.families.merging.model import MergeModel
+from workbench.families.merging.model import MergeHistory, MergeModel
 from workbench.families.pieces import NO_PIECE, Pieces
-from workbench.families.wordpiece.history import ScoredHistory
-from workbench.reports.table import Column, Table
-from workbench.reports.units import YES_NO
+from workbench.reports.table import Column, Row, Table
+from workbench.reports.units import MIXED, SCORE, YES_NO
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
-from workbench.tokenizer.display import Explanation, symbols_text
+from workbench.tokenizer.display import RANK, TIMES, Explanation, symbols_text
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
 
 NEVER = np.iinfo(np.int32).max
-"""In place of a merge, for a piece that no merge removes."""
+"""The value of `dropped_at` for a piece that no merge removes."""
 
 
 class WordPiece(MergeModel):
@@ -97,9 +96,8 @@ class WordPiece(MergeModel):
         note = "The longest prefix in the vocabulary is taken, and then the same for the rest."
         while start < len(symbols):
             if symbols[start] == UNKNOWN:
-                note = (
-                    f"The vocabulary lacks a character, so the word is {vocabulary.unknown_token}."
-                )
+                unknown = vocabulary.unknown_token
+                note = f"The vocabulary lacks a character, so the word is {unknown}."
                 break
             known = start + int(np.argmax(np.append(symbols[start:], UNKNOWN) == UNKNOWN))
             _, lengths = self.split_symbols(Ragged(symbols, np.array([start, known])))
@@ -110,20 +108,16 @@ class WordPiece(MergeModel):
             marked.append(len(rows) - 1)
             start = end
         columns = [Column("prefix", "Prefix tried"), Column("is_piece", "A piece?", YES_NO)]
-        table = Table("Prefixes", columns, rows, marked)
-        return Explanation(title, note, [table])
+        return Explanation(title, note, [Table("Prefixes", columns, rows, marked)])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        arrays: dict[str, NDArray[Any]] = {
-            "pairs": self.pairs,
-            "dropped_at": self._dropped_at[: self.steps],
-        }
-        if self._listed:
-            rows = self._listed.rows.rows(self.alphabet.size, self.alphabet.size + self.steps)
-            arrays |= {"listed": rows.compact().values, "listed_bounds": rows.compact().bounds}
-        return arrays
+        arrays = {"pairs": self.pairs, "dropped_at": self._dropped_at[: self.steps]}
+        if not self._listed:
+            return arrays
+        rows = self._listed.rows.rows(self.alphabet.size, self.alphabet.size + self.steps).compact()
+        return {**arrays, "listed": rows.values, "listed_bounds": rows.bounds}
 
-    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> ScoredHistory:
+    def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> "ScoredHistory":
         return ScoredHistory(self, vocabulary, record)
 
     def _drop_used_up(self) -> None:
@@ -133,3 +127,49 @@ class WordPiece(MergeModel):
         self._kept = np.flatnonzero(is_kept).astype(np.int32)
         self._numbers = np.full(size + len(self._dropped_at), NO_PIECE, np.int32)
         self._numbers[self._kept] = np.arange(len(self._kept))
+
+
+class ScoredHistory(MergeHistory):
+    """Shows each merge's score and used-up pieces. If those are dropped, sizes repeat or fall."""
+
+    _figures = (TIMES._replace(width="0,000,000"), Column("score", "Score", SCORE))
+
+    @property
+    def max_size(self) -> int:
+        return int(self.sizes.max(initial=self.min_size))
+
+    def details(self, step: int) -> Explanation:
+        details = super().details(step)
+        if "part_counts" not in self.steps:
+            return details
+        left, right = self.steps["part_counts"][step].tolist()
+        counts = (
+            f"The pair's count is {self._count(step):,}; its parts' are {left:,} and {right:,}."
+        )
+        return Explanation(details.title, f"{counts} {details.note}", details.tables)
+
+    def _columns(self) -> list[Column]:
+        if "contenders" not in self.steps:
+            return super()._columns()[:2]
+        return [
+            RANK._replace(width="00,000"),
+            Column("pair", "Pair († used up)"),
+            Column("counts", "Count (parts)", MIXED, width="0000 (0000, 000k)"),
+            Column("score", "Score", SCORE, width="0.000000"),
+        ]
+
+    def _row(self, step: int) -> Row:
+        if "contenders" not in self.steps:
+            return super()._row(step)[:2]
+        parts = zip(self.model.rules.pairs[step], self.steps["used_up"][step].tolist(), strict=True)
+        pair = " + ".join(self.model.symbol_text(it) + "†" * is_used_up for it, is_used_up in parts)
+        count = _short(self.steps["count"][step])
+        left, right = map(_short, self.steps["part_counts"][step])
+        score = float(self.steps["contenders"][step, 0]["score"])
+        return self._rank(step), pair, f"{count} ({left}, {right})", score
+
+
+def _short(count: int) -> str:
+    if count >= 10**6:
+        return f"{count / 10**6:.1f}M"
+    return f"{count // 1000}k" if count >= 10**4 else str(count)

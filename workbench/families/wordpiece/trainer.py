@@ -5,26 +5,24 @@ import numpy as np
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int32s, Int64s
 from workbench.families.catalogue import LARGEST_VOCAB_SIZE
-from workbench.families.characters import choose_alphabet
 from workbench.families.measuring import sizes_to_measure
 from workbench.families.merging.trainer import MergeTrainer
 from workbench.families.wordpiece.model import NEVER, WordPiece
 from workbench.text.ragged import Ragged
 from workbench.text.threads import map_in_threads
-from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
+from workbench.tokenizer.alphabets import UNKNOWN
 from workbench.tokenizer.tokenizer import Tokenizer
 
 
 class WordPieceTrainer(MergeTrainer):
     """Trains WordPiece. Its steps also have `part_counts`, and say which parts are `used_up`."""
 
+    _marking = "continuing"
+
     def set_up(self) -> Job[None]:
         yield from super().set_up()
         self._to_measure = sizes_to_measure(self._min_size, self.settings.vocab_size)
-        self._parts = []
-        for words, weights, done in self.table.in_parts():
-            self._parts.append((self.alphabet.symbols(words), weights))
-            yield Progress("Reading characters", done)
+        self._parts = yield from self._read_symbols(self.alphabet)
         nothing = np.zeros((0, 2), np.int64)
         self._curve = self._record(np.zeros(0, np.int64), nothing, nothing, {})
         yield from self._measure()
@@ -53,7 +51,7 @@ class WordPieceTrainer(MergeTrainer):
                 yield from self._measure()
 
     def _conclude(self) -> Job[Tokenizer]:
-        """Dropping pieces may have taken the size below one that was measured."""
+        """Measure the final size, and forget larger ones that dropping pieces has undone."""
         size = self._size()
         self._curve = self._curve.cut(size, largest=size - 1, steps=None)
         yield from self._measure()
@@ -70,14 +68,10 @@ class WordPieceTrainer(MergeTrainer):
             is_unknown = found.values[found.bounds[:-1]] == UNKNOWN
             return np.array([found.lengths @ part[1], part[1][is_unknown].sum(axis=0)])
 
-        counts = yield from map_in_threads(
-            count, self._parts, Progress("Measuring", self.progress.fraction)
-        )
+        progress = Progress("Measuring", self.progress.fraction)
+        counts = yield from map_in_threads(count, self._parts, progress)
         tokens, unknown = sum(counts, np.array([self.table.special_tokens, [0, 0]]))
         self._curve = self._curve.with_measurement(self._size(), tokens, unknown)
-
-    def _choose_alphabet(self) -> Job[Alphabet]:
-        return (yield from choose_alphabet(self.table, self.settings, "continuing"))
 
     def _most_merges(self) -> int:
         return LARGEST_VOCAB_SIZE if self.settings.drop_used_up else super()._most_merges()

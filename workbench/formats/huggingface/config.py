@@ -96,13 +96,13 @@ def roles_in(document: Json, config: Json, spec: Spec) -> Roles:
 
 
 def adds_several(document: Json) -> bool:
-    """Return whether it puts several tokens before or after a text, which roles cannot express."""
-    steps = steps_of(document.get("post_processor"), "processors")
+    """Return whether a file adds several tokens before or after a text, which roles cannot say."""
+    steps = steps_of(document, "post_processor")
     return any("SpecialToken" in part for step in steps for part in step.get("single", [])[1:-1])
 
 
 def _added_around(document: Json) -> tuple[str | None, str | None]:
-    for step in steps_of(document.get("post_processor"), "processors"):
+    for step in steps_of(document, "post_processor"):
         if "cls" in step:
             return step["cls"][0], step["sep"][0]
         if "single" in step:

@@ -47,15 +47,23 @@ NORMALIZER_STEPS: dict[NormalizerStep, Json] = {
         for step in RECENT_FORMS
     },
 }
+_LISTS = {
+    "normalizer": "normalizers",
+    "pre_tokenizer": "pretokenizers",
+    "post_processor": "processors",
+    "decoder": "decoders",
+}
+"""The key under which each stage's sequence lists its steps."""
 NEVER_MATCHED = -1000.0
-"""The score of the bytes and the special tokens, which the library would look for in the text."""
+"""The score of bytes and special tokens. It keeps the library from matching them in text."""
 
 
-def steps_of(stage: Json | None, name: str) -> list[Json]:
-    """Return a stage's steps. It may be absent, one step, or a sequence with them under `name`."""
-    if stage and stage["type"] == "Sequence":
-        return [step for inner in stage[name] for step in steps_of(inner, name)]
-    return [stage] if stage else []
+def steps_of(document: Json, stage: str) -> list[Json]:
+    """Return the steps of one stage, which may be absent, one step, or nested sequences."""
+    step = document.get(stage)
+    if step and step["type"] == "Sequence":
+        return [it for inner in step[_LISTS[stage]] for it in steps_of({stage: inner}, stage)]
+    return [step] if step else []
 
 
 def listed_merges(model: Json) -> list[list[str]]:
@@ -147,14 +155,13 @@ def _sequence(kind: str, steps: list[Json]) -> Json | None:
 
 def text_stages(pipeline: Pipeline, *, then: Sequence[Json] = (), splits: bool = True) -> Json:
     """Return a pipeline's normalizer and pre-tokenizer. `then` goes after the normalizers."""
-    cuts = [{"type": "WhitespaceSplit"}] if pipeline.spaces == "dropped" else []
+    cuts: list[Json] = [{"type": "WhitespaceSplit"}] if pipeline.spaces == "dropped" else []
     if splits and not (cuts and pipeline.split_name == "whitespace"):
         split = {"pattern": {"Regex": pipeline.pattern}, "behavior": "Isolated", "invert": False}
-        cuts.append({"type": "Split", **split})  # type: ignore[dict-item]
+        cuts.append({"type": "Split", **split})
+    normalizers = [NORMALIZER_STEPS[step] for step in pipeline.normalizer.steps]
     return {
-        "normalizer": _sequence(
-            "normalizers", [*(NORMALIZER_STEPS[step] for step in pipeline.normalizer.steps), *then]
-        ),
+        "normalizer": _sequence("normalizers", [*normalizers, *then]),
         "pre_tokenizer": _sequence("pretokenizers", cuts),
     }
 
@@ -177,7 +184,8 @@ def _byte_level_stages(pipeline: Pipeline) -> Json:
 
 
 def _prefixed_stages(pipeline: Pipeline, has_bytes: bool) -> Json:
-    """No piece spans a cut of the sentencepiece split, so only runs of unknowns would notice it."""
+    """Return the stages of a tokenizer that puts a space before the text."""
+    # No piece spans a cut of this split, so it matters only to runs of unknown characters.
     splits = not (has_bytes and pipeline.split_name == "sentencepiece")
     unprefix = [
         {"type": "Replace", "pattern": {"String": f"{token} "}, "content": token}

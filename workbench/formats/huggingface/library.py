@@ -1,8 +1,9 @@
-"""Running a tokenizer.json in the `tokenizers` library."""
+"""Running files in the `tokenizers` library: a whole tokenizer.json, or only a model's files."""
 
 import json
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import regex
@@ -13,11 +14,11 @@ from workbench.families.unigram.model import Unigram
 from workbench.families.wordpiece.model import WordPiece
 from workbench.formats import growth
 from workbench.formats.catalogue import Encoder
-from workbench.formats.huggingface.documents import listed_merges, steps_of
+from workbench.formats.huggingface.documents import describe, listed_merges, steps_of
 from workbench.formats.source import Json
 from workbench.tokenizer.alphabets import bytes_of_piece
 from workbench.tokenizer.library import Encoded, Entry, LibraryModel, library_errors
-from workbench.tokenizer.model import SymbolModel
+from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokens import Kind, Token
 
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
@@ -27,6 +28,8 @@ _FAILED = "The tokenizers library fails on this text"
 
 CANNOT_LOAD = "The tokenizers library cannot load this tokenizer"
 PATTERN_ADVICE = "If it has a pattern of your own, write that in syntax which Oniguruma shares."
+_STAGES = ("normalizer", "pre_tokenizer", "decoder")
+_MODELS: Json = {"WordPiece": WordPiece, "Unigram": Unigram, "WordLevel": Words}
 
 
 def encoder_of(theirs: Any) -> Encoder:
@@ -42,21 +45,16 @@ def encoder_of(theirs: Any) -> Encoder:
 
 
 def _require_limited_growth(document: Json) -> None:
-    """The library reads the stages first, because it takes several spellings of each step."""
+    """Refuse steps that could inflate a text. The library first normalizes their spelling."""
     import tokenizers
 
-    stages = {name: document.get(name) for name in ("normalizer", "pre_tokenizer", "decoder")}
+    stages = {name: document.get(name) for name in _STAGES}
     empty = {"model": {"type": "WordLevel", "vocab": {}, "unk_token": ""}}
     with library_errors(_CANNOT_LOAD):
         stages = json.loads(tokenizers.Tokenizer.from_str(json.dumps(stages | empty)).to_str())
-    growth.require_limited(
-        "normaliser and pre-tokenizer",
-        growth.of_encoding(
-            steps_of(stages["normalizer"], "normalizers")
-            + steps_of(stages["pre_tokenizer"], "pretokenizers")
-        ),
-    )
-    growth.require_limited("decoder", growth.of_decoding(steps_of(stages["decoder"], "decoders")))
+    encoding = steps_of(stages, "normalizer") + steps_of(stages, "pre_tokenizer")
+    growth.require_limited("normaliser and pre-tokenizer", growth.of_encoding(encoding))
+    growth.require_limited("decoder", growth.of_decoding(steps_of(stages, "decoder")))
 
 
 class TokenizersModel(LibraryModel):
@@ -71,10 +69,7 @@ class TokenizersModel(LibraryModel):
         _require_limited_growth(document)
         self._theirs = self._load()
         model = document["model"]
-        stages = [
-            *steps_of(document.get("pre_tokenizer"), "pretokenizers"),
-            *steps_of(document.get("decoder"), "decoders"),
-        ]
+        stages = steps_of(document, "pre_tokenizer") + steps_of(document, "decoder")
         self._is_byte_level = any(step["type"] == "ByteLevel" for step in stages)
         self._prefix = model.get("continuing_subword_prefix")
         self._suffix = model.get("end_of_word_suffix")
@@ -132,12 +127,7 @@ class TokenizersModel(LibraryModel):
         return theirs
 
     def _nearest_algorithm(self) -> str:
-        others: dict[str, type[SymbolModel]] = {
-            "WordPiece": WordPiece,
-            "Unigram": Unigram,
-            "WordLevel": Words,
-        }
-        other = others.get(type(self._theirs.model).__name__)
+        other = _MODELS.get(type(self._theirs.model).__name__)
         return other.algorithm if other else Bpe.flavour(self._is_byte_level, bool(self._space))
 
     def _ordinary(self, piece: str) -> Token:
@@ -168,3 +158,58 @@ class TokenizersModel(LibraryModel):
             return super().decode(ids)
         with library_errors("The tokenizers library cannot decode these ids"):
             return str(self._theirs.decode(ids, skip_special_tokens=False)).encode() if ids else b""
+
+
+def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
+    """Load files that hold only a model into `tokenizers`, and add the spec's other steps."""
+    import tokenizers
+
+    document = describe(spec)
+    kind, options = _model(document)
+    with library_errors(CANNOT_LOAD, PATTERN_ADVICE):
+        stages = tokenizers.Tokenizer.from_str(json.dumps(document))
+        model = getattr(tokenizers.models, kind).from_file(*map(str, files), **options)
+        theirs = tokenizers.Tokenizer(model)
+        theirs.normalizer, theirs.pre_tokenizer = stages.normalizer, stages.pre_tokenizer
+        theirs.add_special_tokens(list(spec.vocabulary.special_ids))
+    return encoder_of(theirs)
+
+
+def usage(files: Sequence[Path], spec: Spec) -> str:
+    """Return the lines of Python that do what `library_encoder` does."""
+    document = describe(spec)
+    kind, options = _model(document)
+    arguments = [*(repr(str(file)) for file in files), *_keywords(options)]
+    lines = [
+        "from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers",
+        f"tokenizer = Tokenizer(models.{kind}.from_file({', '.join(arguments)}))",
+    ]
+    for stage in _STAGES:
+        if calls := [f"{stage}s.{_call(step)}" for step in steps_of(document, stage)]:
+            whole = calls[0] if len(calls) == 1 else f"{stage}s.Sequence([{', '.join(calls)}])"
+            lines.append(f"tokenizer.{stage} = {whole}")
+    if specials := list(spec.vocabulary.special_ids):
+        lines.append(f"tokenizer.add_special_tokens({specials!r})")
+    return "\n".join(lines)
+
+
+def _model(document: Json) -> tuple[str, Json]:
+    model = document["model"]
+    options = {key: model[key] for key in ("unk_token", "max_input_chars_per_word") if key in model}
+    return model["type"], options
+
+
+def _call(step: Json) -> str:
+    """Return a step of tokenizer.json as the call that makes it."""
+    options = {
+        key: value for key, value in step.items() if key not in ("type", "pattern", "invert")
+    }
+    if "behavior" in options:
+        options["behavior"] = options["behavior"].lower()
+    kinds = step.get("pattern", {}).items()
+    pattern = [f"Regex({text!r})" if kind == "Regex" else repr(text) for kind, text in kinds]
+    return f"{step['type']}({', '.join([*pattern, *_keywords(options)])})"
+
+
+def _keywords(options: Json) -> list[str]:
+    return [f"{name}={value!r}" for name, value in options.items()]

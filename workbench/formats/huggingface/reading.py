@@ -9,19 +9,12 @@ import msgspec
 
 from workbench.base.jobs import Job, Progress
 from workbench.families.baselines.model import Characters, Words
+from workbench.formats import source
 from workbench.formats.huggingface import config, documents
 from workbench.formats.huggingface.documents import listed_merges, steps_of
 from workbench.formats.huggingface.library import TokenizersModel
 from workbench.formats.models import Listing, byte_level_spec, pieces_by_id
-from workbench.formats.source import (
-    MALFORMED,
-    FileStart,
-    Json,
-    LoadOptions,
-    UnsupportedError,
-    json_beside,
-    read_json,
-)
+from workbench.formats.source import MALFORMED, FileStart, Json, LoadOptions, UnsupportedError
 from workbench.formats.verification import own_if_exact
 from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
@@ -40,8 +33,8 @@ def recognize(start: FileStart) -> Path | None:
 def read(path: Path, options: LoadOptions) -> Job[Spec]:
     """Read the file, and the roles and settings in the files beside it."""
     options.require_none()
-    document = read_json(path)
-    beside = json_beside(path, "tokenizer_config.json")
+    document = source.read_json(path)
+    beside = source.json_beside(path, "tokenizer_config.json")
     spec = yield from read_document(document)
     if config.adds_several(document) and isinstance(spec.model, SymbolModel):
         spec = spec.with_remark("Of the tokens it adds, exports keep only the outermost.")
@@ -96,10 +89,10 @@ def _spec(document: Json) -> Spec:
 
 def _pipeline(document: Json) -> Pipeline:
     """Read the normalizers and pre-tokenizers that our own exports have."""
-    cuts = steps_of(document.get("pre_tokenizer"), "pretokenizers")
+    cuts = steps_of(document, "pre_tokenizer")
     patterns = (cut["pattern"]["Regex"] for cut in cuts if cut["type"] == "Split")
     spaces = "dropped" if _has_step(document, "WhitespaceSplit") else "kept"
-    if documents.PREPEND_SPACE in steps_of(document.get("normalizer"), "normalizers"):
+    if documents.PREPEND_SPACE in steps_of(document, "normalizer"):
         spaces = "prefixed"
     implied = pattern_for("whitespace" if spaces == "dropped" else "sentencepiece")
     specials = tuple(token["content"] for token in document.get("added_tokens", []))
@@ -107,9 +100,7 @@ def _pipeline(document: Json) -> Pipeline:
 
 
 def _has_step(document: Json, kind: str) -> bool:
-    return any(
-        it["type"] == kind for it in steps_of(document.get("pre_tokenizer"), "pretokenizers")
-    )
+    return any(it["type"] == kind for it in steps_of(document, "pre_tokenizer"))
 
 
 def _with_added_tokens(document: Json) -> Json:
@@ -137,9 +128,7 @@ def _filled(part: Any) -> Any:
 
 def _normalizer(document: Json) -> Normalizer:
     splitting = (documents.PREPEND_SPACE, documents.APPEND_END_OF_WORD)
-    found = [
-        it for it in steps_of(document.get("normalizer"), "normalizers") if it not in splitting
-    ]
+    found = [it for it in steps_of(document, "normalizer") if it not in splitting]
     known = documents.NORMALIZER_STEPS.items()
     normalizer = Normalizer(tuple(step for it in found for step, spelled in known if spelled == it))
     # Extending a tokenizer repeats its normalizer as options, so those must be able to say it.
@@ -167,7 +156,7 @@ def _byte_level(document: Json, library: TokenizersModel) -> Spec:
 
 
 def _byte_level_pattern(document: Json) -> str:
-    match steps_of(document.get("pre_tokenizer"), "pretokenizers"):
+    match steps_of(document, "pre_tokenizer"):
         case [*_, {"add_prefix_space": True}]:
             raise UnsupportedError("it puts a space before the text")
         case [{"type": "ByteLevel"} as only] if only.get("use_regex", True):
