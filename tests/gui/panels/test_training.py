@@ -182,6 +182,7 @@ def test_numbers_as_people_type_them():
 
 
 def test_a_second_run_on_the_same_text_and_split_reads_nothing(trained, monkeypatch):
+    expected = workbench.train(texts=PROSE, vocab_size=350, held_out=0.05)
     reads = []
     monkeypatch.setattr(run, "count", lambda *given: reads.append(given) or count(*given))
 
@@ -192,7 +193,6 @@ def test_a_second_run_on_the_same_text_and_split_reads_nothing(trained, monkeypa
 
     trained.enter("vocab_size", "350")
     assert train_again() == 0
-    expected = workbench.train(texts=PROSE, vocab_size=350, held_out=0.05)
     assert trained.workspace.tokenizer.merges == expected.merges
     trained.choose("split", "GPT-2")
     assert train_again() == 1
