@@ -45,7 +45,7 @@ def tour(window):
     dialog = window.panels["experiments"].export_dialog
     dialog.offer()
     dialog.path.setText(str(Path.cwd() / "exported"))
-    dialog.export_button.click()
+    dialog.submit_button.click()
     settle(window)
     assert "identical on" in dialog.outcome.text()
     assert workbench.load(Path("exported")).vocab_size == 12_000

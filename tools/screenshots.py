@@ -63,7 +63,7 @@ def export(window, home):
     window.state.commands["files/Export…"].trigger()
     dialog = window.panels["experiments"].export_dialog
     dialog.path.setText("my-tokenizer")
-    dialog.export_button.click()
+    dialog.submit_button.click()
     settle(window)
     # The temporary folder's name would differ in every picture.
     dialog.usage.setPlainText(dialog.usage.toPlainText().replace(str(home), "."))

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from tests.support import PROSE, any_text, in_blocks, train
 from tests.text.test_word_boundaries import words_in
 from workbench.analysis.corpus import browsing, occurrences
-from workbench.analysis.corpus.document_tally import LENGTH_EDGES
 from workbench.analysis.corpus.occurrences import find_occurrences, text_query, token_query
-from workbench.analysis.corpus.profile import HELD_OUT_SHARE, analyse
+from workbench.analysis.corpus.profile import HELD_OUT_SHARE, LENGTH_EDGES, analyse
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS

@@ -11,7 +11,7 @@ import workbench
 from tests.reference.text import words_and_specials
 from tests.support import PROSE, any_text, in_blocks, invented_prose, train
 from workbench.analysis.metrics.catalogue import measure_all
-from workbench.analysis.metrics.measured_curves import count_at_sizes
+from workbench.analysis.metrics.curves import count_at_sizes
 from workbench.base.jobs import finish
 from workbench.base.wording import percentage
 from workbench.corpus.sources import blocks_of

@@ -5,7 +5,7 @@ import pytest
 
 import workbench
 from tests.support import data_path, hub_file, train, write_parallel
-from workbench.analysis.languages.diagnosis import diagnose
+from workbench.analysis.languages.tax import diagnose
 from workbench.analysis.vocabulary.differences import disagreements, overlap_of, settings_of
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish

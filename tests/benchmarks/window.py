@@ -114,7 +114,7 @@ class Bench:
         dialog = self.window.panels["experiments"].export_dialog
         dialog.offer()
         dialog.path.setText(str(folder))
-        dialog.export_button.click()
+        dialog.submit_button.click()
 
     def import_tokenizer(self, folder):
         self.window.panels["experiments"].offer_import(str(folder))

@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 from tests.support import PROSE, any_text, in_blocks
 from workbench.base.errors import WorkbenchError
 from workbench.corpus import compression, open_file, unpacking
+from workbench.corpus.contents import mark_documents
 from workbench.corpus.decoding import decode
-from workbench.corpus.documents import mark_documents
 from workbench.corpus.reading import Reading, ReadingError
-from workbench.corpus.samples import SAMPLES
-from workbench.corpus.sources import Files, blocks_of
+from workbench.corpus.sources import SAMPLES, Files, blocks_of
 from workbench.text.blocks import DOCUMENT_END
 from workbench.text.sample import Sample
 from workbench.text.totals import Meter

@@ -19,7 +19,7 @@ from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.formats.models import recover_merges
 from workbench.formats.sentencepiece import schema
 from workbench.formats.verification import compare
-from workbench.reports.spreadsheet import as_csv
+from workbench.reports.renderers import as_csv
 
 CORPUS = [*PROSE, *HARD_STRINGS * 3]
 SUITED = {

@@ -12,7 +12,7 @@ from tiktoken.load import load_tiktoken_bpe
 import workbench
 from tests.support import PROSE, data_path, flores, hub_file, shared_hard_strings, train
 from workbench import Project, WorkbenchError
-from workbench.analysis.metrics.measured_curves import with_curve
+from workbench.analysis.metrics.curves import with_curve
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.formats.hard_strings import HARD_STRINGS

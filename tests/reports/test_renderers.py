@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from workbench.reports.chart import Bar, Bars, Lines, Series
-from workbench.reports.renderers import as_json, as_sheet, as_text
-from workbench.reports.spreadsheet import as_csv
+from workbench.reports.renderers import as_csv, as_json, as_sheet, as_text
 from workbench.reports.table import Column, LazyRows, Table, figure_list
 from workbench.reports.units import COUNT, FINE_SHARE, RATIO, SHARE, YES_NO, Figure
 

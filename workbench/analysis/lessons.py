@@ -7,8 +7,8 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
-from workbench.families.lesson import Lesson
 from workbench.families.settings import Settings
+from workbench.families.trainer import Lesson
 from workbench.reports.table import Column, Table
 from workbench.tokenizer.display import token_text
 from workbench.training.run import prepare, train

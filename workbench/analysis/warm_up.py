@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.metrics.catalogue import measure_all
-from workbench.analysis.metrics.measured_curves import count_at_sizes
+from workbench.analysis.metrics.curves import count_at_sizes
 from workbench.analysis.metrics.segmentation import segment
 from workbench.base.jobs import Job, Progress
 from workbench.corpus.languages import language_name

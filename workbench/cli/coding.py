@@ -137,7 +137,7 @@ def _finish_filter(job: Job[None], path: Path | None) -> None:
 
 def _rows(path: Path | None, reading: Reading) -> Iterator["Block"]:
     """Yield blocks of cells, or of whole lines without their ends, as soon as they are read."""
-    from workbench.corpus import decoding, documents, sources
+    from workbench.corpus import contents, decoding, sources
     from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
     files = sources.Files(path or "-", replace(reading, as_sentences=True, keeps_empty=True))
@@ -147,7 +147,7 @@ def _rows(path: Path | None, reading: Reading) -> Iterator["Block"]:
     if files.paths == [sources.STANDARD_INPUT] and not is_table:
         chunks = iter(partial(sys.stdin.buffer.read1, BLOCK_BYTES), b"")  # type: ignore[union-attr]
         text = map(str.encode, decoding.decode(chunks, reading.encoding, "The input"))
-        blocks = map(Block, documents.mark_documents(text, "sentence"))
+        blocks = map(Block, contents.mark_documents(text, "sentence"))
     waiting = bytearray()
     for data, fraction, _ in blocks:
         rows, end, rest = data.rpartition(DOCUMENT_END)

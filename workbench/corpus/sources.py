@@ -1,9 +1,10 @@
-"""This module makes corpora from files or from strings. A corpus is an iterable of blocks."""
+"""A corpus is an iterable of blocks. They come from files, from strings or from the samples."""
 
 import glob
 import io
 import os
 import sys
+import sysconfig
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -206,3 +207,57 @@ def _in_blocks(parts: Iterable[Block]) -> Iterator[Block]:
             yield from in_parts([Block(b"".join(waiting), fraction)], 2 * BLOCK_BYTES)
             waiting, size = [], 0
     yield Block(b"".join(waiting), fraction)
+
+
+_MOST_DOCUMENTS = 100
+_SHOWN_BYTES = 600
+_MOST_READ_BYTES = 1 << 24
+
+
+def first_documents(parts: Iterable[Block]) -> Job[list[tuple[bytes, int | None]]]:
+    """Return the start and the size in bytes of each of a corpus's first documents.
+
+    The size is None for a document that goes on beyond what the preview reads.
+    """
+    documents: list[tuple[bytes, int | None]] = []
+    start, size, read = b"", 0, 0
+    for data, *_ in parts:
+        for number, piece in enumerate(data.split(DOCUMENT_END, _MOST_DOCUMENTS + 1)):
+            if number:
+                documents.append((_whole_characters(start), size))
+                start, size = b"", 0
+            if len(documents) == _MOST_DOCUMENTS:
+                return documents
+            start, size = (start + piece[:_SHOWN_BYTES])[:_SHOWN_BYTES], size + len(piece)
+        read += len(data)
+        if read > _MOST_READ_BYTES:
+            return documents + [(_whole_characters(start), None)] * bool(size)
+        yield Progress("Reading")
+    return documents
+
+
+def _whole_characters(start: bytes) -> bytes:
+    return start.decode(errors="ignore").encode()
+
+
+_NOT_THE_LIBRARY = {"site-packages", "dist-packages", "test", "tests", "idle_test", "pydoc_data"}
+
+
+def _documentation() -> Iterator[Block]:
+    from pydoc_data.topics import topics
+
+    # Many topics repeat each other's paragraphs.
+    paragraphs = (part for topic in topics.values() for part in topic.split("\n\n"))
+    return blocks_of(f"{paragraph}\n\n" for paragraph in dict.fromkeys(paragraphs))
+
+
+def _library_source() -> Iterator[Block]:
+    root = Path(sysconfig.get_path("stdlib"))
+    packages = (path for path in root.iterdir() if path.name not in _NOT_THE_LIBRARY)
+    files = [*root.glob("*.py"), *(file for folder in packages for file in folder.glob("*.py"))]
+    # The build's own settings are not source, and name the machine's folders.
+    sources = sorted(file for file in files if not file.name.startswith("_sysconfigdata"))
+    return blocks_of(file.read_text(encoding="utf-8", errors="replace") for file in sources)
+
+
+SAMPLES = {"Python docs": _documentation, "Python source": _library_source}

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.analysis.vocabulary.listing import KINDS, SCRIPT_NAMES, describe
 from workbench.base.jobs import finish
 from workbench.formats.source import first_lines
-from workbench.reports.spreadsheet import as_csv
+from workbench.reports.renderers import as_csv
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import Kind, Token

@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.analysis.languages.tax import by_language
 from workbench.analysis.metrics.catalogue import Metrics, measure_all
-from workbench.analysis.metrics.measured_curves import TokenCounts, count_at_sizes
+from workbench.analysis.metrics.curves import TokenCounts, count_at_sizes
 from workbench.base.jobs import Job, Progress, T
 from workbench.base.wording import as_size, listed
 from workbench.corpus.parallel import ParallelText

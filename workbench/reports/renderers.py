@@ -1,8 +1,10 @@
 """These functions write a table for a terminal, for a spreadsheet and as JSON."""
 
+import csv
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 
@@ -45,7 +47,7 @@ def _printable(text: str) -> str:
 
 
 def as_sheet(table: Table) -> Iterator[list[Value]]:
-    """Yield the heading and then the rows for `spreadsheet.as_csv`, with numbers unrounded.
+    """Yield the heading and then the rows for `as_csv`, with numbers unrounded.
 
     >>> from workbench.reports.units import RATIO
     >>> table = Table("", [Column("cost", "Cost", RATIO)], [[Figure(0.0625, RATIO, "†")], [2.0]])
@@ -88,3 +90,30 @@ def _values(table: Table) -> tuple[list[Column], list[tuple[Value, ...]]]:
             columns.append(Column(f"{column.key}_flag", f"{column.title} flag"))
             values.append([*flags])
     return columns, list(zip(*values, strict=True))
+
+
+# A formula; or what would become a number, a date, a truth value or an error, and so change.
+_REINTERPRETED = re.compile(
+    r"\s*[=+\-@＝＋－＠']|[\t\r]|(?![1-9]\d{0,10}\Z|0\Z)[\s($€£.,]*\d[\d\s.,:/%()eE+-]*\Z|"
+    r"(?:true|false|#[a-z/0]+[!?]|#n/a)\Z",
+    re.IGNORECASE,
+)
+
+
+def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """Return rows as CSV, with an apostrophe before any text that a spreadsheet would change.
+
+    The byte order mark tells Excel the encoding.
+
+    >>> print(as_csv([["=1+1", "cat", -2.5]]).decode("utf-8-sig").strip())
+    "'=1+1","cat",-2.5
+    """
+    file = io.StringIO()
+    # Quoting every text keeps it in one cell where the separator is the semicolon.
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_guarded(cell) for cell in row] for row in rows)
+    return file.getvalue().encode("utf-8-sig")
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _REINTERPRETED.match(cell) else cell

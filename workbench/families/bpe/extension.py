@@ -12,6 +12,7 @@ from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.families.bpe.model import Bpe
 from workbench.families.bpe.trainer import ByteBpeTrainer
+from workbench.families.options import OptionError
 from workbench.families.settings import Settings
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
@@ -57,12 +58,13 @@ class Extension:
         """Return the settings of a run that adds so many tokens, with the base's pipeline."""
         for option, value in options.items():
             if value is not None and option not in _FREE_OPTIONS:
-                raise WorkbenchError(
+                raise OptionError(
+                    option,
                     f"An extension takes its {option.replace('_', '-')} from the tokenizer that it "
-                    "extends, so leave that option out."
+                    "extends, so leave that option out.",
                 )
         if not (isinstance(add, Integral) and add >= 1):
-            raise WorkbenchError("Say how many tokens to add: a whole number from 1 on.")
+            raise OptionError("add", "Say how many tokens to add: a whole number from 1 on.")
         pipeline = self.base.spec.pipeline
         normalizing = pipeline.normalizer.options
         return Settings.from_options(

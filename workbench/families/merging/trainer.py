@@ -12,11 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress
-from workbench.families.lesson import Frame, Lesson, words_table
 from workbench.families.merging.engine import MergeEngine, Start
 from workbench.families.merging.model import MergeModel
 from workbench.families.settings import Settings
-from workbench.families.trainer import Trainer
+from workbench.families.trainer import Frame, Lesson, Trainer, words_table
 from workbench.reports.table import Column, Row, Table
 from workbench.reports.units import MIXED, SCORE
 from workbench.text.batches import TRAINING

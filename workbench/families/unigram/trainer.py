@@ -9,10 +9,9 @@ import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s
-from workbench.families.lesson import Frame, Lesson, words_table
 from workbench.families.measuring import MEASURED_SIZES, sizes_to_measure
 from workbench.families.pieces import Pieces
-from workbench.families.trainer import Trainer
+from workbench.families.trainer import Frame, Lesson, Trainer, words_table
 from workbench.families.unigram.estimation import BestSplit, Estimation, losses, merits
 from workbench.families.unigram.model import PROBABILITIES, Unigram
 from workbench.families.unigram.seeds import choose_seeds

@@ -16,7 +16,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
-from workbench.families.lesson import Frame, Lesson
+from workbench.families.trainer import Frame, Lesson
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, Saved, State, saved_choice
 from workbench.gui.widgets import dialogs

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from workbench.analysis.metrics.curves import with_curve
 from workbench.analysis.metrics.evaluation import evaluate
-from workbench.analysis.metrics.measured_curves import with_curve
 from workbench.base.jobs import Job
 from workbench.base.wording import listed
 from workbench.gui.state.jobs import MEASURING_STOPPED, ViewJob

@@ -23,8 +23,7 @@ from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.workers import Worker
-from workbench.reports.renderers import as_sheet
-from workbench.reports.spreadsheet import as_csv
+from workbench.reports.renderers import as_csv, as_sheet
 from workbench.reports.table import Row, Table
 
 _KINDS = {

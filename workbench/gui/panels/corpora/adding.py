@@ -12,7 +12,7 @@ from workbench.base.jobs import Job
 from workbench.base.wording import as_size, counted
 from workbench.corpus.parallel import SAMPLE_NOTICE, read_parallel, read_sample
 from workbench.corpus.reading import ReadingError
-from workbench.corpus.samples import SAMPLES
+from workbench.corpus.sources import SAMPLES
 from workbench.gui.panels.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.state.changes import add_all
 from workbench.gui.state.panel import State

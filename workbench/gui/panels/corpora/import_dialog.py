@@ -15,7 +15,6 @@ from workbench.base.jobs import Job
 from workbench.base.wording import as_size, listed
 from workbench.corpus.folders import printable
 from workbench.corpus.parallel import read_parallel
-from workbench.corpus.preview import first_documents
 from workbench.corpus.reading import (
     DEFAULT_READING,
     DOCUMENT_KINDS,
@@ -25,7 +24,7 @@ from workbench.corpus.reading import (
     type_by_name,
 )
 from workbench.corpus.report import Report
-from workbench.corpus.sources import Files, PastedText
+from workbench.corpus.sources import Files, PastedText, first_documents
 from workbench.families.catalogue import OPTIONS
 from workbench.gui.widgets import fields
 from workbench.gui.widgets.controls import TickList, label, tooltip, typed_text

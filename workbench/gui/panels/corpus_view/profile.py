@@ -8,9 +8,8 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.analysis.corpus.characters import character_name
-from workbench.analysis.corpus.document_tally import LENGTH_EDGES
 from workbench.analysis.corpus.occurrences import Query, text_query
-from workbench.analysis.corpus.profile import HELD_OUT_SHARE, Profile
+from workbench.analysis.corpus.profile import HELD_OUT_SHARE, LENGTH_EDGES, Profile
 from workbench.analysis.corpus.tables import characters_table, scripts_table, words_table
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s

@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.languages.diagnosis import Diagnosis, diagnose
-from workbench.analysis.languages.tax import PREMIUM
+from workbench.analysis.languages.tax import PREMIUM, Diagnosis, diagnose
 from workbench.analysis.metrics.catalogue import BREAKDOWN
 from workbench.analysis.metrics.segmentation import Segmentation, segment
 from workbench.base.errors import WorkbenchError

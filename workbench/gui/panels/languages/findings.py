@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from workbench.analysis.languages.diagnosis import FAIR_PREMIUM
-from workbench.analysis.languages.tax import CONTEXT, PREMIUM, Tax, tax_table
+from workbench.analysis.languages.tax import CONTEXT, FAIR_PREMIUM, PREMIUM, Tax, tax_table
 from workbench.analysis.metrics.catalogue import Metric, Metrics, flags_explained
-from workbench.analysis.metrics.curves import SIZE_TITLE
-from workbench.analysis.metrics.measured_curves import TokenCounts
+from workbench.analysis.metrics.curves import SIZE_TITLE, TokenCounts
 from workbench.base.jobs import Job
 from workbench.base.wording import listed, percentage
 from workbench.corpus.languages import language_names

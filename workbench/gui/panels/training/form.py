@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLayout, QWidget
 
 from workbench.base.arguments import require_single_tokens
 from workbench.families.catalogue import ALGORITHMS, OPTIONS, PRESETS, applicable_options
-from workbench.families.options import RATIO_ADVICE, OptionError, blaming
+from workbench.families.options import OptionError, blaming
 from workbench.families.settings import Settings
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets import fields
@@ -43,7 +43,7 @@ class OptionsForm(QWidget):
         usual.setContentsMargins(0, 0, 0, 0)
         self.setLayout(usual)
         self.advice = label("Ratio favours rare pairs; try Likelihood.", "advice")
-        self.advice.setToolTip(tooltip(RATIO_ADVICE))
+        self.advice.setToolTip(tooltip(OPTIONS["score"].advice["ratio"]))
         usual.insertRow(list(self._forms).index("score") + 1, self.advice)
 
         self.more = QDialog(self)

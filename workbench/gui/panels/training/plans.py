@@ -13,7 +13,8 @@ from workbench.base.wording import listed
 from workbench.corpus.parallel import read_parallel
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files
-from workbench.families.options import ROWS, OptionError
+from workbench.families.catalogue import OPTIONS
+from workbench.families.options import OptionError
 from workbench.gui.panels.training.form import OptionsForm
 from workbench.gui.state.changes import add_all
 from workbench.gui.state.panel import State
@@ -70,7 +71,9 @@ class PlanFiles(QWidget):
         if self._loaded is None:
             return Run(Plan(tuple(corpora), self._form.settings()))
         plan, base = self._loaded.plan, self._loaded.base
-        hidden = {name: getattr(plan.settings, name) for name, it in ROWS.items() if not it.place}
+        hidden = {
+            name: getattr(plan.settings, name) for name, it in OPTIONS.items() if not it.place
+        }
         settings = self._form.settings(**hidden)
         if base:
             # The extension refuses a change to what it must take from its base.

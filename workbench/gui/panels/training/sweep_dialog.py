@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from workbench.base.errors import WorkbenchError
 from workbench.base.wording import counted
 from workbench.families.catalogue import ALGORITHMS, OPTIONS
-from workbench.families.options import RATIO_ADVICE
 from workbench.families.settings import Settings
 from workbench.gui.widgets.controls import combo, label, tooltip
 from workbench.gui.widgets.dialogs import FormDialog
@@ -49,7 +48,7 @@ class SweepDialog(FormDialog):
             "others share its normalising, special tokens and held-out text."
         )
         self.form.addRow("Algorithms", column(*self.algorithms.values()))
-        self.add_row("WordPiece s&core", self.score, RATIO_ADVICE)
+        self.add_row("WordPiece s&core", self.score, OPTIONS["score"].advice["ratio"])
         self.add_row("&Sizes", self.sizes, "Such as 2000, 8000, 32k. Each becomes an experiment.")
         self.form.addRow(label(scope, "muted", wrap=True))
         self.form.addRow(self.summary)
