@@ -46,7 +46,7 @@ class Option:
 
     name: str
     kind: type[bool | int | float | str | tuple[str, ...]]
-    """The type of its values. Rows call these a switch, a number, a share, a text and a list."""
+    """The type of its values. A row says switch, number, share or list, or else it is text."""
     help: str
     label: str = ""
     """Its name in the window."""
@@ -136,7 +136,7 @@ def read_rows(group: str, **tables: Mapping[str, Any]) -> dict[str, Option]:
     options = {}
     for name, row in _GROUPS[group].items():
         columns: Any = {key: tuple(it) if isinstance(it, list) else it for key, it in row.items()}
-        columns["kind"] = _KINDS[row["kind"]]
+        columns["kind"] = _KINDS[row.get("kind", "text")]
         columns["help"] = " ".join([row["help"], *row.get("advice", {}).values()])
         if name in tables:
             columns["choices"] = {key: getattr(it, "label", it) for key, it in tables[name].items()}
