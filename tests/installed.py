@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import workbench
 from workbench.cli.main import main
-from workbench.gui.help import HelpDialog
-from workbench.gui.window import MainWindow
-from workbench.gui.workers import Worker
+from workbench.gui.shell.menus import HelpDialog
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.widgets.workers import Worker
 
 
 def settle(window):
@@ -32,20 +32,20 @@ def tour(window):
     assert not QApplication.windowIcon().pixmap(32).isNull()
     assert len(window.workspace.corpora) == 22
 
-    window.lesson.open(0)
+    window.panels["lesson"].open(0)
     settle(window)
-    assert window.lesson.caption.text().startswith("After 0 merges. Next: e + r")
+    assert window.panels["lesson"].caption.text().startswith("After 0 merges. Next: e + r")
 
     assert "Reading tokens" in HelpDialog(window).page.toPlainText()
 
-    window.training.form.inputs["vocab_size"].set(12_000)
+    window.panels["training"].form.inputs["vocab_size"].set(12_000)
     window.workspace.select_corpora(window.workspace.corpora[1:2])
-    window.training.train_action.trigger()
+    window.state.commands["train/Train"].trigger()
     settle(window)
-    dialog = window.experiments.export_dialog
+    dialog = window.panels["experiments"].export_dialog
     dialog.offer()
     dialog.path.setText(str(Path.cwd() / "exported"))
-    dialog.export_button.click()
+    dialog.submit_button.click()
     settle(window)
     assert "identical on" in dialog.outcome.text()
     assert workbench.load(Path("exported")).vocab_size == 12_000

@@ -9,7 +9,6 @@ from typer.main import get_command
 
 import workbench
 from tests.support import ROOT
-from workbench.api import ReadingOptions
 from workbench.cli.main import app
 from workbench.families.catalogue import ALGORITHMS
 
@@ -24,6 +23,12 @@ def test_every_package_is_shipped():
     folders = {path.parent.relative_to(ROOT) for path in (ROOT / "workbench").rglob("*.py")}
 
     assert set(listed) == {".".join(folder.parts) for folder in folders} | {"workbench.resources"}
+
+
+def test_the_table_of_options_is_shipped():
+    setup = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+
+    assert "options.toml" in setup["package-data"]["workbench"]
 
 
 def test_every_public_name_exists_and_no_other():
@@ -50,16 +55,19 @@ def test_no_code_branches_on_an_algorithms_name():
         and any(getattr(part, "value", None) in names for part in node.comparators)
     ]
 
-    # This one is a kind of Unigram's seeds.
-    assert branches == ["seeds.py: settings.seed_pieces == 'bpe'"]
+    # The first is a family's own check, and the second is a kind of Unigram's seeds.
+    assert sorted(branches) == [
+        "extension.py: tokenizer.algorithm != 'byte-bpe'",
+        "seeds.py: settings.seed_pieces == 'bpe'",
+    ]
 
 
 def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():
-    in_python = {*inspect.signature(workbench.train).parameters, *ReadingOptions.__annotations__}
+    in_python = set(inspect.signature(workbench.train).parameters)
     flags = {flag for it in get_command(app).commands["train"].params for flag in it.opts}
     spelled = {flag[2:].replace("-", "_") for flag in flags if flag.startswith("--")}
 
-    assert in_python - spelled == {"files", "texts", "special_tokens", "progress", "reading"}
+    assert in_python - spelled == {"files", "texts", "special_tokens", "progress"}
     assert spelled - in_python == {
         *(
             "special_token",
@@ -70,5 +78,6 @@ def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():
             "name",
             "corpus",
             "rerun",
+            "json",
         )
     }

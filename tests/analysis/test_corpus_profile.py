@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from tests.support import PROSE, any_text, in_blocks, train
 from tests.text.test_word_boundaries import words_in
 from workbench.analysis.corpus import browsing, occurrences
-from workbench.analysis.corpus.document_tally import LENGTH_EDGES
 from workbench.analysis.corpus.occurrences import find_occurrences, text_query, token_query
-from workbench.analysis.corpus.profile import HELD_OUT_SHARE, analyse
+from workbench.analysis.corpus.profile import HELD_OUT_SHARE, LENGTH_EDGES, analyse
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
@@ -142,7 +141,11 @@ def test_a_token_is_found_where_encoding_gives_it(algorithm, lowercase, long_doc
             expected.setdefault(token, []).append((number, len(document[:start].encode())))
     commonest = sorted(expected, key=lambda token: -len(expected[token]))
 
-    for token in {*commonest[:4], *commonest[::12], *expected.keys() & tokenizer.layout.reserved}:
+    for token in {
+        *commonest[:4],
+        *commonest[::12],
+        *expected.keys() & {it.id for it in tokenizer.spec.added_tokens},
+    }:
         found = finish(find_occurrences(blocks_of(long_documents), token_query(tokenizer, token)))
         assert places(found) == expected[token][:1001]
 

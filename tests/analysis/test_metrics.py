@@ -11,7 +11,7 @@ import workbench
 from tests.reference.text import words_and_specials
 from tests.support import PROSE, any_text, in_blocks, invented_prose, train
 from workbench.analysis.metrics.catalogue import measure_all
-from workbench.analysis.metrics.measured_curves import count_at_sizes
+from workbench.analysis.metrics.curves import count_at_sizes
 from workbench.base.jobs import finish
 from workbench.base.wording import percentage
 from workbench.corpus.sources import blocks_of
@@ -112,9 +112,11 @@ def test_figures_equal_those_of_each_document_encoded_alone(each_algorithm, docu
 
     assert found.tokens == ids.total() == sum(breakdown(found))
     assert min(breakdown(found)) >= 0
-    words = [word for text in documents for word in words_and_specials(text, tokenizer.pipeline)]
+    words = [
+        word for text in documents for word in words_and_specials(text, tokenizer.spec.pipeline)
+    ]
     assert found.words_made == len(words)
-    starts = ((tokenizer.token(token).data[:1], times) for token, times in ids.items())
+    starts = ((tokenizer.vocabulary.token(token).data[:1], times) for token, times in ids.items())
     assert found.cuts_inside_characters == sum(n for it, n in starts if b"\x80" <= it < b"\xc0")
     assert found.vocabulary_used == len(ids) / tokenizer.vocab_size
     pairs = list(zip(documents, encodings, strict=True))

@@ -7,6 +7,7 @@ The window is asked to repaint every 20 ms. The wait is the longest time between
 
 import sys
 import time
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,23 +21,23 @@ from workbench.base.jobs import finish
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
 from workbench.gui.app import favour_the_gui_thread
-from workbench.gui.window import MainWindow
-from workbench.gui.workers import Worker
-from workbench.project import operations
+from workbench.gui.shell.window import MainWindow
+from workbench.gui.widgets.workers import Worker
 
 
 def build(corpus_path, path):
     project = workbench.Project.open(path, create=True)
-    corpus = finish(operations.add_corpus(project, Files(corpus_path, Reading("line")), "large"))
+    corpus = finish(project.add_corpus(Files(corpus_path, Reading("line")), "large"))
     tokenizer = workbench.train(corpus_path, sample="20MB", progress=False)
-    operations.keep_all(project, {f"run {n}": tokenizer for n in range(100)}, [corpus])
+    tokenizer = replace(tokenizer, record=replace(tokenizer.record, sources=(corpus,)))
+    project.store_all({f"run {n}": tokenizer for n in range(100)})
     return corpus
 
 
 def main(corpus_path, home):
     corpus = build(corpus_path, home / "large.tokproj")
     window = MainWindow(home)
-    workspace, view = window.workspace, window.corpus_view
+    workspace, view = window.workspace, window.panels["corpus_view"]
     window.show()
     favour_the_gui_thread(window)
 
@@ -59,7 +60,7 @@ def main(corpus_path, home):
         print(f"| {name} | {times[-1] - times[0]:.2f} | {1000 * wait:.0f} |", flush=True)
 
     def show(page):
-        window.tabs.setCurrentWidget(view)
+        window.docks.tabs.setCurrentWidget(view)
         view.pages.setCurrentWidget(page)
 
     def reopen():

@@ -39,7 +39,7 @@ def test_learns_the_reference_merges(ties, documents, merges, min_frequency, max
 
     tokenizer = train(documents, vocab_size=256 + merges, **limits)
 
-    words = count_words(documents, tokenizer.pipeline)
+    words = count_words(documents, tokenizer.spec.pipeline)
     assert history(tokenizer) == bpe.learn(words, merges, **limits)
 
 
@@ -49,7 +49,7 @@ def test_rare_pairs_are_found_after_the_frequent_ones_run_out(ties):
 
     tokenizer = train(documents, vocab_size=300, ties=ties)
 
-    words = count_words(documents[99_999:], tokenizer.pipeline)
+    words = count_words(documents[99_999:], tokenizer.spec.pipeline)
     words.update({b"abab": 99_999, b" abba": 99_999})
     assert history(tokenizer) == bpe.learn(words, 44, ties=ties)
     assert history(tokenizer)[-1][2] == 1
@@ -90,11 +90,7 @@ def test_threads_and_block_size_change_nothing(ties):
     settings = Settings.from_options(vocab_size=900, ties=ties, held_out=0.1)
 
     first, *others = (
-        finish(
-            training.train(
-                in_blocks(documents, size), settings, workforce=training.Workforce(threads)
-            )
-        )
+        finish(training.train(in_blocks(documents, size), settings, threads=threads))
         for size, threads in [(10**6, 1), (333, 2), (4001, 5)]
     )
 

@@ -7,6 +7,7 @@ import string
 from collections import Counter
 from functools import cache
 
+import numpy as np
 import pytest
 import regex
 from hypothesis import given
@@ -20,10 +21,10 @@ from workbench.base.jobs import finish
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS, PRESETS
 from workbench.families.settings import Settings
-from workbench.formats import huggingface
 from workbench.formats.hard_strings import HARD_STRINGS
+from workbench.formats.huggingface import writing as huggingface
 from workbench.text.blocks import join_documents
-from workbench.tokenizer import tokenizer as tokenizer_module
+from workbench.tokenizer import native_engine
 from workbench.training import run as training
 
 LOSSLESS = ["sentencepiece-bpe", "unigram"]
@@ -66,14 +67,16 @@ def test_offsets_cover_each_token_s_text(algorithm, text):
     covered = set()
     for token_id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
         covered.update(range(start, end))
-        data, source = tokenizer.token(token_id).data, text[start:end].encode()
-        if token_id != tokenizer.unknown_id:
-            is_part = algorithm == "byte-bpe" or tokenizer.token(token_id).kind.value == "byte"
+        data, source = tokenizer.vocabulary.token(token_id).data, text[start:end].encode()
+        if token_id != tokenizer.vocabulary.unknown_id:
+            is_part = (
+                algorithm == "byte-bpe" or tokenizer.vocabulary.token(token_id).kind.value == "byte"
+            )
             assert data in source if is_part else data in (source, b" " + source)
-    wanted = r"\S" if tokenizer.pipeline.spaces == "dropped" else r"(?s)."
+    wanted = r"\S" if tokenizer.spec.pipeline.spaces == "dropped" else r"(?s)."
     assert covered == {match.start() for match in regex.finditer(wanted, text)}
     assert encoding.offsets == sorted(encoding.offsets)
-    in_block = tokenizer.place_documents(join_documents([text]))
+    in_block = tokenizer.engine.place_documents(join_documents([text]))
     assert in_block.ids.values.tolist() == encoding.ids
     assert in_block.offsets.tolist() == encoding.offset_array.tolist()
 
@@ -82,10 +85,10 @@ def test_offsets_cover_each_token_s_text(algorithm, text):
 @pytest.mark.parametrize("between", ["", " <s>"])
 def test_a_long_text_is_encoded_as_a_short_one_would_be(algorithm, between, monkeypatch):
     text = between.join([*HARD_STRINGS, *PROSE[:50]])
-    assert len(text) > tokenizer_module.SHORT_TEXT_BYTES
+    assert len(text) > native_engine.SHORT_TEXT_BYTES
     as_long = trained(algorithm).encode(text)
 
-    monkeypatch.setattr(tokenizer_module, "SHORT_TEXT_BYTES", math.inf)
+    monkeypatch.setattr(native_engine, "SHORT_TEXT_BYTES", math.inf)
 
     assert trained(algorithm).encode(text) == as_long
 
@@ -106,7 +109,7 @@ def test_typed_markers_stay_text(options):
     ids = tokenizer.encode(f"  {text}\n").ids
 
     assert tokenizer.decode(ids) == text
-    assert tokenizer.unknown_id not in ids
+    assert tokenizer.vocabulary.unknown_id not in ids
     assert len(ids) == len(text.split())
 
 
@@ -255,7 +258,9 @@ def test_one_word_of_a_million_letters(algorithm, long_word):
     tokenizer = train([long_word], algorithm=algorithm, vocab_size=32_000)
 
     assert tokenizer.decode(tokenizer.encode(long_word).ids) == long_word
-    assert len(tokenizer.token_bytes(range(tokenizer.vocab_size)).values) < 20 * len(long_word)
+    assert len(
+        tokenizer.vocabulary.spell(np.array(range(tokenizer.vocab_size), np.int32)).data.values
+    ) < 20 * len(long_word)
 
 
 @pytest.mark.large

@@ -15,6 +15,7 @@ from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
 from workbench.families.unigram import seeds
 from workbench.families.unigram.trainer import digamma
+from workbench.project.planning import seed_texts
 from workbench.text.counting import word_table
 from workbench.training import run as training
 
@@ -23,12 +24,14 @@ PLAIN = {"algorithm": "unigram", "byte_fallback": False, "character_coverage": 1
 
 
 def scores_of(tokenizer):
-    pieces = tokenizer.pieces(tokenizer.layout.ordinary)
-    return dict(zip((p.replace("▁", " ") for p in pieces), tokenizer.scores.tolist(), strict=True))
+    pieces = tokenizer.pieces(tokenizer.vocabulary.ordinary_ids)
+    return dict(
+        zip((p.replace("▁", " ") for p in pieces), tokenizer.history.scores.tolist(), strict=True)
+    )
 
 
 def words_of(corpus, tokenizer):
-    return {word.decode(): n for word, n in count_words(corpus, tokenizer.pipeline).items()}
+    return {word.decode(): n for word, n in count_words(corpus, tokenizer.spec.pipeline).items()}
 
 
 def started(corpus, **options):
@@ -117,7 +120,9 @@ def test_viterbi_counts_are_stable():
 
     ids = [token_id for text in CORPUS for token_id in tokenizer.encode(text).ids]
     counts = np.bincount(ids, minlength=200)[1:]
-    assert np.allclose(np.log(np.maximum(counts, 0.5) / len(ids)), tokenizer.scores, atol=0.05)
+    assert np.allclose(
+        np.log(np.maximum(counts, 0.5) / len(ids)), tokenizer.history.scores, atol=0.05
+    )
 
 
 @pytest.mark.parametrize("seed_pieces", ["substrings", "bpe", "vocabulary"])
@@ -126,14 +131,14 @@ def test_viterbi_counts_are_stable():
 def test_every_combination_gives_the_size_and_compresses(seed_pieces, counts, pruning):
     options = {"seed_pieces": seed_pieces, "counts": counts, "pruning": pruning}
     if seed_pieces == "vocabulary":
-        options["seed_vocabulary"] = seeds.vocabulary_of(train(CORPUS, vocab_size=1500))
+        options["seed_vocabulary"] = seed_texts(train(CORPUS, vocab_size=1500))
 
     tokenizer = train(CORPUS, algorithm="unigram", vocab_size=600, **options)
 
     assert tokenizer.vocab_size == 600
     by_bpe = train(CORPUS, algorithm="sentencepiece-bpe", vocab_size=600).bytes_per_token
     assert tokenizer.bytes_per_token > 0.8 * by_bpe
-    assert (tokenizer.scores[256:] * 128 % 1 == 0).all()
+    assert (tokenizer.history.scores[256:] * 128 % 1 == 0).all()
     assert set("<>x0123456789ABCDEF") <= scores_of(tokenizer).keys()
 
 
@@ -153,8 +158,8 @@ def test_sizes_come_from_the_nearest_round_at_or_above():
 
     trimmed, whole = tokenizer.at_size(above - 10), tokenizer.at_size(above)
 
-    assert tokenizer.max_size == max(size for size in rounds if size <= 800) < rounds[0]
-    assert (trimmed.is_approximate, whole.is_approximate) == (True, False)
+    assert tokenizer.history.max_size == max(size for size in rounds if size <= 800) < rounds[0]
+    assert ("approximates" in trimmed.history.notice, whole.history.notice) == (True, "")
     lost = {p: s for p, s in scores_of(whole).items() if p not in scores_of(trimmed)}
     assert len(lost) == 10
     assert max(lost.values()) <= min(s for p, s in scores_of(trimmed).items() if len(p) > 1)

@@ -37,7 +37,7 @@ def prepared(case, source):
         hard = [*shared_hard_strings(), *HARD_STRINGS]
         corpus, size, texts = [*flores("dev")[::3], *hard], 14_000, [*hard, *flores()]
     tokenizer = train(corpus, vocab_size=size, **CASES[case])
-    ids = tokenizer.encode_documents(join_documents(texts))
+    ids = tokenizer.engine.encode_documents(join_documents(texts))
     bounds = ids.bounds.tolist()
     return (
         tokenizer,
@@ -60,9 +60,9 @@ def loaded(report):
 
 def check(tokenizer, report, texts, ours, theirs):
     """A difference is excused only if the text spells a marker that the report has named."""
-    assert set(report.markers) <= {"▁", "##", "</w>", "\ue000", tokenizer.reserved.unknown}
+    assert set(report.markers) <= {"▁", "##", "</w>", "\ue000", tokenizer.vocabulary.unknown_token}
     for text, our_ids, their_ids in zip(texts, ours, theirs, strict=True):
-        normalized = tokenizer.pipeline.normalizer.apply(text)
+        normalized = tokenizer.spec.pipeline.normalizer.apply(text)
         assert our_ids == their_ids or any(it in text + normalized for it in report.markers), ascii(
             text
         )
@@ -75,7 +75,8 @@ def cases_of(format_name):
     return [
         case
         for case, options in CASES.items()
-        if options.get("algorithm", algorithm(options)) in FORMATS[format_name].algorithms
+        if options.get("algorithm", algorithm(options))
+        in FORMATS[format_name].made_for.split(" and ")
     ]
 
 
@@ -115,7 +116,7 @@ def test_sentencepiece(case, source, tmp_path):
     theirs = loaded(report)
 
     def encode(text):
-        for token in tokenizer.special_ids:
+        for token in tokenizer.vocabulary.special_ids:
             if token in text:
                 before, after = text.split(token, 1)
                 return [*encode(before), theirs.piece_to_id(token), *encode(after)]
@@ -156,7 +157,7 @@ def test_subword_nmt(case, source, tmp_path):
     """It has no ids, so the cuts are compared, word by word."""
     tokenizer, texts, _ = prepared(case, source)
     theirs = loaded(exported(tokenizer, "subword-nmt", tmp_path))
-    found = TextWords(tokenizer.pipeline, join_documents(texts), True, distinct=True).words
+    found = TextWords(tokenizer.spec.pipeline, join_documents(texts), True, distinct=True).words
     words = [word for word in found.texts() if "</w>" not in word]
 
     text = " ".join(words)

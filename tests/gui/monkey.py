@@ -16,11 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from tests.gui.driver import LEFT, cells
-from workbench.analysis.histories import history_of
-from workbench.gui.dialogs import FormDialog
-from workbench.gui.experiments.import_dialog import TokenizerImportDialog
-from workbench.gui.tables import Table
-from workbench.project.experiments import Experiment
+from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
+from workbench.gui.shell.editing import TrashDialog
+from workbench.gui.widgets.dialogs import FormDialog
+from workbench.gui.widgets.tables import TableView
+from workbench.gui.widgets.workers import Worker
+from workbench.project.items import Experiment
 
 # They leave the window, or bring in megabytes.
 _AVOIDED = {"&Quit", "Open the &Log", "Add Sa&mple Corpora"}
@@ -28,11 +29,12 @@ _TEXTS = ["", "a", "the cat", "300", "5", "<s>", "猫 नमस्ते", "(", 
 
 
 class Monkey:
-    def __init__(self, driver, seed, projects, corpora, tokenizers):
+    def __init__(self, driver, seed, projects, corpora, tokenizers, plans):
         """It is given the paths that it may open, add and import. It writes beside the projects."""
         self.user, self.window, self.workspace = driver, driver.window, driver.workspace
         self.chance = random.Random(seed)
         self.projects, self.corpora, self.tokenizers = projects, corpora, tokenizers
+        self.plans = plans
         self.moves = {
             self.use_menu: 12,
             self.press_button: 10,
@@ -43,6 +45,9 @@ class Monkey:
             self.choose: 4,
             self.write: 3,
             self.delete: 2,
+            self.undo_or_redo: 7,
+            self.open_trash: 1,
+            self.load_or_save_plan: 2,
             self.switch_project: 1,
             self.drop: 1,
         }
@@ -53,7 +58,15 @@ class Monkey:
                 self.answer(dialog)
             else:
                 self.chance.choices(list(self.moves), list(self.moves.values()))[0]()
-            self.user.qtbot.wait(self.chance.choice([0, 0, 1, 5, 30]))
+            self._let_work_happen()
+
+    def _let_work_happen(self):
+        """Mostly the next move interrupts the work, and sometimes one job ends before it."""
+        QApplication.processEvents()
+        paced = self.window.state.runs.worker
+        busy = [it for it in self.window.findChildren(Worker) if it.is_busy and it is not paced]
+        if self.chance.random() < 0.4 and busy:
+            self.user.wait(lambda: not all(it.is_busy for it in busy))
 
     def audit(self):
         """Once all has come to rest, each view must show what a fresh look at the project gives."""
@@ -69,25 +82,45 @@ class Monkey:
         assert set(workspace.selected_corpora) <= set(workspace.corpora)
         assert (sized is None) == (not stored)
         if sized is None:
-            assert (self.user.tokens, cells(window.history.table)) == ([], [])
+            assert (self.user.tokens, cells(window.panels["history"].table)) == ([], [])
             return
         assert isinstance(workspace.selection, Experiment)
-        assert window.experiments.table.selected_rows() == [stored.index(workspace.selection)]
+        assert window.panels["experiments"].table.selected_rows() == [
+            stored.index(workspace.selection)
+        ]
         whole = project.load(workspace.selection.name)
         assert _pieces(workspace.tokenizer) == _pieces(whole)
         assert self.user.size == sized.vocab_size
-        shown = window.segmentation.segmentation
-        assert (shown.tokenizer, shown.text) == (sized, window.segmentation.editor.text())
-        if not window.history.search.text():
-            assert window.history.table.rows.rowCount() == len(history_of(whole))
-        if window.vocabulary.isVisible() and "of" in window.vocabulary.summary.text():
-            assert f" of {sized.vocab_size:,} tokens" in window.vocabulary.summary.text()
-        sizes = [entrant.size for entrant in window.lineup.entrants]
-        assert sizes[window.lineup.selected] == sized.vocab_size
-        if window.compare.figures.isVisible() and (rows := cells(window.compare.figures.table)):
+        shown = window.panels["segmentation"].editor.segmentation
+        assert (shown.tokenizer, shown.text) == (sized, window.panels["segmentation"].editor.text())
+        if not window.panels["history"].search.text():
+            assert window.panels["history"].table.rows.rowCount() == len(whole.history)
+        if (
+            window.panels["vocabulary"].isVisible()
+            and "of" in window.panels["vocabulary"].summary.text()
+        ):
+            assert f" of {sized.vocab_size:,} tokens" in window.panels["vocabulary"].summary.text()
+        sizes = [candidate.size for candidate in window.state.compared.candidates]
+        assert sizes[window.state.compared.selected] == sized.vocab_size
+        if window.panels["compare"].by_tab["Figures"].isVisible() and (
+            rows := cells(window.panels["compare"].by_tab["Figures"].table)
+        ):
             assert rows[0][1:] == [f"{size:,}" for size in sizes]
-        if window.languages.isVisible() and (findings := window.languages.findings):
-            assert [entrant.size for entrant in findings.entrants] == sizes
+        if window.panels["languages"].isVisible() and (
+            findings := window.panels["languages"].findings
+        ):
+            assert [candidate.size for candidate in findings.candidates] == sizes
+
+    def undo_and_redo_all(self):
+        """Undoing every change and redoing them all must give the same project, with no message."""
+        stack, commands = self.workspace.changes.stack, self.window.state.commands
+        before, done = self.user.listing(), stack.index()
+        for name, index in (("undo/Undo", 0), ("undo/Redo", done)):
+            for _ in range(done):
+                commands[name].trigger()
+            self.user.settle()
+            assert (self.user.open_messages(), stack.index()) == ([], index)
+        assert self.user.listing() == before
 
     def _lists_are_current(self):
         workspace, project = self.workspace, self.workspace.project
@@ -95,19 +128,22 @@ class Monkey:
         return shown == [it.name for it in (*project.corpora(), *project.experiments())]
 
     def come_to_rest(self):
-        training = self.window.training
+        training = self.window.panels["training"]
         training.pace.set(None)
         while True:
-            if training.pause_action.isChecked():
-                training.pause_action.trigger()
-            if training.stop_action.isEnabled() and not training.transport.is_training:
-                training.stop_action.trigger()
+            if self.window.state.commands["run/Pause"].isChecked():
+                self.window.state.commands["run/Pause"].trigger()
+            if (
+                self.window.state.commands["run/Stop"].isEnabled()
+                and not self.window.state.runs.is_training
+            ):
+                self.window.state.commands["run/Stop"].trigger()
             self.user.settle()
             if dialog := QApplication.activeModalWidget():
                 dialog.reject()
-            elif training.train_action.isEnabled():
+            elif self.window.state.commands["train/Train"].isEnabled():
                 return
-            self.user.qtbot.wait(1)
+            QApplication.processEvents()
 
     def use_menu(self):
         menu = self.chance.choice(self.window.menuBar().actions()).menu()
@@ -126,8 +162,8 @@ class Monkey:
         if buttons := [it for it in buttons if not getattr(it, "menu", bool)()]:
             self._twice(self.chance.choice(buttons).click)
 
-    def click_row(self):
-        if tables := [it for it in self._visible(Table) if it.rows.rowCount()]:
+    def click_row(self, within=None):
+        if tables := [it for it in self._visible(TableView, within) if it.rows.rowCount()]:
             table = self.chance.choice([*tables, *(it for it in tables if len(it.actions()) > 3)])
             index = table.rows.index(self.chance.randrange(table.rows.rowCount()), 0)
             table.scrollTo(index)
@@ -141,14 +177,14 @@ class Monkey:
         bar.setCurrentIndex(self.chance.randrange(bar.count()))
 
     def train(self):
-        form = self.window.training.form
+        form = self.window.panels["training"].form
         form.inputs["algorithm"].set(self.chance.choice(form.inputs["algorithm"].values))
         form.inputs["vocab_size"].set(self.chance.choice([330, 400, 600]))
-        self.window.training.pace.set(self.chance.choice([None, 100, 100, 10]))
-        self._twice(self.window.training.train_action.trigger)
+        self.window.panels["training"].pace.set(self.chance.choice([None, 100, 100, 10]))
+        self._twice(self.window.state.commands["train/Train"].trigger)
 
     def drag_slider(self):
-        slider = self.window.size_bar.slider
+        slider = self.window.panels["size_bar"].slider
         if slider.isVisible():
             handle = QPoint(8 + (slider.width() - 16) * slider.value() // slider.maximum(), 10)
             QTest.mousePress(slider, LEFT, pos=handle)
@@ -173,8 +209,22 @@ class Monkey:
             box.paste()
 
     def delete(self):
-        panel = self.chance.choice([self.window.corpora, self.window.experiments])
-        next(it for it in panel.table.actions() if it.text() == "De&lete…").trigger()
+        panel = self.chance.choice(
+            [self.window.panels["corpora"], self.window.panels["experiments"]]
+        )
+        next(it for it in panel.table.actions() if it.text() == "De&lete").trigger()
+
+    def undo_or_redo(self):
+        for _ in range(self.chance.randint(1, 4)):
+            self.window.state.commands[
+                self.chance.choice(["undo/Undo"] * 2 + ["undo/Redo"])
+            ].trigger()
+
+    def open_trash(self):
+        self.window.state.commands["trash/Trash…"].trigger()
+
+    def load_or_save_plan(self):
+        self.window.state.commands[f"plan/{self.chance.choice(['Load', 'Save'])} Plan…"].trigger()
 
     def switch_project(self):
         self.user.drop(self.chance.choice(self.projects))
@@ -191,6 +241,9 @@ class Monkey:
             # Any other name would be looked for on the Hub.
             dialog.source.setText(str(self.chance.choice(self.tokenizers)))
             dialog.submit_button.click()
+        elif isinstance(dialog, TrashDialog):
+            self.click_row(dialog)
+            self.press_button(dialog)
         elif isinstance(dialog, FormDialog) and self.chance.random() < 0.6:
             self._twice(dialog.submit_button.click)
         else:
@@ -199,6 +252,8 @@ class Monkey:
     def _pick_file(self, dialog):
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
             path = self.projects[0].with_name(f"saved-{self.chance.getrandbits(40)}")
+        elif dialog.windowTitle() == "Load Plan":
+            path = self.chance.choice([*self.plans, *self.projects[0].parent.glob("saved-*.toml")])
         else:
             path = self.chance.choice([*self.projects, *self.corpora, *self.tokenizers])
             if path.is_dir() != (dialog.fileMode() == QFileDialog.FileMode.Directory):

@@ -16,14 +16,15 @@ _CLOSE_MID_RUN = """
 import sys
 from PySide6.QtCore import QTimer
 from workbench.cli.main import main
-from workbench.gui.window import MainWindow
+from workbench.gui.shell.window import MainWindow
 
 def start(window, path, start=MainWindow.start):
     start(window, path)
-    window.training.pace.set(100)
-    window.training.train_action.trigger()
+    window.panels["training"].pace.set(100)
+    window.state.commands["train/Train"].trigger()
+    box = window.panels["size_bar"].size_box
     window.workspace.size_changed.connect(
-        lambda: window.size_bar.size_box.value() > 260 and QTimer.singleShot(0, window.close)
+        lambda: box.value() > 260 and QTimer.singleShot(0, window.close)
     )
 
 MainWindow.start = start
@@ -33,7 +34,9 @@ main()
 _COUNT_COMPILED_VERSIONS = """
 import sys, workbench
 from numba.extending import is_jitted
-from workbench.analysis import explanations, histories, segmentation, vocabulary, warm_up
+from workbench.analysis import warm_up
+from workbench.analysis.metrics import segmentation
+from workbench.analysis.vocabulary import listing
 from workbench.base.jobs import finish
 from workbench.families.catalogue import ALGORITHMS
 
@@ -49,12 +52,12 @@ others += [{"preset": "gpt2"}, {"pattern": "a+", "lowercase": True}]
 for number, options in enumerate(others):
     trained = workbench.train(sys.argv[1], vocab_size=350, held_out=0.1, **options)
     project.store(str(number), trained)
-    for tokenizer in (project.load(str(number)), trained.at_size(trained.min_size)):
+    for tokenizer in (project.load(str(number)), trained.at_size(trained.history.min_size)):
         for text in ("", "é<|endoftext|>"):
             segmentation.segment(tokenizer, text)
-            explanations.explain_word_at(tokenizer, text, 0)
-        finish(histories.history_of(tokenizer).find("a"))
-        finish(vocabulary.describe(tokenizer, None))
+            tokenizer.engine.explain(text, 0)
+        finish(tokenizer.history.find("a"))
+        finish(listing.describe(tokenizer, None))
         workbench.export(tokenizer, sys.argv[1] + ".out", overwrite=True)
 count()
 """

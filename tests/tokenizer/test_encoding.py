@@ -16,8 +16,8 @@ from workbench.text.normalizer import Normalizer
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import SPLITS
 from workbench.tokenizer.alphabets import ByteAlphabet
-from workbench.tokenizer.reserved import Reserved
-from workbench.tokenizer.tokenizer import Basis
+from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import Kind, Token, readable
 
 SPECIALS = ["<s>", "<s> x", "é!"]
@@ -31,9 +31,9 @@ def trained(split="default", normalizer=Normalizer()):  # noqa: B008
         vocab_size=1200,
         split=split,
         special_tokens=SPECIALS,
-        normalize=normalizer.form,
-        lowercase=normalizer.lowercase,
-        strip_accents=normalizer.strip_accents,
+        normalize=normalizer.options.form,
+        lowercase=normalizer.options.lowercase,
+        strip_accents=normalizer.options.strip_accents,
     )
 
 
@@ -43,20 +43,19 @@ def merges_of(tokenizer):
 
 
 def from_pairs(pairs):
-    basis = Basis("byte-bpe", Pipeline(".+"), Reserved(), ByteAlphabet())
-    return Bpe(basis, None, pairs=np.array(pairs, np.int32))
+    return Tokenizer(Spec.of(Pipeline(".+"), Bpe(ByteAlphabet(), np.array(pairs, np.int32)), ()))
 
 
 def check_exact(tokenizer, text):
     encoding = tokenizer.encode(text)
-    tokens = as_list(tokenizer.token_bytes(encoding.ids))
+    tokens = as_list(tokenizer.vocabulary.spell(np.array(encoding.ids, np.int32)).data)
     owner_of_byte = [index for index, character in enumerate(text) for _ in character.encode()]
     offsets, start = [], 0
     for token in tokens:
         offsets.append((owner_of_byte[start], owner_of_byte[start + len(token) - 1] + 1))
         start += len(token)
 
-    assert tokens == bpe.encode(text, tokenizer.pipeline, merges_of(tokenizer))
+    assert tokens == bpe.encode(text, tokenizer.spec.pipeline, merges_of(tokenizer))
     assert tokenizer.decode(encoding.ids) == text
     assert encoding.offsets == offsets
 
@@ -97,8 +96,8 @@ def test_offsets_cover_the_source_of_normalized_tokens(text, normalizer):
 
     encoding = tokenizer.encode(text)
 
-    tokens = as_list(tokenizer.token_bytes(encoding.ids))
-    assert tokens == bpe.encode(text, tokenizer.pipeline, merges_of(tokenizer))
+    tokens = as_list(tokenizer.vocabulary.spell(np.array(encoding.ids, np.int32)).data)
+    assert tokens == bpe.encode(text, tokenizer.spec.pipeline, merges_of(tokenizer))
     for token, (start, end) in zip(tokens, encoding.offsets, strict=True):
         source = text[start:end]
         assert token == source.encode() or token in normalize(source, normalizer).encode()
@@ -126,12 +125,12 @@ def test_the_longest_special_token_matches_unless_they_are_read_as_text():
 def test_a_final_special_token_moves_with_the_size(tokenizer):
     assert tokenizer.encode("<|endoftext|>").ids == [399]
     assert tokenizer.at_size(300).encode("<|endoftext|>").ids == [299]
-    assert tokenizer.at_size(300).token(299) == Token(Kind.SPECIAL, b"<|endoftext|>")
+    assert tokenizer.at_size(300).vocabulary.token(299) == Token(Kind.SPECIAL, b"<|endoftext|>")
 
 
 @given(st.lists(texts, max_size=5))
 def test_documents_encode_together_as_they_do_alone(documents):
-    together = trained().encode_documents(join_documents(documents))
+    together = trained().engine.encode_documents(join_documents(documents))
 
     assert as_list(together) == [trained().encode(text).id_array.tobytes() for text in documents]
 
@@ -140,7 +139,9 @@ def test_single_tokens_equal_the_bulk_ones():
     tokenizer = trained()
     ids = range(tokenizer.vocab_size)
 
-    assert [tokenizer.token(i).data for i in ids] == as_list(tokenizer.token_bytes(ids))
+    assert [tokenizer.vocabulary.token(i).data for i in ids] == as_list(
+        tokenizer.vocabulary.spell(np.array(ids, np.int32)).data
+    )
 
 
 def test_part_of_a_character_is_kept_in_bytes():

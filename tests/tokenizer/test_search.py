@@ -2,7 +2,6 @@ import pytest
 
 from tests.reference.bpe import merges_of
 from tests.support import PROSE, train
-from workbench.analysis.histories import history_of
 from workbench.base.jobs import finish
 from workbench.tokenizer.search import find_rows
 
@@ -23,11 +22,11 @@ def test_finds_the_merges_whose_token_contains_the_query(tokenizer, query, wante
     expected = [rank for rank, token in enumerate(tokens) if wanted in token]
 
     assert expected
-    assert finish(history_of(tokenizer).find(query)).tolist() == expected
+    assert finish(tokenizer.history.find(query)).tolist() == expected
 
 
 def test_the_query_is_not_a_pattern(tokenizer):
-    assert finish(history_of(tokenizer).find(".*(")).tolist() == []
+    assert finish(tokenizer.history.find(".*(")).tolist() == []
 
 
 @pytest.mark.parametrize(
@@ -43,4 +42,4 @@ def test_markers_narrow_the_search(algorithm, query, is_wanted):
     tokenizer = train(PROSE, algorithm=algorithm, vocab_size=340)
     expected = [n for n, piece in enumerate(tokenizer.pieces(range(340))) if is_wanted(piece)]
 
-    assert finish(find_rows(340, tokenizer.spell, query)).tolist() == expected != []
+    assert finish(find_rows(340, tokenizer.vocabulary.spell, query)).tolist() == expected != []

@@ -1,38 +1,38 @@
-"""Loading kernels ahead of need, by doing a little of each kind of work."""
+"""Warming up loads the kernels ahead of need, by doing a little of each kind of work."""
 
 from collections.abc import Iterable
 
 from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.metrics.catalogue import measure_all
-from workbench.analysis.metrics.measured_curves import count_at_sizes
+from workbench.analysis.metrics.curves import count_at_sizes
 from workbench.analysis.metrics.segmentation import segment
 from workbench.base.jobs import Job, Progress
 from workbench.corpus.languages import language_name
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
-from workbench.text.totals import measure
-from workbench.tokenizer.corpus_encoding import encode_corpus
-from workbench.training.run import Workforce, train
+from workbench.text.totals import Meter
+from workbench.training.run import train
 
 _TEXT = "to be or not to be, that is the question that there is"
 _VARIATIONS = {"longest_match": True, "alpha": 1.0, "nbest": 2}
 
 
 def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
+    """Train, encode and measure with each algorithm on one sentence."""
     # First, because importing a corpus needs nothing else.
-    yield from measure(blocks_of([_TEXT]))
+    Meter().add(_TEXT.encode())
     yield from analyse(blocks_of([_TEXT]))
     language_name("en")
     for name in algorithms:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
-        tokenizer = yield from train(blocks_of([_TEXT] * 2), settings, workforce=Workforce(2))
+        tokenizer = yield from train(blocks_of([_TEXT] * 2), settings, threads=2)
         segment(tokenizer, _TEXT)
         # A long text takes other kernels than a short one.
         long_text = blocks_of([_TEXT.replace(" ", "") * 50])
-        yield from encode_corpus(tokenizer, long_text, specials_as_text=False, threads=1)
+        yield from tokenizer.engine.encode_corpus(long_text, specials_as_text=False, threads=1)
         yield from measure_all(tokenizer, blocks_of([_TEXT]))
         yield from count_at_sizes(tokenizer, blocks_of([_TEXT]))
-        for variation in _VARIATIONS.keys() & set(tokenizer.variations):
+        for variation in _VARIATIONS.keys() & set(tokenizer.spec.model.variations):
             yield Progress("Encoding")
             segment(tokenizer, _TEXT, {variation: _VARIATIONS[variation]})

@@ -1,84 +1,67 @@
-"""`encode`, `decode` and `evaluate`."""
+"""The commands `encode` and `decode` turn lines of text into ids, and back."""
 
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.jobs import Job, Progress
-from workbench.base.progress_bar import finish_with_bar
+from workbench.base.jobs import Job, Progress, finish_with_bar
 from workbench.cli import options, output
-from workbench.cli.importing import load_tokenizer, with_statement_options
-from workbench.cli.reading import with_reading_options, with_table_options
+from workbench.cli.options import flag, load_tokenizer, switch
 from workbench.corpus.reading import Reading
-from workbench.reports.flags import explained
-from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
 if TYPE_CHECKING:
-    from workbench.formats.source import Statement
+    from workbench.text.blocks import Block
 
+_ALPHA = "Unigram: draw a split; 0 is any alike, 1 is by probability."
 InputFile = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: standard input.")]
 
 
-@with_statement_options
-@with_table_options
 def encode(
     source: options.TokenizerArgument,
+    reading: options.TableFlags,
+    stated: options.StatedFlags,
     path: InputFile = None,
-    pieces: Annotated[bool, Option("--pieces", help="Print the tokens, not their ids.")] = False,
-    specials_as_text: Annotated[
-        bool, Option("--specials-as-text", help="Read special tokens as ordinary text.")
-    ] = False,
-    dropout: Annotated[
-        float | None, Option(metavar="P", help="BPE: skip each merge with this probability.")
-    ] = None,
-    longest_match: Annotated[
-        bool, Option("--longest-match", help="BPE: take the longest token, and do not merge.")
-    ] = False,
-    alpha: Annotated[
-        float | None,
-        Option(metavar="A", help="Unigram: draw a split; 0 is any alike, 1 is by probability."),
-    ] = None,
-    nbest: Annotated[
-        int | None, Option(metavar="N", help="Unigram: list the best splits with probabilities.")
-    ] = None,
-    seed: Annotated[int | None, Option(metavar="N", min=0, help="Makes draws repeat.")] = None,
-    project: options.SourceProject = None,
-    *,
-    reading: Reading,
-    statement: "Statement",
+    pieces: bool = switch("--pieces", "Print the tokens, not their ids."),
+    specials_as_text: bool = switch("--specials-as-text", "Read special tokens as ordinary text."),
+    dropout: float | None = flag("--dropout", "P", "BPE: skip each merge with this probability."),
+    longest: bool = switch("--longest-match", "BPE: take the longest token, and do not merge."),
+    alpha: float | None = flag("--alpha", "A", _ALPHA),
+    nbest: int | None = flag("--nbest", "N", "Unigram: list the best splits with probabilities."),
+    seed: int | None = flag("--seed", "N", "Makes draws repeat.", min=0),
+    project: Path | None = options.SOURCE_PROJECT,
 ) -> None:
     """Print a JSON array of ids for each line, without its line end, or each row of a table."""
     from numpy.random import default_rng
 
     from workbench.text.batches import Batch
-    from workbench.tokenizer.corpus_encoding import BatchEncoder
+    from workbench.text.blocks import DOCUMENT_END
 
-    tokenizer = load_tokenizer(source, project, statement)
-    is_varied = dropout is not None or longest_match or alpha is not None
+    tokenizer = load_tokenizer(source, project, stated)
+    is_varied = dropout is not None or longest or alpha is not None
     if nbest is not None and is_varied:
         raise WorkbenchError("--nbest lists the best splits, so it takes no other way to split.")
-    encoder = BatchEncoder(tokenizer, specials_as_text=specials_as_text)
+    encoder = tokenizer.engine.batch_encoder(specials_as_text=specials_as_text)
     field = "pieces" if pieces else "ids"
     encode_line = partial(
         tokenizer.encode,
         specials_as_text=specials_as_text,
         dropout=dropout,
-        longest_match=longest_match,
+        longest_match=longest,
         alpha=alpha,
         seed=default_rng(seed),
     )
 
     def results(data: bytes) -> Iterator[object]:
-        if nbest is None and not is_varied and not (pieces and tokenizer.alphabet.spells_unknown):
-            ids = encoder.encode(Batch(data))
+        if nbest is None and not is_varied and not (pieces and tokenizer.engine.spells_unknown):
+            ids = encoder(Batch(data))
             tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
             yield from (tokens[start:end] for start, end in pairwise(ids.bounds.tolist()))
             return
@@ -99,17 +82,17 @@ def encode(
     _finish_filter(job(), path)
 
 
-@with_statement_options
 def decode(
     source: options.TokenizerArgument,
+    stated: options.StatedFlags,
     path: InputFile = None,
-    project: options.SourceProject = None,
-    as_json: Annotated[bool, Option("--json", help="Print each text as a JSON string.")] = False,
-    *,
-    statement: "Statement",
+    project: Path | None = options.SOURCE_PROJECT,
+    as_json: bool = switch("--json", "Print each text as a JSON string."),
 ) -> None:
     """Print a line of text for each JSON array of ids."""
-    tokenizer = load_tokenizer(source, project, statement)
+    from workbench.text.blocks import DOCUMENT_END
+
+    tokenizer = load_tokenizer(source, project, stated)
 
     def job() -> Job[None]:
         number = quoted = 0
@@ -137,44 +120,6 @@ def decode(
     _finish_filter(job(), path)
 
 
-@with_statement_options
-@with_reading_options
-def evaluate(
-    source: options.TokenizerArgument,
-    paths: options.FilesArgument,
-    project: options.SourceProject = None,
-    metrics: Annotated[
-        bool, Option("--metrics", help="Add every other metric, which takes longer.")
-    ] = False,
-    threads: options.Threads = None,
-    as_json: options.AsJson = False,
-    *,
-    reading: Reading,
-    statement: "Statement",
-) -> None:
-    """Count the tokens that a corpus takes."""
-    from workbench.analysis.metrics import evaluation
-    from workbench.analysis.metrics.catalogue import BREAKDOWN, METRICS, measure_all
-    from workbench.corpus.sources import Files
-
-    files = Files(paths, reading)
-    tokenizer = load_tokenizer(source, project, statement)
-    result: evaluation.Evaluation
-    if metrics:
-        result = finish_with_bar(measure_all(tokenizer, files))
-    else:
-        result = finish_with_bar(evaluation.evaluate(tokenizer, files, threads=threads))
-    output.remark_on_reading(files)
-    if result.flag:
-        output.remark(f"Warning: {explained(result.flag)}")
-    figures = asdict(result)
-    if not as_json:
-        for name, metric in (METRICS | BREAKDOWN).items():
-            if metric.is_cost:
-                figures[name] = output.flagged_figure(figures.get(name), result.flag)
-    output.print_figures(figures, as_json=as_json)
-
-
 def _parse_ids(line: bytes) -> list[int]:
     try:
         ids = json.loads(line)
@@ -190,9 +135,10 @@ def _finish_filter(job: Job[None], path: Path | None) -> None:
     finish_with_bar(job, show=path is not None and not sys.stdout.isatty())
 
 
-def _rows(path: Path | None, reading: Reading) -> Iterator[Block]:
-    """Blocks of whole lines without their ends, or of cells, each as soon as it has been read."""
-    from workbench.corpus import decoding, documents, sources
+def _rows(path: Path | None, reading: Reading) -> Iterator["Block"]:
+    """Yield blocks of cells, or of whole lines without their ends, as soon as they are read."""
+    from workbench.corpus import contents, decoding, sources
+    from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block
 
     files = sources.Files(path or "-", replace(reading, as_sentences=True, keeps_empty=True))
     blocks = files.parts()
@@ -201,7 +147,7 @@ def _rows(path: Path | None, reading: Reading) -> Iterator[Block]:
     if files.paths == [sources.STANDARD_INPUT] and not is_table:
         chunks = iter(partial(sys.stdin.buffer.read1, BLOCK_BYTES), b"")  # type: ignore[union-attr]
         text = map(str.encode, decoding.decode(chunks, reading.encoding, "The input"))
-        blocks = map(Block, documents.mark_documents(text, "sentence"))
+        blocks = map(Block, contents.mark_documents(text, "sentence"))
     waiting = bytearray()
     for data, fraction, _ in blocks:
         rows, end, rest = data.rpartition(DOCUMENT_END)

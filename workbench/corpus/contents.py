@@ -1,4 +1,4 @@
-"""One file's documents, whatever its type."""
+"""This module reads the documents of one file, with the reader for the file's type."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -8,12 +8,11 @@ from typing import Any
 import regex
 
 from workbench.corpus.decoding import UNDECODABLE, lines_of
-from workbench.corpus.documents import mark_documents
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.reading import FILE_TYPES
 from workbench.corpus.tables.columns import text_columns, word_and_count
 from workbench.corpus.unpacking import damage_errors
-from workbench.text.blocks import DOCUMENT_END
+from workbench.text.blocks import DOCUMENT_END, in_groups
 from workbench.text.counting.word_counts import LARGEST_COUNT, WordCountParser
 
 _PART_BYTES = 1 << 16
@@ -24,18 +23,19 @@ _COUNT = regex.compile(r"\s*(\d{1,3}(?:[,.'’\s]\d{3})+|\d{1,13})(?:[.,]00?)?\s
 
 
 def reader_of(file_type: str) -> Any:
+    """Import and return the function that reads files of this type."""
     return resolve_name(f"{__package__}.{FILE_TYPES[file_type].reader}")
 
 
 def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
-    """UTF-8 with a marker after each document, in parts that may be empty."""
+    """Yield a file's text as UTF-8 with a marker after each document. Parts may be empty."""
     reading, is_table = file.reading, FILE_TYPES[file_type].form == "table"
     if reading.word_counts and is_table:
-        yield from _gathered(_tabled_counts(file, read_rows(file, file_type, word_and_count)))
+        yield from _joined(_counts_in_table(file, read_rows(file, file_type, word_and_count)))
     elif reading.word_counts:
-        yield from _listed_counts(file, _texts(file, file_type))
+        yield from _counts_in_text(file, _texts(file, file_type))
     elif is_table:
-        yield from _gathered(_cell_documents(file, read_rows(file, file_type, text_columns)))
+        yield from _joined(_cell_documents(file, read_rows(file, file_type, text_columns)))
     else:
         kind = "sentence" if reading.as_sentences else reading.document_kind
         chunks = (text.encode() for text in _texts(file, file_type))
@@ -43,16 +43,17 @@ def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
 
 
 def read_rows(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
+    """Yield the rows of a table file, with the columns that `choose` picks."""
     if FILE_TYPES[file_type].is_binary:
-        yield from ((0, []) for _ in file.lay_out())
+        yield from ((0, []) for _ in file.make_seekable())
         with damage_errors(file.name, FILE_TYPES[file_type].label):
             yield from reader_of(file_type)(file, file_type, choose)
     else:
         yield from reader_of(file_type)(file, file_type, choose)
 
 
-def encoded(file: OpenFile, number: int, text: str) -> bytes | None:
-    """A cell as UTF-8, or None if its row is bad and may be skipped."""
+def encode_row_text(file: OpenFile, number: int, text: str) -> bytes | None:
+    """Return the text of row `number` as UTF-8, or report the row as bad and return None."""
     try:
         return text.encode()
     except UnicodeEncodeError as error:
@@ -64,20 +65,20 @@ def encoded(file: OpenFile, number: int, text: str) -> bytes | None:
 
 def _texts(file: OpenFile, file_type: str) -> Iterator[str]:
     if FILE_TYPES[file_type].form == "document":
-        yield from ("" for _ in file.lay_out()) if FILE_TYPES[file_type].is_binary else ()
+        yield from ("" for _ in file.make_seekable()) if FILE_TYPES[file_type].is_binary else ()
         with damage_errors(file.name, f"a readable {FILE_TYPES[file_type].label} file"):
             for text in reader_of(file_type)(file):
-                # A PDF or a notebook may spell half a character.
+                # A PDF or a notebook may contain a lone surrogate, which UTF-8 cannot encode.
                 yield text.encode(errors="replace").decode()
     elif file.reading.skip_bad_rows:
-        yield from (part.decode() for part in _gathered(_decodable_lines(file)))
+        yield from (part.decode() for part in _joined(_decodable_lines(file)))
     else:
         yield from file.texts()
 
 
 def _decodable_lines(file: OpenFile) -> Iterator[bytes]:
     for number, line in enumerate(lines_of(file.texts(), file.name), start=1):
-        yield encoded(file, number, line) or b"\n" * file.reading.as_sentences
+        yield encode_row_text(file, number, line) or b"\n" * file.reading.as_sentences
 
 
 def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
@@ -89,7 +90,7 @@ def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
             yield DOCUMENT_END * is_placeholder * max(len(file.reading.columns), 1)
         for texts in columns:
             for text in texts:
-                if (data := encoded(file, number, text)) and kind == "file":
+                if (data := encode_row_text(file, number, text)) and kind == "file":
                     yield data + DOCUMENT_END
                 else:
                     file.report.empty_rows += not (text or keeps_empty)
@@ -97,13 +98,13 @@ def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
         bad_rows = file.report.bad_rows
 
 
-def _listed_counts(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:
+def _counts_in_text(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:
     parser, lines = WordCountParser(file.name), lines_of(texts, file.name)
     while some := list(islice(lines, _PART_ROWS)):
         yield b"".join(_entry(word.encode(), count) for word, count in parser.parse(some))
 
 
-def _tabled_counts(file: OpenFile, rows: Rows) -> Iterator[bytes]:
+def _counts_in_table(file: OpenFile, rows: Rows) -> Iterator[bytes]:
     total = 0
     for number, columns in rows:
         yield b""
@@ -116,7 +117,7 @@ def _tabled_counts(file: OpenFile, rows: Rows) -> Iterator[bytes]:
                 file.bad_row(number, f"is not one word and its count: {' '.join(cells)[:60]!r}")
             elif count == total and word.casefold() in ("total", "sum"):
                 file.report.title_rows += 1
-            elif data := encoded(file, number, word):
+            elif data := encode_row_text(file, number, word):
                 total += count
                 yield _entry(data, count)
 
@@ -125,13 +126,51 @@ def _entry(word: bytes, count: int) -> bytes:
     return b"%s %d\n%s" % (word, count, DOCUMENT_END)
 
 
-def _gathered(rows: Iterable[bytes]) -> Iterator[bytes]:
-    waiting: list[bytes] = []
-    size = 0
-    for row in rows:
-        waiting.append(row)
-        size += len(row)
-        if size >= _PART_BYTES or len(waiting) >= _PART_ROWS:
-            yield b"".join(waiting)
-            waiting, size = [], 0
-    yield b"".join(waiting)
+def _joined(rows: Iterable[bytes]) -> Iterator[bytes]:
+    """Join short rows into larger parts."""
+    return map(b"".join, in_groups(rows, len, _PART_BYTES, _PART_ROWS))
+
+
+_BLANK_LINES = regex.compile(rb"(?<=[^ \t\r\n])(?:[ \t\r]*+\n){2,}+")
+
+
+def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Make each paragraph a document, along with the blank lines that follow it."""
+    # Whitespace at a chunk's end waits, because the next chunk may add blank lines to it.
+    last_visible, waiting = b"", bytearray()
+    for chunk in chunks:
+        body = chunk.rstrip(b" \t\r\n")
+        if body:
+            marked = _BLANK_LINES.sub(_end_document, last_visible + waiting + body)
+            yield marked[len(last_visible) :]
+            last_visible, waiting = body[-1:], bytearray()
+        waiting += chunk[len(body) :]
+    yield bytes(waiting)
+
+
+def _end_document(ending: regex.Match[bytes]) -> bytes:
+    return ending[0] + DOCUMENT_END
+
+
+def mark_documents(
+    chunks: Iterable[bytes], kind: str, *, keeps_empty: bool = False
+) -> Iterator[bytes]:
+    r"""Put a marker after each document of one file or cell, whose UTF-8 comes in `chunks`.
+
+    `kind` is "line", "sentence", "paragraph" or "file".
+
+    >>> b"".join(mark_documents([b"one\ntwo"], "line"))
+    b'one\n\xfftwo\xff'
+    """
+    last = b"" if keeps_empty and kind == "file" else DOCUMENT_END
+    if kind == "paragraph":
+        chunks = _paragraphs(chunks)
+    elif kind != "file":
+        # A sentence is a line without its line end.
+        ending = DOCUMENT_END if kind == "sentence" else b"\n" + DOCUMENT_END
+        chunks = (chunk.replace(b"\n", ending) for chunk in chunks)
+    for chunk in chunks:
+        yield chunk
+        last = chunk or last
+    if not last.endswith(DOCUMENT_END):
+        yield DOCUMENT_END

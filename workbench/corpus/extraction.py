@@ -1,17 +1,17 @@
-"""The text of documents: DOCX, PDF, EPUB, HTML and notebooks. Each gives it in parts."""
+"""These readers extract the text of DOCX, PDF, EPUB, HTML and notebook files, part by part."""
 
 import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from html.parser import HTMLParser
 from threading import Lock
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from workbench.corpus.archives import open_zip
 from workbench.corpus.decoding import decode, is_encoding
-from workbench.corpus.markup import visible_text
 from workbench.corpus.open_file import OpenFile
 
 _DECLARED_ENCODING = re.compile(
@@ -19,15 +19,28 @@ _DECLARED_ENCODING = re.compile(
 )
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-# A text box comes twice, the second time for old programs. Moved text stays at its old place too.
+# These elements are skipped: the copy of a text box for old programs, moved text at its old place,
+# and the readings above ruby text.
 _REPEATS = ("{*}Fallback", f"{_WORD}moveFrom", f"{_WORD}rt")
 
 _PDFIUM = Lock()
-"""The library is not safe for threads, and a preview may run beside an import."""
+"""The lock for PDFium, which is not thread-safe. A preview may run beside an import."""
+_INVISIBLE = {"script", "style", "template", "title", "svg", "noscript"}
+_ANNOTATIONS = {"rp", "rt"}
+_GAPS = {
+    **dict.fromkeys(("td", "th"), "\t"),
+    **dict.fromkeys(("br", "div", "li", "dt", "dd", "tr", "option", "caption", "figcaption"), "\n"),
+    **dict.fromkeys(("p", "pre", "blockquote", "table", "ul", "ol", "dl", "hr", "form"), "\n\n"),
+    **dict.fromkeys(("article", "section", "header", "footer", "nav", "aside", "main"), "\n\n"),
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "address", "figure", "summary"), "\n\n"),
+}
+_WIDTHS = ("", " ", "\t", "\n", "\n\n")
+_SPACES = " \t\n\r\f"
+_RUN_OF_SPACES = re.compile(f"[{_SPACES}]+")
 
 
 def docx_text(file: OpenFile) -> Iterator[str]:
-    """A line for each paragraph, of tables and notes too, with tracked changes accepted."""
+    """Yield a line for each paragraph, in tables and notes too, with tracked changes accepted."""
     from docx.oxml.parser import parse_xml
 
     archive = open_zip(file)
@@ -48,10 +61,11 @@ def docx_text(file: OpenFile) -> Iterator[str]:
 
 
 def pdf_text(file: OpenFile) -> Iterator[str]:
+    """Yield the text of each page. A PDF with no text at all, such as a scan, is an error."""
     import pypdfium2
 
     with _PDFIUM:
-        document = pypdfium2.PdfDocument(file.whole)
+        document = pypdfium2.PdfDocument(file.stream)
         pages = len(document)
     has_text = False
     try:
@@ -69,7 +83,7 @@ def pdf_text(file: OpenFile) -> Iterator[str]:
 
 
 def epub_text(file: OpenFile) -> Iterator[str]:
-    """The chapters in reading order."""
+    """Yield the text of a book's chapters, in reading order."""
     archive = open_zip(file)
     container = ElementTree.fromstring(archive.read("META-INF/container.xml"))
     package_name = container.findall(".//{*}rootfile")[0].attrib["full-path"]
@@ -84,19 +98,79 @@ def epub_text(file: OpenFile) -> Iterator[str]:
 
 
 def html_text(file: OpenFile) -> Iterator[str]:
+    """Yield the visible text of a web page."""
     return _page_text(file.chunks(), file.start, file.name, file.reading.encoding)
 
 
 def notebook_text(file: OpenFile) -> Iterator[str]:
-    """The cells' own text, without what running them put out."""
+    """Yield the source of a notebook's cells, without their outputs or embedded files."""
     sources = ("".join(cell["source"]) for cell in json.loads("".join(file.texts()))["cells"])
     texts = (_EMBEDDED_FILE.sub("", source).rstrip("\n") for source in sources if source.strip())
     yield "\n".join(f"{text}\n" for text in texts)
 
 
 def _page_text(chunks: Iterable[bytes], start: bytes, name: str, encoding: str) -> Iterator[str]:
-    """A page may declare its encoding, which holds unless the user has chosen another."""
+    """Yield a page's visible text, in the encoding it declares unless the user chose another."""
     declared = _DECLARED_ENCODING.search(start[:4096])
     if declared and encoding == "utf-8" and is_encoding(declared[1].decode()):
         encoding = declared[1].decode()
-    return visible_text(decode(chunks, encoding, name))
+    return _visible_text(decode(chunks, encoding, name))
+
+
+def _visible_text(html: Iterable[str]) -> Iterator[str]:
+    r"""Yield the text that a browser would show for a page that arrives in parts.
+
+    >>> "".join(_visible_text(["<h1>Hi</h1><script>x()</script><p>a  <b>b</b></p>"]))
+    'Hi\n\na b\n'
+    """
+    page = _Page()
+    for part in html:
+        page.feed(part)
+        yield page.take()
+    page.close()
+    yield page.take() + "\n" * page.has_text
+
+
+class _Page(HTMLParser):
+    """This parser collects the visible text of a page as it is fed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.has_text = False
+        self._parts: list[str] = []
+        self._gap = ""
+        """The widest whitespace that tags or spaces have called for since the last text."""
+        self._invisible = self._preformatted = 0
+        self._is_annotation = False
+
+    def take(self) -> str:
+        """Return the text that was found since the last call."""
+        text, self._parts = "".join(self._parts), []
+        return text
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._handle_tag(tag, 1)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._handle_tag(tag, -1)
+
+    def handle_data(self, data: str) -> None:
+        if self._invisible or self._is_annotation:
+            return
+        text = data if self._preformatted else _RUN_OF_SPACES.sub(" ", data).strip(" ")
+        self._widen(" " * (not self._preformatted and data[:1] in _SPACES))
+        if text:
+            self._parts += [self._gap * self.has_text, text]
+            self._gap, self.has_text = " " * (not self._preformatted and data[-1] in _SPACES), True
+
+    def _handle_tag(self, tag: str, step: int) -> None:
+        self._invisible = max(self._invisible + step * (tag in _INVISIBLE), 0)
+        # An annotation needs no end tag of its own.
+        if tag in _ANNOTATIONS or tag in ("ruby", "rb") or tag in _GAPS:
+            self._is_annotation = tag in _ANNOTATIONS and step > 0
+        self._preformatted = max(self._preformatted + step * (tag == "pre"), 0)
+        is_second_break = (tag, step, self._gap) == ("br", 1, "\n")
+        self._widen("\n\n" if is_second_break else _GAPS.get(tag, ""))
+
+    def _widen(self, gap: str) -> None:
+        self._gap = max(self._gap, gap, key=_WIDTHS.index)

@@ -1,4 +1,4 @@
-"""The languages that file names such as eng_Latn, en or newstest2019-ref.deu stand for."""
+"""This module recognises languages in names such as eng_Latn, en or newstest2019-ref.deu."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -8,7 +8,7 @@ import regex
 
 _CODES = (
     regex.compile(r"(?:.*\.)?([^\W\d_]+)(?:[_-](\w{2,4}))?"),
-    # After other words, three letters alone are more often a word than a code.
+    # After other words, three letters need a script too, or they are more likely a word.
     regex.compile(r".*[_-]([a-z]{3})_([A-Z][a-z]{3})"),
     regex.compile(r".*[_-]([a-z]{2})()"),
     regex.compile(r"([^\W\d_]{4,}) \((\w+)\)"),
@@ -20,26 +20,29 @@ _EVERYDAY_NAMES = {
     "malay": "msa",
     "nepali": "nep",
 }
-"""ISO 639 has other names for these."""
-_ASIDE = regex.compile(r" \(.*\)")
+"""The codes of languages whose everyday names differ from those in ISO 639."""
+_PARENTHESES = regex.compile(r" \(.*\)")
 
 
 def language_name(key: str) -> str:
-    """In English, or else the key itself."""
+    """Return the English name of the language in `key`, or `key` itself if it names none.
+
+    >>> language_name("deu_Latn"), language_name("my notes")
+    ('German', 'my notes')
+    """
     return _identify(key)[0] or key
 
 
 def is_language(key: str) -> bool:
+    """Return whether `key` names a language."""
     return bool(_identify(key)[0])
 
 
 def language_names(keys: Collection[str]) -> dict[str, str]:
-    """Where two keys have one language, their scripts or regions tell them apart."""
+    """Return a distinct name for each key, adding a script or region where two share a language."""
     identities = {key: (language_name(key), _identify(key)[1]) for key in keys}
-    languages, twins = (
-        Counter(name for name, _ in identities.values()),
-        Counter(identities.values()),
-    )
+    languages = Counter(name for name, _ in identities.values())
+    twins = Counter(identities.values())
     names = {}
     for key, (name, variant) in identities.items():
         mark = key if twins[name, variant] > 1 else variant * (languages[name] > 1)
@@ -48,17 +51,18 @@ def language_names(keys: Collection[str]) -> dict[str, str]:
 
 
 def find_language(wanted: str, keys: Collection[str]) -> str | None:
-    """The one key that is spelled so, or failing that, that names the same language."""
+    """Return the one key that is spelled like `wanted` or names the same language, or else None.
+
+    >>> find_language("de", ["eng_Latn", "deu_Latn"])
+    'deu_Latn'
+    """
     name, variant = _identify(wanted)
+    variants = {key: _identify(key)[1] for key in keys if name and _identify(key)[0] == name}
     for found in (
         [key for key in keys if key == wanted],
         [key for key in keys if key.casefold() == wanted.casefold()],
-        [key for key in keys if name and _identify(key) == (name, variant)],
-        [
-            key
-            for key in keys
-            if name and _identify(key)[0] == name and not (variant and _identify(key)[1])
-        ],
+        [key for key, own in variants.items() if own == variant],
+        [key for key, own in variants.items() if not (variant and own)],
     ):
         if len(found) == 1:
             return found[0]
@@ -67,7 +71,7 @@ def find_language(wanted: str, keys: Collection[str]) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _identify(key: str) -> tuple[str, str]:
-    """The language's name and its script or region, either of which may be empty."""
+    """Return the language's name and its script or region, either of which may be empty."""
     import iso639
 
     for match in filter(None, (pattern.fullmatch(key) for pattern in _CODES)):
@@ -76,5 +80,5 @@ def _identify(key: str) -> tuple[str, str]:
             if iso639.is_language(spelling):
                 variant = (match[2] or "").title()
                 variant = variant.upper() if len(variant) == 2 else variant
-                return _ASIDE.sub("", iso639.Lang(spelling).name), variant
+                return _PARENTHESES.sub("", iso639.Lang(spelling).name), variant
     return "", ""

@@ -1,7 +1,7 @@
-"""Parallel text: the same sentences in a file or a table's column for each language."""
+"""This module reads parallel text: the same sentences in one file or column per language."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
 from itertools import zip_longest
@@ -12,12 +12,23 @@ import regex
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress
 from workbench.base.wording import as_size, counted, listed
+from workbench.corpus.contents import encode_row_text, read_rows
 from workbench.corpus.folders import printable
-from workbench.corpus.language_columns import read_language_columns
-from workbench.corpus.languages import find_language
-from workbench.corpus.reading import AS_IT_COMES, Reading, type_by_name, unpacked_name
+from workbench.corpus.languages import find_language, is_language
+from workbench.corpus.open_file import OpenFile
+from workbench.corpus.reading import (
+    DEFAULT_READING,
+    FILE_TYPES,
+    Reading,
+    ReadingError,
+    type_by_name,
+    unpacked_name,
+)
 from workbench.corpus.report import Report
-from workbench.corpus.sources import Files
+from workbench.corpus.sources import Files, expand_pattern
+from workbench.corpus.tables.columns import record_columns, text_columns
+from workbench.corpus.unpacking import SizeLimit
+from workbench.corpus.walking import Walker
 from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts
 
 MOST_LANGUAGES = 1000
@@ -26,31 +37,38 @@ USUAL_REFERENCE = "eng_Latn"
 SAMPLE_NAME = "Demo sentences"
 SAMPLE_NOTICE = "Model-translated, and for demonstration only. Measure on FLORES-200 or the like."
 
-_ASIDE = regex.compile(
+_COMPANION_FILE = regex.compile(
     r"\..*|(?:read[ _-]?me|licen[cs]es?|copying|notice|citation|change(?:s|log)|authors|metadata"
     r"|thumbs|desktop)(?:[ ._-].*)?|.*\.(?:md|rst|html?|pdf|ya?ml|py|zip|tar|xml|ids)",
     regex.IGNORECASE,
 )
+# These are codes of languages too, but far more often the names of other columns.
+_DOUBTFUL = {"id", "no", "nr", "url", "uri", "key", "doc", "src", "tgt", "ref", "set", "tag", "uid"}
+_METADATA = {"url", "uri", "domain", "topic", "split"}
 
 
 @dataclass(frozen=True)
 class ParallelText:
+    """A parallel text holds the same sentences, in the same order, in several languages."""
+
     name: str
     texts: Mapping[str, bytes]
-    """By language: its sentences as documents, without line ends."""
+    """Each language's sentences as a block's data, one document each, without line ends."""
     notice: str = ""
-    """What a reader of the figures should know."""
+    """A caveat to show with any measurement on this text."""
 
     def sentences(self, language: str) -> Iterator[Block]:
+        """Return one language's sentences as a corpus."""
         return in_parts([Block(self.texts[language])], BLOCK_BYTES)
 
     def sentence(self, language: str, line: int) -> str:
-        """Lines count from 0, and start over after the last."""
+        """Return one sentence. Lines count from 0, and wrap around after the last."""
         text = self.texts[language]
         line %= text.count(DOCUMENT_END)
         return text.split(DOCUMENT_END, line + 1)[line].decode()
 
     def language(self, wanted: str) -> str:
+        """Return the key of the language that `wanted` names, or raise an error that lists them."""
         if (found := find_language(wanted, self.texts)) is None:
             raise WorkbenchError(
                 f"“{self.name}” has no one language “{wanted}”. It has {listed(self.texts)}."
@@ -59,22 +77,22 @@ class ParallelText:
 
     @property
     def usual_reference(self) -> str:
-        """English, or else the first language."""
+        """The default language to compare the others with: English, or else the first."""
         english = find_language(USUAL_REFERENCE, self.texts) or find_language("eng", self.texts)
         return english or next(iter(self.texts))
 
 
-def is_aside(path: Path) -> bool:
-    """Whether it only accompanies the languages, as a README does."""
-    return _ASIDE.fullmatch(unpacked_name(path).name) is not None
+def is_companion_file(path: Path) -> bool:
+    """Return whether a file only accompanies the languages' files, as a README does."""
+    return _COMPANION_FILE.fullmatch(unpacked_name(path).name) is not None
 
 
 def language_files(folder: Path) -> dict[str, Path]:
-    """By stem, or by extension in the style corpus.en, corpus.de."""
+    """Return a folder's file for each language, keyed by stem or, as in corpus.en, by extension."""
     with file_errors("read", folder):
         inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-        paths = [path for path in inside if path.is_file() and not is_aside(path)]
-        # Beside plain text, a table only describes it.
+        paths = [path for path in inside if path.is_file() and not is_companion_file(path)]
+        # A table beside several plain text files is only their metadata.
         plain = [path for path in paths if type_by_name(path) == "text"]
         paths = plain if len(plain) > 1 else paths
         if len(paths) < 2:
@@ -97,8 +115,8 @@ def language_files(folder: Path) -> dict[str, Path]:
     )
 
 
-def read_parallel(path: Path, reading: Reading = AS_IT_COMES) -> Job[ParallelText]:
-    """`path` is a folder with a file for each language, or a table with a column for each."""
+def read_parallel(path: Path, reading: Reading = DEFAULT_READING) -> Job[ParallelText]:
+    """Read and align a folder with a file for each language, or a table with a column for each."""
     reading = replace(reading, as_sentences=True, keeps_empty=True)
     report, names = Report(), {}
     parts: Iterator[tuple[str, bytes, float]]
@@ -108,7 +126,7 @@ def read_parallel(path: Path, reading: Reading = AS_IT_COMES) -> Job[ParallelTex
         parts = _read_language_files(paths, reading, report)
     else:
         tables = sorted(path.glob("data-*.arrow")) if path.is_dir() else [path]
-        parts = (part for it in tables for part in read_language_columns(it, reading, report))
+        parts = (part for it in tables for part in _read_language_columns(it, reading, report))
     texts_read: dict[str, bytearray] = defaultdict(bytearray)
     size = 0
     for language, data, fraction in parts:
@@ -141,13 +159,14 @@ def _read_language_files(
 
 
 def read_sample() -> Job[ParallelText]:
+    """Read the demonstration sentences that come with the program."""
     with as_file(files("workbench.resources") / "parallel") as folder:
         sample = yield from read_parallel(folder)
     return ParallelText(SAMPLE_NAME, sample.texts, SAMPLE_NOTICE)
 
 
 def _lines_of(data: bytes) -> list[bytes]:
-    """Or cells, each made one line. Blank ones are empty, and left out at the end."""
+    """Return each document as one line. Blank ones become empty, and are dropped from the end."""
     joined = data.replace(b"\r\n", b"\n").replace(b"\n" + DOCUMENT_END, DOCUMENT_END)
     joined = joined.replace(b"\n", b" ")
     lines = [line if line.strip() else b"" for line in joined.split(DOCUMENT_END)]
@@ -157,7 +176,10 @@ def _lines_of(data: bytes) -> list[bytes]:
 
 
 def _aligned(lines: dict[str, list[bytes]], names: dict[str, str]) -> dict[str, list[bytes]]:
-    """A blank line stands for a translation if the files then align; otherwise it is layout."""
+    """Align the files' lines, or raise an error if their numbers differ.
+
+    A blank line is a missing translation if the files then align. Otherwise it is only layout.
+    """
     if len({len(own) for own in lines.values()}) == 1:
         return _by_row(lines)
     lines = {key: list(filter(None, own)) for key, own in lines.items()}
@@ -173,11 +195,117 @@ def _aligned(lines: dict[str, list[bytes]], names: dict[str, str]) -> dict[str, 
 
 
 def _by_row(lines: dict[str, list[bytes]]) -> dict[str, list[bytes]]:
-    """Without the rows that are blank in every language."""
+    """Pad all languages to one length, and drop the rows that are blank in every language."""
     rows = [row for row in zip_longest(*lines.values(), fillvalue=b"") if any(row)]
     return {key: [row[at] for row in rows] for at, key in enumerate(lines)}
 
 
 def _gaps(lines: Mapping[str, Sequence[bytes]]) -> str:
+    """Return a notice that names the languages with blank lines, or "" if there are none."""
     gaps = [f"{key} ({blank:,})" for key, own in lines.items() if (blank := own.count(b""))]
     return f"Some lines are blank in {listed(gaps, most=5)}, which lowers the cost." * bool(gaps)
+
+
+def paths_by_language(paths: Iterable[Path], development: ParallelText) -> dict[str, list[Path]]:
+    """Return the paths of each language of the `development` text, or raise if one has none.
+
+    A folder that is not named after a language stands for the files and folders in it.
+    """
+    found = defaultdict(list)
+    for given in (path for pattern in paths for path in expand_pattern(pattern)):
+        for path in _inside(given, development.texts):
+            if (language := _language_of(path, development.texts)) is None:
+                raise unknown_language_error(
+                    printable(str(path)), development.name, development.texts
+                )
+            found[language].append(path)
+    return dict(found)
+
+
+def unknown_language_error(
+    corpus: str, development: str, languages: Collection[str]
+) -> WorkbenchError:
+    """Return the error for a corpus whose name is no language of the development text."""
+    return WorkbenchError(
+        f"{corpus} is not named after a language of the development text “{development}”, which "
+        f"has {listed(languages)}. Rename it, or leave it out."
+    )
+
+
+def _inside(path: Path, languages: Collection[str]) -> Iterator[Path]:
+    with file_errors("read", path):
+        path.stat()
+        if path.is_dir() and _language_of(path, languages) is None:
+            yield from (inner for inner in sorted(path.iterdir()) if not is_companion_file(inner))
+        else:
+            yield path
+
+
+def _language_of(path: Path, languages: Collection[str]) -> str | None:
+    name = unpacked_name(path)
+    found = (find_language(printable(part), languages) for part in (name.stem, name.suffix[1:]))
+    return next(filter(None, found), None)
+
+
+def _read_language_columns(
+    path: Path, reading: Reading, report: Report
+) -> Iterator[tuple[str, bytes, float]]:
+    """Yield each cell as a document, with its language and the share of the file that is read."""
+    title, languages = printable(str(path)), list[str]()
+
+    def choose(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+        chosen = _language_columns(file, names, has_text)
+        languages[:] = _keys([names[at] or str(at + 1) for at in chosen])
+        return chosen
+
+    with file_errors("read", path), path.open("rb") as raw:
+        size = path.stat().st_size
+        # The header is what names the languages.
+        reading = replace(reading, header=reading.header is not False)
+        file, file_type = Walker(reading, report, SizeLimit(title, size)).open(title, path, raw)
+        if FILE_TYPES[file_type].form != "table":
+            raise WorkbenchError(
+                f"{title} is not parallel text, which is a folder with a file for each language, "
+                "or a table with a column for each."
+            )
+        for number, columns in read_rows(file, file_type, choose):
+            cells = [[encode_row_text(file, number, text) for text in texts] for texts in columns]
+            if len({len(texts) for texts in cells}) > 1:
+                file.bad_row(number, "has more sentences in one language than in another")
+            elif cells and not any(None in texts for texts in cells):
+                for language, texts in zip(languages, cells, strict=True):
+                    data = b"".join((text or b"") + DOCUMENT_END for text in texts)
+                    yield language, data, raw.tell() / size if size else 0
+
+
+def _language_columns(file: OpenFile, names: Sequence[str], has_text: Sequence[bool]) -> list[int]:
+    """Choose the user's columns, or those named after languages, or the only two with text."""
+    with_text = [at for at in range(len(names)) if has_text[at]]
+    if file.reading.columns:
+        chosen = text_columns(file, names, has_text)
+    else:
+        chosen = [at for at in with_text if _is_language(names[at])]
+        chosen = with_text if len(chosen) < 2 and len(with_text) == 2 else chosen
+    if len(chosen) < 2:
+        raise ReadingError(
+            f"{file.name} needs a column for each of at least two languages, such as “en” and "
+            f"“deu_Latn”. Its columns are {listed([f'“{name}”' for name in names]) or 'none'}.",
+            "column",
+            names,
+        )
+    if not file.reading.columns:
+        others = (names[at] for at in with_text if at not in chosen)
+        file.report.columns_unread |= {it: None for it in others if it.lower() not in _METADATA}
+    return record_columns(file, names, chosen)
+
+
+def _is_language(name: str) -> bool:
+    return is_language(name) and name.lower() not in _DOUBTFUL
+
+
+def _keys(names: list[str]) -> list[str]:
+    """Shorten names such as “translation.en” to “en”, as long as they all stay different."""
+    short = [name.rpartition(".")[2] for name in names]
+    if len(set(names)) < len(names):
+        return [f"{name} {number}" for number, name in enumerate(names, start=1)]
+    return short if len(set(short)) == len(short) else names

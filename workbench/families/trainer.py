@@ -1,21 +1,64 @@
-"""What every trainer offers, and the way from a corpus to a tokenizer."""
+"""Every family's trainer takes steps on a word table, and can show its result at any time."""
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress, T
 from workbench.base.kernels import Int32s, Int64s
 from workbench.families.settings import Settings
+from workbench.reports.table import Column, Table
+from workbench.reports.units import COUNT
+from workbench.text import unicode
+from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
-from workbench.tokenizer.alphabets import Alphabet
+from workbench.text.ragged import Ragged
+from workbench.tokenizer.alphabets import Alphabet, CharacterAlphabet
+from workbench.tokenizer.display import BETWEEN
 from workbench.tokenizer.fidelity import flag_on_sample
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
-from workbench.tokenizer.tokenizer import Basis, Tokenizer
+from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.vocabulary import added_tokens
+
+_BYTE_TOKEN_CHARACTERS = "<>x0123456789ABCDEF"
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What a lesson shows after one step."""
+
+    caption: str
+    words: Table
+    candidates: Table
+    learned: Sequence[str] = ()
+    """The tokens that merges have made, the newest first."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The real trainer has taken the steps, and the frames are worked out from its results."""
+
+    steps: int
+    frame: Callable[[int], Frame]
+    """Gives the frame after so many steps."""
+
+
+def words_table(table: WordTable, tokens: Ragged, text_of: Callable[[int], str]) -> Table:
+    """Return the table's words, as they are split into `tokens`, with their counts."""
+    spans = pairwise(tokens.bounds.tolist())
+    split = (BETWEEN.join(map(text_of, tokens.values[start:end].tolist())) for start, end in spans)
+    rows = list(zip(split, table.counts[:, TRAINING].tolist(), strict=True))
+    times = Column("count", "Times", COUNT, width="000,000")
+    return Table("Words", [Column("word", "The corpus now", style="tokens"), times], rows)
 
 
 class Balance(NamedTuple):
@@ -23,18 +66,23 @@ class Balance(NamedTuple):
 
     groups: Int32s
     costs: Int64s
-    """By word: its group, and what each of its tokens costs that group."""
+    """Each word's group, and what each of its tokens costs that group."""
     after: int
-    """So many merges are first chosen by all the words together."""
+    """How many merges all words choose together, before the groups take turns."""
 
 
 class Parity(NamedTuple):
+    """The languages of a parity-aware run, and what each word costs its language."""
+
     languages: tuple[str, ...]
     balance: Balance
 
 
 class Trainer(ABC):
-    """A step is one merge, one round of pruning, or one more word."""
+    """Learns a vocabulary. A step is one merge, one round of pruning, or one more word."""
+
+    _marking = "none"
+    """What its alphabet marks, unless the settings ask for ends of words."""
 
     def __init__(self, table: WordTable, settings: Settings) -> None:
         self.table = table
@@ -45,26 +93,31 @@ class Trainer(ABC):
 
     @abstractmethod
     def set_up(self) -> Job[None]:
-        """Everything before the first step."""
+        """Do everything that comes before the first step."""
 
     @property
     @abstractmethod
-    def is_finished(self) -> bool: ...
+    def is_finished(self) -> bool:
+        """Whether the size is reached, or the corpus has run out."""
 
     @property
     @abstractmethod
-    def progress(self) -> Progress: ...
+    def progress(self) -> Progress:
+        """How far training has come."""
 
     def advance(self, steps: int | None = None) -> Job[None]:
-        """Take so many steps, or all that are left. Once closed midway, only `conclude` works."""
+        """Take so many steps, or all that are left.
+
+        If the job is closed before it ends, the trainer can only `conclude`.
+        """
         return self.timed(self._advance(steps))
 
     @abstractmethod
     def snapshot(self) -> Tokenizer:
-        """What has been learned so far. Further training does not change it."""
+        """Return what has been learned so far. Further training does not change it."""
 
     def conclude(self) -> Job[Tokenizer]:
-        """The result, also of a run that is stopped early."""
+        """Return the tokenizer with its record, even if the run was stopped early."""
         was_finished = self.is_finished
         tokenizer = yield from self.timed(self._conclude())
         size, wanted = tokenizer.vocab_size, self.settings.vocab_size
@@ -84,12 +137,16 @@ class Trainer(ABC):
             counting_seconds=self.counting_seconds,
             was_stopped=not was_finished,
             shortfall=shortfall,
-            sample_flag=flag_on_sample(tokenizer, self.table.sample, has_unknown),
+            sample_flag=flag_on_sample(tokenizer.engine, self.table.sample, has_unknown),
         )
-        return tokenizer.with_record(record)
+        return replace(tokenizer, record=record)
+
+    def lesson(self) -> Job[Lesson]:
+        """Train on a small corpus, and show each step. A family that has a lesson overrides it."""
+        raise NotImplementedError
 
     def timed(self, job: Job[T]) -> Job[T]:
-        """Count the job's time as training. Pauses between its steps do not count."""
+        """Run a job and count its time as training, without the pauses between its steps."""
         with closing(job):
             while True:
                 started = time.perf_counter()
@@ -107,7 +164,40 @@ class Trainer(ABC):
 
     @abstractmethod
     def _exhausted(self) -> str:
-        """What there was no more of."""
+        """Return a clause that says what the corpus ran out of."""
+
+    def _choose_alphabet(self) -> Job[Alphabet]:
+        """Choose the commonest characters, until they cover the share of text that is asked for."""
+        settings, counts = self.settings, (yield from _count_characters(self.table))
+        is_prefixed = settings.pipeline.spaces == "prefixed"
+        if is_prefixed:
+            # SentencePiece's files cannot hold NUL.
+            counts[0] = 0
+        present = np.flatnonzero(counts > 0)
+        commonest = present[np.argsort(-counts[present], kind="stable")]
+        covered_before = np.cumsum(counts[commonest]) - counts[commonest]
+        chosen = commonest[covered_before < (settings.character_coverage or 1) * counts.sum()]
+        # A model that scores its pieces could take a typed "<0x41>" for the byte, unless it has
+        # these characters as pieces.
+        spells_bytes = bool(settings.byte_fallback and settings.pruning)
+        required = " " * is_prefixed + _BYTE_TOKEN_CHARACTERS * spells_bytes
+        alphabet = CharacterAlphabet(
+            np.union1d(chosen, unicode.code_points(required)).astype(np.int32),
+            settings.end_of_word or self._marking,
+            byte_fallback=bool(settings.byte_fallback),
+            fuses_unknown=is_prefixed,
+        )
+        what = "the bytes and " * alphabet.byte_fallback + "this corpus's characters"
+        settings.require_room_for(alphabet.size, f"{what} (a lower character coverage needs fewer)")
+        return alphabet
+
+    def _read_symbols(self, alphabet: Alphabet) -> Job[list[tuple[Ragged, Int64s]]]:
+        """Return the table's words as symbols, in parts, each with its words' counts."""
+        parts = []
+        for words, weights, done in self.table.in_parts():
+            parts.append((alphabet.symbols(words), weights))
+            yield Progress("Reading characters", done)
+        return parts
 
     def _conclude(self) -> Job[Tokenizer]:
         yield from ()
@@ -116,12 +206,28 @@ class Trainer(ABC):
     def _stop_notice(self, reached: str) -> str:
         return f"Training was stopped {reached}."
 
-    def _basis(self, alphabet: Alphabet) -> Basis:
+    def _tokenizer(self, model: SymbolModel, record: TrainingRecord | None) -> Tokenizer:
+        """Join a model with the steps and the special tokens that the settings ask for."""
         settings = self.settings
-        return Basis(settings.algorithm, settings.pipeline, settings.reserved, alphabet)
+        first = 0 if settings.special_position == "first" else len(model)
+        ids = {text: first + place for place, text in enumerate(settings.added_tokens)}
+        added = added_tokens(ids, settings.unknown_token)
+        return Tokenizer(Spec.of(settings.pipeline, model, added, settings.algorithm), record)
 
     def _record(
         self, sizes: Int64s, tokens: Int64s, unknown: Int64s, steps: dict[str, NDArray[Any]]
     ) -> TrainingRecord:
         settings = self.settings.as_json()
         return TrainingRecord(settings, self.table.totals, sizes, tokens, unknown, steps)
+
+
+def _count_characters(table: WordTable) -> Job[Int64s]:
+    """Count each code point in the training text, up to the highest that occurs."""
+    counts = np.zeros(1, np.int64)
+    for words, weights, done in table.in_parts():
+        codes = unicode.code_points(words.values.tobytes().decode())
+        lengths = words.sums(words.values & 0xC0 != 0x80)
+        counts = np.pad(counts, (0, max(int(codes.max(initial=0)) + 1 - len(counts), 0)))
+        np.add.at(counts, codes, np.repeat(weights[:, TRAINING], lengths))
+        yield Progress("Counting characters", done)
+    return counts

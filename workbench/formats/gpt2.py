@@ -1,4 +1,4 @@
-"""GPT-2's vocab.json and merges.txt."""
+"""GPT-2's vocab.json and merges.txt hold a byte-level BPE, without its split."""
 
 import json
 from pathlib import Path
@@ -7,46 +7,71 @@ import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
-from workbench.formats import huggingface_document, huggingface_reading, spelling
-from workbench.formats.bare_models import library_encoder, usage
-from workbench.formats.huggingface import objection
-from workbench.formats.source import Statement, described, json_beside, read_json, read_lines
+from workbench.families.bpe.model import Bpe
+from workbench.formats import source, spelling
+from workbench.formats.catalogue import FORMATS
+from workbench.formats.huggingface import documents
+from workbench.formats.huggingface.library import library_encoder, usage
+from workbench.formats.huggingface.reading import read_document
+from workbench.formats.source import FileStart, LoadOptions
 from workbench.formats.spelling import markers
 from workbench.text.blocks import join_documents
 from workbench.text.pipeline import Pipeline
-from workbench.tokenizer.alphabets import BYTE_PIECES, bytes_of_piece
+from workbench.tokenizer.alphabets import BYTE_PIECES, ByteAlphabet, bytes_of_piece
+from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 
-__all__ = ["library_encoder", "markers", "objection", "read", "usage", "write"]
+__all__ = ["library_encoder", "markers", "usage"]
 
-_PARTNERS = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
+_PARTNERS = [FORMATS["gpt2"].file_names, *FORMATS["gpt2"].other_names]
+
+
+def holds(spec: Spec) -> bool:
+    """Return whether the model is a byte-level BPE."""
+    return isinstance(spec.model, Bpe) and isinstance(spec.model.alphabet, ByteAlphabet)
+
+
+def refusal(spec: Spec) -> str | None:
+    """Refuse two tokens that are spelled alike."""
+    return spelling.why_ambiguous(spec)
 
 
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
-    merges = "".join(f"{left} {right}\n" for left, right in tokenizer.merges)
-    vocabulary = json.dumps(spelling.vocabulary_of(tokenizer), ensure_ascii=False)
+    """Return the vocabulary and the merges."""
+    spec = tokenizer.spec
+    merges = "".join(f"{left} {right}\n" for left, right in spec.model.merges)
+    vocabulary = json.dumps(spelling.ids_by_piece(spec), ensure_ascii=False)
     return vocabulary + "\n", "#version: 0.2\n" + merges
 
 
-def partner_of(path: Path) -> Path | None:
-    """The other file of the two, if `path` is named like either."""
-    for one, other in (*_PARTNERS.items(), *map(reversed, _PARTNERS.items())):
+def recognize(start: FileStart) -> Path | None:
+    """Return the file if it maps byte-level pieces to ids, or has its companion beside it."""
+    path, ids = start.path, start.json
+    if start.is_json:
+        is_mapping = ids and all(type(value) is int for value in ids.values())
+        return path if is_mapping and ("Ġ" in ids or companions(path)) else None
+    return path if any(file.is_file() for file in companions(path)) else None
+
+
+def companions(path: Path) -> list[Path]:
+    """Return the other file of the two, if `path` is named like either."""
+    for one, other in (*_PARTNERS, *map(reversed, _PARTNERS)):
         if path.name.lower().endswith(one):
             wanted = path.name.lower().removesuffix(one) + other
             alike = (file for file in path.parent.iterdir() if file.name.lower() == wanted)
-            return next(alike, path.with_name(wanted))
-    return None
+            return [next(alike, path.with_name(wanted))]
+    return []
 
 
-def read(path: Path, statement: Statement) -> Job[Tokenizer]:
-    partner = partner_of(path)
+def read(path: Path, options: LoadOptions) -> Job[Spec]:
+    """Read both files. A token that no merge makes must look special, or be stated."""
+    partner = next(iter(companions(path)), None)
     if partner is None or not partner.is_file():
         raise WorkbenchError("GPT-2's files are vocab.json and merges.txt, and one is not there.")
-    vocabulary_path, merges_path = sorted(
-        (path, partner), key=lambda it: it.suffix.lower() != ".json"
-    )
-    vocabulary, merges = read_json(vocabulary_path), read_merges(merges_path)[1]
-    added = json_beside(path, "added_tokens.json")
+    is_vocabulary = path.suffix.lower() == ".json"
+    vocabulary_path, merges_path = (path, partner) if is_vocabulary else (partner, path)
+    vocabulary, merges = source.read_json(vocabulary_path), read_merges(merges_path)[1]
+    added = source.json_beside(path, "added_tokens.json")
     vocabulary |= added
     if not all(type(token_id) is int for token_id in vocabulary.values()):
         raise WorkbenchError(f"{vocabulary_path.name} does not map tokens to ids.")
@@ -54,29 +79,27 @@ def read(path: Path, statement: Statement) -> Job[Tokenizer]:
         raise WorkbenchError("It is not byte-level BPE, which GPT-2's files are.")
     made = {*BYTE_PIECES, *(left + right for left, right in merges)}
     unexplained = [piece for piece in vocabulary if piece not in made]
-    specials = [piece for piece in unexplained if piece in added or statement.is_special(piece)]
+    specials = [piece for piece in unexplained if piece in added or options.is_special(piece)]
     for piece in set(unexplained).difference(specials):
-        if any(
-            piece[:cut] in made and piece[cut:] in made for cut in range(1, min(len(piece), 99))
-        ):
+        cuts = range(1, min(len(piece), 99))
+        if any(piece[:cut] in made and piece[cut:] in made for cut in cuts):
             raise WorkbenchError(
                 f"No merge makes the token “{piece}”, so {merges_path.name} seems to be cut short. "
                 "If that is a special token, state it."
             )
-    pipeline = statement.pipeline("gpt2", specials, "kept")
-    if not statement.has_split:
+    pipeline = options.pipeline("gpt2", specials, "kept")
+    if not options.has_split:
         _require_gpt2_split(pipeline, made)
-    document = huggingface_document.byte_level_document(pipeline, vocabulary, merges)
-    tokenizer = yield from huggingface_reading.read_document(document)
-    return tokenizer.with_remark(described(pipeline))
+    document = documents.byte_level_document(pipeline, vocabulary, merges)
+    spec = yield from read_document(document)
+    return spec.with_remark(source.described(pipeline))
 
 
 def read_merges(path: Path) -> tuple[str, list[list[str]]]:
-    """The version that the first line may name, and the pairs."""
-    lines = read_lines(path)
-    version = (
-        lines[0].removeprefix("#version:").split()[:1] if lines[0].startswith("#version:") else []
-    )
+    """Return the version that the first line may name, and the pairs."""
+    lines = source.read_lines(path)
+    has_version = lines[0].startswith("#version:")
+    version = lines[0].removeprefix("#version:").split()[:1] if has_version else []
     pairs = []
     for number, line in enumerate(lines[len(version) :], start=1 + len(version)):
         parts = line.strip(" ").split(" ")
@@ -91,7 +114,7 @@ def read_merges(path: Path) -> tuple[str, list[list[str]]]:
 
 
 def _require_gpt2_split(pipeline: Pipeline, pieces: set[str]) -> None:
-    """That split cuts no part of a word that it made, apart from the start of a contraction."""
+    """Refuse pieces that GPT-2's split would cut. It cuts none of its own but contractions."""
     texts = [bytes_of_piece(piece).decode(errors="replace") for piece in sorted(pieces)]
     texts = [text for text in texts if "\ufffd" not in text and not text.startswith("'")]
     words = pipeline.split(join_documents(texts))

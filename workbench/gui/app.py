@@ -1,4 +1,4 @@
-"""Starting the window, or saying why it cannot start."""
+"""This module starts the window, or says why it cannot start."""
 
 import gc
 import logging
@@ -12,12 +12,12 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from workbench.base.errors import WorkbenchError
-from workbench.gui.folders import data_folder
+from workbench.gui.state.folders import data_folder
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from workbench.gui.window import MainWindow
+    from workbench.gui.shell.window import MainWindow
 
 _WITHOUT_WINDOW = (
     "The command line does the same work without one: try `workbench train FILE -o DIR`, "
@@ -26,12 +26,13 @@ _WITHOUT_WINDOW = (
 
 
 def open_window(project: Path | None) -> int:
+    """Run the window on a project, or on the last one, and return the exit status."""
     application = _start_qt()
 
     from PySide6.QtCore import QTimer
     from PySide6.QtGui import QIcon
 
-    from workbench.gui.window import LOG_NAME, MainWindow
+    from workbench.gui.shell.window import LOG_NAME, MainWindow
 
     home = data_folder()
     _start_log(home / LOG_NAME)
@@ -52,6 +53,7 @@ def open_window(project: Path | None) -> int:
 
 
 def favour_the_gui_thread(window: "MainWindow") -> None:
+    """Tune the interpreter so that workers and the garbage collector do not delay repaints."""
     # Each call from Qt into Python waits for the GIL, and a repaint makes hundreds.
     sys.setswitchinterval(0.0005)
     # What has been loaded stays, and a full collection that visits it would stall a repaint.

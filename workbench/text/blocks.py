@@ -1,8 +1,9 @@
-"""The form in which documents travel: UTF-8, with a marker byte after each.
+"""A corpus is passed around as blocks of UTF-8, with a marker byte after each document.
 
 The markers are bytes that UTF-8 never uses, so no text can be mistaken for one.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from numbers import Integral
@@ -12,12 +13,13 @@ import regex
 
 from workbench.base.arguments import require_type
 from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import T
 
 DOCUMENT_END = b"\xff"
 SPECIAL_TOKEN = b"\xfe"
-"""Stands where a special token was cut out."""
+"""The marker that stands where a special token was cut out."""
 DROPPED = b"\xfd"
-"""Stands in place of each byte of whitespace, for tokenizers that keep none."""
+"""The marker that replaces each byte of whitespace, for tokenizers that keep none."""
 MARKERS = DOCUMENT_END + SPECIAL_TOKEN + DROPPED
 LOWEST_MARKER = min(MARKERS)
 
@@ -26,13 +28,13 @@ LARGEST_WEIGHT = 1_000_000
 
 
 class Block(NamedTuple):
-    """Whole characters of consecutive documents. A document may go on in the next block."""
+    """A block holds consecutive documents. It ends between characters, perhaps in a document."""
 
     data: bytes
     fraction: float | None = None
-    """How much of the corpus has been read with this block, if that is known."""
+    """The share of the corpus that is read once this block is, or None if that is unknown."""
     weight: int = 1
-    """How many times its documents count. It changes only between documents."""
+    """The number of times that its documents count. It changes only between documents."""
 
 
 def in_parts(blocks: Iterable[Block], size: int) -> Iterator[Block]:
@@ -45,14 +47,38 @@ def in_parts(blocks: Iterable[Block], size: int) -> Iterator[Block]:
             start = end
 
 
+def in_groups(
+    items: Iterable[T], size_of: Callable[[T], int], enough: int, most: int = sys.maxsize
+) -> Iterator[list[T]]:
+    """Yield the items in lists, each as soon as it has the size `enough` or has `most` items.
+
+    >>> list(in_groups(["to", "be", "or", "not", "a"], len, 4))
+    [['to', 'be'], ['or', 'not'], ['a']]
+    """
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= enough or len(group) >= most:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
 def character_start(data: bytes, position: int) -> int:
-    """The first place from `position` on that is not inside a character."""
+    """Return the first position from `position` on that is not inside a UTF-8 character.
+
+    >>> character_start("né!".encode(), 2)
+    3
+    """
     while position < len(data) and data[position] & 0xC0 == 0x80:
         position += 1
     return position
 
 
 def check_weight(weight: object) -> int:
+    """Return a corpus's weight as an int, or raise an error if it is not a valid weight."""
     if not (isinstance(weight, Integral) and 1 <= int(weight) <= LARGEST_WEIGHT):
         raise WorkbenchError(
             f"A weight is a whole number from 1 to {LARGEST_WEIGHT:,}, not {weight}."
@@ -61,6 +87,7 @@ def check_weight(weight: object) -> int:
 
 
 def to_utf8(text: str) -> bytes:
+    """Encode `text`, or raise a `WorkbenchError` if it is not a string of valid Unicode."""
     require_type("text", text, str, "For several texts, there is workbench.encode.")
     try:
         return text.encode()
@@ -72,15 +99,21 @@ def to_utf8(text: str) -> bytes:
 
 
 def join_documents(documents: Iterable[str]) -> bytes:
+    r"""Encode documents as the data of one block.
+
+    >>> join_documents(["low", "lower"])
+    b'low\xfflower\xff'
+    """
     return b"".join(to_utf8(document) + DOCUMENT_END for document in documents)
 
 
 def to_marked_text(data: bytes) -> str:
-    """Decode a block. Each marker becomes one character, a lone surrogate."""
+    """Decode a block's data. Each marker becomes one character, a lone surrogate."""
     return data.decode(errors="surrogateescape")
 
 
 def from_marked_text(text: str) -> bytes:
+    """Encode text that may hold markers, which undoes `to_marked_text`."""
     return text.encode(errors="surrogateescape")
 
 
@@ -98,8 +131,8 @@ _LIKELY_PLACES = [
 _LAST_WORD = regex.compile(rb"[^\s\xff]*\Z", regex.REVERSE)
 
 
-def tested_cut(data: bytes, is_safe: Callable[[bytes, bytes], bool]) -> int:
-    """A place near the end of `data` that `is_safe` accepts, or 0.
+def find_safe_cut(data: bytes, is_safe: Callable[[bytes, bytes], bool]) -> int:
+    """Return a position near the end of `data` where it can be cut safely, or 0 if none is found.
 
     `is_safe` gets the text on either side, and says whether a cut leaves its splitting unchanged.
     """
@@ -113,6 +146,6 @@ def tested_cut(data: bytes, is_safe: Callable[[bytes, bytes], bool]) -> int:
 
 
 def last_word(data: bytes) -> bytes:
-    """What follows the last whitespace, or the end of that if it is long."""
+    """Return what follows the last whitespace or document end, or its last 200 bytes if longer."""
     start = character_start(data, max(len(data) - _LONGEST_LEAD_BYTES, 0))
     return bytes(_LAST_WORD.findall(data, start)[0])

@@ -1,13 +1,16 @@
-"""Tokens and small tables as text for people."""
+"""Tokens and explanations as people see them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import regex
 
-from workbench.tokenizer.alphabets import UNKNOWN
-from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.reports.table import Column, Table
+from workbench.reports.units import COUNT, Unit
+from workbench.tokenizer.alphabets import Alphabet
 from workbench.tokenizer.tokens import Token
+from workbench.tokenizer.vocabulary import Vocabulary
 
 SHOWN_SYMBOLS = 120
 BETWEEN = "\u2002\u2009"
@@ -17,20 +20,39 @@ _MARK = regex.compile(r"\p{M}")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}]")
 
 
-@dataclass(frozen=True)
-class Section:
-    """A small table. The columns that have a `widest` text hold figures."""
+PROBABILITY = Unit(lambda it: f"{100 * it:.3g} %", "0.000 %")
+RANK = Column("rank", "#", COUNT, width="000,000")
+TOKEN = Column("token", "Token")
+TIMES = Column("count", "Count", COUNT, width="00,000,000")
 
-    columns: Sequence[tuple[str, str | None]]
-    """Each one's title and widest text."""
-    rows: Sequence[Sequence[str]]
-    marked: Sequence[int] = ()
-    """The rows that matter most."""
-    split_column: int | None = None
-    """The one whose cells are tokens with `BETWEEN` between them."""
+
+class Edge(NamedTuple):
+    """A piece of a lattice, between two positions of a word."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+    is_best: bool
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a word is split as it is, or what happened in one step of a history."""
+
+    title: str
+    note: str
+    tables: Sequence[Table] = ()
+    lattice: tuple[Edge, ...] = ()
 
 
 def shown(token: Token, *, is_cut: bool = False) -> str:
+    """Return a token as text that can stand beside others, in any script.
+
+    >>> from workbench.tokenizer.tokens import Kind
+    >>> shown(Token(Kind.ORDINARY, b" low", ends_word=True))
+    '·low</w>'
+    """
     text = replace(token, ends_word=False).readable() + "…" if is_cut else token.readable()
     if _MARK.match(text):
         text = f"◌{text}"
@@ -42,19 +64,14 @@ def shown(token: Token, *, is_cut: bool = False) -> str:
     return f"\u2068{text}\u2069"
 
 
-def token_text(tokenizer: Tokenizer, token_id: int) -> str:
-    token = tokenizer.token(token_id, most_symbols=SHOWN_SYMBOLS)
+def token_text(vocabulary: Vocabulary, token_id: int) -> str:
+    """Return a token as it is shown, cut short if it is very long."""
+    token = vocabulary.token(token_id, most_symbols=SHOWN_SYMBOLS)
     is_long = len(token.data) >= SHOWN_SYMBOLS
-    longer = is_long and tokenizer.token(token_id, most_symbols=SHOWN_SYMBOLS + 1)
+    longer = is_long and vocabulary.token(token_id, most_symbols=SHOWN_SYMBOLS + 1)
     return shown(token, is_cut=is_long and longer != token)
 
 
-def symbols_text(tokenizer: Tokenizer, symbols: Sequence[int]) -> str:
-    if symbols[0] == UNKNOWN:
-        return tokenizer.reserved.unknown or ""
-    token = tokenizer.alphabet.token(symbols[:SHOWN_SYMBOLS])
-    return shown(token, is_cut=len(symbols) > SHOWN_SYMBOLS)
-
-
-def score_text(score: float) -> str:
-    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:.3g}"
+def symbols_text(alphabet: Alphabet, symbols: Sequence[int]) -> str:
+    """Return a row of known symbols as it is shown, whether or not it is a token."""
+    return shown(alphabet.token(symbols[:SHOWN_SYMBOLS]), is_cut=len(symbols) > SHOWN_SYMBOLS)

@@ -41,6 +41,7 @@ class Encoding:
 
     @cached_property
     def ids(self) -> list[int]:
+        """The id of each token."""
         return list(self.id_array.tolist())
 
     @cached_property
@@ -50,6 +51,7 @@ class Encoding:
 
     @cached_property
     def offset_array(self) -> Int64s:
+        """The same as `offsets`, as an array with two columns."""
         return self._find_offsets()
 
     @cached_property
@@ -62,20 +64,36 @@ class Encoding:
         return [(start, end) for start, end in self.offset_array.tolist()]
 
 
+class EncodedCorpus(NamedTuple):
+    """All ids of a corpus. Document `i` has `ids[bounds[i]:bounds[i + 1]]`."""
+
+    ids: Int32s
+    bounds: Int64s
+
+
+class WordTokens(NamedTuple):
+    """Words as a model splits them."""
+
+    tokens: Ragged
+    """A row for each word, with the numbers of its tokens or `UNKNOWN`."""
+    lengths: Int32s
+    """How many symbols each token covers."""
+
+
 class Placed(NamedTuple):
-    """The tokens of a block of documents."""
+    """The tokens of a block of documents, with their places."""
 
     ids: Ragged
-    """By document."""
+    """A row of ids for each document."""
     offsets: Int64s
-    """In code points of the block, where each document's end counts as one."""
+    """Each token's span in code points of the block, where a document's end counts as one."""
     words: int
-    """How many the split made."""
+    """How many pre-tokens the split made."""
 
 
 @dataclass(frozen=True)
 class Variation:
-    """Another way to split words: `dropout`, `longest_match` or `alpha`, with its value."""
+    """A way to split words other than the usual: `dropout`, `longest_match` or `alpha`."""
 
     name: str
     value: float
@@ -89,6 +107,7 @@ class Variation:
         alpha: float | None,
         seed: int | np.random.Generator | None,
     ) -> "Variation | None":
+        """Return the variation that the options of `encode` ask for, or None."""
         options = {"dropout": dropout, "longest_match": longest_match or None, "alpha": alpha}
         given = {name: value for name, value in options.items() if value is not None}
         if len(given) > 1:

@@ -1,46 +1,47 @@
-"""How much of a text decoding gives back."""
+"""Measuring how much of a text decoding gives back."""
 
 import unicodedata
 
 import numpy as np
 
-from workbench.base.kernels import Int64s, with_room
+from workbench.base.kernels import Int64s, with_capacity
 from workbench.reports.flags import INEXACT, flag_of_loss
 from workbench.text import scanner
 from workbench.text.blocks import DOCUMENT_END
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.text.unicode import code_points
-from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.engine import Engine
 
 
 class Fidelity:
-    """Sums over blocks of whole documents."""
+    """Adds up what decoding loses or changes, over blocks of whole documents."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._is_exact = True
         self._characters = self._line_breaks = self._extra_line_breaks = 0
         self._missing = np.zeros(0, np.int64)
-        """By code point: how many more the text has than decoding gives."""
+        """How many more of each code point the text has than decoding gives."""
 
     @property
     def lost(self) -> float:
-        """The share of the characters, apart from whitespace, letter case and Unicode form."""
+        """The share of characters that are lost, ignoring whitespace, case and Unicode form."""
         return int(np.maximum(self._missing, 0).sum()) / max(self._characters, 1)
 
     @property
     def line_breaks_survive(self) -> bool | None:
-        """None if the text has no line breaks."""
+        """Whether decoding gives the line breaks back, or None if the text has none."""
         return self._extra_line_breaks == 0 if self._line_breaks else None
 
     @property
     def flag(self) -> str:
+        """The sign that goes with figures of cost on this text."""
         return max(flag_of_loss(self.lost), "" if self._is_exact else INEXACT)
 
     def add(self, data: bytes, ids: Ragged, weight: int = 1) -> bool:
-        """Return whether all these documents decode exactly."""
-        tokenizer, documents = self._tokenizer, data.split(DOCUMENT_END)[:-1]
-        decoded = tokenizer.decode_documents(ids)
+        """Count documents with their ids, and return whether they all decode exactly."""
+        engine, documents = self._engine, data.split(DOCUMENT_END)[:-1]
+        decoded = engine.decode_documents(ids)
         given = _characters(documents)
         self._characters += weight * int(given.sum())
         self._line_breaks += weight * data.count(b"\n")
@@ -48,28 +49,27 @@ class Fidelity:
             return True
         self._is_exact = self._is_exact and weight < 0
         self._extra_line_breaks += weight * (b"".join(decoded).count(b"\n") - data.count(b"\n"))
-        if not (is_known := ids.values != tokenizer.unknown_id).all():
+        if not (is_known := ids.values != engine.vocabulary.unknown_id).all():
             known = Ragged(ids.values[is_known], bounds_of(ids.sums(is_known)))
-            decoded = tokenizer.decode_documents(known)
+            decoded = engine.decode_documents(known)
         for counts in (given, -_characters(decoded)):
-            self._missing = with_room(self._missing, len(counts))
+            self._missing = with_capacity(self._missing, len(counts))
             self._missing[: len(counts)] += weight * counts
         return False
 
 
-def flag_on_sample(tokenizer: Tokenizer, sample: bytes, has_unknown: bool) -> str:
-    """The flag that a sample of a text shows. Most tokenizers lose nothing, and need no trial."""
-    pipeline = tokenizer.pipeline
-    may_lose = tokenizer.limitation or pipeline.normalizer.steps or pipeline.spaces == "dropped"
+def flag_on_sample(engine: Engine, sample: bytes, has_unknown: bool) -> str:
+    """Return the flag for a sample of text. It is encoded only if the tokenizer can lose text."""
+    may_lose = engine.may_normalize or engine.spec.pipeline.spaces == "dropped"
     if not (sample and (may_lose or has_unknown)):
         return ""
-    fidelity = Fidelity(tokenizer)
-    fidelity.add(sample, tokenizer.encode_documents(sample))
+    fidelity = Fidelity(engine)
+    fidelity.add(sample, engine.encode_documents(sample))
     return fidelity.flag
 
 
 def _characters(documents: list[bytes]) -> Int64s:
-    """How often each code point occurs, in a form that lowercasing and NFKC do not change."""
+    """Count each code point, in a form that lowercasing and NFKC do not change."""
     text = b" ".join(documents).decode(errors="ignore")
     codes = code_points(
         unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())

@@ -1,23 +1,52 @@
-"""Settings from the options of `train`, of which some need others."""
+"""The options that are not settings are grouped here. This module is light to import."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from workbench.base.arguments import require_single_tokens, special_tokens_in
-from workbench.base.errors import WorkbenchError
-from workbench.families.bpe.extension import Extension
-from workbench.families.settings import Settings
+from workbench.corpus.reading import DEFAULT_READING, DOCUMENT_KINDS, FILE_TYPES, Reading
+from workbench.families.catalogue import OPTIONS
+from workbench.families.options import read_rows
+
+TABLE_OPTIONS = read_rows("table", file_type=FILE_TYPES)
+"""The reading options that also apply where text is read line by line."""
+READING_OPTIONS = TABLE_OPTIONS | read_rows("reading", document=DOCUMENT_KINDS)
+PLAN_OPTIONS = OPTIONS | read_rows("plan")
+"""The settings, and the options that name other texts and tokenizers."""
+RUN_OPTIONS = read_rows("run")
+ROLE_OPTIONS = read_rows("roles")
+TRAIN_OPTIONS = {
+    name: it for name, it in (PLAN_OPTIONS | READING_OPTIONS | RUN_OPTIONS).items() if it.is_public
+}
+"""All that the command `train` and the function `train` share."""
+_UNSTATED = "State this if the tokenizer's files do not"
+STATED_OPTIONS = {
+    name: replace(it, help=f"{_UNSTATED}: {it.label.lower()}.", default=None, shown_default="")
+    for name, it in OPTIONS.items()
+    if it.can_be_stated
+}
+"""The options that state what a tokenizer's files do not hold."""
 
 
-def settings_for(
-    base: Extension | None, add: int | None, *, has_check: bool, has_parity: bool, **options: Any
-) -> Settings:
-    """From the options of `train`, of which some need others."""
-    if options.get("special_tokens") is not None:
-        options["special_tokens"] = special_tokens_in(options["special_tokens"])
-        require_single_tokens(options["special_tokens"])
-    if options.get("global_merges") is not None and not has_parity:
-        raise WorkbenchError("Global merges come before parity-aware ones, so they need parity.")
-    if base is None and (add is not None or has_check):
-        raise WorkbenchError("To add tokens or check what changes, name a tokenizer to extend.")
-    settings = base.settings(add, **options) if base else Settings.from_options(**options)
-    return settings.parity_aware() if has_parity else settings
+def reading_from(options: Mapping[str, Any], usual: Reading = DEFAULT_READING) -> Reading:
+    """Return `usual` with the reading options that are among `options` and not `None`."""
+    changes: dict[str, Any] = {}
+    for name, row in READING_OPTIONS.items():
+        if (value := options.get(name)) is not None:
+            if row.kind is tuple:
+                value = tuple(map(str, [value] if isinstance(value, str | int) else value))
+            changes["columns" if name == "column" else name] = value
+    return replace(usual, **changes)
+
+
+def options_of(reading: Reading) -> dict[str, Any]:
+    """Return the options from which `reading_from` makes this reading."""
+    changed = {name: v for name, v in vars(reading).items() if v != getattr(DEFAULT_READING, name)}
+    changed |= {"column": reading.columns or None}
+    changed |= {"document": reading.document and reading.document_kind}
+    return {name: changed[name] for name in READING_OPTIONS if changed.get(name) is not None}
+
+
+def roles_from(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options of `ROLE_OPTIONS` under the names that `Roles` has for them."""
+    return {name.removesuffix("_token"): value for name, value in options.items()}

@@ -1,4 +1,4 @@
-"""Where a word, a piece of text or a token occurs in a corpus."""
+"""This module finds where a word, a piece of text or a token occurs in a corpus."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 import regex
 
-from workbench.analysis.corpus.word_list import WHITESPACE_WORDS
+from workbench.analysis.corpus.profile import WHITESPACE_WORDS
 from workbench.base.jobs import Job, Progress
-from workbench.text.batches import Batch, Splitter, batches
+from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import (
     DOCUMENT_END,
     Block,
@@ -22,8 +22,7 @@ from workbench.text.ragged import bounds_of
 from workbench.text.unicode import code_points
 from workbench.text.word_boundaries import word_spans
 from workbench.tokenizer.display import token_text
-from workbench.tokenizer.foreign import ForeignTokenizer
-from workbench.tokenizer.stretches import as_documents, splitter_of
+from workbench.tokenizer.engine import as_documents
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import readable
 
@@ -37,18 +36,22 @@ Spans = Iterator[tuple[int, int]]
 
 @dataclass(frozen=True)
 class Query:
+    """A query names what is sought, and finds it in a batch of text."""
+
     title: str
-    splitter: Splitter
-    """No occurrence spans a place where this can cut the text."""
+    splitter: BatchSplitter
+    """What cuts the text into batches. No occurrence may span one of its cuts."""
     find: Callable[[Batch], Spans]
-    """In bytes."""
+    """The function that yields each occurrence's start and end in a batch, in bytes."""
 
 
 @dataclass(frozen=True)
 class Occurrence:
+    """An occurrence is one match with the text around it."""
+
     document: int
     start: int
-    """In bytes, from the document's start."""
+    """The offset of the match in its document, in bytes."""
     before: str
     match: str
     after: str
@@ -56,11 +59,13 @@ class Occurrence:
 
 @dataclass(frozen=True, kw_only=True)
 class Found(Progress):
+    """This progress report carries the occurrences that have been found so far."""
+
     so_far: tuple[Occurrence, ...]
 
 
 def text_query(text: str, *, is_word: bool = False) -> Query:
-    """A word lies between two of Unicode's word boundaries. Other text may be anywhere."""
+    """Return a query for text anywhere, or for a word between Unicode's word boundaries."""
     wanted, compiled = to_utf8(text), regex.compile(regex.escape(text))
 
     def find(batch: Batch) -> Spans:
@@ -80,18 +85,16 @@ def text_query(text: str, *, is_word: bool = False) -> Query:
 
 
 def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
-    """Where encoding gives this token, which is less often than its text occurs."""
+    """Return a query for the places where encoding gives a token, and not just its text."""
+    engine, vocabulary = tokenizer.engine, tokenizer.vocabulary
 
     def find(batch: Batch) -> Spans:
-        may_normalize = tokenizer.pipeline.normalizer.steps or isinstance(
-            tokenizer, ForeignTokenizer
-        )
-        is_literal = not may_normalize and token_id != tokenizer.unknown_id
-        spelled = tokenizer.token_bytes([token_id]).values.tobytes().lstrip(b" ")
-        if not batch.data or (is_literal and spelled not in batch.data):
+        is_literal = not engine.may_normalize and token_id != vocabulary.unknown_id
+        spelled = vocabulary.spell(np.array([token_id], np.int32)).data.values.tobytes()
+        if not batch.data or (is_literal and spelled.lstrip(b" ") not in batch.data):
             return
         data = as_documents(batch)
-        ids = tokenizer.encode_documents(data)
+        ids = engine.encode_documents(data)
         documents = data.split(DOCUMENT_END)
         starts = bounds_of(np.array([len(document) + 1 for document in documents]))
         for number in np.flatnonzero(ids.sums(ids.values == token_id)):
@@ -102,11 +105,11 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
             spans += starts[number] - len(batch.lead)
             yield from ((start, end) for start, end in spans.tolist() if start >= 0)
 
-    return Query(f"the token “{token_text(tokenizer, token_id)}”", splitter_of(tokenizer), find)
+    return Query(f"the token “{token_text(vocabulary, token_id)}”", engine.splitter, find)
 
 
 def find_occurrences(blocks: Iterable[Block], query: Query) -> Job[list[Occurrence]]:
-    """The first `MOST_OCCURRENCES`, and one more if there are more."""
+    """Return the first `MOST_OCCURRENCES` occurrences, and one more if there are more."""
     found: list[Occurrence] = []
     document = begun = 0
     for batch in batches(in_parts(blocks, _BATCH_BYTES), query.splitter):

@@ -1,4 +1,4 @@
-"""What a corpus is made of. Its words are listed by Unicode's word boundaries."""
+"""A profile says what a corpus is made of. It lists words by Unicode's word boundaries."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -6,17 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.analysis.corpus.document_tally import DocumentTally, count_repeats
-from workbench.analysis.corpus.word_list import WHITESPACE_WORDS, WordList
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Bytes, Floats, Int64s
+from workbench.base.kernels import Bytes, Floats, Int32s, Int64s, kernel, with_capacity
 from workbench.text.batches import batches
-from workbench.text.blocks import DOCUMENT_END, Block
+from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, Block, to_marked_text
+from workbench.text.counting.word_set import WordSet
 from workbench.text.neighbours import character_scripts
 from workbench.text.passages import Hashes, PassageCutter
+from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
+from workbench.text.scanner import padded
 from workbench.text.scripts import SCRIPTS
+from workbench.text.splits import pattern_for
 from workbench.text.totals import Meter, TextTotals
+from workbench.text.unicode import code_points
+from workbench.text.word_boundaries import word_spans
 
 HELD_OUT_SHARE = 0.05
 MOST_LISTED_WORDS = 1_000_000
@@ -32,40 +36,45 @@ _FIGURES = (
     "passages",
     "duplicate_passages",
 )
+WHITESPACE_WORDS = Pipeline(pattern_for("whitespace"), spaces="dropped")
+_ALL, _HELD_OUT, _FIRST = range(3)
+_ROWS_PER_STEP = 1 << 13
 
 
 @dataclass(frozen=True)
 class Profile:
-    """Only arrays, so that a project can keep it. A curve has a row of x and a row of y."""
+    """A profile holds only arrays, so that a project can store it. A curve has rows x and y."""
 
     sums: Int64s
     """The fields of `TextTotals`, and then the other figures."""
     word_text: Bytes
     word_bounds: Int64s
     word_counts: Int64s
-    """Of the commonest words, from the top. Equal counts go by first occurrence."""
+    """The counts of the commonest words, from the top. Ties go by first occurrence."""
     word_coverage: Floats
     """The share of all occurrences that each of those words and the commoner ones have."""
     characters: Int64s
     character_counts: Int64s
-    """Likewise, for all code points."""
+    """The counts of all the code points in `characters`, from the top."""
     script_counts: Int64s
-    """Characters of no script, and then of each of `SCRIPTS`."""
+    """The number of characters of no script, and then of each of `SCRIPTS`."""
     zipf: Int64s
     heaps: Int64s
     lengths: Int64s
-    """Documents in each bin of `LENGTH_EDGES`."""
+    """The number of documents in each bin of `LENGTH_EDGES`."""
     unknown_rate: Floats
-    """Empty if either the training or the held-out text has no words."""
+    """The share of unknown held-out words by vocabulary size. Empty if a side has no words."""
     block_sizes: Int64s
     """The bytes and the document ends in each block, by which a browser finds its way."""
 
     @property
     def totals(self) -> TextTotals:
+        """The corpus's numbers of documents, bytes and words."""
         return TextTotals(*self.sums[: -len(_FIGURES)].tolist())
 
     @property
     def figures(self) -> dict[str, int]:
+        """All the counts, under their keys in JSON."""
         totals = self.totals
         others = dict(zip(_FIGURES, self.sums[-len(_FIGURES) :].tolist(), strict=True))
         sizes = {"documents": totals.documents, "bytes": totals.bytes}
@@ -73,18 +82,20 @@ class Profile:
 
     @property
     def words(self) -> Ragged:
+        """The commonest words, from the top."""
         return Ragged(self.word_text, self.word_bounds)
 
     @property
     def scripts(self) -> dict[str, float]:
-        """Each one's share of the characters, from the largest."""
+        """Each script's share of the characters, the largest first."""
         names, counts = ("Other", *SCRIPTS), self.script_counts
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         return {names[at].replace("_", " "): float(counts[at] / counts.sum()) for at in order}
 
 
 def analyse(blocks: Iterable[Block]) -> Job[Profile]:
-    meter, documents, cutter, words = Meter(), DocumentTally(), PassageCutter(), WordList()
+    """Read a corpus once and return its profile."""
+    meter, documents, cutter, words = Meter(), DocumentTally(), PassageCutter(), _WordList()
     block_sizes: list[tuple[int, int]] = []
     hashes: list[Hashes] = []
 
@@ -107,7 +118,8 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
             yield Progress("Analysing the corpus", batch.fraction)
         counting.result()
 
-    distinct, counts, held_out, firsts = yield from words.by_word_boundaries()
+    distinct, columns = yield from words.by_word_boundaries()
+    counts, held_out, firsts = columns.T
     order = np.argsort(-counts, kind="stable")
     sizes = np.cumsum(distinct.lengths[order[:MOST_LISTED_WORDS]])
     listed = order[: sizes.searchsorted(_MOST_LISTED_BYTES, "right")]
@@ -140,7 +152,7 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
 
 
 def _unknown_rate(training: Int64s, held_out: Int64s) -> Floats:
-    """The share of held-out words that are not among the training text's so many commonest."""
+    """Return the share of held-out words that the n commonest training words miss, by n."""
     sizes = _log_spaced(int(np.count_nonzero(training)) if held_out.any() else 0)
     # Ties in order of first occurrence would favour the words that the held-out text has.
     shuffled = np.argsort(np.random.PCG64(0).random_raw(len(training)))
@@ -151,3 +163,147 @@ def _unknown_rate(training: Int64s, held_out: Int64s) -> Floats:
 def _log_spaced(most: int) -> Int64s:
     points = np.geomspace(1, max(most, 1), _PLOTTED_POINTS).round().astype(np.int64)
     return np.unique(points)[:most]
+
+
+class _WordList:
+    """A word list counts the chunks between whitespace, and in the end cuts them into words.
+
+    No word by Unicode's boundaries spans whitespace, so only the distinct chunks need cutting.
+    """
+
+    def __init__(self) -> None:
+        self._chunks = WordSet()
+        self._counts: Int64s = np.zeros((0, 3), np.int64)
+        """A row for each of the chunks between whitespace. Those of the markers stay at zero."""
+        self._seen = 0
+
+    def add(self, data: bytes, held_out: bytes) -> None:
+        """Count the chunks of `data`. `held_out` repeats the passages of it that are held out."""
+        for column, text in ((_ALL, data), (_HELD_OUT, held_out)):
+            chunks = WHITESPACE_WORDS.split(text)
+            numbers = self._chunks.add(chunks)
+            self._counts = with_capacity(self._counts, len(self._chunks))
+            self._seen = _tally(
+                chunks.values, chunks.bounds, numbers, column, self._seen, self._counts
+            )
+
+    def by_word_boundaries(self) -> Job[tuple[Ragged, Int64s]]:
+        """Cut the chunks into words, and return the distinct words in order of first occurrence.
+
+        Each has a row of counts: its occurrences, the held-out ones among them, and how many
+        chunks had been read with the first.
+        """
+        rows = np.flatnonzero(self._counts[:, _FIRST])
+        rows = rows[np.argsort(self._counts[rows, _FIRST], kind="stable")]
+        distinct, counts = WordSet(), np.zeros((0, 3), np.int64)
+        for start in range(0, len(rows), _ROWS_PER_STEP):
+            some = rows[start : start + _ROWS_PER_STEP]
+            words, owners = _words_in(self._chunks.words.take(some))
+            numbers, own = distinct.add(words), self._counts[some[owners]]
+            counts = with_capacity(counts, len(distinct))
+            for column in (_ALL, _HELD_OUT):
+                np.add.at(counts[:, column], numbers, own[:, column])
+            present, earliest = np.unique(numbers, return_index=True)
+            is_new = counts[present, _FIRST] == 0
+            counts[present[is_new], _FIRST] = own[earliest[is_new], _FIRST]
+            yield Progress("Listing the words", start / len(rows))
+        return distinct.words, counts[: len(distinct)]
+
+
+def _words_in(chunks: Ragged) -> tuple[Ragged, Int64s]:
+    """Return the words in order, and the row of the chunk that has each."""
+    text = np.insert(chunks.values, chunks.bounds[1:], DOCUMENT_END[0])
+    byte_of = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))
+    spans = byte_of[word_spans(code_points(to_marked_text(text.tobytes())))]
+    words = Ragged(text, spans.ravel()).take(np.arange(0, spans.size, 2))
+    owners = np.flatnonzero(text == DOCUMENT_END[0]).searchsorted(spans[:, 0])
+    return Ragged(padded(words.values.tobytes()), words.bounds), owners
+
+
+@kernel
+def _tally(
+    text: Bytes, bounds: Int64s, numbers: Int32s, column: int, seen: int, counts: Int64s
+) -> int:
+    """Add to `counts` in place, going on from `seen` running words, and return their new number."""
+    for index, word in enumerate(numbers):
+        if text[bounds[index]] < LOWEST_MARKER:
+            counts[word, column] += 1
+            if column == _ALL:
+                seen += 1
+                counts[word, _FIRST] = counts[word, _FIRST] or seen
+    return seen
+
+
+LENGTH_EDGES = np.unique(np.sqrt(2.0 ** np.arange(90)).round()).astype(np.int64)
+"""The length of the shortest document of each bin, in characters."""
+
+_END_BYTE = DOCUMENT_END[0]
+_SPACE, _TAB, _CR, _LF = b" \t\r\n"
+_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+_RUNNING, _BEFORE_LINE_ENDS, _LENGTH, _IS_VISIBLE = range(4)
+"""The places in the array that holds the state of an unfinished document."""
+
+
+class DocumentTally:
+    """A document tally sums characters, lengths and blank documents, and hashes the others."""
+
+    def __init__(self) -> None:
+        # As large as four bytes can spell, so that even damaged text stays inside the table.
+        self.characters = np.zeros(1 << 21, np.int64)
+        self.lengths = np.zeros(len(LENGTH_EDGES), np.int64)
+        self.blank = 0
+        self._hashes: list[Hashes] = []
+        self._begun = np.array([_FNV_START, 0, 0, 0], np.uint64)
+
+    def add(self, data: bytes) -> None:
+        """Count the next bytes of the corpus. A document may go on in the next call."""
+        hashes, lengths = np.empty((2, data.count(DOCUMENT_END)), np.uint64)
+        _walk(np.frombuffer(data, np.uint8), self._begun, self.characters, hashes, lengths)
+        bins = LENGTH_EDGES.searchsorted(lengths[lengths > 0].astype(np.int64), "right") - 1
+        self.lengths += np.bincount(bins, minlength=len(LENGTH_EDGES))
+        self._hashes.append(hashes[hashes != 0])
+        self.blank += len(hashes) - len(self._hashes[-1])
+
+    def duplicates(self) -> int:
+        """Count the documents that repeat an earlier one, ignoring final line ends and blanks."""
+        return count_repeats(self._hashes)
+
+
+def count_repeats(parts: list[Hashes]) -> int:
+    """Count the hashes that equal an earlier one. The hash 0 means blank text, and is ignored.
+
+    >>> count_repeats([np.array([7, 0, 7], np.uint64), np.array([0, 7, 8], np.uint64)])
+    2
+    """
+    hashes = np.concatenate([np.zeros(0, np.uint64), *parts])
+    hashes.sort()
+    return int(np.count_nonzero((hashes[1:] == hashes[:-1]) & (hashes[1:] != 0)))
+
+
+@kernel
+def _walk(text: Bytes, begun: Hashes, characters: Int64s, hashes: Hashes, lengths: Hashes) -> None:
+    """Write each finished document's length and FNV-1a hash, which is 0 for a blank one."""
+    running, kept = begun[_RUNNING], begun[_BEFORE_LINE_ENDS]
+    length, is_visible = np.int64(begun[_LENGTH]), begun[_IS_VISIBLE] != 0
+    document = code = awaited = 0
+    for byte in text:
+        if byte == _END_BYTE:
+            hashes[document] = kept if is_visible else np.uint64(0)
+            lengths[document] = length
+            document += 1
+            running, length, is_visible = _FNV_START, np.int64(0), False
+            continue
+        running = (running ^ byte) * _FNV_PRIME
+        if byte not in (_CR, _LF):
+            kept = running
+            is_visible |= byte not in (_SPACE, _TAB)
+        if byte & 0xC0 == 0x80:
+            code, awaited = code << 6 | byte & 0x3F, awaited - 1
+        else:
+            awaited = (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0)
+            code = byte & 0x7F >> awaited
+        if awaited == 0:
+            characters[code & 0x1FFFFF] += 1
+            length += 1
+    begun[_RUNNING], begun[_BEFORE_LINE_ENDS] = running, kept
+    begun[_LENGTH], begun[_IS_VISIBLE] = length, is_visible

@@ -1,39 +1,33 @@
-"""What a text costs under a tokenizer."""
+"""An evaluation counts the tokens that a text takes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
-from workbench.base.jobs import Job, Progress
+from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
-from workbench.families.measuring import count_tokens
 from workbench.reports.flags import INEXACT, LOSSY, flag_of_loss
-from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
-from workbench.text.counting.count import count_words
-from workbench.text.sample import Sample
-from workbench.text.totals import Meter, TextTotals
+from workbench.text.totals import TextTotals
 from workbench.tokenizer.fidelity import flag_on_sample
-from workbench.tokenizer.foreign import ForeignTokenizer
-from workbench.tokenizer.stretches import stretches
 from workbench.tokenizer.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """An evaluation holds the basic figures of one tokenizer on one text."""
+
     documents: int
     bytes: int
-    """Of the original text in UTF-8."""
+    """The size of the original text in UTF-8."""
     words: int
-    """Separated by whitespace."""
+    """The number of words that whitespace separates."""
     tokens: int
     unknown: int
-    """Such tokens lose text, and so make the other figures look better than they are."""
+    """The number of unknown tokens. They lose text, which flatters the other figures."""
     bytes_per_token: float | None
-    """Absent if there are no tokens."""
+    """The bytes for each token, or None if there are no tokens."""
     tokens_per_word: float | None
-    """Absent for text that is mostly in a script without spaces."""
+    """The tokens for each word, or None for text that is mostly in a script without spaces."""
     lossy: bool
     """Whether so much text is lost that the figures mislead."""
     exact: bool
@@ -46,6 +40,7 @@ class Evaluation:
 
     @classmethod
     def of(cls, totals: TextTotals, tokens: int, unknown: int, flag: str) -> "Evaluation":
+        """Work out the ratios from counts. Unknown tokens may make `flag` graver."""
         flag = max(flag, flag_of_loss(unknown / max(tokens, 1)))
         return cls(
             documents=totals.documents,
@@ -60,29 +55,17 @@ class Evaluation:
         )
 
 
+def unknown_in(tokenizer: Tokenizer, usage: Int64s) -> int:
+    """Return the number of unknown tokens, given how often each id occurs."""
+    unknown_id = tokenizer.vocabulary.unknown_id
+    return 0 if unknown_id is None else int(usage[unknown_id])
+
+
 def evaluate(
     tokenizer: Tokenizer, corpus: Iterable[Block], *, threads: int | None = None
 ) -> Job[Evaluation]:
-    if isinstance(tokenizer, ForeignTokenizer):
-        watched = Sample()
-        counts, totals = yield from usage_by_document(tokenizer, watched.watch(corpus))
-        tokens, sample = int(counts.sum()), watched.data
-        unknown = 0 if tokenizer.unknown_id is None else int(counts[tokenizer.unknown_id])
-    else:
-        table = yield from count_words(corpus, tokenizer.pipeline, threads=threads)
-        by_side = yield from count_tokens(tokenizer, table, "Encoding")
-        tokens, unknown = (int(each[TRAINING]) for each in by_side)
-        totals, sample = table.totals[TRAINING], table.sample
-    return Evaluation.of(totals, tokens, unknown, flag_on_sample(tokenizer, sample, unknown > 0))
-
-
-def usage_by_document(
-    tokenizer: Tokenizer, corpus: Iterable[Block]
-) -> Job[tuple[Int64s, TextTotals]]:
-    """How often each id is given, without a word table: for tokenizers that a library runs."""
-    counts, meter = np.zeros(tokenizer.vocab_size, np.int64), Meter()
-    for data, fraction, weight in stretches(tokenizer, corpus):
-        meter.add(data, weight)
-        np.add.at(counts, tokenizer.encode_documents(data).values, weight)
-        yield Progress("Encoding", fraction)
-    return counts, meter.totals
+    """Count a corpus's tokens, and judge on a sample whether decoding gives the text back."""
+    counts, totals, sample = yield from tokenizer.engine.usage(corpus, threads)
+    unknown = unknown_in(tokenizer, counts)
+    flag = flag_on_sample(tokenizer.engine, sample, unknown > 0)
+    return Evaluation.of(totals, int(counts.sum()), unknown, flag)

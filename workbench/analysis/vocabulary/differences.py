@@ -1,4 +1,4 @@
-"""What sets two tokenizers apart: their settings, their tokens, and how they split words."""
+"""This module compares two tokenizers' settings, tokens and splits of words."""
 
 import json
 from collections import Counter
@@ -12,11 +12,12 @@ import regex
 from workbench.base.jobs import Job, Progress
 from workbench.base.wording import counted, listed
 from workbench.families.catalogue import ALGORITHMS
+from workbench.reports.table import Column, Table
+from workbench.reports.units import as_figure
 from workbench.text.blocks import Block, join_documents
 from workbench.text.counting.count import count_words
 from workbench.text.pipeline import Pipeline
-from workbench.text.splits import NAMED_PATTERNS, pattern_for
-from workbench.tokenizer.foreign import ForeignTokenizer
+from workbench.text.splits import pattern_for
 from workbench.tokenizer.tokenizer import Tokenizer
 
 FREQUENT_WORDS = 1000
@@ -27,20 +28,14 @@ _SAID_OTHERWISE = {"vocab_size", "pattern", "special_position", "unicode_version
 
 
 def settings_of(tokenizer: Tokenizer) -> dict[str, str]:
-    """By their names on screen. What is not known of it is left out."""
+    """Return the known settings of a tokenizer as text, under their names on screen."""
     values: dict[str, object] = {"algorithm": tokenizer.algorithm, "size": tokenizer.vocab_size}
-    if isinstance(tokenizer, ForeignTokenizer):
-        values["run_by"] = tokenizer.library
-    else:
-        pattern, normalizer = tokenizer.pipeline.pattern, tokenizer.pipeline.normalizer
-        values["split"], values["digits"] = NAMED_PATTERNS.get(pattern, (pattern, None))
-        values["normalize"], values["lowercase"] = normalizer.form or "none", normalizer.lowercase
-        values["strip_accents"] = normalizer.strip_accents
+    values |= tokenizer.engine.text_settings()
     for name, value in tokenizer.record.settings.items() if tokenizer.record else ():
         if name not in _SAID_OTHERWISE:
             is_long = name == "seed_vocabulary"
             values.setdefault(name, counted(len(value), "token") if is_long else value)
-    values["special_tokens"] = listed(tokenizer.reserved.special_tokens, most=8) or "none"
+    values["special_tokens"] = listed(tokenizer.spec.pipeline.special_tokens, most=8) or "none"
     return {
         name.replace("_", " ").capitalize(): _spelled(value)
         for name, value in values.items()
@@ -49,15 +44,21 @@ def settings_of(tokenizer: Tokenizer) -> dict[str, str]:
 
 
 def _spelled(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return f"{value:,}"
-    return value if isinstance(value, str) else json.dumps(value)
+    return as_figure(value).text if isinstance(value, int | str) else json.dumps(value)
+
+
+def settings_table(names: tuple[str, str], first: dict[str, str], second: dict[str, str]) -> Table:
+    """Return the settings in which two named tokenizers differ, given their `settings_of`."""
+    pairs = [(name, first.get(name, "–"), second.get(name, "–")) for name in first | second]
+    rows = [row for row in pairs if row[1] != row[2]]
+    columns = [Column("setting", "Setting"), *map(Column, ("first", "second"), names)]
+    same = counted(len(pairs) - len(rows), "setting")
+    note = f"They agree on {same}. A dash means that it does not apply, or is not known."
+    return Table("Settings that differ", columns, rows, notes=[note])
 
 
 class Overlap(NamedTuple):
-    """Ids in ascending order. The shared ones are the first tokenizer's."""
+    """An overlap lists ids in ascending order. The shared ones are the first tokenizer's."""
 
     only_first: list[int]
     shared: list[int]
@@ -65,6 +66,7 @@ class Overlap(NamedTuple):
 
 
 def overlap_of(first: Tokenizer, second: Tokenizer) -> Job[Overlap]:
+    """Match two vocabularies by each token's text and its place in a word."""
     ours, theirs = (yield from _ids_by_text(first)), (yield from _ids_by_text(second))
     shared = [token_id for text, token_id in ours.items() if text in theirs]
     matched = [theirs[text] for text in ours if text in theirs]
@@ -74,12 +76,11 @@ def overlap_of(first: Tokenizer, second: Tokenizer) -> Job[Overlap]:
 
 
 def _ids_by_text(tokenizer: Tokenizer) -> Job[dict[bytes, int]]:
-    """A word's start is a space in every family, so that BERT's `the` is GPT-2's `Ġthe`."""
-    data, continues_word, ends_word = tokenizer.spell(
-        np.arange(tokenizer.vocab_size, dtype=np.int32)
-    )
+    """Map each token's text to its id, spelled so that BERT's `the` is GPT-2's `Ġthe`."""
+    all_ids = np.arange(tokenizer.vocab_size, dtype=np.int32)
+    data, continues_word, ends_word = tokenizer.vocabulary.spell(all_ids)
     marks_starts = ALGORITHMS[tokenizer.algorithm].spaces == "dropped" and not ends_word.any()
-    starts_word = marks_starts & ~continues_word & (tokenizer.layout.numbers >= 0)
+    starts_word = marks_starts & ~continues_word & (tokenizer.vocabulary.numbers_of(all_ids) >= 0)
     text, ids = data.values.tobytes(), {}
     rows = zip(
         pairwise(data.bounds.tolist()), starts_word.tolist(), ends_word.tolist(), strict=True
@@ -92,18 +93,20 @@ def _ids_by_text(tokenizer: Tokenizer) -> Job[dict[bytes, int]]:
 
 
 class Disagreement(NamedTuple):
+    """A disagreement is a word that two tokenizers split differently, with the ids of each."""
+
     word: str
     times: int
     first: list[int]
     second: list[int]
     cuts: int
-    """How many only one of the two makes."""
+    """The number of cuts that only one of the two tokenizers makes."""
 
 
 def disagreements(
     first: Tokenizer, second: Tokenizer, corpus: Iterable[Block]
 ) -> Job[list[Disagreement]]:
-    """Among the corpus's most frequent words, those with the most differing cuts first."""
+    """Return the frequent words that are split differently, the most differing cuts first."""
     table = yield from count_words(corpus, Pipeline(pattern_for("default")))
     counts: Counter[str] = Counter()
     times = table.counts.sum(axis=1)
@@ -121,9 +124,11 @@ def disagreements(
 
 
 def _splits(tokenizer: Tokenizer, words: list[str]) -> list[tuple[list[int], Counter[int]]]:
-    """Each word's ids as in running text, and how many of its tokens start at each character."""
+    """Return each word's ids in running text, and how many tokens start at each character."""
     lead = " " * (ALGORITHMS[tokenizer.algorithm].spaces == "kept")
-    ids, offsets, _ = tokenizer.place_documents(join_documents(lead + word for word in words))
+    ids, offsets, _ = tokenizer.engine.place_documents(
+        join_documents(lead + word for word in words)
+    )
     listed_ids, starts, splits, at = ids.values.tolist(), offsets[:, 0].tolist(), [], 0
     for word, (first, after) in zip(words, pairwise(ids.bounds.tolist()), strict=False):
         at += len(lead)

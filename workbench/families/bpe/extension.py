@@ -1,9 +1,10 @@
-"""Extending a byte-level BPE: merging goes on from its tokens, and every old id stays."""
+"""Extending a byte-level BPE goes on merging from its tokens, and keeps every old id."""
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
+import msgspec
 import numpy as np
 
 from workbench.base.errors import WorkbenchError
@@ -11,10 +12,11 @@ from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.families.bpe.model import Bpe
 from workbench.families.bpe.trainer import ByteBpeTrainer
+from workbench.families.options import OptionError
 from workbench.families.settings import Settings
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.alphabets import ByteAlphabet
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -28,76 +30,89 @@ _FREE_OPTIONS = (
 )
 
 
-def objection(tokenizer: Tokenizer) -> str | None:
-    """Why it cannot be extended."""
-    if tokenizer.limitation:
-        return f"Its pipeline cannot be reproduced exactly. {tokenizer.basis.origin}"
-    if not (isinstance(tokenizer, Bpe) and isinstance(tokenizer.alphabet, ByteAlphabet)):
-        return f"It is a {tokenizer.algorithm} tokenizer, and only byte-level BPE can be extended."
-    return None
-
-
 @dataclass(frozen=True)
 class Extension:
-    """The tokenizer's tokens are the symbols that merging starts from."""
+    """A tokenizer that is to be extended. Its tokens are the symbols that merging starts from."""
 
-    base: Bpe
+    base: Tokenizer
     name: str
     first_mergeable = 0
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, name: str) -> Self:
-        if reason := objection(tokenizer):
-            raise WorkbenchError(f"Cannot extend {name}. {reason}")
-        assert isinstance(tokenizer, Bpe)
-        return cls(tokenizer, name)
+        """Refuse a tokenizer that cannot be extended."""
+        if not isinstance(tokenizer.spec.model, SymbolModel):
+            reason = f"Its pipeline cannot be reproduced exactly. {tokenizer.origin}"
+        elif (algorithm := tokenizer.algorithm) != "byte-bpe":
+            reason = f"It is a {algorithm} tokenizer, and only byte-level BPE can be extended."
+        else:
+            return cls(tokenizer, name)
+        raise WorkbenchError(f"Cannot extend {name}. {reason}")
+
+    @property
+    def model(self) -> Bpe:
+        """The model that is extended."""
+        return cast(Bpe, self.base.spec.model)
 
     def settings(self, add: int | None, **options: Any) -> Settings:
+        """Return the settings of a run that adds so many tokens, with the base's pipeline."""
         for option, value in options.items():
             if value is not None and option not in _FREE_OPTIONS:
-                raise WorkbenchError(
+                raise OptionError(
+                    option,
                     f"An extension takes its {option.replace('_', '-')} from the tokenizer that it "
-                    "extends, so leave that option out."
+                    "extends, so leave that option out.",
                 )
         if not (isinstance(add, Integral) and add >= 1):
-            raise WorkbenchError("Say how many tokens to add: a whole number from 1 on.")
-        pipeline = self.base.pipeline
+            raise OptionError("add", "Say how many tokens to add: a whole number from 1 on.")
+        pipeline = self.base.spec.pipeline
+        normalizing = pipeline.normalizer.options
         return Settings.from_options(
             algorithm=self.base.algorithm,
             vocab_size=self.base.vocab_size + add,
             pattern=pipeline.pattern,
-            normalize=pipeline.normalizer.form,
-            lowercase=pipeline.normalizer.lowercase,
-            strip_accents=pipeline.normalizer.strip_accents,
+            normalize=normalizing.form,
+            lowercase=normalizing.lowercase,
+            strip_accents=normalizing.strip_accents,
             special_tokens=pipeline.special_tokens,
             extends=self.name,
             **{option: options.get(option) for option in _FREE_OPTIONS},
         )
 
     def trainer(self, table: WordTable, settings: Settings) -> "ExtendingTrainer":
+        """Return the trainer that goes on from the base."""
         return ExtendingTrainer(table, settings, self)
 
     @property
     def symbol_sizes(self) -> Int64s:
-        return self.base.rules.lengths[: len(self.base.layout.ordinary)]
+        """The length of each of the base's tokens, in bytes."""
+        return self.model.rules.lengths[: len(self.model)]
 
     def symbols(self, words: Ragged) -> Ragged:
-        return self.base.split_words(words, None)[0]
+        """Return words as the base splits them."""
+        return self.model.split_words(words).tokens
 
 
 class ExtendingTrainer(ByteBpeTrainer):
+    """Trains byte-level BPE, with another tokenizer's tokens as its starting symbols."""
+
     def __init__(self, table: WordTable, settings: Settings, extension: Extension) -> None:
         super().__init__(table, settings)
         self._extension = extension
 
     def set_up(self) -> Job[None]:
-        base = self._extension.base
-        added = np.arange(base.vocab_size, self.settings.vocab_size)
-        ids = np.concatenate([base.layout.reserved, base.layout.ordinary, added]).astype(np.int32)
-        self.basis = base.basis._replace(published_ids=ids, origin="")
-        yield from self._start_from(self._extension)
+        self.alphabet = self._extension.model.alphabet
+        yield from self._start_from(self._extension, len(self._extension.base.vocabulary.added))
 
-    def _model(self, record: TrainingRecord) -> Bpe:
-        inherited = self._extension.base.pairs
+    def _model(self) -> Bpe:
+        inherited = self._extension.model.pairs
         pairs = np.concatenate([inherited, self._engine.pairs])
-        return Bpe(self.basis, record, pairs=pairs, inherited=len(inherited))
+        return Bpe(self.alphabet, pairs, len(inherited))
+
+    def _tokenizer(self, model: SymbolModel, record: TrainingRecord | None) -> Tokenizer:
+        """Return the extended tokenizer. Old ids stay, and new tokens take the ids after them."""
+        base = self._extension.base
+        new_ids = base.vocab_size + np.arange(len(self._engine), dtype=np.int32)
+        model = model.with_ids(np.append(base.vocabulary.ordinary_ids, new_ids))
+        spec = msgspec.structs.replace(base.spec, model=model).configured(origin="")
+        return Tokenizer(spec, record, base.source_files)

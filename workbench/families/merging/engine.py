@@ -1,6 +1,6 @@
-"""Learning merges: the adjacent pair with the best score, again and again."""
+"""The merge engine learns BPE and WordPiece merges by merging the best pair again and again."""
 
-from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
@@ -8,11 +8,14 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s, Records, table_size
 from workbench.families.merging import kernels as kernels
 from workbench.families.merging import state as merge_state
+from workbench.families.settings import Settings
 from workbench.families.trainer import Balance
+from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
+from workbench.tokenizer.alphabets import UNKNOWN
 
 CONTENDERS = 5
-"""So many pairs are recorded for each merge: the winner, and those that came next."""
+"""The number of pairs that are recorded for each merge: the winner and the runners-up."""
 
 _SCORES = {"frequency": kernels.FREQUENCY, "ratio": kernels.RATIO, "likelihood": kernels.LIKELIHOOD}
 _CELLS_PER_STEP = 1 << 16
@@ -24,46 +27,57 @@ _PREPARING = "Counting pairs"
 _NO_BALANCE = Balance(np.zeros(0, np.int32), np.zeros(0, np.int64), 0)
 
 
-class MergeEngine:
-    """Most pairs are too rare ever to win by frequency, so only those above a floor are tracked.
+class Start(Protocol):
+    """The symbols that merging starts from, usually an alphabet."""
 
-    A pair's count never rises, which makes that exact: when the tracked pairs run out, the floor
-    is lowered and the pairs are counted again. Held-out words are merged along with the others but
-    have no say, which gives their token count at every size.
+    @property
+    def first_mergeable(self) -> int:
+        """The symbols below this one never merge."""
+
+    @property
+    def symbol_sizes(self) -> Int64s:
+        """How much each symbol adds to a token's length."""
+
+    def symbols(self, words: Ragged) -> Ragged:
+        """Return the starting symbols of words that are given in UTF-8."""
+
+
+class MergeEngine:
+    """The engine learns merges from a word table, a few at a time or all at once.
+
+    Most pairs are too rare ever to win by frequency, so only those above a floor are tracked. A
+    pair's count never rises, which makes that exact: when the tracked pairs run out, the floor is
+    lowered and the pairs are counted again. Held-out words are merged along with the others but do
+    not affect the choice, which gives their token count at every vocabulary size.
     """
 
     def __init__(
         self,
-        words: Iterable[Ragged],
-        weights: Int64s,
-        *,
-        most_symbols: int,
-        symbol_sizes: Int64s,
+        table: WordTable,
+        start: Start,
+        settings: Settings,
         most_merges: int,
-        score: str = "frequency",
-        min_frequency: int = 1,
-        largest: int | None = None,
-        ties_by_place: bool = False,
         balance: Balance | None = None,
     ) -> None:
-        """`words` come in parts, in order of first occurrence; a negative symbol never merges.
-
-        `weights` are as in a `WordTable`. A merge's size, which is limited to `largest`, is the
-        sum of the `symbol_sizes` of the alphabet's symbols in it.
-        """
-        self._words: Iterable[Ragged] | None = words
-        self._lowest_floor = max(min_frequency, 1)
+        """Set up the arrays. The words are not read until `advance` runs."""
+        self._unread: tuple[WordTable, Start] | None = table, start
+        self.starting_tokens, self.unknown = table.special_tokens.copy(), np.zeros(2, np.int64)
+        """All tokens before any merge, and the unknown ones, in the training and held-out text."""
+        most_symbols = int(table.words.bounds[-1]) + len(table.words)
+        # One more, so that an engine that has joined everything finds that it has run out.
+        most_merges = min(most_merges, most_symbols + 1)
+        self._lowest_floor = max(settings.min_frequency, 1)
         self.ran_out = False
-        self._parting = balance.after if balance else most_merges
-        """The merge from which the groups choose apart."""
+        self._groups_from = balance.after if balance else most_merges
+        """The index of the first merge that one group chooses, rather than all together."""
         balance = balance or _NO_BALANCE
-        cell_count = most_symbols + len(weights) + 1
-        symbols = np.zeros(len(symbol_sizes) + most_merges, merge_state.SYMBOL)
-        symbols["size"][: len(symbol_sizes)] = symbol_sizes
+        cell_count = most_symbols + len(table.counts) + 1
+        symbols = np.zeros(len(start.symbol_sizes) + most_merges, merge_state.SYMBOL)
+        symbols["size"][: len(start.symbol_sizes)] = start.symbol_sizes
         # The arrays that are left empty cost no memory until they are written to.
         self._state = merge_state.State(
             cells=np.empty(cell_count, merge_state.CELL),
-            weights=weights,
+            weights=table.counts,
             word_groups=balance.groups,
             word_costs=balance.costs,
             costs=np.zeros(balance.groups.max(initial=0) + 1, np.int64),
@@ -83,9 +97,9 @@ class MergeEngine:
             touched=np.empty(2 * len(symbols), np.int32),
             leaders=np.empty(CONTENDERS, merge_state.ENTRY),
             floor=self._lowest_floor,
-            largest=largest or cell_count,
-            score=_SCORES[score],
-            ties_by_place=ties_by_place,
+            largest=settings.max_token_length or cell_count,
+            score=_SCORES[settings.score or "frequency"],
+            first_seen_wins=settings.ties == "first-seen",
         )
 
     def __len__(self) -> int:
@@ -93,41 +107,43 @@ class MergeEngine:
 
     @property
     def merges(self) -> Records:
-        """Those learned so far. Their rows, here and in `contenders`, never change afterwards."""
+        """The `MERGE` records so far. Their rows, here and in `contenders`, never change later."""
         return self._state.merges[: len(self)]
 
     @property
     def contenders(self) -> Records:
-        """A count of 0 means that there was no such pair."""
+        """Each merge's best pairs, the winner first. A count of 0 marks an unused entry."""
         return self._state.contenders[: len(self)]
 
     @property
     def pairs(self) -> np.ndarray[tuple[int, int], np.dtype[np.int32]]:
+        """The left and the right symbol of each merge so far."""
         winners = self.contenders[:, 0]
         return np.column_stack([winners["left"], winners["right"]])
 
     @property
     def choosers(self) -> Int64s:
         """The group that chose each merge, or -1 where all chose together."""
-        return np.where(np.arange(len(self)) < self._parting, -1, self.merges["group"])
+        return np.where(np.arange(len(self)) < self._groups_from, -1, self.merges["group"])
 
     @property
     def is_finished(self) -> bool:
+        """Whether all the requested merges are learned, or no pair is left to merge."""
         return self.ran_out or len(self) == len(self._state.merges)
 
     def advance(self, merges: int | None = None) -> Job[None]:
-        """Learn so many more merges, or all that are left."""
+        """Learn `merges` more merges, or by default all that remain."""
         most = len(self._state.merges)
         goal = most if merges is None else min(len(self) + merges, most)
-        if self._words is not None:
-            yield from self._lay_out(self._words)
-            if self._parting or len(self._state.costs) == 1:
+        if self._unread:
+            yield from self._lay_out(*self._unread)
+            if self._groups_from or len(self._state.costs) == 1:
                 yield from self._index_pairs()
-            self._words = None
+            self._unread = None
         while len(self) < goal and not self.ran_out:
-            if len(self) == self._parting and len(self._state.groups) < len(self._state.costs):
-                yield from self._part_groups()
-            stop = min(goal, self._parting) if len(self) < self._parting else goal
+            if len(self) == self._groups_from and len(self._state.groups) < len(self._state.costs):
+                yield from self._separate_groups()
+            stop = min(goal, self._groups_from) if len(self) < self._groups_from else goal
             outcome = kernels.merge_until(self._state, stop, _PLACES_PER_STEP)
             if outcome == kernels.NEEDS_ROOM:
                 rows, wanted = self._live_pairs(), int(self._state.groups["wanted"].sum())
@@ -140,12 +156,20 @@ class MergeEngine:
                 self.ran_out = True
             yield Progress("Merging", len(self) / most)
 
-    def _lay_out(self, parts: Iterable[Ragged]) -> Job[None]:
+    def _lay_out(self, table: WordTable, start: Start) -> Job[None]:
+        """Copy the words into the cells, and choose the first floor."""
         state = self._state
         state.cells["symbol"][0] = kernels.GAP
         word, cell = 0, 1
-        for part in parts:
-            kernels.lay_out(state, part.values, part.bounds, word, cell)
+        for words, weights, _ in table.in_parts():
+            part = start.symbols(words)
+            values = part.values.astype(np.int32)
+            self.starting_tokens += part.lengths @ weights
+            if values.min() < start.first_mergeable:
+                self.unknown += part.sums(values == UNKNOWN) @ weights
+                # A negative symbol never merges.
+                values[values < start.first_mergeable] = UNKNOWN
+            kernels.lay_out(state, values, part.bounds, word, cell)
             if len(costs := state.word_costs[word : word + len(part)]):
                 np.add.at(state.costs, state.word_groups[word:][: len(part)], costs * part.lengths)
             word, cell = word + len(part), cell + len(part.values) + len(part)
@@ -153,10 +177,11 @@ class MergeEngine:
         state.used["tokens"] = state.symbols["count"].sum()
         self._state = state._replace(cells=state.cells[:cell])
         if state.score == kernels.FREQUENCY:
-            # In natural text the last merge is several times as frequent as this.
+            # In natural text even the last merge is several times as frequent as this floor.
             self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
 
-    def _part_groups(self) -> Job[None]:
+    def _separate_groups(self) -> Job[None]:
+        """Give each group its own pairs and heap, so that it can choose merges by itself."""
         self._state = self._state._replace(
             groups=np.zeros(len(self._state.costs), merge_state.GROUP)
         )
@@ -167,6 +192,7 @@ class MergeEngine:
         self._state = self._state._replace(floor=max(floor, self._lowest_floor))
 
     def _index_pairs(self) -> Job[None]:
+        """Count all pairs anew, record where the frequent ones occur, and put those on the heap."""
         self._rehash(np.zeros(0, merge_state.PAIR), 0)
         yield from self._visit_pairs(placing=False)
 
@@ -212,6 +238,7 @@ class MergeEngine:
             yield progress
 
     def _live_pairs(self) -> Records:
+        """Return the pairs that may still be merged."""
         pairs = self._state.pairs
         if len(self._state.groups) > 1:
             return np.compress(pairs["stop"] > pairs["start"], pairs)

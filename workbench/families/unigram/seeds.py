@@ -1,18 +1,17 @@
-"""The pieces that Unigram starts from: rows of two or more symbols."""
+"""Choosing the pieces that Unigram starts from, which are rows of two or more symbols."""
 
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int32s, Int64s, with_room
+from workbench.base.kernels import Int32s, Int64s, with_capacity
+from workbench.families.merging.engine import MergeEngine
 from workbench.families.merging.rules import MergeRules
-from workbench.families.merging.trainer import Merging
 from workbench.families.settings import Settings
 from workbench.text.counting.word_set import WordSet
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
 from workbench.text.scanner import padded
 from workbench.tokenizer.alphabets import Alphabet
-from workbench.tokenizer.tokenizer import Tokenizer
 
 MOST_SUBSTRINGS = 1_000_000
 BPE_SEEDS_PER_TOKEN = 4
@@ -24,44 +23,29 @@ _STAGE = "Finding seed pieces"
 def choose_seeds(
     table: WordTable, words: Ragged, alphabet: Alphabet, settings: Settings
 ) -> Job[Ragged]:
-    """`words` are the table's, as symbols."""
+    """Return the seeds that the settings ask for. `words` are the table's, as symbols."""
     if settings.seed_pieces == "substrings":
         return (yield from _substrings(words, table.counts[:, 0], alphabet, settings))
     if settings.seed_pieces == "bpe":
-        engine = Merging(
-            table, alphabet, settings, BPE_SEEDS_PER_TOKEN * settings.vocab_size
-        ).engine
+        engine = MergeEngine(table, alphabet, settings, BPE_SEEDS_PER_TOKEN * settings.vocab_size)
         for progress in engine.advance():
             yield Progress(_STAGE, progress.fraction if len(engine) else 0)
         results = alphabet.size + np.arange(len(engine), dtype=np.int32)
         return MergeRules(engine.pairs, alphabet.size).expand(results)
-    seeds = alphabet.symbols(
-        ragged_bytes(filter(None, dict.fromkeys(settings.seed_vocabulary or ())))
-    )
+    given = filter(None, dict.fromkeys(settings.seed_vocabulary or ()))
+    seeds = alphabet.symbols(ragged_bytes(given))
     is_known = seeds.sums(seeds.values < alphabet.first_mergeable) == 0
     fits = (seeds.lengths > 1) & (seeds.lengths <= (settings.max_token_length or np.inf))
     return seeds.take(np.flatnonzero(is_known & fits))
 
 
-def vocabulary_of(tokenizer: Tokenizer) -> tuple[str, ...]:
-    """Another tokenizer's tokens as seed texts, if they are whole characters."""
-    texts = {}
-    for token_id in range(tokenizer.vocab_size):
-        token = tokenizer.token(token_id)
-        text = token.data.decode(errors="ignore")
-        if tokenizer.layout.numbers[token_id] >= 0 and text.encode() == token.data:
-            texts[text] = True
-            if tokenizer.pipeline.spaces == "dropped" and not token.continues_word:
-                texts[f" {text}"] = True
-    return tuple(texts)
-
-
 def _substrings(
     words: Ragged, weights: Int64s, alphabet: Alphabet, settings: Settings
 ) -> Job[Ragged]:
-    """The frequent substrings that cover most text, without those that always go on in one way.
+    """Return the frequent substrings that cover most text.
 
-    They are found length by length: a substring is frequent only where its beginning is.
+    One that is always followed by the same symbol is left out. They are found length by length,
+    since a substring is frequent only if its beginning is.
     """
     least, longest = max(settings.min_frequency, 1), settings.max_token_length or 1
     # A negative symbol after each word stops substrings there, as at unknown characters.
@@ -82,9 +66,8 @@ def _substrings(
             prefixes = shorter[new_firsts]
             counts[prefixes[counts[prefixes] == new_counts]] = 0
             rows = np.flatnonzero(counts >= least)
-            found.append(
-                np.column_stack([firsts[rows], np.full(len(rows), length - 1), counts[rows]])
-            )
+            lengths = np.full(len(rows), length - 1)
+            found.append(np.column_stack([firsts[rows], lengths, counts[rows]]))
         counts, firsts = new_counts, places[new_firsts]
         is_frequent = counts[numbers] >= least
         places, numbers = places[is_frequent], numbers[is_frequent]
@@ -98,7 +81,7 @@ def _substrings(
 
 
 def _best(found: list[Int64s], settings: Settings) -> Int64s:
-    """Rows of (start, length, count)."""
+    """Return the rows of (start, length, count) that cover most text."""
     rows = np.concatenate(found)
     order = np.argsort(-rows[:, 1] * rows[:, 2], kind="stable")
     return np.take(rows, order[: max(MOST_SUBSTRINGS, 2 * settings.vocab_size)], axis=0)
@@ -112,7 +95,7 @@ def _tally(keys: Int64s, weights: Int64s, progress: Progress) -> Job[tuple[Int32
         part = slice(start, start + _PLACES_PER_STEP)
         data, known = keys[part].tobytes(), len(distinct)
         some = numbers[part] = distinct.add(Ragged(padded(data), np.arange(0, len(data) + 1, 8)))
-        counts, firsts = with_room(counts, len(distinct)), with_room(firsts, len(distinct))
+        counts, firsts = with_capacity(counts, len(distinct)), with_capacity(firsts, len(distinct))
         np.add.at(counts, some, weights[part])
         # New numbers are given in order, so each appears first as a new maximum.
         highest = np.maximum.accumulate(np.append(known - 1, some))

@@ -1,22 +1,25 @@
-"""Training Unigram: estimate the pieces' probabilities, prune, and repeat."""
+"""Training Unigram estimates the pieces' probabilities, prunes, and repeats."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s
-from workbench.families.characters import choose_alphabet
 from workbench.families.measuring import MEASURED_SIZES, sizes_to_measure
 from workbench.families.pieces import Pieces
-from workbench.families.trainer import Trainer
-from workbench.families.unigram.estimation import BestSplit, Estimation
-from workbench.families.unigram.model import Unigram
-from workbench.families.unigram.pruning import PRUNINGS, losses
+from workbench.families.trainer import Frame, Lesson, Trainer, words_table
+from workbench.families.unigram.estimation import BestSplit, Estimation, losses, merits
+from workbench.families.unigram.model import PROBABILITIES, Unigram
 from workbench.families.unigram.seeds import choose_seeds
+from workbench.reports.table import Column, Table
+from workbench.reports.units import SCORE, Unit
+from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged, concatenate
+from workbench.tokenizer.display import token_text
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -29,6 +32,13 @@ MOST_VITERBI_PASSES = 20
 _LEAST_COUNT = 0.5
 _SCORE_STEPS = 128
 """Sums of such scores are exact in 32 bits, so every library breaks ties alike."""
+_LOSS = Unit(lambda it: "unused" if math.isinf(it) else SCORE.spell(it), "0.00000")
+_LESSON_COLUMNS = [
+    Column("piece", "Piece"),
+    PROBABILITIES,
+    Column("loss", "Loss", _LOSS),
+    Column("outcome", "", width="goes "),
+]
 
 
 @dataclass(frozen=True)
@@ -41,34 +51,29 @@ class _Round:
 
 
 class UnigramTrainer(Trainer):
-    """Its record's `steps` have each round's `size`, `log_likelihood` and some `removed` pieces.
+    """Trains Unigram. Its steps have each round's `size`, `log_likelihood` and `removed` pieces.
 
     The first round only estimates the seeds' probabilities.
     """
 
     def set_up(self) -> Job[None]:
-        alphabet = yield from choose_alphabet(self.table, self.settings, "none")
-        self.basis = self._basis(alphabet)
-        self._reserved = len(self.basis.reserved.tokens)
-        self._target = self.settings.vocab_size - self._reserved
-        parts, weights = (
-            [Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))],
-            [self.table.counts[:0]],
-        )
-        for words, times, done in self.table.in_parts():
-            parts.append(alphabet.symbols(words))
-            weights.append(times)
-            yield Progress("Reading characters", done)
-        seeds = yield from choose_seeds(self.table, concatenate(parts), alphabet, self.settings)
+        self.alphabet = alphabet = yield from self._choose_alphabet()
+        self._added = len(self.settings.added_tokens)
+        self._target = self.settings.vocab_size - self._added
+        # A table without words has no parts, so an empty one comes first.
+        parts = [(Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64)), self.table.counts[:0])]
+        parts += yield from self._read_symbols(alphabet)
+        words = [symbols for symbols, _ in parts]
+        seeds = yield from choose_seeds(self.table, concatenate(words), alphabet, self.settings)
         pieces = Pieces.after_alphabet(seeds, alphabet.size)
-        state = yield from Estimation.start(pieces, parts, weights)
+        state = yield from Estimation.start(pieces, parts)
 
         self._rounds: list[_Round] = []
         self._pool: Estimation | None = None
         counts = yield from state.occurrences(self.progress)
         kept = self._with_alphabet(np.flatnonzero(counts[alphabet.size :]))
         state = state.keeping(kept)
-        scores = self._log_shares(counts[kept] * state.lattice.lengths[:-1])
+        scores = self._scores(np.log, counts[kept] * state.lattice.lengths[:-1])
         yield from self._finish_round(state.scored(scores), np.arange(len(kept), dtype=np.int32))
 
     @property
@@ -83,29 +88,39 @@ class UnigramTrainer(Trainer):
         whole_way = math.log(first / self.settings.vocab_size)
         return Progress("Pruning", math.log(first / size) / whole_way if whole_way > 0 else 1)
 
-    def snapshot(self) -> Unigram:
+    def snapshot(self) -> Tokenizer:
         measured = {each.size: each.best for each in self._rounds}
-        return self._model(len(self._state), self._record_of(measured))
+        return self._tokenizer(self._model(len(self._state)), self._record_of(measured))
+
+    def lesson(self) -> Job[Lesson]:
+        # A size that leaves room for only a few pieces gives several rounds to watch.
+        size = (self.alphabet.size + self._added) * 5 // 4
+        trainer = UnigramTrainer(self.table, replace(self.settings, vocab_size=size))
+        yield from trainer.set_up()
+        rounds = [(trainer.snapshot(), trainer.losses())]
+        while not trainer.is_finished:
+            yield from trainer.advance(1)
+            rounds.append((trainer.snapshot(), trainer.losses()))
+        return _pruning_lesson(rounds, self.table)
 
     def losses(self) -> dict[bytes, float]:
-        """What removing each longer piece would cost now."""
-        state, first = self._state, self.basis.alphabet.size
+        """Return what removing each longer piece would cost now."""
+        state, first = self._state, self.alphabet.size
         pieces = self._texts(np.arange(first, len(state)))
         costs = losses(state, self._rounds[-1].best.counts, first).tolist()
         return dict(zip(map(str.encode, pieces), costs, strict=True))
 
     def _advance(self, steps: int | None) -> Job[None]:
         goal = math.inf if steps is None else len(self._rounds) + steps
-        first = self.basis.alphabet.size
+        first = self.alphabet.size
         while len(self._rounds) < goal and not self.is_finished:
             state, counts = self._state, self._rounds[-1].best.counts
-            merits, unwanted = PRUNINGS[self.settings.pruning](state, counts, first, self.settings)
-            kept = self._without(state, merits, unwanted)
+            kept = self._without(state, *merits(state, counts, first, self.settings))
             yield from self._finish_round(state.keeping(kept), kept)
 
     def _finish_round(self, state: Estimation, origins: Int32s) -> Job[None]:
-        """Estimate, and record the round. `origins` are the pieces' numbers before it."""
-        first = self.basis.alphabet.size
+        """Estimate the scores and record the round. `origins` are the pieces' earlier numbers."""
+        first = self.alphabet.size
         by_viterbi, counts = self.settings.counts == "viterbi", np.zeros(0)
         for _ in range(MOST_VITERBI_PASSES if by_viterbi else EXPECTATION_PASSES):
             before = counts
@@ -118,7 +133,9 @@ class UnigramTrainer(Trainer):
             longer = counts[first:]
             kept = self._without(state, longer, int((longer < _LEAST_COUNT).sum()))
             counts, origins = counts[kept], origins[kept]
-            scores = self._log_shares(counts) if by_viterbi else self._sparse_log_shares(counts)
+            # Digamma is variational Bayes: each count loses about a half, which pushes rare pieces
+            # out.
+            scores = self._scores(np.log if by_viterbi else digamma, counts)
             state = (state.keeping(kept) if len(kept) < len(state) else state).scored(scores)
 
         state = state.scored(np.round(state.lattice.scores[:-1] * _SCORE_STEPS) / _SCORE_STEPS)
@@ -126,50 +143,40 @@ class UnigramTrainer(Trainer):
         best = yield from state.best_split(self.progress)
         # Nothing changes before this point, so a round that is stopped leaves no trace.
         removed = self._removed(origins) if self._rounds else []
-        self._rounds.append(_Round(len(state) + self._reserved, log_likelihood, best, removed))
+        self._rounds.append(_Round(len(state) + self._added, log_likelihood, best, removed))
         self._keep_scores(state, origins)
         self._state = state
 
-    def _without(self, state: Estimation, merits: Floats, unwanted: int) -> Int32s:
-        """The pieces that stay. The size never falls below the target."""
+    def _without(self, state: Estimation, worth: Floats, unwanted: int) -> Int32s:
+        """Return the pieces that stay. The size never falls below the target."""
         going = max(min(unwanted, len(state) - self._target), 0)
-        scores = state.lattice.scores[self.basis.alphabet.size : -1]
-        staying = np.lexsort((scores, merits))[going:] if going else np.arange(len(merits))
+        scores = state.lattice.scores[self.alphabet.size : -1]
+        staying = np.lexsort((scores, worth))[going:] if going else np.arange(len(worth))
         return self._with_alphabet(np.sort(staying))
 
     def _with_alphabet(self, longer: np.ndarray) -> Int32s:
-        first = self.basis.alphabet.size
+        first = self.alphabet.size
         return np.append(np.arange(first), first + longer).astype(np.int32)
 
-    def _log_shares(self, counts: Floats) -> Floats:
-        return self._scores(np.log, counts)
-
-    def _sparse_log_shares(self, counts: Floats) -> Floats:
-        """Variational Bayes: in effect each count loses a half, which pushes rare pieces out."""
-        return self._scores(digamma, counts)
-
     def _scores(self, log: Callable[[Floats], Floats], counts: Floats) -> Floats:
-        """Fallback bytes have no rivals, so they stay out of the distribution."""
-        first = self.basis.alphabet.first_mergeable
+        """Return log-probabilities. Fallback bytes have no rivals, so they get no share."""
+        first = self.alphabet.first_mergeable
         counted = np.maximum(counts[first:], _LEAST_COUNT)
         return np.append(np.zeros(first), log(counted) - log(counted.sum(keepdims=True)))
 
     def _removed(self, origins: Int32s) -> list[str]:
         scores = self._state.lattice.scores[:-1].copy()
         scores[origins] = -np.inf
-        gone = np.argsort(-scores, kind="stable")[
-            : min(len(scores) - len(origins), LISTED_REMOVALS)
-        ]
-        return self._texts(gone)
+        listed = min(len(scores) - len(origins), LISTED_REMOVALS)
+        return self._texts(np.argsort(-scores, kind="stable")[:listed])
 
     def _texts(self, pieces: np.ndarray) -> list[str]:
-        return self.basis.alphabet.spell(self._state.pieces.take(pieces)).data.texts()
+        return self.alphabet.spell(self._state.pieces.take(pieces)).data.texts()
 
     def _keep_scores(self, state: Estimation, origins: Int32s) -> None:
-        if (
-            self._pool is None
-            or len(self._pool) + self._reserved > KEPT_MULTIPLE * self.settings.vocab_size
-        ):
+        """Add this round's scores to those that the model keeps for its other sizes."""
+        most = KEPT_MULTIPLE * self.settings.vocab_size - self._added
+        if self._pool is None or len(self._pool) > most:
             self._pool, self._pool_scores = state, []
             self._pool_rows = np.arange(len(state))
         else:
@@ -181,25 +188,25 @@ class UnigramTrainer(Trainer):
     def _conclude(self) -> Job[Tokenizer]:
         """Trim to the target, if the run was stopped above it, and measure the smaller sizes."""
         stopped = not self.is_finished
-        whole = self._model(min(len(self._state), self._target), None)
-        measured = {each.size: each.best for each in self._rounds if each.size <= whole.max_size}
+        whole = self._tokenizer(self._model(min(len(self._state), self._target)), None)
+        least, most = whole.history.min_size, whole.history.max_size
+        measured = {each.size: each.best for each in self._rounds if each.size <= most}
         count = MEASURED_SIZES // 5 if stopped else MEASURED_SIZES - min(len(measured), 5)
-        sizes = set(sizes_to_measure(whole.min_size, whole.vocab_size, count)) - set(measured)
-        state, first = self._state, self.basis.alphabet.size
+        sizes = set(sizes_to_measure(least, whole.vocab_size, count)) - set(measured)
+        state, first = self._state, self.alphabet.size
         # Ranked as the model ranks them when it trims a round.
         ranking = np.argsort(-state.lattice.scores[first:-1], kind="stable")
-        state = state.keeping(self._with_alphabet(ranking[: whole.vocab_size - whole.min_size]))
+        state = state.keeping(self._with_alphabet(ranking[: whole.vocab_size - least]))
         for done, size in enumerate(sorted(sizes, reverse=True)):
-            state = state.keeping(np.arange(size - self._reserved, dtype=np.int32))
+            state = state.keeping(np.arange(size - self._added, dtype=np.int32))
             measured[size] = yield from state.best_split(Progress("Measuring", done / len(sizes)))
-        return whole.with_record(self._record_of(measured))
+        return replace(whole, record=self._record_of(measured))
 
-    def _model(self, count: int, record: TrainingRecord | None) -> Unigram:
+    def _model(self, count: int) -> Unigram:
         assert self._pool is not None
-        longer = self._pool.pieces.rows(self.basis.alphabet.size, len(self._pool)).compact()
+        longer = self._pool.pieces.rows(self.alphabet.size, len(self._pool)).compact()
         return Unigram(
-            self.basis,
-            record,
+            self.alphabet,
             longer=longer.values,
             longer_bounds=longer.bounds,
             round_scores=np.array(self._pool_scores),
@@ -229,9 +236,48 @@ class UnigramTrainer(Trainer):
 
 
 def digamma(x: Floats) -> Floats:
-    """By its asymptotic series, after shifting the argument to where that is accurate."""
+    """Return the digamma function by its asymptotic series, shifted to where that is accurate."""
     shifted = x + 6
     inverse_square = shifted**-2
     series = inverse_square * (1 / 12 - inverse_square * (1 / 120 - inverse_square / 252))
     result: Floats = np.log(shifted) - 0.5 / shifted - series - sum(1 / (x + n) for n in range(6))
     return result
+
+
+def _pruning_lesson(
+    rounds: Sequence[tuple[Tokenizer, dict[bytes, float]]], table: WordTable
+) -> Lesson:
+    """Show rounds of training on `table`, each with what removing a piece would then cost."""
+
+    def pieces_of(tokenizer: Tokenizer) -> list[bytes]:
+        return [tokenizer.vocabulary.token(at).data for at in tokenizer.vocabulary.ordinary_ids]
+
+    def frame(step: int) -> Frame:
+        tokenizer, losses = rounds[step]
+        model, vocabulary = cast(Unigram, tokenizer.spec.model), tokenizer.vocabulary
+        ids, pieces, scores = vocabulary.ordinary_ids, pieces_of(tokenizer), model.scores
+        staying = set(pieces_of(rounds[min(step + 1, len(rounds) - 1)][0]))
+        order = sorted(
+            range(len(pieces)),
+            key=lambda n: (pieces[n] in staying, losses.get(pieces[n], math.inf)),
+        )
+        rows = [
+            (
+                token_text(vocabulary, ids[number]),
+                math.exp(scores[number]),
+                losses.get(pieces[number]),
+                "" if pieces[number] in staying else "goes",
+            )
+            for number in order
+        ]
+        going = len(pieces) - len(staying)
+        assert tokenizer.record is not None
+        likelihood = tokenizer.record.steps["log_likelihood"][-1]
+        caption = f"Round {step}: {len(pieces)} pieces, log-likelihood {likelihood:,.1f}. "
+        caption += f"The next round removes {going}." if going else "That is the last."
+        tokens, _ = model.split_words(table.words)
+        tokens = Ragged(vocabulary.ids_of(tokens.values), tokens.bounds)
+        words = words_table(table, tokens, lambda each: token_text(vocabulary, each))
+        return Frame(caption, words, Table("Pieces", _LESSON_COLUMNS, rows, range(going)))
+
+    return Lesson(len(rounds) - 1, frame)

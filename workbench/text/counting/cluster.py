@@ -1,4 +1,4 @@
-"""Counting words on a Dask cluster. Its workers need this package, but not the corpus's files."""
+"""This module counts words on a Dask cluster, whose workers need this package but no corpus."""
 
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -10,30 +10,32 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Progress
 from workbench.base.version import VERSION
 from workbench.text.batches import Batch
-from workbench.text.counting.tally import STAGE, Counted, Tally
+from workbench.text.blocks import in_groups
+from workbench.text.counting.tally import STAGE, Tally, TallyCounts
 from workbench.text.pipeline import Pipeline
 
 CONNECTION_SECONDS = 10
 SHARD_BYTES = 6 << 20
-"""With one more batch, still below the size at which Dask warns of a large task."""
+"""The size of a task's text. One batch more is still below the size at which Dask warns."""
 
 Shard = list[tuple[int, Batch]]
-Step = tuple[Counted | None, Progress]
+Step = tuple[TallyCounts | None, Progress]
 
 
-def count_shard(shard: Shard, pipeline: Pipeline, version: str) -> Counted:
+def count_shard(shard: Shard, pipeline: Pipeline, version: str) -> TallyCounts:
+    """Count one shard's words on a worker, which must have the client's `version`."""
     if version != VERSION:
         raise WorkbenchError(f"A worker has version {VERSION} of this program, not {version}.")
     tally = Tally()
     for number, batch in shard:
         tally.add_batch(batch, number, pipeline)
-    return tally.counted()
+    return tally.as_counts()
 
 
 def count_shards(
     address: str, numbered: Iterable[tuple[int, Batch]], pipeline: Pipeline
 ) -> Generator[Step, None, None]:
-    """Each shard's tally as it arrives, and none while waiting.
+    """Yield each shard's counts as they arrive, and None while waiting, each with the progress.
 
     A shard travels inside its task, so the scheduler can hand it out again if a worker dies.
     """
@@ -45,7 +47,7 @@ def count_shards(
     pending: set[Any] = set()
 
     def collect(spare: int, fraction: float | None) -> Iterator[Step]:
-        """Until no more are pending than `spare` for each thread of the cluster."""
+        """Yield results until at most `spare` tasks are pending per thread of the cluster."""
         while len(pending) > spare * (threads := sum(client.nthreads().values())):
             time.sleep(0.02)
             for future in [each for each in pending if each.done()]:
@@ -57,7 +59,7 @@ def count_shards(
 
     try:
         with dask.Client(address, timeout=CONNECTION_SECONDS, set_as_default=False) as client:
-            for shard in _shards(numbered):
+            for shard in in_groups(numbered, lambda it: len(it[1].data), SHARD_BYTES, most=256):
                 pending.add(client.submit(count_shard, shard, pipeline, VERSION, pure=False))
                 yield from collect(2, shard[-1][1].fraction)
             yield from collect(0, 1)
@@ -66,14 +68,3 @@ def count_shards(
     # Dask passes on whatever fails in a worker or on the way there.
     except Exception as error:
         raise WorkbenchError(f"The Dask cluster at {address} cannot count: {error}") from error
-
-
-def _shards(numbered: Iterable[tuple[int, Batch]]) -> Iterator[Shard]:
-    shard: Shard = []
-    for item in numbered:
-        shard.append(item)
-        if sum(len(batch.data) for _, batch in shard) >= SHARD_BYTES or len(shard) >= 256:
-            yield shard
-            shard = []
-    if shard:
-        yield shard

@@ -1,1 +1,0 @@
-"""Plots: described as data, then drawn in the window or into a file."""

@@ -1,1 +1,0 @@
-"""The Corpus tab: what a corpus is made of, its documents, and words in context."""

@@ -1,1 +1,0 @@
-"""The list of experiments, and what can be done to one."""

@@ -1,0 +1,1 @@
+"""The Compare tab sets tokenizers side by side."""

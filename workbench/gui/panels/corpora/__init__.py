@@ -1,0 +1,1 @@
+"""The Corpora panel lists the corpora and adds new ones."""

@@ -1,0 +1,1 @@
+"""The Languages tab shows what the same text costs in each language."""
