@@ -37,7 +37,7 @@ def add_text(project, file_name, name):
 def add_run(project, corpora, name, note, **options):
     # The texts are too short for much to occur twice.
     plan = Plan(tuple(corpora), Settings.from_options(min_frequency=1, **options), name)
-    project.describe(*finish(project.train(plan)).experiments, note=note)
+    project.set_details(*finish(project.train(plan)).experiments, note=note)
 
 
 def build(folder):

@@ -41,7 +41,7 @@ def test_a_parallel_set_is_kept_once_and_read_back_whole(project, text):
     assert list(members.members) == project.corpora()
     assert finish(project.read_parallel(members)) == text
     assert (members.members[0].name, members.members[0].documents) == ("dev/deu_Latn", 3)
-    project.describe(members, name="tiny", note="A note.")
+    project.set_details(members, name="tiny", note="A note.")
     assert list(sets_among(project.corpora())) == ["tiny"]
     assert project.corpus("tiny/hin_Deva").note == "A note."
 

@@ -117,11 +117,11 @@ def test_an_experiment_outlives_its_corpus_and_finds_the_text_again(project, cor
 def test_rename_annotate_duplicate_and_delete(project, corpora):
     (tokenizer,) = follow(project, Plan(tuple(corpora), SMALL, "first")).values()
     first = project.experiment("first")
-    project.describe(first, name="<b>one", note="two\nlines")
+    project.set_details(first, name="<b>one", note="two\nlines")
 
     copy = project.duplicate_experiment(first)
     with pytest.raises(WorkbenchError, match="already among"):
-        project.describe(copy, name="<b>one", note="")
+        project.set_details(copy, name="<b>one", note="")
     project.delete(first)
 
     assert [(it.name, it.note, it.corpora) for it in project.experiments()] == [

@@ -133,7 +133,7 @@ def test_a_description_can_be_undone_and_redone(project, listing, name):
     (old,) = project.restore(*project.delete(name))
     before = listing()
 
-    new = project.describe(old, name="other", note="A note.")
+    new = project.set_details(old, name="other", note="A note.")
     after = listing()
 
     assert (new.name, new.note) == ("other", "A note.")

@@ -26,7 +26,7 @@ class Algorithm:
     spaces: str
     unknown_token: str | None
     traits: tuple[str, ...] = ()
-    """What gives it options besides those of its family. See `Option.of`."""
+    """Further names that `Option.of` may list, to give it options that its family lacks."""
     defaults: dict[str, Any] = field(default_factory=dict)
     """Its own defaults, where they differ from those of the options' rows."""
     extension: str | None = None
@@ -37,7 +37,7 @@ class Algorithm:
     """Whether the split makes any difference to it."""
     serves_smaller_sizes: bool = True
     """Whether each smaller size of its history is what a run to that size would give."""
-    takes_remedies: bool = False
+    supports_parity: bool = False
     """Whether it can be parity-aware."""
     has_lesson: bool = True
     """Whether its trainer can show each step on a small corpus."""
@@ -45,7 +45,7 @@ class Algorithm:
     @property
     def options(self) -> dict[str, Any]:
         """The options that it has besides the common ones, with their defaults."""
-        traits = {"all", self.family, *self.traits, *["remedies"] * self.takes_remedies}
+        traits = {"all", self.family, *self.traits, *["remedies"] * self.supports_parity}
         return {it.name: it.default for it in OPTIONS.values() if traits & {*it.of}} | self.defaults
 
     @property
@@ -76,7 +76,7 @@ ALGORITHMS = {
         unknown_token=None,
         extension="bpe.extension:Extension",
         bytes_per_symbol=32,
-        takes_remedies=True,
+        supports_parity=True,
     ),
     "bpe": Algorithm(
         label="Classic BPE",
@@ -89,7 +89,7 @@ ALGORITHMS = {
         unknown_token="<unk>",
         traits=("characters", "end of word"),
         defaults={"ties": "first-seen"},
-        takes_remedies=True,
+        supports_parity=True,
     ),
     "sentencepiece-bpe": Algorithm(
         label="SentencePiece BPE",
@@ -102,7 +102,7 @@ ALGORITHMS = {
         unknown_token="<unk>",
         traits=("characters", "byte fallback"),
         defaults={"character_coverage": 0.9995},
-        takes_remedies=True,
+        supports_parity=True,
     ),
     "wordpiece": Algorithm(
         label="WordPiece",

@@ -64,7 +64,7 @@ class Option:
     unset: str = ""
     """What a form shows for no value, if it allows none."""
     when: Mapping[str, list[object]] = field(default_factory=dict)
-    """The values that other options must have for it to matter. No value counts as false."""
+    """It applies only when these options have these values. An unset option counts as false."""
     advice: Mapping[str, str] = field(default_factory=dict)
     """A warning for each choice that is a poor one."""
     place: Literal["main", "text", "algorithm", ""] = ""

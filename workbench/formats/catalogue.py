@@ -20,10 +20,14 @@ Encoder = Callable[[str], list[int]]
 
 
 class Writer(Protocol):
-    """The functions of a module that writes a format. It may leave out those it has no use for."""
+    """The functions of a module that writes a format.
+
+    `holds` and `refusal` are optional. Only a format with a `library` needs `library_encoder` and
+    `markers`.
+    """
 
     def holds(self, spec: "Spec") -> bool:
-        """Return at once whether the format is for this kind of model. Without it, all are."""
+        """Return whether the format is for this kind of model. The window waits for the answer."""
 
     def refusal(self, spec: "Spec") -> str | None:
         """Return why the format cannot hold this spec, although it holds its kind of model."""
@@ -68,7 +72,7 @@ class Format:
     module: str
     """The module that writes and reads it, or a package with the modules writing and reading."""
     file_names: tuple[str, ...]
-    """The usual names, the main file's first. Outside a folder format it may have any other."""
+    """The usual names, the main file's first. Unless `is_folder`, users may choose others."""
     made_for: str = ""
     """The algorithms that it holds, in words, if not all."""
     is_folder: bool = False

@@ -170,3 +170,8 @@ def training_text(sources: Iterable[Source]) -> str:
     """Return the names and weights of the training sources as a phrase."""
     trained = (source for source in sources if source.role == Role.TRAINING)
     return listed([it.name + f" × {it.weight:,}" * (it.weight > 1) for it in trained], most=8)
+
+
+def details_of(row: Corpus | Experiment) -> dict[str, str | None]:
+    """Return the fields that a user can edit, which are those that Undo restores."""
+    return {it: getattr(row, it) for it in ("name", "note", "parallel_set") if hasattr(row, it)}

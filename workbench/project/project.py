@@ -20,7 +20,16 @@ from workbench.families.measuring import with_figures
 from workbench.families.settings import Settings
 from workbench.formats import loading
 from workbench.formats.source import LoadOptions
-from workbench.project.items import KINDS, Corpus, Experiment, Item, ParallelSet, find, sets_among
+from workbench.project.items import (
+    KINDS,
+    Corpus,
+    Experiment,
+    Item,
+    ParallelSet,
+    details_of,
+    find,
+    sets_among,
+)
 from workbench.project.storage import (
     corpora,
     experiments,
@@ -230,7 +239,7 @@ class Project:
         copy = yield from self.add_corpus(
             self.read([corpus]), name, name_is_given=True, origin=lambda: corpus.origin
         )
-        self.describe(copy, note=corpus.note)
+        self.set_details(copy, note=corpus.note)
         return replace(copy, note=corpus.note)
 
     def duplicate_experiment(self, experiment: Experiment) -> Experiment:
@@ -296,21 +305,20 @@ class Project:
     def rename(self, old: str | Item, new: str, *, kind: str | None = None) -> Item:
         """Give a corpus, a parallel set or an experiment a name that is not in use."""
         require_type("new name", new, str)
-        return self.describe(*self._chosen([old], kind), name=new)
+        return self.set_details(*self._chosen([old], kind), name=new)
 
-    def describe(self, item: Item, *, name: str | None = None, note: str | None = None) -> Item:
+    def set_details(self, item: Item, *, name: str | None = None, note: str | None = None) -> Item:
         """Change an item's name, its note or both, and return it as it is then."""
         with self._file.writing() as connection:
-            names.describe(connection, item, name, note)
+            names.set_details(connection, item, name, note)
         return self._present([item])[0]
 
     def revert(self, item: Item) -> None:
-        """Give an item the names and notes that it had when listed, which undoes `describe`."""
+        """Give an item the names and notes that it had when listed, which undoes `set_details`."""
         table, rows = names.rows_of(item)
-        columns = [it for it in ("name", "note", "parallel_set") if it in table.c]
         with self._file.writing() as connection:
             for row in rows:
-                names.change(connection, table, row, {it: getattr(row, it) for it in columns})
+                names.change(connection, table, row, details_of(row))
 
     def delete(self, *names: str | Item, kind: str | None = None) -> list[Item]:
         """Move corpora, parallel sets and experiments to the trash, and return them."""

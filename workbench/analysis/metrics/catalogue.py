@@ -122,7 +122,7 @@ class Metric(NamedTuple):
     description: str
     unit: Unit
     is_cost: bool = True
-    """Whether losing text improves it. Only then does it carry the flag."""
+    """Whether dropping text would make it look better. If so, it shows the flag for lost text."""
 
     def figure(self, value: Value, flag: str) -> Figure:
         """Return a value of this metric with its unit, and with the flag if it is a cost."""
@@ -220,7 +220,7 @@ def _lost(tally: Tally) -> float:
 
 @_metric(BREAKDOWN, "Words of the split", COUNT)
 def _words_made(tally: Tally) -> int:
-    """No token spans two, so no vocabulary can need fewer."""
+    """The number of pre-tokens, which is the fewest tokens that any vocabulary could give."""
     return tally.pre_tokens
 
 

@@ -20,7 +20,7 @@ from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
 
-_FREE_OPTIONS = (
+_ALLOWED_OPTIONS = (
     "min_frequency",
     "max_token_length",
     "ties",
@@ -57,7 +57,7 @@ class Extension:
     def settings(self, add: int | None, **options: Any) -> Settings:
         """Return the settings of a run that adds so many tokens, with the base's pipeline."""
         for option, value in options.items():
-            if value is not None and option not in _FREE_OPTIONS:
+            if value is not None and option not in _ALLOWED_OPTIONS:
                 raise OptionError(
                     option,
                     f"An extension takes its {option.replace('_', '-')} from the tokenizer that it "
@@ -76,7 +76,7 @@ class Extension:
             strip_accents=normalizing.strip_accents,
             special_tokens=pipeline.special_tokens,
             extends=self.name,
-            **{option: options.get(option) for option in _FREE_OPTIONS},
+            **{option: options.get(option) for option in _ALLOWED_OPTIONS},
         )
 
     def trainer(self, table: WordTable, settings: Settings) -> "ExtendingTrainer":

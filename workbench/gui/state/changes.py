@@ -18,6 +18,7 @@ from workbench.project.items import (
     Item,
     ParallelSet,
     UnusableProjectError,
+    details_of,
     sets_among,
 )
 from workbench.project.project import Project, SavedRun
@@ -26,8 +27,9 @@ Row = Corpus | Experiment
 
 
 class Change(QUndoCommand):
-    """A change is the project's rows before and after it. The rows that it lacks are in the trash.
+    """A change is the project's rows before and after it.
 
+    With no rows before, they were added or restored. With none after, they were deleted.
     It writes nothing itself, because the stack may move only once a worker's write has succeeded.
     """
 
@@ -135,7 +137,7 @@ def _write(project: Project, now: list[Row], wanted: list[Row]) -> list[Row]:
         raise WorkbenchError("Another program has deleted it meanwhile.")
     if not wanted:
         project.delete(*items_of([present[it] for it in now]))
-    elif any((present[it].name, present[it].note) != (it.name, it.note) for it in now):
+    elif any(details_of(present[it]) != details_of(it) for it in now):
         raise WorkbenchError("Another program has changed it meanwhile.")
     else:
         project.revert(*items_of(wanted))
@@ -143,7 +145,7 @@ def _write(project: Project, now: list[Row], wanted: list[Row]) -> list[Row]:
 
 
 def present_rows(project: Project) -> dict[Row, Row]:
-    """Return the project's rows as they are now, each to be found by any earlier state of it."""
+    """Map each row to its present version. An older copy of a row works as its key."""
     return {it: it for it in rows_in([project.corpora(), project.experiments()])}
 
 

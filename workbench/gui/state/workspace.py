@@ -196,11 +196,11 @@ class Workspace(QObject):
         self.changes.require_unneeded(rows)
         self.edit("Delete", lambda project: bool(project.delete(*items_of(rows))), rows)
 
-    def describe(self, item: Item, name: str, note: str) -> None:
+    def set_details(self, item: Item, name: str, note: str) -> None:
         """Give an item a name and a note."""
         new = {"name": name, "note": note if note != item.note else None}
         verb = "Annotate" if name == item.name else "Rename"
-        self.edit(verb, lambda project: project.describe(item, **new), [item])
+        self.edit(verb, lambda project: project.set_details(item, **new), [item])
 
     def empty_trash(self) -> None:
         """Remove what is in the trash for good, together with the changes that need it."""

@@ -54,7 +54,7 @@ def member_name(connection: sa.Connection, set_name: str, language: str | None) 
     return free_name(connection, schema.corpora, f"{set_name}/{language}", numbered=True)
 
 
-def describe(connection: sa.Connection, item: Item, name: str | None, note: str | None) -> None:
+def set_details(connection: sa.Connection, item: Item, name: str | None, note: str | None) -> None:
     """Change an item's name, its note or both. A set's corpora are renamed with it."""
     is_renamed = name not in (None, item.name)
     if is_renamed and not isinstance(item, Experiment):

@@ -206,7 +206,7 @@ class CorporaPanel(Panel):
         }
         taken = [it for each in workspace.corpora for it in (each.name, each.parallel_set or "")]
         dialogs.open_once(
-            DetailsDialog(self, items_of(chosen)[0], facts, taken, workspace.describe)
+            DetailsDialog(self, items_of(chosen)[0], facts, taken, workspace.set_details)
         )
 
     def _users(self, corpora: list[Corpus]) -> list[str]:

@@ -181,7 +181,7 @@ class ExperimentsPanel(Panel):
     def _annotate(self) -> None:
         workspace, (chosen, tokenizer) = self._workspace, self._selected()
         taken, facts = [each.name for each in workspace.experiments], _facts(chosen, tokenizer)
-        dialogs.open_once(DetailsDialog(self, chosen, facts, taken, workspace.describe))
+        dialogs.open_once(DetailsDialog(self, chosen, facts, taken, workspace.set_details))
 
     def _duplicate(self) -> None:
         workspace, (chosen, _) = self._workspace, self._selected()
