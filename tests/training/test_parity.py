@@ -78,8 +78,9 @@ def test_the_dearest_language_chooses_and_the_history_names_it():
     tokenizer = train_with_parity(training, development, vocab_size=258)
 
     assert tokenizer.merges == [("x", "y"), ("a", "b")]
-    ((_, chooser, _),) = (it for it in tokenizer.history.columns() if it[0] == "Chosen by")
-    assert [chooser(0), chooser(1)] == ["German", "English"]
+    table = tokenizer.history.table()
+    chooser = [column.title for column in table.columns].index("Chosen by")
+    assert [row[chooser] for row in table.rows] == ["German", "English"]
 
 
 @pytest.mark.parametrize("algorithm", ["byte-bpe", "bpe", "sentencepiece-bpe"])

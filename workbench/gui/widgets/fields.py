@@ -163,6 +163,7 @@ def parse_percent(text: str) -> float:
 def typed_or_chosen(
     usual: Sequence[Any], spell: Callable[[Any], str], parse: Callable[[str], Any]
 ) -> Input:
+    """Return a box in which a value is typed, or chosen from the usual ones."""
     box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
     box.addItems([spell(value) for value in usual])
     # It would complete "2" to "2,000".
