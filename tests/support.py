@@ -113,3 +113,40 @@ TRANSLATIONS = {
     "deu_Latn": ["die Katze des Hauses", "das Haus und die Katze", "der Katze"],
     "hin_Deva": ["घर की बिल्ली", "घर और बिल्ली", "बिल्ली का"],
 }
+
+
+def wheel_file(name):
+    """A file of another project's wheel, which .ci/run unpacks."""
+    if not (path := ROOT / ".venv/published" / name).exists():
+        pytest.skip(f"{name} is not in .venv/published, which .ci/run fills")
+    return path
+
+
+def random_texts(count, extra=(), seed=0):
+    """Seeded mixtures of corner cases, words, and any characters of the first planes."""
+    chance = random.Random(seed)
+    words = [
+        "the",
+        "The",
+        "unbelievable",
+        "café",
+        "naïve",
+        "******",
+        "ＡＢ",
+        "ﾊﾟ",
+        "¨",
+        "한국어",
+        "कि",
+        "▁",
+        "##",
+        "...",
+        "don't",
+    ]
+
+    def part():
+        if chance.random() < 0.15:
+            code = chance.randrange(chance.choice([0x80, 0x800, 0x3400, 0x20000]))
+            return chr(code) if not 0xD800 <= code < 0xE000 else " "
+        return chance.choice(chance.choice([_CORNERS, words, [" "], [*extra] or words]))
+
+    return ["".join(part() for _ in range(chance.randint(1, 14))) for _ in range(count)]

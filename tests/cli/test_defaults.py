@@ -220,10 +220,10 @@ def test_words_are_listed_by_unicode_word_boundaries(run):
 
 def test_a_run_whose_export_fails_its_check_is_not_lost(run, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    # The library's \w takes ², and ours does not. Only a merge that the corpus teaches shows it.
-    Path("squares.txt").write_text("x² + y² = z²\n" * 9, "utf-8")
+    # The library's ss takes ß, and ours does not. Only a merge that the corpus teaches shows it.
+    Path("feet.txt").write_text("Fuß an Fuß\n" * 9, "utf-8")
 
-    message = run(r"train squares.txt --pattern \w+|\W+ -o out")[0]
+    message = run(r"train feet.txt --pattern (?i:ss)|\s -o out")[0]
 
     (rescued,) = tmp_path.glob("workbench-*/rescued.tokproj")
     assert "--allow-differences" in message

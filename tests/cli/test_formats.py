@@ -4,6 +4,7 @@ from pathlib import Path
 import workbench
 from tests.release.recording import files_in
 from tests.support import PROSE, train
+from workbench.formats.catalogue import Reloaded
 from workbench.formats.huggingface import writing
 
 
@@ -35,7 +36,7 @@ def test_role_options_reach_the_file(run, tmp_path):
 
     config = json.loads((tmp_path / "out" / "tokenizer_config.json").read_text())
     assert [config[key] for key in ("bos_token", "pad_token", "unk_token")] == ["<a>", "<b>", "<b>"]
-    assert workbench.load("out").spec.roles.add_start
+    assert workbench.load("out").spec.template.ends == ("<a>", None)
 
 
 def test_codes_show_a_character_that_they_lack_as_itself(run, tmp_path):
@@ -86,7 +87,7 @@ def test_an_export_that_differs_is_written_only_on_request(run, tmp_path):
 
 
 def test_training_exports_what_differs_only_on_request(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "library_encoder", lambda *_: lambda _: [0])
+    monkeypatch.setattr(writing, "reload", lambda *_: Reloaded(lambda _: [0]))
     command = "train prose.txt --vocab-size 300 -o out"
 
     assert "--allow-differences" in run(command)[0]
@@ -128,3 +129,27 @@ def test_stale_files_are_refused_before_training(run, tmp_path):
     refusal, figures, _ = run("train prose.txt --vocab-size 300 -o .")
 
     assert ("removes chat_template.jinja" in refusal, figures) == (True, "")
+
+
+def test_encode_adds_special_tokens_pairs_lines_and_shows_stages(run, tmp_path):
+    run("train prose.txt --preset bert --vocab-size 200 -o bert")
+    (tmp_path / "second.txt").write_bytes(b"\xef\xbb\xbfof\r\nand\r\n")
+
+    def printed(options, stdin=b"The\nof\n"):
+        return [*map(json.loads, run(f"encode bert {options}", stdin=stdin)[1].splitlines())]
+
+    assert printed("--pieces --add-special-tokens")[0] == ["[CLS]", "the", "[SEP]"]
+    assert printed("--pieces --pair second.txt") == [["the", "of"], ["of", "and"]]
+    assert printed("--type-ids --add-special-tokens --pair second.txt")[0] == [0, 0, 0, 1, 1]
+    assert printed("--stages", b"The  of[SEP]") == [
+        {
+            "text": "The  of[SEP]",
+            "normalized": "the  of[SEP]",
+            "pre_tokens": ["the", "of", "[SEP]"],
+            "pieces": ["the", "of", "[SEP]"],
+            "with_special_tokens": ["[CLS]", "the", "of", "[SEP]", "[SEP]"],
+            "decoded": "the of [SEP]",
+        }
+    ]
+    assert "has fewer lines" in run("encode bert --pair second.txt", stdin=b"a\nb\nc")[0]
+    assert "has more lines" in run("encode bert --pair second.txt", stdin=b"a")[0]

@@ -103,7 +103,10 @@ def test_every_position_and_step_can_be_explained(algorithm):
     titles = [getattr(tokenizer.engine.explain(text, at), "title", None) for at in range(14)]
 
     assert "the" in titles[0]
-    assert "not explained" in tokenizer.engine.explain(text, len(text)).note
+    long_word = tokenizer.engine.explain(text, len(text))
+    # Only a model without marks splits a part of a word as it does within the whole.
+    assert bool(long_word.tables) == (tokenizer.spec.model.alphabet.marking == "none")
+    assert long_word.tables or "not explained" in long_word.note
     assert tokenizer.engine.explain("", 0) is None
     assert len({history.details(step).title for step in range(len(history))}) == len(table(history))
 

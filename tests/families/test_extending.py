@@ -97,10 +97,10 @@ def test_other_families_are_refused():
 def test_a_pipeline_that_we_cannot_reproduce_is_refused_with_the_reason(tokenizer, tmp_path):
     workbench.export(tokenizer, tmp_path)
     path = tmp_path / "tokenizer.json"
-    stripping = '"normalizer": {"type": "Strip", "strip_left": true, "strip_right": true}'
-    path.write_text(path.read_text("utf-8").replace('"normalizer": null', stripping), "utf-8")
+    unknown = '"pretokenizers": [{"type": "UnicodeScripts"}, '
+    path.write_text(path.read_text("utf-8").replace('"pretokenizers": [', unknown), "utf-8")
 
-    with pytest.raises(WorkbenchError, match=r"cannot be reproduced exactly.*normali"):
+    with pytest.raises(WorkbenchError, match=r"cannot be reproduced exactly.*UnicodeScripts"):
         workbench.train(texts=NEW_TEXT, extend=workbench.load(path), add=5)
 
 

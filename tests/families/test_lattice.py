@@ -38,7 +38,7 @@ def model(scores):
         round_scores=np.array([[scores[piece] for piece in ["a", "b", *longer]]], np.float32),
         count=np.array(len(scores)),
     )
-    pipeline = Pipeline(r"\S+", spaces="dropped")
+    pipeline = Pipeline.of(r"\S+", spaces="dropped")
     return Tokenizer(Spec.of(pipeline, unigram, added_tokens({"?": 0}, "?")))
 
 

@@ -13,11 +13,11 @@ import workbench
 from tests.support import NORMALIZERS, PROSE, train
 from workbench import WorkbenchError
 from workbench.base.jobs import finish
-from workbench.formats import character_map
-from workbench.formats.catalogue import FORMATS
+from workbench.formats.catalogue import FORMATS, Reloaded
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.formats.models import recover_merges
-from workbench.formats.sentencepiece import schema
+from workbench.formats.listing import Listing
+from workbench.formats.sentencepiece import replacements as character_map
+from workbench.formats.sentencepiece.library import schema
 from workbench.formats.verification import compare
 from workbench.reports.renderers import as_csv
 
@@ -127,7 +127,7 @@ def test_roles_and_added_tokens_reach_transformers_and_come_back(tmp_path):
     tokenizer = train(PROSE, preset="bert", vocab_size=200)
     the, of = (tokenizer.encode(word).ids for word in ("the", "of"))
 
-    workbench.export(tokenizer, tmp_path / "plain")
+    workbench.export(tokenizer, tmp_path / "plain", add_start=False, add_end=False)
     workbench.export(tokenizer, tmp_path / "added", add_start=True, add_end=True, mask_token="")
 
     plain, added = (AutoTokenizer.from_pretrained(tmp_path / name) for name in ("plain", "added"))
@@ -168,7 +168,7 @@ def test_a_start_token_alone_is_added_as_llamas_is(tmp_path):
         ({"unknown_token": "<s>"}, "unknown token is “<unk>”"),
         ({"add_end": True, "end_token": ""}, "say which special token"),
         ({"start_token": "</s>", "format": "csv"}, "cannot take other roles"),
-        ({"add_start": True, "format": "sentencepiece"}, "no way to add.*These can: huggingface"),
+        ({"add_end": True, "format": "sentencepiece"}, "no way to add.*These can: huggingface"),
     ],
 )
 def test_impossible_roles_are_refused(options, cause, tmp_path):
@@ -201,7 +201,7 @@ def test_a_marker_excuses_no_other_difference_in_its_text(tokenizer):
         return tokenizer.encode(text.replace("▁", "").replace("cat", "dog")).ids
 
     excused, caught = (
-        finish(compare(tokenizer, "it", encode, [t], ["▁"])) for t in ("a▁b", "▁cat")
+        finish(compare(tokenizer, "it", Reloaded(encode), [t], ["▁"])) for t in ("a▁b", "▁cat")
     )
 
     assert (excused.difference, excused.markers) == (None, ("▁",))
@@ -226,7 +226,9 @@ def test_text_that_a_pattern_leaves_unmatched_is_not_dropped_by_tiktoken(tmp_pat
 def test_merges_are_recovered_from_the_order_of_the_tokens(words):
     merges = train(words, vocab_size=290).merges
 
-    assert finish(recover_merges("abc", [left + right for left, right in merges])) == merges
+    ranks = {piece: at for at, piece in enumerate([*"abc", *map("".join, merges)])}
+
+    assert Listing(ranks, []).bpe(ranks).merges == merges
 
 
 def test_the_table_lists_every_token_and_holds_no_formula(tmp_path):

@@ -44,7 +44,7 @@ def test_they_outlast_a_project(algorithm, tmp_path):
         project.store("model", imported)
         kept = project.load("model")
 
-    assert kept.history.is_resizable == (algorithm != "wordpiece")
+    assert kept.history.is_resizable
     assert_handed_on(kept, tmp_path / "out")
 
 

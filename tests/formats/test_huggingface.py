@@ -53,7 +53,7 @@ def check_same(exported, text):
     assert encoding.ids == reloaded.encode(text).ids
     if any(marker in text for marker in huggingface.markers(ours.spec)):
         return
-    their_encoding = theirs.encode(text)
+    their_encoding = theirs.encode(text, add_special_tokens=False)
     assert encoding.ids == their_encoding.ids
     if ours.spec.pipeline.spaces != "dropped" and ours.vocabulary.unknown_id not in encoding.ids:
         assert ours.decode(encoding.ids) == theirs.decode(encoding.ids, skip_special_tokens=False)

@@ -4,7 +4,6 @@ import shutil
 from base64 import b64encode
 
 import pytest
-import sentencepiece
 import tiktoken
 import tokenizers
 from tiktoken.load import load_tiktoken_bpe
@@ -51,7 +50,9 @@ def stored(tokenizer, folder):
 
 @pytest.mark.parametrize(("format_name", "options", "stated"), OWN_EXPORTS)
 def test_our_exports_load_as_our_own_model(format_name, options, stated, tmp_path):
-    ours = train(CORPUS, vocab_size=1300, **options)
+    # A SentencePiece model holds no template.
+    adding = {"add_start": False, "add_end": False} if format_name == "sentencepiece" else {}
+    ours = train(CORPUS, vocab_size=1300, **options, **adding)
     workbench.export(ours, tmp_path, format_name)
 
     loaded = stored(workbench.load(tmp_path, **stated), tmp_path)
@@ -142,16 +143,6 @@ def test_gpt2_files_that_are_not_byte_level_are_named_so(tmp_path):
         workbench.load(tmp_path / "vocab.json")
 
 
-def test_a_template_that_roles_cannot_hold_is_remarked_on(tokenizer, tmp_path):
-    (path, _) = workbench.export(tokenizer, tmp_path, add_end=True).files
-    document = json.loads(path.read_bytes())
-    assert "outermost" not in workbench.load(path).origin
-    document["post_processor"]["single"] += document["post_processor"]["single"][-1:]
-    path.write_text(json.dumps(document))
-
-    assert "keep only the outermost" in workbench.load(path).origin
-
-
 def shuffle_ids(document):
     vocabulary = document["model"]["vocab"]
     ids = random.Random(0).sample(range(len(vocabulary) + 5), len(vocabulary))
@@ -170,11 +161,29 @@ def shuffle_ids(document):
             ),
             None,
         ),
-        (lambda d: d.update(normalizer={"type": "NFD"}), "normaliser"),
-        (lambda d: d.update(pre_tokenizer=None), "split"),
-        (lambda d: d["model"].update(ignore_merges=True), "more than apply its merges"),
-        (lambda d: d["model"]["merges"].reverse(), "comes before"),
-        (lambda d: d["added_tokens"][0].update(lstrip=True), "matches more than its own text"),
+        (lambda d: d.update(normalizer={"type": "NFD"}), None),
+        (lambda d: d["model"].update(ignore_merges=True), None),
+        (lambda d: d["added_tokens"][0].update(lstrip=True), None),
+        (lambda d: d.update(normalizer={"type": "ByteLevel"}), "lack its normalizer ByteLevel"),
+        (
+            lambda d: d.update(pre_tokenizer={"type": "UnicodeScripts"}),
+            "pre-tokenizer UnicodeScripts",
+        ),
+        (
+            lambda d: d["pre_tokenizer"]["pretokenizers"].reverse(),
+            "after its pre-tokenizer ByteLevel",
+        ),
+        (
+            lambda d: d.update(
+                decoder={
+                    "type": "CTC",
+                    "pad_token": "_",
+                    "word_delimiter_token": "|",
+                    "cleanup": True,
+                }
+            ),
+            "decoder CTC",
+        ),
     ],
 )
 def test_an_edited_file_gives_its_librarys_ids_whoever_runs_it(change, reason, tokenizer, tmp_path):
@@ -196,21 +205,26 @@ def test_an_edited_file_gives_its_librarys_ids_whoever_runs_it(change, reason, t
         assert workbench.export(loaded.at_size(330), tmp_path / "small", "gpt2").identical
 
 
-def test_ranks_that_no_merges_explain_are_run_by_tiktoken(tmp_path):
+@pytest.mark.parametrize("first", [0, 200_000])
+def test_ranks_that_no_merges_explain_are_whole_words_and_far_ones_need_tiktoken(first, tmp_path):
     ranks = {bytes([byte]): byte for byte in range(256)} | {b"the": 256, "猫".encode()[:2]: 257}
-    lines = (f"{b64encode(token).decode()} {rank}\n" for token, rank in ranks.items())
+    lines = (f"{b64encode(token).decode()} {first + rank}\n" for token, rank in ranks.items())
     (tmp_path / "odd").write_text("".join(lines))
 
     loaded = stored(workbench.load(tmp_path / "odd", split="gpt2", special_tokens="<s>"), tmp_path)
 
     encoding = loaded.encode("the<s>猫")
     assert (encoding.ids, encoding.offsets) == (
-        [256, 258, 257, 0xAB],
+        [first + it for it in (256, 258, 257, 0xAB)],
         [(0, 3), (3, 6), (6, 7), (6, 7)],
     )
     assert loaded.decode(encoding.ids) == "the<s>猫"
     assert workbench.evaluate(loaded, texts=["the<s>猫", "", "the"]).tokens == 5
     assert workbench.export(loaded, tmp_path / "again", "tiktoken").identical
+    if not first:
+        assert "whole word" in loaded.engine.explain("the", 0).note
+        assert workbench.export(loaded, tmp_path / "out").identical
+        return
     with pytest.raises(
         WorkbenchError, match="tiktoken library runs this tokenizer, so it has no other"
     ):
@@ -251,30 +265,6 @@ def check_published(tokenizer, encode, texts):
 
 
 @pytest.mark.parametrize(
-    ("name", "is_ours"),
-    [
-        ("openai-community/gpt2", True),
-        ("google-bert/bert-base-uncased", False),
-        ("google-t5/t5-small", False),
-        ("FacebookAI/xlm-roberta-base", False),
-        ("FacebookAI/roberta-base", False),
-    ],
-)
-def test_published_tokenizers_give_their_librarys_ids(name, is_ours, tmp_path):
-    theirs = tokenizers.Tokenizer.from_file(str(hub_file(name)))
-
-    loaded = stored(workbench.load(name), tmp_path)
-
-    assert loaded.history.is_resizable == is_ours
-    assert loaded.vocab_size == theirs.get_vocab_size()
-    texts = [*TEXTS, *shared_hard_strings(), *flores()[::100]]
-    check_published(loaded, lambda text: theirs.encode(text, add_special_tokens=False).ids, texts)
-    report = workbench.export(loaded, tmp_path / "out")
-    again = tokenizers.Tokenizer.from_file(str(report.files[0]))
-    assert again.encode("a", "b").ids == theirs.encode("a", "b").ids
-
-
-@pytest.mark.parametrize(
     ("name", "files"),
     [
         ("openai-community/gpt2", ["merges.txt", "vocab.json"]),
@@ -289,17 +279,6 @@ def test_published_bare_files_equal_their_tokenizer_json(name, files, tmp_path):
     loaded = workbench.load(paths[0])
 
     check_published(loaded, lambda text: theirs.encode(text, add_special_tokens=False).ids, TEXTS)
-
-
-@pytest.mark.parametrize("name", ["test_model.model", "test_ja_model.model"])
-def test_the_shared_sentencepiece_models_give_their_librarys_ids(name, tmp_path):
-    path = data_path(f"reference/sentencepiece/{name}")
-    theirs = sentencepiece.SentencePieceProcessor(model_file=str(path))
-
-    loaded = stored(workbench.load(path), tmp_path)
-
-    check_published(loaded, theirs.encode, [*TEXTS, *shared_hard_strings(), *flores()[::100]])
-    assert workbench.export(loaded, tmp_path / "again", "sentencepiece").identical
 
 
 def test_cl100k_base_loads_as_our_own_model_and_converts(tmp_path, monkeypatch):

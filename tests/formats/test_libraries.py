@@ -88,8 +88,14 @@ def test_tokenizers_and_transformers(case, source, tmp_path):
 
     bare, auto = tokenizers.Tokenizer.from_file(str(report.files[0])), loaded(report)
 
-    check(tokenizer, report, texts, ours, [each.ids for each in bare.encode_batch_fast(texts)])
-    check(tokenizer, report, texts, ours, auto(texts)["input_ids"])
+    check(
+        tokenizer,
+        report,
+        texts,
+        ours,
+        [each.ids for each in bare.encode_batch_fast(texts, add_special_tokens=False)],
+    )
+    check(tokenizer, report, texts, ours, auto(texts, add_special_tokens=False)["input_ids"])
     assert len(auto) == tokenizer.vocab_size
 
 

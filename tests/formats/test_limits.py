@@ -19,11 +19,11 @@ from workbench import Project, WorkbenchError
 from workbench.analysis.vocabulary.listing import KINDS, describe
 from workbench.base.jobs import finish
 from workbench.formats import growth
-from workbench.formats.character_map import CompiledMap
 from workbench.formats.huggingface import writing as huggingface
 from workbench.formats.huggingface.library import TokenizersModel
-from workbench.formats.sentencepiece import schema
+from workbench.formats.sentencepiece.library import schema
 from workbench.formats.verification import texts_to_check
+from workbench.text.character_map import CompiledMap
 from workbench.tokenizer.library import library_errors
 
 FAR = 3_999_999

@@ -23,7 +23,7 @@ def test_an_export_and_its_import_give_the_same_tokenizer(tokenizer, tmp_path):
     again = finish(separate_process.load(str(tmp_path), LoadOptions()))
 
     assert again.encode(PROSE[0]).ids == tokenizer.encode(PROSE[0]).ids
-    assert (again.spec.roles.add_end, again.origin[:13]) == (True, "Imported from")
+    assert (again.spec.template.ends[1], again.origin[:13]) == ("<|endoftext|>", "Imported from")
 
 
 def test_a_refusal_arrives_as_it_is(tmp_path):

@@ -4,10 +4,12 @@ import json
 import shutil
 
 import pytest
+import tokenizers
 
 from tests.release.recording import FOLDER, RUNS, exported, files_in, observed
 from workbench import Project
 
+CONFIG, STEPS = "huggingface/tokenizer_config.json", "huggingface/tokenizer.json"
 RECORDED = json.loads((FOLDER / "tokenizers.json").read_bytes())
 
 
@@ -27,8 +29,31 @@ def test_exports_are_as_released(project, name, tmp_path):
     shutil.unpack_archive(FOLDER / "exports.zip", tmp_path / "released")
     released = files_in(tmp_path / "released" / name)
 
+    today = exported(project.load(name), tmp_path / "today")
+
     assert "csv/vocabulary.csv" in released
-    assert exported(project.load(name), tmp_path / "today") == released
+    if name in ("wordpiece", "run-by-library"):
+        # Since then, a BERT-style export names its token types.
+        config = json.loads(today.pop(CONFIG))
+        assert config.pop("model_input_names") == ["input_ids", "token_type_ids", "attention_mask"]
+        assert config == json.loads(released.pop(CONFIG))
+    if name == "run-by-library":
+        # Our engine runs it now, so its steps are written anew, and it has one more format.
+        assert today.pop("bert/vocab.txt").count(b"\n") == len(RECORDED[name]["vocabulary"])
+        assert _as_the_library_reads(today.pop(STEPS)) == _as_the_library_reads(released.pop(STEPS))
+    assert today == released
+
+
+def _as_the_library_reads(data):
+    return json.loads(tokenizers.Tokenizer.from_buffer(data).to_str())
+
+
+def test_an_import_that_a_library_ran_is_now_our_own(project):
+    tokenizer = project.load("run-by-library")
+
+    assert tokenizer.origin == "Imported from library.json."
+    assert tokenizer.at_size(100).vocab_size == 100
+    assert tokenizer.engine.explain("the cat", 1).tables
 
 
 @pytest.mark.usefixtures("project")

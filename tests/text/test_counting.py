@@ -18,10 +18,10 @@ from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS, pattern_for
 
-DEFAULT = Pipeline(pattern_for("default"))
+DEFAULT = Pipeline.of(pattern_for("default"))
 
 pipelines = st.builds(
-    Pipeline,
+    Pipeline.of,
     st.sampled_from([*NAMED_PATTERNS, r"\S+"]),
     st.one_of(st.just(Normalizer()), st.sampled_from(NORMALIZERS)),
     st.sampled_from([(), ("'s", "'", "s ")]),
@@ -50,7 +50,7 @@ def test_counts_and_order_equal_the_reference(documents, pipeline, block_size, t
 def test_words_that_share_their_first_bytes_stay_apart_as_the_table_grows():
     documents = [f"the same long start {n}{chr(0) * (n % 3)}" for n in range(100_000)] * 2
 
-    words, _ = count(blocks_of(documents), Pipeline("(?s).+"))
+    words, _ = count(blocks_of(documents), Pipeline.of("(?s).+"))
 
     assert words == [(text.encode(), [2, 0]) for text in documents[:100_000]]
 
@@ -58,10 +58,10 @@ def test_words_that_share_their_first_bytes_stay_apart_as_the_table_grows():
 @pytest.mark.parametrize(
     "pipeline",
     [
-        Pipeline(pattern_for("o200k")),
-        Pipeline(pattern_for("cl100k"), Normalizer.of("nfkc", True), ("the of", "猫。")),
-        Pipeline(pattern_for("whitespace"), spaces="prefixed"),
-        Pipeline(pattern_for("bert"), spaces="dropped"),
+        Pipeline.of(pattern_for("o200k")),
+        Pipeline.of(pattern_for("cl100k"), Normalizer.of("nfkc", True), ("the of", "猫。")),
+        Pipeline.of(pattern_for("whitespace"), spaces="prefixed"),
+        Pipeline.of(pattern_for("bert"), spaces="dropped"),
     ],
     ids=["plain", "normalized", "prefixed", "dropped"],
 )
@@ -86,7 +86,7 @@ def test_held_out_share_is_near_what_was_asked_and_keeps_duplicates_together():
     lines = [f"line{n}" for n in range(20_000)]
     documents = [line + end for line in lines for end in ("\n", "")] + ["\n"] * 50
 
-    words, (_, held_out) = count(blocks_of(documents), Pipeline(r"\w+"), held_out=0.05)
+    words, (_, held_out) = count(blocks_of(documents), Pipeline.of(r"\w+"), held_out=0.05)
 
     assert held_out.documents / len(documents) == pytest.approx(0.05, abs=0.005)
     assert all(sorted(times) == [0, 2] for word, times in words if word != b"\n")
@@ -104,7 +104,7 @@ def test_word_counts_as_people_type_them():
     lines = ["low 5\n", "\n", "  lower\t2 \n", "low,3\n", "a, 4\n", "never 0\n", "wide: 1"]
 
     words, (totals, _) = count(
-        in_blocks(lines, 3), Pipeline(r"\S+", spaces="dropped"), word_counts=True
+        in_blocks(lines, 3), Pipeline.of(r"\S+", spaces="dropped"), word_counts=True
     )
 
     assert words == [(b"low", [8, 0]), (b"lower", [2, 0]), (b"a,", [4, 0]), (b"wide:", [1, 0])]

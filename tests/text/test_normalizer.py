@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from tests.reference import text as reference
 from tests.support import NORMALIZERS, any_text
 from workbench.text.normalizer import Normalizer
+from workbench.text.pipeline import Pipeline
+from workbench.text.ragged import ragged_bytes
 
 
 @given(any_text, st.sampled_from(NORMALIZERS))
@@ -34,9 +36,13 @@ def test_lowercase_goes_character_by_character():
 
 @given(any_text, st.sampled_from(NORMALIZERS))
 def test_each_character_comes_from_its_source(text, normalizer):
-    normalized = normalizer.apply(text)
-    sources = normalizer.sources(text).tolist()
+    pipeline = Pipeline(normalizer)
+    stages = pipeline.run(text.encode(), traced="whole")
+    characters = ragged_bytes(normalizer.apply(text))
+    sources = pipeline.offsets(
+        stages, characters.bounds[:-1], characters.bounds[1:], "whole"
+    ).tolist()
 
     assert sources == sorted(sources)
-    for character, (start, end) in zip(normalized, sources, strict=True):
+    for character, (start, end) in zip(characters.texts(), sources, strict=True):
         assert character in reference.normalize(text[start:end], normalizer)

@@ -20,7 +20,7 @@ every_pattern = pytest.mark.parametrize(
 
 
 def split(text, pattern):
-    return [word.decode() for word in as_list(Pipeline(pattern).split(text.encode()))]
+    return [word.decode() for word in as_list(Pipeline.of(pattern).run(text.encode()).words)]
 
 
 def library_split(text, pattern):
@@ -44,7 +44,7 @@ def test_scanner_agrees_on_every_string_of_four_character_classes(name):
         for word in [*map(str.encode, reference.split(text, pattern)), DOCUMENT_END]
     ]
 
-    assert as_list(Pipeline(pattern).split(join_documents(texts))) == expected
+    assert as_list(Pipeline.of(pattern).run(join_documents(texts)).words) == expected
 
 
 @every_pattern
@@ -105,7 +105,7 @@ def test_text_that_a_pattern_leaves_unmatched_is_a_word():
 
 
 def test_custom_pattern_never_joins_documents():
-    words = Pipeline("(?s).+").split(join_documents(["ab", "", "c"]))
+    words = Pipeline.of("(?s).+").run(join_documents(["ab", "", "c"])).words
 
     assert as_list(words) == [b"ab", DOCUMENT_END, DOCUMENT_END, b"c", DOCUMENT_END]
 
@@ -122,7 +122,7 @@ def test_custom_pattern_never_joins_documents():
 )
 def test_invalid_pattern_is_refused_with_its_cause(pattern, cause):
     with pytest.raises(WorkbenchError, match=cause):
-        Pipeline(pattern)
+        Pipeline.of(pattern)
 
 
 def test_runaway_pattern_is_stopped(monkeypatch):

@@ -8,7 +8,7 @@ import workbench
 from tests.support import PROSE, any_text, in_blocks, invented_prose, train
 from workbench.base.jobs import finish
 from workbench.families.catalogue import ALGORITHMS
-from workbench.tokenizer import native_engine
+from workbench.tokenizer import word_cache
 
 
 @pytest.fixture(scope="module", params=ALGORITHMS)
@@ -38,7 +38,7 @@ def test_each_document_gets_the_ids_of_encoding_it_alone(
 
 
 def test_long_documents_and_a_full_memory_of_words_change_nothing(each_algorithm, monkeypatch):
-    monkeypatch.setattr(native_engine, "_MOST_REMEMBERED_BYTES", 300)
+    monkeypatch.setattr(word_cache, "_MOST_REMEMBERED_BYTES", 300)
     documents = ["".join(invented_prose(3000, seed=seed)) for seed in range(2)]
 
     job = each_algorithm.engine.encode_corpus(

@@ -43,7 +43,7 @@ def merges_of(tokenizer):
 
 
 def from_pairs(pairs):
-    return Tokenizer(Spec.of(Pipeline(".+"), Bpe(ByteAlphabet(), np.array(pairs, np.int32)), ()))
+    return Tokenizer(Spec.of(Pipeline.of(".+"), Bpe(ByteAlphabet(), np.array(pairs, np.int32)), ()))
 
 
 def check_exact(tokenizer, text):

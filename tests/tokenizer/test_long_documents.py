@@ -14,33 +14,46 @@ TEXT = "".join(invented_prose(900, seed=5)).replace("the", "the  ½")
 DOCUMENTS = [TEXT, "short", TEXT.replace("\n", " "), TEXT.replace("\n", "").replace(" ", "。")]
 
 
-def library_tokenizer(kind, folder):
-    if kind == "sentencepiece":
+def published(kind, folder):
+    if kind.endswith("sentencepiece"):
         options = {"vocab_size": 120, "remove_extra_whitespaces": False, "minloglevel": 2}
+        options["treat_whitespace_as_suffix"] = kind.startswith("library")
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(PROSE), model_prefix=folder / "theirs", **options
         )
         return workbench.load(folder / "theirs.model")
     theirs = {
         "bert": tokenizers.BertWordPieceTokenizer(),
+        "library": tokenizers.BertWordPieceTokenizer(wordpieces_prefix="@@"),
         "metaspace": tokenizers.SentencePieceBPETokenizer(),
         "prefix space": tokenizers.ByteLevelBPETokenizer(add_prefix_space=True),
     }[kind]
-    theirs.train_from_iterator(PROSE, vocab_size=400, show_progress=False)
+    options = {"wordpieces_prefix": "@@"} if kind == "library" else {}
+    theirs.train_from_iterator(PROSE, vocab_size=400, show_progress=False, **options)
     theirs.save(str(folder / "tokenizer.json"))
     return workbench.load(folder)
 
 
 @pytest.mark.parametrize(
-    "kind", [*ALGORITHMS, "own pattern", "bert", "metaspace", "prefix space", "sentencepiece"]
+    "kind",
+    [
+        *ALGORITHMS,
+        "own pattern",
+        "bert",
+        "metaspace",
+        "prefix space",
+        "sentencepiece",
+        "library",
+        "library sentencepiece",
+    ],
 )
 def test_results_do_not_depend_on_the_cuts(kind, tmp_path, monkeypatch):
     if kind in (*ALGORITHMS, "own pattern"):
         options = {"algorithm": kind} if kind in ALGORITHMS else {"pattern": r" ?\p{L}+|\s+"}
         tokenizer = train(PROSE, vocab_size=380, **options)
     else:
-        tokenizer = library_tokenizer(kind, tmp_path)
-        assert not tokenizer.history.is_resizable
+        tokenizer = published(kind, tmp_path)
+        assert tokenizer.history.is_resizable != kind.startswith("library")
     ids = [tokenizer.encode(text).ids for text in DOCUMENTS]
     whole = workbench.evaluate(tokenizer, texts=DOCUMENTS, metrics=True)
     monkeypatch.setattr(batches, "LONGEST_WHOLE_BYTES", 3000)

@@ -80,7 +80,7 @@ def test_a_smaller_size_keeps_the_order_of_the_ids_and_leaves_no_gap(ids, is_in_
     specials, ordinary = dict(zip(["<a>", "<b>", "<c>"], ids, strict=False)), ids[3:]
     model = Bpe(ByteAlphabet(), np.array([[n, n + 1] for n in range(5)], np.int32))
     model = model if is_in_order else model.with_ids(np.array(ordinary, np.int32))
-    whole = workbench.Tokenizer(Spec.of(Pipeline(".+"), model, added_tokens(specials)))
+    whole = workbench.Tokenizer(Spec.of(Pipeline.of(".+"), model, added_tokens(specials)))
     gone = whole.vocabulary.ordinary_ids[256 + merges :].tolist()
 
     smaller = whole.at_size(259 + merges)
@@ -105,7 +105,9 @@ def test_a_merge_that_was_never_learned_is_refused(algorithm, steps):
 
 @pytest.fixture
 def word_piece_file(tmp_path):
-    model = tokenizers.models.WordPiece({"[UNK]": 0, "a": 1, "##a": 2}, unk_token="[UNK]")
+    model = tokenizers.models.WordPiece(
+        {"[UNK]": 0, "a": 1, "@@a": 2}, unk_token="[UNK]", continuing_subword_prefix="@@"
+    )
     tokenizers.Tokenizer(model).save(str(tmp_path / "tokenizer.json"))
     return tmp_path / "tokenizer.json"
 

@@ -53,3 +53,7 @@ def require_no_project(path: Path) -> None:
             with path.open("rb") as file:
                 if file.read(16) == b"SQLite format 3\0":
                     raise OSError("it is a project or another database. Choose another name")
+
+
+class UnsupportedError(WorkbenchError):
+    """A valid tokenizer has something that our own engine lacks. The message is a clause."""

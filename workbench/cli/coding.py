@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
@@ -31,6 +31,10 @@ def encode(
     path: InputFile = None,
     pieces: bool = switch("--pieces", "Print the tokens, not their ids."),
     specials_as_text: bool = switch("--specials-as-text", "Read special tokens as ordinary text."),
+    add_special: bool = switch("--add-special-tokens", "Add the template's tokens, such as [CLS]."),
+    pair: Path | None = flag("--pair", "FILE", "Encode each line with the same line of this file."),
+    type_ids: bool = switch("--type-ids", "Print each token's type id, not its id."),
+    stages: bool = switch("--stages", "Print each line after each stage, as a JSON object."),
     dropout: float | None = flag("--dropout", "P", "BPE: skip each merge with this probability."),
     longest: bool = switch("--longest-match", "BPE: take the longest token, and do not merge."),
     alpha: float | None = flag("--alpha", "A", _ALPHA),
@@ -46,10 +50,14 @@ def encode(
 
     tokenizer = load_tokenizer(source, project, stated)
     is_varied = dropout is not None or longest or alpha is not None
-    if nbest is not None and is_varied:
+    is_whole = add_special or type_ids or pair is not None
+    if nbest is not None and (is_varied or is_whole):
         raise WorkbenchError("--nbest lists the best splits, so it takes no other way to split.")
+    if stages and (nbest is not None or is_varied or is_whole or specials_as_text):
+        raise WorkbenchError("--stages shows the usual way to encode, so it takes no other.")
+    seconds: Iterator[Any] = _lines(pair, reading) if pair else repeat(None)
     encoder = tokenizer.engine.batch_encoder(specials_as_text=specials_as_text)
-    field = "pieces" if pieces else "ids"
+    field = "type_ids" if type_ids else "pieces" if pieces else "ids"
     encode_line = partial(
         tokenizer.encode,
         specials_as_text=specials_as_text,
@@ -57,17 +65,25 @@ def encode(
         longest_match=longest,
         alpha=alpha,
         seed=default_rng(seed),
+        add_special_tokens=add_special,
     )
 
     def results(data: bytes) -> Iterator[object]:
-        if nbest is None and not is_varied and not (pieces and tokenizer.engine.spells_unknown):
+        needs_text = stages or (pieces and tokenizer.engine.spells_unknown)
+        if nbest is None and not (is_varied or is_whole or needs_text):
             ids = encoder(Batch(data))
             tokens = tokenizer.pieces(ids.values) if pieces else ids.values.tolist()
             yield from (tokens[start:end] for start, end in pairwise(ids.bounds.tolist()))
             return
         for line in map(bytes.decode, data.split(DOCUMENT_END)[:-1]):
-            if nbest is None:
-                yield getattr(encode_line(line), field)
+            if stages:
+                yield tokenizer.stages(line)._asdict()
+            elif (second := next(seconds, ...)) is ...:
+                raise WorkbenchError(
+                    f"{pair} has fewer lines than the text that it is paired with."
+                )
+            elif nbest is None:
+                yield getattr(encode_line(line, pair=second), field)
             else:
                 splits = tokenizer.nbest(line, nbest, specials_as_text=specials_as_text)
                 yield [{field: getattr(split, field), "probability": p} for split, p in splits]
@@ -78,6 +94,8 @@ def encode(
                 print(json.dumps(result, ensure_ascii=False))
             sys.stdout.flush()
             yield Progress("Encoding", fraction)
+        if next(seconds, None) is not None:
+            raise WorkbenchError(f"{pair} has more lines than the text that it is paired with.")
 
     _finish_filter(job(), path)
 
@@ -133,6 +151,13 @@ def _parse_ids(line: bytes) -> list[int]:
 def _finish_filter(job: Job[None], path: Path | None) -> None:
     # A bar would get in the way of typing, and of results that go to the same terminal.
     finish_with_bar(job, show=path is not None and not sys.stdout.isatty())
+
+
+def _lines(path: Path, reading: Reading) -> Iterator[str]:
+    from workbench.text.blocks import DOCUMENT_END
+
+    for block in _rows(path, reading):
+        yield from map(bytes.decode, block.data.split(DOCUMENT_END)[:-1])
 
 
 def _rows(path: Path | None, reading: Reading) -> Iterator["Block"]:

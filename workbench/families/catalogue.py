@@ -179,6 +179,7 @@ PRESETS = {
             "algorithm": "sentencepiece-bpe",
             "digits": "single",
             "special_tokens": ("<unk>", "<s>", "</s>"),
+            "add_start": True,
         },
     ),
     "bert": Preset(
@@ -187,11 +188,18 @@ PRESETS = {
             "algorithm": "wordpiece",
             "lowercase": True,
             "special_tokens": ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"),
+            "add_start": True,
+            "add_end": True,
         },
     ),
     "t5": Preset(
         "T5 style",
-        {"algorithm": "unigram", "normalize": "nfkc", "special_tokens": ("<pad>", "</s>", "<unk>")},
+        {
+            "algorithm": "unigram",
+            "normalize": "nfkc",
+            "special_tokens": ("<pad>", "</s>", "<unk>"),
+            "add_end": True,
+        },
     ),
     "textbook": Preset("Textbook BPE", {"algorithm": "bpe", "min_frequency": 1}),
 }

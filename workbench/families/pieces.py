@@ -102,7 +102,8 @@ class Pieces:
     def look_up(self, words: Ragged) -> Int32s:
         """Return the piece that equals each whole word, or `UNKNOWN`."""
         tokens, _ = self.greedy(words, self._numbers, all_or_nothing=True)
-        return np.where(tokens.lengths == 1, tokens.values[tokens.bounds[:-1]], np.int32(UNKNOWN))
+        firsts = np.append(tokens.values, np.int32(UNKNOWN))[tokens.bounds[:-1]]
+        return np.where(tokens.lengths == 1, firsts, np.int32(UNKNOWN))
 
     @cached_property
     def _numbers(self) -> Int32s:

@@ -9,6 +9,7 @@ from workbench.text.normalizer import Normalizer
 from workbench.text.passages import LONGEST_PASSAGE, HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, UNICODE_VERSION, pattern_for
+from workbench.tokenizer.roles import Roles
 
 _COMMON = {name: it.default for name, it in OPTIONS.items() if not it.of and name != "preset"}
 _SPLIT_OPTIONS = ("split", "digits", "pattern")
@@ -57,6 +58,8 @@ class Settings(_Values):
         if "special_tokens" in given:
             own = checked_option("special_tokens", given["special_tokens"])
             wanted["special_tokens"] = _joined(preset_options.get("special_tokens", ()), own)
+            if not own:
+                wanted |= {name: given.get(name, False) for name in ("add_start", "add_end")}
         name = checked_option("algorithm", wanted.get("algorithm", OPTIONS["algorithm"].default))
         defaults = _COMMON | ALGORITHMS[name].options
         for option in given.keys() - defaults.keys():
@@ -115,7 +118,7 @@ class Settings(_Values):
         """The steps from text to pre-tokens."""
         normalizer = Normalizer.of(self.normalize, self.lowercase, self.strip_accents)
         specials = tuple(token for token in self.special_tokens if token != self.unknown_token)
-        return Pipeline(self.pattern, normalizer, specials, ALGORITHMS[self.algorithm].spaces)
+        return Pipeline.of(self.pattern, normalizer, specials, ALGORITHMS[self.algorithm].spaces)
 
     @property
     def held_out_rule(self) -> HeldOut:
@@ -149,9 +152,14 @@ class Settings(_Values):
     def _check_together(self) -> None:
         has_bytes = self.byte_fallback or self.unknown_token is None
         with blaming("pattern"):
-            Pipeline(self.pattern)
+            Pipeline.of(self.pattern)
         with blaming("special_tokens"):
-            Pipeline(self.pattern, special_tokens=self.special_tokens)
+            Pipeline.of(self.pattern, special_tokens=self.special_tokens)
+        roles = Roles.of_names(self.special_tokens)
+        for role, usual in {"start": "<s> or [CLS]", "end": "</s> or [SEP]"}.items():
+            if getattr(self, f"add_{role}") and getattr(roles, role) is None:
+                message = f"To add the {role} token, give a special token such as {usual}."
+                raise OptionError(f"add_{role}", message)
         self.require_room_for(256 if has_bytes else 0, "the bytes")
         if (size := self.vocab_size) > LARGEST_VOCAB_SIZE:
             message = (

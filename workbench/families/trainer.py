@@ -212,7 +212,10 @@ class Trainer(ABC):
         first = 0 if settings.special_position == "first" else len(model)
         ids = {text: first + place for place, text in enumerate(settings.added_tokens)}
         added = added_tokens(ids, settings.unknown_token)
-        return Tokenizer(Spec.of(settings.pipeline, model, added, settings.algorithm), record)
+        spec = Spec.of(settings.pipeline, model, added, settings.algorithm)
+        if settings.add_start or settings.add_end:
+            spec = spec.with_roles(settings.add_start, settings.add_end)
+        return Tokenizer(spec, record)
 
     def _record(
         self, sizes: Int64s, tokens: Int64s, unknown: Int64s, steps: dict[str, NDArray[Any]]

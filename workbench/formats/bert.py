@@ -1,6 +1,5 @@
 """BERT's vocab.txt has a token on each line."""
 
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -13,15 +12,17 @@ from workbench.base.jobs import Job
 from workbench.families.wordpiece.model import WordPiece
 from workbench.formats import source, spelling
 from workbench.formats.huggingface import documents
-from workbench.formats.huggingface.library import library_encoder, usage
-from workbench.formats.huggingface.reading import read_document
-from workbench.formats.models import Listing
+from workbench.formats.huggingface.config import SideFiles
+from workbench.formats.huggingface.library import reload, usage
+from workbench.formats.huggingface.reading import read_model
+from workbench.formats.listing import Listing
 from workbench.formats.source import FileStart, Json, LoadOptions
 from workbench.formats.spelling import markers
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.tokenizer.vocabulary import added_tokens
 
-__all__ = ["library_encoder", "markers", "usage"]
+__all__ = ["markers", "reload", "usage"]
 
 _TRAILING_SPACE = regex.compile(r"\s+\Z", regex.REVERSE)
 _SPECIAL_TOKENS = ("[PAD]", "[CLS]", "[SEP]", "[MASK]", "<pad>", "<s>", "</s>", "<mask>")
@@ -60,32 +61,48 @@ def recognize(start: FileStart) -> Path | None:
 def read(path: Path, options: LoadOptions) -> Job[Spec]:
     """Read the pieces, and take the casing from the options, the config or the pieces."""
     pieces = [_TRAILING_SPACE.sub("", line) for line in source.read_lines(path)]
-    config = source.json_beside(path, "tokenizer_config.json")
-    added = source.json_beside(path, "added_tokens.json")
+    beside = SideFiles(path)
     if (unknown := _unknown_in(pieces)) is None:
         raise WorkbenchError("A BERT vocabulary has [UNK] on a line, and this has none.")
+    stated = options
     if options.lowercase is None:
-        options = replace(options, lowercase=_is_uncased(config, pieces, options))
-    ids = {piece: at for at, piece in enumerate(pieces)} | added
-    model = documents.wordpiece_model(ids, unknown)
-    with suppress(ValueError, LookupError):
-        if not added:
-            return _in_our_order(pieces, unknown, options)
-
-    named = (unknown, *_SPECIAL_TOKENS, *options.special_tokens, *added)
-    specials = [token for token in dict.fromkeys(named) if token in ids]
-    pipeline = options.pipeline("bert", specials, "dropped")
-    stages = documents.text_stages(pipeline)
-    if not (options.has_split or options.normalize):
-        stages = _berts_stages(options, config)
-        model["max_input_chars_per_word"] = 100
-    document = documents.document_of(pipeline, ids, stages)
-    document |= {"model": model, "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True}}
-    spec = yield from read_document(document)
-    usual = spec.roles
+        options = replace(options, lowercase=_is_uncased(beside.config, pieces, options))
+    ids = {piece: at for at, piece in enumerate(pieces)}
+    if not beside.with_added([]) and (added := _added_in_our_order(pieces, unknown, options)):
+        pipeline = options.pipeline("bert", [it for it in added if it != unknown], "dropped")
+        listing = Listing(
+            ids, added_tokens({it: ids[it] for it in added}, unknown), marking="continuing"
+        )
+        spec = beside.configured(listing.spec(listing.wordpiece(), pipeline), keeps_class=False)
+    else:
+        named = (unknown, *_SPECIAL_TOKENS, *options.special_tokens)
+        pipeline = options.pipeline(
+            "bert", [it for it in dict.fromkeys(named) if it in ids], "dropped"
+        )
+        is_berts = not (options.has_split or options.normalize)
+        stages = (
+            _berts_stages(options, beside.config) if is_berts else documents.text_stages(pipeline)
+        )
+        stages["decoder"] = {"type": "WordPiece", "prefix": "##", "cleanup": True}
+        model = documents.wordpiece_model(ids, unknown, 100 if is_berts else documents.ANY_LENGTH)
+        spec = yield from read_model(model, pipeline.special_tokens, stages, beside, stated)
     # With such a file, BERT's own class adds the start and end tokens.
-    roles = msgspec.structs.replace(usual, add_start=bool(usual.start), add_end=bool(usual.end))
-    return spec.configured(roles=roles).with_remark(source.described(pipeline))
+    ends = (spec.roles.start, spec.roles.end)
+    template = spec.template.with_ends(*ends) if all(ends) else spec.template
+    spec = msgspec.structs.replace(spec, template=template).with_remark(source.described(pipeline))
+    return spec.with_remark(_repeated(pieces, ids))
+
+
+def _repeated(pieces: list[str], ids: dict[str, int]) -> str:
+    """Return a sentence on the lines that come again, or nothing."""
+    earlier = [at for at, piece in enumerate(pieces) if ids[piece] != at]
+    if not earlier:
+        return ""
+    piece, more = pieces[earlier[0]], f", as do {len(earlier) - 1:,} more" * (len(earlier) > 1)
+    return (
+        f"Line {earlier[0] + 1:,}, {piece!r}, comes again on line {ids[piece] + 1:,}{more}. "
+        "As in BERT, the later id counts, and the earlier one is unused."
+    )
 
 
 def _unknown_in(pieces: list[str]) -> str | None:
@@ -98,13 +115,17 @@ def _is_uncased(config: Json, pieces: list[str], options: LoadOptions) -> bool:
     return all(piece == piece.lower() or options.is_special(piece) for piece in pieces)
 
 
-def _in_our_order(pieces: list[str], unknown: str, options: LoadOptions) -> Spec:
-    """Read one of our own exports, whose special tokens precede the characters or come last."""
+def _added_in_our_order(pieces: list[str], unknown: str, options: LoadOptions) -> list[str]:
+    """Return the added tokens if this is one of our own exports, which has our split.
+
+    Its characters are sorted, and each has a ## twin. The added tokens precede them or come last.
+    """
     leading = list(takewhile(lambda piece: len(piece) > 1, pieces))
     added = leading or list(takewhile(options.is_special, reversed(pieces)))[::-1]
-    added.remove(unknown)
-    pipeline = options.pipeline("bert", added, "dropped")
-    return Listing(pieces, pipeline, unknown).wordpiece().with_remark(source.described(pipeline))
+    characters = list(takewhile(lambda piece: len(piece) == 1, pieces[len(leading) :]))
+    symbols = [*sorted(characters), *(f"##{it}" for it in sorted(characters))]
+    is_ours = pieces[len(leading) :][: len(symbols)] == symbols and len({*pieces}) == len(pieces)
+    return added if is_ours and unknown in added else []
 
 
 def _berts_stages(options: LoadOptions, config: Json) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from workbench.base.errors import WorkbenchError, require_choice
 from workbench.base.jobs import Job
@@ -13,16 +13,28 @@ from workbench.base.jobs import Job
 if TYPE_CHECKING:
     from workbench.formats.source import FileStart, LoadOptions
     from workbench.tokenizer.library import LibraryModel
+    from workbench.tokenizer.roles import Roles
     from workbench.tokenizer.spec import Spec
     from workbench.tokenizer.tokenizer import Tokenizer
 
 Encoder = Callable[[str], list[int]]
 
 
+class Reloaded(NamedTuple):
+    """An export as its library runs it. What the format does not hold is None."""
+
+    encode: Encoder
+    encode_whole: Callable[[str, str | None], tuple[list[int], ...]] | None = None
+    """Gives the ids and type ids of a text or a pair with the special tokens, as far as it can."""
+    decode: Callable[[list[int]], str | None] | None = None
+    """Gives the text of some ids, or None if the library has a way of its own with them."""
+    roles: "Roles | None" = None
+
+
 class Writer(Protocol):
     """The functions of a module that writes a format.
 
-    `holds` and `refusal` are optional. Only a format with a `library` needs `library_encoder` and
+    `holds`, `refusal` and `cause` are optional. Only a format with a `library` needs `reload` and
     `markers`.
     """
 
@@ -41,8 +53,11 @@ class Writer(Protocol):
     def markers(self, spec: "Spec") -> list[str]:
         """Return the spellings that the format cannot tell from text."""
 
-    def library_encoder(self, files: Sequence[Path], spec: "Spec") -> Encoder:
-        """Load the files into the format's `library`, and return its way to encode."""
+    def reload(self, files: Sequence[Path], spec: "Spec") -> Reloaded:
+        """Load the files into the format's `library`."""
+
+    def cause(self, tokenizer: "Tokenizer", text: str, near: list[int]) -> str | None:
+        """Return why the library may split a text otherwise, near these ids, if that is known."""
 
     def is_own_file(self, file: Path, usual_name: str) -> bool:
         """Return whether a file of another name has the contents of the one with `usual_name`."""
@@ -59,6 +74,9 @@ class Reader(Protocol):
 
     def read(self, path: Path, options: "LoadOptions") -> "Job[Spec]":
         """Read the file that `recognize` returned."""
+
+    def read_kept(self, files: list[bytes]) -> "Job[Spec]":
+        """Read the files of a `Model` again, as our own model if we now have its steps."""
 
     def companions(self, path: Path) -> list[Path]:
         """Return the files that are read with this one, if they are named after it."""
@@ -131,6 +149,13 @@ class Format:
 
 _NO_SPLIT = "The files hold neither the split nor the normalising, so load them as shown."
 
+_SIDE_FILES = (
+    "tokenizer_config.json",
+    "added_tokens.json",
+    "special_tokens_map.json",
+    "chat_template.jinja",
+)
+
 FORMATS = {
     "huggingface": Format(
         "Hugging Face",
@@ -141,7 +166,7 @@ FORMATS = {
         holds_roles=True,
         adds_tokens=True,
         found_as=(0, r"tokenizer\.json"),
-        side_files=("tokenizer_config.json", "chat_template.jinja"),
+        side_files=_SIDE_FILES,
         in_transformers=True,
     ),
     "sentencepiece": Format(
@@ -161,7 +186,7 @@ FORMATS = {
         ("ranks.tiktoken", "ranks.json"),
         "byte-bpe",
         library="tiktoken",
-        found_as=(3, r".*\.tiktoken"),
+        found_as=(3, r".*\.tiktoken|tekken.*\.json"),
     ),
     "gpt2": Format(
         "GPT-2 files",
@@ -173,7 +198,7 @@ FORMATS = {
         caveat=_NO_SPLIT,
         found_as=(2, r".*(?:vocab|encoder)\.json"),
         other_names=(("encoder.json", "vocab.bpe"),),
-        side_files=("added_tokens.json",),
+        side_files=_SIDE_FILES,
         in_transformers=True,
     ),
     "bert": Format(
@@ -184,7 +209,7 @@ FORMATS = {
         library="tokenizers",
         caveat=_NO_SPLIT,
         found_as=(4, r"vocab\.txt"),
-        side_files=("tokenizer_config.json", "added_tokens.json"),
+        side_files=_SIDE_FILES,
         in_transformers=True,
     ),
     "subword-nmt": Format(
@@ -194,6 +219,16 @@ FORMATS = {
         "bpe",
         caveat="Codes hold no ids to compare, and apply to text that is split and normalised.",
         found_as=(5, r".*codes(?:\.txt)?|codes\..*"),
+    ),
+    "gguf": Format(
+        "GGUF, for llama.cpp",
+        "gguf",
+        ("vocabulary.gguf",),
+        "byte-bpe, sentencepiece-bpe and unigram",
+        library="our copy of llama.cpp's rules",
+        holds_roles=True,
+        adds_tokens=True,
+        found_as=(6, r".*\.gguf"),
     ),
     "csv": Format("CSV table", "vocabulary_table", ("vocabulary.csv",)),
 }

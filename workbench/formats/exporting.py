@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress, finish
@@ -15,11 +16,16 @@ from workbench.formats.targets import names_of, nearest_existing, require_free, 
 from workbench.formats.verification import Verdict, compare, texts_to_check
 from workbench.tokenizer.library import LibraryModel
 from workbench.tokenizer.model import SymbolModel
-from workbench.tokenizer.roles import USUAL_NAMES, Roles
+from workbench.tokenizer.roles import USUAL_NAMES
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import readable
 from workbench.training.run import train
+
+_ROUNDING = (
+    "SentencePiece rounds its sums more coarsely, so far into a long text it now and then takes "
+    "the other of two splits that score almost alike."
+)
 
 
 class DifferentIdsError(WorkbenchError):
@@ -69,7 +75,8 @@ class ExportReport:
         return f"Removed another tokenizer's {names_of(self.removed)}." if self.removed else ""
 
     def __str__(self) -> str:
-        spelled = " or ".join(f"“{readable(marker.encode())}”" for marker in self.markers)
+        names = [f"“{readable(marker.encode())}”" for marker in self.markers]
+        spelled = " or ".join(names if len(names) < 5 else [*names[:3], f"{len(names) - 3} others"])
         excuse = f", but for those that spell out {spelled}" if spelled else ""
         check = f"Reloaded with {self.library}: identical on {self.texts:,} texts{excuse}."
         outcome = [self.warning] if self.warning else [check if self.library else "", self.caveat]
@@ -118,16 +125,16 @@ def export(
     overwrite: bool = False,
     allow_differences: bool = False,
     corpus_sample: Sequence[str] = (),
-    **role_changes: str | bool | None,
+    **role_changes: Any,
 ) -> Job[ExportReport]:
     """Write the files beside `path`, check them in their library, and only then move them there.
 
-    `role_changes` are named as the fields of `Roles`.
+    `role_changes` are the arguments of `Spec.with_roles`.
     """
     file_format = format_named(format_name)
-    roles = tokenizer.spec.roles.changed(tokenizer.vocabulary, **role_changes)
-    _require_fit(tokenizer.spec, format_name.lower(), roles)
-    tokenizer = replace(tokenizer, spec=tokenizer.spec.configured(roles=roles))
+    spec = tokenizer.spec.with_roles(**role_changes)
+    _require_fit(tokenizer.spec, format_name.lower(), spec)
+    tokenizer = replace(tokenizer, spec=spec)
     inputs = tokenizer.source_files
     with file_errors("write", path):
         files = file_format.files(path)
@@ -155,9 +162,13 @@ def export(
         with file_errors("remove", file):
             file.unlink(missing_ok=True)
     usage = file_format.writer.usage([file.absolute() for file in files], tokenizer.spec)
-    return ExportReport(
-        tuple(files), file_format.library, *verdict, usage, file_format.caveat, tuple(stale)
+    rounds = tokenizer.engine.is_sequential and spec.offsets == "sentencepiece"
+    caveat = (
+        _ROUNDING
+        if rounds and format_name.lower() in ("huggingface", "gguf")
+        else file_format.caveat
     )
+    return ExportReport(tuple(files), file_format.library, *verdict, usage, caveat, tuple(stale))
 
 
 def rehearse(settings: Settings, format_name: str, *, allow_differences: bool = False) -> Job[None]:
@@ -168,13 +179,16 @@ def rehearse(settings: Settings, format_name: str, *, allow_differences: bool = 
         yield from export(tokenizer, Path(folder), format_name, allow_differences=allow_differences)
 
 
-def _require_fit(spec: Spec, name: str, roles: Roles) -> None:
+def _require_fit(spec: Spec, name: str, wanted: Spec) -> None:
     """Refuse a format that cannot hold the spec, or roles that the user has asked for."""
-    reason, others, had = refusal(spec, name), list(FORMATS), spec.roles
+    reason, others, had, roles = refusal(wanted, name), list(FORMATS), spec.roles, wanted.roles
     if not reason and not FORMATS[name].adds_tokens:
         others = [other for other in FORMATS if FORMATS[other].adds_tokens]
         takes_roles = FORMATS[name].holds_roles and isinstance(spec.model, SymbolModel)
-        if roles.add_start > had.add_start or roles.add_end > had.add_end:
+        if any(
+            new and not old
+            for old, new in zip(spec.template.ends, wanted.template.ends, strict=True)
+        ):
             reason = "It has no way to add start and end tokens."
         elif not takes_roles and any(getattr(roles, r) != getattr(had, r) for r in USUAL_NAMES):
             reason = "It cannot take other roles for the special tokens."
@@ -192,6 +206,7 @@ def _check(
     writer, spec = file_format.writer, tokenizer.spec
     texts = texts_to_check(tokenizer, corpus_sample)
     yield Progress(f"Checking with {file_format.library}", 0)
-    theirs = writer.library_encoder(files, spec)
+    theirs = writer.reload(files, spec)
     markers = writer.markers(spec) if isinstance(spec.model, SymbolModel) else []
-    return (yield from compare(tokenizer, file_format.library, theirs, texts, markers))
+    cause = getattr(writer, "cause", lambda *_: None)
+    return (yield from compare(tokenizer, file_format.library, theirs, texts, markers, cause))

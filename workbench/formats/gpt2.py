@@ -11,28 +11,40 @@ from workbench.families.bpe.model import Bpe
 from workbench.formats import source, spelling
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.huggingface import documents
-from workbench.formats.huggingface.library import library_encoder, usage
-from workbench.formats.huggingface.reading import read_document
+from workbench.formats.huggingface.config import SideFiles
+from workbench.formats.huggingface.library import reload, usage
+from workbench.formats.huggingface.reading import read_model
+from workbench.formats.huggingface.steps import BYTE_LEVEL
 from workbench.formats.source import FileStart, LoadOptions
 from workbench.formats.spelling import markers
 from workbench.text.blocks import join_documents
 from workbench.text.pipeline import Pipeline
-from workbench.tokenizer.alphabets import BYTE_PIECES, ByteAlphabet, bytes_of_piece
+from workbench.tokenizer.alphabets import BYTE_PIECES, bytes_of_piece
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 
-__all__ = ["library_encoder", "markers", "usage"]
+__all__ = ["markers", "reload", "usage"]
 
 _PARTNERS = [FORMATS["gpt2"].file_names, *FORMATS["gpt2"].other_names]
 
 
 def holds(spec: Spec) -> bool:
     """Return whether the model is a byte-level BPE."""
-    return isinstance(spec.model, Bpe) and isinstance(spec.model.alphabet, ByteAlphabet)
+    return (
+        isinstance(spec.model, Bpe)
+        and spec.model.alphabet.of_bytes
+        and spec.model.alphabet.marking == "none"
+    )
 
 
 def refusal(spec: Spec) -> str | None:
-    """Refuse two tokens that are spelled alike."""
+    """Refuse tokens that no merge makes, merges that look like a heading, and like spellings."""
+    if getattr(spec.model, "whole", None):
+        return "It has only merges, and this tokenizer also has tokens that no merge makes."
+    if any(left.startswith("#version") for left, _ in spec.model.merges):
+        return (
+            "Its readers skip each merge that begins with “#version”, and this tokenizer has one."
+        )
     return spelling.why_ambiguous(spec)
 
 
@@ -71,12 +83,12 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
     is_vocabulary = path.suffix.lower() == ".json"
     vocabulary_path, merges_path = (path, partner) if is_vocabulary else (partner, path)
     vocabulary, merges = source.read_json(vocabulary_path), read_merges(merges_path)[1]
-    added = source.json_beside(path, "added_tokens.json")
-    vocabulary |= added
+    beside = SideFiles(path)
     if not all(type(token_id) is int for token_id in vocabulary.values()):
         raise WorkbenchError(f"{vocabulary_path.name} does not map tokens to ids.")
     if "Ġ" not in vocabulary:
         raise WorkbenchError("It is not byte-level BPE, which GPT-2's files are.")
+    added = {entry["content"]: entry for entry in beside.with_added([])}
     made = {*BYTE_PIECES, *(left + right for left, right in merges)}
     unexplained = [piece for piece in vocabulary if piece not in made]
     specials = [piece for piece in unexplained if piece in added or options.is_special(piece)]
@@ -90,8 +102,18 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
     pipeline = options.pipeline("gpt2", specials, "kept")
     if not options.has_split:
         _require_gpt2_split(pipeline, made)
-    document = documents.byte_level_document(pipeline, vocabulary, merges)
-    spec = yield from read_document(document)
+    stages = documents.text_stages(pipeline, is_byte_level=True)
+    if not options.has_split and beside.config.get("add_prefix_space"):
+        stages["pre_tokenizer"] = BYTE_LEVEL | {"add_prefix_space": True, "use_regex": True}
+    if beside.class_name == "RobertaTokenizer":
+        start, end = ([text, vocabulary[text]] for text in ("<s>", "</s>"))
+        flags = {
+            "trim_offsets": True,
+            "add_prefix_space": bool(beside.config.get("add_prefix_space")),
+        }
+        stages["post_processor"] = {"type": "RobertaProcessing", "cls": start, "sep": end, **flags}
+    model = {"type": "BPE", "vocab": vocabulary, "merges": merges}
+    spec = yield from read_model(model, specials, stages | {"decoder": BYTE_LEVEL}, beside, options)
     return spec.with_remark(source.described(pipeline))
 
 
@@ -117,7 +139,7 @@ def _require_gpt2_split(pipeline: Pipeline, pieces: set[str]) -> None:
     """Refuse pieces that GPT-2's split would cut. It cuts none of its own but contractions."""
     texts = [bytes_of_piece(piece).decode(errors="replace") for piece in sorted(pieces)]
     texts = [text for text in texts if "\ufffd" not in text and not text.startswith("'")]
-    words = pipeline.split(join_documents(texts))
+    words = pipeline.run(join_documents(texts), specials_as_text=True).words
     ends = np.flatnonzero(words.values[words.bounds[:-1]] == 0xFF)
     cut = np.flatnonzero(np.diff(ends, prepend=-1) > 2)
     # Other versions of Unicode may explain a few.

@@ -6,15 +6,14 @@ independent rules do not multiply, but rules that feed each other do.
 """
 
 import unicodedata
-from base64 import b64decode
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import regex
 
 from workbench.base.errors import WorkbenchError
-from workbench.formats.character_map import CompiledMap
 from workbench.formats.source import Json
+from workbench.text.character_map import CompiledMap, compiled_map
 from workbench.tokenizer.alphabets import BYTE_PIECES, piece_of_bytes
 
 MOST_GROWTH = 256
@@ -181,7 +180,7 @@ class _Weights:
 
 
 def _table_of(step: Json) -> CompiledMap:
-    return CompiledMap(b64decode(step["precompiled_charsmap"]))
+    return compiled_map(step["precompiled_charsmap"])
 
 
 def _texts_of(step: Json) -> Iterable[str]:

@@ -10,17 +10,18 @@ from huggingface_hub import constants, errors
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.formats.huggingface.config import TEMPLATE_FILE
+from workbench.formats.catalogue import FORMATS
 
 _CHOICES = (
     ("tokenizer.json",),
     ("tokenizer.model",),
     ("spiece.model",),
     ("sentencepiece.bpe.model",),
+    ("tekken.json",),
     ("vocab.json", "merges.txt"),
     ("vocab.txt",),
 )
-_OPTIONAL = ("tokenizer_config.json", "added_tokens.json", TEMPLATE_FILE)
+_OPTIONAL = (*FORMATS["huggingface"].side_files, "config.json")
 
 CONNECTING_SECONDS = 1.5
 """Without a connection by then, we are offline. A Hub that has connected may take its time."""

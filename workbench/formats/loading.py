@@ -17,10 +17,12 @@ _READ = {name: it for name, it in FORMATS.items() if it.found_as}
 _IN_A_FOLDER = [
     pattern for _, pattern in sorted(filter(None, (it.found_as for it in _READ.values())))
 ]
-_HUB_NAME = regex.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.(?:json|model|txt|tiktoken|tokproj))")
+_HUB_NAME = regex.compile(
+    r"\w[\w.-]*(?:/\w[\w.-]*)?(?<!\.(?:json|model|txt|tiktoken|gguf|tokproj))"
+)
 _KINDS = (
     "a tokenizer.json, a SentencePiece model, tiktoken ranks, GPT-2's vocab.json and merges.txt, "
-    "a BERT vocab.txt, or subword-nmt codes"
+    "a BERT vocab.txt, a Tekken or GGUF file, or subword-nmt codes"
 )
 
 
@@ -53,7 +55,16 @@ def load(source: str | os.PathLike[str], options: LoadOptions) -> Job[Tokenizer]
 def name_for(source: str) -> str:
     """Return a name for an import: the model's or the file's, or its folder's if that says more."""
     path = Path(os.path.abspath(source))  # noqa: PTH100 (keeps the names of links)
-    is_generic = path.stem.lower() in ("tokenizer", "vocab", "merges", "ranks", "codes", "spiece")
+    is_generic = path.stem.lower() in (
+        "tokenizer",
+        "vocab",
+        "merges",
+        "ranks",
+        "codes",
+        "spiece",
+        "tekken",
+        "vocabulary",
+    )
     name = path.parent.name if is_generic else path.stem if path.is_file() else path.name
     return printable(name) or "Tokenizer"
 
@@ -61,7 +72,7 @@ def name_for(source: str) -> str:
 def is_named_like_a_tokenizer(path: Path) -> bool:
     """Return whether a path looks like a tokenizer's, and so not like a corpus's."""
     names = ("tokenizer.json", "vocab.json", "merges.txt", "vocab.txt")
-    is_file = path.name.lower() in names or path.suffix.lower() in (".model", ".tiktoken")
+    is_file = path.name.lower() in names or path.suffix.lower() in (".model", ".tiktoken", ".gguf")
     return is_file or (path / names[0]).is_file()
 
 

@@ -31,10 +31,6 @@ _START_BYTES = 1 << 16
 _SPECIAL = regex.compile(r"<.+>|\[.+\]")
 
 
-class UnsupportedError(WorkbenchError):
-    """A valid tokenizer has something that our own engine lacks. The message is a clause."""
-
-
 @dataclass(frozen=True)
 class LoadOptions:
     """What a user states about files such as vocab.txt, which hold only a model."""
@@ -67,7 +63,7 @@ class LoadOptions:
             checked_option("lowercase", self.lowercase or False),
             checked_option("strip_accents", self.strip_accents or False),
         )
-        return Pipeline(pattern, normalizer, tuple(special_tokens), spaces)
+        return Pipeline.of(pattern, normalizer, tuple(special_tokens), spaces)
 
     def is_special(self, piece: str) -> bool:
         """Return whether a token that nothing in the files explains is a special one."""
@@ -82,9 +78,9 @@ def described(pipeline: Pipeline) -> str:
 
 
 def read_bytes(path: Path, most: int | None = None) -> bytes:
-    """Return a file's bytes, or at most so many. A file over 1 GB is refused."""
+    """Return a file's bytes, or at most so many. A whole file of over 1 GB is refused."""
     with file_errors("read", path), path.open("rb") as file:
-        if (size := path.stat().st_size) > LARGEST_FILE_BYTES:
+        if (size := path.stat().st_size) > LARGEST_FILE_BYTES and not most:
             raise WorkbenchError("It is over 1 GB, which is too large for a tokenizer.")
         # A pipe has no size.
         return file.read(most or size or LARGEST_FILE_BYTES)
@@ -114,6 +110,11 @@ def read_json(path: Path) -> Json:
     return document
 
 
+def as_json(document: Json) -> bytes:
+    """Return a document as a library is given it."""
+    return json.dumps(document, ensure_ascii=False).encode()
+
+
 def json_beside(path: Path, name: str) -> Json:
     """Return the JSON object of this name in the same folder, or an empty one if there is none."""
     try:
@@ -132,7 +133,7 @@ class FileStart:
         self.text: str = webencodings.decode(self.data, "utf-8")[0].lstrip()
         self.is_ranks = all(map(RANK.fullmatch, self.text.splitlines()[:2]))
         self.is_json = regex.match(r'\{\s*["}]', self.text) is not None
-        self.is_lines = not (self.is_json or "\ufffd" in self.text[:20])
+        self.is_lines = not (self.is_json or "\ufffd" in self.text[:20] or "\0\0" in self.text[:20])
 
     @cached_property
     def json(self) -> Json:

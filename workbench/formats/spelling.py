@@ -1,17 +1,14 @@
 """A vocabulary as files spell it, where markers such as ## cannot be told from text."""
 
 from collections import Counter
-from typing import cast
 
 import numpy as np
 
-from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet, CharacterAlphabet
+from workbench.tokenizer.alphabets import END_OF_WORD, Alphabet, ByteAlphabet
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.tokens import Kind
 from workbench.tokenizer.vocabulary import unused_name
-
-END_OF_WORD = "\ue000"
-"""The private-use character that stands in files for a `</w>` that is a symbol of its own."""
 
 
 def alphabet_of(spec: Spec) -> Alphabet:
@@ -23,7 +20,14 @@ def markers(spec: Spec) -> list[str]:
     """Return the spellings that a file of pieces cannot tell from the same text."""
     spellings = {"continuing": "##", "fused": "</w>", "separate": END_OF_WORD}
     found = [spec.vocabulary.unknown_token, spellings.get(alphabet_of(spec).marking)]
-    return [marker for marker in found if marker]
+    return [marker for marker in found if marker] + never_typed(spec)
+
+
+def never_typed(spec: Spec) -> list[str]:
+    """Return the tokens that SentencePiece finds in its own way, which no other format has."""
+    is_own_way = spec.offsets == "sentencepiece"
+    tokens = (it for it in spec.added_tokens if it.kind is Kind.SPECIAL)
+    return [it.text for it in tokens if not it.is_found or (is_own_way and it.normalized)]
 
 
 def ids_by_piece(spec: Spec) -> dict[str, int]:
@@ -37,7 +41,8 @@ def pieces_of(spec: Spec) -> list[str]:
     If a corpus contains a marker such as ## as text, two tokens may be spelled alike. Then each
     token with the marker in its text gets a placeholder name. Only text with the marker needs them.
     """
-    vocabulary, pieces = spec.vocabulary, _spellings(spec)
+    vocabulary = spec.vocabulary
+    pieces = vocabulary.pieces(np.arange(vocabulary.size, dtype=np.int32), as_in_files=True)
     if len(set(pieces)) < len(pieces):
         ids, typed = vocabulary.ordinary_ids, [it.encode() for it in markers(spec)]
         for token_id, data in zip(ids.tolist(), vocabulary.token_bytes(ids), strict=True):
@@ -59,15 +64,4 @@ def why_ambiguous(spec: Spec) -> str | None:
     return (
         f"It would spell two tokens as “{piece}”, because the corpus has that as text. Train with "
         "the bert or the sentencepiece split, which cut such text apart."
-    )
-
-
-def _spellings(spec: Spec) -> list[str]:
-    alphabet, ids = alphabet_of(spec), np.arange(spec.vocabulary.size, dtype=np.int32)
-    if not isinstance(alphabet, CharacterAlphabet):
-        return spec.vocabulary.pieces(ids)
-    model = cast(SymbolModel, spec.model)
-    end_mark = END_OF_WORD if alphabet.marking == "separate" else "</w>"
-    return spec.vocabulary.pieces(
-        ids, lambda numbers: alphabet.spelled_with(model.symbols_of(numbers), end_mark)
     )

@@ -14,23 +14,27 @@ from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet, CharacterAlpha
 from workbench.tokenizer.library import LibraryModel
 from workbench.tokenizer.model import Model, SymbolModel
 from workbench.tokenizer.spec import Config, Spec
+from workbench.tokenizer.template import Template
 
 SPEC_VERSION = 1
 """Raise it when a stored spec would mean something else. A new field with a default does not."""
 
 Arrays = dict[str, NDArray[Any]]
 
+_ALPHABET_ARRAYS = ("characters", "marked")
+
 
 def to_stored(spec: Spec) -> tuple[Json, Arrays]:
     """Return a spec as JSON and arrays. A library's tokenizer is stored as its files."""
     model, arrays = spec.model, spec.model.arrays()
     if isinstance(model, LibraryModel):
-        document = {"library": model.format_name, "config": msgspec.to_builtins(spec.config)}
-        return document | {"version": SPEC_VERSION}, arrays
+        document = msgspec.to_builtins({"template": spec.template, "config": spec.config})
+        return document | {"library": model.format_name, "version": SPEC_VERSION}, arrays
     alphabet, described = cast(SymbolModel, model).alphabet, None
     if isinstance(alphabet, CharacterAlphabet):
         described = asdict(alphabet)
-        arrays["characters"] = described.pop("characters")
+        listed = {name: described.pop(name) for name in _ALPHABET_ARRAYS}
+        arrays |= {name: codes for name, codes in listed.items() if codes is not None}
     if model.ids is not None:
         arrays["ids"] = model.ids
     document = msgspec.to_builtins(spec, enc_hook=lambda _: {"alphabet": described})
@@ -44,18 +48,21 @@ def from_stored(document: Json, arrays: Arrays) -> Spec:
     if "library" in document:
         files = [arrays[name].tobytes() for name in sorted(arrays)]
         spec = FORMATS[document["library"]].reader.Model(files).spec()
-        return msgspec.structs.replace(spec, config=msgspec.convert(document["config"], Config))
+        template = msgspec.convert(document["template"], Template)
+        config = msgspec.convert(document["config"], Config)
+        return msgspec.structs.replace(spec, template=template, config=config)
 
     def model_of(_: type, described: Json) -> Model:
         own, alphabet = dict(arrays), cast(Alphabet, ByteAlphabet())
         if described["alphabet"]:
-            alphabet = CharacterAlphabet(own.pop("characters"), **described["alphabet"])
+            listed: Any = {name: own.pop(name) for name in _ALPHABET_ARRAYS if name in own}
+            alphabet = CharacterAlphabet(**listed, **described["alphabet"])
         ids = own.pop("ids", None)
         model: Model = ALGORITHMS[document["algorithm"]].model_class(alphabet, **own)
         return model.with_ids(ids)
 
     spec = msgspec.convert(document, Spec, dec_hook=model_of)
-    size, added = len(spec.model) + len(spec.added_tokens), [it.id for it in spec.added_tokens]
+    size, added = len(spec.model) + len(spec.vocabulary.added), [it.id for it in spec.added_tokens]
     if max(added, default=0) >= size or not np.array_equal(
         spec.vocabulary.listed_ids, np.arange(size)
     ):

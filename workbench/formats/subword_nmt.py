@@ -14,7 +14,7 @@ from workbench.formats.gpt2 import read_merges
 from workbench.formats.source import FileStart, LoadOptions, described, first_lines
 from workbench.formats.spelling import alphabet_of
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.alphabets import CharacterAlphabet
+from workbench.tokenizer.alphabets import END_OF_WORD, CharacterAlphabet
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.vocabulary import added_tokens
@@ -25,7 +25,11 @@ _UNKNOWN = "<unk>"
 
 def holds(spec: Spec) -> bool:
     """Return whether the model is a BPE that marks the ends of words."""
-    return isinstance(spec.model, Bpe) and spec.model.alphabet.marking != "none"
+    return (
+        isinstance(spec.model, Bpe)
+        and spec.model.alphabet.marking in ("fused", "separate")
+        and not spec.model.alphabet.of_bytes
+    )
 
 
 def refusal(spec: Spec) -> str | None:
@@ -86,7 +90,12 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
         spells_unknown=True,
     )
     symbols = Ragged(np.arange(alphabet.size, dtype=np.int32), np.arange(alphabet.size + 1))
-    symbol_of = {piece: symbol for symbol, piece in enumerate(alphabet.spelled_with(symbols, _END))}
+    symbol_of = {
+        piece: symbol
+        for symbol, piece in enumerate(
+            it.replace(END_OF_WORD, _END) for it in alphabet.file_pieces(symbols)
+        )
+    }
     pairs: dict[tuple[int, int], None] = {}
     results = {left + right for left, right in merges}
     for left, right in merges:

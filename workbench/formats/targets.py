@@ -12,7 +12,7 @@ from workbench.base.jobs import Job, Progress, relabelled
 from workbench.base.wording import listed
 from workbench.formats import loading, spelling
 from workbench.formats.catalogue import FORMATS, Format
-from workbench.formats.huggingface.config import TEMPLATE_FILE, config_of
+from workbench.formats.huggingface.config import MORE_TEMPLATES, TEMPLATE_FILE, config_of
 from workbench.formats.source import MALFORMED, LoadOptions, read_json, read_text
 from workbench.formats.verification import gives_same_ids
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -23,7 +23,7 @@ _SIDE_FILES = (
     _ADDED,
     "special_tokens_map.json",
     TEMPLATE_FILE,
-    "additional_chat_templates/*.jinja",
+    f"{MORE_TEMPLATES}/*.jinja",
 )
 """transformers reads these together with whichever tokenizer it finds in a folder."""
 

@@ -1,29 +1,33 @@
-"""Comparing our ids with those that an exported file gives in its own library."""
+"""Comparing a tokenizer with what its files give in their own library."""
 
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
-from typing import NamedTuple
+from itertools import pairwise, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.base.errors import WorkbenchError
+from workbench.base.errors import UnsupportedError, WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.formats.catalogue import Encoder
+from workbench.formats.catalogue import Encoder, Reloaded
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.formats.source import UnsupportedError
 from workbench.text.splits import rules_for
+from workbench.tokenizer.alphabets import END_OF_WORD
+from workbench.tokenizer.decoders import JoinWords
 from workbench.tokenizer.library import LibraryModel
+from workbench.tokenizer.roles import USUAL_NAMES
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
-from workbench.tokenizer.tokens import Token
+
+Cause = Callable[[Tokenizer, str, list[int]], str | None]
 
 _TOKENS_PER_TEXT = 64
-_MOST_TOKENS = 64_000
-"""Of a larger vocabulary, an even share is tried."""
+_MOST_TOKENS, _MOST_TOKENS_OF_IMPORT, _MOST_ADDED = 64_000, 2_000, 200
+"""Of more than so many, an even share is tried."""
+_PAIRS = 8
 
 
 class Verdict(NamedTuple):
-    """The outcome of comparing ids on a number of texts."""
+    """The outcome of comparing on a number of texts."""
 
     texts: int
     difference: str | None
@@ -32,86 +36,152 @@ class Verdict(NamedTuple):
     """The markers that explain other differences. A text that spells one out is excused."""
 
 
-def texts_to_check(tokenizer: Tokenizer, corpus_sample: Sequence[str]) -> list[str]:
+def texts_to_check(
+    tokenizer: Tokenizer, corpus_sample: Sequence[str], most_tokens: int = _MOST_TOKENS
+) -> list[str]:
     """Return hard strings, the special tokens, the corpus sample, and texts of the vocabulary."""
     tokens, pipeline = tokenizer.vocabulary, tokenizer.spec.pipeline
     named = [*tokens.special_ids, *filter(None, [tokens.unknown_token])]
-    specials = [f"a{token} b {token}{token}\n" for token in named]
+    specials = [f"a{it} b {it}{it}\n" for it in named[:: 1 + len(named) // _MOST_ADDED]]
     ids = tokens.listed_ids
-    ids = ids[:: 1 + len(ids) // _MOST_TOKENS]
-    has_marks = pipeline.spaces == "dropped"
-
-    def spelled(token: Token) -> bytes:
-        return b" " * (has_marks and not token.continues_word) + token.data
-
-    vocabulary = [
-        b"".join(spelled(tokens.token(token_id)) for token_id in some).decode(errors="ignore")
-        for some in np.array_split(ids, 1 + len(ids) // _TOKENS_PER_TEXT)
+    data, continues_word, _ = tokens.spell(ids[:: 1 + len(ids) // most_tokens])
+    is_spaced = (~continues_word & (pipeline.spaces == "dropped")).tolist()
+    spelled = [
+        b" " * space + it[:1024] for space, it in zip(is_spaced, data.as_bytes(), strict=True)
     ]
-    # Joining tokens makes runs of marks that no real text has; those are normalised away first.
-    joined = map(pipeline.normalizer.apply, vocabulary)
+    cuts = np.linspace(0, len(spelled), 2 + len(spelled) // _TOKENS_PER_TEXT, dtype=int).tolist()
+    joined = [b"".join(spelled[start:end]).decode(errors="ignore") for start, end in pairwise(cuts)]
+    if pipeline.normalizer.is_of_options:
+        # Joining tokens makes runs of marks that no real text has; those are normalised away first.
+        joined = [*map(pipeline.normalizer.apply, joined)]
     return list(dict.fromkeys([*HARD_STRINGS, *specials, *corpus_sample, *joined]))
 
 
 def compare(
-    tokenizer: Tokenizer, library: str, encode: Encoder, texts: Sequence[str], markers: list[str]
+    tokenizer: Tokenizer,
+    library: str,
+    theirs: Reloaded,
+    texts: Sequence[str],
+    markers: list[str],
+    cause: Cause = lambda *_: None,
 ) -> Job[Verdict]:
-    """Encode each text with the tokenizer and with `encode`, up to the first difference."""
+    """Compare what a program would see of a tokenizer and of its export, up to a difference."""
     excusing: set[str] = set()
+    alike: list[str] = []
+
+    def verdict(difference: str | None) -> Verdict:
+        return Verdict(len(texts), difference, tuple(sorted(excusing)))
+
     for done, text in enumerate(texts):
-        ours, theirs = tokenizer.encode(text), encode(text)
-        if ours.ids != theirs and (spelled := _spelled_in(text, markers, tokenizer)):
+        ours, ids = tokenizer.encode(text), theirs.encode(text)
+        if ours.ids != ids and (spelled := _spelled_in(text, markers, tokenizer)):
             excusing |= spelled
             # The marker must not hide another difference in the same text.
             for marker in spelled:
                 text = text.replace(marker, " ")
-            ours, theirs = tokenizer.encode(text), encode(text)
-        if ours.ids != theirs and not _spelled_in(text, markers, tokenizer):
-            at = next(at for at, (a, b) in enumerate(zip_longest(ours.ids, theirs)) if a != b)
-            start = ours.offsets[at][0] if at < len(ours) else max(len(text) - 30, 0)
-            difference = (
-                f"For {text[start : start + 30]!r}, {library} gives the ids {theirs[at : at + 5]} "
-                f"where this program gives {ours.ids[at : at + 5]}. "
-                + _cause(tokenizer, library, text, ours.ids[max(at - 1, 0) : at + 1])
-            )
-            return Verdict(len(texts), difference, tuple(sorted(excusing)))
+            ours, ids = tokenizer.encode(text), theirs.encode(text)
+        if not _spelled_in(text, markers, tokenizer):
+            if ours.ids != ids:
+                at = _first_difference(ours.ids, ids)
+                start = ours.span_array[at, 0] if at < len(ours) else max(len(text) - 30, 0)
+                why = cause(tokenizer, text, ours.ids[max(at - 1, 0) : at + 1])
+                return verdict(
+                    f"For {text[start : start + 30]!r}, {library} gives the ids {ids[at : at + 5]} "
+                    f"where this program gives {ours.ids[at : at + 5]}. {why or _cause(tokenizer)}"
+                )
+            if theirs.decode and (difference := _in_decoding(tokenizer, ids, theirs.decode)):
+                return verdict(f"Decoding in {library} gives {difference}.")
+            alike.append(text)
         yield Progress(f"Checking with {library}", done / len(texts))
-    return Verdict(len(texts), None, tuple(sorted(excusing)))
+    return verdict(_in_template(tokenizer, library, theirs, alike) or _in_roles(tokenizer, theirs))
 
 
 def gives_same_ids(ours: Tokenizer, other: Tokenizer, name: str, markers: list[str]) -> Job[bool]:
     """Return whether two tokenizers agree on the usual texts. Progress calls the other `name`."""
-    texts = texts_to_check(ours, ())
-    verdict = yield from compare(ours, name, lambda text: other.encode(text).ids, texts, markers)
+    theirs = Reloaded(lambda text: other.encode(text).ids)
+    verdict = yield from compare(ours, name, theirs, texts_to_check(ours, ()), markers)
     return verdict.difference is None
 
 
-def own_if_exact(library: LibraryModel, build: Callable[[], Spec]) -> Job[Spec]:
-    """Return our own spec of a published tokenizer, or the library's if ours gives other ids."""
+def own_if_exact(
+    build: Callable[[], Spec], encode: Encoder, library: Callable[[], LibraryModel]
+) -> Job[Spec]:
+    """Return our own spec of a published tokenizer, or the library's if we lack one of its steps.
+
+    A few texts are tried with the library's `encode`, since patterns can differ in rare ways.
+    """
     try:
         ours = Tokenizer(build())
-        is_exact = yield from gives_same_ids(ours, Tokenizer(library.spec()), library.library, [])
+        texts = texts_to_check(ours, (), _MOST_TOKENS_OF_IMPORT)
+        # Our models never give the id of a token that is listed apart from them.
+        markers = [END_OF_WORD, *filter(None, [ours.vocabulary.unknown_token])]
+        verdict = yield from compare(ours, "its library", Reloaded(encode), texts, markers)
     except UnsupportedError as reason:
-        return library.spec(str(reason))
-    except WorkbenchError:
-        return library.spec("our engine cannot read its pattern")
-    return ours.spec if is_exact else library.spec("our own model of it gives other ids")
+        return library().spec(str(reason))
+    except WorkbenchError as error:
+        return library().spec(f"our engine fails on it ({str(error).removesuffix('.')})")
+    return (
+        library().spec("our own model of it gives other ids") if verdict.difference else ours.spec
+    )
 
 
-def _cause(tokenizer: Tokenizer, library: str, text: str, near: list[int]) -> str:
-    pipeline, specials = tokenizer.spec.pipeline, tokenizer.spec.pipeline.special_tokens
-    if library == "sentencepiece" and near.count(tokenizer.vocabulary.unknown_id or 0) == 2:
-        return "Without byte fallback, it gives one id to unknown characters even across words."
-    if library == "sentencepiece" and pipeline.normalizer.apply(text) != text:
-        return "It normalises by a table, which cannot hold every run of combining marks."
-    present = [token for token in specials if token in text]
-    if any(one != other and other.startswith(one) for one in specials for other in present):
-        return "One special token begins another, and it does not always take the longer."
-    if rules_for(pipeline.pattern) is None:
-        return r"Its regular expressions read \w, $ and {1,3}+ differently; spell those out."
+def _first_difference(ours: Sequence[Any], theirs: Sequence[Any]) -> int:
+    return next(at for at, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
+
+
+def _in_decoding(
+    tokenizer: Tokenizer, ids: list[int], decode: Callable[[list[int]], str | None]
+) -> str:
+    """Return how decoding differs. Where words are only joined again, their spacing may."""
+    if not ids or tokenizer.vocabulary.unknown_id in ids or (theirs := decode(ids)) is None:
+        return ""
+    ours = tokenizer.decode(ids)
+    if isinstance(tokenizer.spec.decoder, JoinWords):
+        ours, theirs = ours.replace(" ", ""), theirs.replace(" ", "")
+    if ours == theirs:
+        return ""
+    near = slice(start := max(_first_difference(ours, theirs) - 10, 0), start + 30)
+    return f"{theirs[near]!r} where this program gives {ours[near]!r}"
+
+
+def _in_template(
+    tokenizer: Tokenizer, library: str, theirs: Reloaded, texts: list[str]
+) -> str | None:
+    for text, other in pairwise(texts[:_PAIRS] if theirs.encode_whole else ()):
+        for pair in (None, other):
+            encoding = tokenizer.encode(text, pair=pair, add_special_tokens=True)
+            whole = theirs.encode_whole(text, pair) if theirs.encode_whole else ()
+            for name, own, given in zip(
+                ("ids", "type ids"), (encoding.ids, encoding.type_ids), whole, strict=False
+            ):
+                if own != given:
+                    subject = repr(text) if pair is None else f"the pair {text!r} and {pair!r}"
+                    return (
+                        f"With special tokens added to {subject}, {library} gives the {name} "
+                        f"{given} where this program gives {own}. The files have another template."
+                    )
+    return None
+
+
+def _in_roles(tokenizer: Tokenizer, theirs: Reloaded) -> str | None:
+    for role in USUAL_NAMES if theirs.roles else ():
+        own, given = getattr(tokenizer.spec.roles, role), getattr(theirs.roles, role)
+        if own != given:
+            return f"In the files the {role} token is {given or 'unset'}, and here it is {own or 'unset'}."
+    return None
+
+
+def _cause(tokenizer: Tokenizer) -> str:
+    pattern = tokenizer.spec.pipeline.pattern
+    if tokenizer.spec.offsets == "sentencepiece":
+        return "SentencePiece applies its character map in a way of its own."
+    if pattern and rules_for(pattern) is None:
+        return "Its engine for regular expressions reads the pattern differently."
     return "The file does not hold this model, which is a fault of this program."
 
 
 def _spelled_in(text: str, markers: list[str], tokenizer: Tokenizer) -> set[str]:
-    normalized = tokenizer.spec.pipeline.normalizer.apply(text)
+    # A normalizer may itself write the sign for a space, which then is not typed.
+    normalizer = tokenizer.spec.pipeline.normalizer
+    normalized = normalizer.apply(text) if markers and normalizer.is_of_options else ""
     return {marker for marker in markers if marker in text or marker in normalized}

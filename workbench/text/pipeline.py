@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import regex
-from msgspec import Struct
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.kernels import Bytes, Int64s
-from workbench.text import custom_pattern, neighbours, scanner, unicode
+from workbench.base.kernels import Int64s
+from workbench.text import custom_pattern, offsets, unicode
+from workbench.text.added import AddedText, Matcher
 from workbench.text.blocks import (
-    LOWEST_MARKER,
+    DROPPED,
     SPECIAL_TOKEN,
     character_start,
     find_safe_cut,
@@ -20,56 +20,74 @@ from workbench.text.blocks import (
     to_marked_text,
     to_utf8,
 )
-from workbench.text.normalizer import Normalizer, NormalizerStep
-from workbench.text.ragged import Ragged, bounds_of
-from workbench.text.splits import NAMED_PATTERNS, Neighbours, pattern_for, rules_for
+from workbench.text.normalizer import Normalizer
+from workbench.text.normalizer_steps import Prepend, Replace, SentencePieceRules
+from workbench.text.offsets import Convention
+from workbench.text.ragged import Ragged
+from workbench.text.splits import NAMED_PATTERNS, pattern_for, rules_for
+from workbench.text.splitters import (
+    ByteLevel,
+    Metaspace,
+    PrefixSpace,
+    Split,
+    SplitterStep,
+    WhitespaceSplit,
+    whole_stretches,
+)
+from workbench.text.traced import Text
 
 # Every other named split than `whitespace` cuts between a letter and one of these, and no
-# normaliser changes them.
+# normaliser of our options changes them.
 _WORD_ENDINGS = " \n,.。、།"
 _NEAR_BYTES = 1000
-
-
-class DropWhitespace(Struct, frozen=True, tag="drop-whitespace"):
-    """Cut text at whitespace, and drop the whitespace."""
-
-
-class PrefixSpace(Struct, frozen=True, tag="prefix-space"):
-    """Put a space before a document, and after each special token."""
-
-
-class Pattern(Struct, frozen=True, tag="pattern"):
-    """Cut text into the matches of a regular expression, and the text between them."""
-
-    pattern: str
-
-
-SplitterStep = DropWhitespace | PrefixSpace | Pattern
-
 _SPACE_STEPS: dict[str, tuple[SplitterStep, ...]] = {
     "kept": (),
-    "dropped": (DropWhitespace(),),
+    "dropped": (WhitespaceSplit(),),
     "prefixed": (PrefixSpace(),),
 }
 
 
+class Found(NamedTuple):
+    """The added tokens in a text, in order."""
+
+    tokens: Int64s
+    """The index of each in the pipeline's `added`."""
+    spans: Int64s
+    """Their offsets, if the text is traced."""
+
+
+_NONE_FOUND = Found(np.zeros(0, np.int64), np.zeros((0, 2), np.int64))
+
+
+class Stages(NamedTuple):
+    """A text after each part of a pipeline. Markers stand where the added tokens were."""
+
+    marked: Text
+    normalized: Text
+    split: Text
+    words: Ragged
+    """The words and the markers of `split`."""
+    found: Found
+
+
 @dataclass(frozen=True)
 class Pipeline:
-    """Cuts out special tokens, normalizes the rest and splits it into words.
+    """Cuts out added tokens, normalizes the rest and splits it into words.
 
-    >>> Pipeline(pattern_for("gpt2"), Normalizer.of(lowercase=True)).split(b"It's two").texts()
+    >>> pipeline = Pipeline.of(pattern_for("gpt2"), Normalizer.of(lowercase=True))
+    >>> pipeline.run(b"It's two").words.texts()
     ['it', "'s", ' two']
     """
 
-    pattern: str
     normalizer: Normalizer = field(default_factory=Normalizer)
-    special_tokens: tuple[str, ...] = ()
-    spaces: str = "kept"
-    """What becomes of spaces: `kept`, `dropped` with all whitespace, or `prefixed` by one more."""
+    splitters: tuple[SplitterStep, ...] = ()
+    added: tuple[AddedText, ...] = ()
+    convention: Convention = "whole"
+    """Whose rules the offsets of `encode` follow."""
 
     def __post_init__(self) -> None:
-        if rules_for(self.pattern) is None:
-            custom_pattern.compile_pattern(self.pattern)
+        for pattern in self._slow_patterns:
+            custom_pattern.compile_pattern(pattern)
         seen = set()
         for token in self.special_tokens:
             if not to_utf8(token):
@@ -81,82 +99,99 @@ class Pipeline:
     @classmethod
     def of(
         cls,
-        normalizers: tuple[NormalizerStep, ...],
-        splitters: tuple[SplitterStep, ...],
+        pattern: str,
+        normalizer: Normalizer = Normalizer(),  # noqa: B008 (it is frozen)
         special_tokens: tuple[str, ...] = (),
+        spaces: str = "kept",
     ) -> Self:
-        """Return the pipeline that runs these steps. The splitters must end in one pattern."""
-        for spaces, steps in _SPACE_STEPS.items():
-            if splitters and splitters[:-1] == steps and isinstance(splitters[-1], Pattern):
-                return cls(splitters[-1].pattern, Normalizer(normalizers), special_tokens, spaces)
-        raise WorkbenchError("Our engine cannot run this sequence of splitters.")
+        """Return the pipeline that the training options ask for."""
+        added = tuple(map(AddedText, special_tokens))
+        return cls(normalizer, (*_SPACE_STEPS[spaces], Split(pattern)), added)
 
-    @property
-    def splitters(self) -> tuple[SplitterStep, ...]:
-        """The steps that cut normalized text into words."""
-        return (*_SPACE_STEPS[self.spaces], Pattern(self.pattern))
+    @cached_property
+    def special_tokens(self) -> tuple[str, ...]:
+        """The texts of the added tokens that are found in text."""
+        return tuple(token.text for token in self.added)
+
+    @cached_property
+    def spaces(self) -> str:
+        """What becomes of spaces: `kept`, `dropped` with all whitespace, or `prefixed` by one."""
+        if any(map(_adds_prefix, (*self.normalizer.steps, *self.splitters))):
+            return "prefixed"
+        return "dropped" if any(step.drops_spaces for step in self.splitters) else "kept"
+
+    @cached_property
+    def pattern(self) -> str | None:
+        """The one pattern that splits text after `spaces` are seen to, if there is such a one."""
+        if self.splitters == (ByteLevel(add_prefix_space=False),):
+            return pattern_for("gpt2")
+        if self.splitters == (WhitespaceSplit(),):
+            return pattern_for("whitespace")
+        for last in self.splitters[-1:]:
+            if isinstance(last, Split) and self.splitters == (
+                *_SPACE_STEPS[self.spaces],
+                Split(last.pattern),
+            ):
+                return last.pattern
+        return None
 
     @property
     def split_name(self) -> str | None:
-        """The name of the split, or None for a pattern of one's own."""
-        return NAMED_PATTERNS.get(self.pattern, (None,))[0]
+        """The name of the split, or None if it has none."""
+        return NAMED_PATTERNS.get(self.pattern or "", (None,))[0]
+
+    @cached_property
+    def splits_words(self) -> bool:
+        """Whether any step cuts text. Otherwise a model takes each stretch whole."""
+        whole = (
+            it for it in self.splitters if it == PrefixSpace() or not getattr(it, "splits", True)
+        )
+        return len([*whole]) < len(self.splitters)
 
     @property
     def is_compiled(self) -> bool:
-        """Whether kernels do all the work, so that threads can share it."""
-        return rules_for(self.pattern) is not None and not self.normalizer.steps
+        """Whether kernels do nearly all the work, so that threads can share it."""
+        return not self._slow_patterns
 
-    def cut_special_tokens(self, data: bytes) -> tuple[bytes, list[bytes]]:
-        """Put a marker in place of each special token; also return the tokens found."""
-        if not self.special_tokens:
-            return data, []
-        parts = self._special_pattern.split(data)
-        return SPECIAL_TOKEN.join(parts[::2]), parts[1::2]
-
-    def split(self, marked: bytes, *, continued: bool = False) -> Ragged:
-        """Return the normalized words and the markers of text whose special tokens are cut out.
+    def run(
+        self,
+        data: bytes,
+        *,
+        specials_as_text: bool = False,
+        continued: bool = False,
+        traced: Convention | None = None,
+    ) -> Stages:
+        """Take documents through all steps. Stages that are `traced` by a convention give offsets.
 
         With `continued`, the text goes on with a document that has begun elsewhere.
         """
-        data = self._normalize(marked)
-        if self.spaces == "dropped":
-            data = scanner.drop_whitespace(data)
-        elif self.spaces == "prefixed":
-            text = np.frombuffer(data, np.uint8)
-            data = np.insert(text, _stretch_starts(text, continued), ord(" ")).tobytes()
-        rules = rules_for(self.pattern)
-        if rules is None:
-            return custom_pattern.split(data, self.pattern)
-        if isinstance(rules, Neighbours):
-            return neighbours.split(data, rules)
-        return scanner.split(data, rules)
-
-    def source_spans(self, marked: bytes, found: list[bytes], byte_spans: Int64s) -> Int64s:
-        """Turn (start, end) in the bytes that `split` returned into original code points."""
-        text = to_marked_text(marked)
-        normalized = np.frombuffer(self._normalize(marked), np.uint8)
-        if self.spaces == "prefixed":
-            prefixes = _stretch_starts(normalized, continued=False)
-            byte_spans = byte_spans - (prefixes + np.arange(len(prefixes))).searchsorted(byte_spans)
-        character_at = (normalized & 0xC0 != 0x80).cumsum() - 1
-        first, after = byte_spans.T
-        starts = character_at.take(first, mode="clip")
-        ends = character_at.take(after - 1, mode="clip") + 1
-        if self.normalizer.steps:
-            sources = self.normalizer.sources(text)
-            starts, ends = sources[starts, 0], sources[ends - 1, 1]
-        # A token with no text is the space before a stretch, or the mark after a word.
-        if self.spaces == "prefixed":
-            ends = np.where(first == after, starts, ends)
+        if traced or self._needs_tracing:
+            text = Text.traced(data, continued=continued)
         else:
-            starts = np.where(first == after, ends, starts)
-        spans = np.column_stack([starts, ends])
-        if not found:
-            return spans
-        widths = np.ones(len(text), np.int64)
-        is_special = unicode.code_points(text) == ord(to_marked_text(SPECIAL_TOKEN))
-        widths[is_special] = [len(token.decode()) for token in found]
-        return np.take(bounds_of(widths), spans)
+            text = Text(data, None, continued)
+        before, after = self._matchers
+        marked, found = _cut_out(before, text, _NONE_FOUND, specials_as_text, traced)
+        normalized = self.normalizer.run(marked)
+        text, found = _cut_out(after, normalized, found, specials_as_text, traced)
+        normalized, words = text, None
+        for step in self.splitters:
+            text, words = step.split(text if words is None else text.cut(words.bounds))
+        return Stages(
+            marked, normalized, text, whole_stretches(text) if words is None else words, found
+        )
+
+    def offsets(
+        self, stages: Stages, first: Int64s, after: Int64s, convention: Convention
+    ) -> Int64s:
+        """Turn spans of the bytes of traced words into (start, end) in the original code points."""
+        spans = offsets.in_original(stages.split, first, after, convention)
+        if convention == "whole" and self.normalizer.steps:
+            spans = offsets.widened(spans, stages.marked, self.normalizer)
+        if len(stages.found.tokens):
+            is_added = (stages.words.values[first] == SPECIAL_TOKEN[0]) & (first < after)
+            markers = np.flatnonzero(stages.split.array == SPECIAL_TOKEN[0])
+            spans[is_added] = stages.found.spans[markers.searchsorted(first[is_added])]
+        return spans
 
     def last_safe_cut(self, data: bytes) -> int:
         """Return the last place inside `data` where cutting a document changes no word, or 0."""
@@ -171,35 +206,75 @@ class Pipeline:
         return 0
 
     def _splits_alike(self, before: bytes, after: bytes) -> bool:
-        def lengths(data: bytes, *, continued: bool = False) -> list[int]:
-            marked, _ = self.cut_special_tokens(data)
-            return list(self.split(marked, continued=continued).lengths.tolist())
+        def words(data: bytes, *, continued: bool = False) -> list[bytes]:
+            split = self.run(data, continued=continued).words
+            return [word for word in split.as_bytes() if word != DROPPED]
 
-        return lengths(before + after) == lengths(before) + lengths(after, continued=True)
-
-    def _normalize(self, marked: bytes) -> bytes:
-        if not self.normalizer.steps:
-            return marked
-        return from_marked_text(self.normalizer.apply(to_marked_text(marked)))
+        return words(before + after) == words(before) + words(after, continued=True)
 
     @cached_property
-    def _special_pattern(self) -> regex.Pattern[bytes]:
-        longest_first = sorted(map(str.encode, self.special_tokens), key=len, reverse=True)
-        return regex.compile(b"(" + b"|".join(map(regex.escape, longest_first)) + b")")
+    def _matchers(self) -> list[Matcher | None]:
+        """Those for the tokens that are looked for before normalizing, and after it."""
+        # SentencePiece looks for its tokens as they are spelled, and `tokenizers` normalizes them.
+        spell = str if self.convention == "sentencepiece" else self.normalizer.apply
+        before = ["" if it.normalized else it.text for it in self.added]
+        after = [spell(it.text) if it.normalized else "" for it in self.added]
+        return [Matcher(self.added, texts) if any(texts) else None for texts in (before, after)]
+
+    @cached_property
+    def _needs_tracing(self) -> bool:
+        return any(getattr(step, "prepend_scheme", "") == "first" for step in self.splitters)
+
+    @cached_property
+    def _slow_patterns(self) -> list[str]:
+        """The patterns that `regex` must match, because the scanner cannot."""
+        return [
+            step.pattern
+            for step in (*self.normalizer.steps, *self.splitters)
+            if isinstance(step, Split | Replace)
+            and not step.is_literal
+            and not (step == Split(step.pattern) and rules_for(step.pattern))
+        ]
 
     @cached_property
     def _cut_pattern(self) -> regex.Pattern[str] | None:
-        is_whitespace = self.pattern == pattern_for("whitespace")
+        is_whitespace = self.split_name == "whitespace"
         endings = set(" \n" if is_whitespace else _WORD_ENDINGS).difference(*self.special_tokens)
-        if rules_for(self.pattern) is None or not endings:
+        is_plain = self.normalizer.is_of_options and not any(
+            it.lstrip or it.rstrip or it.single_word for it in self.added
+        )
+        if not (self.split_name and endings and is_plain):
             return None
         return regex.compile(rf"(\p{{L}})[{''.join(endings)}]", regex.REVERSE)
 
 
-def _stretch_starts(text: Bytes, continued: bool) -> Int64s:
-    """Return the places where text begins: at the start, or after a marker."""
-    is_start = text < LOWEST_MARKER
-    is_start[1:] &= text[:-1] >= LOWEST_MARKER
-    if continued:
-        is_start[:1] = False
-    return is_start.nonzero()[0]
+def _cut_out(
+    matcher: Matcher | None,
+    text: Text,
+    earlier: Found,
+    specials_as_text: bool,
+    traced: Convention | None,
+) -> tuple[Text, Found]:
+    """Put a marker in place of each token that is found, and add those to the earlier ones."""
+    if matcher is None:
+        return text, earlier
+    starts, ends, tokens = matcher.find(text.data, specials_as_text=specials_as_text)
+    if not len(tokens):
+        return text, earlier
+    spans, reach = np.zeros((len(tokens), 2), np.int64), ends
+    ends = np.minimum(reach, np.append(starts[1:], len(text.data)))
+    if traced:
+        spans = offsets.in_original(text, starts, ends if traced == "whole" else reach, traced)
+    order = np.append(np.flatnonzero(text.array == SPECIAL_TOKEN[0]), starts).argsort()
+    found = (np.concatenate(it)[order] for it in zip(earlier, (tokens, spans), strict=True))
+    markers = Ragged(np.full(len(tokens), SPECIAL_TOKEN[0], np.uint8), np.arange(len(tokens) + 1))
+    return text.rewritten(starts, ends, markers, lambda it: it[starts]), Found(*found)
+
+
+def _adds_prefix(step: object) -> bool:
+    match step:
+        case PrefixSpace() | Prepend(" " | "▁") | Metaspace(_, "always" | "first"):
+            return True
+        case ByteLevel(add_prefix_space=True) | SentencePieceRules(add_dummy_prefix=True):
+            return True
+    return False

@@ -46,10 +46,19 @@ class Ragged:
         """Return the sum of `numbers` over each row. There is one number for each value."""
         return np.diff(bounds_of(numbers)[self.bounds])
 
+    def keeping(self, is_kept: NDArray[np.bool]) -> "Ragged":
+        """Return the rows with only some of their values."""
+        return Ragged(self.values[is_kept], bounds_of(is_kept)[self.bounds])
+
     def texts(self) -> list[str]:
         """Decode each row as UTF-8, which undoes `ragged_bytes`."""
-        data = self.values.tobytes()
-        return [data[start:end].decode() for start, end in pairwise(self.bounds.tolist())]
+        return [row.decode() for row in self.as_bytes()]
+
+    def as_bytes(self) -> list[bytes]:
+        """Return each row of bytes."""
+        rows = self.compact()
+        data = rows.values.tobytes()
+        return [data[start:end] for start, end in pairwise(rows.bounds.tolist())]
 
     def take(self, rows: NDArray[np.integer]) -> "Ragged":
         """Return a copy of the given rows, in that order."""

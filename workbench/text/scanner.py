@@ -8,7 +8,6 @@ from functools import cache
 from typing import TypeAlias
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from workbench.base.kernels import Bytes, Int64s, inner_kernel, kernel
@@ -108,12 +107,10 @@ def class_table(members: dict[int, str], otherwise: int) -> Classes:
 
     `members` maps each class to the inside of a regular expression's `[...]`. Later classes win.
     """
-    assigned, characters = unicode.assigned_characters()
     # The table covers all that four bytes can encode, so even damaged text stays inside it.
     classes = np.full(1 << 21, otherwise, np.uint16)
     for character_class, inside in members.items():
-        for run in regex.finditer(f"[{inside}]+", characters):
-            classes[assigned[run.start() : run.end()]] = character_class
+        classes[np.flatnonzero(unicode.table_of_class(inside).view(np.bool))] = character_class
     return classes
 
 
@@ -170,7 +167,7 @@ def _skip_contraction(text: Bytes, at: int, spelling: int) -> int:
 
 
 @inner_kernel
-def _skip_cased_word(text: Bytes, classes: Classes, at: int) -> int:
+def _skip_cased_word(text: Bytes, classes: Classes, at: int, suffixes: int) -> int:
     last_uncased_end = 0
     while True:
         kind, after = _read(text, classes, at)
@@ -184,7 +181,7 @@ def _skip_cased_word(text: Bytes, classes: Classes, at: int) -> int:
     elif last_uncased_end:
         # The pattern backtracks to the last character that may count as small.
         at = last_uncased_end
-    return _skip_contraction(text, at, ANY_CASE)
+    return _skip_contraction(text, at, suffixes)
 
 
 @inner_kernel
@@ -251,7 +248,7 @@ def _split(text: Bytes, classes: Classes, rules: Rules, bounds: Int64s) -> int:
         if at > start:
             pass
         elif kind & letters and rules.follows_case:
-            at = _skip_cased_word(text, classes, body)
+            at = _skip_cased_word(text, classes, body, rules.suffixes)
         elif kind & letters:
             at = _skip(text, classes, body, letters)
         elif kind & PUNCTUATION:

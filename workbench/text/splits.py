@@ -26,7 +26,8 @@ class Rules(NamedTuple):
     """
     marks_are_letters: bool = False
     follows_case: bool = False
-    """Whether a word is capitals, then small letters, then a contraction."""
+    """Whether a word is capitals, then small letters, then one of the `suffixes`."""
+    suffixes: int = NO_CONTRACTIONS
     line_ends_cut: bool = True
     """Whether line ends go with the punctuation or whitespace before them."""
     slash_follows_line_end: bool = False
@@ -85,6 +86,13 @@ _CAPITAL = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
 _SMALL = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _SUFFIX = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_WHITESPACE = r"\s*[\r\n]+|\s+(?!\S)|\s+"
+_CASED = (
+    rf"{_LEAD}{_CAPITAL}*{_SMALL}+SUFFIX|{_LEAD}{_CAPITAL}+{_SMALL}*SUFFIX|"
+    rf"DIGITS| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_WHITESPACE}"
+)
+TEKKEN_PATTERN = _CASED.replace("SUFFIX", "").replace("DIGITS", r"\p{N}")
+"""Mistral's pattern is that of o200k, with single digits and no contractions."""
 
 SPLITS = {
     "default": Split(
@@ -110,10 +118,15 @@ SPLITS = {
     ),
     "o200k": Split(
         "o200k (GPT-4o)",
-        rf"{_LEAD}{_CAPITAL}*{_SMALL}+{_SUFFIX}|{_LEAD}{_CAPITAL}+{_SMALL}*{_SUFFIX}|"
-        r"DIGITS| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+        _CASED.replace("SUFFIX", _SUFFIX),
         "threes",
-        Rules(follows_case=True, slash_follows_line_end=True),
+        Rules(follows_case=True, suffixes=ANY_CASE, slash_follows_line_end=True),
+    ),
+    "llama3": Split(
+        "Llama 3",
+        rf"{_SUFFIX[:-1]}|{_LEAD}\p{{L}}+|DIGITS| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_WHITESPACE}",
+        "threes",
+        Rules(contractions=ANY_CASE),
     ),
     "whitespace": Split("Whitespace", r"\s+|\S+", "runs", Neighbours("whitespace"), ("runs",)),
     "bert": Split(
@@ -158,7 +171,9 @@ NAMED_PATTERNS = {
 
 
 def rules_for(pattern: str) -> Rules | Neighbours | None:
-    """Return the scanner's rules for `pattern`, or None if it is not a named split's pattern."""
+    """Return the scanner's rules for `pattern`, or None if only `regex` can match it."""
+    if pattern == TEKKEN_PATTERN:
+        return Rules(follows_case=True, slash_follows_line_end=True, longest_number=1)
     if pattern not in NAMED_PATTERNS:
         return None
     split, digits = NAMED_PATTERNS[pattern]

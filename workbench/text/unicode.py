@@ -5,15 +5,23 @@ The tables come from `tokenizers`, which loads our exports (see tools/freeze_uni
 
 import json
 import sys
+import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
+from typing import Literal
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
+
+from workbench.base.kernels import Bytes
 
 CODE_POINTS = sys.maxunicode + 1
 
 CodePoints = NDArray[np.uint32]
+Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
 
 
 def code_points(text: str) -> CodePoints:
@@ -34,56 +42,77 @@ def as_unicode_16(text: str) -> str:
     return text if text.isascii() else as_text(_unicode_16_stand_ins()[code_points(text)])
 
 
-def lowercase(text: str) -> str:
-    """Lowercase each character by itself: unlike `str.lower`, Σ never becomes a final ς."""
-    if text.isascii():
-        return text.lower()
-    # İ is the only character whose lowercase is two.
-    return as_text(_lowercase_table()[code_points(text.replace("İ", "i\u0307"))])
+def lowercase(character: str) -> str:
+    """Lowercase a character by itself: unlike in `str.lower`, Σ never becomes a final ς."""
+    return _lowercase_table().get(character, character)
 
 
-def without_nonspacing_marks(text: str) -> str:
-    """Remove the nonspacing marks, such as the accents of decomposed letters."""
-    points = code_points(text)
-    return as_text(points[~_members("nonspacing_marks")[points]])
+def normal_form(form: Form, text: str) -> str:
+    """Return a text in one of Unicode's normal forms, as `tokenizers` knows them."""
+    # Unicode never changes how a known character normalises, so any Python will do for those.
+    unknown = members("unknown_to_normalization")
+    runs = (
+        (is_unknown, "".join(it)) for is_unknown, it in groupby(text, lambda c: unknown[ord(c)])
+    )
+    return "".join(
+        run if is_unknown else unicodedata.normalize(form, run) for is_unknown, run in runs
+    )
 
 
-def positions_unknown_to_normalization(text: str) -> list[int]:
-    """Return the positions of the characters that the Unicode normal forms must leave alone."""
-    positions = np.flatnonzero(_members("unknown_to_normalization")[code_points(text)])
-    return list(positions.tolist())
+def combining_class(character: str) -> int:
+    """Return the number by which the normal forms sort a mark, or 0 if they leave it in place."""
+    is_unknown = members("unknown_to_normalization")[ord(character)]
+    return 0 if is_unknown else unicodedata.combining(character)
+
+
+def table_of(characters: Iterable[str]) -> Bytes:
+    """Return a table by code point, with 1 for these characters and 0 for all others."""
+    table = np.zeros(CODE_POINTS, np.uint8)
+    table[code_points("".join(characters))] = 1
+    return table
+
+
+def table_of_class(inside: str) -> Bytes:
+    """Return the same table for the characters that the inside of a pattern's `[...]` matches."""
+    assigned, characters = assigned_characters()
+    table = np.zeros(CODE_POINTS, np.uint8)
+    for run in regex.finditer(f"[{inside}]+", characters):
+        table[assigned[run.start() : run.end()]] = 1
+    return table
+
+
+@cache
+def members(name: str) -> Bytes:
+    """Return the same table for one of the frozen sets, such as `punctuation` or `digits`."""
+    if name == "whitespace":
+        return table_of_class(r"\s")
+    if name == "capitals":
+        return table_of(_lowercase_table())
+    table = np.zeros(CODE_POINTS, np.uint8)
+    for first, last in _tables()[name]:
+        table[first : last + 1] = 1
+    return table
 
 
 @cache
 def assigned_characters() -> tuple[NDArray[np.intp], str]:
     """Return Unicode 16's assigned code points, and a text of them for `regex` to classify."""
     stand_ins = _unicode_16_stand_ins()
-    assigned = np.flatnonzero(~_members("unassigned"))
+    assigned = np.flatnonzero(members("unassigned") == 0)
     return assigned, as_text(stand_ins[assigned])
 
 
 @cache
 def _unicode_16_stand_ins() -> CodePoints:
     table = np.arange(CODE_POINTS, dtype=np.uint32)
-    table[_members("unassigned")] = 0x378  # unassigned in every version
+    table[members("unassigned") == 1] = 0x378  # unassigned in every version
     table[0x295] = 0x296  # ʕ was lowercase, like its neighbour, until Unicode 17
     return table
 
 
 @cache
-def _lowercase_table() -> CodePoints:
-    table = np.arange(CODE_POINTS, dtype=np.uint32)
-    for upper, lower, *_ in _tables()["lowercase"]:
-        table[upper] = lower
-    return table
-
-
-@cache
-def _members(name: str) -> NDArray[np.bool]:
-    members = np.zeros(CODE_POINTS, np.bool)
-    for first, last in _tables()[name]:
-        members[first : last + 1] = True
-    return members
+def _lowercase_table() -> dict[str, str]:
+    return {chr(upper): "".join(map(chr, lower)) for upper, *lower in _tables()["lowercase"]}
 
 
 @cache

@@ -1,11 +1,11 @@
 """An alphabet has the symbols that tokens are made of: bytes, or marked characters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from workbench.base.errors import WorkbenchError, require_choice
 from workbench.base.kernels import Int32s, Int64s
 from workbench.text import unicode
-from workbench.text.ragged import Ragged, bounds_of
+from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
 from workbench.tokenizer.tokens import Kind, Token
 
 UNKNOWN = -1
 """The symbol of a character that the alphabet lacks. Tables by symbol have a last row for it."""
+Spans = tuple[Int64s, Int64s]
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _UNPRINTABLE = [byte for byte in range(256) if byte not in _PRINTABLE]
@@ -25,6 +26,8 @@ _BYTE_OF_SYMBOL = np.array(_PRINTABLE + _UNPRINTABLE, np.uint8)
 _SYMBOL_OF_BYTE = np.argsort(_BYTE_OF_SYMBOL).astype(np.uint8)
 _BYTE_SPELLING = {byte: 256 + rank for rank, byte in enumerate(_UNPRINTABLE)}
 BYTE_PIECES = [*bytes(_BYTE_OF_SYMBOL).decode("latin-1").translate(_BYTE_SPELLING)]
+END_OF_WORD = "\ue000"
+"""The private-use character that stands in files for a `</w>` that is a symbol of its own."""
 _SPELLED_BYTE = {code: byte for byte, code in _BYTE_SPELLING.items()}
 
 
@@ -61,6 +64,8 @@ class Alphabet(ABC):
     """The symbols below it stand for bytes of unknown characters, and are always tokens alone."""
     spells_unknown = False
     marking = "none"
+    of_bytes = drops_unknown = False
+    space = " "
 
     @property
     def symbol_sizes(self) -> Int64s:
@@ -72,8 +77,8 @@ class Alphabet(ABC):
         """Return the starting symbols of words that are given in UTF-8."""
 
     @abstractmethod
-    def widths(self, words: Ragged) -> Int32s:
-        """Return how many bytes of its word each of those symbols covers."""
+    def spans(self, words: Ragged) -> Spans:
+        """Return where each of those symbols starts and ends in the bytes of the compact words."""
 
     @abstractmethod
     def spell(self, tokens: Ragged) -> Spelled:
@@ -87,18 +92,30 @@ class Alphabet(ABC):
     def pieces(self, tokens: Ragged) -> list[str]:
         """Return rows of symbols in their family's usual spelling."""
 
+    def file_pieces(self, tokens: Ragged) -> list[str]:
+        """Return rows of symbols as tokenizer.json spells them."""
+        return self.pieces(tokens)
+
+    @abstractmethod
+    def look_up(self, codes: NDArray[np.integer], is_marked: NDArray[np.bool]) -> Int32s:
+        """Return the symbol of each code point or byte, plain or marked, or else `UNKNOWN`."""
+
 
 class ByteAlphabet(Alphabet):
     """The 256 bytes in GPT-2's order, as in `tokenizers`. Ties between pairs depend on it."""
 
-    size = 256
+    size, of_bytes = 256, True
+
+    def look_up(self, codes: NDArray[np.integer], is_marked: NDArray[np.bool]) -> Int32s:
+        return np.asarray(_SYMBOL_OF_BYTE[codes], np.int32)
 
     def symbols(self, words: Ragged) -> Ragged:
         words = words.compact()
         return Ragged(_SYMBOL_OF_BYTE[words.values], words.bounds)
 
-    def widths(self, words: Ragged) -> Int32s:
-        return np.ones(words.bounds[-1] - words.bounds[0], np.int32)
+    def spans(self, words: Ragged) -> Spans:
+        bounds = np.arange(words.bounds[-1] - words.bounds[0] + 1)
+        return bounds[:-1], bounds[1:]
 
     def spell(self, tokens: Ragged) -> Spelled:
         never = np.zeros(len(tokens), np.bool)
@@ -129,27 +146,48 @@ class CharacterAlphabet(Alphabet):
     """Whether a run of unknown characters is one token."""
     spells_unknown: bool = False
     """Whether an unknown character is its own piece, as in subword-nmt, which has no ids."""
+    marked: Int32s | None = None
+    """The characters that have a marked symbol, if these are not just the same ones."""
+    of_bytes: bool = False
+    """Whether its characters are bytes, of which a published tokenizer may lack some."""
+    drops_unknown: bool = False
+    """Whether an unknown character vanishes, as it does where no token stands for it."""
+    space: str = " "
+    """The character that stands for a space in words."""
+    lacking_bytes: Sequence[int] = ()
+    """The fallback bytes that it does not need, because they are among its characters."""
 
     def __post_init__(self) -> None:
         require_choice("marking", self.marking, MARKINGS)
-        codes = self.characters
-        is_text = (codes >= 0) & (codes < unicode.CODE_POINTS) & (codes >> 11 != 0xD800 >> 11)
-        if not is_text.all() or (np.diff(codes) <= 0).any():
-            raise WorkbenchError("The alphabet is not a sorted list of characters.")
+        limit = 256 if self.of_bytes else unicode.CODE_POINTS
+        for codes in (self.characters, self._marked):
+            is_text = (codes >= 0) & (codes < limit) & (codes >> 11 != 0xD800 >> 11)
+            if not is_text.all() or (np.diff(codes) <= 0).any():
+                raise WorkbenchError("The alphabet is not a sorted list of characters.")
+
+    @cached_property
+    def fallback_bytes(self) -> list[int]:
+        """The byte that each of the first symbols stands for."""
+        return [it for it in range(256 * self.byte_fallback) if it not in self.lacking_bytes]
 
     @property
     def first_mergeable(self) -> int:  # type: ignore[override]
-        return 256 * self.byte_fallback
+        return len(self.fallback_bytes)
 
     @property
     def size(self) -> int:  # type: ignore[override]
         """The number of symbols."""
-        marked = {"none": 0, "separate": 1}.get(self.marking, len(self.characters))
-        return self._first_marked + marked
+        return self._first_marked + len(self._marked) + (self.marking == "separate")
 
     @property
     def symbol_sizes(self) -> Int64s:
         return np.minimum(self._utf8.lengths, 1)
+
+    def look_up(self, codes: NDArray[np.integer], is_marked: NDArray[np.bool]) -> Int32s:
+        plain, marked = self._symbol_of
+        symbols: Int32s = plain.take(codes, mode="clip")
+        symbols[is_marked] = marked.take(codes[is_marked], mode="clip")
+        return symbols
 
     def symbols(self, words: Ragged) -> Ragged:
         symbols, _ = self._read(words)
@@ -158,15 +196,17 @@ class CharacterAlphabet(Alphabet):
         values = np.insert(symbols.values, symbols.bounds[1:], self._first_marked)
         return Ragged(values, symbols.bounds + np.arange(len(symbols.bounds)))
 
-    def widths(self, words: Ragged) -> Int32s:
-        symbols, starts = self._read(words)
-        widths = np.diff(np.append(starts, words.bounds[-1] - words.bounds[0])).astype(np.int32)
-        return np.insert(widths, symbols.bounds[1:], 0) if self.marking == "separate" else widths
+    def spans(self, words: Ragged) -> Spans:
+        symbols, find_spans = self._read(words)
+        starts, ends = find_spans()
+        if self.marking != "separate":
+            return starts, ends
+        places, word_ends = symbols.bounds[1:], words.compact().bounds[1:]
+        return np.insert(starts, places, word_ends), np.insert(ends, places, word_ends)
 
     def spell(self, tokens: Ragged) -> Spelled:
-        parts = self._utf8.take(tokens.values)
         flags = self._flags(tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1])
-        return Spelled(Ragged(parts.values, parts.bounds[tokens.bounds]), *flags)
+        return Spelled(_joined(self._utf8, tokens), *flags)
 
     def token(self, symbols: Sequence[int]) -> Token:
         kind = Kind.BYTE if symbols[0] < self.first_mergeable else Kind.ORDINARY
@@ -175,31 +215,40 @@ class CharacterAlphabet(Alphabet):
         return Token(kind, data, bool(continues), bool(ends))
 
     def pieces(self, tokens: Ragged) -> list[str]:
-        return [piece.replace(" ", "▁") for piece in self.spelled_with(tokens, "</w>")]
+        return [piece.replace(" ", "▁") for piece in self._spelled_with(tokens, "</w>")]
 
-    def spelled_with(self, tokens: Ragged, end_mark: str) -> list[str]:
-        """Return rows of symbols as pieces, with `end_mark` for the end of a word."""
-        spelled = self.spell(tokens)
-        data = spelled.data.values.tobytes()
-        is_byte = tokens.values[tokens.bounds[:-1]] < self.first_mergeable
-        flags = np.column_stack([is_byte, spelled.continues_word, spelled.ends_word]).tolist()
-        spans = pairwise(spelled.data.bounds.tolist())
-        return [
-            f"<0x{data[start]:02X}>"
-            if byte
-            else "##" * continues + data[start:end].decode() + end_mark * ends
-            for (start, end), (byte, continues, ends) in zip(spans, flags, strict=True)
-        ]
+    def file_pieces(self, tokens: Ragged) -> list[str]:
+        return self._spelled_with(tokens, END_OF_WORD if self.marking == "separate" else "</w>")
+
+    def _spelled_with(self, tokens: Ragged, end_mark: str) -> list[str]:
+        texts = _joined(self._spellings, tokens).texts()
+        if self.marking == "none":
+            return texts
+        flags = self._flags(tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1])
+        marked = zip(texts, *(each.tolist() for each in flags), strict=True)
+        return ["##" * continues + text + end_mark * ends for text, continues, ends in marked]
 
     @property
     def _first_marked(self) -> int:
         return self.first_mergeable + len(self.characters)
 
     @cached_property
+    def _marked(self) -> Int32s:
+        if self.marking in ("none", "separate"):
+            return self.characters[:0]
+        return self.characters if self.marked is None else self.marked
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        """The text of each symbol after the fallback bytes. A separate end of word has none."""
+        characters = map(chr, np.append(self.characters, self._marked).tolist())
+        return [*characters, *[""] * (self.marking == "separate")]
+
+    @cached_property
     def _bytes(self) -> list[bytes]:
-        plain = [chr(code).encode() for code in self.characters.tolist()]
-        fallback = [bytes([byte]) for byte in range(self.first_mergeable)]
-        return (fallback + plain + ([b""] if self.marking == "separate" else plain))[: self.size]
+        encoding = "latin-1" if self.of_bytes else "utf-8"
+        texts = (text.replace(self.space, " ").encode(encoding) for text in self._texts)
+        return [*(bytes([byte]) for byte in self.fallback_bytes), *texts]
 
     @cached_property
     def _utf8(self) -> Ragged:
@@ -207,10 +256,17 @@ class CharacterAlphabet(Alphabet):
         return Ragged(values, bounds_of(np.array([len(each) for each in self._bytes], np.int64)))
 
     @cached_property
+    def _spellings(self) -> Ragged:
+        texts = (it.translate(_BYTE_SPELLING) if self.of_bytes else it for it in self._texts)
+        return ragged_bytes([*map(byte_piece, self.fallback_bytes), *texts])
+
+    @cached_property
     def _symbol_of(self) -> Int32s:
-        """The symbol of each code point. The last entry stands for all higher ones."""
-        table = np.full(self.characters.max(initial=0) + 2, UNKNOWN, np.int32)
-        table[self.characters] = np.arange(self.first_mergeable, self._first_marked)
+        """The plain and the marked symbol of each code point. The last stand for higher ones."""
+        highest = max(self.characters.max(initial=0), self._marked.max(initial=0))
+        table = np.full((2, highest + 2), UNKNOWN, np.int32)
+        table[0, self.characters] = np.arange(self.first_mergeable, self._first_marked)
+        table[1, self._marked] = self._first_marked + np.arange(len(self._marked))
         return table
 
     def _flags(self, first: Int32s, last: Int32s) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
@@ -218,34 +274,50 @@ class CharacterAlphabet(Alphabet):
         is_marked = (first if continuing else last) >= self._first_marked
         return is_marked & continuing, is_marked & (not continuing)
 
-    def _read(self, words: Ragged) -> tuple[Ragged, NDArray[np.intp]]:
-        """Return the symbols, without separate ends of words, and the bytes where they start."""
+    def _read(self, words: Ragged) -> tuple[Ragged, Callable[[], Spans]]:
+        """Return the symbols, without separate ends of words, and a way to find their spans."""
         words = words.compact()
-        (starts,) = (words.values & 0xC0 != 0x80).nonzero()
-        codes = unicode.code_points(words.values.tobytes().decode())
-        symbols = self._symbol_of.take(codes, mode="clip")
+        if self.of_bytes:
+            starts, codes = np.arange(len(words.values)), words.values
+        else:
+            (starts,) = (words.values & 0xC0 != 0x80).nonzero()
+            codes = unicode.code_points(words.values.tobytes().decode())
         bounds = starts.searchsorted(words.bounds)
-        is_unknown = symbols == UNKNOWN
+        is_marked = np.full(len(codes), self.marking == "continuing")
         if self.marking in ("continuing", "fused"):
-            is_marked = np.full(len(symbols), self.marking == "continuing")
             is_marked[bounds[:-1] if self.marking == "continuing" else bounds[1:] - 1] ^= True
-            symbols[is_marked & ~is_unknown] += len(self.characters)
-        if (self.byte_fallback or self.fuses_unknown) and is_unknown.any():
+        symbols, kept = self.look_up(codes, is_marked), cast(Any, slice(None))
+        if (self.byte_fallback or self.fuses_unknown) and (symbols == UNKNOWN).any():
             symbols, starts = self._replace_unknown(words, symbols, starts)
             bounds = starts.searchsorted(words.bounds)
-        return Ragged(symbols, bounds), starts
+        elif self.drops_unknown and (symbols == UNKNOWN).any():
+            kept = symbols != UNKNOWN
+            bounds = starts[kept].searchsorted(words.bounds)
+        ends = partial(np.append, starts[1:], len(words.values))
+        return Ragged(symbols[kept], bounds), lambda: (starts[kept], ends()[: len(starts)][kept])
 
     def _replace_unknown(
         self, words: Ragged, symbols: Int32s, starts: NDArray[np.intp]
     ) -> tuple[Int32s, NDArray[np.intp]]:
         """Replace an unknown character by its bytes, or a run of them by one symbol."""
-        by_byte = symbols.repeat(np.diff(np.append(starts, len(words.values))))
+        by_byte = symbols.repeat(np.diff(starts, append=len(words.values)))
         is_unknown = by_byte == UNKNOWN
-        is_start = words.values & 0xC0 != 0x80
+        is_start = np.zeros(len(by_byte), np.bool)
+        is_start[starts] = True
         if self.byte_fallback:
-            by_byte[is_unknown] = words.values[is_unknown]
+            by_byte[is_unknown] = np.searchsorted(self.fallback_bytes, words.values[is_unknown])
             is_start |= is_unknown
         else:
             is_start[1:] &= ~(is_unknown[1:] & is_unknown[:-1])
             is_start[words.bounds[:-1]] = True
         return by_byte[is_start], np.flatnonzero(is_start)
+
+
+def byte_piece(byte: int) -> str:
+    """Return the spelling of a fallback byte, such as <0x0A>."""
+    return f"<0x{byte:02X}>"
+
+
+def _joined(by_symbol: Ragged, tokens: Ragged) -> Ragged:
+    parts = by_symbol.take(tokens.values)
+    return Ragged(parts.values, parts.bounds[tokens.bounds])

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from workbench.text.ragged import Ragged, bounds_of
+from workbench.tokenizer.piece_steps import PieceStep
 from workbench.tokenizer.vocabulary import Vocabulary
 
 
@@ -24,11 +25,31 @@ class JoinWords(Struct, frozen=True, tag="join-words"):
     """Whether a word ends at a token that says so, or before one that does not continue it."""
 
 
-Decoder = Concatenate | StripPrefix | JoinWords
+class ByPieces(Struct, frozen=True, tag="by-pieces"):
+    """Decode as a published tokenizer's library does, by steps that change the list of pieces."""
+
+    steps: tuple[PieceStep, ...] | None
+    """With None, the pieces are joined by spaces."""
+    respelled: dict[str, str] = {}
+    """The added tokens that decode as they are after normalizing."""
+
+    def decode(self, pieces: list[str]) -> bytes:
+        """Return the text of some pieces."""
+        pieces = [self.respelled.get(it, it) for it in pieces] if self.respelled else pieces
+        for step in self.steps or ():
+            pieces = step.apply(pieces)
+        return (" " if self.steps is None else "").join(pieces).encode(errors="surrogateescape")
+
+
+Decoder = Concatenate | StripPrefix | JoinWords | ByPieces
 
 
 def decode_documents(decoder: Decoder, vocabulary: Vocabulary, ids: Ragged) -> list[bytes]:
     """Return the text of each row of valid ids."""
+    if isinstance(decoder, ByPieces):
+        distinct, places = np.unique(ids.values, return_inverse=True)
+        pieces = np.array(vocabulary.pieces(distinct, as_in_files=True), object)[places].tolist()
+        return [decoder.decode(pieces[start:end]) for start, end in pairwise(ids.bounds.tolist())]
     data, continues_word, ends_word = vocabulary.spell(ids.values)
     text, bounds = data.values, data.bounds[ids.bounds]
     is_first = np.zeros(len(data) + 1, np.bool)

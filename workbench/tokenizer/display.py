@@ -61,7 +61,12 @@ def shown(token: Token, *, is_cut: bool = False) -> str:
     # Without isolates it would swap places with its neighbours, and </w> would read <w/>.
     if token.ends_word and not is_cut:
         text = text.removesuffix("</w>") + "\u2066</w>\u2069"
-    return f"\u2068{text}\u2069"
+    return isolated(text)
+
+
+def isolated(text: str) -> str:
+    """Return a text so that it keeps its place among others, if it runs from right to left."""
+    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text
 
 
 def token_text(vocabulary: Vocabulary, token_id: int) -> str:

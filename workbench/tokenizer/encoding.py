@@ -1,6 +1,6 @@
 """The result of encoding a text, and the options that give other splits than the usual one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -20,14 +20,26 @@ class Encoding:
         self,
         id_array: Int32s,
         spell: Callable[[Int32s], list[str]],
-        find_offsets: Callable[[], Int64s],
+        find_offsets: Callable[[bool], Int64s],
     ) -> None:
+        """`find_offsets` is told whether to give them as a published tokenizer's library does."""
         self._spell = spell
         self._find_offsets = find_offsets
         self.id_array = id_array
 
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["Encoding", int]]) -> "Encoding":
+        """Return encodings in a row, each of which is given with its type id."""
+        whole = cls(
+            np.concatenate([part.id_array for part, _ in parts]),
+            lambda _: [piece for part, _ in parts for piece in part.pieces],
+            lambda how: np.concatenate([part._find_offsets(how) for part, _ in parts]),
+        )
+        whole.type_ids = [it for part, type_id in parts for it in [type_id] * len(part)]
+        return whole
+
     def __eq__(self, other: object) -> bool:
-        fields = attrgetter("ids", "pieces", "offsets")
+        fields = attrgetter("ids", "type_ids", "pieces", "offsets")
         return fields(self) == fields(other) if isinstance(other, Encoding) else NotImplemented
 
     def __hash__(self) -> int:
@@ -45,6 +57,11 @@ class Encoding:
         return list(self.id_array.tolist())
 
     @cached_property
+    def type_ids(self) -> list[int]:
+        """The segment that each token belongs to. In most pairs, the second text has 1."""
+        return [0] * len(self)
+
+    @cached_property
     def pieces(self) -> list[str]:
         """The tokens in their family's usual spelling."""
         return self._spell(self.id_array)
@@ -52,14 +69,20 @@ class Encoding:
     @cached_property
     def offset_array(self) -> Int64s:
         """The same as `offsets`, as an array with two columns."""
-        return self._find_offsets()
+        return self._find_offsets(True)
+
+    @cached_property
+    def span_array(self) -> Int64s:
+        """The offsets by our own rules, for display. A published tokenizer's may skip spaces."""
+        return self._find_offsets(False)
 
     @cached_property
     def offsets(self) -> list[tuple[int, int]]:
         """Each token's (start, end) in code points of the original text.
 
         Tokens that hold parts of one character each cover all of it. A token that stands for no
-        text, such as a lone </w>, starts where it ends.
+        text, such as a lone </w>, starts where it ends. A published tokenizer gives the offsets of
+        its library.
         """
         return [(start, end) for start, end in self.offset_array.tolist()]
 

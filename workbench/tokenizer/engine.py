@@ -18,8 +18,9 @@ from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
+from workbench.text.sample import Sample
 from workbench.text.threads import map_in_order, thread_count
-from workbench.text.totals import TextTotals
+from workbench.text.totals import Meter, TextTotals
 from workbench.tokenizer.display import Explanation
 from workbench.tokenizer.encoding import EncodedCorpus, Encoding, Placed, Variation
 from workbench.tokenizer.spec import Spec
@@ -46,6 +47,8 @@ class Engine(ABC):
     megabytes, so a view should measure only a sample."""
     may_normalize: bool
     """Whether a token's bytes may differ from the text that it stands for."""
+    is_sequential = False
+    """Whether one encoder must get all the batches of a document, in order."""
     spells_unknown = False
     """Whether `encode` gives an unknown character as its own piece, which its id cannot tell."""
 
@@ -77,6 +80,10 @@ class Engine(ABC):
     def explain(self, text: str, position: int) -> Explanation | None:
         """Say why the word at a code point is split as it is, or return None outside a word."""
 
+    def pre_tokens(self, text: str) -> tuple[str | None, list[str] | None]:
+        """Return a text normalized, and its pre-tokens, if the engine can tell."""
+        return None, None
+
     @abstractmethod
     def encode_documents(self, data: bytes, *, specials_as_text: bool = False) -> Ragged:
         """Return the ids of each document."""
@@ -96,9 +103,16 @@ class Engine(ABC):
         A last document that goes on in the next batch has no bound yet.
         """
 
-    @abstractmethod
     def usage(self, corpus: Iterable[Block], threads: int | None = None) -> Job[Usage]:
-        """Count how often a corpus uses each id."""
+        """Count how often a corpus uses each id. By default, that is by encoding all of it."""
+        counts, meter, sample = np.zeros(self.vocabulary.size, np.int64), Meter(), Sample()
+        encode = self.batch_encoder()
+        for batch in batches(sample.watch(corpus), self.splitter):
+            for data, _, weight in _as_blocks(batch):
+                meter.add(data, weight)
+            np.add.at(counts, encode(batch).values, int(batch.weights))
+            yield Progress("Encoding", batch.fraction)
+        return Usage(counts, meter.totals, sample.data)
 
     def usage_in(self, table: WordTable) -> Job[Int64s]:
         """Count how often the words of a table use each id. This needs `counts_by_word`."""
@@ -108,7 +122,7 @@ class Engine(ABC):
         self, corpus: Iterable[Block], *, specials_as_text: bool = False, threads: int | None = None
     ) -> Job[EncodedCorpus]:
         """Encode all documents of a corpus, in threads if kernels do all the work."""
-        count = thread_count(threads) if self.splitter.is_compiled else 1
+        count = thread_count(threads) if self.splitter.is_compiled and not self.is_sequential else 1
         encoders = [self.batch_encoder(specials_as_text=specials_as_text) for _ in range(count)]
         ids, bounds, done = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
         with closing(map_in_order(call, batches(corpus, self.splitter), encoders)) as results:
@@ -127,9 +141,13 @@ class Engine(ABC):
         would count twice, so it also comes alone, with a negative weight.
         """
         for batch in batches(corpus, self.splitter):
-            if batch.lead:
-                yield Block(batch.lead + DOCUMENT_END, batch.fraction, -int(batch.weights))
-            yield Block(as_documents(batch), batch.fraction, int(batch.weights))
+            yield from _as_blocks(batch)
+
+
+def _as_blocks(batch: Batch) -> Iterator[Block]:
+    if batch.lead:
+        yield Block(batch.lead + DOCUMENT_END, batch.fraction, -int(batch.weights))
+    yield Block(as_documents(batch), batch.fraction, int(batch.weights))
 
 
 def as_documents(batch: Batch) -> bytes:

@@ -8,7 +8,7 @@ from workbench.base.kernels import Int64s, with_capacity
 from workbench.reports.flags import INEXACT, flag_of_loss
 from workbench.text import scanner
 from workbench.text.blocks import DOCUMENT_END
-from workbench.text.ragged import Ragged, bounds_of
+from workbench.text.ragged import Ragged
 from workbench.text.unicode import code_points
 from workbench.tokenizer.engine import Engine
 
@@ -50,8 +50,7 @@ class Fidelity:
         self._is_exact = self._is_exact and weight < 0
         self._extra_line_breaks += weight * (b"".join(decoded).count(b"\n") - data.count(b"\n"))
         if not (is_known := ids.values != engine.vocabulary.unknown_id).all():
-            known = Ragged(ids.values[is_known], bounds_of(ids.sums(is_known)))
-            decoded = engine.decode_documents(known)
+            decoded = engine.decode_documents(ids.keeping(is_known))
         for counts in (given, -_characters(decoded)):
             self._missing = with_capacity(self._missing, len(counts))
             self._missing[: len(counts)] += weight * counts

@@ -5,7 +5,7 @@ A format subclasses `LibraryModel`, which keeps the files and the vocabulary and
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -16,19 +16,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.reports.table import Column, Row
 from workbench.text.batches import Batch, BatchSplitter
-from workbench.text.blocks import DOCUMENT_END, Block, find_safe_cut, last_word
+from workbench.text.blocks import DOCUMENT_END, find_safe_cut, last_word
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged, bounds_of
-from workbench.text.sample import Sample
-from workbench.text.totals import Meter
 from workbench.tokenizer.alphabets import Spelled
 from workbench.tokenizer.display import RANK, TOKEN, Explanation, token_text
 from workbench.tokenizer.encoding import Encoding, Placed, Variation
-from workbench.tokenizer.engine import LONGEST_TEXT_BYTES, Engine, Usage, as_documents
+from workbench.tokenizer.engine import LONGEST_TEXT_BYTES, Engine, as_documents
 from workbench.tokenizer.history import History
 from workbench.tokenizer.model import Model
 from workbench.tokenizer.record import TrainingRecord
@@ -84,12 +81,12 @@ class LibraryModel(Model):
     def spec(self, reason: str = "") -> Spec:
         """Return the spec of this tokenizer. `reason` is a clause that names the step we lack."""
         added = (
-            AddedToken(at, entry.piece, entry.token.kind)
+            AddedToken(at, entry.piece, entry.token.kind, entry.token.kind is Kind.SPECIAL)
             for at, entry in sorted(self.entries.items())
             if entry.token.kind not in (Kind.ORDINARY, Kind.BYTE)
         )
         # To our own code each document is one word, which the library splits.
-        spec = Spec.of(Pipeline(r"[\s\S]+"), self, added)
+        spec = Spec.of(Pipeline(), self, added)
         return spec.with_remark(f"{self.limitation}: {reason}.") if reason else spec
 
     @property
@@ -229,7 +226,9 @@ class LibraryEngine(Engine):
         ids, offsets, _ = self._model.encode_one(text, specials_as_text)
         spans = np.array(offsets, np.int64).reshape(-1, 2)
         return Encoding(
-            np.array(ids, np.int32), self.vocabulary.pieces, lambda: self._mended(text, ids, spans)
+            np.array(ids, np.int32),
+            self.vocabulary.pieces,
+            lambda _: self._mended(text, ids, spans),
         )
 
     def explain(self, text: str, position: int) -> Explanation:
@@ -253,14 +252,6 @@ class LibraryEngine(Engine):
 
     def batch_encoder(self, *, specials_as_text: bool = False) -> Callable[[Batch], Ragged]:
         return partial(self._encode_batch, specials_as_text=specials_as_text)
-
-    def usage(self, corpus: Iterable[Block], threads: int | None = None) -> Job[Usage]:
-        counts, meter, sample = np.zeros(self.vocabulary.size, np.int64), Meter(), Sample()
-        for data, fraction, weight in self.stretches(sample.watch(corpus)):
-            meter.add(data, weight)
-            np.add.at(counts, self.encode_documents(data).values, weight)
-            yield Progress("Encoding", fraction)
-        return Usage(counts, meter.totals, sample.data)
 
     def last_safe_cut(self, data: bytes) -> int:
         """Return the last place inside `data` where cutting a document changes no id, or 0."""

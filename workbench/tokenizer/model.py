@@ -63,6 +63,10 @@ class SymbolModel(Model):
 
     marks_word_ends: ClassVar[bool] = False
     """Whether, with whitespace dropped, it marks the end of a word and not its continuation."""
+    joins_unknown_runs: ClassVar[bool] = False
+    """Whether `tokenizers` joins a run of unknown characters before it falls back to bytes."""
+    rounds_to: np.dtype[Any] | None = None
+    """The type of its sums, if their rounding makes a split depend on the text before it."""
 
     def __init__(self, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
@@ -76,6 +80,9 @@ class SymbolModel(Model):
 
     def pieces(self, numbers: Int32s) -> list[str]:
         return self.alphabet.pieces(self.symbols_of(numbers))
+
+    def file_pieces(self, numbers: Int32s) -> list[str]:
+        return self.alphabet.file_pieces(self.symbols_of(numbers))
 
     def token(self, number: int, most_symbols: int) -> Token:
         return self.alphabet.token(self.first_symbols(number, most_symbols))
@@ -91,6 +98,13 @@ class SymbolModel(Model):
     @abstractmethod
     def split_words(self, words: Ragged, variation: Variation | None = None) -> WordTokens:
         """Split each word, given in UTF-8, into tokens."""
+
+    def split_text(self, stretches: Ragged, carried: NDArray[np.floating]) -> WordTokens:
+        """Split whole stretches of text, if the model rounds its sums.
+
+        The first goes on from the one sum in `carried`, and the last leaves its own there.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:

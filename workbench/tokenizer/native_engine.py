@@ -1,35 +1,35 @@
 """Our own engine: the pipeline cuts text into words, and the model splits each word into tokens."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
+from workbench.base.kernels import Int64s
 from workbench.text.batches import TRAINING, Batch
-from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN, Block, to_utf8
+from workbench.text.blocks import DROPPED, SPECIAL_TOKEN, Block, to_utf8
 from workbench.text.counting.count import count_words
-from workbench.text.counting.word_set import WordSet
 from workbench.text.counting.word_table import WordTable
-from workbench.text.ragged import Ragged, bounds_of
+from workbench.text.ragged import Ragged
 from workbench.text.splits import NAMED_PATTERNS
+from workbench.text.splitters import WordStarts, whole_stretches
 from workbench.tokenizer import decoders
-from workbench.tokenizer.display import Explanation, shown
+from workbench.tokenizer.display import Explanation
 from workbench.tokenizer.encoding import Encoding, Placed, Variation, WordTokens
 from workbench.tokenizer.engine import Engine, Usage
+from workbench.tokenizer.explaining import explain_word
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.text_words import TextWords
-from workbench.tokenizer.tokens import Kind, Token
+from workbench.tokenizer.token_spans import spans_in_words
+from workbench.tokenizer.word_cache import WordCache
 
 SHORT_TEXT_BYTES = 2000
 """Up to this length, splitting a word again costs less than finding out that it recurs."""
-LONGEST_EXPLAINED_BYTES = 200
 MOST_BEST_SPLITS = 512
 _MOST_BEST_CELLS = 1 << 25
-_MOST_REMEMBERED_BYTES = 1 << 25
-_END, _SPECIAL = MARKERS.index(DOCUMENT_END), MARKERS.index(SPECIAL_TOKEN)
 
 
 class NativeEngine(Engine):
@@ -40,7 +40,13 @@ class NativeEngine(Engine):
     def __init__(self, spec: Spec, model: SymbolModel) -> None:
         super().__init__(spec)
         self._model, self._pipeline = model, spec.pipeline
-        self.may_normalize = bool(spec.normalizers)
+        stated = tuple(step for step in spec.splitters if not isinstance(step, WordStarts))
+        whole = replace(spec.pipeline, splitters=stated) if model.rounds_to is not None else None
+        self.is_sequential = whole is not None and not whole.splits_words
+        self._exact = whole if whole and self.is_sequential else spec.pipeline
+        """The pipeline for encoding. A model that rounds its sums must see what its library does."""
+        is_plain = self._pipeline.pattern and not isinstance(spec.decoder, decoders.ByPieces)
+        self.may_normalize = bool(spec.normalizers or model.alphabet.drops_unknown or not is_plain)
         self.spells_unknown = model.alphabet.spells_unknown
 
     def lacks(self, feature: str) -> WorkbenchError:
@@ -49,14 +55,21 @@ class NativeEngine(Engine):
         return WorkbenchError(f"A {self.spec.algorithm} tokenizer has no {feature}.{offered}")
 
     def text_settings(self) -> dict[str, object]:
-        form, lowercase, strip = self._pipeline.normalizer.options
-        split, digits = NAMED_PATTERNS.get(self._pipeline.pattern, (self._pipeline.pattern, None))
-        normalizing = {"normalize": form or "none", "lowercase": lowercase, "strip_accents": strip}
+        pipeline = self._pipeline
+        form, lowercase, strip = pipeline.normalizer.options
+        pattern = pipeline.pattern or _names_of(pipeline.splitters)
+        split, digits = NAMED_PATTERNS.get(pattern, (pattern, None))
+        form = (
+            form or "none"
+            if pipeline.normalizer.is_of_options
+            else _names_of(self.spec.normalizers)
+        )
+        normalizing = {"normalize": form, "lowercase": lowercase, "strip_accents": strip}
         return {"split": split, "digits": digits, **normalizing}
 
     def encode(self, data: bytes, specials_as_text: bool, variation: Variation | None) -> Encoding:
         distinct = len(data) > SHORT_TEXT_BYTES and not variation
-        words = TextWords(self._pipeline, data, specials_as_text, distinct=distinct)
+        words = TextWords(self._exact, data, specials_as_text, distinct=distinct)
         encoding = self._encoding(words, self._model.split_words(words.words, variation))
         if self.spells_unknown and self.vocabulary.unknown_id in encoding.id_array:
             encoding.pieces = self._with_unknown_spelled(encoding, words, data.decode())
@@ -74,20 +87,21 @@ class NativeEngine(Engine):
         return [(self._encoding(words, split), probability) for split, probability in splits]
 
     def explain(self, text: str, position: int) -> Explanation | None:
-        start = max(position - 2 * LONGEST_EXPLAINED_BYTES, 0)
-        near = to_utf8(text[start : position + 2 * LONGEST_EXPLAINED_BYTES])
-        words = TextWords(self._pipeline, near, specials_as_text=False, distinct=False)
-        if (word := words.word_at(position - start)) is None:
-            return None
-        data = word.values.tobytes()
-        title = shown(Token(Kind.ORDINARY, data[:LONGEST_EXPLAINED_BYTES]))
-        if len(data) > LONGEST_EXPLAINED_BYTES:
-            note = f"Words of over {LONGEST_EXPLAINED_BYTES} bytes are not explained."
-            return Explanation(title, note)
-        return self._model.explain(word, title, self.vocabulary)
+        return explain_word(self._pipeline, self._model, self.vocabulary, text, position)
+
+    def pre_tokens(self, text: str) -> tuple[str, list[str]]:
+        stages = self._pipeline.run(to_utf8(text))
+
+        def with_added(parts: list[bytes]) -> list[str]:
+            found = (self._pipeline.special_tokens[at] for at in stages.found.tokens)
+            kept = (part for part in parts if part != DROPPED)
+            return [next(found) if part == SPECIAL_TOKEN else part.decode() for part in kept]
+
+        normalized = with_added(whole_stretches(stages.normalized).as_bytes())
+        return "".join(normalized), with_added(stages.words.as_bytes())
 
     def encode_documents(self, data: bytes, *, specials_as_text: bool = False) -> Ragged:
-        words = TextWords(self._pipeline, data, specials_as_text, distinct=True)
+        words = TextWords(self._exact, data, specials_as_text, distinct=True)
         tokens, _ = self._model.split_words(words.words)
         return words.by_document(self._ids_by_word(words, tokens))
 
@@ -96,15 +110,35 @@ class NativeEngine(Engine):
         split = self._model.split_words(words.words)
         by_word = self._ids_by_word(words, split.tokens)
         word_count = int(np.count_nonzero(by_word.lengths))
-        return Placed(words.by_document(by_word), self._offsets(words, split), word_count)
+        return Placed(
+            words.by_document(by_word),
+            words.offsets(spans_in_words(self._model, words.words, split)),
+            word_count,
+        )
 
     def decode_documents(self, ids: Ragged) -> list[bytes]:
         return decoders.decode_documents(self.spec.decoder, self.vocabulary, ids)
 
     def batch_encoder(self, *, specials_as_text: bool = False) -> Callable[[Batch], Ragged]:
-        return WordCache(self.spec, self._model, specials_as_text=specials_as_text).encode
+        if not self.is_sequential:
+            return WordCache(self.spec, self._model, specials_as_text=specials_as_text).encode
+        carried = np.zeros(1, self._model.rounds_to)
+
+        def encode(batch: Batch) -> Ragged:
+            continued = bool(batch.lead)
+            words = TextWords(
+                self._exact, batch.data, specials_as_text, distinct=False, continued=continued
+            )
+            carried[:] *= continued or not batch.data
+            tokens, _ = self._model.split_text(words.words, carried)
+            return words.by_document(self._ids_by_word(words, tokens))
+
+        return encode
 
     def usage(self, corpus: Iterable[Block], threads: int | None = None) -> Job[Usage]:
+        if not self._exact.splits_words:
+            # Each document is one word, so a table of words would hold the whole corpus.
+            return (yield from super().usage(corpus))
         table = yield from count_words(corpus, self._pipeline, threads=threads)
         return Usage((yield from self.usage_in(table)), table.totals[TRAINING], table.sample)
 
@@ -115,8 +149,9 @@ class NativeEngine(Engine):
             times = np.repeat(weights.sum(axis=1), tokens.lengths)
             np.add.at(counts, self.vocabulary.ids_of(tokens.values), times)
             yield Progress("Counting tokens", done)
-        for token, token_id in self.vocabulary.special_ids.items():
-            counts[token_id] += table.special_counts.get(token, 0)
+        for token, count in table.special_counts.items():
+            if (token_id := self.vocabulary.added_ids.get(token)) is not None:
+                counts[token_id] += count
         return counts
 
     def _encoding(self, words: TextWords, split: WordTokens) -> Encoding:
@@ -124,16 +159,19 @@ class NativeEngine(Engine):
             ids = self.vocabulary.ids_of(split.tokens.values)
         else:
             ids = self._ids_by_word(words, split.tokens).values
-        return Encoding(ids, self.vocabulary.pieces, lambda: self._offsets(words, split))
 
-    def _offsets(self, words: TextWords, split: WordTokens) -> Int64s:
-        bounds = bounds_of(self._model.alphabet.widths(words.words))[bounds_of(split.lengths)]
-        return words.offsets(Ragged(np.diff(bounds).astype(np.int32), split.tokens.bounds))
+        def find_offsets(as_published: bool) -> Int64s:
+            convention = self._pipeline.convention if as_published else "whole"
+            in_words = spans_in_words(
+                self._model, words.words, split, as_tokenizers=convention == "tokenizers"
+            )
+            return words.offsets(in_words, convention)
+
+        return Encoding(ids, self.vocabulary.pieces, find_offsets)
 
     def _ids_by_word(self, words: TextWords, tokens: Ragged) -> Ragged:
         ids = Ragged(self.vocabulary.ids_of(tokens.values), tokens.bounds)
-        id_of = self.vocabulary.special_ids
-        return words.in_order(ids, [id_of[token.decode()] for token in words.special_tokens])
+        return words.in_order(ids, self.spec.found_ids[words.special_tokens])
 
     def _with_unknown_spelled(self, encoding: Encoding, words: TextWords, text: str) -> list[str]:
         """Give each unknown character as its own piece, with a fused end of word if it has one."""
@@ -148,69 +186,8 @@ class NativeEngine(Engine):
         ]
 
 
-class WordCache:
-    """Encodes batch after batch, splitting each distinct word once. Each thread needs its own."""
-
-    def __init__(self, spec: Spec, model: SymbolModel, *, specials_as_text: bool) -> None:
-        self._spec, self._model, self._specials_as_text = spec, model, specials_as_text
-        self._forget()
-
-    def encode(self, batch: Batch) -> Ragged:
-        """Return the ids by document. One that goes on in the next batch has no bound yet."""
-        pipeline, id_of = self._spec.pipeline, self._spec.vocabulary.special_ids
-        if self._words.words.bounds[-1] > _MOST_REMEMBERED_BYTES:
-            self._forget()
-        marked, found = batch.data, list[bytes]()
-        if not self._specials_as_text:
-            marked, found = pipeline.cut_special_tokens(batch.data)
-        numbers = self._number(pipeline.split(marked, continued=bool(batch.lead)))
-        specials = np.array([id_of[token.decode()] for token in found], np.int32)
-        count, documents = _measure(numbers, self._bounds)
-        ids, bounds = np.empty(count + len(specials), np.int32), np.zeros(documents + 1, np.int64)
-        _gather(numbers, (self._ids, self._bounds), specials, (ids, bounds))
-        return Ragged(ids, bounds)
-
-    def _forget(self) -> None:
-        self._words = WordSet.with_markers()
-        self._ids, self._bounds = np.zeros(0, np.int32), np.zeros(len(MARKERS) + 1, np.int64)
-
-    def _number(self, words: Ragged) -> Int32s:
-        known, numbers = len(self._words), self._words.add(words)
-        new = self._words.words.rows(known, len(self._words))
-        if len(new):
-            tokens, _ = self._model.split_words(new.compact())
-            bounds = self._bounds[known] + tokens.bounds
-            self._ids = with_capacity(self._ids, bounds[-1])
-            self._bounds = with_capacity(self._bounds, known + len(bounds))
-            self._ids[bounds[0] : bounds[-1]] = self._spec.vocabulary.ids_of(tokens.values)
-            self._bounds[known : known + len(bounds)] = bounds
-        return numbers
-
-
-@kernel
-def _measure(numbers: Int32s, bounds: Int64s) -> tuple[int, int]:
-    """Return how many ordinary tokens the words take, and how many documents end."""
-    tokens = documents = 0
-    for word in numbers:
-        tokens += bounds[word + 1] - bounds[word]
-        documents += word == _END
-    return tokens, documents
-
-
-@kernel
-def _gather(
-    numbers: Int32s, known: tuple[Int32s, Int64s], specials: Int32s, result: tuple[Int32s, Int64s]
-) -> None:
-    known_ids, known_bounds = known
-    ids, bounds = result
-    written = documents = special = 0
-    for word in numbers:
-        for at in range(known_bounds[word], known_bounds[word + 1]):
-            ids[written] = known_ids[at]
-            written += 1
-        if word == _END:
-            documents += 1
-            bounds[documents] = written
-        elif word == _SPECIAL:
-            ids[written] = specials[special]
-            written, special = written + 1, special + 1
+def _names_of(steps: Iterable[object]) -> str:
+    names = (
+        getattr(it, "form", type(it).__name__) for it in steps if not isinstance(it, WordStarts)
+    )
+    return ", ".join(names) or "none"

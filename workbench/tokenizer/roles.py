@@ -1,5 +1,6 @@
 """Roles say what a language model uses each special token for. Only exports act on them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -23,25 +24,28 @@ _BRACKETED = regex.compile(r"[<\p{Ps}|｜_]+(.+?)[>\p{Pe}|｜_]+")
 
 
 class Roles(Struct, frozen=True, omit_defaults=True):
-    """The special token that has each role, and whether exports add the start and the end."""
+    """The special token that has each role."""
 
     unknown: str | None = None
     padding: str | None = None
     start: str | None = None
     end: str | None = None
     mask: str | None = None
-    add_start: bool = False
-    add_end: bool = False
 
     @classmethod
     def usual(cls, vocabulary: Vocabulary) -> "Roles":
         """Return the roles that the special tokens' names suggest."""
-        spelled = {_name_of(token): token for token in reversed(vocabulary.special_ids)}
+        named = cls.of_names(list(vocabulary.special_ids))
+        return msgspec.structs.replace(named, unknown=vocabulary.unknown_token)
+
+    @classmethod
+    def of_names(cls, tokens: Sequence[str]) -> "Roles":
+        """Return the roles that some names suggest, which never include the unknown token."""
+        spelled = {_name_of(token): token for token in reversed(tokens)}
         found: dict[str, Any] = {
             role: next((spelled[name] for name in names if name in spelled), None)
             for role, names in USUAL_NAMES.items()
         }
-        found["unknown"] = vocabulary.unknown_token
         return cls(**found)
 
     def changed(self, vocabulary: Vocabulary, **changes: Any) -> "Roles":
@@ -62,9 +66,6 @@ class Roles(Struct, frozen=True, omit_defaults=True):
                     f"The {role} token must be a special token, and “{getattr(roles, role)}” is "
                     f"not one. This tokenizer has {known}; they are chosen before training."
                 )
-        for role, is_added in (("start", roles.add_start), ("end", roles.add_end)):
-            if is_added and getattr(roles, role) is None:
-                raise WorkbenchError(f"To add the {role} token, say which special token that is.")
         return roles
 
 

@@ -10,11 +10,18 @@ from typing import Any, Self
 import numpy as np
 from msgspec import Struct, structs
 
-from workbench.text.normalizer import NormalizerStep
-from workbench.text.pipeline import Pipeline, SplitterStep
+from workbench.base.errors import WorkbenchError
+from workbench.base.kernels import Int32s
+from workbench.text.normalizer import Normalizer
+from workbench.text.normalizer_steps import NormalizerStep
+from workbench.text.offsets import Convention
+from workbench.text.pipeline import Pipeline
+from workbench.text.splitters import SplitterStep
 from workbench.tokenizer.decoders import Concatenate, Decoder, JoinWords, StripPrefix
 from workbench.tokenizer.model import Model, SymbolModel
 from workbench.tokenizer.roles import Roles
+from workbench.tokenizer.template import Template
+from workbench.tokenizer.tokens import Kind
 from workbench.tokenizer.vocabulary import AddedToken, Vocabulary
 
 
@@ -27,6 +34,10 @@ class Config(Struct, frozen=True, omit_defaults=True):
     """Where an import came from, or what an extension saved and changed."""
     handed_on: dict[str, Any] = {}
     """Settings from an import's files, such as its chat template, that exports repeat."""
+    class_settings: dict[str, Any] = {}
+    """Its class in transformers, with that class's options. They hold while the steps stay."""
+    batching: dict[str, Any] = {}
+    """The padding and truncation in an import's tokenizer.json, which exports repeat too."""
 
 
 class Spec(Struct, frozen=True, dict=True):
@@ -38,6 +49,8 @@ class Spec(Struct, frozen=True, dict=True):
     model: Model
     added_tokens: tuple[AddedToken, ...]
     decoder: Decoder
+    template: Template = Template()
+    offsets: Convention = "whole"
     config: Config = Config()
 
     @classmethod
@@ -54,6 +67,7 @@ class Spec(Struct, frozen=True, dict=True):
             model,
             tuple(added),
             decoders.get(pipeline.spaces, Concatenate()),
+            offsets=pipeline.convention,
         )
 
     @cached_property
@@ -64,7 +78,13 @@ class Spec(Struct, frozen=True, dict=True):
     @cached_property
     def pipeline(self) -> Pipeline:
         """The steps from text to words, ready to run."""
-        return Pipeline.of(self.normalizers, self.splitters, tuple(self.vocabulary.special_ids))
+        added = tuple(token.to_find for token in self.added_tokens if token.is_found)
+        return Pipeline(Normalizer(self.normalizers), self.splitters, added, self.offsets)
+
+    @cached_property
+    def found_ids(self) -> Int32s:
+        """The ids of the pipeline's added tokens."""
+        return np.array([token.id for token in self.added_tokens if token.is_found], np.int32)
 
     @property
     def roles(self) -> Roles:
@@ -75,24 +95,46 @@ class Spec(Struct, frozen=True, dict=True):
         """Return a copy in which these fields of the config are changed."""
         return structs.replace(self, config=structs.replace(self.config, **changes))
 
+    def with_roles(
+        self, add_start: bool | None = None, add_end: bool | None = None, **tokens: Any
+    ) -> Self:
+        """Return a copy with other roles, that adds the start and end tokens to texts or does not.
+
+        What is `None` stays as it is, and an empty text unsets a role.
+        """
+        old, new = self.roles, self.roles.changed(self.vocabulary, **tokens)
+        ends = list(self.template.ends)
+        for at, (role, is_wanted) in enumerate({"start": add_start, "end": add_end}.items()):
+            token = getattr(new, role)
+            if is_wanted is False:
+                ends[at] = None
+            elif (ends[at] and token != getattr(old, role)) or (is_wanted and not ends[at]):
+                if token is None and is_wanted:
+                    raise WorkbenchError(
+                        f"To add the {role} token, say which special token that is."
+                    )
+                ends[at] = token
+        if (template := self.template.with_ends(*ends)) == self.template:
+            return self.configured(roles=new)
+        return structs.replace(self, template=template).configured(roles=new, class_settings={})
+
     def with_remark(self, remark: str) -> Self:
         """Return a copy with a sentence added to its origin."""
         return self.configured(origin=f"{self.config.origin} {remark}".strip())
 
     def resized(self, model: Model) -> Self:
         """Return a copy with its model at another size. The ids keep their order and close up."""
-        old_count, count = len(self.model), len(model)
-        if self.model.ids is None:
+        old_count, count, tokens = len(self.model), len(model), self.added_tokens
+        if model.ids is None:
             # `before` counts the ordinary tokens that precede each added one. An added token that
             # came after all of them still does.
-            before = [token.id - place for place, token in enumerate(self.added_tokens)]
+            before = [token.id - place for place, token in enumerate(tokens)]
             ids = [at + (count if n == old_count else min(n, count)) for at, n in enumerate(before)]
         else:
-            added = np.array([token.id for token in self.added_tokens], np.int32)
-            ranks = np.append(self.model.ids[:count], added)
-            # An extension loses only its highest ids, which leaves no gap to close.
-            if ranks.max() >= len(ranks):
-                ranks = (np.bincount(ranks).cumsum(dtype=np.int32) - 1)[ranks]
+            kept = model.ids[:count]
+            tokens = tuple(it for it in tokens if it.kind is not Kind.ORDINARY or it.id in kept)
+            ranks = np.append(kept, np.array([token.id for token in tokens], np.int32))
+            ranks = ((np.bincount(ranks) > 0).cumsum(dtype=np.int32) - 1)[ranks]
             model, ids = model.with_ids(ranks[:count]), ranks[count:].tolist()
-        moved = (structs.replace(it, id=n) for it, n in zip(self.added_tokens, ids, strict=True))
+        moved = (structs.replace(it, id=n) for it, n in zip(tokens, ids, strict=True))
         return structs.replace(self, model=model, added_tokens=tuple(moved))

@@ -1,28 +1,39 @@
 """Cutting one text into words for a model, and tracing their tokens back to the text."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.kernels import Int32s, Int64s, Scalar
 from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, SPECIAL_TOKEN
-from workbench.text.counting.word_set import WordSet
+from workbench.text.offsets import Convention
 from workbench.text.pipeline import Pipeline
-from workbench.text.ragged import Ragged, bounds_of, concatenate
+from workbench.text.ragged import Ragged, concatenate
+from workbench.text.word_set import WordSet
 
 
 class TextWords:
     """The pre-tokens of a text, without its special tokens and the ends of its documents."""
 
     def __init__(
-        self, pipeline: Pipeline, data: bytes, specials_as_text: bool, *, distinct: bool
+        self,
+        pipeline: Pipeline,
+        data: bytes,
+        specials_as_text: bool,
+        *,
+        distinct: bool,
+        continued: bool = False,
     ) -> None:
         """With `distinct`, `words` has each word once; otherwise it has every occurrence."""
         self._pipeline = pipeline
-        cut = (data, []) if specials_as_text else pipeline.cut_special_tokens(data)
-        self._marked, self.special_tokens = cut
-        self._parts = pipeline.split(self._marked)
+        self._run = partial(
+            pipeline.run, data, specials_as_text=specials_as_text, continued=continued
+        )
+        stages = self._run()
+        self.special_tokens = stages.found.tokens
+        """The added tokens in the text, by their index in the pipeline."""
+        self._parts = stages.words
         """The words and the markers, in order."""
         self._numbers: Int32s | None = None
         """The number of each part among the distinct ones."""
@@ -37,13 +48,13 @@ class TextWords:
     @property
     def is_in_order(self) -> bool:
         """Whether the tokens of `words` are already those of the text."""
-        return self._numbers is None and not self.special_tokens
+        return self._numbers is None and not len(self.special_tokens)
 
-    def in_order(self, by_word: Ragged, by_special: list[int]) -> Ragged:
+    def in_order(self, by_word: Ragged, by_special: Int32s) -> Ragged:
         """Return a row for each word and marker in the text, from the rows by word and token."""
         if self.is_in_order and self.words is self._parts:
             return by_word
-        others = Ragged(np.array(by_special, np.int32), np.array([0, *range(len(by_special) + 1)]))
+        others = Ragged(by_special, np.append(0, np.arange(len(by_special) + 1)))
         return concatenate([by_word, others]).take(self._rows)
 
     def by_document(self, in_order: Ragged) -> Ragged:
@@ -53,23 +64,26 @@ class TextWords:
 
     def spans(self) -> Int64s:
         """Return each word's (start, end) in code points of the text, in order."""
-        whole = Ragged(self.words.lengths.astype(np.int32), np.arange(len(self.words) + 1))
-        is_word = self._rows[self._rows != len(self.words)] < len(self.words)
-        return np.compress(is_word, self.offsets(whole), axis=0)
+        lengths, rows = self.words.lengths.astype(np.int32), np.arange(len(self.words) + 1)
+        return self.of_words((Ragged(0 * lengths, rows), Ragged(lengths, rows)))
 
-    def word_at(self, position: int) -> Ragged | None:
-        """Return the word at a code point, or just before it. `words` must not be distinct."""
-        spans = self.spans()
-        rows = np.flatnonzero((spans[:, 0] <= position) & (position <= spans[:, 1]))
-        return self.words.take(rows[-1:]) if len(rows) else None
+    def offsets(self, in_words: tuple[Ragged, Ragged], convention: Convention = "whole") -> Int64s:
+        """Return each token's (start, end) in the text, given its start and end in its word."""
+        starts, ends = (
+            self.in_order(places, np.full(len(self.special_tokens), at, np.int32))
+            for at, places in enumerate(in_words)
+        )
+        parts = self._parts.bounds[:-1].repeat(starts.lengths)
+        stages = self._run(traced=convention)
+        return self._pipeline.offsets(
+            stages, parts + starts.values, parts + ends.values, convention
+        )
 
-    def offsets(self, widths_by_word: Ragged) -> Int64s:
-        """Return each token's (start, end) in the text, given how many bytes it covers."""
-        widths = self.in_order(widths_by_word, [1] * len(self.special_tokens))
-        covered = bounds_of(widths.values)
-        skipped = (self._parts.bounds[:-1] - covered[widths.bounds[:-1]]).repeat(widths.lengths)
-        spans = np.array([covered[:-1] + skipped, covered[1:] + skipped]).T
-        return self._pipeline.source_spans(self._marked, self.special_tokens, spans)
+    def of_words(self, in_words: tuple[Ragged, Ragged]) -> Int64s:
+        """Return the same as `offsets`, without the added tokens."""
+        is_word = Ragged(np.ones_like(in_words[0].values), in_words[0].bounds)
+        kept = self.in_order(is_word, np.zeros(len(self.special_tokens), np.int32)).values
+        return np.compress(kept, self.offsets(in_words), axis=0)
 
     @cached_property
     def _rows(self) -> Int64s:

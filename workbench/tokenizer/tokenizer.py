@@ -19,6 +19,7 @@ from workbench.tokenizer.model import Model, SymbolModel
 from workbench.tokenizer.native_engine import NativeEngine
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.stages import Stages
 from workbench.tokenizer.vocabulary import Vocabulary
 
 
@@ -112,8 +113,13 @@ class Tokenizer:
         longest_match: bool = False,
         alpha: float | None = None,
         seed: int | np.random.Generator | None = None,
+        pair: str | None = None,
+        add_special_tokens: bool = False,
     ) -> Encoding:
-        """Split a text into tokens. Special tokens get their own ids, unless `specials_as_text`.
+        """Split a text, and perhaps a second one, into tokens.
+
+        With `add_special_tokens`, the template's tokens go around them, as a model expects.
+        Special tokens that the text spells out get their own ids, unless `specials_as_text`.
 
         BPE can skip each merge with the probability `dropout`, or take the `longest_match` in
         place of merging. Unigram draws a split in proportion to its probability to the power
@@ -122,7 +128,22 @@ class Tokenizer:
         variation = Variation.from_options(dropout, longest_match, alpha, seed)
         if variation and variation.name not in self.spec.model.variations:
             raise self.engine.lacks(variation.name)
-        return self.engine.encode(to_utf8(text), specials_as_text, variation)
+        texts = [text] if pair is None else [text, pair]
+        encodings = [self.engine.encode(to_utf8(it), specials_as_text, variation) for it in texts]
+        return self.spec.template.apply(
+            encodings, texts, self.vocabulary, add_special_tokens=add_special_tokens
+        )
+
+    def stages(self, text: str) -> Stages:
+        """Return a text as it is after each stage, from normalizing to decoding."""
+        encoding, whole = self.encode(text), self.encode(text, add_special_tokens=True)
+        return Stages(
+            text,
+            *self.engine.pre_tokens(text),
+            encoding.pieces,
+            whole.pieces,
+            self.decode(encoding.ids),
+        )
 
     def nbest(
         self, text: str, n: int, *, specials_as_text: bool = False

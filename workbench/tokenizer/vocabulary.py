@@ -6,15 +6,15 @@ one for another size costs next to nothing.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Floats, Int32s
+from workbench.text.added import AddedText
 from workbench.text.ragged import concatenate, ragged_bytes
 from workbench.tokenizer.alphabets import Spelled
 from workbench.tokenizer.tokens import Kind, Token
@@ -24,13 +24,32 @@ SHOWN_IN_FULL = 256
 
 
 class AddedToken(Struct, frozen=True, omit_defaults=True):
-    """A token that no model makes. One of the kind `SPECIAL` is found in text before splitting."""
+    """A token that is listed apart from the model. Most are found in text before it is split.
+
+    One of the kind `ORDINARY` shares its id with a token that the model makes too.
+    """
 
     id: int
     text: str
     kind: Kind = Kind.SPECIAL
+    is_found: bool = True
+    """Whether text that spells it out gives its id."""
     is_plain: bool = False
-    """Whether `skip_special_tokens` in other libraries keeps it, as it must keep <think>."""
+    """Whether it is not special, so that `skip_special_tokens` keeps it, as it must keep <think>."""
+    normalized: bool = False
+    lstrip: bool = False
+    rstrip: bool = False
+    single_word: bool = False
+    score: float | None = None
+    """The score that a published Unigram lists for it, which exports repeat."""
+    is_in_model: bool = True
+    """Whether the model in tokenizer.json lists it too."""
+
+    @property
+    def to_find(self) -> AddedText:
+        """The token as a pipeline looks for it."""
+        flags = (self.normalized, self.lstrip, self.rstrip, self.single_word)
+        return AddedText(self.text, not self.is_plain, *flags)
 
 
 def added_tokens(ids: Mapping[str, int], unknown: str | None = None) -> tuple[AddedToken, ...]:
@@ -40,7 +59,9 @@ def added_tokens(ids: Mapping[str, int], unknown: str | None = None) -> tuple[Ad
     'unknown'
     """
     return tuple(
-        AddedToken(ids[text], text, Kind.UNKNOWN if text == unknown else Kind.SPECIAL)
+        AddedToken(
+            ids[text], text, Kind.UNKNOWN if text == unknown else Kind.SPECIAL, text != unknown
+        )
         for text in sorted(ids, key=ids.__getitem__)
     )
 
@@ -72,6 +93,10 @@ class OrdinaryTokens(ABC):
     def pieces(self, numbers: Int32s) -> list[str]:
         """Return these tokens in their family's usual spelling."""
 
+    def file_pieces(self, numbers: Int32s) -> list[str]:
+        """Return these tokens as tokenizer.json spells them."""
+        return self.pieces(numbers)
+
     @abstractmethod
     def token(self, number: int, most_symbols: int) -> Token:
         """Return the start of one token, without calling a kernel."""
@@ -81,7 +106,9 @@ class Vocabulary:
     """All tokens by id. An id that no token has counts as an unused token."""
 
     def __init__(self, added: Sequence[AddedToken], ordinary: OrdinaryTokens) -> None:
-        self.added, self._ordinary = added, ordinary
+        self.added = [token for token in added if token.kind is not Kind.ORDINARY]
+        """The added tokens that have ids of their own."""
+        self._all_added, self._ordinary = added, ordinary
 
     @cached_property
     def size(self) -> int:
@@ -105,7 +132,13 @@ class Vocabulary:
     @cached_property
     def special_ids(self) -> dict[str, int]:
         """The id of each special token, by its text."""
-        return {token.text: token.id for token in self.added if token.kind is Kind.SPECIAL}
+        kinds = (Kind.SPECIAL, Kind.ORDINARY)
+        return {token.text: token.id for token in self._all_added if token.kind in kinds}
+
+    @cached_property
+    def added_ids(self) -> dict[str, int]:
+        """The id of each added token of any kind, by its text."""
+        return {token.text: token.id for token in self._all_added}
 
     @cached_property
     def unknown_id(self) -> int | None:
@@ -172,14 +205,13 @@ class Vocabulary:
 
     def token_bytes(self, ids: Int32s) -> list[bytes]:
         """Return the bytes of each valid id."""
-        tokens = self.spell(ids).data
-        data = tokens.values.tobytes()
-        return [data[start:end] for start, end in pairwise(tokens.bounds.tolist())]
+        return self.spell(ids).data.as_bytes()
 
-    def pieces(self, ids: Int32s, spell: Callable[[Int32s], list[str]] | None = None) -> list[str]:
-        """Return valid ids as pieces. `spell` replaces the usual spelling of ordinary tokens."""
+    def pieces(self, ids: Int32s, *, as_in_files: bool = False) -> list[str]:
+        """Return valid ids as pieces, in their usual spelling or in that of tokenizer.json."""
+        spell = self._ordinary.file_pieces if as_in_files else self._ordinary.pieces
         numbers = self.numbers_of(ids)
-        ordinary = iter((spell or self._ordinary.pieces)(numbers[numbers >= 0]))
+        ordinary = iter(spell(numbers[numbers >= 0]))
         return [
             next(ordinary) if number >= 0 else self._added(token_id).text
             for token_id, number in zip(ids.tolist(), numbers.tolist(), strict=True)
@@ -194,7 +226,7 @@ class Vocabulary:
 
     def _added(self, token_id: int) -> AddedToken:
         found = self._added_by_id.get(token_id)
-        return found or AddedToken(token_id, unused_name(token_id), Kind.UNUSED)
+        return found or AddedToken(token_id, unused_name(token_id), Kind.UNUSED, is_found=False)
 
     @cached_property
     def _numbers(self) -> Int32s:

@@ -16,6 +16,7 @@ from workbench.corpus.parallel import ParallelText, read_parallel
 from workbench.corpus.sources import Files, text_bytes
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting.word_table import WordTable
+from workbench.text.pipeline import Pipeline
 from workbench.tokenizer.record import Source
 from workbench.training.plan import Plan
 
@@ -50,7 +51,9 @@ class Inputs:
         first = next(source for source in sources if source.files)
         return read_parallel(Path(first.files[0]), first.reading)
 
-    def table(self, plan: Plan, count: Callable[[], Job[WordTable]]) -> Job[WordTable]:
+    def table(
+        self, plan: Plan, pipeline: Pipeline, count: Callable[[], Job[WordTable]]
+    ) -> Job[WordTable]:
         """Return the word table of the training text, which a project may have counted before."""
         return count()
 

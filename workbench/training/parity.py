@@ -16,6 +16,7 @@ from workbench.families.trainer import Balance, Parity
 from workbench.text.batches import TRAINING
 from workbench.text.counting.count import count_words
 from workbench.text.counting.word_table import WordTable, joined
+from workbench.text.pipeline import Pipeline
 from workbench.text.totals import TextTotals
 from workbench.tokenizer.record import Role, Source
 from workbench.training.inputs import with_hash, with_line_ends
@@ -54,7 +55,10 @@ def with_languages(plan: Plan, text: ParallelText) -> Plan:
 
 
 def count_languages(
-    plan: Plan, text: ParallelText, count: Callable[[Sequence[Source]], Job[WordTable]]
+    plan: Plan,
+    text: ParallelText,
+    count: Callable[[Sequence[Source]], Job[WordTable]],
+    pipeline: Pipeline,
 ) -> Job[tuple[WordTable, Parity]]:
     """Count each language's words. Those of `text` join the table, where they weigh nothing."""
     languages = tuple(str(source.language) for source in plan.having(Role.DEVELOPMENT))
@@ -64,7 +68,7 @@ def count_languages(
         own = [source for source in plan.having(Role.TRAINING) if source.language == language]
         trained = yield from relabelled(count(own), progress)
         sentences = text.sentences(language)
-        judged = yield from relabelled(count_words(sentences, settings.pipeline), progress)
+        judged = yield from relabelled(count_words(sentences, pipeline), progress)
         tables += [trained, _weightless(judged)]
         costs.append(np.append(np.zeros(len(trained.words), np.int64), judged.counts[:, TRAINING]))
     groups = np.repeat(np.arange(len(costs), dtype=np.int32), [len(each) for each in costs])

@@ -17,6 +17,7 @@ from workbench.text.batches import TRAINING
 from workbench.text.blocks import Block
 from workbench.text.counting.count import count_words
 from workbench.text.counting.word_table import WordTable
+from workbench.text.pipeline import Pipeline
 from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.extension_report import Check, with_report
@@ -75,6 +76,7 @@ def run(
     them and yield snapshots, and if it returns early, the run keeps what it has learned.
     """
     settings, parity = plan.settings, None
+    pipeline = base.base.spec.pipeline if base else settings.pipeline
     checked, in_memory = plan.having(Role.CHECK), []
     # Files to check on are read first, so that a bad one is refused before training.
     for block in inputs.read([it for it in checked if not it.is_stored]):
@@ -82,15 +84,17 @@ def run(
         yield Progress("Reading", block.fraction)
 
     def count_in(sources: Sequence[Source]) -> Job[WordTable]:
-        return count(inputs.read(sources), settings, threads, scheduler)
+        return count(inputs.read(sources), settings, threads, scheduler, pipeline)
 
     started = time.perf_counter()
     if development := plan.having(Role.DEVELOPMENT):
         text = yield from inputs.read_parallel(development)
         plan = with_languages(plan, text)
-        table, parity = yield from count_languages(plan, text, count_in)
+        table, parity = yield from count_languages(plan, text, count_in, pipeline)
     else:
-        table = yield from inputs.table(plan, lambda: count_in(plan.having(Role.TRAINING)))
+        table = yield from inputs.table(
+            plan, pipeline, lambda: count_in(plan.having(Role.TRAINING))
+        )
     seconds = time.perf_counter() - started
     trainer = yield from start(table, settings, base, parity)
     trainer.counting_seconds = seconds
@@ -130,11 +134,12 @@ def count(
     settings: Settings,
     threads: int | None = None,
     scheduler: str | None = None,
+    pipeline: Pipeline | None = None,
 ) -> Job[WordTable]:
-    """Count the pre-tokens of a corpus as the settings say, within the memory that is free."""
+    """Count the pre-tokens of a corpus as the settings or a base's `pipeline` say, within the memory that is free."""
     return count_words(
         corpus,
-        settings.pipeline,
+        pipeline or settings.pipeline,
         held_out=settings.held_out_rule,
         word_counts=settings.word_counts,
         threads=threads,

@@ -128,9 +128,7 @@ def test_a_refused_option_gets_the_focus_even_in_the_dialog(user):
 
 
 def test_a_new_row_appears_in_the_form(launch, monkeypatch):
-    row = Option(
-        "depth", int, "How deep.", "Depth", 3, when={"lowercase": [True]}, place="main"
-    )
+    row = Option("depth", int, "How deep.", "Depth", 3, when={"lowercase": [True]}, place="main")
     monkeypatch.setitem(OPTIONS, "depth", row)
     inputs = launch().window.panels["training"].form.inputs
     assert not inputs["depth"].widget.isVisible()

@@ -9,6 +9,7 @@ import regex
 
 from workbench.analysis.corpus.profile import WHITESPACE_WORDS
 from workbench.base.jobs import Job, Progress
+from workbench.text.added import AddedText
 from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import (
     DOCUMENT_END,
@@ -81,7 +82,7 @@ def text_query(text: str, *, is_word: bool = False) -> Query:
 
     title = f"the {'word' if is_word else 'text'} “{readable(wanted[:120])}”"
     # As a special token, the text keeps a long document from being cut at its spaces.
-    return Query(title, replace(WHITESPACE_WORDS, special_tokens=(text,)), find)
+    return Query(title, replace(WHITESPACE_WORDS, added=(AddedText(text),)), find)
 
 
 def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
@@ -101,7 +102,7 @@ def token_query(tokenizer: Tokenizer, token_id: int) -> Query:
             text = np.frombuffer(documents[number], np.uint8)
             byte_of = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))
             encoding = tokenizer.encode(documents[number].decode())
-            spans = byte_of[encoding.offset_array[encoding.id_array == token_id]]
+            spans = byte_of[encoding.span_array[encoding.id_array == token_id]]
             spans += starts[number] - len(batch.lead)
             yield from ((start, end) for start, end in spans.tolist() if start >= 0)
 

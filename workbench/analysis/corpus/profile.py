@@ -10,7 +10,6 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Bytes, Floats, Int32s, Int64s, kernel, with_capacity
 from workbench.text.batches import batches
 from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, Block, to_marked_text
-from workbench.text.counting.word_set import WordSet
 from workbench.text.neighbours import character_scripts
 from workbench.text.passages import Hashes, PassageCutter
 from workbench.text.pipeline import Pipeline
@@ -21,6 +20,7 @@ from workbench.text.splits import pattern_for
 from workbench.text.totals import Meter, TextTotals
 from workbench.text.unicode import code_points
 from workbench.text.word_boundaries import word_spans
+from workbench.text.word_set import WordSet
 
 HELD_OUT_SHARE = 0.05
 MOST_LISTED_WORDS = 1_000_000
@@ -36,7 +36,7 @@ _FIGURES = (
     "passages",
     "duplicate_passages",
 )
-WHITESPACE_WORDS = Pipeline(pattern_for("whitespace"), spaces="dropped")
+WHITESPACE_WORDS = Pipeline.of(pattern_for("whitespace"), spaces="dropped")
 _ALL, _HELD_OUT, _FIRST = range(3)
 _ROWS_PER_STEP = 1 << 13
 
@@ -180,7 +180,7 @@ class _WordList:
     def add(self, data: bytes, held_out: bytes) -> None:
         """Count the chunks of `data`. `held_out` repeats the passages of it that are held out."""
         for column, text in ((_ALL, data), (_HELD_OUT, held_out)):
-            chunks = WHITESPACE_WORDS.split(text)
+            chunks = WHITESPACE_WORDS.run(text).words
             numbers = self._chunks.add(chunks)
             self._counts = with_capacity(self._counts, len(self._chunks))
             self._seen = _tally(

@@ -1,7 +1,7 @@
 """This module arranges one text's tokens for display."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,13 @@ from workbench.base.kernels import Int32s, Int64s
 from workbench.text.blocks import join_documents
 from workbench.text.ragged import Ragged
 from workbench.text.totals import Meter
+from workbench.tokenizer.display import Explanation
 from workbench.tokenizer.fidelity import Fidelity
 from workbench.tokenizer.tokenizer import Tokenizer
 
 LONGEST_SHOWN = 100_000
 """The most characters of a pasted text that are shown. The figures cover the rest too."""
+_STAGED = 24
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,30 @@ def segment(tokenizer: Tokenizer, text: str, options: Mapping[str, Any] = {}) ->
         tokenizer,
         text,
         encoding.id_array,
-        encoding.offset_array,
+        encoding.span_array,
         Evaluation.of(meter.totals, len(encoding), unknown, fidelity.flag),
         is_exact=is_exact,
-        groups=_groups(text, encoding.offset_array),
+        groups=_groups(text, encoding.span_array),
         probabilities=probabilities,
     )
+
+
+def explain_with_stages(tokenizer: Tokenizer, text: str, position: int) -> Explanation | None:
+    """Explain the word at a code point, and show the stages of the text that it is in.
+
+    That text reaches to the nearest spaces, or is the whole line if that is short.
+    """
+    if (explanation := tokenizer.engine.explain(text, position)) is None:
+        return None
+    before, after = text[max(position - _STAGED, 0) : position], text[position : position + _STAGED]
+    before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+    if len(before + after) >= _STAGED:
+        before, after = (
+            regex.search(r" ?[^ ]{0,12}\Z", before)[0],
+            regex.match(r" ?[^ ]{0,12}", after)[0],
+        )  # type: ignore[index]
+    stages = tokenizer.stages(before + after).table()
+    return replace(explanation, tables=[*explanation.tables, stages])
 
 
 def _groups(text: str, offsets: Int64s) -> Int64s:

@@ -107,7 +107,7 @@ def disagreements(
     first: Tokenizer, second: Tokenizer, corpus: Iterable[Block]
 ) -> Job[list[Disagreement]]:
     """Return the frequent words that are split differently, the most differing cuts first."""
-    table = yield from count_words(corpus, Pipeline(pattern_for("default")))
+    table = yield from count_words(corpus, Pipeline.of(pattern_for("default")))
     counts: Counter[str] = Counter()
     times = table.counts.sum(axis=1)
     rows = np.argsort(-times, kind="stable")[: 4 * FREQUENT_WORDS]

@@ -47,6 +47,8 @@ class Words(SymbolModel):
     def pieces(self, numbers: Int32s) -> list[str]:
         return self.spell(numbers).data.texts()
 
+    file_pieces = pieces
+
     def symbols_of(self, numbers: Int32s) -> Ragged:
         return self._units.rows.take(numbers)
 

@@ -8,9 +8,9 @@ from workbench.families.baselines.model import Words
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.trainer import Trainer
 from workbench.text.batches import TRAINING
-from workbench.text.counting.word_set import WordSet
 from workbench.text.ragged import Ragged
 from workbench.text.scanner import padded
+from workbench.text.word_set import WordSet
 from workbench.tokenizer.alphabets import ByteAlphabet
 from workbench.tokenizer.tokenizer import Tokenizer
 

@@ -16,6 +16,7 @@ from workbench.families.options import OptionError
 from workbench.families.settings import Settings
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
+from workbench.tokenizer.alphabets import UNKNOWN
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -43,8 +44,10 @@ class Extension:
         """Refuse a tokenizer that cannot be extended."""
         if not isinstance(tokenizer.spec.model, SymbolModel):
             reason = f"Its pipeline cannot be reproduced exactly. {tokenizer.origin}"
-        elif (algorithm := tokenizer.algorithm) != "byte-bpe":
-            reason = f"It is a {algorithm} tokenizer, and only byte-level BPE can be extended."
+        elif tokenizer.algorithm != "byte-bpe":
+            reason = (
+                f"It is a {tokenizer.algorithm} tokenizer, and only byte-level BPE can be extended."
+            )
         else:
             return cls(tokenizer, name)
         raise WorkbenchError(f"Cannot extend {name}. {reason}")
@@ -67,6 +70,7 @@ class Extension:
             raise OptionError("add", "Say how many tokens to add: a whole number from 1 on.")
         pipeline = self.base.spec.pipeline
         normalizing = pipeline.normalizer.options
+        # The record shows the nearest options, and the base's own pipeline splits the text.
         return Settings.from_options(
             algorithm=self.base.algorithm,
             vocab_size=self.base.vocab_size + add,
@@ -86,11 +90,13 @@ class Extension:
     @property
     def symbol_sizes(self) -> Int64s:
         """The length of each of the base's tokens, in bytes."""
-        return self.model.rules.lengths[: len(self.model)]
+        return self.model.rules.lengths[: self.model.symbol_count]
 
     def symbols(self, words: Ragged) -> Ragged:
-        """Return words as the base splits them."""
-        return self.model.split_words(words).tokens
+        """Return words as the base splits them. A whole-word token is in no pair, so it is unknown."""
+        tokens = self.model.split_words(words).tokens
+        tokens.values[tokens.values >= self.model.symbol_count] = UNKNOWN
+        return tokens
 
 
 class ExtendingTrainer(ByteBpeTrainer):
@@ -102,17 +108,19 @@ class ExtendingTrainer(ByteBpeTrainer):
 
     def set_up(self) -> Job[None]:
         self.alphabet = self._extension.model.alphabet
-        yield from self._start_from(self._extension, len(self._extension.base.vocabulary.added))
+        base = self._extension.base
+        yield from self._start_from(
+            self._extension, base.vocab_size - self._extension.model.symbol_count
+        )
 
     def _model(self) -> Bpe:
-        inherited = self._extension.model.pairs
-        pairs = np.concatenate([inherited, self._engine.pairs])
-        return Bpe(self.alphabet, pairs, len(inherited))
-
-    def _tokenizer(self, model: SymbolModel, record: TrainingRecord | None) -> Tokenizer:
-        """Return the extended tokenizer. Old ids stay, and new tokens take the ids after them."""
+        """Return the extended model. Old ids stay, and new tokens take the ids after them."""
         base = self._extension.base
         new_ids = base.vocab_size + np.arange(len(self._engine), dtype=np.int32)
-        model = model.with_ids(np.append(base.vocabulary.ordinary_ids, new_ids))
+        ids = np.append(base.vocabulary.ordinary_ids, new_ids)
+        return self._extension.model.extended(self._engine.pairs, ids)
+
+    def _tokenizer(self, model: SymbolModel, record: TrainingRecord | None) -> Tokenizer:
+        base = self._extension.base
         spec = msgspec.structs.replace(base.spec, model=model).configured(origin="")
         return Tokenizer(spec, record, base.source_files)

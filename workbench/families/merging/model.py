@@ -24,18 +24,35 @@ _DEEPEST_TREE = 8
 class MergeModel(SymbolModel):
     """A model after the first `steps` of its merges. Merge `k` makes symbol `alphabet.size + k`."""
 
-    def __init__(self, alphabet: Alphabet, pairs: Int32s, inherited: int = 0) -> None:
+    def __init__(
+        self, alphabet: Alphabet, pairs: Int32s, inherited: int = 0, ranks: Int32s | None = None
+    ) -> None:
         """The first merges may be `inherited` from a tokenizer that this one extends."""
         super().__init__(alphabet)
-        self.rules, self.inherited = MergeRules(pairs, alphabet.size), int(inherited)
+        self.rules, self.inherited = MergeRules(pairs, alphabet.size, ranks), int(inherited)
         self.steps = len(pairs) - self.inherited
         if not 0 <= self.inherited <= len(pairs):
             raise WorkbenchError("It inherits more merges than it has.")
 
     @property
     def first_learned(self) -> int:
-        """The symbol that the first step made, which is also how many tokens there were before."""
+        """The symbol that the first step made."""
         return self.alphabet.size + self.inherited
+
+    @property
+    def first_count(self) -> int:
+        """How many tokens there are before the first step."""
+        return self.first_learned
+
+    @property
+    def merge_order(self) -> Int64s:
+        """The indexes of `pairs`, in the order in which the merges apply.
+
+        Of tied merges the leftmost applies, so a token goes on growing. The longer ones come first
+        here, which has the same effect.
+        """
+        ranks, order = self.rules.ranks, np.arange(len(self.pairs))
+        return order if ranks is None else np.lexsort(np.array([-order, ranks[order]]))
 
     @property
     def pairs(self) -> Int32s:
@@ -44,7 +61,7 @@ class MergeModel(SymbolModel):
 
     @property
     def merges(self) -> list[tuple[str, str]]:
-        pieces = self.alphabet.pieces(self.rules.expand(self.pairs.ravel()))
+        pieces = self.alphabet.pieces(self.rules.expand(self.pairs[self.merge_order].ravel()))
         return list(zip(pieces[::2], pieces[1::2], strict=True))
 
     @property
@@ -81,7 +98,7 @@ class MergeHistory(History[MergeModel]):
 
     @property
     def min_size(self) -> int:
-        return self.model.first_learned + len(self.vocabulary.added)
+        return self.model.first_count + len(self.vocabulary.added)
 
     @cached_property
     def sizes(self) -> Int64s:
@@ -92,7 +109,8 @@ class MergeHistory(History[MergeModel]):
         steps = self.model.symbols - self.model.first_learned
         scores = np.full(len(steps), np.nan)
         if "contenders" in self.steps:
-            scores[steps >= 0] = self.steps["contenders"]["score"][steps[steps >= 0], 0]
+            is_learned = (steps >= 0) & (steps < self.model.steps)
+            scores[is_learned] = self.steps["contenders"]["score"][steps[is_learned], 0]
         return scores
 
     def at_size(self, size: int) -> tuple[MergeModel, int]:

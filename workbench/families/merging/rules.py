@@ -20,21 +20,29 @@ from workbench.base.kernels import (
 )
 from workbench.families.merging.backtracking import Backtracker
 from workbench.families.pieces import Pieces
-from workbench.text.counting.word_set import MOST_BYTES
 from workbench.text.ragged import Ragged, bounds_of
+from workbench.text.word_set import MOST_BYTES
 
 Dropout = tuple[float, NDArray[np.uint64]]
+Limits = tuple[int, bool]
+"""The first symbol that may not be made, and whether a word must stay in two parts."""
 
-_RULE = np.dtype([("pair", np.int64), ("result", np.int32)], align=True)
+_RULE = np.dtype([("pair", np.int64), ("result", np.int32), ("rank", np.int32)], align=True)
 _FREE = 0
 """The result that marks a free slot, since no merge makes symbol 0."""
 _GONE = -2
+_TAIL = -3
+"""The last place of a merged token holds this minus its symbol."""
 
 
 class MergeRules:
     """An ordered list of merges, which serves every vocabulary size through a `limit`."""
 
-    def __init__(self, pairs: Int32s, alphabet_size: int) -> None:
+    def __init__(self, pairs: Int32s, alphabet_size: int, ranks: Int32s | None = None) -> None:
+        """A published list may have `ranks` by which merges apply in another order, or tie."""
+        if ranks is not None and (ranks.shape != pairs.shape[:1] or (ranks < 0).any()):
+            raise WorkbenchError("The ranks do not fit the merges.")
+        self.ranks = ranks
         if pairs.dtype != np.int32 or pairs.shape[1:] != (2,):
             raise WorkbenchError("The merges are not pairs of ids.")
         results = alphabet_size + np.arange(len(pairs))
@@ -70,21 +78,10 @@ class MergeRules:
         ([3], [2, 0])
         """
         # Building the backtracker takes about as long as merging `_spelled_size` symbols.
-        if not dropout and ("_backtracker" in vars(self) or len(words.values) > self._spelled_size):
+        is_worth_it = "_backtracker" in vars(self) or len(words.values) > self._spelled_size
+        if is_worth_it and not dropout and self.ranks is None:
             return self._backtracker.apply(words, limit)
-        merged = Ragged(np.empty(len(words.values), np.int32), np.zeros(len(words) + 1, np.int64))
-        # Each merge takes one candidate off the heap and puts at most two on.
-        heap = np.empty(2 * words.lengths.max(initial=0), np.int64)
-        _apply(
-            (words.values.astype(np.int32), words.bounds),
-            (merged.values, merged.bounds),
-            self._table,
-            self.lengths,
-            limit,
-            heap,
-            (float(dropout), np.array([seed], np.uint64)),
-        )
-        return merged.compact()
+        return _merged(words, self._table, self.lengths, (limit, False), dropout, seed)
 
     def expand(self, symbols: Int32s) -> Ragged:
         """Return the alphabet symbols that make up each of `symbols`, as one row each."""
@@ -115,9 +112,43 @@ class MergeRules:
 
     @cached_property
     def _table(self) -> Records:
-        table = np.zeros(table_size(len(self.pairs)), _RULE)
-        _fill_table(self.pairs, self.alphabet_size, table)
-        return table
+        order = np.arange(len(self.pairs), dtype=np.int32)
+        ranks = order if self.ranks is None else self.ranks
+        return _table_of(np.column_stack([self.pairs, self.alphabet_size + order, ranks]))
+
+
+def last_parts(tokens: Ragged, merges: Int32s) -> Ragged:
+    """Return what merging makes of each token's symbols, if it stops short of the whole token.
+
+    `tokens` begins with the single symbols. A row of `merges` has two tokens, their result and its
+    rank. A token is made only by joining the two parts that this returns, whatever text it is in.
+    """
+    lengths = np.append(tokens.lengths, 1)
+    return _merged(tokens, _table_of(merges), lengths, (len(tokens), True), 0, 0)
+
+
+def _table_of(merges: Int32s) -> Records:
+    table = np.zeros(table_size(len(merges)), _RULE)
+    _fill_table(np.ascontiguousarray(merges, np.int32), table)
+    return table
+
+
+def _merged(
+    words: Ragged, table: Records, lengths: Int64s, limits: Limits, dropout: float, seed: int
+) -> Ragged:
+    merged = Ragged(np.empty(len(words.values), np.int32), np.zeros(len(words) + 1, np.int64))
+    # Each merge takes one candidate off the heap and puts at most two on.
+    heap = np.empty(2 * words.lengths.max(initial=0), np.int64)
+    _apply(
+        (words.values.astype(np.int32), words.bounds),
+        (merged.values, merged.bounds),
+        table,
+        lengths,
+        limits,
+        heap,
+        (float(dropout), np.array([seed], np.uint64)),
+    )
+    return merged.compact()
 
 
 @kernel
@@ -155,27 +186,30 @@ def _place_of(table: Records, pair: int) -> int:
 
 
 @kernel
-def _fill_table(pairs: Int32s, alphabet_size: int, table: Records) -> None:
-    for rank in range(len(pairs)):
-        pair = pairs[rank, 0] << 32 | pairs[rank, 1]
+def _fill_table(merges: Int32s, table: Records) -> None:
+    for merge in merges:
+        pair = np.int64(merge[0]) << 32 | merge[1]
         rule = table[_place_of(table, pair)]
-        rule["pair"], rule["result"] = pair, alphabet_size + rank
+        rule["pair"], rule["result"], rule["rank"] = pair, merge[2], merge[3]
 
 
 @inner_kernel
-def _result_of(table: Records, left: int, right: int) -> int:
-    return int(table[_place_of(table, left << 32 | right)]["result"])
+def _candidate(table: Records, left: int, right: int, start: int, limit: int) -> tuple[int, int]:
+    """Return the candidate for merging two symbols, or -1 if there is none, and its result.
 
-
-@inner_kernel
-def _offer(heap: Int64s, size: int, result: int, start: int, limit: int) -> int:
-    """Add a merge to the heap if it exists and is below `limit`, and return the heap's size.
-
-    A candidate packs its result and its position into one number, so the smallest applies next.
+    A candidate packs its rank and its position into one number, so the smallest applies next.
     """
-    if not _FREE < result < limit:
+    rule = table[_place_of(table, left << 32 | right)]
+    is_there = _FREE < rule["result"] < limit
+    return int(rule["rank"] << 32 | start) if is_there else -1, int(rule["result"])
+
+
+@inner_kernel
+def _offer(heap: Int64s, size: int, candidate: int) -> int:
+    """Add a candidate to the heap if it is one, and return the heap's size."""
+    if candidate < 0:
         return size
-    candidate, at = result << 32 | start, size
+    at = size
     while at > 0 and candidate < heap[(at - 1) // 2]:
         heap[at] = heap[(at - 1) // 2]
         at = (at - 1) // 2
@@ -209,22 +243,22 @@ def _draw(state: NDArray[np.uint64]) -> float:
 
 @inner_kernel
 def _merge_word(
-    word: Int32s, table: Records, lengths: Int64s, limit: int, heap: Int64s, dropout: Dropout
+    word: Int32s, table: Records, lengths: Int64s, limits: Limits, heap: Int64s, dropout: Dropout
 ) -> None:
-    """Merge in place, leaving each token's symbol at both ends of its span."""
-    probability, random_state = dropout
+    """Merge in place, leaving each token's symbol at the start of its span."""
+    (limit, stops_short), (probability, random_state) = limits, dropout
     size = skipped = 0
     for at in range(len(word) - 1):
-        size = _offer(heap, size, _result_of(table, word[at], word[at + 1]), at, limit)
+        size = _offer(heap, size, _candidate(table, word[at], word[at + 1], at, limit)[0])
     while size:
         candidate = heap[0]
-        symbol, start = candidate >> 32, candidate & 0xFFFFFFFF
+        start = candidate & 0xFFFFFFFF
         size = _drop_least(heap, size)
-        end = start + lengths[symbol]
-        if word[start] == _GONE or start + lengths[word[start]] >= end:
+        if word[start] < 0 or start + lengths[word[start]] >= len(word):
             continue
         middle = start + lengths[word[start]]
-        if _result_of(table, word[start], word[middle]) != symbol:
+        present, symbol = _candidate(table, word[start], word[middle], start, limit)
+        if present != candidate or (stops_short and lengths[symbol] == len(word)):
             continue
         # Skipped candidates wait at the far end of the heap's array, until the next step.
         if probability and _draw(random_state) < probability:
@@ -232,15 +266,18 @@ def _merge_word(
             heap[-skipped] = candidate
             continue
         while skipped:
-            size = _offer(heap, size, heap[-skipped] >> 32, heap[-skipped] & 0xFFFFFFFF, limit)
+            size = _offer(heap, size, heap[-skipped])
             skipped -= 1
+        end = start + lengths[symbol]
         word[middle] = _GONE
-        word[start] = word[end - 1] = symbol
+        word[start], word[end - 1] = symbol, _TAIL - symbol
         if start > 0:
-            left = word[start - 1]
-            size = _offer(heap, size, _result_of(table, left, symbol), start - lengths[left], limit)
+            left = max(word[start - 1], _TAIL - word[start - 1])
+            size = _offer(
+                heap, size, _candidate(table, left, symbol, start - lengths[left], limit)[0]
+            )
         if end < len(word):
-            size = _offer(heap, size, _result_of(table, symbol, word[end]), start, limit)
+            size = _offer(heap, size, _candidate(table, symbol, word[end], start, limit)[0])
 
 
 @kernel
@@ -249,7 +286,7 @@ def _apply(
     merged: tuple[Int32s, Int64s],
     table: Records,
     lengths: Int64s,
-    limit: int,
+    limits: Limits,
     heap: Int64s,
     dropout: Dropout,
 ) -> None:
@@ -258,7 +295,7 @@ def _apply(
     written = 0
     for index in range(len(bounds) - 1):
         word = symbols[bounds[index] : bounds[index + 1]]
-        _merge_word(word, table, lengths, limit, heap, dropout)
+        _merge_word(word, table, lengths, limits, heap, dropout)
         at = 0
         while at < len(word):
             merged_symbols[written] = word[at]

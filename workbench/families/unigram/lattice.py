@@ -9,11 +9,15 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.base.kernels import Floats, Int32s, Int64s, inner_kernel, kernel
 from workbench.families.pieces import NO_PIECE
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import UNKNOWN
+
+_LARGEST_SUM = 100_000
+"""Beyond this, SentencePiece starts its sums from zero again."""
 
 
 class Lattice(NamedTuple):
@@ -23,8 +27,11 @@ class Lattice(NamedTuple):
     lengths: Int32s
     scores: Floats
 
-    def best(self, matches: Ragged) -> Ragged:
+    def best(self, matches: Ragged, carried: NDArray[np.floating] | None = None) -> Ragged:
         """Return each word's most probable split (Viterbi). Ties go to the longest last piece.
+
+        Scores in float32 are added up as SentencePiece does it, whose rounding can decide a split.
+        The first word starts from the sum in `carried`, and the last one leaves its sum there.
 
         >>> from workbench.families.pieces import Pieces
         >>> ab = Ragged(np.array([0, 1]), np.array([0, 2]))
@@ -35,8 +42,9 @@ class Lattice(NamedTuple):
         """
         tokens = _room_for_tokens(matches)
         room = int(matches.lengths.max(initial=0)) + 1
-        scratch = (np.empty(room), np.empty(room, np.int32))
-        _best(self, matches.values, matches.bounds, tokens.values, tokens.bounds, *scratch)
+        scratch = (np.empty(room, self.scores.dtype), np.empty(room, np.int32))
+        sums = np.zeros(1, self.scores.dtype) if carried is None else carried
+        _best(self, matches.values, matches.bounds, tokens.values, tokens.bounds, *scratch, sums)
         return tokens.compact()
 
     def sample(self, matches: Ragged, alpha: float, chance: np.random.Generator) -> Ragged:
@@ -112,19 +120,25 @@ def _best(
     token_bounds: Int64s,
     scores: Floats,
     last_pieces: Int32s,
+    carried: NDArray[np.floating],
 ) -> None:
     for word in range(len(bounds) - 1):
         start, length = bounds[word], bounds[word + 1] - bounds[word]
         for at in range(length + 1):
-            scores[at] = -np.inf if at else 0.0
+            scores[at] = -np.inf if at else 0.0 if word else carried[0]
+        reach = 0
         for at in range(length):
-            piece = matches[start + at]
+            piece, base = matches[start + at], scores[at]
+            if scores.itemsize == 4 and abs(base) > _LARGEST_SUM:
+                for later in range(at, reach + 1):
+                    scores[later] -= base
+            reach = max(reach, at + lattice.lengths[piece])
             while piece != NO_PIECE:
                 end, score = at + lattice.lengths[piece], scores[at] + lattice.scores[piece]
                 if score > scores[end]:
                     scores[end], last_pieces[end] = score, piece
                 piece = lattice.parents[piece]
-        written, at = token_bounds[word], length
+        written, at, carried[0] = token_bounds[word], length, scores[length]
         while at:
             at -= lattice.lengths[last_pieces[at]]
             written += 1

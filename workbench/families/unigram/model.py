@@ -15,7 +15,7 @@ from workbench.families.unigram.lattice import Lattice
 from workbench.reports.table import Column, Row, Table
 from workbench.reports.units import COUNT, ID
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
-from workbench.tokenizer.alphabets import Alphabet, Spelled
+from workbench.tokenizer.alphabets import UNKNOWN, Alphabet, Spelled
 from workbench.tokenizer.display import BETWEEN, PROBABILITY, Edge, Explanation, shown, token_text
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.history import History
@@ -33,6 +33,7 @@ class Unigram(SymbolModel):
 
     algorithm = "unigram"
     variations = ("alpha", "nbest")
+    joins_unknown_runs = True
 
     def __init__(
         self,
@@ -40,22 +41,34 @@ class Unigram(SymbolModel):
         *,
         longer: Int32s,
         longer_bounds: Int64s,
-        round_scores: NDArray[np.float32],
+        round_scores: NDArray[np.floating],
         count: Int64s,
+        unknown_score: NDArray[np.floating] | None = None,
     ) -> None:
         """The pool is the alphabet and the `longer` pieces, and `count` of them are in use.
 
         `round_scores` has a row for each of the last rounds. Minus infinity marks a removed piece.
+
+        A published model has an `unknown_score` for each character that is no piece, and makes
+        one token of a run of them. Its sums have that score's precision. Its tokens are its
+        single symbols and then the longer pieces, so that each smaller size is its first tokens.
         """
         super().__init__(alphabet)
         self.pool = Pieces.after_alphabet(Ragged(longer, longer_bounds), alphabet.size)
-        self._round_scores = round_scores
+        self._round_scores, self.unknown_score = round_scores, unknown_score
+        # Sums in float64 are exact if the scores are no finer than float32.
+        if unknown_score is not None and (
+            unknown_score.itemsize == 4 or (round_scores.astype(np.float32) != round_scores).any()
+        ):
+            self.rounds_to = unknown_score.dtype
+        self._absent = np.flatnonzero(~np.isfinite(round_scores[0, : alphabet.size]))
+        self.min_count = alphabet.size - len(self._absent)
         self.round_counts = np.isfinite(round_scores).sum(axis=1)
         """How many pieces each of those rounds has, the largest first."""
         if (
             round_scores.shape[1] != len(self.pool)
-            or not np.isfinite(round_scores[:, : alphabet.size]).all()
-            or not alphabet.size <= count <= self.round_counts[0]
+            or (unknown_score is None and not np.isfinite(round_scores[:, : alphabet.size]).all())
+            or not self.min_count <= count <= self.round_counts[0]
         ):
             raise WorkbenchError("The scores do not fit the pieces.")
         self._lattice: tuple[Lattice, Int32s] | None
@@ -81,11 +94,16 @@ class Unigram(SymbolModel):
     def lattice_of(self, words: Ragged) -> tuple[Lattice, Ragged]:
         """Return the lattice of the tokens, and the longest token at each place in the words."""
         if self._lattice is None:
-            scores = np.append(self._round_scores[self._round], 0).astype(np.float64)
-            # What cannot be split in any other way takes no part in a split's probability.
-            scores[: self.alphabet.first_mergeable] = 0
+            unknown = np.float64(0) if self.unknown_score is None else self.unknown_score
+            scores = np.append(self._round_scores[self._round], unknown).astype(unknown.dtype)
+            scores[self._absent] = unknown
+            # The bytes of one unknown character share its score.
+            fallback = self.alphabet.spell(
+                self.pool.rows.rows(0, self.alphabet.first_mergeable).compact()
+            )
+            scores[: len(fallback.data)] = unknown * (fallback.data.values & 0xC0 != 0x80)
             whole = Lattice(self.pool.parents, self.pool.lengths, scores)
-            self._lattice = whole.keeping(self._kept)
+            self._lattice = whole.keeping(np.append(self._kept, self._absent).astype(np.int32))
         lattice, replacements = self._lattice
         matches = self.pool.longest_matches(self.alphabet.symbols(words))
         return lattice, Ragged(replacements[matches.values], matches.bounds)
@@ -102,7 +120,26 @@ class Unigram(SymbolModel):
             tokens = lattice.sample(matches, variation.value, variation.chance)
         else:
             tokens = lattice.best(matches)
-        return WordTokens(tokens, lattice.lengths[tokens.values])
+        return self._with_unknown(tokens, lattice.lengths[tokens.values])
+
+    def split_text(self, stretches: Ragged, carried: NDArray[np.floating]) -> WordTokens:
+        lattice, matches = self.lattice_of(stretches)
+        tokens = lattice.best(matches, carried)
+        return self._with_unknown(tokens, lattice.lengths[tokens.values])
+
+    def _with_unknown(self, tokens: Ragged, lengths: Int32s) -> WordTokens:
+        """Make one unknown token of each run of characters that a published model lacks."""
+        if self.unknown_score is None:
+            return WordTokens(tokens, lengths)
+        is_unknown = (tokens.values == UNKNOWN) | (tokens.values >= len(self))
+        if not is_unknown.any():
+            return WordTokens(tokens, lengths)
+        is_kept = ~(is_unknown & np.roll(is_unknown, 1))
+        is_kept[tokens.bounds[:-1]], tokens.values[is_unknown] = True, UNKNOWN
+        return WordTokens(
+            tokens.keeping(is_kept),
+            np.add.reduceat(lengths, np.flatnonzero(is_kept), dtype=np.int32),
+        )
 
     def best_splits(self, words: Ragged, n: int) -> list[tuple[WordTokens, float]]:
         lattice, matches = self.lattice_of(words)
@@ -110,14 +147,15 @@ class Unigram(SymbolModel):
         for path, probability in lattice.n_best(matches, n):
             lengths = lattice.lengths[path]
             tokens = Ragged(path, bounds_of(lengths).searchsorted(matches.bounds))
-            splits.append((WordTokens(tokens, lengths), probability))
+            splits.append((self._with_unknown(tokens, lengths), probability))
         return splits
 
     def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
         lattice, matches = self.lattice_of(word)
 
         def text_of(piece: int) -> str:
-            return token_text(vocabulary, int(vocabulary.ids_of(np.array([piece], np.int32))[0]))
+            number = np.array([piece if piece < len(self) else UNKNOWN], np.int32)
+            return token_text(vocabulary, int(vocabulary.ids_of(number)[0]))
 
         best = lattice.best(matches).values
         best_spans = set(pairwise([0, *np.cumsum(lattice.lengths[best]).tolist()]))
@@ -137,7 +175,8 @@ class Unigram(SymbolModel):
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         longer = self.pool.rows.rows(self.alphabet.size, len(self.pool)).compact()
-        return {
+        published = {} if self.unknown_score is None else {"unknown_score": self.unknown_score}
+        return published | {
             "longer": longer.values,
             "longer_bounds": longer.bounds,
             "round_scores": self._round_scores,
@@ -153,10 +192,14 @@ class Unigram(SymbolModel):
         if self._round not in self._rankings:
             scores = self._round_scores[self._round].copy()
             scores[: self.alphabet.first_mergeable] = np.inf
-            self._rankings[self._round] = np.argsort(-scores, kind="stable").astype(np.int32)
+            ranking = np.argsort(-scores, kind="stable").astype(np.int32)
+            is_published = self.unknown_score is not None
+            self._rankings[self._round] = (
+                np.flatnonzero(scores > -np.inf).astype(np.int32) if is_published else ranking
+            )
         ranking = self._rankings[self._round]
         is_symbol = ranking < self.alphabet.size
-        self._kept = ranking[is_symbol | (np.cumsum(~is_symbol) <= count - self.alphabet.size)]
+        self._kept = ranking[is_symbol | (np.cumsum(~is_symbol) <= count - self.min_count)]
         self._lattice = None
 
 
@@ -168,7 +211,7 @@ class RoundHistory(History[Unigram]):
 
     @property
     def min_size(self) -> int:
-        return self.model.alphabet.size + len(self.vocabulary.added)
+        return self.model.min_count + len(self.vocabulary.added)
 
     @property
     def max_size(self) -> int:

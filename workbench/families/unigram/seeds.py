@@ -7,10 +7,10 @@ from workbench.base.kernels import Int32s, Int64s, with_capacity
 from workbench.families.merging.engine import MergeEngine
 from workbench.families.merging.rules import MergeRules
 from workbench.families.settings import Settings
-from workbench.text.counting.word_set import WordSet
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
 from workbench.text.scanner import padded
+from workbench.text.word_set import WordSet
 from workbench.tokenizer.alphabets import Alphabet
 
 MOST_SUBSTRINGS = 1_000_000

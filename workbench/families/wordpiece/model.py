@@ -20,6 +20,7 @@ from workbench.tokenizer.vocabulary import Vocabulary
 
 NEVER = np.iinfo(np.int32).max
 """The value of `dropped_at` for a piece that no merge removes."""
+_NO_SYMBOLS = np.zeros(0, np.int32)
 
 
 class WordPiece(MergeModel):
@@ -35,13 +36,17 @@ class WordPiece(MergeModel):
         dropped_at: Int32s,
         listed: Int32s | None = None,
         listed_bounds: Int64s | None = None,
+        absent: Int32s = _NO_SYMBOLS,
+        longest_word: int = 0,
     ) -> None:
         """`dropped_at` has, for each learned piece, the merge that removes it, or `NEVER`.
 
-        A file holds no merges, so its pieces are `listed` as rows of symbols instead.
+        A file holds no merges, so its pieces are `listed` as rows of symbols instead. It may
+        have no token for the `absent` symbols. If it has a `longest_word`, then as in `tokenizers`
+        a word with more symbols is unknown, and one that is typed with ## continues another.
         """
         super().__init__(alphabet, pairs)
-        self._listed = None
+        self._listed, self._absent, self.longest_word = None, absent, int(longest_word)
         if listed is not None and listed_bounds is not None:
             self._listed = Pieces.after_alphabet(Ragged(listed, listed_bounds), alphabet.size)
             self.steps = len(self._listed) - alphabet.size
@@ -55,6 +60,10 @@ class WordPiece(MergeModel):
 
     def __len__(self) -> int:
         return len(self._kept)
+
+    @property
+    def first_count(self) -> int:
+        return self.first_learned - len(self._absent)
 
     @property
     def pool(self) -> Pieces:
@@ -84,7 +93,35 @@ class WordPiece(MergeModel):
         return self.rules.first_parts(piece, most)
 
     def split_words(self, words: Ragged, variation: Variation | None = None) -> WordTokens:
-        return self.split_symbols(self.alphabet.symbols(words))
+        symbols = self.alphabet.symbols(words)
+        if not self.longest_word:
+            return self.split_symbols(symbols)
+        typed = self._typed_as_continuing(words, symbols)
+        symbols.values[symbols.bounds[:-1][symbols.lengths > self.longest_word]] = UNKNOWN
+        typed = typed[symbols.lengths[typed] <= self.longest_word]
+        if not len(typed):
+            return self.split_symbols(symbols)
+        is_kept = np.ones(len(symbols.values), np.bool)
+        is_kept[symbols.bounds[typed]] = is_kept[symbols.bounds[typed] + 1] = False
+        tokens, lengths = self.split_symbols(symbols.keeping(is_kept))
+        lengths[tokens.bounds[typed]] += 2
+        return WordTokens(tokens, lengths)
+
+    def _typed_as_continuing(self, words: Ragged, symbols: Ragged) -> Int64s:
+        """Return the words that start with ## and then with the text of a continuing piece."""
+        starts, rows = words.bounds[:-1], np.flatnonzero(symbols.lengths > 2)
+        for offset in range(2):
+            rows = rows[words.values[starts[rows] + offset] == ord("#")]
+        if not len(rows):
+            return rows
+        rests = Ragged(
+            symbols.values,
+            np.column_stack([symbols.bounds[rows] + 2, symbols.bounds[rows + 1]]).ravel(),
+        )
+        tokens, _ = self.pool.greedy(
+            rests.take(np.arange(0, len(rests), 2)), self._numbers, all_or_nothing=False
+        )
+        return np.compress(tokens.values[tokens.bounds[:-1]] != UNKNOWN, rows)
 
     def split_symbols(self, words: Ragged) -> WordTokens:
         """Split words that are rows of symbols. One with no split is a single unknown token."""
@@ -94,13 +131,18 @@ class WordPiece(MergeModel):
         symbols = self.alphabet.symbols(word).values
         rows, marked, start = [], [], 0
         note = "The longest prefix in the vocabulary is taken, and then the same for the rest."
+        unknown = vocabulary.unknown_token
+        if len(symbols) > self.longest_word > 0:
+            return Explanation(
+                title, f"A word of over {self.longest_word} characters is {unknown}."
+            )
         while start < len(symbols):
-            if symbols[start] == UNKNOWN:
-                unknown = vocabulary.unknown_token
+            known = start + int(np.argmax(np.append(symbols[start:], UNKNOWN) == UNKNOWN))
+            rest = Ragged(symbols, np.array([start, known]))
+            tokens, lengths = self.pool.greedy(rest, self._numbers, all_or_nothing=False)
+            if start == known or tokens.values[0] == UNKNOWN:
                 note = f"The vocabulary lacks a character, so the word is {unknown}."
                 break
-            known = start + int(np.argmax(np.append(symbols[start:], UNKNOWN) == UNKNOWN))
-            _, lengths = self.split_symbols(Ragged(symbols, np.array([start, known])))
             end = start + int(lengths[0])
             for tried in range(known, end - 1, -1):
                 prefix = symbols_text(self.alphabet, symbols[start:tried].tolist())
@@ -115,6 +157,7 @@ class WordPiece(MergeModel):
         if not self._listed:
             return arrays
         rows = self._listed.rows.rows(self.alphabet.size, self.alphabet.size + self.steps).compact()
+        arrays |= {"absent": self._absent, "longest_word": np.array(self.longest_word)}
         return {**arrays, "listed": rows.values, "listed_bounds": rows.bounds}
 
     def history(self, vocabulary: Vocabulary, record: TrainingRecord | None) -> "ScoredHistory":
@@ -124,6 +167,7 @@ class WordPiece(MergeModel):
         """Number the pieces of the pool that are left after `steps`."""
         size, steps = self.alphabet.size, self.steps
         is_kept = np.append(np.ones(size, np.bool), self._dropped_at[:steps] >= steps)
+        is_kept[self._absent] = False
         self._kept = np.flatnonzero(is_kept).astype(np.int32)
         self._numbers = np.full(size + len(self._dropped_at), NO_PIECE, np.int32)
         self._numbers[self._kept] = np.arange(len(self._kept))

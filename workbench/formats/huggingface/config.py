@@ -1,18 +1,23 @@
-"""The roles of special tokens in Hugging Face's files, and the settings that exports hand on."""
+"""What transformers reads beside a tokenizer's own files: roles, more tokens, and settings."""
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-import msgspec
+import regex
 
 from workbench.base.errors import WorkbenchError
-from workbench.formats.huggingface.documents import steps_of
-from workbench.formats.source import Json, read_text
+from workbench.formats.huggingface.documents import FLAGS
+from workbench.formats.source import Json, json_beside, read_text
 from workbench.tokenizer.roles import Roles
 from workbench.tokenizer.spec import Spec
 
-# A model's own class, such as BertTokenizer, would replace parts of the pipeline.
-_CONFIG = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
+TEMPLATE_FILE = "chat_template.jinja"
+MORE_TEMPLATES = "additional_chat_templates"
+
+# A model's own class, such as BertTokenizer, would replace parts of a pipeline of ours.
+_OWN = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
+_GENERAL_CLASSES = ("PreTrainedTokenizer", "TokenizersBackend")
 _KEYS = {
     "unknown": ("unk_token",),
     "padding": ("pad_token",),
@@ -20,92 +25,156 @@ _KEYS = {
     "end": ("eos_token", "sep_token"),
     "mask": ("mask_token",),
 }
-
-
-# Other keys would change the ids, or name code to run.
-_HANDED_ON = (
-    "chat_template",
-    "model_max_length",
-    "model_input_names",
-    "padding_side",
-    "truncation_side",
+CLASS_OF_MODEL = {
+    "bart": "RobertaTokenizer",
+    "bert": "BertTokenizer",
+    "camembert": "CamembertTokenizer",
+    "distilbert": "BertTokenizer",
+    "electra": "BertTokenizer",
+    "gpt2": "GPT2Tokenizer",
+    "roberta": "RobertaTokenizer",
+    "t5": "T5Tokenizer",
+    "xlm-roberta": "XLMRobertaTokenizer",
+}
+"""Older checkpoints name no class, and transformers goes by the type in the model's config.json."""
+_CLASS_DEFAULTS = {
+    "GPT2Tokenizer": dict.fromkeys(("unk_token", "bos_token"), "<|endoftext|>"),
+    "RobertaTokenizer": {"unk_token": "<unk>"},
+}
+"""The roles that a class gives, where the tokens' names do not suggest them."""
+_OF_THE_CLASS = regex.compile(
+    r"tokenizer_class|add_(?:[be]os_token|prefix_space)|do_\w+|strip_accents|tokenize_chinese_chars"
+    r"|trim_offsets|legacy"
 )
-TEMPLATE_FILE = "chat_template.jinja"
+"""With these keys, transformers rebuilds the pipeline or the template."""
+_NEVER_HANDED_ON = regex.compile(
+    r"auto_map|_?name_or_path|\w+_(?:files?|token_ids?)|vocab(?:_size)?|merges|post_processor|is_local"
+)
+"""These name code to run or other files, or hold ids."""
 
 
-def handed_on(path: Path, config: Json) -> Json:
-    """Return the settings beside a tokenizer.json that its exports repeat."""
-    settings = {key: config[key] for key in _HANDED_ON if key in config}
+class SideFiles:
+    """The files of transformers that lie beside a tokenizer's main file."""
+
+    def __init__(self, path: Path) -> None:
+        config = json_beside(path, "tokenizer_config.json")
+        self._later = json_beside(path, "added_tokens.json")
+        # As in transformers, a config that lists the added tokens makes the older files obsolete.
+        if "added_tokens_decoder" not in config:
+            config |= {
+                key: _typed(it) for key, it in json_beside(path, "special_tokens_map.json").items()
+            }
+        if "auto_map" in config:
+            config.pop("tokenizer_class", None)
+        elif not config.get("tokenizer_class"):
+            with suppress(WorkbenchError, LookupError, TypeError):
+                config["tokenizer_class"] = CLASS_OF_MODEL[
+                    json_beside(path, "config.json")["model_type"]
+                ]
+        self.config = config | _chat_templates(path)
+
+    @property
+    def class_name(self) -> str:
+        """The tokenizer's class in transformers, or nothing."""
+        return _class_of(self.config)
+
+    def with_added(self, listed: list[Json]) -> list[Json]:
+        """Return tokenizer.json's added tokens, and after them those that only these files name."""
+        further = self.config.get("additional_special_tokens") or ()
+        named = [*map(_content, [*self.config.values(), *further])]
+        older = (
+            {"id": at, "content": text, "special": text in named}
+            for text, at in self._later.items()
+        )
+        newer = (
+            it | {"id": int(at)} for at, it in self.config.get("added_tokens_decoder", {}).items()
+        )
+        entries = {it["content"]: it for it in (*older, *newer)}
+        for entry in listed:
+            entries.pop(entry["content"], None)
+        return listed + [
+            dict.fromkeys(("special", *FLAGS), False) | {"normalized": not it.get("special")} | it
+            for it in sorted(entries.values(), key=lambda it: it["id"])
+        ]
+
+    def configured(self, spec: Spec, *, keeps_class: bool = True) -> Spec:
+        """Return a spec with the roles that the files name, and with their other settings."""
+        settings = {
+            key: it for key, it in self.config.items() if not _NEVER_HANDED_ON.fullmatch(key)
+        }
+        of_class = {key: settings.pop(key) for key in [*filter(_OF_THE_CLASS.fullmatch, settings)]}
+        return spec.configured(
+            roles=roles_in(self.config, spec),
+            handed_on=settings,
+            class_settings=of_class if keeps_class and self.class_name else {},
+        )
+
+
+def _chat_templates(path: Path) -> Json:
+    files = {file.stem: file for file in sorted(path.with_name(MORE_TEMPLATES).glob("*.jinja"))}
     if path.with_name(TEMPLATE_FILE).is_file():
-        settings["chat_template"] = read_text(path.with_name(TEMPLATE_FILE))
-    return settings
+        files = {"default": path.with_name(TEMPLATE_FILE)} | files
+    templates = [{"name": name, "template": read_text(file)} for name, file in files.items()]
+    if [*files] == ["default"]:
+        return {"chat_template": templates[0]["template"]}
+    return {"chat_template": templates} if templates else {}
+
+
+def _typed(value: Any) -> Any:
+    """Return a value of special_tokens_map.json as tokenizer_config.json must have it."""
+    if isinstance(value, list):
+        return [*map(_typed, value)]
+    return (
+        value | {"__type": "AddedToken"}
+        if isinstance(value, dict) and "content" in value
+        else value
+    )
+
+
+def _class_of(config: Json) -> str:
+    return str(config.get("tokenizer_class") or "").removesuffix("Fast")
+
+
+def _content(value: Any) -> Any:
+    return value.get("content") if isinstance(value, dict) else value
+
+
+def roles_in(config: Json, spec: Spec) -> Roles:
+    """Return the roles that a config names. A model's own class may leave the usual ones unnamed."""
+    vocabulary, name = spec.vocabulary, _class_of(config)
+    roles = (
+        Roles(vocabulary.unknown_token)
+        if name in _GENERAL_CLASSES
+        else spec.config.roles or Roles.usual(vocabulary)
+    )
+    config = _CLASS_DEFAULTS.get(name, {}) | config
+    for role, keys in _KEYS.items():
+        named = [_content(config[key]) for key in keys if key in config]
+        token = next((it for it in named if isinstance(it, str)), "" if named else None)
+        with suppress(WorkbenchError):
+            roles = roles.changed(vocabulary, **{role: token})
+    return roles
 
 
 def config_of(spec: Spec) -> Json:
     """Return the contents of tokenizer_config.json."""
-    roles = spec.roles
-    tokens = {keys[0]: getattr(roles, role) for role, keys in _KEYS.items()}
-    if (roles.add_start and roles.add_end) or (roles.start or "").upper() == "[CLS]":
-        tokens |= {"cls_token": roles.start, "sep_token": roles.end}
-    return spec.config.handed_on | _CONFIG | {key: token for key, token in tokens.items() if token}
-
-
-def with_roles(document: Json, spec: Spec) -> Json:
-    """Return the document with a post-processor that adds the start and end tokens, if asked.
-
-    A published file keeps its own post-processor, unless other tokens are to be added.
-    """
-    roles = spec.roles
-    start, end = roles.start if roles.add_start else None, roles.end if roles.add_end else None
-    if (start, end) == _added_around(document):
-        return document
-
-    def template(text: str, type_id: int, before: str | None) -> list[Json]:
-        parts = (("SpecialToken", before), ("Sequence", text), ("SpecialToken", end))
-        return [{kind: {"id": name, "type_id": type_id}} for kind, name in parts if name]
-
-    ids = {token.text: token.id for token in spec.added_tokens}
-    processor = {
-        "type": "TemplateProcessing",
-        "single": template("A", 0, start),
-        # As in BERT, an end token separates a pair. Without one, each text starts anew.
-        "pair": template("A", 0, start) + template("B", 1, None if end else start),
-        "special_tokens": {
-            token: {"id": token, "ids": [ids[token]], "tokens": [token]}
-            for token in filter(None, (start, end))
-        },
-    }
-    return document | {"post_processor": processor if start or end else None}
-
-
-def roles_in(document: Json, config: Json, spec: Spec) -> Roles:
-    """Return the roles that the files name. Files of others may leave the usual ones unnamed."""
-    vocabulary, texts = spec.vocabulary, [token.text for token in spec.added_tokens]
-    roles = Roles(vocabulary.unknown_token) if _CONFIG.items() <= config.items() else spec.roles
+    roles, ids = spec.roles, spec.vocabulary.added_ids
+    config: Json = (spec.config.class_settings or _OWN) | spec.config.handed_on
+    if entries := config.get("added_tokens_decoder"):
+        kept = (it for it in entries.values() if it["content"] in ids)
+        config["added_tokens_decoder"] = {str(ids[it["content"]]): it for it in kept}
+    named = roles_in(config, spec.configured(roles=None))
     for role, keys in _KEYS.items():
-        named = (config.get(key) for key in keys)
-        names = (name.get("content") if isinstance(name, dict) else name for name in named)
-        token = next((name for name in names if name in texts), None)
-        with suppress(WorkbenchError):
-            roles = roles.changed(vocabulary, **{role: token})
-    start, end = _added_around(document)
-    with suppress(WorkbenchError):
-        adding = msgspec.structs.replace(roles, add_start=bool(start), add_end=bool(end))
-        roles = adding.changed(vocabulary, start=start, end=end)
-    return roles
-
-
-def adds_several(document: Json) -> bool:
-    """Return whether a file adds several tokens before or after a text, which roles cannot say."""
-    steps = steps_of(document, "post_processor")
-    return any("SpecialToken" in part for step in steps for part in step.get("single", [])[1:-1])
-
-
-def _added_around(document: Json) -> tuple[str | None, str | None]:
-    for step in steps_of(document, "post_processor"):
-        if "cls" in step:
-            return step["cls"][0], step["sep"][0]
-        if "single" in step:
-            first, last = (step["single"][at].get("SpecialToken", {}).get("id") for at in (0, -1))
-            return first, last
-    return None, None
+        token = getattr(roles, role)
+        if token != getattr(named, role) or (token and not spec.config.class_settings):
+            config |= {key: token for key in keys if key == keys[0] or key in config}
+    is_like_bert = (roles.start or "").upper() == "[CLS]"
+    if not spec.config.class_settings and (is_like_bert or all(spec.template.ends)):
+        config |= {
+            key: it for key, it in (("cls_token", roles.start), ("sep_token", roles.end)) if it
+        }
+        if is_like_bert:
+            config.setdefault(
+                "model_input_names", ["input_ids", "token_type_ids", "attention_mask"]
+            )
+    return config

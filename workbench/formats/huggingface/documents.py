@@ -1,6 +1,5 @@
 """Turning a spec into the contents of tokenizer.json."""
 
-from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,60 +9,22 @@ from workbench.families.baselines.model import Characters, Words
 from workbench.families.bpe.model import Bpe
 from workbench.families.unigram.model import Unigram
 from workbench.families.wordpiece.model import WordPiece
+from workbench.formats.huggingface import steps
+from workbench.formats.huggingface.steps import stage_of, written
 from workbench.formats.source import Json
-from workbench.formats.spelling import END_OF_WORD, ids_by_piece
-from workbench.text.normalizer import (
-    RECENT_FORMS,
-    Lowercase,
-    NormalizerStep,
-    StripMarks,
-    UnicodeForm,
-)
+from workbench.formats.spelling import alphabet_of, ids_by_piece
 from workbench.text.pipeline import Pipeline
-from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
+from workbench.text.splitters import ByteLevel, PrefixSpace
+from workbench.tokenizer.alphabets import END_OF_WORD
+from workbench.tokenizer.decoders import ByPieces, JoinWords, StripPrefix
 from workbench.tokenizer.spec import Spec
-from workbench.tokenizer.vocabulary import unused_name
+from workbench.tokenizer.tokens import Kind
+from workbench.tokenizer.vocabulary import AddedToken, unused_name
 
-APPEND_END_OF_WORD = {
-    "type": "Replace",
-    "pattern": {"Regex": r"(?<=\S)(?=\s|\z)"},
-    "content": END_OF_WORD,
-}
-PREPEND_SPACE = {"type": "Prepend", "prepend": " "}
-
-_BYTE_LEVEL = {
-    "type": "ByteLevel",
-    "add_prefix_space": False,
-    "trim_offsets": False,
-    "use_regex": False,
-}
-NORMALIZER_STEPS: dict[NormalizerStep, Json] = {
-    **{UnicodeForm(form): {"type": form} for form in ("NFC", "NFD", "NFKC", "NFKD")},
-    Lowercase(): {"type": "Lowercase"},
-    # StripAccents would also delete spacing marks, and follows an old version of Unicode.
-    StripMarks(): {"type": "Replace", "pattern": {"Regex": r"\p{Mn}"}, "content": ""},
-    **{
-        step: {"type": "Replace", "pattern": {"String": step.old}, "content": step.new}
-        for step in RECENT_FORMS
-    },
-}
-_LISTS = {
-    "normalizer": "normalizers",
-    "pre_tokenizer": "pretokenizers",
-    "post_processor": "processors",
-    "decoder": "decoders",
-}
-"""The key under which each stage's sequence lists its steps."""
 NEVER_MATCHED = -1000.0
 """The score of bytes and special tokens. It keeps the library from matching them in text."""
-
-
-def steps_of(document: Json, stage: str) -> list[Json]:
-    """Return the steps of one stage, which may be absent, one step, or nested sequences."""
-    step = document.get(stage)
-    if step and step["type"] == "Sequence":
-        return [it for inner in step[_LISTS[stage]] for it in steps_of({stage: inner}, stage)]
-    return [step] if step else []
+ANY_LENGTH = 1_000_000_000
+FLAGS = ("single_word", "lstrip", "rstrip", "normalized")
 
 
 def listed_merges(model: Json) -> list[list[str]]:
@@ -72,126 +33,148 @@ def listed_merges(model: Json) -> list[list[str]]:
 
 
 def describe(spec: Spec) -> Json:
-    """Return the contents of tokenizer.json for a spec of our own, without the roles."""
-    vocabulary, pipeline = ids_by_piece(spec), spec.pipeline
-    unknown = spec.vocabulary.unknown_token
+    """Return the contents of tokenizer.json for a spec that our engine runs."""
+    alphabet, pipeline = alphabet_of(spec), spec.pipeline
+    is_byte_level = alphabet.of_bytes and not isinstance(spec.model, Words)
+    # No piece spans a cut of this split, so it matters only to runs of unknown characters.
+    is_implied = alphabet.first_mergeable and pipeline.split_name == "sentencepiece"
+    splits = not (is_implied or (isinstance(spec.model, Characters) and spec.offsets == "whole"))
+    stages = text_stages(pipeline, is_byte_level, alphabet.marking == "separate", splits=splits)
+    # SentencePiece's control tokens are added ones too, or else programs could not name them.
+    added = [it for it in spec.added_tokens if it.is_found or it.kind is Kind.SPECIAL]
+    return {
+        "version": "1.0",
+        **_batching(spec),
+        "added_tokens": [*map(entry_of, added)],
+        "post_processor": steps.post_processor(spec.template, spec.vocabulary),
+        **stages,
+        "decoder": _decoder(spec, is_byte_level),
+        "model": _model(spec),
+    }
+
+
+def entry_of(token: AddedToken) -> Json:
+    """Return an added token as the files list it."""
+    flags = {name: getattr(token, name) for name in FLAGS}
+    return {"id": token.id, "content": token.text, **flags, "special": not token.is_plain}
+
+
+def text_stages(
+    pipeline: Pipeline,
+    is_byte_level: bool = False,
+    marks_ends: bool = False,
+    *,
+    splits: bool = True,
+) -> Json:
+    """Return a pipeline's normalizer and pre-tokenizer. Without `splits`, its pattern is omitted."""
+    normalizers, splitters = [*pipeline.normalizer.steps], [*pipeline.splitters]
+    normalizers += [steps.PREPEND_SPACE] * (PrefixSpace() in splitters)
+    normalizers += [steps.APPEND_END_OF_WORD] * marks_ends
+    is_repeated = pipeline.spaces == "dropped" and pipeline.split_name == "whitespace"
+    if not splits or (is_repeated and len(splitters) > 1):
+        splitters.pop()
+    if is_byte_level and not any(isinstance(step, ByteLevel) for step in splitters):
+        splitters.append(ByteLevel(add_prefix_space=False, use_regex=False))
+    stages: dict[str, list[Any]] = {"normalizer": normalizers, "pre_tokenizer": splitters}
+    return {
+        name: stage_of(name, [it for step in ours for it in written(step)])
+        for name, ours in stages.items()
+    }
+
+
+def _batching(spec: Spec) -> Json:
+    batching = dict(spec.config.batching)
+    if (padding := batching.get("padding")) and padding["pad_token"] in spec.vocabulary.added_ids:
+        batching["padding"] = padding | {"pad_id": spec.vocabulary.added_ids[padding["pad_token"]]}
+    return batching
+
+
+def _decoder(spec: Spec, is_byte_level: bool) -> Json | None:
+    match spec.decoder, spec.model:
+        case ByPieces(listed), _:
+            ours: list[Any] = list(listed or ())
+            if listed == ():
+                return {"type": "Sequence", "decoders": []}
+        case StripPrefix(), _:
+            unprefix = [
+                {"type": "Replace", "pattern": {"String": f"{token} "}, "content": token}
+                for token in spec.pipeline.special_tokens
+            ]
+            strip = {"type": "Strip", "content": " ", "start": 1, "stop": 0}
+            return stage_of(
+                "decoder", [{"type": "ByteFallback"}, {"type": "Fuse"}, *unprefix, strip]
+            )
+        case JoinWords(), Bpe(alphabet=alphabet):
+            suffix = END_OF_WORD if alphabet.marking == "separate" else "</w>"
+            return {"type": "BPEDecoder", "suffix": suffix}
+        case JoinWords(), WordPiece():
+            return {"type": "WordPiece", "prefix": "##", "cleanup": False}
+        case JoinWords(), _:
+            return None
+        case _ if is_byte_level:
+            ours = [*steps.byte_level_repairs(spec.added_tokens), ByteLevel(False, use_regex=False)]
+        case _:
+            return {"type": "Fuse"}
+    return stage_of("decoder", [it for step in ours for it in written(step)])
+
+
+def _model(spec: Spec) -> Json:
+    ids, unknown = ids_by_piece(spec), spec.vocabulary.unknown_token
+    pieces = list(ids)
+    # The library gives the next free ids to added tokens that the model does not list.
+    for token in reversed(spec.added_tokens):
+        if not token.is_in_model and token.id == len(ids) - 1:
+            del ids[token.text]
     match spec.model:
-        case Bpe(alphabet=ByteAlphabet()):
-            stages = _byte_level_stages(pipeline) | {"model": _bpe_model(spec, vocabulary)}
-        case Bpe(alphabet=Alphabet(marking="fused")):
-            stages = text_stages(pipeline) | {
-                "decoder": {"type": "BPEDecoder", "suffix": "</w>"},
-                "model": _bpe_model(spec, vocabulary, end_of_word_suffix="</w>"),
-            }
-        case Bpe(alphabet=Alphabet(marking="separate")):
-            stages = text_stages(pipeline, then=[APPEND_END_OF_WORD]) | {
-                "decoder": {"type": "BPEDecoder", "suffix": END_OF_WORD},
-                "model": _bpe_model(spec, vocabulary),
-            }
-        case Bpe(alphabet=alphabet):
-            has_bytes = bool(alphabet.first_mergeable)
-            model = _bpe_model(spec, vocabulary, byte_fallback=has_bytes, fuse_unk=True)
-            stages = _prefixed_stages(pipeline, has_bytes) | {"model": model}
+        case Bpe() as model:
+            return _bpe(spec, model, ids, pieces)
         case Unigram(alphabet=alphabet, scores=scores):
-            by_id = np.nan_to_num(spec.vocabulary.by_id(scores), nan=NEVER_MATCHED).tolist()
-            model = {
+            by_id = spec.vocabulary.by_id(scores)
+            for token in spec.added_tokens:
+                by_id[token.id] = by_id[token.id] if token.score is None else token.score
+            listed = zip(ids, np.nan_to_num(by_id, nan=NEVER_MATCHED).tolist(), strict=False)
+            return {
                 "type": "Unigram",
                 "unk_id": spec.vocabulary.unknown_id,
                 "byte_fallback": bool(alphabet.first_mergeable),
-                "vocab": [list(entry) for entry in zip(vocabulary, by_id, strict=True)],
+                "vocab": [list(entry) for entry in listed],
             }
-            stages = _prefixed_stages(pipeline, model["byte_fallback"]) | {"model": model}
-        case WordPiece():
-            stages = text_stages(pipeline) | {
-                "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": False},
-                "model": wordpiece_model(vocabulary, unknown),
-            }
+        case WordPiece(longest_word=longest):
+            return wordpiece_model(ids, unknown, longest or ANY_LENGTH)
         case Characters():
-            parts = {"decoder": {"type": "Fuse"}, "model": _bpe_model(spec, vocabulary)}
-            stages = text_stages(pipeline, splits=False) | parts
+            return {"type": "BPE", "vocab": ids, "merges": [], "unk_token": unknown}
         case Words():
-            model = {"type": "WordLevel", "vocab": vocabulary, "unk_token": unknown}
-            stages = text_stages(pipeline) | {"decoder": None, "model": model}
-        case _:
-            raise WorkbenchError(f"tokenizer.json has no model for {spec.algorithm}.")
-    plain = {token.text for token in spec.added_tokens if token.is_plain}
-    return document_of(pipeline, vocabulary, stages, plain)
+            return {"type": "WordLevel", "vocab": ids, "unk_token": unknown}
+    raise WorkbenchError(f"tokenizer.json has no model for {spec.algorithm}.")
 
 
-def document_of(
-    pipeline: Pipeline, vocabulary: dict[str, int], stages: Json, plain: Container[str] = ()
-) -> Json:
-    """Return a whole tokenizer.json. The `plain` added tokens are not marked as special."""
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
-    added = [
-        {"id": vocabulary[token], "content": token, **flags, "special": token not in plain}
-        for token in sorted(pipeline.special_tokens, key=vocabulary.__getitem__)
-    ]
-    return {"version": "1.0", "added_tokens": added, "post_processor": None, **stages}
-
-
-def byte_level_document(
-    pipeline: Pipeline, vocabulary: dict[str, int], merges: list[list[str]]
-) -> Json:
-    """Return the tokenizer.json of a byte-level BPE that other files list."""
-    model = {"type": "BPE", "vocab": vocabulary, "merges": merges}
-    return document_of(pipeline, vocabulary, _byte_level_stages(pipeline) | {"model": model})
-
-
-def wordpiece_model(vocabulary: dict[str, int], unknown: str | None) -> Json:
-    """Return the model of a WordPiece that has no limit on the length of a word."""
+def wordpiece_model(ids: dict[str, int], unknown: str | None, longest_word: int) -> Json:
+    """Return the model of a WordPiece."""
     return {
         "type": "WordPiece",
-        "vocab": vocabulary,
+        "vocab": ids,
         "unk_token": unknown,
         "continuing_subword_prefix": "##",
-        "max_input_chars_per_word": 1_000_000_000,
+        "max_input_chars_per_word": longest_word,
     }
 
 
-def _sequence(kind: str, steps: list[Json]) -> Json | None:
-    return {"type": "Sequence", kind: steps} if steps else None
-
-
-def text_stages(pipeline: Pipeline, *, then: Sequence[Json] = (), splits: bool = True) -> Json:
-    """Return a pipeline's normalizer and pre-tokenizer. `then` goes after the normalizers."""
-    cuts: list[Json] = [{"type": "WhitespaceSplit"}] if pipeline.spaces == "dropped" else []
-    if splits and not (cuts and pipeline.split_name == "whitespace"):
-        split = {"pattern": {"Regex": pipeline.pattern}, "behavior": "Isolated", "invert": False}
-        cuts.append({"type": "Split", **split})
-    normalizers = [NORMALIZER_STEPS[step] for step in pipeline.normalizer.steps]
-    return {
-        "normalizer": _sequence("normalizers", [*normalizers, *then]),
-        "pre_tokenizer": _sequence("pretokenizers", cuts),
+def _bpe(spec: Spec, model: Bpe, ids: dict[str, int], pieces: list[str]) -> Json:
+    alphabet, order, id_of = model.alphabet, model.merge_order, spec.vocabulary.ordinary_ids
+    made = zip(
+        id_of[model.pairs[order]].tolist(), id_of[alphabet.size + order].tolist(), strict=True
+    )
+    merges = [[pieces[a], pieces[b]] for (a, b), it in made if pieces[it] != unused_name(it)]
+    fuses = getattr(alphabet, "fuses_unknown", False)
+    options = {
+        "unk_token": spec.vocabulary.unknown_token,
+        "continuing_subword_prefix": "##" if alphabet.marking == "continuing" else None,
+        "end_of_word_suffix": "</w>" if alphabet.marking == "fused" else None,
+        "byte_fallback": bool(alphabet.first_mergeable)
+        if fuses or alphabet.first_mergeable
+        else None,
+        "fuse_unk": fuses or None,
+        "ignore_merges": True if model.whole else None,
     }
-
-
-def _bpe_model(spec: Spec, vocabulary: dict[str, int], **options: Any) -> Json:
-    pieces = list(vocabulary)
-    merges = []
-    if isinstance(model := spec.model, Bpe):
-        ids = spec.vocabulary.ordinary_ids
-        made = zip(ids[model.pairs].tolist(), ids[model.alphabet.size :].tolist(), strict=True)
-        merges = [[pieces[a], pieces[b]] for (a, b), it in made if pieces[it] != unused_name(it)]
-    unknown = {"unk_token": spec.vocabulary.unknown_token} if spec.vocabulary.unknown_token else {}
-    return {"type": "BPE", "vocab": vocabulary, "merges": merges, **unknown, **options}
-
-
-def _byte_level_stages(pipeline: Pipeline) -> Json:
-    stages = text_stages(pipeline)
-    stages["pre_tokenizer"]["pretokenizers"].append(_BYTE_LEVEL)
-    return stages | {"decoder": _BYTE_LEVEL}
-
-
-def _prefixed_stages(pipeline: Pipeline, has_bytes: bool) -> Json:
-    """Return the stages of a tokenizer that puts a space before the text."""
-    # No piece spans a cut of this split, so it matters only to runs of unknown characters.
-    splits = not (has_bytes and pipeline.split_name == "sentencepiece")
-    unprefix = [
-        {"type": "Replace", "pattern": {"String": f"{token} "}, "content": token}
-        for token in pipeline.special_tokens
-    ]
-    strip = {"type": "Strip", "content": " ", "start": 1, "stop": 0}
-    decoders = [{"type": "ByteFallback"}, {"type": "Fuse"}, *unprefix, strip]
-    stages = text_stages(pipeline, then=[PREPEND_SPACE], splits=splits)
-    return stages | {"decoder": {"type": "Sequence", "decoders": decoders}}
+    stated = {name: value for name, value in options.items() if value is not None}
+    return {"type": "BPE", "vocab": ids, "merges": merges, **stated}

@@ -13,8 +13,9 @@ from workbench.families.bpe.model import Bpe
 from workbench.families.unigram.model import Unigram
 from workbench.families.wordpiece.model import WordPiece
 from workbench.formats import growth
-from workbench.formats.catalogue import Encoder
-from workbench.formats.huggingface.documents import describe, listed_merges, steps_of
+from workbench.formats.catalogue import Reloaded
+from workbench.formats.huggingface.documents import FLAGS, describe, listed_merges
+from workbench.formats.huggingface.steps import steps_of
 from workbench.formats.source import Json
 from workbench.tokenizer.alphabets import bytes_of_piece
 from workbench.tokenizer.library import Encoded, Entry, LibraryModel, library_errors
@@ -32,29 +33,64 @@ _STAGES = ("normalizer", "pre_tokenizer", "decoder")
 _MODELS: Json = {"WordPiece": WordPiece, "Unigram": Unigram, "WordLevel": Words}
 
 
-def encoder_of(theirs: Any) -> Encoder:
-    """Return a function that gives the ids of one of the library's tokenizers, with none added."""
+def reloaded(theirs: Any, *, is_whole: bool) -> Reloaded:
+    """Return one of the library's tokenizers for checking. A `whole` one has all its stages."""
 
-    def encode(text: str) -> list[int]:
+    def encode(text: str, pair: str | None, add_special_tokens: bool) -> Any:
         with library_errors("The tokenizers library fails with this tokenizer", PATTERN_ADVICE):
-            return list(theirs.encode(text, add_special_tokens=False).ids)
+            return theirs.encode(text, pair, add_special_tokens=add_special_tokens)
+
+    def encode_whole(text: str, pair: str | None) -> tuple[list[int], list[int]]:
+        encoding = encode(text, pair, add_special_tokens=True)
+        return encoding.ids, encoding.type_ids
+
+    def decode(ids: list[int]) -> str:
+        with library_errors("The tokenizers library cannot decode these ids"):
+            return str(theirs.decode(ids, skip_special_tokens=False))
 
     theirs.no_truncation()
     theirs.no_padding()
-    return encode
+    plain = Reloaded(lambda text: list(encode(text, None, add_special_tokens=False).ids))
+    return plain._replace(encode_whole=encode_whole, decode=decode) if is_whole else plain
 
 
-def _require_limited_growth(document: Json) -> None:
-    """Refuse steps that could inflate a text. The library first normalizes their spelling."""
+class Loaded:
+    """A tokenizer.json in the library, which has thereby checked it."""
+
+    def __init__(self, document: Json, data: bytes) -> None:
+        """Refuse steps that could inflate a text, since loading runs them on the added tokens."""
+        import tokenizers
+
+        stages = {name: document.get(name) for name in (*_STAGES, "post_processor")}
+        empty = {"model": {"type": "WordLevel", "vocab": {}, "unk_token": ""}}
+        with library_errors(_CANNOT_LOAD):
+            stages = json.loads(tokenizers.Tokenizer.from_str(json.dumps(stages | empty)).to_str())
+        self.stages: Json = stages
+        """The steps as the library spells them today."""
+        encoding = steps_of(stages, "normalizer") + steps_of(stages, "pre_tokenizer")
+        growth.require_limited("normaliser and pre-tokenizer", growth.of_encoding(encoding))
+        growth.require_limited("decoder", growth.of_decoding(steps_of(stages, "decoder")))
+        self.theirs = _load(data)
+        self.kind = type(self.theirs.model).__name__
+
+    def ids(self, text: str) -> list[int]:
+        """Return the ids of a text."""
+        with library_errors(_FAILED):
+            return list(self.theirs.encode(text).ids)
+
+
+def _load(data: bytes) -> Any:
     import tokenizers
 
-    stages = {name: document.get(name) for name in _STAGES}
-    empty = {"model": {"type": "WordLevel", "vocab": {}, "unk_token": ""}}
     with library_errors(_CANNOT_LOAD):
-        stages = json.loads(tokenizers.Tokenizer.from_str(json.dumps(stages | empty)).to_str())
-    encoding = steps_of(stages, "normalizer") + steps_of(stages, "pre_tokenizer")
-    growth.require_limited("normaliser and pre-tokenizer", growth.of_encoding(encoding))
-    growth.require_limited("decoder", growth.of_decoding(steps_of(stages, "decoder")))
+        theirs = tokenizers.Tokenizer.from_buffer(data)
+        theirs.no_truncation()
+        theirs.no_padding()
+        # Our template does its work.
+        theirs.post_processor = None
+        if isinstance(theirs.model, tokenizers.models.BPE):
+            theirs.model.dropout = None
+    return theirs
 
 
 class TokenizersModel(LibraryModel):
@@ -62,15 +98,14 @@ class TokenizersModel(LibraryModel):
 
     library, format_name = "tokenizers", "huggingface"
 
-    def __init__(self, files: Sequence[bytes]) -> None:
+    def __init__(self, files: Sequence[bytes], loaded: Loaded | None = None) -> None:
         self.files = tuple(files)
         document = json.loads(files[0])
-        # Loading already runs the normaliser, on the added tokens.
-        _require_limited_growth(document)
-        self._theirs = self._load()
+        self._theirs = (loaded or Loaded(document, files[0])).theirs
         model = document["model"]
         stages = steps_of(document, "pre_tokenizer") + steps_of(document, "decoder")
         self._is_byte_level = any(step["type"] == "ByteLevel" for step in stages)
+        self._joins_bytes = [it["type"] for it in steps_of(document, "decoder")] == ["ByteLevel"]
         self._prefix = model.get("continuing_subword_prefix")
         self._suffix = model.get("end_of_word_suffix")
         self._has_bytes = bool(model.get("byte_fallback"))
@@ -97,32 +132,10 @@ class TokenizersModel(LibraryModel):
         ]
         super().__init__(self._nearest_algorithm(), entries, merges, files)
 
-    @property
-    def is_byte_level_bpe(self) -> bool:
-        """Whether it is a BPE on bytes, which our own engine may be able to run."""
-        return self._is_byte_level and type(self._theirs.model).__name__ == "BPE"
-
-    def id_of(self, piece: str) -> int:
-        """Return the id that the library gives a piece."""
-        return int(self._theirs.token_to_id(piece))
-
-    def _load(self) -> Any:
-        import tokenizers
-
-        with library_errors(_CANNOT_LOAD):
-            theirs = tokenizers.Tokenizer.from_buffer(self.files[0])
-            theirs.no_truncation()
-            theirs.no_padding()
-            # It would add tokens, or trim the spaces off their offsets.
-            theirs.post_processor = None
-            if isinstance(theirs.model, tokenizers.models.BPE):
-                theirs.model.dropout = None
-        return theirs
-
     @cached_property
     def _literal(self) -> Any:
         """A second copy that reads special tokens as text. Switching would race between threads."""
-        theirs = self._load()
+        theirs = _load(self.files[0])
         theirs.encode_special_tokens = True
         return theirs
 
@@ -154,13 +167,13 @@ class TokenizersModel(LibraryModel):
             return [each.ids for each in theirs.encode_batch_fast(texts, add_special_tokens=False)]
 
     def decode(self, ids: list[int]) -> bytes:
-        if self._is_byte_level and not self._suffix:
+        if self._joins_bytes and not self._suffix:
             return super().decode(ids)
         with library_errors("The tokenizers library cannot decode these ids"):
             return str(self._theirs.decode(ids, skip_special_tokens=False)).encode() if ids else b""
 
 
-def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
+def reload(files: Sequence[Path], spec: Spec) -> Reloaded:
     """Load files that hold only a model into `tokenizers`, and add the spec's other steps."""
     import tokenizers
 
@@ -171,12 +184,12 @@ def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
         model = getattr(tokenizers.models, kind).from_file(*map(str, files), **options)
         theirs = tokenizers.Tokenizer(model)
         theirs.normalizer, theirs.pre_tokenizer = stages.normalizer, stages.pre_tokenizer
-        theirs.add_special_tokens(list(spec.vocabulary.special_ids))
-    return encoder_of(theirs)
+        theirs.add_tokens([it for _, it in sorted(stages.get_added_tokens_decoder().items())])
+    return reloaded(theirs, is_whole=False)
 
 
 def usage(files: Sequence[Path], spec: Spec) -> str:
-    """Return the lines of Python that do what `library_encoder` does."""
+    """Return the lines of Python that do what `reload` does."""
     document = describe(spec)
     kind, options = _model(document)
     arguments = [*(repr(str(file)) for file in files), *_keywords(options)]
@@ -188,14 +201,20 @@ def usage(files: Sequence[Path], spec: Spec) -> str:
         if calls := [f"{stage}s.{_call(step)}" for step in steps_of(document, stage)]:
             whole = calls[0] if len(calls) == 1 else f"{stage}s.Sequence([{', '.join(calls)}])"
             lines.append(f"tokenizer.{stage} = {whole}")
-    if specials := list(spec.vocabulary.special_ids):
-        lines.append(f"tokenizer.add_special_tokens({specials!r})")
+    tokens = [_added_call(entry) for entry in document["added_tokens"]]
+    if any(call.startswith("AddedToken") for call in tokens):
+        lines[1:1] = ["from tokenizers import AddedToken"]
+    lines += [f"tokenizer.add_special_tokens([{', '.join(tokens)}])"] * bool(tokens)
     return "\n".join(lines)
 
 
 def _model(document: Json) -> tuple[str, Json]:
     model = document["model"]
-    options = {key: model[key] for key in ("unk_token", "max_input_chars_per_word") if key in model}
+    options = {
+        key: model[key]
+        for key in ("unk_token", "max_input_chars_per_word", "fuse_unk")
+        if key in model
+    }
     return model["type"], options
 
 
@@ -209,6 +228,12 @@ def _call(step: Json) -> str:
     kinds = step.get("pattern", {}).items()
     pattern = [f"Regex({text!r})" if kind == "Regex" else repr(text) for kind, text in kinds]
     return f"{step['type']}({', '.join([*pattern, *_keywords(options)])})"
+
+
+def _added_call(entry: Json) -> str:
+    flags = {name: True for name in FLAGS if entry[name]}
+    arguments = ", ".join([repr(entry["content"]), *_keywords({"normalized": False} | flags)])
+    return f"AddedToken({arguments})" if flags else repr(entry["content"])
 
 
 def _keywords(options: Json) -> list[str]:

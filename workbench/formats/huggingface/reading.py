@@ -1,28 +1,39 @@
-"""Reading a tokenizer.json step by step, as our own model if that gives the same ids."""
+"""Reading a tokenizer.json step by step. One with a step that we lack is run by its library."""
 
 import json
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
+import numpy as np
+from msgspec import structs
 
+from workbench.base.errors import UnsupportedError
 from workbench.base.jobs import Job, Progress
 from workbench.families.baselines.model import Characters, Words
 from workbench.formats import source
-from workbench.formats.huggingface import config, documents
-from workbench.formats.huggingface.documents import listed_merges, steps_of
-from workbench.formats.huggingface.library import TokenizersModel
-from workbench.formats.models import Listing, byte_level_spec, pieces_by_id
-from workbench.formats.source import MALFORMED, FileStart, Json, LoadOptions, UnsupportedError
+from workbench.formats.huggingface import steps
+from workbench.formats.huggingface.config import SideFiles
+from workbench.formats.huggingface.documents import FLAGS, entry_of, listed_merges
+from workbench.formats.huggingface.library import Loaded, TokenizersModel
+from workbench.formats.listing import UNKNOWN_PENALTY, Listing, merged_among, require_distinct
+from workbench.formats.source import FileStart, Json, LoadOptions
 from workbench.formats.verification import own_if_exact
 from workbench.text.normalizer import Normalizer
+from workbench.text.normalizer_steps import Replace
 from workbench.text.pipeline import Pipeline
-from workbench.text.splits import pattern_for
+from workbench.text.splitters import ByteLevel, Metaspace, PrefixSpace, WhitespaceSplit
+from workbench.tokenizer import piece_steps
+from workbench.tokenizer.alphabets import END_OF_WORD, byte_piece, bytes_of_piece
+from workbench.tokenizer.decoders import ByPieces, Concatenate, Decoder
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
+from workbench.tokenizer.tokens import Kind
+from workbench.tokenizer.vocabulary import AddedToken
 
 Model = TokenizersModel
+
+_MARKINGS = {("", ""): "none", ("##", ""): "continuing", ("", "</w>"): "fused"}
 
 
 def recognize(start: FileStart) -> Path | None:
@@ -31,139 +42,193 @@ def recognize(start: FileStart) -> Path | None:
 
 
 def read(path: Path, options: LoadOptions) -> Job[Spec]:
-    """Read the file, and the roles and settings in the files beside it."""
+    """Read the file, and the tokens, roles and settings in the files beside it."""
     options.require_none()
-    document = source.read_json(path)
-    beside = source.json_beside(path, "tokenizer_config.json")
-    spec = yield from read_document(document)
-    if config.adds_several(document) and isinstance(spec.model, SymbolModel):
-        spec = spec.with_remark("Of the tokens it adds, exports keep only the outermost.")
-    plain = {it["content"] for it in document.get("added_tokens") or [] if not it.get("special")}
-    added = [msgspec.structs.replace(it, is_plain=it.text in plain) for it in spec.added_tokens]
-    return msgspec.structs.replace(spec, added_tokens=tuple(added)).configured(
-        roles=config.roles_in(document, beside, spec), handed_on=config.handed_on(path, beside)
-    )
+    return read_document(source.read_json(path), SideFiles(path))
 
 
-def read_document(document: Json) -> Job[Spec]:
-    """Read the contents of a tokenizer.json.
+def read_kept(files: list[bytes]) -> Job[Spec]:
+    """Read the files of a `Model` again, as our own model if we now have its steps."""
+    return read_document(json.loads(files[0]), None)
 
-    Our own model is taken at once if it would be written as the same steps. A byte-level BPE has
-    other spellings, so it is also taken if it gives the library's ids.
-    """
+
+def read_model(
+    model: Json, specials: Sequence[str], stages: Json, beside: SideFiles, options: LoadOptions
+) -> Job[Spec]:
+    """Read files that hold only a model, given the other stages of a tokenizer.json for it."""
+    stated = {entry["content"]: entry for entry in beside.with_added([])}
+    model = model | {"vocab": model["vocab"] | {text: it["id"] for text, it in stated.items()}}
+    added = [stated.get(it) or entry_of(AddedToken(model["vocab"][it], it)) for it in specials]
+    spec = yield from read_document(stages | {"added_tokens": added, "model": model}, beside)
+    return spec if options == LoadOptions() else spec.configured(class_settings={})
+
+
+def read_document(document: Json, beside: SideFiles | None) -> Job[Spec]:
+    """Read the contents of a tokenizer.json."""
     yield Progress("Reading the tokenizer")
-    # What is malformed is left for the library to describe.
-    with suppress(*MALFORMED):
-        spec = _spec(document)
-        ours, theirs = documents.describe(spec), _with_added_tokens(document)
-        if _compared(theirs) == _compared(ours):
-            return spec
-    library = TokenizersModel([json.dumps(document).encode()])
-    return (yield from own_if_exact(library, lambda: _byte_level(document, library)))
-
-
-def _spec(document: Json) -> Spec:
-    model = _with_added_tokens(document)["model"]
-    is_scored, has_bytes = model["type"] == "Unigram", bool(model.get("byte_fallback"))
-    pipeline = _pipeline(document)
-    if _has_step(document, "ByteLevel"):
-        return byte_level_spec(model["vocab"], listed_merges(model), pipeline)
-    pieces = [piece for piece, _ in model["vocab"]] if is_scored else pieces_by_id(model["vocab"])
-    listing = Listing(
-        pieces, pipeline, pieces[model["unk_id"]] if is_scored else model["unk_token"]
+    if isinstance(ids := document["model"].get("vocab"), dict):
+        require_distinct(ids)
+    if beside:
+        document = document | {
+            "added_tokens": beside.with_added(document.get("added_tokens") or [])
+        }
+    data = source.as_json(document)
+    loaded = Loaded(document, data)
+    yield Progress("Reading the steps")
+    spec = yield from own_if_exact(
+        lambda: _spec(document["model"], loaded),
+        loaded.ids,
+        lambda: TokenizersModel([data], loaded),
     )
-    match model["type"], pipeline.spaces:
-        case "Unigram", _:
-            return listing.unigram(dict(model["vocab"]), has_bytes)
-        case "WordPiece", _:
-            return listing.wordpiece()
-        case "WordLevel", _:
+    template = steps.read_template(loaded.stages)
+    if not set(template.tokens) <= spec.vocabulary.added_ids.keys():
+        template, spec = spec.template, spec.with_remark("Its template has tokens that it lacks.")
+    batching = {key: document[key] for key in ("truncation", "padding") if document.get(key)}
+    spec = structs.replace(spec, template=template).configured(batching=batching)
+    return beside.configured(spec) if beside else spec
+
+
+def _spec(model: Json, loaded: Loaded) -> Spec:
+    normalizers, splitters = (
+        steps.read_steps(loaded.stages, it) for it in ("normalizer", "pre_tokenizer")
+    )
+    is_scored = isinstance(model["vocab"], list)
+    scores = dict(model["vocab"]) if is_scored else {}
+    ids = {it: at for at, (it, _) in enumerate(model["vocab"])} if is_scored else model["vocab"]
+    unknown = (
+        model["vocab"][model["unk_id"]][0]
+        if model.get("unk_id") is not None
+        else model.get("unk_token")
+    )
+    added = _added(loaded, ids, unknown, scores)
+    if unknown not in ids and (unknown is not None or loaded.kind != "BPE"):
+        raise UnsupportedError("its model lacks an unknown token")
+
+    of_bytes = any(isinstance(step, ByteLevel) for step in splitters)
+    if any(isinstance(step, ByteLevel) for step in splitters[:-1]) or (
+        of_bytes and loaded.kind == "WordLevel"
+    ):
+        raise UnsupportedError("we lack steps after its pre-tokenizer ByteLevel")
+    marking = _marking(model, loaded.kind)
+    if normalizers[-1:] == [steps.APPEND_END_OF_WORD] and splitters == [WhitespaceSplit()]:
+        is_mark = END_OF_WORD in ids and not any(END_OF_WORD in piece[:-1] for piece in ids)
+        if is_mark and marking == "none" and loaded.kind == "BPE":
+            normalizers, marking = normalizers[:-1], "separate"
+    if normalizers[-1:] == [steps.PREPEND_SPACE] and not any(token.normalized for token in added):
+        normalizers, splitters = normalizers[:-1], [PrefixSpace(), *splitters]
+    splitters = [step for step in splitters if step != ByteLevel(False, use_regex=False)]
+
+    merges = listed_merges(model)
+    listing = Listing(
+        ids,
+        added,
+        shared=_shared(added, merges, bool(normalizers), loaded.kind == "BPE"),
+        of_bytes=of_bytes,
+        marking=marking,
+        space=" " if of_bytes else _space([*normalizers, *splitters]),
+        byte_fallback=bool(model.get("byte_fallback")),
+    )
+    pipeline = Pipeline(Normalizer(tuple(normalizers)), tuple(splitters), convention="tokenizers")
+    spec = listing.spec(_model(listing, model, loaded.kind, merges, scores), pipeline)
+    return structs.replace(
+        spec, decoder=_decoder(loaded.stages, spec, of_bytes and marking == "none")
+    )
+
+
+def _marking(model: Json, kind: str) -> str:
+    prefix = model.get("continuing_subword_prefix", "##" * (kind == "WordPiece")) or ""
+    affixes = (prefix, model.get("end_of_word_suffix") or "")
+    if affixes not in _MARKINGS or (kind == "WordPiece" and not prefix):
+        raise UnsupportedError("we lack its marks for parts of words, which are not ## or </w>")
+    return _MARKINGS[affixes]
+
+
+def _added(loaded: Loaded, ids: Json, unknown: str | None, scores: Json) -> list[AddedToken]:
+    """Return the added tokens, and the others that the model or the template name."""
+    tokens = {
+        it.content: AddedToken(
+            at, it.content, is_plain=not it.special, **{name: getattr(it, name) for name in FLAGS}
+        )
+        for at, it in loaded.theirs.get_added_tokens_decoder().items()
+    }
+    stated = steps.stated_ids(loaded.stages)
+    for text in [unknown, *stated]:
+        if text in ids and text is not None:
+            tokens.setdefault(text, AddedToken(ids[text], text, is_found=False))
+    if any(text not in tokens or tokens[text].id != at for text, at in stated.items()):
+        raise UnsupportedError("its template gives other ids than its vocabulary")
+    return [
+        structs.replace(
+            token,
+            kind=Kind.UNKNOWN if text == unknown else Kind.SPECIAL,
+            score=scores.get(text),
+            is_in_model=text in ids,
+        )
+        for text, token in tokens.items()
+    ]
+
+
+def _shared(
+    added: list[AddedToken], merges: list[list[str]], normalizes: bool, is_bpe: bool
+) -> set[str]:
+    """Return the added tokens that the model may make too, from text that they were not found in."""
+    tokens = [token for token in added if token.kind is not Kind.UNKNOWN]
+    if is_bpe:
+        return merged_among(tokens, merges)
+    may_be_missed = (it for it in tokens if it.single_word or (normalizes and not it.normalized))
+    return merged_among(tokens, []) | {token.text for token in may_be_missed if token.is_plain}
+
+
+def _space(text_steps: list[Any]) -> str:
+    """Return the character that the steps put in place of a space."""
+    for step in reversed(text_steps):
+        match step:
+            case Metaspace(sign) | Replace(" ", sign, True) if len(sign) == 1:
+                return sign
+    return " "
+
+
+def _model(
+    listing: Listing, model: Json, kind: str, merges: list[list[str]], scores: Json
+) -> SymbolModel:
+    match kind:
+        case "Unigram":
+            unknown_score = min(scores.values()) - UNKNOWN_PENALTY
+            for piece in map(byte_piece, range(256 * bool(model.get("byte_fallback")))):
+                if scores.get(piece, -np.inf) >= sum(scores.get(it, unknown_score) for it in piece):
+                    raise UnsupportedError(f"its Unigram takes a typed {piece} for that byte")
+            return listing.unigram(scores, np.float64(unknown_score))
+        case "WordPiece":
+            return listing.wordpiece(max(model.get("max_input_chars_per_word", 100), 1))
+        case "WordLevel":
             return listing.units(Words)
-        case "BPE", "kept":
-            return listing.units(Characters)
-        case "BPE", "prefixed":
-            return listing.bpe(listed_merges(model), "none", has_bytes)
-    marking = "fused" if model.get("end_of_word_suffix") else "separate"
-    return listing.bpe(listed_merges(model), marking, has_bytes)
+    fuses, takes_whole = bool(model.get("fuse_unk")), bool(model.get("ignore_merges"))
+    bpe = listing.bpe(merges, takes_whole_words=takes_whole, fuses_unknown=fuses)
+    alphabet = bpe.alphabet
+    is_plain = alphabet.marking == "none" and alphabet.space == " " and not alphabet.of_bytes
+    has_more = merges or fuses or bpe.whole or alphabet.first_mergeable or alphabet.drops_unknown
+    return (
+        listing.units(Characters) if is_plain and len(bpe) == len(listing) and not has_more else bpe
+    )
 
 
-def _pipeline(document: Json) -> Pipeline:
-    """Read the normalizers and pre-tokenizers that our own exports have."""
-    cuts = steps_of(document, "pre_tokenizer")
-    patterns = (cut["pattern"]["Regex"] for cut in cuts if cut["type"] == "Split")
-    spaces = "dropped" if _has_step(document, "WhitespaceSplit") else "kept"
-    if documents.PREPEND_SPACE in steps_of(document, "normalizer"):
-        spaces = "prefixed"
-    implied = pattern_for("whitespace" if spaces == "dropped" else "sentencepiece")
-    specials = tuple(token["content"] for token in document.get("added_tokens", []))
-    return Pipeline(next(patterns, implied), _normalizer(document), specials, spaces)
-
-
-def _has_step(document: Json, kind: str) -> bool:
-    return any(it["type"] == kind for it in steps_of(document, "pre_tokenizer"))
-
-
-def _with_added_tokens(document: Json) -> Json:
-    """List in the model the tokens that were added after it was made, as our exports do."""
-    model, vocabulary = document["model"], document["model"]["vocab"]
-    known = dict(vocabulary)
-    later = [it["content"] for it in document.get("added_tokens", []) if it["content"] not in known]
-    if isinstance(vocabulary, list):
-        vocabulary = vocabulary + [[text, documents.NEVER_MATCHED] for text in later]
-    else:
-        vocabulary = vocabulary | {text: at for at, text in enumerate(later, len(vocabulary))}
-    return document | {"model": model | {"vocab": vocabulary}}
-
-
-def _compared(document: Json) -> list[Any]:
-    """Return the parts that decide the ids, and the kind of decoder."""
-    parts = map(document.get, ("normalizer", "pre_tokenizer", "added_tokens", "model"))
-    return [*map(_filled, parts), (document.get("decoder") or {}).get("type")]
-
-
-def _filled(part: Any) -> Any:
-    """Drop the defaults that the library writes out and we do not."""
-    return {key: it for key, it in part.items() if it} if isinstance(part, dict) else part or None
-
-
-def _normalizer(document: Json) -> Normalizer:
-    splitting = (documents.PREPEND_SPACE, documents.APPEND_END_OF_WORD)
-    found = [it for it in steps_of(document, "normalizer") if it not in splitting]
-    known = documents.NORMALIZER_STEPS.items()
-    normalizer = Normalizer(tuple(step for it in found for step, spelled in known if spelled == it))
-    # Extending a tokenizer repeats its normalizer as options, so those must be able to say it.
-    if len(normalizer.steps) < len(found) or normalizer != Normalizer.of(*normalizer.options):
-        raise UnsupportedError("its normaliser is not one of ours")
-    return normalizer
-
-
-def _byte_level(document: Json, library: TokenizersModel) -> Spec:
-    model, added = document["model"], document.get("added_tokens", [])
-    if not library.is_byte_level_bpe:
-        raise UnsupportedError("only byte-level BPE and our own exports load as our own model")
-    options = ("continuing_subword_prefix", "end_of_word_suffix", "ignore_merges")
-    if any(map(model.get, options)):
-        raise UnsupportedError("it does more than apply its merges in order")
-    normalizer = _normalizer(document)
-    for token in added:
-        flags = ("lstrip", "rstrip", "single_word", *["normalized"] * bool(normalizer.steps))
-        if any(map(token.get, flags)):
-            raise UnsupportedError(f"its token {token['content']} matches more than its own text")
-    specials = tuple(token["content"] for token in added)
-    vocabulary = model["vocab"] | {token: library.id_of(token) for token in specials}
-    pipeline = Pipeline(_byte_level_pattern(document), normalizer, specials)
-    return byte_level_spec(vocabulary, listed_merges(model), pipeline)
-
-
-def _byte_level_pattern(document: Json) -> str:
-    match steps_of(document, "pre_tokenizer"):
-        case [*_, {"add_prefix_space": True}]:
-            raise UnsupportedError("it puts a space before the text")
-        case [{"type": "ByteLevel"} as only] if only.get("use_regex", True):
-            return pattern_for("gpt2")
-        case [
-            {"pattern": {"Regex": str(pattern)}, "behavior": "Isolated", "invert": False},
-            {"type": "ByteLevel", "use_regex": False},
-        ]:
-            return pattern
-    raise UnsupportedError("no single pattern describes its split")
+def _decoder(stages: Json, spec: Spec, is_plain: bool) -> Decoder:
+    """Return the decoder. Byte-level pieces are just joined, which can stop inside a character."""
+    listed = steps.read_steps(stages, "decoder")
+    normalized = (
+        (it.text, spec.pipeline.normalizer.apply(it.text))
+        for it in spec.added_tokens
+        if it.normalized
+    )
+    respelled = {text: other for text, other in normalized if other != text}
+    repairs = steps.byte_level_repairs(spec.added_tokens)
+    is_byte_level = listed in ([piece_steps.ByteLevel()], [*repairs, piece_steps.ByteLevel()])
+    unused = (token.text for token in spec.added_tokens if token.kind is Kind.UNUSED)
+    if (
+        is_plain
+        and is_byte_level
+        and not respelled
+        and all(bytes_of_piece(it) == it.encode() for it in unused)
+    ):
+        return Concatenate()
+    return ByPieces(tuple(listed) if stages.get("decoder") else None, respelled)

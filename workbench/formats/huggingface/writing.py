@@ -4,10 +4,12 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.formats.catalogue import Encoder
-from workbench.formats.huggingface.config import config_of, with_roles
+from workbench.formats.catalogue import Reloaded
+from workbench.formats.huggingface.config import config_of, roles_in
 from workbench.formats.huggingface.documents import describe
-from workbench.formats.huggingface.library import CANNOT_LOAD, PATTERN_ADVICE, encoder_of
+from workbench.formats.huggingface.library import CANNOT_LOAD, PATTERN_ADVICE, Loaded, reloaded
+from workbench.formats.huggingface.steps import post_processor, read_template
+from workbench.formats.source import read_json
 from workbench.formats.spelling import alphabet_of, markers, why_ambiguous
 from workbench.tokenizer.library import LibraryModel, library_errors
 from workbench.tokenizer.model import SymbolModel
@@ -30,21 +32,31 @@ def refusal(spec: Spec) -> str | None:
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
     """Return the two files. A library's tokenizer keeps its own, apart from the roles."""
     spec, model = tokenizer.spec, tokenizer.spec.model
-    document = json.loads(model.files[0]) if isinstance(model, LibraryModel) else describe(spec)
-    parts = (with_roles(document, spec), config_of(spec))
-    return tuple(json.dumps(part, ensure_ascii=False) + "\n" for part in parts)
+    if isinstance(model, LibraryModel):
+        document = json.loads(model.files[0])
+        if read_template(Loaded(document, model.files[0]).stages) != spec.template:
+            document["post_processor"] = post_processor(spec.template, spec.vocabulary)
+    else:
+        document = describe(spec)
+    return tuple(
+        json.dumps(part, ensure_ascii=False) + "\n" for part in (document, config_of(spec))
+    )
 
 
-def library_encoder(files: Sequence[Path], spec: Spec) -> Encoder:
-    """Load tokenizer.json into `tokenizers`."""
+def reload(files: Sequence[Path], spec: Spec) -> Reloaded:
+    """Load tokenizer.json into `tokenizers`, and read the roles as transformers does."""
     import tokenizers
 
     with library_errors(CANNOT_LOAD, PATTERN_ADVICE):
         theirs = tokenizers.Tokenizer.from_file(str(files[0]))
-        if spec.vocabulary.unknown_token and isinstance(spec.model, SymbolModel):
+        unknown = spec.vocabulary.unknown_token
+        if unknown not in (None, *spec.pipeline.special_tokens) and isinstance(
+            spec.model, SymbolModel
+        ):
             # transformers does this with each token that the configuration names.
-            theirs.add_special_tokens([spec.vocabulary.unknown_token])
-    return encoder_of(theirs)
+            theirs.add_special_tokens([unknown])
+    roles = roles_in(read_json(files[1]), spec.configured(roles=None))
+    return reloaded(theirs, is_whole=True)._replace(roles=roles)
 
 
 def usage(files: Sequence[Path], spec: Spec) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from workbench.analysis.metrics.segmentation import explain_with_stages
 from workbench.base.jobs import Job
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State
@@ -54,7 +55,7 @@ class ExplanationPanel(Panel):
         tokenizer, word = self._workspace.sized, self._word
         if not (tokenizer and word):
             return None
-        job = job_of(lambda: tokenizer.engine.explain(*word))
+        job = job_of(lambda: explain_with_stages(tokenizer, *word))
         return self._workspace.kernels.then(job, tokenizer.algorithm)
 
     def _clear(self, reason: str) -> None:

@@ -19,6 +19,7 @@ from workbench.project.storage.imports import Import, PackedSet, add_set, import
 from workbench.project.storage.remembered import WordTables
 from workbench.text.blocks import Block
 from workbench.text.counting.word_table import WordTable
+from workbench.text.pipeline import Pipeline
 from workbench.tokenizer.record import Role, Source
 from workbench.training.inputs import Inputs
 from workbench.training.plan import Plan
@@ -57,11 +58,13 @@ class StoredInputs(Inputs):
         self._set = (yield from pack_set(text)), text.name
         return text
 
-    def table(self, plan: Plan, count: Callable[[], Job[WordTable]]) -> Job[WordTable]:
+    def table(
+        self, plan: Plan, pipeline: Pipeline, count: Callable[[], Job[WordTable]]
+    ) -> Job[WordTable]:
         sources, settings = plan.having(Role.TRAINING), plan.settings
         if not all(source.is_stored for source in sources):
             return count()
-        rules = (settings.pipeline, settings.held_out_rule, settings.word_counts)
+        rules = (pipeline, settings.held_out_rule, settings.word_counts)
         return self._tables.remembered(_corpora(sources), rules, count)
 
     def complete(self, connection: sa.Connection, plan: Plan) -> tuple[Plan, list[Corpus]]:

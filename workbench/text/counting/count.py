@@ -37,7 +37,8 @@ def count_words(
 
     >>> from workbench.base.jobs import finish
     >>> from workbench.text.splits import pattern_for
-    >>> table = finish(count_words([Block(b"a cat a cat\xff")], Pipeline(pattern_for("gpt2"))))
+    >>> pipeline = Pipeline.of(pattern_for("gpt2"))
+    >>> table = finish(count_words([Block(b"a cat a cat\xff")], pipeline))
     >>> table.words.texts(), table.counts[:, 0].tolist()
     (['a', ' cat', ' a'], [1, 2, 1])
     """

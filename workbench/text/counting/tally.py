@@ -10,11 +10,11 @@ from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
 from workbench.text import scanner
 from workbench.text.batches import Batch
 from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
-from workbench.text.counting.word_set import WordSet
 from workbench.text.counting.word_table import WordTable
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
 from workbench.text.totals import TextTotals
+from workbench.text.word_set import WordSet
 
 STAGE = "Counting words"
 
@@ -30,7 +30,7 @@ class TallyCounts(NamedTuple):
     words: Ragged
     counts: Int64s
     totals: Int64s
-    specials: Counter[bytes]
+    specials: Counter[str]
     bytes_read: int
 
 
@@ -40,7 +40,7 @@ class Tally:
     def __init__(self) -> None:
         self._words = WordSet.with_markers()
         self._counts: Int64s = np.zeros((len(MARKERS), 3), np.int64)
-        self._specials: Counter[bytes] = Counter()
+        self._specials: Counter[str] = Counter()
         self._totals = np.zeros((2, 4), np.int64)
         self.bytes_read = 0
 
@@ -56,14 +56,15 @@ class Tally:
         self._totals[batch.side] += scanner.totals(
             batch.data, weights, starts_inside_word=continued
         )
-        marked, found = pipeline.cut_special_tokens(batch.data)
-        if found:
-            text = np.frombuffer(marked, np.uint8)
+        stages = pipeline.run(batch.data, continued=continued)
+        if len(found := stages.found.tokens):
+            text = stages.split.array
             is_special = text[text >= SPECIAL_TOKEN[0]] == SPECIAL_TOKEN[0]
-            documents = np.cumsum(~is_special)[is_special]
-            for token, weight in zip(found, weights[documents].tolist(), strict=True):
-                self._specials[token] += weight
-        numbers = self._number(pipeline.split(marked, continued=continued))
+            times = np.zeros(len(pipeline.added), np.int64)
+            np.add.at(times, found, weights[np.cumsum(~is_special)[is_special]])
+            for token in np.flatnonzero(times).tolist():
+                self._specials[pipeline.special_tokens[token]] += int(times[token])
+        numbers = self._number(stages.words)
         _count(numbers, batch.side, weights, number << 32, self._counts)
         self.bytes_read += len(batch.data)
 
@@ -95,7 +96,7 @@ class Tally:
             counts=np.ascontiguousarray(np.take(self._counts, order, axis=0)[:, :_FIRST]),
             special_tokens=self._counts[MARKERS.index(SPECIAL_TOKEN), :_FIRST].copy(),
             totals=(training, held_out),
-            special_counts={token.decode(): times for token, times in self._specials.items()},
+            special_counts=dict(self._specials),
             bytes_read=self.bytes_read,
             sample=sample,
         )

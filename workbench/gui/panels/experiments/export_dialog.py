@@ -114,10 +114,10 @@ class ExportDialog(dialogs.FormDialog):
         ending = "" if chosen.is_folder else Path(chosen.file_names[0]).suffix
         self.path.setText(_ENDING.sub("", typed) + ending)
         self._path_label.setText("Fo&lder" if chosen.is_folder else "Fi&le")
-        has_specials = bool(self._offered and self._offered[2].spec.pipeline.special_tokens)
+        has_specials = bool(self._offered and self._offered[2].vocabulary.special_ids)
         self.form.setRowVisible(self.roles, has_specials and chosen.holds_roles)
         self.roles.allow_adding(chosen.adds_tokens)
-        check = f"The files are reloaded with {chosen.library}, and the ids compared."
+        check = f"The files are reloaded with {chosen.library}, and the results compared."
         self.outcome.setText(f"{check if chosen.library else ''} {chosen.caveat}".strip())
         self.usage.clear()
 
@@ -184,7 +184,7 @@ class RoleForm(QWidget):
             grid.addWidget(label(role, "muted"), 1, at)
             if added := self.added.get(role):
                 added.setAccessibleName(f"Add the {role} token")
-                added.setToolTip(tooltip("To every text, as BERT does. Only Hugging Face's can."))
+                added.setToolTip(tooltip("To every text, as BERT does. Not every format can."))
                 grid.addWidget(added, 2, at)
 
     def show_roles(self, tokenizer: Tokenizer) -> None:
@@ -194,13 +194,13 @@ class RoleForm(QWidget):
             chosen = getattr(roles, role)
             box.clear()
             offered = [
-                *tokenizer.spec.pipeline.special_tokens[:_MOST_OFFERED],
+                *list(tokenizer.vocabulary.special_ids)[:_MOST_OFFERED],
                 *filter(None, [chosen]),
             ]
             refill(box, {"": "None"} | {token: token for token in offered}, usual=chosen)
         self.tokens["unknown"].setEnabled(fixed is None)
-        self.added["start"].setChecked(roles.add_start)
-        self.added["end"].setChecked(roles.add_end)
+        for added, token in zip(self.added.values(), tokenizer.spec.template.ends, strict=True):
+            added.setChecked(token is not None)
 
     def allow_adding(self, can_add: bool) -> None:
         """Set whether the format can add the start and end tokens to every text."""
@@ -210,7 +210,8 @@ class RoleForm(QWidget):
     def changes(self) -> dict[str, Any]:
         """Return the chosen roles as options of the export."""
         added = {
-            f"add_{role}": it.isEnabled() and it.isChecked() for role, it in self.added.items()
+            f"add_{role}": it.isChecked() and it.isEnabled() if self._can_add else None
+            for role, it in self.added.items()
         }
         return {role: box.currentData() for role, box in self.tokens.items()} | added
 

@@ -10,13 +10,20 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
+import msgspec
 import numpy as np
+import regex
 import sqlalchemy as sa
 from alembic import op
 from alembic.operations import BatchOperations
 
+from workbench.base.jobs import finish
 from workbench.families.catalogue import ALGORITHMS
+from workbench.formats.catalogue import FORMATS
+from workbench.formats.stored import to_stored
 from workbench.project.storage import archives
+from workbench.tokenizer.spec import Config
+from workbench.tokenizer.template import Template
 
 _LONGEST_PASSAGE, _HASHED_BYTES_IN_FORMAT_3 = 2048, 1 << 16
 _CHECKED = ("algorithm", "vocab_size", "bytes_per_token", "spec", "plan", "results")
@@ -124,7 +131,11 @@ def _upgraded(
             "held_out_share": held_out / (training + held_out),
         }
     row["spec"] = _spec(row, arrays)
-    changes |= {"spec": json.dumps(row["spec"]), "arrays": archives.pack_arrays(arrays)}
+    changes |= {
+        "algorithm": row["algorithm"],
+        "spec": json.dumps(row["spec"]),
+        "arrays": archives.pack_arrays(arrays),
+    }
     checked = json.dumps([row[name] for name in _CHECKED]).encode()
     return changes | {"checksum": hashlib.sha256(checked).hexdigest()}
 
@@ -132,10 +143,19 @@ def _upgraded(
 def _spec(row: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     """Return version 1 of the spec for a model of format 3, and put its ids into `arrays`."""
     model, extras = row["spec"], row["spec"].get("extras") or {}
-    config = {"roles": model.get("roles"), "origin": model.get("origin") or ""}
-    spec = {"version": 1, "config": config | {"handed_on": extras.get("settings", {})}}
+    roles = model.get("roles")
+    ends = [
+        ((roles or {}).pop(f"add_{it}", False) and roles[it]) or None for it in ("start", "end")
+    ]
+    config = {"roles": roles, "origin": model.get("origin") or ""}
+    config["handed_on"] = extras.get("settings", {})
+    template = msgspec.to_builtins(Template().with_ends(*ends))
+    spec = {"version": 1, "template": template, "config": config}
     if "library" in model:
-        return spec | {"library": model["library"].replace("tokenizers", "huggingface")}
+        spec["library"] = model["library"].replace("tokenizers", "huggingface")
+        with suppress(*_DAMAGE):
+            return _read_again(spec, ends, row, arrays)
+        return spec
     pipeline, reserved = model["pipeline"], model["reserved"]
     count, size = len(reserved["tokens"]), row["vocab_size"]
     ids = np.roll(np.arange(size, dtype=np.int32), 0 if reserved["first"] else count)
@@ -144,7 +164,7 @@ def _spec(row: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
         arrays["ids"] = ids[count:]
     kinds = dict.fromkeys(reserved.get("unused", ()), "unused") | {reserved["unknown"]: "unknown"}
     plain = set(extras.get("plain_tokens", ()))
-    spaces = {"dropped": ["drop-whitespace"], "prefixed": ["prefix-space"]}
+    spaces = {"dropped": ["WhitespaceSplit"], "prefixed": ["PrefixSpace"]}
     at_ends = ALGORITHMS[row["algorithm"]].model_class.marks_word_ends
     decoders: dict[str, Any] = {
         "dropped": {"type": "join-words", "at_ends": at_ends},
@@ -155,23 +175,42 @@ def _spec(row: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
         "normalizers": _normalizers(**pipeline["normalizer"]),
         "splitters": [
             *({"type": step} for step in spaces.get(pipeline["spaces"], ())),
-            {"type": "pattern", "pattern": pipeline["pattern"]},
+            {"type": "Split", "pattern": pipeline["pattern"]},
         ],
         "model": {"alphabet": model["alphabet"]},
         "added_tokens": [
             {"id": at, "text": text, "kind": kinds.get(text, "special"), "is_plain": text in plain}
+            | {"is_found": text not in kinds}
             for at, text in sorted(zip(ids.tolist(), reserved["tokens"], strict=False))
         ],
         "decoder": decoders.get(pipeline["spaces"], {"type": "concatenate"}),
     }
 
 
+def _read_again(
+    spec: dict[str, Any], ends: list[Any], row: dict[str, Any], arrays: dict[str, Any]
+) -> dict[str, Any]:
+    """Read the files of an import that its library ran, since our engine can now run most."""
+    files = [arrays[name].tobytes() for name in sorted(arrays)]
+    read = finish(FORMATS[spec["library"]].reader.read_kept(files))
+    kept = msgspec.convert(spec["config"], Config)
+    origin = regex.sub(r"The \w+ library runs this tokenizer.*?\.(?: |$)", "", kept.origin).strip()
+    read = msgspec.structs.replace(read, template=read.template.with_ends(*ends)).configured(
+        roles=kept.roles, handed_on=kept.handed_on, origin=f"{origin} {read.config.origin}".strip()
+    )
+    document, own_arrays = to_stored(read)
+    row["algorithm"] = read.algorithm
+    arrays.clear()
+    arrays.update(own_arrays)
+    return document
+
+
 def _normalizers(form: str | None, lowercase: bool, strip_accents: bool) -> list[dict[str, str]]:
     recent = {"\u32ff": "令和", "\U0001f16c": "MR"} if form == "nfkc" else {}
-    steps = [{"type": "replace", "old": old, "new": new} for old, new in recent.items()]
+    steps = [{"type": "Replace", "pattern": old, "content": new} for old, new in recent.items()]
     if strip_accents:
-        steps.append({"type": "unicode-form", "form": "NFKD" if recent else "NFD"})
-        steps.append({"type": "strip-marks"})
+        steps.append({"type": "UnicodeForm", "form": "NFKD" if recent else "NFD"})
+        steps.append({"type": "StripMarks"})
     if form:
-        steps.append({"type": "unicode-form", "form": form.upper()})
-    return steps + [{"type": "lowercase"}] * lowercase
+        steps.append({"type": "UnicodeForm", "form": form.upper()})
+    return steps + [{"type": "Lowercase"}] * lowercase

@@ -1,0 +1,1 @@
+"""SentencePiece's .model holds a whole tokenizer, and its .vocab lists the pieces."""

@@ -1,0 +1,80 @@
+"""Encoding a corpus is quick because each distinct word is split only once."""
+
+import numpy as np
+
+from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
+from workbench.text.batches import Batch
+from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
+from workbench.text.ragged import Ragged
+from workbench.text.word_set import WordSet
+from workbench.tokenizer.model import SymbolModel
+from workbench.tokenizer.spec import Spec
+
+_MOST_REMEMBERED_BYTES = 1 << 25
+_END, _SPECIAL = MARKERS.index(DOCUMENT_END), MARKERS.index(SPECIAL_TOKEN)
+
+
+class WordCache:
+    """Encodes batch after batch, splitting each distinct word once. Each thread needs its own."""
+
+    def __init__(self, spec: Spec, model: SymbolModel, *, specials_as_text: bool) -> None:
+        self._spec, self._model, self._specials_as_text = spec, model, specials_as_text
+        self._forget()
+
+    def encode(self, batch: Batch) -> Ragged:
+        """Return the ids by document. One that goes on in the next batch has no bound yet."""
+        if self._words.words.bounds[-1] > _MOST_REMEMBERED_BYTES:
+            self._forget()
+        stages = self._spec.pipeline.run(
+            batch.data, specials_as_text=self._specials_as_text, continued=bool(batch.lead)
+        )
+        numbers, specials = self._number(stages.words), self._spec.found_ids[stages.found.tokens]
+        count, documents = _measure(numbers, self._bounds)
+        ids, bounds = np.empty(count + len(specials), np.int32), np.zeros(documents + 1, np.int64)
+        _gather(numbers, (self._ids, self._bounds), specials, (ids, bounds))
+        return Ragged(ids, bounds)
+
+    def _forget(self) -> None:
+        self._words = WordSet.with_markers()
+        self._ids, self._bounds = np.zeros(0, np.int32), np.zeros(len(MARKERS) + 1, np.int64)
+
+    def _number(self, words: Ragged) -> Int32s:
+        known, numbers = len(self._words), self._words.add(words)
+        new = self._words.words.rows(known, len(self._words))
+        if len(new):
+            tokens, _ = self._model.split_words(new.compact())
+            bounds = self._bounds[known] + tokens.bounds
+            self._ids = with_capacity(self._ids, bounds[-1])
+            self._bounds = with_capacity(self._bounds, known + len(bounds))
+            self._ids[bounds[0] : bounds[-1]] = self._spec.vocabulary.ids_of(tokens.values)
+            self._bounds[known : known + len(bounds)] = bounds
+        return numbers
+
+
+@kernel
+def _measure(numbers: Int32s, bounds: Int64s) -> tuple[int, int]:
+    """Return how many ordinary tokens the words take, and how many documents end."""
+    tokens = documents = 0
+    for word in numbers:
+        tokens += bounds[word + 1] - bounds[word]
+        documents += word == _END
+    return tokens, documents
+
+
+@kernel
+def _gather(
+    numbers: Int32s, known: tuple[Int32s, Int64s], specials: Int32s, result: tuple[Int32s, Int64s]
+) -> None:
+    known_ids, known_bounds = known
+    ids, bounds = result
+    written = documents = special = 0
+    for word in numbers:
+        for at in range(known_bounds[word], known_bounds[word + 1]):
+            ids[written] = known_ids[at]
+            written += 1
+        if word == _END:
+            documents += 1
+            bounds[documents] = written
+        elif word == _SPECIAL:
+            ids[written] = specials[special]
+            written, special = written + 1, special + 1
