@@ -154,6 +154,34 @@ def tokenizers_1_encoding(corpus, folder):
     )
 
 
+def our_published_encoding(corpus, name):
+    import workbench
+
+    # Another copy loads the kernels, so that this one's tables are built on the clock.
+    for some in (lines_in(corpus)[:2000], ["é be" * 1000]):
+        workbench.encode(workbench.load(name, progress=False), texts=some, progress=False)
+    tokenizer = workbench.load(name, progress=False)
+    work = partial(workbench.encode, tokenizer, corpus, document="line", progress=False)
+    return work, lambda it: digest(it.ids)
+
+
+def tokenizers_encoding(corpus, name):
+    """By its batch call that leaves out offsets, in parts, since its results take much memory."""
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
+
+    def work():
+        lines, ids = lines_in(corpus), array("i")
+        for start in range(0, len(lines), 50_000):
+            batch = tokenizer.encode_batch_fast(lines[start : start + 50_000], False, False)
+            ids.extend(chain.from_iterable(each.ids for each in batch))
+        return ids
+
+    return work, digest
+
+
 def peak_megabytes():
     try:
         import resource

@@ -66,6 +66,14 @@ def contests(folder, size):
         ours(f"`byte-bpe`, `{it}`", split=it) for it in ("gpt2", "default", "cl100k", "o200k")
     ]
     scores = ("ratio", "likelihood", "frequency")
+
+    def published(label, name):
+        arguments = {"corpus": whole["corpus"], "name": name}
+        return (
+            [Contestant(f"Encoding with {label}", "our_published_encoding", arguments)],
+            [Contestant("tokenizers 0.23", "tokenizers_encoding", arguments)],
+        )
+
     return {
         "byte-bpe": (splits[:1], [Contestant("gigabpe", "gigabpe_training", whole)]),
         "splits": (splits[1:], [splits[0]._replace(label="our `gpt2`")]),
@@ -90,6 +98,9 @@ def contests(folder, size):
                 Contestant("tokenizers 1.0", "tokenizers_1_encoding", encoding, TOKENIZERS_1),
             ],
         ),
+        "bert": published("BERT", "google-bert/bert-base-uncased"),
+        "xlm-r": published("XLM-R", "FacebookAI/xlm-roberta-base"),
+        "smollm2": published("SmolLM2", "HuggingFaceTB/SmolLM2-135M-Instruct"),
     }
 
 

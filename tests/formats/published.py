@@ -147,7 +147,8 @@ def clip():
     tokenizer.normalizer = norm.Sequence(
         [norm.NFC(), norm.Replace(Regex(r"\s+"), " "), norm.Lowercase()]
     )
-    words = r"<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"
+    words = r"<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d"
+    words += r"|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"
     steps = [pre.Split(Regex(words), "removed", invert=True), pre.ByteLevel(add_prefix_space=False)]
     tokenizer.pre_tokenizer, tokenizer.decoder = pre.Sequence(steps), decoders.ByteLevel()
     specials = [AddedToken("<|startoftext|>", normalized=True), "<|endoftext|>"]

@@ -19,8 +19,8 @@ from workbench import Project, WorkbenchError
 from workbench.analysis.vocabulary.listing import KINDS, describe
 from workbench.base.jobs import finish
 from workbench.formats import growth
+from workbench.formats.huggingface import library
 from workbench.formats.huggingface import writing as huggingface
-from workbench.formats.huggingface.library import TokenizersModel
 from workbench.formats.sentencepiece.library import schema
 from workbench.formats.verification import texts_to_check
 from workbench.text.character_map import CompiledMap
@@ -184,7 +184,7 @@ def test_steps_that_could_exhaust_the_memory_are_refused(stage, steps, tokenizer
 def test_the_library_never_gets_such_a_file(run, tokenizer, tmp_path, monkeypatch):
     """It would normalise the added tokens while it loads."""
     with_steps(tokenizer, "normalizer", [replace("a", "a" * 10)] * 10, tmp_path)
-    monkeypatch.setattr(TokenizersModel, "_load", None)
+    monkeypatch.setattr(library, "_load", None)
 
     assert "over 256 times as long" in run("encode tokenizer.json", stdin=b"a")[0]
 

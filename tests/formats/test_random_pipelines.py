@@ -1,4 +1,4 @@
-"""Random pipelines of the supported steps, built and trained with `tokenizers`, give what it does."""
+"""Random pipelines of the supported steps, built with `tokenizers`, give what it gives."""
 
 import json
 import os

@@ -10,8 +10,7 @@ from tests.support import NORMALIZERS, PROSE, any_text, as_list, in_blocks, inve
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.text import batches
-from workbench.text.counting import word_set
+from workbench.text import batches, word_set
 from workbench.text.counting.count import count_words
 from workbench.text.normalizer import Normalizer
 from workbench.text.passages import HeldOut

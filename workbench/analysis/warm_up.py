@@ -11,6 +11,9 @@ from workbench.corpus.languages import language_name
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
+from workbench.text.added import AddedText
+from workbench.text.pipeline import Pipeline
+from workbench.text.splitters import Digits
 from workbench.text.totals import Meter
 from workbench.training.run import train
 
@@ -24,6 +27,7 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     Meter().add(_TEXT.encode())
     yield from analyse(blocks_of([_TEXT]))
     language_name("en")
+    Pipeline(splitters=(Digits(True),), added=(AddedText("be"),)).run(_TEXT.encode())
     for name in algorithms:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)
         tokenizer = yield from train(blocks_of([_TEXT] * 2), settings, threads=2)

@@ -55,7 +55,7 @@ def _fetch_tokenizer(name: str, is_stopped: Event) -> Path:
     if not _is_reachable(name):
         return _cached_tokenizer(name)
     # The main file comes last, so that the cache never has it without those that go with it.
-    for side_file in _OPTIONAL:
+    for side_file in (*_OPTIONAL, *_named_templates(name)):
         if not is_stopped.is_set():
             _fetch(name, side_file)
     for main, *partners in _CHOICES:
@@ -65,6 +65,14 @@ def _fetch_tokenizer(name: str, is_stopped: Event) -> Path:
             return path
     wanted = ", ".join(main for main, *_ in _CHOICES)
     raise WorkbenchError(f"The Hub has no tokenizer under “{name}”: it has none of {wanted}.")
+
+
+def _named_templates(name: str) -> list[str]:
+    """Return the files of a model's other chat templates. Few models have their folder."""
+    with suppress(errors.HfHubHTTPError):
+        listed = huggingface_hub.list_repo_tree(name, "additional_chat_templates")
+        return [it.path for it in listed if it.path.endswith(".jinja")]
+    return []
 
 
 def _is_reachable(name: str) -> bool:

@@ -15,9 +15,12 @@ from workbench.families.bpe.published import from_merges
 from workbench.families.unigram.model import Unigram
 from workbench.families.wordpiece.model import NEVER, WordPiece
 from workbench.text import unicode
+from workbench.text.blocks import join_documents
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
-from workbench.text.splitters import WordStarts
+from workbench.text.splits import pattern_for
+from workbench.text.splitters import PrefixSpace, Split, SplitterStep, WordStarts, whole_stretches
+from workbench.text.traced import Text
 from workbench.tokenizer.alphabets import (
     BYTE_PIECES,
     END_OF_WORD,
@@ -171,10 +174,11 @@ class Listing:
     def spec(self, model: SymbolModel, pipeline: Pipeline) -> Spec:
         """Join a model with the added tokens and a pipeline's steps. Other ids are unused."""
         assert model.ids is not None
-        is_free = np.ones(max(self._ids.values()) + 1, np.bool)
-        is_free[model.ids] = False
-        if len(is_free) > len(model) + len(self._added) + _MOST_UNUSED:
+        size = max(self._ids.values()) + 1
+        if size > len(model) + len(self._added) + _MOST_UNUSED:
             raise UnsupportedError("its ids lie far apart")
+        is_free = np.ones(size, np.bool)
+        is_free[model.ids] = False
         tokens = {
             it.id: it if is_free[it.id] else structs.replace(it, kind=Kind.ORDINARY)
             for it in self._added.values()
@@ -184,10 +188,12 @@ class Listing:
             for at in unused:
                 tokens[at] = AddedToken(at, names.get(at, unused_name(at)), Kind.UNUSED, False)
         spec = Spec.of(pipeline, model, (tokens[at] for at in sorted(tokens)))
-        return structs.replace(spec, splitters=spec.splitters + self._word_starts(model, pipeline))
+        return structs.replace(
+            spec, splitters=spec.splitters + self._implied_split(model, pipeline)
+        )
 
-    def _word_starts(self, model: SymbolModel, pipeline: Pipeline) -> tuple[WordStarts, ...]:
-        """Return the step that splits whole texts at spaces, where that changes no token."""
+    def _implied_split(self, model: SymbolModel, pipeline: Pipeline) -> tuple[SplitterStep, ...]:
+        """Return a step that splits whole texts into words, where that changes no token."""
         if pipeline.splits_words or self._marking != "none" or self._space not in self._ids:
             return ()
         if (
@@ -197,6 +203,11 @@ class Listing:
             or model.alphabet.drops_unknown
         ):
             return ()
+        if self._fallback and pipeline.splitters == (PrefixSpace(),) and model.rounds_to is None:
+            # Our own exports leave this split out, since none of their pieces spans its cuts.
+            usual, pieces = Split(pattern_for("sentencepiece")), Text(join_documents(self._pieces))
+            if len(usual.split(pieces)[1] or ()) == len(whole_stretches(pieces)):
+                return (usual,)
         codes = self._codes.values
         is_inner_space = codes == ord(self._space)
         is_inner_space[self._codes.bounds[:-1]] = False

@@ -167,7 +167,7 @@ def _in_roles(tokenizer: Tokenizer, theirs: Reloaded) -> str | None:
     for role in USUAL_NAMES if theirs.roles else ():
         own, given = getattr(tokenizer.spec.roles, role), getattr(theirs.roles, role)
         if own != given:
-            return f"In the files the {role} token is {given or 'unset'}, and here it is {own or 'unset'}."
+            return f"The {role} token is {own or 'unset'}, but {given or 'unset'} in the files."
     return None
 
 

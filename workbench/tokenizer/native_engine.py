@@ -44,7 +44,7 @@ class NativeEngine(Engine):
         whole = replace(spec.pipeline, splitters=stated) if model.rounds_to is not None else None
         self.is_sequential = whole is not None and not whole.splits_words
         self._exact = whole if whole and self.is_sequential else spec.pipeline
-        """The pipeline for encoding. A model that rounds its sums must see what its library does."""
+        """The pipeline for encoding. A model that rounds its sums sees what its library sees."""
         is_plain = self._pipeline.pattern and not isinstance(spec.decoder, decoders.ByPieces)
         self.may_normalize = bool(spec.normalizers or model.alphabet.drops_unknown or not is_plain)
         self.spells_unknown = model.alphabet.spells_unknown

@@ -14,7 +14,7 @@ from workbench.tokenizer.vocabulary import Vocabulary
 
 
 class Part(Struct, frozen=True, array_like=True):
-    """One added token by its text, or by the number 0 or 1 the tokens of the first or second text."""
+    """An added token's text, or 0 or 1 for the tokens of the first or the second text."""
 
     content: str | int
     type_id: int = 0

@@ -35,7 +35,7 @@ class AddedToken(Struct, frozen=True, omit_defaults=True):
     is_found: bool = True
     """Whether text that spells it out gives its id."""
     is_plain: bool = False
-    """Whether it is not special, so that `skip_special_tokens` keeps it, as it must keep <think>."""
+    """Whether it is not special. `skip_special_tokens` then keeps it, as it must keep <think>."""
     normalized: bool = False
     lstrip: bool = False
     rstrip: bool = False

@@ -136,7 +136,7 @@ def count(
     scheduler: str | None = None,
     pipeline: Pipeline | None = None,
 ) -> Job[WordTable]:
-    """Count the pre-tokens of a corpus as the settings or a base's `pipeline` say, within the memory that is free."""
+    """Count a corpus's pre-tokens within the free memory. A base's `pipeline` replaces ours."""
     return count_words(
         corpus,
         pipeline or settings.pipeline,

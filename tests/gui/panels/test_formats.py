@@ -28,11 +28,13 @@ def show(user, text):
     return [int(token_id) for _, token_id in user.tokens]
 
 
-def with_another_normalizer(tokenizer, folder):
+def with_a_step_that_we_lack(tokenizer, folder):
     """Return the tokenizer's tokenizer.json with a step that only the library can run."""
     workbench.export(tokenizer, folder / "plain")
     document = json.loads((folder / "plain" / "tokenizer.json").read_bytes())
-    return document | {"normalizer": {"type": "NFD"}}
+    steps = [{"type": "UnicodeScripts"}, *document["pre_tokenizer"]["pretokenizers"]]
+    scripts = {"type": "Sequence", "pretokenizers": steps}
+    return document | {"pre_tokenizer": scripts}
 
 
 def enabled(box):
@@ -62,7 +64,7 @@ def test_an_import_of_our_own_has_every_feature(user, tokenizer, tmp_path, launc
 
 
 def test_what_a_library_runs_is_shown_and_the_rest_greyed_out(user, tokenizer, tmp_path):
-    document = with_another_normalizer(tokenizer, tmp_path)
+    document = with_a_step_that_we_lack(tokenizer, tmp_path)
     (tmp_path / "tokenizer.json").write_text(json.dumps(document))
     theirs, window = tokenizers.Tokenizer.from_str(json.dumps(document)), user.window
     ids = [token for text in PROSE for token in theirs.encode(text).ids]
@@ -72,7 +74,7 @@ def test_what_a_library_runs_is_shown_and_the_rest_greyed_out(user, tokenizer, t
     user.settle()
 
     assert show(user, TEXT) == theirs.encode(TEXT).ids
-    assert "its normaliser is not one of ours" in window.remark.text()
+    assert "UnicodeScripts" in window.remark.text()
     assert not window.panels["size_bar"].slider.isEnabled()
     assert not user.button("Play").isEnabled()
     assert "tokenizers library runs" in window.panels["size_bar"].caveat.text()
@@ -115,9 +117,10 @@ def test_export_with_roles_and_in_another_format(user, tmp_path):
     user.settle()
     user.press("Export…")
     dialog = user.window.panels["experiments"].export_dialog
-    assert enabled(dialog.format) == ["huggingface", "sentencepiece", "csv"]
+    assert enabled(dialog.format) == ["huggingface", "sentencepiece", "gguf", "csv"]
     user.type(dialog.path, str(tmp_path / "out"))
-    dialog.roles.added["start"].click()
+    assert dialog.roles.added["start"].isChecked()
+    dialog.roles.added["end"].click()
     user.press("Export", dialog)
     user.settle()
 
@@ -127,7 +130,7 @@ def test_export_with_roles_and_in_another_format(user, tmp_path):
 
     expected = user.workspace.sized.encode(TEXT).ids
     hugging = tokenizers.Tokenizer.from_file(str(tmp_path / "out" / "tokenizer.json"))
-    assert hugging.encode(TEXT).ids == [1, *expected]
+    assert hugging.encode(TEXT).ids == [1, *expected, 2]
     model = sentencepiece.SentencePieceProcessor(model_file=str(tmp_path / "out.model"))
     assert model.encode(TEXT) == expected
     assert "sentencepiece: identical on" in dialog.outcome.text()

@@ -18,7 +18,8 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 LONGEST_SHOWN = 100_000
 """The most characters of a pasted text that are shown. The figures cover the rest too."""
-_STAGED = 24
+_STAGED = 32
+"""The most characters whose stages are shown."""
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,11 @@ def explain_with_stages(tokenizer: Tokenizer, text: str, position: int) -> Expla
     """
     if (explanation := tokenizer.engine.explain(text, position)) is None:
         return None
-    before, after = text[max(position - _STAGED, 0) : position], text[position : position + _STAGED]
-    before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+    before = text[max(position - _STAGED, 0) : position].rpartition("\n")[2]
+    after = text[position : position + _STAGED].partition("\n")[0]
     if len(before + after) >= _STAGED:
-        before, after = (
-            regex.search(r" ?[^ ]{0,12}\Z", before)[0],
-            regex.match(r" ?[^ ]{0,12}", after)[0],
-        )  # type: ignore[index]
+        before = "".join(before.rpartition(" ")[1:])[-_STAGED // 2 :]
+        after = (after[:1] + after[1:].partition(" ")[0])[: _STAGED // 2]
     stages = tokenizer.stages(before + after).table()
     return replace(explanation, tables=[*explanation.tables, stages])
 

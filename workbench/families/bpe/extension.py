@@ -93,7 +93,7 @@ class Extension:
         return self.model.rules.lengths[: self.model.symbol_count]
 
     def symbols(self, words: Ragged) -> Ragged:
-        """Return words as the base splits them. A whole-word token is in no pair, so it is unknown."""
+        """Return words as the base splits them. A whole-word token is in no pair: it is unknown."""
         tokens = self.model.split_words(words).tokens
         tokens.values[tokens.values >= self.model.symbol_count] = UNKNOWN
         return tokens

@@ -42,7 +42,7 @@ class Bpe(MergeModel):
         whole: Int32s | None = None,
         whole_bounds: Int64s | None = None,
     ) -> None:
-        """A published model may have tokens that no merge makes, and that only a `whole` word gives.
+        """A published model may have tokens that no merge makes. Only a `whole` word gives those.
 
         They are rows of symbols. Their numbers come after the merges, and every size has them.
         """

@@ -53,7 +53,7 @@ class _Reader:
     def metadata(self) -> Json:
         if (version := self._number("I")) not in (2, 3):
             raise WorkbenchError(
-                f"It is a GGUF file of version {version}, and only little-endian versions 2 and 3 are read."
+                f"It is GGUF version {version}. Only little-endian versions 2 and 3 are read."
             )
         found, (_, count) = {}, (self._number("Q"), self._number("Q"))
         if count > MOST_KEYS:
@@ -91,7 +91,7 @@ class _Reader:
 
 
 def written(metadata: Mapping[str, Any]) -> bytes:
-    """Return a whole file with no tensors. A value is a text, a list of texts, an array or an id."""
+    """Return a file with no tensors. A value is a text, a list of texts, an array or an id."""
     parts = [MAGIC, struct.pack("<IQQ", 3, 0, len(metadata))]
     for key, value in metadata.items():
         parts.append(_text(key))

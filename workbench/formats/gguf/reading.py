@@ -165,7 +165,7 @@ def _added(pieces: Sequence[tuple[str, float, int]]) -> list[AddedToken]:
 
 
 def _wordpiece(pieces: Sequence[tuple[str, float, int]]) -> Spec:
-    """Read a WordPiece, which has ▁ before each piece that starts a word and no ## before others."""
+    """Read a WordPiece, which has ▁ before each piece that starts a word, and never has ##."""
 
     def usual(text: str, kind: int) -> str:
         if kind in KINDS or (text.startswith("[") and text.endswith("]")):

@@ -151,7 +151,10 @@ def cause(tokenizer: Tokenizer, text: str, near: list[int]) -> str | None:
         and spec.normalizers
         and not spec.pipeline.normalizer.apply(text).replace("▁", " ").endswith(text)
     ):
-        return "llama.cpp's BPE does not normalise or lowercase. It takes --normalize none and --no-lowercase."
+        return (
+            "llama.cpp's BPE does not normalise or lowercase. "
+            "It takes --normalize none and --no-lowercase."
+        )
     if gpt2.holds(spec):
         return f"The nearest of llama.cpp's splits cuts this text elsewhere. {_SETTING}"
     return None if spec.offsets == "sentencepiece" else sentencepiece.cause(tokenizer, text, near)

@@ -140,7 +140,7 @@ def _content(value: Any) -> Any:
 
 
 def roles_in(config: Json, spec: Spec) -> Roles:
-    """Return the roles that a config names. A model's own class may leave the usual ones unnamed."""
+    """Return the roles that a config names. A model's class may leave the usual ones unnamed."""
     vocabulary, name = spec.vocabulary, _class_of(config)
     roles = (
         Roles(vocabulary.unknown_token)

@@ -66,7 +66,7 @@ def text_stages(
     *,
     splits: bool = True,
 ) -> Json:
-    """Return a pipeline's normalizer and pre-tokenizer. Without `splits`, its pattern is omitted."""
+    """Return a pipeline's normalizer and pre-tokenizer. Its pattern is there only if `splits`."""
     normalizers, splitters = [*pipeline.normalizer.steps], [*pipeline.splitters]
     normalizers += [steps.PREPEND_SPACE] * (PrefixSpace() in splitters)
     normalizers += [steps.APPEND_END_OF_WORD] * marks_ends

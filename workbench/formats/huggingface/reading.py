@@ -171,7 +171,7 @@ def _added(loaded: Loaded, ids: Json, unknown: str | None, scores: Json) -> list
 def _shared(
     added: list[AddedToken], merges: list[list[str]], normalizes: bool, is_bpe: bool
 ) -> set[str]:
-    """Return the added tokens that the model may make too, from text that they were not found in."""
+    """Return the added tokens that the model may also make, where they were not matched first."""
     tokens = [token for token in added if token.kind is not Kind.UNKNOWN]
     if is_bpe:
         return merged_among(tokens, merges)

@@ -109,7 +109,7 @@ def written(step: Any) -> list[Json]:
 
 
 def byte_level_repairs(added: Sequence[AddedToken]) -> list[piece_steps.Replace]:
-    """Return the decoders that keep the byte-level one from reading é in an added token as a byte."""
+    """Return decoders that keep the byte-level one from reading é in an added token as a byte."""
     garbled = (
         it.text for it in added if it.is_found and bytes_of_piece(it.text) != it.text.encode()
     )

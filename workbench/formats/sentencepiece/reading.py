@@ -1,4 +1,4 @@
-"""Reading a SentencePiece model as our own. One with a setting that we lack is run by its library."""
+"""Reading a SentencePiece model as our own. Its library runs one with a setting that we lack."""
 
 import json
 from base64 import b64encode
@@ -38,7 +38,7 @@ Model = SentencePieceModel
 
 _STAND_IN = regex.compile(r"<unused:([0-9a-f]+)>")
 _BONUS = 0.1
-"""In Unigram, a user's symbol scores this for each byte after its first, so it is all but certain."""
+"""In Unigram, a user's symbol scores this for each byte after its first, so it mostly wins."""
 
 
 def recognize(start: FileStart) -> Path | None:
@@ -124,7 +124,7 @@ def spec_of(
     unknown_text: str = " ⁇ ",
     precision: type[np.floating] = np.float32,
 ) -> Spec:
-    """Return the spec that does what SentencePiece does, given each piece's text, score and type."""
+    """Return a spec that acts as SentencePiece does, given each piece's text, score and type."""
     ids = {text: at for at, (text, _, _) in enumerate(pieces)}
     scores = {text: score for text, score, _ in pieces}
     added, shared, surfaces = [], set(), {}

@@ -185,7 +185,7 @@ def typed_pieces(spec: Spec) -> list[tuple[str, float, int]]:
     pieces = []
     for piece, score, kind in zip(spelling.pieces_of(spec), scores, kinds.tolist(), strict=True):
         if kind == Piece.NORMAL and space != SPACE and SPACE in piece:
-            # A piece that holds the sign as text keeps its id under another name, and never matches.
+            # A piece with the sign as text keeps its id under another name, and never matches.
             piece, kind = f"<unused:{piece.encode().hex()}>", Piece.UNUSED
         pieces.append((piece.replace(space, SPACE) if kind == Piece.NORMAL else piece, score, kind))
     return pieces

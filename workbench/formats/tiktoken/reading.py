@@ -74,7 +74,7 @@ _PUBLISHED = {
     ),
     "b2b1b8dfb5cc5f02": Known(pattern_for("llama3", "single"), _numbered(151643, _QWEN), "nfc"),
 }
-"""r50k_base, p50k_base, cl100k_base, o200k_base, Llama 3 and Qwen, by the start of their SHA-256."""
+"""r50k_base, p50k_base, cl100k_base, o200k_base, Llama 3 and Qwen, by their SHA-256's start."""
 
 _TEKKEN_TOKENS = (
     "<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] "

@@ -42,12 +42,12 @@ class Tally:
         self._counts: Int64s = np.zeros((len(MARKERS), 3), np.int64)
         self._specials: Counter[str] = Counter()
         self._totals = np.zeros((2, 4), np.int64)
-        self.bytes_read = 0
+        self._finished_words, self.bytes_read = len(MARKERS), 0
 
     @property
     def words(self) -> Ragged:
-        """The distinct words so far, after the markers."""
-        return self._words.words
+        """The markers, then the distinct words in `bytes_read`. A batch at work is left out."""
+        return self._words.words.rows(0, self._finished_words)
 
     def add_batch(self, batch: Batch, number: int, pipeline: Pipeline) -> None:
         """Split a batch into words and count them. `number` is the batch's index in the corpus."""
@@ -67,6 +67,7 @@ class Tally:
         numbers = self._number(stages.words)
         _count(numbers, batch.side, weights, number << 32, self._counts)
         self.bytes_read += len(batch.data)
+        self._finished_words = len(self._words)
 
     def as_counts(self) -> TallyCounts:
         """Return the counts so far, in the form that `add` takes."""
@@ -85,6 +86,7 @@ class Tally:
         for start in range(0, len(other.words), _WORDS_PER_STEP):
             numbers = self._number(other.words.rows(start, start + _WORDS_PER_STEP))
             _add_counts(numbers, other.counts[start:], self._counts)
+            self._finished_words = len(self._words)
             yield Progress(STAGE, fraction)
 
     def table(self, sample: bytes) -> WordTable:
