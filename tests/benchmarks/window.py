@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from huggingface_hub import hf_hub_download
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -56,6 +57,8 @@ def row(*cells):
 class Bench:
     def __init__(self, corpus, home):
         self.corpus, self.home = corpus, home
+        self.xlm_r = hf_hub_download("FacebookAI/xlm-roberta-base", "tokenizer.json")
+        workbench.load(self.xlm_r, progress=False)
         self.window = MainWindow(home)
         self.workspace, self.training = self.window.workspace, self.window.panels["training"]
         self.editor = self.window.panels["segmentation"].editor
@@ -134,6 +137,7 @@ class Bench:
         self.job("Export it", lambda: self.export(folder))
         window.panels["experiments"].export_dialog.reject()
         self.job("Import that", lambda: self.import_tokenizer(folder))
+        self.job("Import XLM-R", lambda: self.import_tokenizer(self.xlm_r))
         self.job("Select another", lambda: self.workspace.select(largest))
         window.state.commands["add corpus/Add Demo Sentences"].trigger()
         window.state.compared.tick(self.workspace.experiments[::2])

@@ -11,6 +11,7 @@ from huggingface_hub import constants, errors
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.formats.catalogue import FORMATS
+from workbench.formats.huggingface.config import MORE_TEMPLATES
 
 _CHOICES = (
     ("tokenizer.json",),
@@ -70,7 +71,7 @@ def _fetch_tokenizer(name: str, is_stopped: Event) -> Path:
 def _named_templates(name: str) -> list[str]:
     """Return the files of a model's other chat templates. Few models have their folder."""
     with suppress(errors.HfHubHTTPError):
-        listed = huggingface_hub.list_repo_tree(name, "additional_chat_templates")
+        listed = huggingface_hub.list_repo_tree(name, MORE_TEMPLATES)
         return [it.path for it in listed if it.path.endswith(".jinja")]
     return []
 

@@ -104,25 +104,29 @@ def gives_same_ids(ours: Tokenizer, other: Tokenizer, name: str, markers: list[s
 
 
 def own_if_exact(
-    build: Callable[[], Spec], encode: Encoder, library: Callable[[], LibraryModel]
+    build: Callable[[], Spec],
+    encode: Encoder,
+    library: Callable[[], LibraryModel],
+    stand_in: Callable[[], Spec] | None = None,
 ) -> Job[Spec]:
     """Return our own spec of a published tokenizer, or the library's if we lack one of its steps.
 
-    A few texts are tried with the library's `encode`, since patterns can differ in rare ways.
+    A few texts are tried with the library's `encode`, since patterns can differ in rare ways. If
+    the library was given a smaller model with the same steps, `stand_in` builds that one.
     """
     try:
-        ours = Tokenizer(build())
+        ours = Tokenizer((stand_in or build)())
         texts = texts_to_check(ours, (), _MOST_TOKENS_OF_IMPORT)
         # Our models never give the id of a token that is listed apart from them.
         markers = [END_OF_WORD, *filter(None, [ours.vocabulary.unknown_token])]
         verdict = yield from compare(ours, "its library", Reloaded(encode), texts, markers)
+        if verdict.difference:
+            raise UnsupportedError("our own model of it gives other ids")
+        return build() if stand_in else ours.spec
     except UnsupportedError as reason:
         return library().spec(str(reason))
     except WorkbenchError as error:
         return library().spec(f"our engine fails on it ({str(error).removesuffix('.')})")
-    return (
-        library().spec("our own model of it gives other ids") if verdict.difference else ours.spec
-    )
 
 
 def _first_difference(ours: Sequence[Any], theirs: Sequence[Any]) -> int:

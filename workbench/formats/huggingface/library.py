@@ -16,7 +16,7 @@ from workbench.formats import growth
 from workbench.formats.catalogue import Reloaded
 from workbench.formats.huggingface.documents import FLAGS, describe, listed_merges
 from workbench.formats.huggingface.steps import steps_of
-from workbench.formats.source import Json
+from workbench.formats.source import Json, as_json
 from workbench.tokenizer.alphabets import bytes_of_piece
 from workbench.tokenizer.library import Encoded, Entry, LibraryModel, library_errors
 from workbench.tokenizer.spec import Spec
@@ -57,7 +57,7 @@ def reloaded(theirs: Any, *, is_whole: bool) -> Reloaded:
 class Loaded:
     """A tokenizer.json in the library, which has thereby checked it."""
 
-    def __init__(self, document: Json, data: bytes) -> None:
+    def __init__(self, document: Json, data: bytes | None = None) -> None:
         """Refuse steps that could inflate a text, since loading runs them on the added tokens."""
         import tokenizers
 
@@ -70,7 +70,7 @@ class Loaded:
         encoding = steps_of(stages, "normalizer") + steps_of(stages, "pre_tokenizer")
         growth.require_limited("normaliser and pre-tokenizer", growth.of_encoding(encoding))
         growth.require_limited("decoder", growth.of_decoding(steps_of(stages, "decoder")))
-        self.theirs = _load(data)
+        self.theirs = _load(data or as_json(document))
         self.kind = type(self.theirs.model).__name__
 
     def ids(self, text: str) -> list[int]:
@@ -98,10 +98,10 @@ class TokenizersModel(LibraryModel):
 
     library, format_name = "tokenizers", "huggingface"
 
-    def __init__(self, files: Sequence[bytes], loaded: Loaded | None = None) -> None:
+    def __init__(self, files: Sequence[bytes]) -> None:
         self.files = tuple(files)
         document = json.loads(files[0])
-        self._theirs = (loaded or Loaded(document, files[0])).theirs
+        self._theirs = Loaded(document, files[0]).theirs
         model = document["model"]
         stages = steps_of(document, "pre_tokenizer") + steps_of(document, "decoder")
         self._is_byte_level = any(step["type"] == "ByteLevel" for step in stages)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import regex
 from msgspec import structs
 
 from workbench.base.errors import UnsupportedError
@@ -24,7 +25,7 @@ from workbench.text.normalizer_steps import Replace
 from workbench.text.pipeline import Pipeline
 from workbench.text.splitters import ByteLevel, Metaspace, PrefixSpace, WhitespaceSplit
 from workbench.tokenizer import piece_steps
-from workbench.tokenizer.alphabets import END_OF_WORD, byte_piece, bytes_of_piece
+from workbench.tokenizer.alphabets import BYTE_PIECES, END_OF_WORD, byte_piece, bytes_of_piece
 from workbench.tokenizer.decoders import ByPieces, Concatenate, Decoder
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
@@ -33,12 +34,15 @@ from workbench.tokenizer.vocabulary import AddedToken
 
 Model = TokenizersModel
 
+_MOST_TRIED_WHOLE, _TRIED = 64_000, 10_000
 _MARKINGS = {("", ""): "none", ("##", ""): "continuing", ("", "</w>"): "fused"}
 
 
 def recognize(start: FileStart) -> Path | None:
     """Return the file if it is JSON with a model."""
-    return start.path if isinstance(start.json.get("model"), dict) else None
+    # Most such files show what they are at once, which saves parsing a large one twice.
+    is_evident = start.is_json and regex.search(r'"added_tokens":\s*\[', start.text)
+    return start.path if is_evident or isinstance(start.json.get("model"), dict) else None
 
 
 def read(path: Path, options: LoadOptions) -> Job[Spec]:
@@ -72,13 +76,14 @@ def read_document(document: Json, beside: SideFiles | None) -> Job[Spec]:
         document = document | {
             "added_tokens": beside.with_added(document.get("added_tokens") or [])
         }
-    data = source.as_json(document)
-    loaded = Loaded(document, data)
+    model, abridged = document["model"], _abridged(document)
+    loaded = Loaded(document | {"model": abridged})
     yield Progress("Reading the steps")
     spec = yield from own_if_exact(
-        lambda: _spec(document["model"], loaded),
+        lambda: _spec(model, loaded, steps.stated_ids(loaded.stages)),
         loaded.ids,
-        lambda: TokenizersModel([data], loaded),
+        lambda: TokenizersModel([source.as_json(document)]),
+        stand_in=None if abridged is model else lambda: _spec(abridged, loaded, {}),
     )
     template = steps.read_template(loaded.stages)
     if not set(template.tokens) <= spec.vocabulary.added_ids.keys():
@@ -88,7 +93,32 @@ def read_document(document: Json, beside: SideFiles | None) -> Job[Spec]:
     return beside.configured(spec) if beside else spec
 
 
-def _spec(model: Json, loaded: Loaded) -> Spec:
+def _abridged(document: Json) -> Json:
+    """Return a large model's first tokens, to try its steps on. Any other model stays as it is.
+
+    The library takes seconds to load a large model, and holds the GIL meanwhile.
+    """
+    model: Json = document["model"]
+    vocab, merges = model["vocab"], model.get("merges", [])
+    is_scored = isinstance(vocab, list)
+    if len(vocab) <= _MOST_TRIED_WHOLE or not (is_scored or max(vocab.values()) < len(vocab)):
+        return model
+    pieces = [piece for piece, _ in vocab] if is_scored else sorted(vocab, key=vocab.get)
+    unknown = model.get("unk_token") if model.get("unk_id") is None else pieces[model["unk_id"]]
+    needed = {unknown, *map(byte_piece, range(256)), *BYTE_PIECES}
+    needed.update(it["content"] for it in document.get("added_tokens") or ())
+    places = [at for at, it in enumerate(pieces) if at < _TRIED or it in needed]
+    ids = {pieces[at]: number for number, at in enumerate(places)}
+    if is_scored:
+        return model | {"vocab": [vocab[at] for at in places], "unk_id": ids.get(unknown)}
+    skip = len(model.get("continuing_subword_prefix") or "")
+    pairs = listed_merges({"merges": merges[:_TRIED]})
+    kept = [[a, b] for a, b in pairs if ids.keys() >= {a, b, a + b[skip:]}]
+    return model | {"vocab": ids} | ({"merges": kept} if "merges" in model else {})
+
+
+def _spec(model: Json, loaded: Loaded, stated: Json) -> Spec:
+    """Return our own spec. `stated` has the ids that the template gives its tokens."""
     normalizers, splitters = (
         steps.read_steps(loaded.stages, it) for it in ("normalizer", "pre_tokenizer")
     )
@@ -100,7 +130,7 @@ def _spec(model: Json, loaded: Loaded) -> Spec:
         if model.get("unk_id") is not None
         else model.get("unk_token")
     )
-    added = _added(loaded, ids, unknown, scores)
+    added = _added(loaded, ids, unknown, scores, stated, len(model["vocab"]))
     if unknown not in ids and (unknown is not None or loaded.kind != "BPE"):
         raise UnsupportedError("its model lacks an unknown token")
 
@@ -143,15 +173,21 @@ def _marking(model: Json, kind: str) -> str:
     return _MARKINGS[affixes]
 
 
-def _added(loaded: Loaded, ids: Json, unknown: str | None, scores: Json) -> list[AddedToken]:
+def _added(
+    loaded: Loaded, ids: Json, unknown: str | None, scores: Json, stated: Json, size: int
+) -> list[AddedToken]:
     """Return the added tokens, and the others that the model or the template name."""
+    # Those that a model does not list come after its tokens, of which the library may have fewer.
+    left_out = size - loaded.theirs.get_vocab_size(with_added_tokens=False)
     tokens = {
         it.content: AddedToken(
-            at, it.content, is_plain=not it.special, **{name: getattr(it, name) for name in FLAGS}
+            ids.get(it.content, at + left_out),
+            it.content,
+            is_plain=not it.special,
+            **{name: getattr(it, name) for name in FLAGS},
         )
         for at, it in loaded.theirs.get_added_tokens_decoder().items()
     }
-    stated = steps.stated_ids(loaded.stages)
     for text in [unknown, *stated]:
         if text in ids and text is not None:
             tokens.setdefault(text, AddedToken(ids[text], text, is_found=False))
