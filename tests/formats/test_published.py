@@ -12,6 +12,7 @@ import tokenizers
 from tiktoken.load import load_tiktoken_bpe
 
 import workbench
+from tests.formats import published
 from tests.formats.published import (
     LOOK_ALIKES,
     ON_THE_HUB,
@@ -26,6 +27,7 @@ from tests.support import PROSE, data_path, flores, hub_file, wheel_file
 from workbench.analysis.metrics.curves import count_at_sizes
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
+from workbench.formats.huggingface import reading
 
 AMOUNTS = [40, pytest.param(1, marks=pytest.mark.large)]
 MISTRAL = "mistral_common/data/"
@@ -191,6 +193,20 @@ def test_tekken_equals_tiktoken_after_its_special_tokens(every, tmp_path):
     assert ours.encode("", add_special_tokens=True).pieces == ["<s>"]
     assert ours.pieces([3, 999]) == ["[INST]", "<SPECIAL_999>"]
     assert workbench.export(ours, tmp_path / "out").identical
+
+
+@pytest.mark.parametrize("build", [published.gemma, published.deberta_v3, published.deepseek])
+def test_a_model_that_is_tried_in_part_is_read_whole(build, tmp_path, monkeypatch):
+    theirs = build()
+    theirs.save(str(tmp_path / "tokenizer.json"))
+    monkeypatch.setattr(reading, "_MOST_TRIED_WHOLE", 100)
+    monkeypatch.setattr(reading, "_TRIED", 400)
+
+    ours = workbench.load(tmp_path)
+
+    assert (is_ours(ours), ours.vocab_size) == (True, theirs.get_vocab_size())
+    for text in [*PROSE[:20], "".join(ours.vocabulary.added_ids)]:
+        published.assert_same(ours, theirs, text, add=True)
 
 
 def assert_has_every_view(tokenizer, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -169,6 +170,19 @@ def test_a_released_project_keeps_its_histories(name, tmp_path):
     history = tokenizer.history
 
     assert history.details(len(history) - 1).title
+
+
+def test_imports_that_a_library_ran_become_our_own_with_the_same_ids(tmp_path):
+    released = ROOT / "tests" / "fixtures" / "format-3-imports.tokproj"
+    recorded = json.loads(released.with_suffix(".json").read_bytes())
+
+    with Project.open(shutil.copy(released, tmp_path)) as project:
+        loaded = {name: project.load(name) for name in recorded}
+
+    for name, tokenizer in loaded.items():
+        assert {text: tokenizer.encode(text).ids for text in recorded[name]} == recorded[name]
+    assert [name for name, it in loaded.items() if not it.history.is_resizable] == ["scripts"]
+    assert loaded["bert"].encode("", add_special_tokens=True).pieces == ["[CLS]", "[SEP]"]
 
 
 def test_a_released_project_gains_flags_and_knows_what_its_runs_have_seen(tmp_path):

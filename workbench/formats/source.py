@@ -102,21 +102,12 @@ def read_lines(path: Path) -> list[str]:
 def read_json(path: Path) -> Json:
     """Return the JSON object in a file."""
     try:
-        document = json.loads(read_text(path), parse_float=_number, parse_int=_whole_number)
+        document = json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
         raise WorkbenchError(f"{path.name} is not valid JSON, or is cut short: {error}.") from error
     if not isinstance(document, dict):
         raise WorkbenchError(f"{path.name} is JSON, but not a tokenizer's.")
     return document
-
-
-# The parser holds the GIL until it calls Python code, so these keep the window responsive.
-def _number(text: str) -> float:
-    return float(text)
-
-
-def _whole_number(text: str) -> int:
-    return int(text)
 
 
 def as_json(document: Json) -> bytes:

@@ -96,7 +96,7 @@ def read_document(document: Json, beside: SideFiles | None) -> Job[Spec]:
 def _abridged(document: Json) -> Json:
     """Return a large model's first tokens, to try its steps on. Any other model stays as it is.
 
-    The library takes seconds to load a large model, and holds the GIL meanwhile.
+    The library would take seconds to load all of it.
     """
     model: Json = document["model"]
     vocab, merges = model["vocab"], model.get("merges", [])
