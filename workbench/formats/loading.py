@@ -46,6 +46,8 @@ def load(source: str | os.PathLike[str], options: LoadOptions) -> Job[Tokenizer]
         raise WorkbenchError(f"Cannot load {source}. {error}") from error
     except (*MALFORMED, RecursionError) as e:
         reason = f"it lacks {e}" if isinstance(e, KeyError) else str(e)
+        if isinstance(e, TypeError | AttributeError):
+            reason = "one of its values is of the wrong type, such as an id that is no whole number"
         raise WorkbenchError(f"Cannot load {source}. It is malformed: {reason}.") from e
     whence = f"the Hub's {source}" if is_remote else printable(main.name)
     origin = f"Imported from {whence}. {spec.config.origin}".strip()
