@@ -7,7 +7,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from workbench.api import encode, evaluate, export, list_files, load, tax, train
+    from workbench.api import compare, encode, evaluate, export, list_files, load, tax, train
     from workbench.project.project import Project
     from workbench.tokenizer.encoding import Encoding
     from workbench.tokenizer.tokenizer import Tokenizer
@@ -18,6 +18,7 @@ __all__ = [
     "Tokenizer",
     "WorkbenchError",
     "__version__",
+    "compare",
     "encode",
     "evaluate",
     "export",

@@ -4,12 +4,13 @@ import inspect
 import logging
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from workbench.analysis.comparison.report import Comparison
 from workbench.analysis.languages.tax import Tax, measure_tax
 from workbench.analysis.metrics import evaluation
 from workbench.analysis.metrics.catalogue import measure_all
@@ -26,8 +27,11 @@ from workbench.families.options import Option, OptionError
 from workbench.formats import exporting, loading
 from workbench.formats.catalogue import format_named
 from workbench.formats.exporting import ExportReport
+from workbench.project import compare_request
+from workbench.project.compare_request import Given
 from workbench.project.plan_file import save_plan
 from workbench.project.planning import load_options_from, paths_in, plan_from
+from workbench.project.project import Project
 from workbench.text.blocks import Block, check_weight
 from workbench.tokenizer.encoding import EncodedCorpus
 from workbench.tokenizer.record import Source
@@ -168,6 +172,62 @@ def tax(
     for warning in filter(None, (text.notice, result.warning)):
         warnings.warn(warning, stacklevel=2)
     return result
+
+
+@_with_keywords(READING_OPTIONS)
+def compare(
+    tokenizers: Iterable[Given] | Mapping[str, Given],
+    on: Paths | Mapping[str, StrPath] = (),
+    *,
+    texts: Iterable[str] | Mapping[str, Iterable[str]] | None = None,
+    parallel: StrPath | None = None,
+    languages: Sequence[str] = (),
+    reference: str | None = None,
+    morphemes: StrPath | None = None,
+    baseline: Given | None = None,
+    metric: str = "bytes_per_token",
+    project: Project | None = None,
+    progress: bool = True,
+    **reading: Any,
+) -> Comparison:
+    """Measure tokenizers on files, on `texts` or on parallel text, with an interval for each ratio.
+
+    A tokenizer may also be a file, a name on the Hub or an experiment of `project`. A mapping gives
+    the tokenizers, files or texts their names.
+
+    >>> small, large = (train(texts=["low lower"] * 2, vocab_size=it) for it in (256, 258))
+    >>> found = compare({"small": small, "large": large}, texts=["slow"], baseline="small")
+    >>> [(it.tokenizer, it.tokens, it.difference) for it in found.results]
+    [('small', 4, 0.0), ('large', 2, -0.5)]
+    """
+    how = _reading(reading, has_files=bool(on or parallel or morphemes))
+    if isinstance(tokenizers, Tokenizer | str | os.PathLike):
+        tokenizers = [tokenizers]
+    named = (
+        tokenizers.items() if isinstance(tokenizers, Mapping) else [(None, it) for it in tokenizers]
+    )
+    paths = [on] if isinstance(on, str | os.PathLike) else on
+    sources: dict[str, Any] = (
+        dict(paths) if isinstance(paths, Mapping) else {os.fspath(it): it for it in paths}
+    )
+    if texts is not None:
+        by_name = texts if isinstance(texts, Mapping) else {"texts": texts}
+        sources |= {name: _blocks(its, how) for name, its in by_name.items()}
+    job = compare_request.compare(
+        [*named],
+        sources,
+        reading=how,
+        parallel=parallel,
+        languages=[languages] if isinstance(languages, str) else languages,
+        reference=reference,
+        morphemes=morphemes,
+        baseline=baseline,
+        metric=metric,
+        project=project,
+    )
+    comparison, remarks = finish_with_bar(job, show=progress)
+    _warn(*remarks)
+    return comparison
 
 
 @_with_keywords(ROLE_OPTIONS)

@@ -14,6 +14,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from workbench.base.errors import file_errors, require_no_project, require_replaceable
+
 _PREFIX = ".workbench-"
 _LOCK_SUFFIX = ".lock"
 
@@ -28,6 +30,15 @@ def staging_in(folder: Path) -> Iterator[Path]:
     with _claimed(folder / f"{_PREFIX}{secrets.token_hex(8)}") as staging:
         staging.mkdir()
         yield staging
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Write one file so that it arrives whole or not at all. It never replaces a project."""
+    require_replaceable(path)
+    require_no_project(path)
+    with file_errors("write", path), staging_in(path.parent) as staging:
+        (staging / path.name).write_bytes(data)
+        move_into_place(staging / path.name, path)
 
 
 def move_into_place(staged: Path, target: Path) -> None:

@@ -1,8 +1,8 @@
-"""The commands `list`, `rename`, `delete`, `restore` and `empty-trash` manage a project."""
+"""The commands `list`, `rename`, `tag`, `delete`, `restore` and `empty-trash` manage a project."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument
 
@@ -23,7 +23,8 @@ KIND = flag("--kind", "KIND", "If a name is ambiguous: corpus, set or experiment
 
 _CORPUS_KEYS = "name documents bytes words sha256 origin note language parallel_set"
 _EXPERIMENT_KEYS = (
-    "name algorithm vocab_size bytes_per_token flag held_out_share created program_version note"
+    "name algorithm vocab_size bytes_per_token flag held_out_share created program_version note "
+    "tags"
 )
 
 
@@ -67,6 +68,22 @@ def rename(
     """Rename a corpus, a parallel set or an experiment."""
     item = open_project(project).rename(old, new, kind=kind)
     _report("renamed", [item], f"Renamed “{old}” to", "", as_json)
+
+
+def tag(
+    project: ProjectPath,
+    names: Annotated[list[str], Argument(metavar="NAME...", help="Experiments.")],
+    add: list[str] | None = flag("--add", "TAG", "A tag to add; repeatable."),
+    remove: list[str] | None = flag("--remove", "TAG", "A tag to remove; repeatable."),
+    as_json: bool = JSON,
+) -> None:
+    """Add tags to experiments or remove them, and list the tags that they then have."""
+    tagged = _records(
+        open_project(project).tag(*names, add=add or (), remove=remove or ()), "name tags"
+    )
+    rows = [(str(it["name"]), ", ".join(cast(list[str], it["tags"]))) for it in tagged]
+    table = Table("Tags", [Column("name", "Experiment"), Column("tags", "Tags")], rows)
+    output.show({"tagged": tagged}, table, as_json=as_json)
 
 
 def delete(project: ProjectPath, names: Names, kind: str = KIND, as_json: bool = JSON) -> None:

@@ -1,11 +1,13 @@
-"""The commands `evaluate` and `tax` measure a tokenizer on text."""
+"""The commands `evaluate`, `tax` and `compare` measure tokenizers on text."""
 
+import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
+from workbench.base.errors import WorkbenchError, require_choice
 from workbench.base.jobs import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.options import flag, load_tokenizer, switch
@@ -16,6 +18,8 @@ _FOLDER = (
     "A file for each language, or a table with a column for each; or, with --project, a parallel "
     "set."
 )
+_SEVERAL = "Files, folders, Hub names or, with --project, experiments. Each may end in @SIZE."
+_OUTPUT = "A report (.html), data (.csv), tables (.md, .tex) or the figure (.svg); repeatable."
 _REFERENCE = "Its premium is 1. Default: English, or else the first."
 
 
@@ -69,5 +73,68 @@ def tax(
     names = {key: key if name == key else f"{key} ({name})" for key, name in known.items()}
     summary = f"Gini coefficient: {result.gini_text}. The reference is {result.reference}."
     notes = [summary, flags_explained(result.languages.values())]
-    table = replace(tax_table([("", result)], names), notes=notes)
+    table = replace(tax_table(result, names), notes=notes)
     output.show(asdict(result), table, as_json=as_json)
+
+
+def compare(
+    sources: Annotated[list[str], Argument(metavar="TOKENIZER...", help=_SEVERAL)],
+    reading: options.ReadingFlags,
+    on: list[str] | None = flag("--on", "[NAME=]FILE", "A text to measure on; repeatable."),
+    parallel: str | None = flag("--parallel", "FOLDER", _FOLDER),
+    languages: list[str] | None = flag("--language", "LANGUAGE", "Only this one; repeatable."),
+    reference: str | None = flag("--reference", "LANGUAGE", _REFERENCE),
+    morphemes: Path | None = flag("--morphemes", "FILE", "Words with their gold morphs."),
+    baseline: str | None = flag("--baseline", "TOKENIZER", "Give each one's difference from it."),
+    metric: str = flag(
+        "--metric", "KEY", "The table's metric, such as premium.", "bytes_per_token"
+    ),
+    targets: list[Path] | None = flag("-o --output", "FILE", _OUTPUT),
+    width: str = flag("--width", "WIDTH", "The figure's width: column or page.", "page"),
+    overwrite: bool = switch("--overwrite", "Replace output files that exist."),
+    project: Path | None = options.SOURCE_PROJECT,
+    as_json: bool = options.JSON,
+) -> None:
+    """Measure several tokenizers on several texts, and say which differences are real."""
+    from workbench.analysis.comparison.report import suffix_of
+    from workbench.base.staging import write_whole
+    from workbench.project import compare_request
+    from workbench.project.command_line import quoted
+    from workbench.reports.panels import WIDTHS
+
+    require_choice("width", width, WIDTHS)
+    for target in targets or ():
+        suffix_of(target)
+        if target.exists() and not overwrite:
+            raise WorkbenchError(f"{target} exists already. To replace it, use --overwrite.")
+    texts = dict(map(_name_and_file, on or ()))
+    if len(texts) < len(on or ()):
+        raise WorkbenchError("Two texts have one name. Give each as --on NAME=FILE.")
+    job = compare_request.compare(
+        [(None, source) for source in sources],
+        texts,
+        reading=reading,
+        parallel=parallel,
+        languages=languages or (),
+        reference=reference,
+        morphemes=morphemes,
+        baseline=baseline,
+        metric=metric,
+        project=options.open_project(project) if project else None,
+    )
+    comparison, warnings = finish_with_bar(job)
+    comparison = replace(comparison, command=quoted(["workbench", *sys.argv[1:]]))
+    output.warn(*warnings)
+    if as_json:
+        results, scores = map(vars, comparison.results), comparison.morphemes
+        figures = {"results": [*results], "morphemes": [it._asdict() for it in scores]}
+        output.show(figures | {"verdicts": comparison.verdicts}, as_json=True)
+    else:
+        print(comparison)
+    for target in targets or ():
+        write_whole(target, finish_with_bar(comparison.written(suffix_of(target), width)))
+
+
+def _name_and_file(given: str) -> tuple[str, str]:
+    name, _, path = given.partition("=")
+    return (name, path) if name and path and not Path(given).exists() else (given, given)

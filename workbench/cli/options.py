@@ -42,7 +42,9 @@ def switch(name: str, help: str) -> Any:
 
 
 _FILES = "Texts, documents, tables, folders and archives of them, or - for standard input."
-_TOKENIZER = "A file, a folder or a Hub name or, with --project, an experiment's name."
+_TOKENIZER = (
+    "A file, a folder or a Hub name or, with --project, an experiment. It may end in @SIZE."
+)
 _METAVARS: dict[type, str] = {int: "N", float: "SHARE", str: "NAME", tuple: "TEXT"}
 _PARSED_AS: dict[type, Any] = {tuple: list[str], float: str}
 
@@ -132,10 +134,12 @@ def target_project(path: Path, *, create: bool = True) -> Iterator["Project"]:
 def load_tokenizer(source: str, project: Path | None, stated: dict[str, Any]) -> "Tokenizer":
     """Return the tokenizer that an argument names: an experiment if a project is given."""
     from workbench.formats.loading import load
+    from workbench.project.comparing import name_and_size
     from workbench.project.planning import load_options_from
 
-    if project is None:
-        return finish_with_bar(load(source, load_options_from(stated)))
-    if stated:
+    if project and stated:
         raise WorkbenchError("An experiment holds its own split and casing; state none.")
-    return open_project(project).load(source)
+    opened = open_project(project) if project else None
+    name, size = name_and_size(source, opened)
+    whole = opened.load(name) if opened else finish_with_bar(load(name, load_options_from(stated)))
+    return whole if size is None else whole.at_size(size)

@@ -78,8 +78,13 @@ class ParallelText:
     @property
     def usual_reference(self) -> str:
         """The default language to compare the others with: English, or else the first."""
-        english = find_language(USUAL_REFERENCE, self.texts) or find_language("eng", self.texts)
-        return english or next(iter(self.texts))
+        return usual_reference(self.texts)
+
+
+def usual_reference(languages: Collection[str]) -> str:
+    """Return the key of English, or else the first."""
+    english = find_language(USUAL_REFERENCE, languages) or find_language("eng", languages)
+    return english or next(iter(languages))
 
 
 def is_companion_file(path: Path) -> bool:

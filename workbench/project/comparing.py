@@ -1,202 +1,159 @@
-"""Tokenizers are measured alike here, on a corpus or a parallel set of the project."""
+"""A comparison's rows and columns are found here: in a project, in files, or on the Hub."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from workbench.analysis.languages.tax import by_language
-from workbench.analysis.metrics.catalogue import Metrics, measure_all
-from workbench.analysis.metrics.curves import TokenCounts, count_at_sizes
-from workbench.base.jobs import Job, Progress, T
-from workbench.base.wording import as_size, listed
+from workbench.analysis.comparison.entries import Entry
+from workbench.analysis.comparison.measurement import Text
+from workbench.base.errors import WorkbenchError
+from workbench.base.jobs import Job, Progress
+from workbench.base.wording import as_size
+from workbench.corpus.languages import language_names
 from workbench.corpus.parallel import ParallelText
+from workbench.corpus.sources import STANDARD_INPUT, Files
+from workbench.formats import loading
+from workbench.formats.source import LoadOptions
+from workbench.project.command_line import command_for, quoted
 from workbench.project.excerpts import AFFORDABLE
 from workbench.project.items import Corpus, Experiment, ParallelSet
 from workbench.project.project import Project
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.passages import held_out_only
-from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
 
 
-class Candidate:
-    """A candidate is a tokenizer in a comparison, loaded only if its figures are not stored."""
-
-    def __init__(
-        self,
-        project: Project,
-        name: str,
-        sources: Sequence[Source],
-        subject: Experiment | Tokenizer,
-        whole: "Candidate | None" = None,
-    ) -> None:
-        self.project, self.name, self.sources = project, name, sources
-        self.whole = whole or self
-        """The same tokenizer with all its history, if this is another size of it."""
-        self.size = subject.vocab_size
-        self._subject = subject
-        self._experiment = subject if isinstance(subject, Experiment) else None
-        self._known: dict[str, Any] = {}
-
-    def at(self, sized: Tokenizer) -> "Candidate":
-        """Return the candidate for another size of this tokenizer."""
-        name = f"{self.name} at {sized.vocab_size:,}"
-        return Candidate(self.project, name, self.sources, sized, self)
-
-    def lend(self, tokenizer: Tokenizer) -> None:
-        """Use the experiment's tokenizer, which has been loaded already."""
-        self._subject = tokenizer
-
-    def load(self) -> Tokenizer:
-        """Return the tokenizer."""
-        if isinstance(self._subject, Experiment):
-            self._subject = self.project.load(self._subject)
-        return self._subject
-
-    def was_trained_on(self, corpus: Source) -> bool:
-        """Return whether it, or what it extends, was made from this text."""
-        return any(each.sha256 == corpus.sha256 for each in self.sources)
-
-    def held_out_of(self, corpus: Source) -> float:
-        """Return the share that it has never seen of a corpus that it was trained on."""
-        record = self.load().record
-        return min(
-            record.held_out if record and each.role == Role.TRAINING else each.held_out
-            for each in self.sources
-            if each.sha256 == corpus.sha256
-        )
-
-    def remembered(
-        self, key: str, measure: Callable[[Tokenizer], Job[Any]], revive: Callable[[Any], T]
-    ) -> Job[T]:
-        """Return the figures of a key, measured once. `revive` takes the JSON of `measure`."""
-        if key not in self._known and self._experiment:
-            self._known[key] = yield from self.project.measure(
-                self._experiment, key, lambda: measure(self.load()), revive
-            )
-        elif key not in self._known:
-            self._known[key] = revive((yield from measure(self.load())))
-        known: T = self._known[key]
-        return known
+def name_and_size(source: str, project: Project | None) -> tuple[str, int | None]:
+    """Split NAME@SIZE, unless a file or an experiment has that whole name."""
+    name, _, size = source.rpartition("@")
+    names = [it.name for it in project.experiments()] if project else []
+    is_sized = name and size.isdecimal() and len(size) < 10
+    return (
+        (name, int(size))
+        if is_sized and not (source in names or os.path.lexists(source))
+        else (source, None)
+    )
 
 
-@dataclass(frozen=True)
-class CorpusComparison:
-    """This comparison measures several tokenizers on the same part of a corpus."""
+def stored_entry(
+    project: Project, experiment: Experiment, run: Mapping[str, Any], size: int | None = None
+) -> Entry:
+    """Return the entry for an experiment, given its row of `Project.recorded_runs`."""
 
-    project: Project
-    corpus: Corpus
-    held_out: float
-    """The least share that any of them held out, which lies within all the others."""
-    trained_on_it: tuple[str, ...]
-    """The names of those that have seen this part."""
-    real_share: float = 0
-    """The share of the bytes that are held out. Of a large corpus it is taken to be `held_out`."""
+    def load() -> Tokenizer:
+        return project.load(experiment).at_size(size) if size else project.load(experiment)
 
-    @classmethod
-    def among(cls, candidates: Sequence[Candidate], corpus: Corpus) -> Job["CorpusComparison"]:
-        """Choose the part of a corpus that as few of the tokenizers as possible have seen."""
-        shares = {}
-        for candidate in candidates:
-            yield Progress("Loading")
-            if candidate.was_trained_on(corpus):
-                shares[candidate.name] = candidate.held_out_of(corpus)
-        least = min(filter(None, shares.values()), default=0)
-        seen = tuple(name for name, share in shares.items() if not share)
-        # A share of a mix of corpora may hold nothing of this one.
-        comparison = cls(candidates[0].project, corpus, least, seen)
-        size = 0
-        for block in comparison._whole() if least else ():
+    def rerun(tokenizer: Tokenizer) -> str:
+        # A report goes to others, so it has only the name of the project's file.
+        with suppress(WorkbenchError):
+            return command_for(Path(project.path.name), experiment, project.load(experiment))
+        return tokenizer.origin
+
+    name = f"{experiment.name}@{size}" if size else experiment.name
+    facts = run.get("settings"), experiment.sources, experiment.tags
+    how = rerun, partial(project.measure, experiment)
+    return Entry(
+        experiment, size or experiment.vocab_size, name, experiment.algorithm, load, *facts, *how
+    )
+
+
+def entry_named(source: str | os.PathLike[str], project: Project | None) -> Job[Entry]:
+    """Return the entry for an experiment of the project, or else for a file or a Hub name."""
+    name, size = name_and_size(os.fspath(source), project)
+    for experiment in project.experiments() if project else ():
+        if project and experiment.name == name:
+            return stored_entry(project, experiment, project.recorded_runs()[experiment.id], size)
+    if project and "/" not in name and not os.path.lexists(name):
+        project.experiment(name)
+    tokenizer = yield from loading.load(
+        name if isinstance(source, str) else Path(name), LoadOptions()
+    )
+    return Entry.of(os.fspath(source), tokenizer.at_size(size) if size else tokenizer)
+
+
+def corpus_text(project: Project, corpus: Corpus, entries: Sequence[Entry]) -> Job[Text]:
+    """Return the part of a corpus that the fewest entries have seen, or a sample of a large one.
+
+    That is the least share which any of them held out, since it lies within all larger ones.
+    """
+    whole = Text(corpus.name, partial(project.read, [replace(corpus, weight=1)]), corpus.sha256)
+    shares = {}
+    for entry in entries:
+        yield Progress("Loading")
+        # A damaged experiment is reported when it is measured.
+        with suppress(WorkbenchError):
+            if share := (yield from entry.held_out_of(whole)):
+                shares[entry.identity] = share
+    text, size = whole, corpus.bytes
+    if least := min(shares.values(), default=0):
+        held = 0
+        for block in held_out_only(whole.read(), least):
             yield Progress("Reading", block.fraction)
-            size += len(block.data) - block.data.count(DOCUMENT_END)
-            if size and comparison._is_large:
-                return replace(comparison, real_share=least)
-        if size:
-            return replace(comparison, real_share=size / corpus.bytes)
-        return cls(comparison.project, corpus, 0, tuple(shares))
+            if (held := held + len(block.data) - block.data.count(DOCUMENT_END)) > AFFORDABLE.size:
+                break
+        # A share of a mix of corpora may hold nothing of this one.
+        if held:
+            part = f"the held-out {least if held > AFFORDABLE.size else held / size:.1%}"
+            read, size = lambda: held_out_only(whole.read(), least), held
+            text = replace(whole, read=read, part=part, held_out=least, unseen_by=shares.keys())
+    if size <= AFFORDABLE.size:
+        return text
+    part = as_size(AFFORDABLE.size) + f" of {text.part}" * bool(text.part)
+    return replace(text, read=lambda: AFFORDABLE.draw(text.read()), part=part)
 
-    @property
-    def name(self) -> str:
-        """A phrase that names the part."""
-        part = f"the held-out {self.real_share:.1%} of " if self.held_out else ""
-        sample = f"{as_size(AFFORDABLE.size)} of " * self._is_large
-        return f"{sample}{part}“{self.corpus.name}”"
 
-    @property
-    def warning(self) -> str:
-        """A sentence on the tokenizers that have seen the part, if any have."""
-        names = listed([f"“{name}”" for name in self.trained_on_it], most=3)
-        return f"This text was used to train {names}, which flatters the figures." * bool(names)
-
-    def blocks(self) -> Iterator[Block]:
-        """Yield the text of the part, or a sample of it if it is large."""
-        return AFFORDABLE.draw(self._whole()) if self._is_large else self._whole()
-
-    def metrics(self, candidate: Candidate) -> Job[Metrics]:
-        """Return a tokenizer's metrics on the part."""
-        return candidate.remembered(
-            self._key("metrics"), lambda it: _metrics(it, self.blocks()), lambda it: Metrics(**it)
+def set_texts(project: Project, chosen: ParallelSet) -> list[Text]:
+    """Return each language of a project's parallel set."""
+    names = language_names([str(it.language) for it in chosen.members])
+    return _in_order(
+        Text(
+            names[str(it.language)],
+            partial(project.read, [replace(it, weight=1)]),
+            it.sha256,
+            it.language,
         )
+        for it in chosen.members
+    )
 
-    def curve(self, candidate: Candidate) -> Job[TokenCounts]:
-        """Return a tokenizer's token counts on the part, at the sizes of its history."""
-        return candidate.whole.remembered(
-            self._key("curve"),
-            lambda tokenizer: count_at_sizes(tokenizer, self.blocks()),
-            lambda stored: TokenCounts(*stored),
+
+def parallel_texts(text: ParallelText, files: Mapping[str, Path]) -> list[Text]:
+    """Return each language of a parallel text, given the files of those that have their own."""
+    return _in_order(
+        Text(
+            name,
+            partial(text.sentences, key),
+            hashlib.sha256(text.texts[key]).hexdigest(),
+            key,
+            files=(str(files[key].absolute()),) if key in files else (),
         )
-
-    @property
-    def _is_large(self) -> bool:
-        return self.corpus.bytes * (self.held_out or 1) > AFFORDABLE.size
-
-    def _whole(self) -> Iterator[Block]:
-        blocks = self.project.read([replace(self.corpus, weight=1)])
-        return held_out_only(blocks, self.held_out) if self.held_out else blocks
-
-    def _key(self, what: str) -> str:
-        return f"{what} {self.corpus.sha256} {self.held_out} {AFFORDABLE.size}"
+        for key, name in language_names(text.texts).items()
+    )
 
 
-class LanguageComparison:
-    """This comparison measures tokenizers on a parallel set, which is read when first needed."""
-
-    def __init__(self, project: Project, chosen: ParallelSet) -> None:
-        self.members = chosen.members
-        self._read = partial(project.read_parallel, chosen)
-        self._text: ParallelText | None = None
-        contents = " ".join(f"{corpus.language} {corpus.sha256}" for corpus in self.members)
-        self._hash = hashlib.sha256(contents.encode()).hexdigest()
-
-    def text(self) -> Job[ParallelText]:
-        """Return the set's text."""
-        self._text = self._text or (yield from self._read())
-        return self._text
-
-    def metrics(self, candidate: Candidate) -> Job[dict[str, Metrics]]:
-        """Return a tokenizer's metrics in each language."""
-        return candidate.remembered(
-            f"languages {self._hash}",
-            lambda tokenizer: self._each(tokenizer, _metrics),
-            lambda stored: {language: Metrics(**it) for language, it in stored.items()},
-        )
-
-    def curves(self, candidate: Candidate) -> Job[dict[str, TokenCounts]]:
-        """Return a tokenizer's token counts in each language, at the sizes of its history."""
-        return candidate.whole.remembered(
-            f"language-curves {self._hash}",
-            lambda tokenizer: self._each(tokenizer, count_at_sizes),
-            lambda stored: {language: TokenCounts(*it) for language, it in stored.items()},
-        )
-
-    def _each(
-        self, tokenizer: Tokenizer, measure: Callable[[Tokenizer, Iterator[Block]], Job[Any]]
-    ) -> Job[dict[str, Any]]:
-        text = yield from self.text()
-        return (yield from by_language(text, lambda it: measure(tokenizer, text.sentences(it))))
+def _in_order(texts: Iterable[Text]) -> list[Text]:
+    return sorted(texts, key=lambda it: (it.name != "English", it.name))
 
 
-def _metrics(tokenizer: Tokenizer, blocks: Iterator[Block]) -> Job[dict[str, Any]]:
-    return asdict((yield from measure_all(tokenizer, blocks)))
+def text_of(name: str, corpus: Files | Iterator[Block]) -> Job[Text]:
+    """Return files or documents as a text. What can be read only once is kept in memory."""
+    paths = corpus.paths if isinstance(corpus, Files) else []
+    blocks = corpus if paths and STANDARD_INPUT not in paths else list(corpus)
+    digest = hashlib.sha256()
+    for block in blocks:
+        digest.update(block.data)
+        yield Progress("Reading", block.fraction)
+    return Text(
+        name, lambda: blocks, digest.hexdigest(), files=tuple(str(it.absolute()) for it in paths)
+    )
+
+
+def command_to_compare(project: Project, entries: Sequence[Entry], options: Sequence[str]) -> str:
+    """Return the command that compares these experiments from the project's folder."""
+    names = ["--", *(it.name for it in entries)]
+    words = ["workbench", "compare", "--project", project.path.name, *options]
+    return quoted(words + names[not any(it.startswith("-") for it in names[1:]) :])

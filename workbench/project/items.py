@@ -86,6 +86,7 @@ class Experiment:
     created: str
     program_version: str = field(repr=False)
     note: str = field(repr=False, compare=False)
+    tags: Sequence[str] = field(repr=False, compare=False)
     sources: tuple[Source, ...] = field(repr=False, compare=False)
     """What it was made from. Those that the project has are of the class `Corpus`."""
     id: int = field(repr=False)
@@ -166,12 +167,7 @@ def corpora_for(source: Source, corpora: Sequence[Corpus]) -> list[Corpus]:
     return [find(source.name, corpora, "corpus").used_as(source)]
 
 
-def training_text(sources: Iterable[Source]) -> str:
-    """Return the names and weights of the training sources as a phrase."""
-    trained = (source for source in sources if source.role == Role.TRAINING)
-    return listed([it.name + f" × {it.weight:,}" * (it.weight > 1) for it in trained], most=8)
-
-
-def details_of(row: Corpus | Experiment) -> dict[str, str | None]:
+def details_of(row: Corpus | Experiment) -> dict[str, object]:
     """Return the fields that a user can edit, which are those that Undo restores."""
-    return {it: getattr(row, it) for it in ("name", "note", "parallel_set") if hasattr(row, it)}
+    editable = ("name", "note", "tags", "parallel_set")
+    return {it: getattr(row, it) for it in editable if hasattr(row, it)}

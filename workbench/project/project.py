@@ -313,6 +313,15 @@ class Project:
             names.set_details(connection, item, name, note)
         return self._present([item])[0]
 
+    def tag(
+        self, *names: str | Experiment, add: Iterable[str] = (), remove: Iterable[str] = ()
+    ) -> list[Item]:
+        """Add tags to experiments, remove others, and return the experiments as they are then."""
+        chosen = self._present(self._chosen(names, Experiment.kind))
+        with self._file.writing() as connection:
+            experiments.retag(connection, chosen, add, remove)
+        return self._present(chosen)
+
     def revert(self, item: Item) -> None:
         """Give an item the names and notes that it had when listed, which undoes `set_details`."""
         table, rows = names.rows_of(item)

@@ -3,9 +3,13 @@
 LOSSY, INEXACT = "†", "*"
 """The two flags. The graver one compares greater, so `max` combines them."""
 
+SEEN = "‡"
+"""A comparison adds this flag to either of the others."""
+
 FLAGS = {
     LOSSY: "Lossy: it drops text, which makes it look cheaper than it is.",
     INEXACT: "Inexact: decoding changes details such as spacing or case.",
+    SEEN: "Trained on this text, which flatters it.",
 }
 
 TOLERATED_LOSS = 0.005
@@ -28,4 +32,6 @@ def flagged(figure: str, flag: str) -> str:
 
 def explained(*flags: str) -> str:
     """Return the meaning of each flag that is among `flags`."""
-    return " ".join(flagged(meaning, flag) for flag, meaning in FLAGS.items() if flag in flags)
+    return " ".join(
+        flagged(meaning, flag) for flag, meaning in FLAGS.items() if flag in "".join(flags)
+    )

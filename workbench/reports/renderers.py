@@ -30,19 +30,23 @@ def as_text(table: Table) -> str:
     A note.
     """
     heading = [column.title for column in table.columns]
-    rows = [*[heading] * any(heading), *map(table.texts, range(len(table.rows)))]
+    body = [*map(table.texts, range(len(table.rows)))]
+    for row, place in table.best:
+        body[row][place] = f"▸ {body[row][place]}"
+    rows = [*[heading] * any(heading), *body]
     padded = []
     for column, cells in zip(table.columns, zip(*rows, strict=True), strict=False):
-        texts = [_printable(cell) for cell in cells]
+        texts = [printable(cell) for cell in cells]
         # A terminal gives a wide character two places, and a combining mark none.
         width, align = max(map(cell_len, texts)), str.ljust if column.unit.is_text else str.rjust
         padded.append([align(text, width + len(text) - cell_len(text)) for text in texts])
     lines = ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
-    notes = [_printable(note) for note in table.notes if note]
+    notes = [printable(note) for note in table.notes if note]
     return "\n".join([*lines, "", *notes] if notes else lines)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """Return a text with its control characters spelled out."""
     return _UNSAFE.sub(lambda it: f"⟨U+{ord(it[0]):04X}⟩", _ISOLATES.sub("", text))
 
 
@@ -113,6 +117,15 @@ def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([_guarded(cell) for cell in row] for row in rows)
     return file.getvalue().encode("utf-8-sig")
+
+
+def as_tsv(table: Table) -> str:
+    """Return a table as a spreadsheet takes it from the clipboard."""
+    cells = (
+        ("" if it is None else printable(str(_guarded(it))) for it in row)
+        for row in as_sheet(table)
+    )
+    return "".join("\t".join(row) + "\n" for row in cells)
 
 
 def _guarded(cell: object) -> object:

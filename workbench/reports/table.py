@@ -71,6 +71,8 @@ class Table:
     """The sentences that go under the table. Empty ones are skipped."""
     describe: Callable[[int], str] | None = None
     """The function that explains the row at a place, as for a tooltip."""
+    best: Collection[tuple[int, int]] = ()
+    """The cells that win their columns, by row and column."""
 
     def texts(self, row: int) -> list[str]:
         """Return the cells of one row as they are shown."""

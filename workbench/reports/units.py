@@ -39,6 +39,7 @@ SCORE = Unit(lambda it: f"{it:,.0f}" if abs(it) >= 1000 else f"{it:.3g}", "0,000
 SHARE = Unit(percentage, ">99.9%")
 FINE_SHARE = Unit(lambda it: percentage(it, decimals=2), ">99.99%")
 WHOLE_SHARE = Unit("{:.0%}".format, "† 0000%")
+DIFFERENCE = Unit(lambda it: f"{it:+.1%}".replace("-", "−"), "+000.0%")
 YES_NO = Unit(lambda it: "yes" if it else "no", "yes")
 
 
@@ -53,11 +54,27 @@ class Figure(NamedTuple):
     """The value, or None if the figure does not apply."""
     unit: Unit
     flag: str = ""
+    margin: float | None = None
+    """Half the width of its 95% interval."""
+    instead: str = ""
+    """Words that are shown in place of a value that would mislead."""
+
+    @property
+    def parts(self) -> tuple[str, str]:
+        """The flagged value and the margin, as they are shown.
+
+        >>> Figure(3.2912, RATIO, "*", 0.02).parts, Figure(0.5, SHARE, margin=0.012).text
+        (('* 3.291', '±0.020'), '50.0% ±1.2%')
+        """
+        if self.instead or self.value is None:
+            return self.instead or "–", ""
+        margin = "" if self.margin is None else f"±{self.unit.spell(self.margin).strip('+×<')}"
+        return flagged(self.unit.spell(self.value), self.flag), margin
 
     @property
     def text(self) -> str:
         """The figure as it is shown."""
-        return "–" if self.value is None else flagged(self.unit.spell(self.value), self.flag)
+        return " ".join(self.parts).strip()
 
 
 def as_figure(value: Value | Figure) -> Figure:

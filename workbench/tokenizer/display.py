@@ -1,6 +1,6 @@
 """Tokens and explanations as people see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -80,3 +80,8 @@ def token_text(vocabulary: Vocabulary, token_id: int) -> str:
 def symbols_text(alphabet: Alphabet, symbols: Sequence[int]) -> str:
     """Return a row of known symbols as it is shown, whether or not it is a token."""
     return shown(alphabet.token(symbols[:SHOWN_SYMBOLS]), is_cut=len(symbols) > SHOWN_SYMBOLS)
+
+
+def split_text(vocabulary: Vocabulary, ids: Iterable[int]) -> str:
+    """Return the tokens with these ids as one line."""
+    return BETWEEN.join(token_text(vocabulary, int(it)) for it in ids)

@@ -1,5 +1,6 @@
 """A training record holds what a run knows beyond the vocabulary."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.kernels import Int64s
+from workbench.base.wording import listed
 from workbench.corpus.reading import DEFAULT_READING, Reading
 from workbench.reports.flags import flag_of_loss
 from workbench.text.batches import HELD_OUT, TRAINING
@@ -145,3 +147,9 @@ class TrainingRecord:
             tokens=np.insert(self.tokens, row, tokens, axis=0),
             unknown=np.insert(self.unknown, row, unknown, axis=0),
         )
+
+
+def training_text(sources: Iterable[Source]) -> str:
+    """Return the names and weights of the training sources as a phrase."""
+    trained = (source for source in sources if source.role == Role.TRAINING)
+    return listed([it.name + f" × {it.weight:,}" * (it.weight > 1) for it in trained], most=8)

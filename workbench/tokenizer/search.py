@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import regex
 
+from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int32s, Int64s
+from workbench.text.custom_pattern import compile_pattern
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.tokenizer.alphabets import Spelled
 from workbench.tokenizer.tokens import WHITESPACE_SIGNS
@@ -38,6 +40,20 @@ def find_rows(count: int, spell: Callable[[Int32s], Spelled], query: str) -> Job
         found.append(first + np.unique(hits[spans[:, 1] <= tokens.bounds[hits + 1]]))
         yield Progress("Searching", first / count)
     return np.concatenate(found)
+
+
+def match_rows(count: int, spell: Callable[[Int32s], Spelled], pattern: str) -> Job[Int64s]:
+    """Find which of `count` rows have a token in whose text a regular expression matches."""
+    found, search = list[int](), compile_pattern(pattern).search
+    try:
+        for first in range(0, count, _ROWS_PER_STEP):
+            yield Progress("Searching", first / count)
+            rows = np.arange(first, min(first + _ROWS_PER_STEP, count), dtype=np.int32)
+            texts = (it.decode(errors="replace") for it in spell(rows).data.as_bytes())
+            found += (at for at, text in enumerate(texts, first) if search(text, timeout=0.2))
+    except TimeoutError as error:
+        raise WorkbenchError("This regular expression takes too long. Simplify it.") from error
+    return np.array(found, np.int64)
 
 
 def find_texts(texts: Ragged, query: str) -> Job[Int64s]:

@@ -8,6 +8,7 @@ from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
 from workbench.families.trainer import Trainer
 from workbench.text.counting.word_table import WordTable
+from workbench.text.splits import pattern_for
 from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -110,11 +111,12 @@ def sweep(
     base: Settings,
     algorithms: Iterable[str],
     sizes: Iterable[int],
+    split: str | None = None,
     **options: object,
 ) -> list[Plan]:
     """Plan a run for each algorithm, or for each of its sizes if one history cannot serve all.
 
-    Each of the `options` goes to the algorithms that have it.
+    Each of the `options` goes to the algorithms that have it, and a `split` to all.
 
     >>> plans = sweep([Source("prose")], Settings.from_options(), ["bpe", "unigram"], [400, 500])
     >>> [(plan.title, plan.sizes) for plan in plans]
@@ -124,6 +126,7 @@ def sweep(
     for name in algorithms:
         algorithm = ALGORITHMS[name]
         own = {key: value for key, value in options.items() if key in algorithm.options}
+        own |= {"pattern": pattern_for(split)} if split else {}
         for kept in [wanted] if algorithm.serves_smaller_sizes else [(it,) for it in wanted]:
             # Each size is checked now, and not when the run has ended.
             *_, settings = (base.for_algorithm(name, size, **own) for size in kept)

@@ -1,11 +1,11 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from workbench.gui.panels.compare.panel import ComparedDialog
+from workbench.gui.panels.languages.remedies import ExtendDialog, ParityDialog
 
 import workbench
 from tests.gui.driver import LEFT, cells
 from tests.support import PROSE, TRANSLATIONS, train, write_parallel
-from workbench.gui.panels.compare.panel import ComparedDialog
-from workbench.gui.panels.languages.remedies import ExtendDialog, ParityDialog
 from workbench.gui.widgets.dialogs import DetailsDialog
 
 

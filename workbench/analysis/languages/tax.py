@@ -1,14 +1,14 @@
 """The tax is what the same text costs in each language. A diagnosis says why, and what helps."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from workbench.analysis.metrics.catalogue import BREAKDOWN, METRICS, Metric, Metrics, measure_all
+from workbench.analysis.metrics.catalogue import METRICS, Metric, Metrics, measure_all
 from workbench.base.jobs import Job, Progress, T, relabelled
-from workbench.base.wording import counted, listed, percentage
+from workbench.base.wording import listed, percentage
 from workbench.corpus.languages import language_name, language_names
 from workbench.corpus.parallel import ParallelText
 from workbench.reports import units
@@ -21,6 +21,7 @@ CONTEXT = Metric(
     "Context",
     "How much of a text fits a context window that the reference language's version fills.",
     units.WHOLE_SHARE,
+    better="higher",
 )
 _TABULATED = {
     "tokens": METRICS["tokens"],
@@ -37,14 +38,6 @@ class LanguageCost(Metrics):
     premium: float | None
     context_share: float | None
     """Like the premium, this is None if the reference language takes no tokens."""
-
-    def breakdown(self) -> Table:
-        """Return the shares of the tokens that come from pre-tokens and from each kind of cut."""
-        parts = [(metric, getattr(self, key)) for key, metric in BREAKDOWN.items()]
-        columns = [Column("source", "Tokens come from"), Column("share", "Share", units.SHARE)]
-        rows = [(it.label, count / max(self.tokens, 1)) for it, count in parts]
-        meanings = [f"{counted(count, 'token')}. {it.description}" for it, count in parts]
-        return Table("Cost breakdown", columns, rows, describe=meanings.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -90,23 +83,17 @@ class Tax:
         return flagged(f"{self.gini:.3f}", max(each.flag for each in self.languages.values()))
 
 
-def tax_table(taxes: Sequence[tuple[str, Tax]], names: Mapping[str, str]) -> Table:
-    """Return a row for each language and each named tokenizer's tax.
+def tax_table(tax: Tax, names: Mapping[str, str]) -> Table:
+    """Return a row for each language, in the order and under the names that `names` gives."""
 
-    `names` gives the languages in the order and under the names in which they are shown. The column
-    of tokenizers is there only if there are several.
-    """
-    several = len(taxes) > 1
-
-    def row(language: str, tokenizer: str, tax: Tax) -> Row:
+    def row(language: str) -> Row:
         cost, flag = tax.languages[language], tax.flag(language)
         figures = (it.figure(getattr(cost, key), flag) for key, it in _TABULATED.items())
-        return names[language], *[tokenizer] * several, *figures, flag == LOSSY
+        return names[language], *figures, flag == LOSSY
 
-    columns = [Column("language", "Language"), *[Column("tokenizer", "Tokenizer")] * several]
-    columns += [Column(key, it.label, it.unit, it.description) for key, it in _TABULATED.items()]
-    rows = [row(language, *each) for language in names for each in taxes]
-    return Table("Cost by language", [*columns, Column("lossy", "Lossy", units.YES_NO)], rows)
+    columns = [Column(key, it.label, it.unit, it.description) for key, it in _TABULATED.items()]
+    columns = [Column("language", "Language"), *columns, Column("lossy", "Lossy", units.YES_NO)]
+    return Table("Cost by language", columns, [*map(row, names)])
 
 
 def gini(costs: Collection[int]) -> float:
@@ -166,7 +153,8 @@ def diagnose(tax: Tax, language: str, *, is_extendable: bool) -> Diagnosis:
     if unit.lossy or cost.premium is None:
         return Diagnosis(f"{reference} is measured wrongly.", "Choose another reference.", None)
     if cost.premium <= FAIR_PREMIUM:
-        return Diagnosis(f"It costs about what {reference} does, or less.", "", None)
+        amount = f"{abs(cost.premium - 1):.0%} {'more' if cost.premium > 1 else 'fewer'} tokens"
+        return Diagnosis(f"It takes {amount} than {reference}, which needs no remedy.", "", None)
     # Longer tokens may end inside a character too, but then they hold whole ones.
     is_in_bytes = cost.bytes < _CHARACTER_BYTES * cost.tokens
     if is_in_bytes and cost.cuts_inside_characters > cost.cuts_between_characters:

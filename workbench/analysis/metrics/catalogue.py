@@ -5,19 +5,21 @@ field of `Metrics` and of each language's cost, a key in JSON and a row in the t
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, make_dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.analysis.metrics.evaluation import Evaluation, unknown_in
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s
+from workbench.base.wording import counted
 from workbench.reports.flags import explained
-from workbench.reports.table import Column, Row, Table, figure_list
-from workbench.reports.units import COUNT, MIXED, RATIO, SHARE, YES_NO, Figure, Unit, Value
+from workbench.reports.table import Column, Table, figure_list
+from workbench.reports.units import COUNT, RATIO, SHARE, YES_NO, Figure, Unit, Value
 from workbench.text import scanner
 from workbench.text.blocks import DOCUMENT_END, Block, to_marked_text
 from workbench.text.totals import Meter
@@ -97,6 +99,11 @@ class Tally:
 
 def count_split_words(stretch: Stretch) -> int:
     """Count the whitespace-separated words that have their characters in more than one token."""
+    return int(np.count_nonzero(words_in(stretch)[1]))
+
+
+def words_in(stretch: Stretch) -> tuple[Int64s, NDArray[np.bool]]:
+    """Return where each whitespace-separated word starts, and whether it is split."""
     in_word = ~scanner.separates_words(code_points(to_marked_text(stretch.data)))
     starts, ends = np.flatnonzero(np.diff(in_word, prepend=False, append=False)).reshape(-1, 2).T
     # Some libraries give the space that they put before a word the place of its first letter.
@@ -104,7 +111,7 @@ def count_split_words(stretch: Stretch) -> int:
     has_text[stretch.used] = stretch.spelled.sums(stretch.spelled.values != ord(" ")) > 0
     counts = has_text[stretch.ids.values] & (offsets[:, 0] < offsets[:, 1])
     first, after = (np.sort(column[counts], kind="stable") for column in offsets.T)
-    return int(np.count_nonzero(first.searchsorted(ends) - after.searchsorted(starts, "right") > 1))
+    return starts, first.searchsorted(ends) - after.searchsorted(starts, "right") > 1
 
 
 def count_cuts_inside(stretch: Stretch) -> int:
@@ -123,6 +130,8 @@ class Metric(NamedTuple):
     unit: Unit
     is_cost: bool = True
     """Whether dropping text would make it look better. If so, it shows the flag for lost text."""
+    better: Literal["higher", "lower"] | None = "lower"
+    """Which way a tokenizer wins, if either does."""
 
     def figure(self, value: Value, flag: str) -> Figure:
         """Return a value of this metric with its unit, and with the flag if it is a cost."""
@@ -134,13 +143,11 @@ class Metric(NamedTuple):
 
 
 METRICS = {
-    "tokens": Metric("Tokens", "How many the whole text takes. Lower is better.", COUNT),
+    "tokens": Metric("Tokens", "How many the whole text takes.", COUNT),
     "bytes_per_token": Metric(
-        "Bytes per token", "How much text one token covers. Higher is better.", RATIO
+        "Bytes per token", "How much text one token covers.", RATIO, better="higher"
     ),
-    "tokens_per_word": Metric(
-        "Tokens per word", "Words are what spaces separate. Lower is better.", RATIO
-    ),
+    "tokens_per_word": Metric("Tokens per word", "Words are what spaces separate.", RATIO),
 }
 """The metrics by their keys. The first three are fields of every `Evaluation`."""
 BREAKDOWN: dict[str, Metric] = {}
@@ -152,7 +159,7 @@ _COUNTS: list[Count] = []
 
 
 def _metric(
-    group: dict[str, Metric], label: str, unit: Unit, *counts: Count, is_cost: bool = True
+    group: dict[str, Metric], label: str, unit: Unit, *counts: Count, **more: Any
 ) -> Callable[[_Formula], None]:
     """List a function as a metric. Its name gives the key, and its docstring is shown to users.
 
@@ -162,7 +169,7 @@ def _metric(
 
     def add(formula: _Formula) -> None:
         key = formula.__name__.removeprefix("_")
-        group[key], _FORMULAS[key] = Metric(label, formula.__doc__ or "", unit, is_cost), formula
+        group[key], _FORMULAS[key] = Metric(label, formula.__doc__ or "", unit, **more), formula
         _COUNTS.extend(counts)
 
     return add
@@ -175,13 +182,13 @@ def _split_words(tally: Tally) -> float | None:
     return tally.sums[count_split_words] / totals.words if totals.has_spaces else None
 
 
-@_metric(METRICS, "Rényi efficiency", RATIO)
+@_metric(METRICS, "Rényi efficiency", RATIO, better="higher")
 def _renyi_efficiency(tally: Tally) -> float | None:
     """How evenly the vocabulary is used, from 0 to 1."""
     return renyi_efficiency(tally.usage)
 
 
-@_metric(METRICS, "Vocabulary used", SHARE, is_cost=False)
+@_metric(METRICS, "Vocabulary used", SHARE, is_cost=False, better=None)
 def _vocabulary_used(tally: Tally) -> float:
     """The share of ids that occur."""
     return int(np.count_nonzero(tally.usage)) / len(tally.usage)
@@ -200,13 +207,13 @@ def _byte_fallback(tally: Tally) -> float:
     return int(tally.usage[byte_ids].sum()) / max(tally.evaluation.tokens, 1)
 
 
-@_metric(METRICS, "Round trip", SHARE, is_cost=False)
+@_metric(METRICS, "Round trip", SHARE, is_cost=False, better="higher")
 def _round_trip(tally: Tally) -> float:
     """The share of lines that decode exactly, their ends aside."""
     return tally.lines["exact"] / tally.lines["all"] if tally.lines["all"] else 1.0
 
 
-@_metric(METRICS, "Line breaks survive", YES_NO, is_cost=False)
+@_metric(METRICS, "Line breaks survive", YES_NO, is_cost=False, better=None)
 def _line_breaks_survive(tally: Tally) -> bool | None:
     """Whether decoding gives the line breaks back."""
     return tally.fidelity.line_breaks_survive
@@ -218,7 +225,7 @@ def _lost(tally: Tally) -> float:
     return tally.fidelity.lost
 
 
-@_metric(BREAKDOWN, "Words of the split", COUNT)
+@_metric(BREAKDOWN, "Pre-tokens", COUNT)
 def _words_made(tally: Tally) -> int:
     """The number of pre-tokens, which is the fewest tokens that any vocabulary could give."""
     return tally.pre_tokens
@@ -294,18 +301,10 @@ def evaluation_table(result: Evaluation) -> Table:
     return figure_list("Evaluation", figures)
 
 
-def metrics_table(tokenizers: Sequence[tuple[str, int, Metrics]]) -> Table:
-    """Return a row for each metric, and a column for each tokenizer's name, size and metrics."""
-    lossy = "Whether 0.5% or more of its tokens are unknown, or of the text is lost."
-    size = Metric("Size", "How many tokens it has.", COUNT, is_cost=False)
-    shown = {"size": size, **_ALL, "lossy": Metric("Lossy", lossy, YES_NO, is_cost=False)}
-    results = [(asdict(it) | {"size": size}, it.flag) for _, size, it in tokenizers]
-    rows: list[Row] = [
-        (metric.label, *(metric.figure(values[key], flag) for values, flag in results))
-        for key, metric in shown.items()
-    ]
-    labels = Column("metric", "Metric", width=max((it.label for it in shown.values()), key=len))
-    columns = [labels, *(Column(name, name, MIXED) for name, *_ in tokenizers)]
-    notes = [flags_explained(it for *_, it in tokenizers)]
-    meanings = [metric.description for metric in shown.values()]
-    return Table("Metrics", columns, rows, notes=notes, describe=meanings.__getitem__)
+def breakdown_table(cost: Metrics) -> Table:
+    """Return the shares of the tokens that come from pre-tokens and from each kind of cut."""
+    parts = [(metric, getattr(cost, key)) for key, metric in BREAKDOWN.items()]
+    columns = [Column("source", "Tokens come from"), Column("share", "Share", SHARE)]
+    rows = [(it.label, count / max(cost.tokens, 1)) for it, count in parts]
+    meanings = [f"{counted(count, 'token')}. {it.description}" for it, count in parts]
+    return Table("Cost breakdown", columns, rows, describe=meanings.__getitem__)

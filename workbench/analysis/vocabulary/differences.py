@@ -116,16 +116,16 @@ def disagreements(
             counts[word[1]] += count
     words, found = [word for word, _ in counts.most_common(FREQUENT_WORDS)], []
     yield Progress("Splitting words")
-    splits = zip(words, _splits(first, words), _splits(second, words), strict=True)
+    splits = zip(words, splits_of(first, words), splits_of(second, words), strict=True)
     for text, (our_ids, ours), (their_ids, theirs) in splits:
         if cuts := (ours - theirs).total() + (theirs - ours).total():
             found.append(Disagreement(text, counts[text], our_ids, their_ids, cuts))
     return sorted(found, key=lambda each: -each.cuts)
 
 
-def _splits(tokenizer: Tokenizer, words: list[str]) -> list[tuple[list[int], Counter[int]]]:
+def splits_of(tokenizer: Tokenizer, words: list[str]) -> list[tuple[list[int], Counter[int]]]:
     """Return each word's ids in running text, and how many tokens start at each character."""
-    lead = " " * (ALGORITHMS[tokenizer.algorithm].spaces == "kept")
+    lead = " " * (tokenizer.spec.pipeline.spaces == "kept")
     ids, offsets, _ = tokenizer.engine.place_documents(
         join_documents(lead + word for word in words)
     )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.reports.table import Column, LazyRows, Row, Table
-from workbench.reports.units import COUNT, ID, SCORE
+from workbench.reports.units import COUNT, ID, SCORE, SHARE
 from workbench.text import neighbours, unicode
 from workbench.text.ragged import Ragged
 from workbench.text.scripts import SCRIPTS
@@ -19,6 +19,7 @@ from workbench.tokenizer.tokens import Kind
 
 KINDS = tuple(kind.value for kind in Kind)
 SCRIPT_NAMES = ("", *(name.replace("_", " ") for name in SCRIPTS), "Mixed")
+SCRIPT_TITLES = ("No letters", *SCRIPT_NAMES[1:])
 COLUMNS = (
     Column("id", "Id", ID),
     Column("token", "Token"),
@@ -51,6 +52,17 @@ class VocabularyListing:
     def table(self, ids: NDArray[np.intp]) -> Table:
         """Return a row for each of the ids, which is worked out only when it is read."""
         return Table("Vocabulary", COLUMNS, LazyRows(ids, self._row))
+
+    def by_script(self) -> Table:
+        """Return how many tokens each script has, the most first, and their share of the use."""
+        sizes = np.bincount(self.scripts)
+        use = None if self.counts is None else np.bincount(self.scripts, self.counts)
+        rows: list[Row] = [("All", len(self.scripts), None)]
+        for at in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:
+            share = None if use is None else float(use[at] / max(use.sum(), 1))
+            rows.append((SCRIPT_TITLES[at], int(sizes[at]), share))
+        columns = [Column("script", "Script"), Column("tokens", "Tokens", COUNT, width="000,000")]
+        return Table("Tokens by script", [*columns, Column("use", "Use", SHARE)], rows)
 
     def _row(self, at: int) -> Row:
         data = self.data.rows(at, at + 1).compact().values[:_SHOWN_BYTES].tobytes().hex(" ").upper()

@@ -24,6 +24,8 @@ _TABLE_NAMES = "Explanation", "More of the explanation"
 class ExplanationPanel(Panel):
     """This panel shows an explanation as a note, a lattice and tables."""
 
+    heading = "Why"
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -77,3 +79,5 @@ class ExplanationPanel(Panel):
             view.setVisible(table is not None)
             view.clear()
             view.show_table(table or NO_TABLE)
+            rows = len(table.rows) + 1 if table else 0
+            view.setMaximumHeight(rows * view.verticalHeader().defaultSectionSize() + 12)

@@ -28,6 +28,8 @@ _FEWEST_LINES = 5
 class HistoryPanel(Panel):
     """This panel lists and searches the steps, and marks the one that the size has reached."""
 
+    heading = "History"
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace

@@ -85,8 +85,6 @@ class LessonView(Panel):
     """This panel shows a lesson's corpus and candidates at one step of its training."""
 
     # A lesson has a tokenizer of its own, which the slider does not move.
-    follows_size = False
-
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._trainer = ViewJob(self, self._train, self._begin, self._fail)

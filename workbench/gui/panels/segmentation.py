@@ -59,8 +59,6 @@ _AMOUNTS = {"dropout": ("p = ", 1.0, 0.1), "alpha": ("α = ", 10.0, 0.2)}
 class SegmentationPanel(Panel):
     """This panel holds the text editor, the list of tokens and the totals."""
 
-    is_explained = True
-
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
@@ -87,7 +85,7 @@ class SegmentationPanel(Panel):
         self.hint = Notice("muted")
         self.figures = {name: label("–", "figure") for name in _FIGURES}
         figures = (figure(value, name, _FIGURES[name]) for name, value in self.figures.items())
-        buttons = map(button, (*switches, state.commands["display/Plot"]))
+        buttons = map(button, switches)
         title = row(heading("Segmentation"), STRETCH, self.variations.kind, *buttons)
         text = row(self.editor, self.tokens, stretch=[2, 1])
         totals = row(*figures, STRETCH, spacing=22)

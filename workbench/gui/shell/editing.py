@@ -49,7 +49,10 @@ class Editing(QObject):
         for text, method in _EDITS.items():
             keys = getattr(_KEYS, method[0].upper() + method[1:])
             commands.add("text", Command(text, partial(_edit, method), keys))
-        commands.add("trash", Command("Tra&sh…", show_trash, enabled=lambda: workspace.project))
+        commands.add(
+            "trash",
+            Command("Tra&sh…", show_trash, enabled=lambda: workspace.project, button_text="Trash"),
+        )
         changes.writer.busy_changed.connect(commands.refresh)
         for field in (*window.findChildren(QLineEdit), *window.findChildren(QPlainTextEdit)):
             (field.focusProxy() or field).installEventFilter(self)

@@ -1,22 +1,21 @@
 """The menu bar arranges the declared commands, and adds those of the File and Help menus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QUrl
-from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QTextBrowser, QWidget
+from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
 from workbench.gui.shell.editing import Editing
+from workbench.gui.shell.help import CommandSearch, show_manual
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.dialogs import PROJECT_FILTERS, FileMode
-from workbench.gui.widgets.layouts import column
 from workbench.gui.widgets.workers import Worker
 
 _Entry = str | None | dict[str, list["_Entry"]]
@@ -25,12 +24,13 @@ _MENUS: dict[str, list[_Entry]] = {
     "&File": ["project", _SEPARATOR, "files", _SEPARATOR, "quit"],
     "&Edit": ["undo", "trash", _SEPARATOR, "text", _SEPARATOR, {"&Go To": ["go to"]}, "find"],
     "&View": [
-        *("tabs", _SEPARATOR, "display", _SEPARATOR),
-        *("text size", "projector", "theme", _SEPARATOR, "docks"),
+        *("workspaces", _SEPARATOR, "display", _SEPARATOR),
+        *("text size", "projector", "theme", _SEPARATOR, "layout"),
     ],
     "&Corpus": ["add corpus", _SEPARATOR, "corpus", _SEPARATOR, "analysis", "documents"],
     "&Train": ["train", _SEPARATOR, "plan", _SEPARATOR, "run", _SEPARATOR, "size", "retrain"],
-    "E&xperiment": ["experiment", _SEPARATOR, "compare"],
+    "E&xperiment": ["experiment"],
+    "&Results": ["rows", _SEPARATOR, "table", _SEPARATOR, "handing over"],
     "&Lessons": ["lessons", _SEPARATOR, "lesson"],
     "&Help": ["help"],
 }
@@ -51,12 +51,16 @@ def build_menus(window: QMainWindow, state: State, log: Path) -> None:
                 for title, inner in entry.items():
                     fill(menu.addMenu(title), inner)
 
+    def find() -> None:
+        dialogs.open_once(CommandSearch(window))
+
     commands, workspace = state.commands, state.workspace
     commands.add("quit", Command("&Quit", window.close, "Ctrl+Q"))
     Editing(window, state)
     commands.add(
         "help",
-        Command("&Quick Help", partial(_show_help, window), "F1"),
+        Command("&Manual", partial(show_manual, window), "F1"),
+        Command("&Find a Command…", find, "Ctrl+K", "Search all menus.", button_text="Find"),
         Command("Open the &Log", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(log))),
         Command("&About", partial(_about, window)),
     )
@@ -78,40 +82,6 @@ def _about(window: QMainWindow) -> None:
         "Train subword tokenizers, watch them learn, and export files that are checked to work."
     )
     dialogs.open_once(dialogs.message(window, text, QMessageBox.Icon.Information))
-
-
-class HelpDialog(QDialog):
-    """This dialog shows resources/help.md, and the shortcuts that the menus have."""
-
-    def __init__(self, window: QMainWindow) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Quick Help")
-        text = (files("workbench.resources") / "help.md").read_text(encoding="utf-8")
-        rows = (f"| {item} | `{keys}` |" for item, keys in _shortcuts(window.menuBar().actions()))
-        table = "\n".join(["| Menu item | Key |", "|---|---|", *rows])
-        self.page = QTextBrowser()
-        self.page.setAccessibleName("Help")
-        self.page.document().setDocumentMargin(12)
-        self.page.setMarkdown(f"{text}\n## Shortcuts\n\n{table}")
-        self.setLayout(column(self.page, dialogs.close_button(self), margin=12))
-        self.resize(90 * self.fontMetrics().horizontalAdvance("0"), window.height() * 9 // 10)
-
-
-def _show_help(window: QMainWindow) -> None:
-    """Show the help, which stays open beside the work."""
-    dialog = window.findChild(HelpDialog) or HelpDialog(window)
-    dialog.show()
-    dialog.raise_()
-    dialog.activateWindow()
-
-
-def _shortcuts(actions: Sequence[QAction], path: str = "") -> Iterator[tuple[str, str]]:
-    for each in actions:
-        item = path + each.text().replace("&", "").partition(" “")[0]
-        if isinstance(menu := each.menu(), QMenu):
-            yield from _shortcuts(menu.actions(), f"{item} ▸ ")
-        elif keys := each.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
-            yield item, keys
 
 
 class ProjectFiles:

@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
 
 from workbench.base.wording import counted
-from workbench.gui.shell.layout import Docks
+from workbench.gui.shell.workspaces import Workspaces
 from workbench.gui.state.panel import Saved, State
 from workbench.project.items import Experiment
 from workbench.text.blocks import check_weight
@@ -24,12 +24,12 @@ class SavedState:
     """This keeps the layout and the values in `State.saved` in the preferences."""
 
     def __init__(
-        self, window: QMainWindow, docks: Docks, state: State, preferences: QSettings
+        self, window: QMainWindow, workspaces: Workspaces, state: State, preferences: QSettings
     ) -> None:
         self._state, self._preferences = state, preferences
         saved, commands = state.saved, state.commands
         saved["geometry"] = _as_text(window.saveGeometry, window.restoreGeometry)
-        saved["docks"] = _as_text(docks.state, window.restoreState)
+        saved["workspace"] = Saved(lambda: workspaces.current, workspaces.turn_to)
         for splitter in window.findChildren(QSplitter):
             saved[splitter.objectName()] = _as_text(splitter.saveState, splitter.restoreState)
         for tabs in window.findChildren(QTabWidget):

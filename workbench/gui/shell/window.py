@@ -7,22 +7,22 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow
 
-from workbench.gui.panels.compare.panel import CompareView
 from workbench.gui.panels.corpora.panel import CorporaPanel
 from workbench.gui.panels.corpus_view.panel import CorpusView
 from workbench.gui.panels.experiments.panel import ExperimentsPanel
 from workbench.gui.panels.explanation import ExplanationPanel
 from workbench.gui.panels.history import HistoryPanel
-from workbench.gui.panels.languages.panel import LanguagesView
 from workbench.gui.panels.lessons import LessonView
+from workbench.gui.panels.results.panel import ResultsPanel
 from workbench.gui.panels.segmentation import SegmentationPanel
 from workbench.gui.panels.size_bar import SizeBar
 from workbench.gui.panels.size_plot import SizePlot
 from workbench.gui.panels.training.panel import TrainingPanel
 from workbench.gui.panels.vocabulary import VocabularyView
-from workbench.gui.shell.layout import Appearance, Area, Docks
+from workbench.gui.shell.appearance import Appearance
 from workbench.gui.shell.menus import ProjectFiles, build_menus
 from workbench.gui.shell.saved_state import SavedState
+from workbench.gui.shell.workspaces import Workspaces
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command
@@ -35,22 +35,21 @@ TITLE = "Tokenizer Workbench"
 LOG_NAME = "workbench.log"
 
 
-_PANELS: dict[str, tuple[type[Panel], Area, str]] = {
-    "corpora": (CorporaPanel, "left", "Corpora"),
-    "training": (TrainingPanel, "left", "Training"),
-    "experiments": (ExperimentsPanel, "left", "Experiments"),
-    "segmentation": (SegmentationPanel, "tab", "Segment"),
-    "plot": (SizePlot, "tab", "Segment"),
-    "size_bar": (SizeBar, "below", "Size"),
-    "history": (HistoryPanel, "right", "History"),
-    "explanation": (ExplanationPanel, "right", "Why"),
-    "vocabulary": (VocabularyView, "tab", "Vocabulary"),
-    "lesson": (LessonView, "tab", "Lesson"),
-    "corpus_view": (CorpusView, "tab", "Corpus"),
-    "compare": (CompareView, "tab", "Compare"),
-    "languages": (LanguagesView, "tab", "Languages"),
+_PANELS: dict[str, type[Panel]] = {
+    "corpora": CorporaPanel,
+    "training": TrainingPanel,
+    "experiments": ExperimentsPanel,
+    "segmentation": SegmentationPanel,
+    "plot": SizePlot,
+    "size_bar": SizeBar,
+    "history": HistoryPanel,
+    "explanation": ExplanationPanel,
+    "vocabulary": VocabularyView,
+    "lesson": LessonView,
+    "corpus_view": CorpusView,
+    "results": ResultsPanel,
 }
-"""Every panel by its name, with its area and its title."""
+"""Every panel by the name under which `WORKSPACES` places it."""
 
 
 class MainWindow(QMainWindow):
@@ -65,20 +64,20 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = state.workspace
         self.appearance = Appearance(self, state.commands, preferences)
         self._project_files = ProjectFiles(self, state, preferences)
-        self.panels = {name: make(state) for name, (make, _, _) in _PANELS.items()}
-        placed = [(self.panels[name], area, title) for name, (_, area, title) in _PANELS.items()]
-        self.docks = Docks(self, state.commands, self.appearance, placed)
+        self.panels = {name: make(state) for name, make in _PANELS.items()}
+        self.workspaces = Workspaces(state.commands, self.appearance, self.panels)
+        self.setCentralWidget(self.workspaces)
         saver = Saver(self, workspace.remarked.emit)
         state.commands.add("files", Command("Save a &Plot or Table", items=saver.commands))
         self._fill_status_bar(self._project_files.copier, workspace.tidier, saver.worker)
         build_menus(self, state, home / LOG_NAME)
-        self._saved = SavedState(self, self.docks, state, preferences)
+        self._saved = SavedState(self, self.workspaces, state, preferences)
 
         # Any earlier, and each widget would be restyled whenever it gets a new parent.
         self.appearance.apply()
         # The frame's size is not known yet, so some room is left for it.
         self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize() - QSize(10, 40)))
-        self.docks.reset()
+        self.workspaces.reset()
         state.commands["go to/Text"].trigger()
         self._saved.restore(per_project=False)
         self.setAcceptDrops(True)

@@ -1,1 +1,1 @@
-"""The panels share this state: the workspace, the run queue and the compared tokenizers."""
+"""The panels share this state: the open project with its selection, and the run queue."""

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QComboBox, QWidget
 
 from workbench.analysis.corpus.occurrences import Query
 from workbench.families.settings import Settings
-from workbench.gui.state.compared import ComparedTokenizers
 from workbench.gui.state.runs import RunQueue
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.commands import Command, Commands, action
@@ -39,8 +38,7 @@ class State:
 
     def __init__(self, window: QWidget) -> None:
         self.workspace = workspace = Workspace(window)
-        self.runs = runs = RunQueue(window, workspace)
-        self.compared = ComparedTokenizers(window, workspace, runs)
+        self.runs = RunQueue(window, workspace)
         self.commands = Commands(window, workspace.failed.emit)
         self.saved: dict[str, Saved] = {}
         self.training_settings: Callable[[], Settings] = Settings.from_options
@@ -53,12 +51,10 @@ class Panel(Card):
     It does so in its constructor, with `state.commands.add` and in `state.saved`.
     """
 
+    heading = ""
+    """The title above it, if it has none of its own."""
     title_buttons: Sequence[QWidget] = ()
-    """The buttons in the title bar of its dock."""
-    follows_size = True
-    """Whether the size slider is shown below it, if it is on a tab."""
-    is_explained = False
-    """Whether the docks on the right stay beside it in the projector view, if it is on a tab."""
+    """The buttons beside that title."""
 
     def __init__(self, state: State) -> None:
         super().__init__()

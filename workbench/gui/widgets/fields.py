@@ -174,3 +174,9 @@ def typed_or_chosen(
         box.setEditText(spell(value))
 
     return Input(box, lambda: parse(box.currentText()), show, box.currentTextChanged)
+
+
+def parse_sizes(text: str) -> list[int]:
+    """Read a list of sizes. A comma groups thousands in 8,000, but not in 500,1000 or 2000,500."""
+    sizes = regex.findall(r"\d{1,2}(?:,\d{3})+(?!\d)|\d{3},000|\d+ k\b|[^\s,;]+", text)
+    return [parse_size(size) for size in sizes]

@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QDockWidget,
     QFrame,
     QHBoxLayout,
     QLayout,
@@ -90,14 +89,12 @@ class Card(QFrame):
 
 
 def bring_to_front(widget: QWidget) -> None:
-    """Open the dock and turn to the tabs that hold a widget."""
+    """Turn to the workspace and the tabs that hold a widget."""
     inner = widget
     while outer := inner.parentWidget():
-        if isinstance(outer, QDockWidget):
-            outer.show()
-            outer.raise_()
-        elif isinstance(outer, QStackedWidget) and isinstance(tabs := outer.parent(), QTabWidget):
-            tabs.setCurrentWidget(inner)
+        if isinstance(outer, QStackedWidget):
+            tabs = outer.parent()
+            (tabs if isinstance(tabs, QTabWidget) else outer).setCurrentWidget(inner)
         inner = outer
 
 

@@ -10,8 +10,8 @@ from workbench.analysis.metrics.segmentation import Segmentation
 from workbench.base.wording import counted
 from workbench.gui.widgets.controls import OneLine, label, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.texts import split_text
 from workbench.gui.widgets.token_editor import Coloured, TokenEditor
+from workbench.tokenizer.display import split_text
 
 _MOST_LISTED = 200
 
@@ -36,7 +36,9 @@ class Passage(QWidget):
         self.totals.setText(counted(totals.tokens, "token") + loss)
         self.editor.show_text(shown.text)
         self.editor.show_tokens(Coloured.of(shown))
-        self.editor.setToolTip(tooltip(split_text(shown.tokenizer, shown.ids[:_MOST_LISTED])))
+        self.editor.setToolTip(
+            tooltip(split_text(shown.tokenizer.vocabulary, shown.ids[:_MOST_LISTED]))
+        )
         self.editor.setAccessibleName(title)
         self._fit()
 

@@ -12,17 +12,15 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from workbench.base.errors import (
     WorkbenchError,
-    file_errors,
-    require_no_project,
-    require_replaceable,
 )
 from workbench.base.jobs import Job, Progress
-from workbench.base.staging import move_into_place, staging_in
+from workbench.base.staging import write_whole
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.workers import Worker
+from workbench.reports.markup import as_latex, as_markdown
 from workbench.reports.renderers import as_csv, as_sheet
 from workbench.reports.table import Row, Table
 
@@ -31,7 +29,11 @@ _KINDS = {
     "pdf": "PDF for a paper (*.pdf)",
     "svg": "SVG drawing (*.svg)",
     "csv": "CSV data (*.csv)",
+    "md": "Markdown table (*.md)",
+    "tex": "LaTeX table (*.tex)",
 }
+_MARKUP = {"md": as_markdown, "tex": as_latex}
+_PICTURES = ("png", "pdf", "svg")
 _ROWS_PER_STEP = 200
 
 
@@ -85,21 +87,13 @@ def _savables(area: QWidget) -> Iterator[Any]:
     return (it for it in widgets if it.isVisible() and isinstance(it, CanBeSaved))
 
 
-def _write(path: Path, data: bytes) -> None:
-    """Write a file so that it arrives whole or not at all."""
-    require_replaceable(path)
-    require_no_project(path)
-    with file_errors("write", path), staging_in(path.parent) as staging:
-        (staging / path.name).write_bytes(data)
-        move_into_place(staging / path.name, path)
-
-
-def _as_csv(table: Table, stage: str) -> Job[bytes]:
+def _written(table: Table, suffix: str, stage: str) -> Job[bytes]:
     rows: list[Row] = []
     while len(rows) < len(table.rows):
         yield Progress(stage, len(rows) / len(table.rows))
         rows += table.rows[len(rows) : len(rows) + _ROWS_PER_STEP]
-    return as_csv(as_sheet(replace(table, rows=rows)))
+    whole = replace(table, rows=rows)
+    return _MARKUP[suffix](whole).encode() if suffix in _MARKUP else as_csv(as_sheet(whole))
 
 
 class Saver(QObject):
@@ -120,7 +114,9 @@ class Saver(QObject):
 
         savable = subject.savable()
         title = f"Save “{savable.title}”"
-        filters = {name: kind for kind, name in _KINDS.items() if savable.draw or kind == "csv"}
+        filters = {
+            name: kind for kind, name in _KINDS.items() if savable.draw or kind not in _PICTURES
+        }
         path = self._folder / regex.sub(r"[^\w -]+", "", savable.title)[:80]
         dialog = dialogs.choose_paths(
             self._window, title, FileMode.AnyFile, save_to, filters, suggested=str(path)
@@ -129,15 +125,19 @@ class Saver(QObject):
     def _save(self, savable: Savable, path: Path, chosen: str) -> None:
         """Save in the format of the path's suffix if that is known, or else in the `chosen` one."""
         suffix = path.suffix[1:].lower() if path.suffix[1:].lower() in _KINDS else chosen
-        picture = savable.draw(suffix) if savable.draw and suffix != "csv" else None
+        picture = savable.draw(suffix) if savable.draw and suffix in _PICTURES else None
 
         def job() -> Job[None]:
             table = savable.table()
             if not table.rows:
                 raise WorkbenchError(f"“{savable.title}” is empty, so nothing was saved.")
-            if picture is None and suffix != "csv":
-                raise WorkbenchError(f"A table is saved as CSV, so it cannot be {path.name}.")
-            _write(path, picture or (yield from _as_csv(table, f"Saving {path.name}")))
+            if picture is None and suffix in _PICTURES:
+                raise WorkbenchError(
+                    f"A table is saved as CSV, Markdown or LaTeX, so it cannot be {path.name}."
+                )
+            write_whole(
+                path, picture or (yield from _written(table, suffix, f"Saving {path.name}"))
+            )
 
         self.worker.enqueue(job(), lambda _: self._remark(f"Saved {path}."))
 

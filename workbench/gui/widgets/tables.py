@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from itertools import cycle
-from textwrap import fill
 from typing import Any
 
 from PySide6.QtCore import (
@@ -35,8 +34,6 @@ class Rows(QAbstractTableModel):
     """This model gives Qt the headings, cells and tooltips of a table."""
 
     table = NO_TABLE
-    wraps_headings = False
-    """Whether long headings, such as the names of tokenizers, take several lines."""
     _count = 0
 
     def set_table(self, table: Table) -> None:
@@ -66,9 +63,6 @@ class Rows(QAbstractTableModel):
         column, align = self.table.columns[section], Qt.AlignmentFlag
         if role == _ROLE.TextAlignmentRole:
             return (align.AlignRight if _is_right(column) else align.AlignLeft) | align.AlignVCenter
-        if role == _ROLE.DisplayRole and self.wraps_headings:
-            lines = column.title.splitlines()
-            return "\n".join(fill(it, 16, max_lines=3, placeholder="…") for it in lines)
         if role == _ROLE.ToolTipRole and column.title:
             return tooltip(column.description or column.title)
         return column.title if role == _ROLE.DisplayRole else None
@@ -110,8 +104,6 @@ class TableView(QTableView):
         """The text that is shown while there are no rows."""
         self.colours: Callable[[int, Theme], tuple[str, str]] = lambda _, it: (it.text, it.card)
         """The function that gives a row's text and background colours, unless it is highlighted."""
-        self.shorter: Callable[[int], str] | None = None
-        """The function that gives a row's first cell where its whole text does not fit."""
         self.rows = Rows(self)
         self._narrowest_text = ""
         self.setAccessibleName(name)
@@ -272,8 +264,6 @@ class TableView(QTableView):
                 shown, elision = column.text(cells[n]), self.textElideMode()
                 if column.style == "before":
                     elision = Qt.TextElideMode.ElideLeft
-                if n == 0 and self.shorter and metrics.horizontalAdvance(shown) > width:
-                    shown = self.shorter(row)
                 shown = metrics.elidedText(shown, elision, width)
                 indent = width - metrics.horizontalAdvance(shown) if _is_right(column) else 0
                 if column.style == "tokens":

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from workbench.project.items import Corpus, Experiment, with_text_of
 from workbench.project.storage import names, packing, schema
 from workbench.project.storage.corpora import list_corpora
 from workbench.project.storage.database import Database
+from workbench.text.blocks import to_utf8
 from workbench.tokenizer.record import Source
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.inputs import anchored
@@ -110,6 +111,21 @@ def duplicate_experiment(database: Database, experiment: Experiment) -> Experime
         own = schema.experiment_corpora.select().filter_by(experiment_id=experiment.id)
         links = [link._asdict() for link in connection.execute(own)]
         return _insert(connection, database.path.parent, row | {"id": None, "name": name}, links)
+
+
+def retag(
+    connection: sa.Connection, chosen: Sequence[Any], add: Iterable[str], remove: Iterable[str]
+) -> None:
+    """Change the tags of experiments. Each keeps its own in alphabetical order."""
+    added, removed = (
+        {it.strip() for it in ([its] if isinstance(its, str) else its)} for its in (add, remove)
+    )
+    if any(not to_utf8(tag) or "," in tag for tag in added):
+        raise WorkbenchError("A tag cannot be empty, or have a comma.")
+    for it in chosen:
+        names.change(
+            connection, schema.experiments, it, {"tags": sorted({*it.tags} - removed | added)}
+        )
 
 
 def load_experiment(database: Database, number: int, name: str) -> Tokenizer:

@@ -1,5 +1,6 @@
 """These results are kept to save time, and are worked out again if they are missing."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -45,7 +46,7 @@ def figures_of(
 ) -> Job[T]:
     """Return an experiment's stored figures. Those that `revive` cannot take are measured again."""
     place = {"experiment_id": experiment.id, "key": key}
-    with suppress(TypeError, AttributeError, LookupError):
+    with suppress(TypeError, AttributeError, LookupError, ValueError, zlib.error):
         return revive(_recall(database, schema.measurements.c.figures, **place))
     figures = yield from measure()
     _keep(database, schema.measurements, figures=figures, **place)

@@ -63,6 +63,7 @@ experiments = sa.Table(
     sa.Column("note", sa.Text, nullable=False, server_default=""),
     sa.Column("flag", sa.Text, nullable=False, server_default=""),
     sa.Column("held_out_share", sa.Float),
+    sa.Column("tags", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("checksum", sa.Text),
     sa.Column("deleted", sa.Integer, nullable=False, server_default="0"),
     sa.Column("spec", sa.JSON, nullable=False),

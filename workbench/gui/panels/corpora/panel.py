@@ -42,6 +42,8 @@ def _corpora_in(item: Corpus | ParallelSet) -> Sequence[Corpus]:
 class CorporaPanel(Panel):
     """This panel shows the list of corpora, and the start of the selected one."""
 
+    heading = "Corpora"
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace

@@ -11,7 +11,7 @@ from workbench.base.jobs import Job
 from workbench.families.catalogue import OPTIONS
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets import dialogs, fields
-from workbench.gui.widgets.controls import label, tooltip
+from workbench.gui.widgets.controls import combo, label, tooltip
 from workbench.gui.widgets.dialogs import FileMode
 from workbench.gui.widgets.layouts import row
 from workbench.project import separate_process
@@ -21,6 +21,16 @@ from workbench.project.project import Project
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.options import STATED_OPTIONS
 
+WELL_KNOWN = {
+    "GPT-2": "openai-community/gpt2",
+    "SmolLM2": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "BERT, cased": "google-bert/bert-base-cased",
+    "BERT, uncased": "google-bert/bert-base-uncased",
+    "BERT, multilingual": "google-bert/bert-base-multilingual-cased",
+    "ModernBERT": "answerdotai/ModernBERT-base",
+    "T5": "google-t5/t5-small",
+    "XLM-RoBERTa": "FacebookAI/xlm-roberta-base",
+}
 _AS_FOUND: dict[Any, str] = {None: "As the files say"}
 
 
@@ -42,6 +52,13 @@ class TokenizerImportDialog(dialogs.FormDialog):
         )
         file, folder = (QPushButton(text, autoDefault=False) for text in ("F&ile…", "F&older…"))
         self.name = QLineEdit(placeholderText="After the model or the file")
+        self.known = combo({it: name for name, it in WELL_KNOWN.items()}, "Well known")
+        self.known.setPlaceholderText("Choose one, or type any below")
+        self.known.setCurrentIndex(-1)
+        self.known.currentIndexChanged.connect(
+            lambda: self.source.setText(self.known.currentData())
+        )
+        self.add_row("&Well known", self.known, "These are downloaded from the Hugging Face Hub.")
         self.form.addRow("Tokenizer", row(self.source, file, folder))
         self.add_row("&Name", self.name, "What the project calls it. It is kept for use offline.")
         self.form.addRow(label("Ranks, vocab.txt, merges and codes do not hold these:", "muted"))

@@ -1,4 +1,4 @@
-"""The Experiments panel lists the experiments, followed by the current and the queued runs."""
+"""The experiment bar names the selection, and opens a list of the experiments and the runs."""
 
 import json
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
 
 from workbench.base.wording import counted
 from workbench.families.catalogue import ALGORITHMS
@@ -19,20 +19,20 @@ from workbench.gui.state.changes import names_of
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.state.workspace import Run
 from workbench.gui.widgets import dialogs
-from workbench.gui.widgets.commands import Command, go_to
-from workbench.gui.widgets.controls import button, menu_button
+from workbench.gui.widgets.commands import Command
+from workbench.gui.widgets.controls import button, menu_button, tooltip
 from workbench.gui.widgets.dialogs import PROJECT_FILTERS, DetailsDialog, FileMode
-from workbench.gui.widgets.layouts import column
+from workbench.gui.widgets.layouts import bring_to_front, column, row
 from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import job_of
 from workbench.project.command_line import command_for
-from workbench.project.items import Corpus, Experiment, training_text
+from workbench.project.items import Corpus, Experiment
 from workbench.project.planning import rerun
 from workbench.project.project import Project
 from workbench.reports.flags import explained
 from workbench.reports.table import Cell, Column, Table
 from workbench.reports.units import COUNT, MIXED, Figure, Unit
-from workbench.tokenizer.record import Role
+from workbench.tokenizer.record import Role, training_text
 from workbench.tokenizer.tokenizer import Tokenizer
 
 _COLUMNS = (
@@ -56,11 +56,18 @@ class ExperimentsPanel(Panel):
         """Whether the chosen row is yet to be selected, so that commands would act on another."""
         self.export_dialog = ExportDialog(self, workspace)
         tip = "Write the tokenizer's files, at the size that the slider shows."
+        published = "Add a tokenizer from the Hub or from files."
         of_project = partial(Command, enabled=lambda: workspace.project)
         of_tokenizer = partial(Command, enabled=lambda: workspace.sized)
         importing, export = state.commands.add(
             "files",
-            of_project("&Import a Tokenizer…", self.offer_import, "Ctrl+T"),
+            of_project(
+                "&Import a Tokenizer…",
+                self.offer_import,
+                "Ctrl+T",
+                published,
+                button_text="Add Published…",
+            ),
             of_tokenizer("&Export…", self.export_dialog.offer, "Ctrl+Shift+E", tip),
         )
         tip, delete = "Keep it in another project.", QKeySequence.StandardKey.Delete
@@ -74,24 +81,33 @@ class ExperimentsPanel(Panel):
             Command("De&lete", self._delete, delete, enabled=self._can_delete),
         )
         more = menu_button("⋯", [importing, *actions], "Import, rename, rerun and more.")
-        self.title_buttons = button(export), more
         self.table = TableView(
             "Experiments", "Each tokenizer that you train or import is kept here."
         )
         # Default names differ at their ends.
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.table.shorter = self._short_name
-        self.table.colours = lambda row, theme: (
-            theme.muted if self._items[row] in state.runs.waiting else theme.text,
+        self.table.colours = lambda at, theme: (
+            theme.muted if self._items[at] in state.runs.waiting else theme.text,
             theme.card,
         )
         self.table.offer(actions)
-        state.commands.add("go to", go_to("E&xperiments", self.table, "Ctrl+Shift+X"))
-        self.setLayout(column(self.table))
+        state.commands.add("go to", Command("E&xperiments", self._open_list, "Ctrl+Shift+X"))
+        self.chosen = QPushButton()
+        self.chosen.setObjectName("chosen")
+        self.chosen.setAccessibleName("Experiment")
+        self.chosen.setToolTip(tooltip("Choose another experiment, or see the queue."))
+        self.chosen.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._list = QWidget(self, Qt.WindowType.Popup)
+        self._list.setLayout(column(self.table))
+        self.setLayout(row(self.chosen, button(export), more, stretch=[1]))
 
+        self.chosen.clicked.connect(self._open_list)
+        self.table.clicked.connect(self._list.hide)
+        self.table.activated.connect(self._list.hide)
+        for each in actions:
+            each.triggered.connect(self._list.hide)
         self.table.rows_chosen.connect(self._choose)
         workspace.contents_changed.connect(self._show)
-        self.table.doubleClicked.connect(actions[0].trigger)
         state.runs.changed.connect(self._show)
         workspace.selection_changed.connect(self._show)
         workspace.history_changed.connect(self._show_rows)
@@ -105,6 +121,17 @@ class ExperimentsPanel(Panel):
         if is_tokenizer := len(paths) == 1 and is_named_like_a_tokenizer(paths[0]):
             self.offer_import(str(paths[0]))
         return is_tokenizer
+
+    def _open_list(self) -> None:
+        bring_to_front(self)
+        rows, height = (
+            min(max(len(self._items), 3), 16),
+            self.table.verticalHeader().defaultSectionSize(),
+        )
+        self._list.resize(self.width(), (rows + 1) * height + 12)
+        self._list.move(self.mapToGlobal(self.rect().bottomLeft()))
+        self._list.show()
+        self.table.setFocus()
 
     def _choose(self, rows: list[int]) -> None:
         item = self._items[rows[0]] if rows else None
@@ -123,6 +150,9 @@ class ExperimentsPanel(Panel):
         self._items = [*workspace.experiments, *runs.unsaved, *running, *runs.waiting]
         self._queued = self._queued if self._queued in runs.waiting else None
         chosen = self._queued or workspace.selection
+        name = self._queued.plan.title if self._queued else workspace.selection_name
+        queued = f"  ({len(runs.waiting)} queued)" * bool(runs.waiting)
+        self.chosen.setText(f"▾  {name or 'No experiment yet'}{queued}".replace("&", "&&"))
         self._show_rows()
         self.table.select_rows([at for at, item in enumerate(self._items) if item == chosen])
 
@@ -153,11 +183,6 @@ class ExperimentsPanel(Panel):
             else None
         )
         return getattr(item, "name", state), it.vocab_size if it else None, ratio
-
-    def _short_name(self, row: int) -> str:
-        """Return the name without the size at its end, which the next column shows."""
-        name, size, _ = self.table.table.texts(row)
-        return name.removesuffix(f" at {size}") + "…" * name.endswith(f" at {size}")
 
     def _describe(self, row: int) -> str:
         item = self._items[row]

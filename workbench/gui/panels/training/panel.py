@@ -1,8 +1,9 @@
 """The Training panel has the options, and the commands that start and control a run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QSizePolicy
 
@@ -18,22 +19,22 @@ from workbench.gui.state.workspace import Run
 from workbench.gui.widgets import dialogs, fields
 from workbench.gui.widgets.commands import Command, go_to, one_of
 from workbench.gui.widgets.controls import button, label, tooltip
-from workbench.gui.widgets.layouts import STRETCH, column, row
+from workbench.gui.widgets.layouts import STRETCH, bring_to_front, column, holding, row
 from workbench.gui.widgets.workers import Backlog, Worker
 from workbench.project.items import Experiment
 from workbench.project.planning import USUAL_HELD_OUT, on_all_text, on_samples, usual_held_out
 from workbench.training.memory import TooLargeError
-from workbench.training.plan import Plan
 
 
 class TrainingPanel(Panel):
     """This panel turns the form into plans, and hands them to the run queue."""
 
+    heading = "Training"
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         workspace = state.workspace
         self._runs = runs = state.runs
-        self._shown: object = None
         self._is_corpus_small = False
         self._usual_share = USUAL_HELD_OUT
         # The corpus or the seeds that are on their way are those that the user means.
@@ -102,6 +103,13 @@ class TrainingPanel(Panel):
             "retrain",
             Command("&Retrain on All Text", self._retrain, tip=tip, enabled=self._can_retrain),
         )
+        tip = "Fill the form with the settings of the selected experiment."
+        (use,) = commands.add(
+            "plan",
+            Command(
+                "&Use These Settings", self._use_settings, tip=tip, enabled=self._usable_settings
+            ),
+        )
         preset = self.form.inputs["preset"].widget
         commands.add("go to", go_to("T&raining Options", preset, "Ctrl+Shift+T"))
         state.saved["pace"] = Saved(self.pace.get, self.pace.set)
@@ -114,14 +122,18 @@ class TrainingPanel(Panel):
         )
         train_button = button(train, "primary")
         train_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        pace = row(label("Pace"), self.pace.widget, button(play))
-        self.setLayout(column(form, self.plans, row(train_button, *map(button, controls)), pace))
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._controls = holding(row(*map(button, controls), STRETCH))
+        self._playback = holding(row(label("Pace"), self.pace.widget, button(play)))
+        self._use = button(use, "link")
+        running = train_button, self._playback, self._controls
+        self.setLayout(column(form, self._use, self.plans, *running, STRETCH))
 
         self.pace.changed.connect(lambda: runs.set_pace(self.pace.get()))
         runs.refused.connect(self._explain)
         workspace.importer.gave_up.connect(self._stop_waiting)
-        workspace.selection_changed.connect(self._show_experiment)
+        for change in (workspace.selection_changed, runs.changed, self._waiting.busy_changed):
+            change.connect(self._show_controls)
+        self._show_controls()
         workspace.corpora_selected.connect(self._suggest_held_out)
 
     def _is_idle(self) -> bool:
@@ -156,10 +168,7 @@ class TrainingPanel(Panel):
         self._when_ready(lambda run: self._runs.enqueue([run.plan], run.base))
 
     def _sweep(self) -> None:
-        def enqueue(plans: Sequence[Plan]) -> None:
-            self._state.compared.expect(plans)
-            self._runs.enqueue(plans)
-
+        enqueue = self._runs.enqueue
         if summary := self.plans.summary.text():
             raise WorkbenchError(f"{summary} A sweep cannot do that. Drop the plan first.")
         self._when_ready(
@@ -195,22 +204,23 @@ class TrainingPanel(Panel):
         else:
             dialogs.show_error(self.window(), error, partial(self.form.point_at, error))
 
-    def _show_experiment(self) -> None:
-        """Show the selection's settings, unless it was just trained from this form."""
-        selection, tokenizer = self._workspace.selection, self._workspace.tokenizer
-        is_from_form = isinstance(self._shown, Run) and self._shown.plan.name is None
-        is_just_made = is_from_form and selection == self._runs.latest
-        if (
-            isinstance(selection, Experiment)
-            and tokenizer
-            and tokenizer.record
-            and not is_just_made
-            # The panel cannot express an extension, and would only take on its large size.
-            and "extends" not in tokenizer.record.settings
-        ):
-            self.form.show_settings(Settings.from_options(**tokenizer.record.settings))
-            self.plans.hold()
-        self._shown = selection
+    def _usable_settings(self) -> dict[str, Any] | None:
+        tokenizer = self._workspace.tokenizer
+        settings = tokenizer.record.settings if tokenizer and tokenizer.record else None
+        # The form cannot express an extension, and would only take on its large size.
+        return settings if settings and "extends" not in settings else None
+
+    def _use_settings(self) -> None:
+        self.form.show_settings(Settings.from_options(**self._usable_settings() or {}))
+        self.plans.hold()
+        bring_to_front(self)
+
+    def _show_controls(self) -> None:
+        """Show the playback controls only while there is something to play."""
+        is_live = self._runs.is_live or bool(self._waiting.calls)
+        self._controls.setVisible(is_live)
+        self._playback.setVisible(is_live or self._workspace.has_sizes)
+        self._use.setVisible(self._usable_settings() is not None)
 
     def _suggest_held_out(self) -> None:
         if corpora := self._workspace.selected_corpora:

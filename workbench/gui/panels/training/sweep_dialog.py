@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-import regex
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from workbench.base.errors import WorkbenchError
@@ -12,7 +11,7 @@ from workbench.families.catalogue import ALGORITHMS, OPTIONS
 from workbench.families.settings import Settings
 from workbench.gui.widgets.controls import combo, label, tooltip
 from workbench.gui.widgets.dialogs import FormDialog
-from workbench.gui.widgets.fields import parse_size
+from workbench.gui.widgets.fields import parse_sizes
 from workbench.gui.widgets.layouts import column
 from workbench.tokenizer.record import Source
 from workbench.training.plan import Plan, sweep
@@ -42,6 +41,9 @@ class SweepDialog(FormDialog):
         self.sizes.textChanged.connect(self._summarise)
         self.score = combo(OPTIONS["score"].choices, "Score")
         self.score.setCurrentIndex(max(self.score.findData(settings.score), 0))
+        self.split = combo(
+            {"": "Each algorithm's own", **OPTIONS["split"].choices}, "Pre-tokenizer"
+        )
         self.summary = label(style="title")
         scope = (
             f"{ALGORITHMS[settings.algorithm].label} takes the options of the Training panel. The "
@@ -49,6 +51,8 @@ class SweepDialog(FormDialog):
         )
         self.form.addRow("Algorithms", column(*self.algorithms.values()))
         self.add_row("WordPiece s&core", self.score, OPTIONS["score"].advice["ratio"])
+        tip = "With one for all, the algorithms differ in nothing but how they learn."
+        self.add_row("&Pre-tokenizer", self.split, tip)
         self.add_row("&Sizes", self.sizes, "Such as 2000, 8000, 32k. Each becomes an experiment.")
         self.form.addRow(label(scope, "muted", wrap=True))
         self.form.addRow(self.summary)
@@ -62,7 +66,8 @@ class SweepDialog(FormDialog):
         chosen, sizes = self._chosen, parse_sizes(self.sizes.text())
         if not (chosen and 1 <= len(sizes) <= _MOST_SIZES):
             raise WorkbenchError(f"Choose at least one algorithm, and 1 to {_MOST_SIZES} sizes.")
-        return sweep(self._corpora, self._settings, chosen, sizes, score=self.score.currentData())
+        split, score = self.split.currentData() or None, self.score.currentData()
+        return sweep(self._corpora, self._settings, chosen, sizes, split, score=score)
 
     def _summarise(self) -> None:
         self.problem.say("")
@@ -72,9 +77,3 @@ class SweepDialog(FormDialog):
             plans = self._plans()
             results = counted(sum(len(plan.sizes) or 1 for plan in plans), "experiment")
             self.summary.setText(f"{results} from {counted(len(plans), 'run')}")
-
-
-def parse_sizes(text: str) -> list[int]:
-    """Read a list of sizes. A comma groups thousands in 8,000, but not in 500,1000 or 2000,500."""
-    sizes = regex.findall(r"\d{1,2}(?:,\d{3})+(?!\d)|\d{3},000|\d+ k\b|[^\s,;]+", text)
-    return [parse_size(size) for size in sizes]

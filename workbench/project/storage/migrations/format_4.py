@@ -1,4 +1,4 @@
-"""Format 4 adds the trash, the passages of corpora, and experiments' specs, plans and checksums.
+"""Format 4 adds the trash, tags, corpora's passages, and experiments' specs, plans and checksums.
 
 Format 3 held documents out whole, and trained on parallel text with its line ends. Its experiments
 record that here, so that they rerun to the same vocabularies.
@@ -41,6 +41,7 @@ def upgrade() -> None:
         for column in (
             sa.Column("flag", sa.Text, nullable=False, server_default=""),
             sa.Column("held_out_share", sa.Float),
+            sa.Column("tags", sa.JSON, nullable=False, server_default="[]"),
             sa.Column("checksum", sa.Text),
             _deleted(),
         ):

@@ -28,7 +28,7 @@ _PURPOSE = (
 
 
 class Remedies:
-    """This object opens the remedies' dialogs, with suggestions from the Languages tab."""
+    """This object opens the remedies' dialogs, with suggestions from the chosen cell of Results."""
 
     def __init__(
         self, panel: QWidget, state: State, languages: Callable[[], tuple[Corpus, Corpus] | None]
@@ -45,7 +45,6 @@ class Remedies:
         )
 
     def _start(self, plan: Plan, base: Base | None = None) -> None:
-        self._state.compared.keep_selected()
         self._state.runs.enqueue([plan], base)
 
     def _extend(self) -> None:

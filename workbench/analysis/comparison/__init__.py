@@ -1,0 +1,1 @@
+"""A comparison measures several tokenizers on several texts, and says how sure each figure is."""

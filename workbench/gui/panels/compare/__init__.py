@@ -1,1 +1,0 @@
-"""The Compare tab sets tokenizers side by side."""

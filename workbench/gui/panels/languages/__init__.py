@@ -1,1 +1,0 @@
-"""The Languages tab shows what the same text costs in each language."""

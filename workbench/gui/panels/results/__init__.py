@@ -1,0 +1,1 @@
+"""The Results workspace measures every experiment on the same texts."""
