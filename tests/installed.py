@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import workbench
 from workbench.cli.main import main
-from workbench.gui.shell.menus import HelpDialog
+from workbench.gui.shell.help import Manual
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.widgets.workers import Worker
 
@@ -36,7 +36,7 @@ def tour(window):
     settle(window)
     assert window.panels["lesson"].caption.text().startswith("After 0 merges. Next: e + r")
 
-    assert "Reading tokens" in HelpDialog(window).page.toPlainText()
+    assert "Reading tokens" in Manual(window).page.toPlainText()
 
     window.panels["training"].form.inputs["vocab_size"].set(12_000)
     window.workspace.select_corpora(window.workspace.corpora[1:2])

@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
+from workbench.analysis.metrics.curves import with_curve
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
 from workbench.text.blocks import Block, from_marked_text, join_documents, to_marked_text
+from workbench.text.counting.count import count_words
 from workbench.text.normalizer import Normalizer
 from workbench.training import run as training
 
@@ -150,3 +152,10 @@ def random_texts(count, extra=(), seed=0):
         return chance.choice(chance.choice([_CORNERS, words, [" "], [*extra] or words]))
 
     return ["".join(part() for _ in range(chance.randint(1, 14))) for _ in range(count)]
+
+
+def count_at_sizes(tokenizer, texts):
+    """The sizes of a tokenizer's curve on some texts, and the tokens at each."""
+    table = finish(count_words(blocks_of(texts), tokenizer.spec.pipeline))
+    record = finish(with_curve(tokenizer, table)).record
+    return record.sizes.tolist(), record.tokens.sum(axis=1).tolist()

@@ -9,12 +9,10 @@ from hypothesis import strategies as st
 
 import workbench
 from tests.reference.text import words_and_specials
-from tests.support import PROSE, any_text, in_blocks, invented_prose, train
+from tests.support import PROSE, any_text, count_at_sizes, in_blocks, invented_prose, train
 from workbench.analysis.metrics.catalogue import measure_all
-from workbench.analysis.metrics.curves import count_at_sizes
 from workbench.base.jobs import finish
 from workbench.base.wording import percentage
-from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.text.batches import HELD_OUT
 from workbench.text.blocks import DOCUMENT_END
@@ -135,7 +133,7 @@ def test_figures_equal_those_of_each_document_encoded_alone(each_algorithm, docu
 
 
 def test_a_curve_on_other_text_equals_encoding_it_at_each_size(each_algorithm):
-    sizes, tokens = finish(count_at_sizes(each_algorithm, blocks_of(OTHER_PROSE)))
+    sizes, tokens = count_at_sizes(each_algorithm, OTHER_PROSE)
 
     smaller = (each_algorithm.at_size(size) for size in sizes)
     assert tokens == [workbench.evaluate(it, texts=OTHER_PROSE).tokens for it in smaller]

@@ -10,7 +10,7 @@ from tests.support import train, write_parallel
 from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.corpus.tables import characters_table, scripts_table, words_table
 from workbench.analysis.languages.tax import tax_table
-from workbench.analysis.metrics.catalogue import Metrics, evaluation_table, metrics_table
+from workbench.analysis.metrics.catalogue import Metrics, breakdown_table, evaluation_table
 from workbench.analysis.vocabulary.differences import settings_of, settings_table
 from workbench.analysis.vocabulary.listing import describe
 from workbench.base.jobs import finish
@@ -55,38 +55,21 @@ def test_an_evaluation_flags_only_its_costs(words):
     ]
 
 
-def test_metrics_stand_side_by_side(bpe, words):
-    table = metrics_table(
-        [
-            (name, it.vocab_size, workbench.evaluate(it, texts=TEXTS, metrics=True))
-            for name, it in (("bpe", bpe), ("words", words))
-        ]
-    )
-
-    rows = {label: figures for label, *figures in cells(table)}
-    assert [column.title for column in table.columns] == ["Metric", "bpe", "words"]
-    assert (rows["Size"], rows["Lossy"]) == (["258", "2"], ["no", "yes"])
-    assert (rows["Split words"], rows["Unknown"]) == (["50.0%", "† 0.0%"], ["0.0%", "50.0%"])
-    assert rows["Line breaks survive"] == ["–", "–"]
-    assert table.describe(4) == "The share of words that take two tokens or more."
-    assert table.notes[0].startswith("† Lossy")
-
-
-def test_the_tax_has_a_row_for_each_language_and_tokenizer(bpe, words, tmp_path):
+def test_the_tax_has_a_row_for_each_language(bpe, words, tmp_path):
     folder = write_parallel(tmp_path, {"en": ["ab ab"], "fr": ["ab é"]})
     tax, names = workbench.tax(bpe, folder), {"fr": "French", "en": "English"}
     with pytest.warns(UserWarning, match="loses text"):
         lossy = workbench.tax(words, folder)
 
-    assert as_text(tax_table([("bpe", tax)], names)).split("\n") == [
+    assert as_text(tax_table(tax, names)).split("\n") == [
         "Language  Tokens  Premium  Context  Text lost  Lossy",
         "French         4    2.00×      50%       0.0%     no",
         "English        2    1.00×     100%       0.0%     no",
     ]
-    both = tax_table([("bpe", tax), ("words", lossy)], names)
+    table = tax_table(lossy, names)
     # The é counts as a letter and an accent, so two of four characters are lost.
-    assert both.texts(1) == ["French", "words", "† 2", "† 1.00×", "† 100%", "50.0%", "yes"]
-    breakdown = tax.languages["fr"].breakdown()
+    assert table.texts(0) == ["French", "† 2", "† 1.00×", "† 100%", "50.0%", "yes"]
+    breakdown = breakdown_table(tax.languages["fr"])
     assert [share for _, share in breakdown.rows] == [2 / 4, 1 / 4, 1 / 4]
     assert breakdown.describe(2) == "1 token. The vocabulary lacks even the character."
 

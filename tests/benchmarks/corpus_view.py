@@ -60,7 +60,7 @@ def main(corpus_path, home):
         print(f"| {name} | {times[-1] - times[0]:.2f} | {1000 * wait:.0f} |", flush=True)
 
     def show(page):
-        window.docks.tabs.setCurrentWidget(view)
+        window.workspaces.turn_to("Corpus")
         view.pages.setCurrentWidget(page)
 
     def reopen():

@@ -57,8 +57,6 @@ def row(*cells):
 class Bench:
     def __init__(self, corpus, home):
         self.corpus, self.home = corpus, home
-        self.xlm_r = hf_hub_download("FacebookAI/xlm-roberta-base", "tokenizer.json")
-        workbench.load(self.xlm_r, progress=False)
         self.window = MainWindow(home)
         self.workspace, self.training = self.window.workspace, self.window.panels["training"]
         self.editor = self.window.panels["segmentation"].editor
@@ -137,19 +135,13 @@ class Bench:
         self.job("Export it", lambda: self.export(folder))
         window.panels["experiments"].export_dialog.reject()
         self.job("Import that", lambda: self.import_tokenizer(folder))
-        self.job("Import XLM-R", lambda: self.import_tokenizer(self.xlm_r))
+        xlm_r = hf_hub_download("FacebookAI/xlm-roberta-base", "tokenizer.json")
+        self.job("Import XLM-R", lambda: self.import_tokenizer(xlm_r))
         self.job("Select another", lambda: self.workspace.select(largest))
         window.state.commands["add corpus/Add Demo Sentences"].trigger()
-        window.state.compared.tick(self.workspace.experiments[::2])
-        for view in (
-            window.panels["vocabulary"],
-            window.panels["corpus_view"],
-            window.panels["compare"],
-            window.panels["languages"],
-        ):
-            title = window.docks.tabs.tabText(window.docks.tabs.indexOf(view))
-            self.job(f"Open {title}", lambda view=view: window.docks.tabs.setCurrentWidget(view))
-        window.docks.tabs.setCurrentIndex(0)
+        for name in ("go to/Vocabulary", "workspaces/Corpus", "workspaces/Results"):
+            self.job(f"Open {name.partition('/')[2]}", window.state.commands[name].trigger)
+        window.workspaces.turn_to("Train")
 
     def responses(self):
         """From the change to the painting of its tokens."""

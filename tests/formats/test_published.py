@@ -23,10 +23,7 @@ from tests.formats.published import (
     tekken_ranks,
     texts_for,
 )
-from tests.support import PROSE, data_path, flores, hub_file, wheel_file
-from workbench.analysis.metrics.curves import count_at_sizes
-from workbench.base.jobs import finish
-from workbench.corpus.sources import blocks_of
+from tests.support import PROSE, count_at_sizes, data_path, flores, hub_file, wheel_file
 from workbench.formats.huggingface import reading
 
 AMOUNTS = [40, pytest.param(1, marks=pytest.mark.large)]
@@ -212,7 +209,7 @@ def test_a_model_that_is_tried_in_part_is_read_whole(build, tmp_path, monkeypatc
 def assert_has_every_view(tokenizer, tmp_path):
     history, texts = tokenizer.history, flores()[::300]
     assert history.min_size < tokenizer.vocab_size
-    sizes, tokens = finish(count_at_sizes(tokenizer, blocks_of(texts)))
+    sizes, tokens = count_at_sizes(tokenizer, texts)
     for row in (0, len(sizes) // 2, -1):
         smaller = tokenizer.at_size(sizes[row])
         assert smaller.vocab_size == sizes[row]

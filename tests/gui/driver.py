@@ -101,7 +101,9 @@ class Driver:
         return stored
 
     def button(self, text, within=None):
+        """Outside the rail, unless that is named."""
         buttons = (within or self.window).findChildren(QAbstractButton)
+        buttons = [it for it in buttons if within or it.objectName() != "rail"]
         (found,) = (b for b in buttons if b.isVisible() and b.text().replace("&", "") == text)
         return found
 

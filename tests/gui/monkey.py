@@ -100,16 +100,9 @@ class Monkey:
             and "of" in window.panels["vocabulary"].summary.text()
         ):
             assert f" of {sized.vocab_size:,} tokens" in window.panels["vocabulary"].summary.text()
-        sizes = [candidate.size for candidate in window.state.compared.candidates]
-        assert sizes[window.state.compared.selected] == sized.vocab_size
-        if window.panels["compare"].by_tab["Figures"].isVisible() and (
-            rows := cells(window.panels["compare"].by_tab["Figures"].table)
-        ):
-            assert rows[0][1:] == [f"{size:,}" for size in sizes]
-        if window.panels["languages"].isVisible() and (
-            findings := window.panels["languages"].findings
-        ):
-            assert [candidate.size for candidate in findings.candidates] == sizes
+        if (results := window.panels["results"]).isVisible():
+            listed = {it.identity: it.name for it in results.source.results.entries}
+            assert listed == {it: it.name for it in stored}
 
     def undo_and_redo_all(self):
         """Undoing every change and redoing them all must give the same project, with no message."""

@@ -7,10 +7,9 @@ import pytest
 
 import workbench
 from tests.gui.driver import cells
-from tests.gui.panels.test_comparing import figures, open_page
 from tests.gui.panels.test_corpora import open_page as open_corpus_page
+from tests.gui.panels.test_results import open_results, shown
 from tests.support import PROSE, TRANSLATIONS, write_parallel
-from workbench.analysis.metrics.catalogue import METRICS
 
 pytestmark = pytest.mark.filterwarnings("ignore:The corpus ran out")
 
@@ -36,10 +35,10 @@ def train_everywhere(user, run, algorithm, source, held_out):
     return workbench.train(source, algorithm=algorithm, vocab_size=size, held_out=held_out), printed
 
 
-def shown_in_compare(measured):
-    return {
-        it.label: [it.text(getattr(measured, key), measured.flag)] for key, it in METRICS.items()
-    }
+def measured_in_results(user, column=0):
+    results = open_results(user).shown
+    (found,) = results.of(results.entries[0], results.texts[column])
+    return found.metrics
 
 
 @pytest.mark.parametrize("algorithm", OPTIONS)
@@ -65,8 +64,7 @@ def test_on_a_file(user, run, algorithm):
     assert window.panels["segmentation"].figures["bytes per token"].text() == short
     documents = open_corpus_page(user, "Documents")
     assert f"{expected.tokens:,} tokens, {short} bytes per token" in documents.summary.text()
-    open_page(user, window.panels["compare"], "Figures")
-    assert shown_in_compare(expected).items() <= figures(user).items()
+    assert measured_in_results(user) == expected
     user.menu("Vocabulary")
     user.settle()
     counts = (int(row[4].replace(",", "")) for row in cells(window.panels["vocabulary"].table))
@@ -81,12 +79,13 @@ def test_on_held_out_text(user, run, algorithm):
         tokenizer.held_out_share,
     )
 
-    open_page(user, user.window.panels["compare"], "Figures")
+    panel = open_results(user)
 
     assert long in printed
-    assert figures(user)["Bytes per token"] == [long]
+    ((cell,),) = (row.values() for row in shown(user).values())
+    assert cell.startswith("loses text" if tokenizer.flag == "†" else long)
     assert f"{share:.1%}" in printed
-    assert f"held-out {share:.1%} of" in user.window.panels["compare"].by_tab["Figures"].note.text()
+    assert f"held-out {share:.1%} of" in panel.note.text()
 
 
 @pytest.mark.parametrize("algorithm", ["byte-bpe", "word"])
@@ -97,15 +96,11 @@ def test_on_a_language_of_a_parallel_text(user, run, algorithm, tmp_path):
     window.panels["corpora"].adder.add_parallel(folder)
     user.settle()
 
-    open_page(user, window.panels["compare"], "Figures")
-    window.panels["compare"].choose_corpus(user.workspace.project.corpus("set/deu_Latn").id)
-    user.settle()
-
-    assert shown_in_compare(expected).items() <= figures(user).items()
+    assert measured_in_results(user, 1) == expected
     user.workspace.project.store("a", tokenizer)
     for arguments in ("out set", "a set --project test.tokproj"):
         taxed = json.loads(run(f"tax {arguments} --json")[1])["languages"]["deu_Latn"]
         assert asdict(expected).items() <= taxed.items()
-    open_page(user, window.panels["languages"], "Premium")
-    (tax,) = window.panels["languages"].findings.taxes
-    assert asdict(expected).items() <= asdict(tax.languages["deu_Latn"]).items()
+    for arguments in ("out --parallel set", "a --parallel set --project test.tokproj"):
+        german = json.loads(run(f"compare {arguments} --json")[1])["results"][1]
+        assert (german["text"], german["tokens"]) == ("deu_Latn", expected.tokens)

@@ -9,7 +9,6 @@ from tests.support import PROSE, ROOT, TRANSLATIONS, train, write_parallel
 from workbench.base.jobs import finish
 from workbench.corpus.parallel import read_parallel
 from workbench.corpus.sources import blocks_of
-from workbench.project.comparing import Candidate, CorpusComparison, LanguageComparison
 from workbench.project.items import sets_among
 from workbench.project.planning import rerun
 from workbench.text.batches import HELD_OUT
@@ -23,10 +22,6 @@ def text(tmp_path):
 @pytest.fixture
 def corpus(project):
     return finish(project.add_corpus(blocks_of(PROSE), "prose"))
-
-
-def candidate(project, experiment):
-    return Candidate(project, experiment.name, experiment.sources, experiment)
 
 
 def execute(project, options):
@@ -66,30 +61,24 @@ def test_a_stopped_import_leaves_no_language(project, text):
 
 def test_all_are_measured_on_text_that_none_was_trained_on(project, corpus):
     tokenizers = [train(PROSE, vocab_size=300, held_out=share) for share in (0.3, 0.1, 0)]
-    wide, narrow, whole = (
-        candidate(project, project.store(name, it))
-        for name, it in zip(("wide", "narrow", "whole"), tokenizers, strict=True)
-    )
+    project.store_all(dict(zip(("wide", "narrow", "whole"), tokenizers, strict=True)))
 
-    comparison = finish(CorpusComparison.among([wide, narrow], corpus))
+    found = workbench.compare(["wide", "narrow", "whole"], on="prose", project=project)
 
-    assert (comparison.name, comparison.warning) == (
-        f"the held-out {tokenizers[1].held_out_share:.1%} of “prose”",
-        "",
-    )
-    assert finish(comparison.metrics(narrow)).tokens == tokenizers[1].record.tokens[-1, HELD_OUT]
-    assert "train “whole”" in finish(CorpusComparison.among([narrow, whole], corpus)).warning
+    assert f"the held-out {tokenizers[1].held_out_share:.1%} of prose" in str(found)
+    assert found.results[1].tokens == tokenizers[1].record.tokens[-1, HELD_OUT]
+    assert [it.trained_on for it in found.results] == [False, False, True]
 
 
 def test_figures_are_stored_and_go_with_their_experiment(project, corpus, text, tokenizer):
     experiment = project.store("one", tokenizer)
-    comparison = CorpusComparison(project, corpus, 0, ())
-    members = finish(project.add_parallel(text))
+    finish(project.add_parallel(text))
 
     def measure():
-        languages, one = LanguageComparison(project, members), candidate(project, experiment)
-        jobs = (comparison.metrics, comparison.curve, languages.metrics, languages.curves)
-        return [finish(job(one)) for job in jobs]
+        texts = ({"on": "prose"}, {"parallel": "dev"})
+        return [
+            workbench.compare(["one", "one@300"], project=project, **it).results for it in texts
+        ]
 
     first = measure()
     execute(project, "UPDATE measurements SET figures = '{\"of another shape\": 1}'")
@@ -97,10 +86,21 @@ def test_figures_are_stored_and_go_with_their_experiment(project, corpus, text, 
     # Without its tokenizer, only stored figures can be had.
     execute(project, "UPDATE experiments SET arrays = zeroblob(9)")
     assert measure() == first
-    assert first[0] == workbench.evaluate(tokenizer, texts=PROSE, metrics=True)
+    assert first[0][1].bytes_per_token == tokenizer.at_size(300).bytes_per_token
     project.delete(experiment)
     project.empty_trash()
     assert execute(project, "SELECT * FROM measurements") == []
+
+
+def test_tags_are_added_removed_and_listed(project, tokenizer, run):
+    project.store_all({"one": tokenizer, "two": tokenizer})
+
+    project.tag("one", "two", add=["b", " a "])
+    run("tag", str(project.path), "two", "--remove", "b", "--add", "=c")
+
+    assert [it.tags for it in project.experiments()] == [["a", "b"], ["=c", "a"]]
+    with pytest.raises(workbench.WorkbenchError, match="comma"):
+        project.tag("one", add="x, y")
 
 
 @pytest.mark.parametrize("name", ["fair", "extended"])

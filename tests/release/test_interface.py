@@ -18,6 +18,8 @@ JSON_COMMANDS = {
     "evaluate": "evaluate tok prose.txt",
     "evaluate --metrics": "evaluate tok prose.txt --metrics",
     "tax": "tax tok set",
+    "compare": "compare tok --parallel set --baseline tok@280 --morphemes gold.tsv",
+    "tag": "tag p.tokproj one --add a",
     "train": "train prose.txt --vocab-size 300",
     "rename": "rename p.tokproj prose text",
     "delete": "delete p.tokproj text",
@@ -66,7 +68,8 @@ def keys_of(value, path=""):
 
 def json_keys(run, tmp_path):
     write_parallel(tmp_path / "set", TRANSLATIONS)
-    run("train prose.txt --vocab-size 300 --project p.tokproj -o tok")
+    run("train prose.txt --vocab-size 300 --project p.tokproj -o tok --name one")
+    (tmp_path / "gold.tsv").write_text("then\tthe @@n\n")
     run("corpus set/eng_Latn.txt --project p.tokproj")
     run("delete p.tokproj eng_Latn")
     for title, command in JSON_COMMANDS.items():

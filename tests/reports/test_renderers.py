@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from workbench.reports.chart import Bar, Bars, Lines, Series
+from workbench.reports.chart import Lines, Series
 from workbench.reports.renderers import as_csv, as_json, as_sheet, as_text
 from workbench.reports.table import Column, LazyRows, Table, figure_list
 from workbench.reports.units import COUNT, FINE_SHARE, RATIO, SHARE, YES_NO, Figure
@@ -156,10 +156,6 @@ def test_a_fine_share_is_not_rounded_to_none_or_all():
         (
             Lines("", "Length", "Count", [Series("", [1, 2, 4], [7, 8], style="histogram")]),
             [["Length from", "Length below", "Count"], [1, 2, 7], [2, 4, 8]],
-        ),
-        (
-            Bars("", "Language", "Premium", ["my"], [("a", [Bar(0.5, "lossy", True)])], 1),
-            [["Language", "Series", "Premium", "Warning"], ["my", "a", 0.5, "lossy"]],
         ),
     ],
 )

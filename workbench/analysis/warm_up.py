@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.metrics.catalogue import measure_all
-from workbench.analysis.metrics.curves import count_at_sizes
+from workbench.analysis.metrics.curves import with_curve
 from workbench.analysis.metrics.segmentation import segment
 from workbench.base.jobs import Job, Progress
 from workbench.corpus.languages import language_name
@@ -12,6 +12,7 @@ from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
 from workbench.text.added import AddedText
+from workbench.text.counting.count import count_words
 from workbench.text.pipeline import Pipeline
 from workbench.text.splitters import Digits
 from workbench.text.totals import Meter
@@ -36,7 +37,8 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
         long_text = blocks_of([_TEXT.replace(" ", "") * 50])
         yield from tokenizer.engine.encode_corpus(long_text, specials_as_text=False, threads=1)
         yield from measure_all(tokenizer, blocks_of([_TEXT]))
-        yield from count_at_sizes(tokenizer, blocks_of([_TEXT]))
+        table = yield from count_words(blocks_of([_TEXT]), tokenizer.spec.pipeline, threads=1)
+        yield from with_curve(tokenizer, table)
         for variation in _VARIATIONS.keys() & set(tokenizer.spec.model.variations):
             yield Progress("Encoding")
             segment(tokenizer, _TEXT, {variation: _VARIATIONS[variation]})

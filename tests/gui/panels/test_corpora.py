@@ -224,7 +224,7 @@ def test_show_in_corpus_from_words_tokens_and_merges(trained, qtbot):
     trained.menu("Vocabulary")
     trained.settle()
     assert len(occurrences(window.panels["vocabulary"].table, 300)) == ids[300]
-    trained.menu("Segment")
+    trained.menu("Train", "View")
     token = next(at for at, (_, it) in enumerate(trained.tokens) if 0 < ids[int(it)] < 1000)
     assert (
         len(occurrences(window.panels["segmentation"].tokens, token))

@@ -9,8 +9,9 @@ from tests.gui.panels.test_training import step_to
 from tests.project.test_project import execute
 from tests.support import PROSE, train
 from workbench.gui.panels.corpora.import_dialog import Request
-from workbench.gui.panels.training.sweep_dialog import SweepDialog, parse_sizes
+from workbench.gui.panels.training.sweep_dialog import SweepDialog
 from workbench.gui.widgets.dialogs import DetailsDialog
+from workbench.gui.widgets.fields import parse_sizes
 
 
 def press_key(user, table, key):
@@ -122,8 +123,20 @@ def test_a_sweep_makes_an_experiment_of_each_algorithm_and_size(user):
     ]
     expected = train(PROSE, vocab_size=320, held_out=0.05)
     assert user.workspace.project.load("prose, byte-bpe at 320").merges == expected.merges
-    compared = {candidate.name for candidate in user.window.state.compared.candidates}
-    assert compared >= {"prose, byte-bpe at 340", "prose, unigram at 340"}
+
+
+def test_a_sweep_can_hold_the_pre_tokenizer_equal(user):
+    user.press("Sweep…")
+    dialog = user.dialog(SweepDialog)
+    for box in dialog.algorithms.values():
+        box.setChecked(True)
+    user.type(dialog.sizes, "330")
+    dialog.split.setCurrentText("GPT-2")
+    user.press("Queue", dialog)
+    user.settle()
+
+    loaded = [user.workspace.project.load(name) for name, _ in user.experiments]
+    assert [it.engine.text_settings()["split"] for it in loaded] == ["gpt2"] * 7
 
 
 def test_a_sweep_gives_wordpiece_the_score_that_it_shows(user):

@@ -1,11 +1,11 @@
 from itertools import pairwise
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QListWidget, QPushButton
+from PySide6.QtCore import QPoint, Qt, QUrl
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton
 
 from tests.gui.driver import cells
-from workbench.gui.shell.menus import HelpDialog
+from workbench.gui.shell.help import CommandSearch, Manual
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.theme import THEMES
 
@@ -54,7 +54,7 @@ def test_enlarged_figures_leave_room_for_the_tokens(trained):
 def test_the_largest_text_stays_readable_on_a_small_screen(trained):
     window = trained.window
     window.resize(1280, 720)
-    window.docks.reset()
+    window.workspaces.reset()
     trained.slide_to(330)
     history, editor, plot = (
         window.panels["history"].table,
@@ -75,7 +75,7 @@ def test_the_largest_text_stays_readable_on_a_small_screen(trained):
     )
     assert room.left() - 1 <= text.left() < text.right() <= room.right() + 1
     height = editor.height()
-    trained.press("Plot")
+    trained.menu("Plot")
     trained.wait(lambda: editor.height() > 2 * height)
     trained.menu("Usual Text Size")
     trained.wait(lambda: not any(map(history.isColumnHidden, range(4))))
@@ -85,7 +85,7 @@ def test_a_low_window_lists_the_corpora_in_place_of_their_preview(user):
     corpora = user.window.panels["corpora"]
     for height, has_preview in ((680, False), (880, True)):
         user.window.resize(1280, height)
-        user.window.docks.reset()
+        user.window.workspaces.reset()
         QApplication.processEvents()
 
         assert corpora.preview.isVisible() == has_preview
@@ -98,7 +98,7 @@ def test_the_help_explains_the_signs_and_lists_the_menus_shortcuts(launch):
     for _ in range(2):
         user.shortcut(Qt.Key.Key_F1)
 
-    (dialog,) = user.window.findChildren(HelpDialog)
+    (dialog,) = user.window.findChildren(Manual)
     lines = dialog.page.toPlainText().splitlines()
     after = dict(pairwise(lines))
     assert after["##x, x</w>"] == "the token continues a word, or ends one"
@@ -109,7 +109,6 @@ def test_the_help_explains_the_signs_and_lists_the_menus_shortcuts(launch):
 
 def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(user, launch):
     window, before = user.window, heights(user.window)
-    user.menu("Why")
     user.menu("Classic BPE")
     user.press("Projector View")
     user.settle()
@@ -119,13 +118,14 @@ def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(use
 
     assert cells(window.panels["lesson"].candidates)[0][0] == "er + </w>"
     assert heights(window)[2] > 1.4 * before[2]
-    assert not any(dock.isVisible() for dock in window.docks.all)
+    assert not window.workspaces.rail.isVisible()
     assert window.minimumSizeHint().height() <= 680
-    user.menu("Segment")
+    user.menu("Train", "View")
     assert window.panels["history"].isVisible()
+    assert not window.panels["training"].isVisible()
     window.close()
     window = launch().window
-    assert [dock.isVisible() for dock in window.docks.all] == [True] * 4 + [False]
+    assert window.panels["training"].isVisible()
     assert heights(window) == before
 
 
@@ -179,15 +179,53 @@ def test_home_and_end_choose_a_row_that_stays_in_view(trained):
     assert 0 < table.visualRect(last).bottom() < table.viewport().height()
 
 
-def test_go_to_reaches_a_closed_panel_and_another_tab(trained):
-    trained.menu("Experiments", "View")
-    trained.menu("Compare")
+def test_go_to_reaches_another_workspace(trained):
+    trained.menu("Results", "View")
 
-    trained.shortcut(Qt.Key.Key_X, CONTROL | Qt.KeyboardModifier.ShiftModifier)
-    assert QApplication.focusWidget() is trained.window.panels["experiments"].table
     trained.shortcut(Qt.Key.Key_J, CONTROL)
     assert QApplication.focusWidget() is trained.window.panels["segmentation"].editor
-    assert trained.window.panels["experiments"].isVisible()
+    trained.shortcut(Qt.Key.Key_X, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    table = trained.window.panels["experiments"].table
+    assert table.isVisible()
+    trained.qtbot.keyClick(table, Qt.Key.Key_Return)
+    assert not table.isVisible()
+
+
+def test_each_workspace_shows_its_own_panels(trained):
+    window, shown = trained.window, {}
+    for number in range(1, 6):
+        trained.shortcut(Qt.Key(Qt.Key.Key_0 + number), CONTROL)
+        shown[window.workspaces.current] = {n for n, it in window.panels.items() if it.isVisible()}
+
+    tokenizer = {"experiments", "segmentation", "history", "explanation", "size_bar"}
+    assert shown == {
+        "Corpus": {"corpora", "corpus_view", "experiments", "size_bar"},
+        "Train": tokenizer | {"corpora", "training", "plot"},
+        "Inspect": tokenizer,
+        "Results": {"results"},
+        "Lessons": {"lesson"},
+    }
+
+
+def test_a_command_is_found_by_its_words_and_run(user):
+    user.shortcut(Qt.Key.Key_K, CONTROL)
+    dialog = user.dialog(CommandSearch)
+
+    user.type(dialog.search, "dark theme")
+    assert cells(dialog.table) == [["View ▸ Theme ▸ Dark", ""]]
+    user.qtbot.keyClick(dialog.search, Qt.Key.Key_Return)
+
+    assert user.window.appearance.theme_name() == "dark"
+
+
+def test_the_manual_follows_its_links_without_a_network(user):
+    user.menu("Manual")
+    manual = user.dialog(Manual)
+
+    manual.page.anchorClicked.emit(QUrl("formats.md#gguf"))
+
+    assert manual.contents.currentItem().text() == "Exports and imports"
+    assert manual.page.cursorForPosition(QPoint(30, 20)).block().text() == "GGUF"
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -216,7 +254,6 @@ def test_no_button_has_the_desktops_icon(user):
     ("item", "kind"),
     [
         ("Sweep…", QCheckBox),
-        ("Choose Tokenizers to Compare…", QListWidget),
         ("Draw a Sample…", QLineEdit),
     ],
 )
@@ -238,28 +275,25 @@ def test_the_last_step_stays_in_view_when_the_text_grows(trained):
 def test_a_hidden_tab_gives_back_the_room_of_enlarged_text(trained):
     window = trained.window
     window.resize(1280, 720)
-    window.docks.reset()
+    window.workspaces.reset()
     trained.menu("Corpus", "View")
     trained.settle()
-    before = window.docks.tabs.minimumSizeHint().width(), window.panels["history"].width()
+    before = window.workspaces.minimumSizeHint().width()
 
     trained.menu("Projector View")
-    for item in (*["Larger Text"] * 3, "Segment", "Lesson", "Projector View"):
+    for item in (*["Larger Text"] * 3, "Inspect", "Lessons", "Corpus", "Projector View"):
         trained.menu(item, "View")
         trained.settle()
 
-    assert (window.docks.tabs.minimumSizeHint().width(), window.panels["history"].width()) == before
+    assert window.workspaces.minimumSizeHint().width() == before
 
 
 def test_stepping_back_from_a_lessons_start_stays_in_the_lesson(user):
     user.menu("Classic BPE")
     user.settle()
     user.activate()
-    user.window.docks.tabs.tabBar().setFocus()
 
-    user.qtbot.keyClick(
-        user.window.docks.tabs.tabBar(), Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier
-    )
+    user.shortcut(Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier)
     assert user.window.panels["lesson"].isVisible()
     user.shortcut(Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
     user.settle()

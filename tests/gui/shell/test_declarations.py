@@ -1,12 +1,12 @@
-"""A new panel is one class and one row, and the shell wires what it declares."""
+"""A new panel is one class, one row and a place, and the shell wires what it declares."""
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from workbench.base.errors import WorkbenchError
-from workbench.gui.shell import window
-from workbench.gui.shell.menus import HelpDialog
+from workbench.gui.shell import window, workspaces
+from workbench.gui.shell.help import Manual
 from workbench.gui.state.panel import Panel, Saved
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import button
@@ -32,21 +32,22 @@ class Notes(Panel):
 
 @pytest.fixture(autouse=True)
 def _notes(monkeypatch):
-    monkeypatch.setitem(window._PANELS, "notes", (Notes, "tab", "Notes"))
+    monkeypatch.setitem(window._PANELS, "notes", Notes)
+    monkeypatch.setitem(workspaces.WORKSPACES, "Notes", ("note", "notes"))
 
 
 def test_a_command_gets_its_enabling_its_key_its_menu_item_and_its_help(user):
-    user.shortcut(Qt.Key.Key_7, Qt.KeyboardModifier.ControlModifier)
+    user.shortcut(Qt.Key.Key_6, Qt.KeyboardModifier.ControlModifier)
     assert not user.button("Note the Size").isEnabled()
-    user.press("Train")
+    user.menu("Train", "Train")
     user.settle()
 
     user.shortcut(Qt.Key.Key_F11)
     assert user.window.panels["notes"].line.text() == "400"
     user.menu("Note the Size", "Experiment")
     assert user.read_message() == "There is a note already."
-    user.menu("Quick Help")
-    assert "Experiment ▸ Note the Size\nF11" in user.dialog(HelpDialog).page.toPlainText()
+    user.menu("Manual")
+    assert "Experiment ▸ Note the Size\nF11" in user.dialog(Manual).page.toPlainText()
 
 
 def test_declared_state_is_back_at_the_next_start(trained, launch):

@@ -1,26 +1,24 @@
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings
 
 import workbench
-from tests.gui.panels.test_comparing import compare_all, open_page
 from tests.gui.panels.test_lessons import corpus_now, open_lesson, winners
+from tests.gui.panels.test_results import click_cell, open_results, shown
 from tests.support import TRANSLATIONS, write_parallel
 
 
 def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     window = trained.window
-    compare_all(trained)
     trained.menu("Token List")
     trained.menu("Plot", "View")
-    trained.menu("Why")
     trained.type(window.panels["segmentation"].editor, "the cat")
-    open_page(trained, window.panels["compare"], "Curves")
     trained.choose("pace", "100 a second")
     trained.enter("vocab_size", "8000")
     trained.press("Train")
     trained.wait(lambda: 280 < trained.size < 400)
     trained.press("Queue")
     trained.type(window.panels["size_bar"].size_box, "270\r")
+    trained.menu("Inspect", "View")
     window.close()
 
     user = launch(None)
@@ -30,12 +28,10 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
     assert (user.workspace.selection_name, user.size) == ("prose, byte-bpe (2)", 270)
     assert "of 8,000 tokens" in window.panels["size_bar"].caveat.text()
     assert "dropped 1 queued run " in window.remark.text()
-    assert window.panels["compare"].by_tab["Curves"].isVisible()
-    assert len(window.panels["compare"].by_tab["Curves"].plot.chart.series) == 2
+    assert window.workspaces.current == "Inspect"
     assert window.panels["segmentation"].editor.text() == "the cat"
     assert window.panels["segmentation"].tokens.isHidden()
     assert window.panels["plot"].isHidden()
-    assert not window.panels["explanation"].isVisible()
 
 
 def test_an_edited_lesson_goes_on_from_its_step(launch):
@@ -58,25 +54,19 @@ def test_what_was_chosen_to_be_measured_stays_chosen(trained, launch, tmp_path):
     window = trained.window
     for name in ("first", "second"):
         window.panels["corpora"].adder.add_parallel(write_parallel(tmp_path / name, TRANSLATIONS))
-    open_page(trained, window.panels["languages"], "Premium")
-    window.panels["languages"].text.setCurrentText("first")
+    panel = open_results(trained)
+    panel.source.test_on.setCurrentText("first (3)")
     trained.settle()
-    window.panels["languages"].reference.setCurrentText("Hindi")
-    window.panels["languages"].detail.language.setCurrentText("German")
-    window.panels["compare"].by_tab["Curves"].figure.setCurrentIndex(1)
-    trained.qtbot.keyClick(window.panels["compare"].corpus, Qt.Key.Key_Home)
-    trained.qtbot.keyClick(window.panels["compare"].corpus, Qt.Key.Key_Down)
-    corpus = window.panels["compare"].corpus.currentText()
+    click_cell(trained, "prose, byte-bpe", 2)
+    trained.menu("Use as the Reference Language")
+    panel.metric_box.setCurrentText("Premium")
     trained.choose("pace", "10 a second")
     window.close()
 
-    window = launch().window
+    window = (user := launch()).window
 
-    chosen = [each.name for each in window.panels["languages"].chosen()]
-    assert chosen == ["first/deu_Latn", "first/hin_Deva"]
-    assert window.panels["languages"].reference.count() == 3
-    assert window.panels["compare"].corpus.currentText() == corpus
-    assert window.panels["compare"].by_tab["Curves"].figure.currentIndex() == 1
+    assert window.panels["results"].source.test_on.currentText() == "first (3)"
+    assert shown(user)["prose, byte-bpe"]["Hindi"] == "1.00×"
     assert window.panels["training"].pace.get() == 10
 
 
@@ -92,11 +82,12 @@ def test_the_selected_experiment_is_not_looked_for_in_another_project(
 
 
 @pytest.mark.parametrize(
-    "stored", ["", "[]", "{", '{"lesson": 99, "project": 1}', '{"lesson/number": 99, "docks": "z"}']
+    "stored",
+    ["", "[]", "{", '{"lesson": 99, "project": 1}', '{"lesson/number": 99, "workspace": "z"}'],
 )
 def test_garbled_preferences_are_passed_over(stored, launch, tmp_path):
     preferences = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
-    for key in ("view", "place", "docks", "text", "theme"):
+    for key in ("view", "place", "text", "theme"):
         preferences.setValue(key, stored)
     preferences.sync()
 

@@ -11,7 +11,7 @@ import pytest
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QLabel, QTableView, QWidget
 
-from tests.gui.panels.test_comparing import compare_all, open_page
+from tests.gui.panels.test_results import click_cell, open_results
 from tests.support import PROSE, train, write_parallel
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.charts.canvas import Canvas
@@ -54,7 +54,7 @@ def risky(user, tmp_path):
     user.window.panels["corpora"].adder.add_parallel(write_parallel(tmp_path / "odd", texts))
     user.settle()
     user.click_row(user.window.panels["experiments"].table, 2)
-    compare_all(user)
+    user.settle()
     return user
 
 
@@ -122,34 +122,22 @@ def test_a_whole_table_is_saved_with_its_figures_as_numbers(risky, tmp_path):
     assert sum(counts) == sum(len(tokenizer.encode(line)) for line in PROSE)
 
 
-def test_risky_text_stays_text_in_the_comparison(risky, tmp_path):
-    view = risky.window.panels["compare"]
+def test_risky_text_stays_text_in_the_results(risky, tmp_path):
+    panel = open_results(risky, "Texts")
+    click_cell(risky, "<script>", 1)
 
-    open_page(risky, view, "Curves")
-    risky.press("Save…")
-    risky.pick_file(tmp_path / "curves.svg")
-    data = save(risky, "Plot: Bytes per token compared", tmp_path / "curves.csv")
-    open_page(risky, view, "Figures")
-    figures = save(risky, "Table: Metrics", tmp_path / "figures.csv")
-    open_page(risky, view, "Texts")
+    risky.press("Save Figure…")
+    risky.pick_file(figure := tmp_path / "figure.svg")
+    risky.press("Save Table…")
+    risky.pick_file(data := tmp_path / "data.csv")
 
-    assert set(RISKY) <= set(texts_in(tmp_path / "curves.svg"))
-    assert b"<script" not in (tmp_path / "curves.svg").read_bytes()
+    assert {*RISKY, "&lt;b&gt;"} <= set(texts_in(figure))
+    assert b"<script" not in figure.read_bytes()
     assert {row[0] for row in rows_in(data)[1:]} == {"<s>", "<script>", "'=1+1"}
-    assert rows_in(figures)[0] == ["Metric", "<s>", "<script>", "'=1+1"]
-    assert [passage.title.text() for passage in view.by_tab["Texts"].passages] == RISKY
+    assert {row[4] for row in rows_in(data)[1:]} == {"English", "'=1+1", "&lt;b&gt;"}
+    assert [passage.title.text() for passage in panel.by_tab["Texts"].passages] == ["<script>"]
     shown = [it for it in risky.window.findChildren(QLabel) if "<s" in it.text()]
     assert {it.textFormat().name for it in shown} == {"PlainText"}
-
-
-def test_risky_text_stays_text_among_the_languages(risky, tmp_path):
-    open_page(risky, risky.window.panels["languages"], "Premium")
-
-    svg, data = (save(risky, "Plot: Premium by language", tmp_path / n) for n in ("p.svg", "p.csv"))
-
-    assert {"=1+1", "&lt;b&gt;"} <= set(texts_in(svg))
-    assert any(text.startswith("<script> (Gini") for text in texts_in(svg))
-    assert {row[0] for row in rows_in(data)[1:]} == {"English", "'=1+1", "&lt;b&gt;"}
 
 
 def test_a_lattice_is_saved_too(user, tmp_path):

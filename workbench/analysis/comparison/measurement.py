@@ -17,7 +17,7 @@ from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.passages import PassageCutter
 from workbench.tokenizer.tokenizer import Tokenizer
 
-COUNTS = ("tokens", "bytes", "words", "split", "unknown", "fallback", "lines", "exact")
+COUNTS = ("tokens", "bytes", "words", "split", "unknown", "fallback", "lines", "same_lines")
 MOST_GROUPS = 2048
 """More passages than this are dealt into so many groups, which the bootstrap then draws."""
 

@@ -32,7 +32,7 @@ _RATIOS = {
     "split_words": ("split", "words"),
     "unknown_share": ("unknown", "tokens"),
     "byte_fallback": ("fallback", "tokens"),
-    "round_trip": ("exact", "lines"),
+    "round_trip": ("same_lines", "lines"),
 }
 """The metrics that divide one count by another, and so have an interval and a pooled value."""
 

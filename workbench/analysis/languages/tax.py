@@ -1,13 +1,13 @@
 """The tax is what the same text costs in each language. A diagnosis says why, and what helps."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from workbench.analysis.metrics.catalogue import METRICS, Metric, Metrics, measure_all
-from workbench.base.jobs import Job, Progress, T, relabelled
+from workbench.base.jobs import Job, Progress, relabelled
 from workbench.base.wording import listed, percentage
 from workbench.corpus.languages import language_name, language_names
 from workbench.corpus.parallel import ParallelText
@@ -110,17 +110,11 @@ def gini(costs: Collection[int]) -> float:
 def measure_tax(tokenizer: Tokenizer, text: ParallelText, reference: str | None) -> Job[Tax]:
     """Measure every language. Without a reference it is English, or else the first language."""
     language = text.usual_reference if reference is None else text.language(reference)
-    measured = yield from by_language(text, lambda it: measure_all(tokenizer, text.sentences(it)))
-    return Tax.of(measured, language)
-
-
-def by_language(text: ParallelText, measure: Callable[[str], Job[T]]) -> Job[dict[str, T]]:
-    """Run a job for each language in turn, under one progress bar, and return the results."""
-    results = {}
-    for done, language in enumerate(text.texts):
+    measured = {}
+    for done, key in enumerate(text.texts):
         progress = Progress("Measuring the languages", done / len(text.texts))
-        results[language] = yield from relabelled(measure(language), progress)
-    return results
+        measured[key] = yield from relabelled(measure_all(tokenizer, text.sentences(key)), progress)
+    return Tax.of(measured, language)
 
 
 FAIR_PREMIUM = 1.25

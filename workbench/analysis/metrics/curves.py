@@ -1,19 +1,16 @@
 """A curve gives a figure at each vocabulary size, from a run's record or measured on any text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.analysis.metrics.evaluation import evaluate, unknown_in
+from workbench.analysis.metrics.evaluation import unknown_in
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.families.measuring import count_tokens, sizes_to_measure
 from workbench.text.batches import TRAINING
-from workbench.text.blocks import Block
-from workbench.text.counting.count import count_words
 from workbench.text.counting.word_table import WordTable
 from workbench.tokenizer.fidelity import flag_on_sample
 from workbench.tokenizer.record import TrainingRecord
@@ -111,29 +108,6 @@ CURVES = {
         is_cost=False,
     ),
 }
-
-
-_KEPT_SIZES = 120
-
-
-class TokenCounts(NamedTuple):
-    """These are the numbers of tokens that a text takes at ascending sizes."""
-
-    sizes: list[int]
-    tokens: list[int]
-
-
-def count_at_sizes(tokenizer: Tokenizer, corpus: Iterable[Block]) -> Job[TokenCounts]:
-    """Count a corpus's tokens at sizes spread over the tokenizer's history."""
-    if tokenizer.history.min_size == tokenizer.vocab_size:
-        evaluation = yield from evaluate(tokenizer, corpus)
-        return TokenCounts([tokenizer.vocab_size], [evaluation.tokens])
-    table = yield from count_words(corpus, tokenizer.spec.pipeline, threads=1)
-    record = (yield from with_curve(tokenizer, table)).record
-    assert record is not None
-    sizes = record.sizes
-    rows = np.unique(sizes.searchsorted(sizes_to_measure(sizes[0], sizes[-1], _KEPT_SIZES)))
-    return TokenCounts(sizes[rows].tolist(), record.tokens[rows].sum(axis=1).tolist())
 
 
 def with_curve(tokenizer: Tokenizer, table: WordTable) -> Job[Tokenizer]:

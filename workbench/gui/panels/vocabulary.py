@@ -18,6 +18,7 @@ from workbench.base.jobs import Job
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State, offer_row_lookup
 from workbench.gui.widgets.charts.view import SmallPlot
+from workbench.gui.widgets.commands import go_to
 from workbench.gui.widgets.controls import OneLine, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.tables import TableView
@@ -71,6 +72,7 @@ class VocabularyView(Panel):
         plots = row(self.lengths, self.frequencies)
         self.lay_out(column(filters, row(self.table, self.scripts, stretch=[3, 1]), status, plots))
 
+        state.commands.add("go to", go_to("&Vocabulary", self.search, "Ctrl+Shift+V"))
         self.search.textChanged.connect(self._worker.refresh)
         self.is_pattern.toggled.connect(self._worker.refresh)
         self.scripts.rows_chosen.connect(self._choose_script)

@@ -96,6 +96,7 @@ def button(for_action: QAction, style: str = "") -> QToolButton:
     """Return a button that runs an action and follows its state."""
     widget = QToolButton()
     widget.setObjectName(style)
+    widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
     widget.setDefaultAction(for_action)
     return widget
 

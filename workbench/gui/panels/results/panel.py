@@ -246,7 +246,9 @@ class ResultsPanel(Panel):
         chosen = self.source.chosen
         caveat = chosen.note[:300] if isinstance(chosen, ParallelSet) else ""
         self.note.say(
-            f"{views.method(self.shown, metric)} {_FLAGS} {caveat}" if entries and results.texts else ""
+            f"{views.method(self.shown, metric)} {_FLAGS} {caveat}"
+            if entries and results.texts
+            else ""
         )
         self._show_selection()
 

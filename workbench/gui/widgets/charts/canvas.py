@@ -4,29 +4,27 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QResizeEvent
 
 from workbench.gui.widgets.charts.parts import Axis, Caption, Marks
 from workbench.gui.widgets.theme import RESTYLING, Theme, current_theme
-from workbench.reports.chart import Bars, Chart, Lines, Series
+from workbench.reports.chart import Lines, Series
 
 _MOST_POINTS = 600
 _SHAPES_ON_A_LINE = 5
-_GROUP_HEIGHT = 0.82
 _TALLEST_LEGEND = 1000
 
 
 class Canvas(pg.PlotWidget):  # type: ignore[misc]
-    """A canvas draws one chart of lines or bars. It cannot be zoomed or dragged."""
+    """A canvas draws one chart. It cannot be zoomed or dragged."""
 
-    category_clicked = Signal(int)
     padding = 0.04, 0.04
     """The room around the lines, as shares of their width and of their height."""
     x_range: tuple[float, float] | None = None
     """The positions between which lines are drawn, in place of their ends. They get no shapes."""
 
-    def __init__(self, chart: Chart, theme: Theme | None = None) -> None:
+    def __init__(self, chart: Lines, theme: Theme | None = None) -> None:
         """Draw a chart in `theme`, or else in the window's theme."""
         self.axes = Axis("bottom"), Axis("left")
         super().__init__(axisItems={it.orientation: it for it in self.axes}, enableMenu=False)
@@ -36,12 +34,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self._theme, self._view = theme, self.getViewBox()
-        self._band = pg.BarGraphItem(x0=0, y0=0, width=0, height=0, pen=pg.mkPen(None))
-        self._bars = pg.BarGraphItem(x0=0, y0=0, width=0, height=0, pen=pg.mkPen(None))
-        self._guide = pg.PlotCurveItem()
         self.lines: list[Any] = []
-        for item in (self._band, self._bars, self._guide):
-            self._view.addItem(item, ignoreBounds=True)
         self._marks, self.key, self._note = Marks(self._view), Caption(), Caption()
         layout = self.plotItem.layout
         # The legend takes the place of the title, where no curve can cross it.
@@ -53,18 +46,13 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         # A PDF would show even an empty pen's border, in black.
         self._view.border = None
         layout.setContentsMargins(*(10,) * 4 if theme else (1, 2, 8, 1))
-        self.scene().sigMouseClicked.connect(self._click)
         self._restyle()
-        self.show_chart(chart, None)
+        self.show_chart(chart)
 
-    def show_chart(self, chart: Chart, marked: int | None) -> None:
-        """Draw another chart, with one category of bars marked."""
-        self.chart, self._marked = chart, marked
+    def show_chart(self, chart: Lines) -> None:
+        """Draw another chart."""
+        self.chart = chart
         self._draw()
-
-    def marked_height(self) -> int:
-        """Return the distance of the marked bars from the top, in pixels."""
-        return int(self._view.mapViewToScene(QPointF(0, -(self._marked or 0))).y())
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -92,13 +80,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.key.arrange(chart.legend, "", width, theme)
         # On screen the views say what the note says.
         self._note.arrange([], chart.note if self._theme else "", width, theme)
-        self._marks.labels, self._marks.shapes, self._marks.theme = [], [], theme
-        for item in (self._band, self._bars, self._guide):
-            item.setVisible(isinstance(chart, Bars))
-        if isinstance(chart, Bars):
-            self._draw_bars(chart, theme)
-        else:
-            self._draw_lines(chart, theme)
+        self._marks.shapes, self._marks.theme = [], theme
+        self._draw_lines(chart, theme)
         self._marks.update()
 
     def _draw_lines(self, chart: Lines, theme: Theme) -> None:
@@ -154,58 +137,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         for point in zip(places, np.interp(places, x, y), strict=True):
             if np.isfinite(point).all():
                 self._marks.shapes.append((QPointF(*point), series.colour))
-
-    def _draw_bars(self, chart: Bars, theme: Theme) -> None:
-        metrics, count = self.fontMetrics(), len(chart.categories)
-        most = max(self.width() // 3, metrics.horizontalAdvance("x" * 16))
-        names = [
-            metrics.elidedText(it, Qt.TextElideMode.ElideMiddle, most) for it in chart.categories
-        ]
-        bottom, left = self.axes
-        bottom.set_title(chart.value_title)
-        left.name_places(theme, names, max(map(metrics.horizontalAdvance, [*names, ""])) + 10)
-        thickness = _GROUP_HEIGHT / max(len(chart.series), 1)
-        tops, lengths, brushes = [], [], []
-        # A bar that misleads must not set the scale.
-        honest = (bar.value or 0 for _, bars in chart.series for bar in bars if not bar.misleads)
-        longest = max([*honest, chart.guide])
-        for number, (_, bars) in enumerate(chart.series):
-            for place, bar in enumerate(bars):
-                tops.append(-place + _GROUP_HEIGHT / 2 - number * thickness)
-                lengths.append(min(bar.value or 0, longest))
-                brushes.append(
-                    QColor(theme.border if bar.misleads else theme.series_colour(number))
-                )
-                end = QPointF(lengths[-1], tops[-1] - thickness / 2)
-                self._marks.labels.append(
-                    (end, bar.text, theme.marker if bar.misleads else theme.text)
-                )
-        self._bars.setVisible(bool(tops))
-        if tops:
-            bottoms = np.array(tops) - thickness
-            self._bars.setOpts(x0=0, width=lengths, y0=bottoms, height=thickness, brushes=brushes)
-        # Each label must fit between its bar and the edge.
-        room = max(self.width() - left.width() - 12, 1)
-        shares = (1 - (metrics.horizontalAdvance(it[1]) + 8) / room for it in self._marks.labels)
-        ends = (length / max(share, 0.2) for length, share in zip(lengths, shares, strict=True))
-        right = max([*ends, chart.guide * 1.05])
-        self._view.setRange(xRange=(0, right), yRange=(0.5 - max(count, 1), 0.5), padding=0)
-        self._guide.setData([chart.guide] * 2, [0.5 - count, 0.5])
-        self._guide.setPen(theme.faint, style=Qt.PenStyle.DotLine)
-        self._guide.setZValue(-1)
-        self._band.setZValue(-2)
-        self._band.setVisible(self._marked is not None)
-        self._band.setOpts(
-            y0=-(self._marked or 0) - 0.5, width=right, height=1, brush=theme.selected
-        )
-        row = metrics.height() * len(chart.series) / (_GROUP_HEIGHT if chart.series[1:] else 1)
-        captions = self.key.maximumHeight() + self._note.maximumHeight()
-        self.setMinimumHeight(round(count * row + captions + 3 * metrics.height()))
-
-    def _click(self, event: Any) -> None:
-        place = round(-self._view.mapSceneToView(event.scenePos()).y())
-        if isinstance(self.chart, Bars) and 0 <= place < len(self.chart.categories):
-            self.category_clicked.emit(place)
 
 
 def _extent(values: Any) -> tuple[float, float]:

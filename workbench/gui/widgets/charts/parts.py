@@ -46,13 +46,6 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         """Return where values lie on the axis, with NaN for those that it cannot show."""
         return np.log10(np.where(values > 0, values, np.nan)) if self.is_logarithmic else values
 
-    def name_places(self, theme: Theme, names: Sequence[str], width: int) -> None:
-        """Show names in place of a scale. The first is at 0, and the others go downward."""
-        self.setTextPen(theme.text)
-        self.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
-        self.setTicks([[(-place, name) for place, name in enumerate(names)]])
-        self.setWidth(width)
-
     def resizeEvent(self, ev: Any = None) -> None:
         super().resizeEvent(ev)
         if self.label is not None and self.orientation == "left":
@@ -106,11 +99,6 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         self.placed: list[tuple[QPointF, Entry]] = []
         self._note, self._note_area = "", QRectF()
 
-    def pin(self, scrolled: int) -> None:
-        """Stay in view, over a plot that has been scrolled by so many pixels."""
-        self.setZValue(1)
-        self.setTransform(QTransform.fromTranslate(0, scrolled))
-
     def boundingRect(self) -> QRectF:
         return QRectF(self.rect().adjusted(-2, -2, 8, 0))
 
@@ -135,8 +123,6 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        if not self.transform().isIdentity():
-            painter.fillRect(self.boundingRect(), QColor(self._theme.card))
         painter.setFont(self.font())
         painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -154,12 +140,11 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
 
 
 class Marks(pg.GraphicsWidget):  # type: ignore[misc]
-    """Marks are labels and shapes at places in the data, which keep their size on screen."""
+    """Marks are shapes at places in the data, which keep their size on screen."""
 
     def __init__(self, view: Any) -> None:
         super().__init__(view)
         self._view = view
-        self.labels: list[tuple[QPointF, str, str]] = []
         self.shapes: list[tuple[QPointF, int]] = []
         """Each shape's position, and its series' place in the theme's colours."""
         self.theme = current_theme()
@@ -168,8 +153,6 @@ class Marks(pg.GraphicsWidget):  # type: ignore[misc]
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setFont(self.font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for place, text, colour in self.labels:
-            _write(painter, self._view.mapFromView(place) + QPointF(4, 0), text, colour)
         for place, number in self.shapes:
             _draw_shape(painter, self._view.mapFromView(place), number, self.theme)
 

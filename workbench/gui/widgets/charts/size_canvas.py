@@ -47,7 +47,7 @@ class SizeCanvas(Canvas):
         self.x_range = left, max(math.log10(max(axis_end, 1)), left + 0.002)
         for item in (*self.axes, self.marker, self.marker_text):
             item.setVisible(sizes is not None)
-        self.show_chart(chart, None)
+        self.show_chart(chart)
 
     def mark(self, size: int, text: str) -> None:
         """Put the marker at a size, with a text beside it."""

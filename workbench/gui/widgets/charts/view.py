@@ -4,16 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.gui.widgets.charts import pictures
 from workbench.gui.widgets.charts.canvas import Canvas
-from workbench.gui.widgets.layouts import Scrolling, column
+from workbench.gui.widgets.layouts import column
 from workbench.gui.widgets.saving import Savable, offer_saving
 from workbench.gui.widgets.theme import THEMES
-from workbench.reports.chart import Chart, Lines, Series
+from workbench.reports.chart import Lines, Series
 
 _SAVED_SIZE = (680, 420)
 
@@ -21,29 +21,23 @@ _SAVED_SIZE = (680, 420)
 class ChartView(QWidget):
     """This widget draws a chart only once it is visible, because a canvas is slow to make."""
 
-    category_clicked = Signal(int)
-    mark_moved = Signal()
-
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Lines) -> None:
         super().__init__()
         self.canvas: Canvas | None = None
         self.delay = 0
         """The milliseconds before it is drawn, so that several do not hold up one repaint."""
-        self._marked: int | None = None
         self._layout = column()
         self.setLayout(self._layout)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         offer_saving(self)
         self.show_chart(chart)
 
-    def show_chart(self, chart: Chart, marked: int | None = None) -> None:
-        """Show another chart, in which one category of bars may be marked."""
-        if marked != self._marked:
-            self.mark_moved.emit()
-        self.chart, self._marked = chart, marked
+    def show_chart(self, chart: Lines) -> None:
+        """Show another chart."""
+        self.chart = chart
         self.setAccessibleName(chart.title)
         if self.canvas and self.isVisible():
-            self.canvas.show_chart(chart, marked)
+            self.canvas.show_chart(chart)
 
     def savable(self) -> Savable:
         """Return the chart as something to save."""
@@ -58,30 +52,11 @@ class ChartView(QWidget):
     def _draw(self) -> None:
         if self.canvas is None:
             self.canvas = Canvas(self.chart)
-            self.canvas.category_clicked.connect(self.category_clicked)
             self._layout.addWidget(self.canvas)
-        self.canvas.show_chart(self.chart, self._marked)
+        self.canvas.show_chart(self.chart)
 
 
-class ScrollingBars(Scrolling):
-    """This area scrolls a tall bar chart, and keeps its legend and its marked bars in view."""
-
-    def __init__(self, view: ChartView) -> None:
-        super().__init__(view)
-        self._view, bar = view, self.verticalScrollBar()
-        bar.valueChanged.connect(
-            lambda pixels: view.canvas.key.pin(pixels) if view.canvas else None
-        )
-        # The bars have their places only once they have been laid out.
-        for change in (bar.rangeChanged, view.mark_moved):
-            change.connect(lambda: QTimer.singleShot(0, self, self._reveal))
-
-    def _reveal(self) -> None:
-        if canvas := self._view.canvas:
-            self.ensureVisible(0, canvas.marked_height(), 0, round(canvas.key.height()) + 50)
-
-
-def savable_chart(chart: Chart) -> Savable:
+def savable_chart(chart: Lines) -> Savable:
     """Return a chart as something to save. Its picture is for paper: light, and of a fixed size."""
 
     def draw(suffix: str) -> bytes:
