@@ -11,6 +11,7 @@ import sys
 import pytest
 from typer.main import get_command
 
+from tests.formats.published import ON_THE_HUB
 from tests.support import PROSE, ROOT, hub_file, invented_prose
 from workbench.cli.main import app, main
 
@@ -64,12 +65,12 @@ def test_the_examples_run(page, monkeypatch, capsys, request):
         assert command[0] in ("workbench", "./run")
         if "--scheduler" in command:
             command[command.index("--scheduler") + 1] = request.getfixturevalue("address")
-        if "openai-community/gpt2" in command:
-            try:
-                hub_file("openai-community/gpt2")
-            except pytest.skip.Exception:
-                is_without_hub = True
-                continue
+        try:
+            for name in {*ON_THE_HUB}.intersection(command):
+                hub_file(name)
+        except pytest.skip.Exception:
+            is_without_hub = True
+            continue
         monkeypatch.setattr(sys, "argv", command)
         typed = "".join(f"{words[1]}\n" for words in echo).encode()
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed)))

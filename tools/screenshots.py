@@ -1,15 +1,17 @@
-"""Remake docs/pictures by doing the guide's jobs: python tools/screenshots.py
+"""Remake docs/pictures by doing the guide's jobs: python tools/screenshots.py FLORES
 
-It needs a display, such as Xvfb's, and the Hub for GPT-2.
+It needs a display, such as Xvfb's, the Hub, and FLORES-200's folder.
 """
 
 import json
+import shutil
+import sys
 from pathlib import Path
 from pydoc_data.topics import topics
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.widgets.workers import Worker
@@ -71,36 +73,58 @@ def export(window, home):
     dialog.reject()
 
 
-def compare(window):
-    workspace = window.workspace
-    workspace.select_corpora(workspace.corpora[1:2])
-    window.state.commands["train/Sweep…"].trigger()
+def click_cell(window, name, column):
+    grid = window.panels["results"].grid
+    row = [getattr(it, "name", "").endswith(name) for it in grid.cells.rows].index(True)
+    titles = [it and it.name for it in grid.cells.subjects]
+    grid.setCurrentIndex(grid.cells.index(row, titles.index(column)))
+    settle(window)
+
+
+def compare(window, home, flores):
+    workspace, commands = window.workspace, window.state.commands
+    workspace.delete(workspace.experiments)
+    for part in ("dev", "devtest"):
+        (folder := home / f"FLORES {part}").mkdir()
+        for language in ("eng_Latn", "deu_Latn", "tur_Latn", "hin_Deva", "jpn_Jpan"):
+            shutil.copy(next((flores / part).glob(f"{language}.*")), folder)
+        window.panels["corpora"].adder.add_parallel(folder)
+        settle(window)
+    workspace.select_corpora([it for it in workspace.corpora if it.parallel_set == "FLORES dev"])
+    commands["workspaces/Results"].trigger()
+    commands["train/Sweep…"].trigger()
     dialog = QApplication.activeModalWidget()
     for algorithm in ("wordpiece", "unigram"):
         dialog.algorithms[algorithm].setChecked(True)
-    dialog.sizes.setText("16000")
+    dialog.sizes.setText("4000, 6000, 8000, 12000")
     submit(window)
-    window.panels["experiments"].offer_import("openai-community/gpt2")
-    submit(window)
-    window.state.compared.tick(workspace.experiments[-4:])
-    window.docks.tabs.setCurrentWidget(window.panels["compare"])
-    shoot(window, "compare")
-    window.panels["compare"].pages.setCurrentWidget(window.panels["compare"].by_tab["Curves"])
+    for name in ("GPT-2", "BERT, cased", "XLM-RoBERTa"):
+        commands["files/Import a Tokenizer…"].trigger()
+        QApplication.activeModalWidget().known.setCurrentText(name)
+        submit(window)
+    click_cell(window, "byte-bpe at 12,000", "Hindi")
+    shoot(window, "results")
+    commands["handing over/Save the Figure…"].trigger()
+    chooser = QApplication.activeModalWidget()
+    chooser.findChild(QLineEdit, "fileNameEdit").setText(str(home / "figure.png"))
+    chooser.accept()
     settle(window)
-    plot = window.panels["compare"].by_tab["Curves"].plot
-    (PICTURES / "figure.png").write_bytes(plot.savable().draw("png"))
+    shutil.copy(home / "figure.png", PICTURES)
 
 
 def lower_the_tax(window):
-    window.state.compared.tick([])
-    window.docks.tabs.setCurrentWidget(window.panels["languages"])
-    settle(window)
-    window.panels["languages"].detail.language.setCurrentText("Burmese")
-    shoot(window, "languages")
+    panel = window.panels["results"]
+    panel.source.test_on.setCurrentIndex(0)
+    panel.metric_box.setCurrentText("Premium")
     window.state.commands["train/Parity-Aware BPE…"].trigger()
-    QApplication.activeModalWidget().vocab_size.setValue(3000)
+    dialog = QApplication.activeModalWidget()
+    for box in (dialog.corpora, dialog.development):
+        box.setCurrentIndex(box.findData("Demo sentences"))
+    dialog.vocab_size.setValue(3000)
     submit(window)
-    shoot(window, "parity", window.panels["languages"])
+    panel.filter.setText("bpe")
+    click_cell(window, "gpt2", "Burmese")
+    shoot(window, "languages")
 
 
 def teach(window):
@@ -123,7 +147,7 @@ def main():
         settle(window)
         first_run(window)
         export(window, Path(home))
-        compare(window)
+        compare(window, Path(home), Path(sys.argv[1]))
         lower_the_tax(window)
         teach(window)
         window.close()

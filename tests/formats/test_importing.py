@@ -358,7 +358,7 @@ def test_a_damaged_file_loads_or_gets_a_message(format_name, preset, tmp_path):
         ("tokenizer.json", b"[]", "is not a tokenizer.json"),
         ("tokenizer.json", b'{"model": {', "not valid JSON, or is cut short"),
         ("tokenizer.json", b'{"a":' * 100_000, "not valid JSON"),
-        ("tokenizer.json", b'{"model": {"type": "Magic"}}', "library cannot load"),
+        ("tokenizer.json", b'{"model": {"type": "Magic"}}', "lacks 'vocab'"),
         ("config.json", b'{"hidden_size": 768}', "is JSON, but not"),
         ("vocab.json", '{"Ġ": 0}'.encode(), "one is not there"),
         ("merges.txt", "#version: 0.2\nĠ t\n".encode(), "need their vocab.json"),

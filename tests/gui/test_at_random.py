@@ -5,7 +5,7 @@ import pytest
 
 import workbench
 from tests.gui.monkey import Monkey
-from tests.gui.panels.test_formats import with_another_normalizer
+from tests.gui.panels.test_formats import with_a_step_that_we_lack
 from tests.support import PROSE, TRANSLATIONS, write_parallel
 
 SEEDS = range(*map(int, os.environ.get("RANDOM_SEEDS", "2").split(":")))
@@ -18,7 +18,7 @@ def test_random_use_leaves_no_error_and_nothing_stale(
     with workbench.Project.open(tmp_path / "other.tokproj", create=True) as other:
         other.store("stored", tokenizer)
     own = workbench.export(tokenizer, tmp_path / "own").files[0]
-    foreign = with_another_normalizer(tokenizer, tmp_path)
+    foreign = with_a_step_that_we_lack(tokenizer, tmp_path)
     (tmp_path / "foreign.json").write_bytes(json.dumps(foreign).encode())
     (tmp_path / "short.txt").write_bytes("".join(PROSE[:40]).encode())
     plans = {

@@ -42,7 +42,7 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     assert len(cells(window.panels["history"].table)) == paused_at - 256
     assert user.tokens == expected_tokens(expected.at_size(paused_at))
 
-    user.press("Step")
+    user.menu("Step")
     user.wait(lambda: user.size > paused_at)
     user.let_the_run_idle()
     assert user.size == paused_at + 1

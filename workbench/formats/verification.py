@@ -171,7 +171,7 @@ def _in_roles(tokenizer: Tokenizer, theirs: Reloaded) -> str | None:
     for role in USUAL_NAMES if theirs.roles else ():
         own, given = getattr(tokenizer.spec.roles, role), getattr(theirs.roles, role)
         if own != given:
-            return f"The {role} token is {own or 'unset'}, but {given or 'unset'} in the files."
+            return f"The files' {role} token is {given or 'unset'}, and ours is {own or 'unset'}."
     return None
 
 

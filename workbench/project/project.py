@@ -322,12 +322,12 @@ class Project:
             experiments.retag(connection, chosen, add, remove)
         return self._present(chosen)
 
-    def revert(self, item: Item) -> None:
-        """Give an item the names and notes that it had when listed, which undoes `set_details`."""
-        table, rows = names.rows_of(item)
+    def revert(self, *items: Item) -> None:
+        """Give items the names, notes and tags that they had when listed, which undoes an edit."""
         with self._file.writing() as connection:
-            for row in rows:
-                names.change(connection, table, row, details_of(row))
+            for table, rows in map(names.rows_of, items):
+                for row in rows:
+                    names.change(connection, table, row, details_of(row))
 
     def delete(self, *names: str | Item, kind: str | None = None) -> list[Item]:
         """Move corpora, parallel sets and experiments to the trash, and return them."""

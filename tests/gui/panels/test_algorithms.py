@@ -41,7 +41,7 @@ def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm
     user.type(user.window.panels["segmentation"].editor, TEXT)
     history = user.window.panels["history"].table
 
-    user.press("Step")
+    user.menu("Step")
     # Unigram's first row is its seeds.
     user.wait(lambda: len(cells(history)) == 1 + (algorithm == "unigram"))
     user.press("Pause")
@@ -84,7 +84,7 @@ def test_replay_takes_every_merge_although_dropped_pieces_repeat_sizes(user):
     user.window.state.commands["run/Pause"].trigger()
 
     for step in range(1, 21):
-        user.press("Step")
+        user.menu("Step")
         user.wait(lambda step=step: len(user.workspace.sized.merges) == step)
         assert user.size == sizes[step - 1]
 
@@ -92,7 +92,7 @@ def test_replay_takes_every_merge_although_dropped_pieces_repeat_sizes(user):
 def test_stopping_unigram_trims_it_to_the_target(user):
     user.choose("algorithm", "Unigram")
     user.enter("vocab_size", "320")
-    user.press("Step")
+    user.menu("Step")
     user.wait(lambda: len(cells(user.window.panels["history"].table)) == 2)
     assert user.size > 320
     assert len(user.window.panels["history"].likelihood.canvas.lines[0].getData()[0]) == 2

@@ -18,10 +18,10 @@ from workbench.training.run import count
 
 
 def step_to(user, size):
-    user.press("Step")
+    user.menu("Step")
     user.wait(lambda: user.window.state.runs.current and user.size == 257)
     for _ in range(size - 257):
-        user.press("Step")
+        user.menu("Step")
     user.wait(lambda: user.size == size)
 
 

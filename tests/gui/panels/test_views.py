@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -20,6 +21,25 @@ def coloured(user):
 def show_text(user, text):
     user.window.panels["segmentation"].editor.setPlainText(text)
     user.settle()
+
+
+def test_the_vocabulary_is_searched_by_regex_and_by_script(trained):
+    view, tokenizer = trained.window.panels["vocabulary"], trained.workspace.tokenizer
+    texts = [tokenizer.decode([at]) for at in range(400)]
+    trained.menu("Vocabulary")
+    trained.press("Regex")
+
+    def listed(pattern):
+        view.search.setText(pattern)
+        trained.settle()
+        return [int(row[0]) for row in cells(view.table)]
+
+    assert listed("^ t.e$") == [at for at, it in enumerate(texts) if re.search("^ t.e$", it)] != []
+    assert (listed("("), "pattern" in view.table.empty_text) == ([], True)
+    listed("")
+    trained.click_row(view.scripts, 1)
+    latin = [at for at, it in enumerate(texts) if re.search("[A-Za-zé]", it)]
+    assert (listed(""), cells(view.scripts)[1][:2]) == (latin, ["Latin", str(len(latin))])
 
 
 def test_colours_follow_tokens_past_emoji_and_never_cut_a_cluster(trained):

@@ -83,7 +83,7 @@ def test_the_largest_text_stays_readable_on_a_small_screen(trained):
 
 def test_a_low_window_lists_the_corpora_in_place_of_their_preview(user):
     corpora = user.window.panels["corpora"]
-    for height, has_preview in ((680, False), (880, True)):
+    for height, has_preview in ((560, False), (880, True)):
         user.window.resize(1280, height)
         user.window.workspaces.reset()
         QApplication.processEvents()
@@ -208,7 +208,7 @@ def test_each_workspace_shows_its_own_panels(trained):
 
 
 def test_a_command_is_found_by_its_words_and_run(user):
-    user.shortcut(Qt.Key.Key_K, CONTROL)
+    user.shortcut(Qt.Key.Key_P, CONTROL)
     dialog = user.dialog(CommandSearch)
 
     user.type(dialog.search, "dark theme")

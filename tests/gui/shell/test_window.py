@@ -1,9 +1,8 @@
 """The window opens projects, fits a small screen, and has every action in a menu."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMenu, QToolButton
+from PySide6.QtWidgets import QApplication, QMenu, QTableView, QToolButton
 
-from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.theme import THEMES
 
 
@@ -36,7 +35,8 @@ def test_a_last_project_that_is_gone_is_reported_and_the_samples_open(user, laun
 
 def test_theme_and_layout_are_remembered_and_can_be_reset(trained, launch):
     trained.menu("Dark")
-    trained.menu("History")
+    usual = (history := trained.window.panels["history"]).height()
+    history.parentWidget().parentWidget().parentWidget().setSizes([1000, 1])
     trained.wait(
         lambda: trained.window.panels["plot"].plot.backgroundBrush().color() == THEMES["dark"].card
     )
@@ -45,9 +45,9 @@ def test_theme_and_layout_are_remembered_and_can_be_reset(trained, launch):
     user = launch()
 
     assert user.window.palette().window().color() == THEMES["dark"].window
-    assert not user.window.panels["history"].isVisible()
+    assert user.window.panels["history"].height() > usual
     user.menu("Reset Layout")
-    assert user.window.panels["history"].isVisible()
+    user.wait(lambda: user.window.panels["history"].height() == usual)
 
 
 def test_the_window_fits_a_small_screen(trained):
@@ -61,9 +61,9 @@ def test_the_window_fits_a_small_screen(trained):
 def test_every_button_is_in_a_menu_and_no_shortcut_is_used_twice(trained):
     window = trained.window
     in_menus = {action for menu in window.findChildren(QMenu) for action in menu.actions()}
-    # The two lists share F2 and Delete, which act only where the focus is.
+    # The lists share F2 and Delete, which act only where the focus is.
     scopes = {
-        action: table for table in window.findChildren(TableView) for action in table.actions()
+        action: table for table in window.findChildren(QTableView) for action in table.actions()
     }
     shortcuts = [
         (key.toString(), a.shortcutContext() == Qt.ShortcutContext.WidgetShortcut and scopes[a])
@@ -83,4 +83,4 @@ def test_typing_starts_in_the_text_and_tab_reaches_the_buttons_above_it(launch):
     assert QApplication.focusWidget() is user.window.panels["segmentation"].editor
 
     user.qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Backtab)
-    assert QApplication.focusWidget() is user.button("Plot")
+    assert QApplication.focusWidget() is user.button("Token List")

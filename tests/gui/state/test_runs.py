@@ -100,7 +100,7 @@ def test_play_replays_the_history_and_obeys_the_controls(trained):
     trained.wait(lambda: trained.size >= 257)
     trained.press("Pause")
     paused_at = trained.size
-    trained.press("Step")
+    trained.menu("Step")
     trained.wait_for(
         trained.window.state.runs.findChild(
             QTimer, options=Qt.FindChildOption.FindDirectChildrenOnly

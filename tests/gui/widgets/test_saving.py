@@ -9,13 +9,14 @@ from xml.etree import ElementTree
 import pyqtgraph as pg
 import pytest
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QLabel, QTableView, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from tests.gui.panels.test_results import click_cell, open_results
 from tests.support import PROSE, train, write_parallel
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.charts.canvas import Canvas
 from workbench.gui.widgets.saving import CanBeSaved
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.theme import THEMES
 from workbench.reports.chart import Lines, Series
 from workbench.reports.renderers import as_sheet
@@ -61,7 +62,7 @@ def risky(user, tmp_path):
 def test_every_plot_and_table_of_the_window_can_be_saved(trained):
     window = trained.window
 
-    for widget in window.findChildren(QTableView) + window.findChildren(pg.PlotWidget):
+    for widget in window.findChildren(TableView) + window.findChildren(pg.PlotWidget):
         owner = widget if isinstance(widget, CanBeSaved) else widget.parentWidget()
         assert "&Save As…" in [action.text() for action in owner.actions()]
     for widget in window.findChildren(QWidget):

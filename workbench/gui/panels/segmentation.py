@@ -1,4 +1,4 @@
-"""The Segment tab shows typed text with its tokens and totals at the current size."""
+"""The Segmentation panel shows typed text with its tokens and totals at the current size."""
 
 from collections.abc import Sequence
 from typing import Any

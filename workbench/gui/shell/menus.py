@@ -60,7 +60,7 @@ def build_menus(window: QMainWindow, state: State, log: Path) -> None:
     commands.add(
         "help",
         Command("&Manual", partial(show_manual, window), "F1"),
-        Command("&Find a Command…", find, "Ctrl+K", "Search all menus.", button_text="Find"),
+        Command("&Find a Command…", find, "Ctrl+P", "Search all menus.", button_text="Find"),
         Command("Open the &Log", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(log))),
         Command("&About", partial(_about, window)),
     )

@@ -145,6 +145,7 @@ class Workspaces(QWidget):
         for name, slot in self._slots[self.current].items():
             if self._framed[name].parentWidget() is not slot:
                 cast(QLayout, slot.layout()).addWidget(self._framed[name])
+                self._framed[name].show()
 
     def _project(self) -> None:
         self._is_projected = not self._is_projected

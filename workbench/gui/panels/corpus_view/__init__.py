@@ -1,1 +1,1 @@
-"""The Corpus tab shows a corpus's statistics, its documents, and words in context."""
+"""The Corpus workspace shows a corpus's statistics, its documents, and words in context."""

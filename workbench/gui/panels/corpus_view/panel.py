@@ -1,4 +1,4 @@
-"""The Corpus tab's panel analyses one of the selected corpora."""
+"""This panel analyses one of the selected corpora."""
 
 from functools import partial
 

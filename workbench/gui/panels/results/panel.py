@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
 
 from workbench.analysis.comparison import pairs, views
 from workbench.analysis.comparison.entries import Entry
@@ -187,8 +187,9 @@ class ResultsPanel(Panel):
         )
         saving = holding(row(handing.width, icon_button(handing.figure, "download", "link")))
         self.pages.setCornerWidget(saving)
-        inspecting = Command("Inspect", commands["workspaces/Inspect"].trigger)
-        buttons = row(button(action(self, inspecting)), button(commands["files/Export…"]), STRETCH)
+        inspecting = QPushButton("Inspect")
+        inspecting.clicked.connect(commands["workspaces/Inspect"].trigger)
+        buttons = row(inspecting, button(commands["files/Export…"]), STRETCH)
         main = _split(
             Qt.Orientation.Vertical,
             {_card(self.grid, self.verdict, foot): 390, _card(self.pages): 240},
