@@ -22,7 +22,8 @@ def test_every_package_is_shipped():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = {path.parent.relative_to(ROOT) for path in (ROOT / "workbench").rglob("*.py")}
 
-    assert set(listed) == {".".join(folder.parts) for folder in folders} | {"workbench.resources"}
+    mapped = {"workbench.manual", "workbench.resources"}
+    assert set(listed) == {".".join(folder.parts) for folder in folders} | mapped
 
 
 def test_the_table_of_options_is_shipped():

@@ -7,6 +7,9 @@ The wait is the longest time between two turns of the window's event loop, with 
 
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,9 +29,18 @@ def fill(path, flores):
             whole = workbench.train(flores / "dev", algorithm=algorithm, vocab_size=40_000)
             sizes = range(16_000, 40_001, 1000)
             project.store_all({f"{algorithm} at {it:,}": whole.at_size(it) for it in sizes})
+        names = [it.name for it in project.experiments()]
+    # Measuring takes minutes, so only the last rows are left for the window.
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        list(pool.map(partial(measure_row, path), names[:-4]))
 
 
-def main(flores, home):
+def measure_row(path, name):
+    project = workbench.Project.open(path)
+    workbench.compare(name, parallel="devtest", project=project, progress=False)
+
+
+def main(home):
     def report(name, *actions):
         def step(number):
             if number <= len(actions):
@@ -48,14 +60,13 @@ def main(flores, home):
         return measure(*arguments)
 
     measured, results.measure = [], counting
-    if not (path := home / "benchmark.tokproj").exists():
-        fill(path, flores)
+    path = home / "benchmark.tokproj"
     bench = Bench(None, home)
     bench.window.resize(1280, 720)
     bench.wait()
     panel = bench.window.panels["results"]
     print("| Work | Seconds | Longest wait, ms | Cells measured |\n|---|---|---|---|")
-    report("Fill the table", lambda: bench.window.workspaces.turn_to("Results"))
+    report("Open Results, with four rows to measure", lambda: bench.window.workspaces.turn_to("Results"))
     report("Reopen the project", lambda: bench.workspace.open_project(path))
     assert len(panel.shown.measured) == 100 * len(panel.shown.texts)
     report("Sort", *(lambda by=by: panel.grid.sorted_by.emit(by) for by in (3, 3, 30, "name")))
@@ -70,4 +81,5 @@ if __name__ == "__main__":
     application = QApplication([])
     application.setStyle("Fusion")
     with TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), Path(folder))
+        fill(Path(folder, "benchmark.tokproj"), Path(sys.argv[1]))
+        main(Path(folder))

@@ -21,6 +21,8 @@ LINES = {
     "decode": "decode tok ids.jsonl",
     "evaluate": "evaluate tok prose.txt --json",
     "tax": "tax tok set",
+    "compare": "compare tok --parallel set",
+    "tag": "tag p.tokproj one --add a",
     "import": "import tok --project p.tokproj",
     "export": "export tok -o out",
     "rename": "rename p.tokproj one two",

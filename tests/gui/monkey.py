@@ -13,13 +13,13 @@ from PySide6.QtWidgets import (
     QMenu,
     QPlainTextEdit,
     QTabBar,
+    QTableView,
 )
 
 from tests.gui.driver import LEFT, cells
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.shell.editing import TrashDialog
 from workbench.gui.widgets.dialogs import FormDialog
-from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import Worker
 from workbench.project.items import Experiment
 
@@ -156,9 +156,11 @@ class Monkey:
             self._twice(self.chance.choice(buttons).click)
 
     def click_row(self, within=None):
-        if tables := [it for it in self._visible(TableView, within) if it.rows.rowCount()]:
+        if tables := [
+            it for it in self._visible(QTableView, within) if it.model().index(0, 0).isValid()
+        ]:
             table = self.chance.choice([*tables, *(it for it in tables if len(it.actions()) > 3)])
-            index = table.rows.index(self.chance.randrange(table.rows.rowCount()), 0)
+            index = table.model().index(self.chance.randrange(table.model().rowCount()), 0)
             table.scrollTo(index)
             held = Qt.KeyboardModifier
             keys = self.chance.choice([held.NoModifier, held.NoModifier, held.ControlModifier])
@@ -166,7 +168,7 @@ class Monkey:
                 click(table.viewport(), LEFT, keys, table.visualRect(index).center())
 
     def turn_page(self):
-        bar = self.chance.choice(self._visible(QTabBar))
+        bar = self.chance.choice([*self._visible(QTabBar), *[self.window.workspaces.stack] * 2])
         bar.setCurrentIndex(self.chance.randrange(bar.count()))
 
     def train(self):

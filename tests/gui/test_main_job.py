@@ -72,6 +72,7 @@ def test_import_train_pause_step_slide_close_reopen_export(launch, qtbot, prose_
     assert user.experiments == [["prose, byte-bpe", "400"]]
     assert cells(window.panels["history"].table) == history
     assert [line.getData()[1].tolist() for line in window.panels["plot"].plot.lines] == curves
+    user.press("Use These Settings")
     assert window.panels["training"].form.settings().as_json() == expected.record.settings
 
     user.slide_to(333)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.metrics.catalogue import measure_all
 from workbench.analysis.metrics.curves import with_curve
@@ -14,6 +16,7 @@ from workbench.families.settings import Settings
 from workbench.text.added import AddedText
 from workbench.text.counting.count import count_words
 from workbench.text.pipeline import Pipeline
+from workbench.text.ragged import Ragged
 from workbench.text.splitters import Digits
 from workbench.text.totals import Meter
 from workbench.training.run import train
@@ -28,6 +31,7 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
     Meter().add(_TEXT.encode())
     yield from analyse(blocks_of([_TEXT]))
     language_name("en")
+    Ragged(np.frombuffer(b"read-only", np.uint8), np.arange(2)).take(np.arange(1))
     Pipeline(splitters=(Digits(True),), added=(AddedText("be"),)).run(_TEXT.encode())
     for name in algorithms:
         settings = Settings.from_options(algorithm=name, vocab_size=292, held_out=1e-9)

@@ -64,6 +64,7 @@ def test_step_finish_slide_keep_replay_reopen_and_export(user, launch, algorithm
 
     user.window.close()
     user = launch()
+    user.press("Use These Settings")
     assert user.window.panels["training"].form.settings().as_json() == smaller.record.settings
     user.press("Export…")
     user.type(user.window.panels["experiments"].export_dialog.path, str(tmp_path / "out"))

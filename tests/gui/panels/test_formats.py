@@ -76,7 +76,7 @@ def test_what_a_library_runs_is_shown_and_the_rest_greyed_out(user, tokenizer, t
     assert show(user, TEXT) == theirs.encode(TEXT).ids
     assert "UnicodeScripts" in window.remark.text()
     assert not window.panels["size_bar"].slider.isEnabled()
-    assert not user.button("Play").isEnabled()
+    assert not window.state.commands["run/Play"].isEnabled()
     assert "tokenizers library runs" in window.panels["size_bar"].caveat.text()
     assert (
         f"{len(''.join(PROSE).encode()) / len(ids):.2f} bytes"

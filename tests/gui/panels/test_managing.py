@@ -16,6 +16,8 @@ from workbench.gui.widgets.fields import parse_sizes
 
 def press_key(user, table, key):
     user.activate()
+    if not table.isVisible():
+        user.menu("Experiments", "Edit")
     table.setFocus()
     user.qtbot.keyClick(table, key)
 

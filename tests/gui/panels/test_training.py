@@ -36,7 +36,10 @@ def test_keep_this_size_and_retrain_on_all_text(trained):
     assert kept.merges == train(PROSE, vocab_size=350, held_out=0.05).merges
     assert retrained.merges == train(PROSE, vocab_size=350).merges != kept.merges
     assert not trained.button("Retrain on All Text").isEnabled()
-    assert trained.window.panels["training"].form.settings().held_out == 0
+    form = trained.window.panels["training"].form
+    assert form.settings().held_out == 0.05, "Selecting an experiment leaves the form alone."
+    trained.press("Use These Settings")
+    assert form.settings().held_out == 0
 
 
 def test_train_waits_for_the_corpus_that_is_being_imported(user, tmp_path):

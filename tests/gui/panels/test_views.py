@@ -37,9 +37,9 @@ def test_the_vocabulary_is_searched_by_regex_and_by_script(trained):
     assert listed("^ t.e$") == [at for at, it in enumerate(texts) if re.search("^ t.e$", it)] != []
     assert (listed("("), "pattern" in view.table.empty_text) == ([], True)
     listed("")
-    trained.click_row(view.scripts, 1)
+    trained.click_row(view.scripts, 2)
     latin = [at for at, it in enumerate(texts) if re.search("[A-Za-zé]", it)]
-    assert (listed(""), cells(view.scripts)[1][:2]) == (latin, ["Latin", str(len(latin))])
+    assert (listed(""), cells(view.scripts)[2][:2]) == (latin, ["Latin", str(len(latin))])
 
 
 def test_colours_follow_tokens_past_emoji_and_never_cut_a_cluster(trained):

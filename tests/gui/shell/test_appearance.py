@@ -81,15 +81,13 @@ def test_the_largest_text_stays_readable_on_a_small_screen(trained):
     trained.wait(lambda: not any(map(history.isColumnHidden, range(4))))
 
 
-def test_a_low_window_lists_the_corpora_in_place_of_their_preview(user):
-    corpora = user.window.panels["corpora"]
-    for height, has_preview in ((560, False), (880, True)):
-        user.window.resize(1280, height)
-        user.window.workspaces.reset()
-        QApplication.processEvents()
+def test_a_low_window_lists_several_corpora(user):
+    table = user.window.panels["corpora"].table
+    user.window.resize(1280, 680)
+    user.window.workspaces.reset()
+    QApplication.processEvents()
 
-        assert corpora.preview.isVisible() == has_preview
-        assert corpora.table.viewport().height() >= 3 * corpora.table.rowHeight(0)
+    assert table.viewport().height() >= 3 * table.rowHeight(0)
 
 
 def test_the_help_explains_the_signs_and_lists_the_menus_shortcuts(launch):

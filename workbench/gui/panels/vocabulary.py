@@ -72,7 +72,7 @@ class VocabularyView(Panel):
         plots = row(self.lengths, self.frequencies)
         self.lay_out(column(filters, row(self.table, self.scripts, stretch=[3, 1]), status, plots))
 
-        state.commands.add("go to", go_to("&Vocabulary", self.search, "Ctrl+Shift+V"))
+        state.commands.add("go to", go_to("&Vocabulary", self.search, "Ctrl+Shift+Y"))
         self.search.textChanged.connect(self._worker.refresh)
         self.is_pattern.toggled.connect(self._worker.refresh)
         self.scripts.rows_chosen.connect(self._choose_script)

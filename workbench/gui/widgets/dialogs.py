@@ -165,7 +165,9 @@ def choose_paths(
             dialog.setDefaultSuffix(next(iter(filters.values())))
             dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
         dialog.selectFile(suggested)
-    dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
+    # Qt may list a selected row beside the typed name, even where only one file is wanted.
+    wanted = slice(None if mode == mode.ExistingFiles else 1)
+    dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles()[wanted])))
     open_once(dialog)
     return dialog
 

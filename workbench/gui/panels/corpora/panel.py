@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QResizeEvent
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from workbench.base.errors import WorkbenchError
@@ -30,7 +30,6 @@ from workbench.reports.units import BYTES
 from workbench.text.blocks import LARGEST_WEIGHT
 from workbench.tokenizer.record import Role
 
-_LINES_WITH_PREVIEW = 11
 _LONGEST_LABEL = 40
 _COLUMNS = Column("name", "Name"), Column("size", "Size", BYTES)
 
@@ -98,14 +97,6 @@ class CorporaPanel(Panel):
         workspace.corpora_selected.connect(self._show_selection)
         self._show_selection()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_preview()
-
-    def _fit_preview(self) -> None:
-        """Hide the preview if the list needs its room, or if several corpora are selected."""
-        is_low = self.height() < _LINES_WITH_PREVIEW * self.fontMetrics().height()
-        self.preview.setHidden(is_low or len(self._workspace.selected_corpora) > 1)
-
     def _selected_row(self) -> Corpus | ParallelSet | None:
         chosen = set(self._workspace.selected_corpora)
         return next((it for it in self._rows if set(_corpora_in(it)) == chosen), None)
@@ -166,7 +157,7 @@ class CorporaPanel(Panel):
         self._show_list()
         self._weights_button.setVisible(len(chosen) > 1)
         self.preview.clear()
-        self._fit_preview()
+        self.preview.setHidden(len(self._workspace.selected_corpora) > 1)
         self.totals.clear()
         if project and chosen:
             documents = counted(sum(corpus.documents for corpus in chosen), "document")

@@ -39,6 +39,7 @@ class SizeCanvas(Canvas):
 
         self._view.sigResized.connect(self._place_text)
         self.marker.sigDragged.connect(self._drag)
+        self.scene().sigMouseClicked.connect(self._click)
         self.scene().sigMouseMoved.connect(lambda position: self._hover(self._size_at(position)))
 
     def show_curves(self, chart: Lines, sizes: tuple[int, int] | None, axis_end: int) -> None:
