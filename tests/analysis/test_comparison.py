@@ -125,8 +125,10 @@ def test_one_that_loses_text_is_never_best_and_is_not_plotted(pair):
     assert (table.texts(0)[2], table.best) == ("loses text", [(2, 2)])
     (line,) = found.figure().lines
     assert [size for size, _ in line.points[0]] == [300, 400]
-    assert found.figure().svg(300).count('fill="#2a68d8"') == 1 + 2, "One marker is the legend's."
+    assert found.figure().svg(300).count("m-3 0a3") == 1 + 2, "One marker is the legend's."
     assert "loses text" in found.figure().note
+    against = workbench.compare(pair, texts=LINES[200:], baseline=words).tables()[1]
+    assert against.texts(0)[2] == "baseline loses text"
 
 
 @pytest.fixture
@@ -175,6 +177,7 @@ def test_the_command_gives_the_same_and_writes_its_files(pair, run, tmp_path):
     assert found[0]["difference"] == expected.results[0].difference
     assert "compare tok --baseline" in (tmp_path / "a.html").read_text("utf-8")
     assert "--overwrite" in run(command)[0]
+    assert "to be measured on" in run("compare tok --on a.html -o a.html --overwrite")[0]
     assert run("encode tok@256", stdin=b"the")[1] == json.dumps([83, 71, 68]) + "\n"
 
 

@@ -45,7 +45,8 @@ def main(home):
         def step(number):
             if number <= len(actions):
                 actions[number - 1]()
-            return number > len(actions) and bench.is_idle()
+            # The figure is drawn a moment after the last change.
+            return number > len(actions) + 15 and bench.is_idle()
 
         started, before = time.perf_counter(), len(measured)
         wait = bench.every(20, step)
@@ -66,9 +67,12 @@ def main(home):
     bench.wait()
     panel = bench.window.panels["results"]
     print("| Work | Seconds | Longest wait, ms | Cells measured |\n|---|---|---|---|")
-    report("Open Results, with four rows to measure", lambda: bench.window.workspaces.turn_to("Results"))
+    report(
+        "Open Results, with four rows to measure",
+        lambda: bench.window.workspaces.turn_to("Results"),
+    )
     report("Reopen the project", lambda: bench.workspace.open_project(path))
-    assert len(panel.shown.measured) == 100 * len(panel.shown.texts)
+    assert panel.shown.cells_measured == 100 * len(panel.shown.texts)
     report("Sort", *(lambda by=by: panel.grid.sorted_by.emit(by) for by in (3, 3, 30, "name")))
     report("Filter", *(lambda it=it: panel.filter.setText(it) for it in ("u", "uni", "uni 2", "")))
     report("Scroll down", *scrolling(panel.grid.verticalScrollBar()))

@@ -13,8 +13,9 @@ from workbench.cli.formats import export_and_report
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.exporting import check_target, rehearse
 from workbench.project.items import SUFFIX
+from workbench.project.outcomes import NotSavedError
 from workbench.project.plan_file import save_plan
-from workbench.project.project import NotSavedError, Project
+from workbench.project.project import Project
 from workbench.reports.flags import explained
 from workbench.reports.table import figure_list
 from workbench.reports.units import RATIO, Figure

@@ -103,11 +103,14 @@ def compare(
     from workbench.reports.panels import WIDTHS
 
     require_choice("width", width, WIDTHS)
+    texts = dict(map(_name_and_file, on or ()))
+    inputs = [*texts.values(), *(str(it) for it in (parallel, morphemes) if it)]
     for target in targets or ():
         suffix_of(target)
+        if any(target.resolve() == Path(it).resolve() for it in inputs):
+            raise WorkbenchError(f"{target} is to be measured on. Choose another output.")
         if target.exists() and not overwrite:
             raise WorkbenchError(f"{target} exists already. To replace it, use --overwrite.")
-    texts = dict(map(_name_and_file, on or ()))
     if len(texts) < len(on or ()):
         raise WorkbenchError("Two texts have one name. Give each as --on NAME=FILE.")
     job = compare_request.compare(

@@ -31,8 +31,8 @@ from workbench.tokenizer.tokenizer import Tokenizer
 def name_and_size(source: str, project: Project | None) -> tuple[str, int | None]:
     """Split NAME@SIZE, unless a file or an experiment has that whole name."""
     name, _, size = source.rpartition("@")
-    names = [it.name for it in project.experiments()] if project else []
     is_sized = name and size.isdecimal() and len(size) < 10
+    names = [it.name for it in project.experiments()] if project and is_sized else []
     return (
         (name, int(size))
         if is_sized and not (source in names or os.path.lexists(source))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -30,6 +30,7 @@ from workbench.project.items import (
     find,
     sets_among,
 )
+from workbench.project.outcomes import NotSavedError, SavedRun
 from workbench.project.storage import (
     corpora,
     experiments,
@@ -47,27 +48,7 @@ from workbench.text.counting.count import count_words
 from workbench.text.counting.word_table import WordTable
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.plan import Base, Plan, Reference, base_of
-from workbench.training.run import Outcome, run
-
-
-@dataclass(frozen=True)
-class SavedRun:
-    """This is what a run added to a project. Deleting `experiments` and `corpora` undoes it."""
-
-    outcome: Outcome
-    experiments: Sequence[Experiment]
-    corpora: Sequence[Corpus]
-    """The files and samples that the project did not have before."""
-    verdict: str
-    """Whether a rerun gave the same vocabulary. It is empty for any other run."""
-
-
-class NotSavedError(WorkbenchError):
-    """A run has finished, but the project could not take its results."""
-
-    def __init__(self, error: WorkbenchError, outcome: Outcome) -> None:
-        super().__init__(str(error))
-        self.outcome = outcome
+from workbench.training.run import run
 
 
 class Project:

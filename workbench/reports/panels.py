@@ -186,10 +186,10 @@ class _Drawing:
 
     def _markers(self, line: Line, places: Sequence[tuple[float, float]]) -> str:
         shape = _SHAPES[((line.colour or 0) + line.variant) % len(_SHAPES)]
-        paths = (
-            f'<path d="M{x:.1f} {y:.1f}{shape}" fill="{self._colour(line)}"/>' for x, y in places
+        path = "".join(f"M{x:.1f} {y:.1f}{shape}" for x, y in places)
+        return (
+            "" if line.is_level or not path else f'<path d="{path}" fill="{self._colour(line)}"/>'
         )
-        return "" if line.is_level else "".join(paths)
 
     def _muted(self, anchor: str) -> str:
         return f'fill="{self._colours.muted}" text-anchor="{anchor}"'

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,6 +37,14 @@ class Entry:
     """The function that says how to get the tokenizer again."""
     remember: Callable[..., Job[Any]] = field(default=_afresh, compare=False)
     """The function that stores figures. It takes the last three arguments of `Project.measure`."""
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """A table looks each entry up thousands of times."""
+        return hash((self.identity, self.size))
 
     @classmethod
     def of(cls, name: str, tokenizer: Tokenizer) -> "Entry":

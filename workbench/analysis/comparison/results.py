@@ -42,7 +42,8 @@ class Difference(NamedTuple):
 
     share: float
     interval: Interval | None
-    is_lossy: bool
+    loss: str
+    """Words that say which of the two loses text, if either does. The share then misleads."""
 
     @property
     def is_real(self) -> bool:
@@ -70,7 +71,7 @@ class Results:
     reference: Text | None = None
     """The language whose premium is 1, if the texts are parallel."""
     baseline: Entry | None = None
-    measured: dict[tuple[Entry, str], Measurement] = field(default_factory=dict, repr=False)
+    measured: dict[Entry, dict[str, Measurement]] = field(default_factory=dict, repr=False)
     """The measurements by entry and by the text's key. Several results may share them."""
 
     def fill(self) -> Job[None]:
@@ -85,9 +86,9 @@ class Results:
             raise failures[0]
 
     def _fill_row(self, entry: Entry, done: int) -> Job[None]:
-        load = cache(entry.load)
+        load, row = cache(entry.load), self.measured.setdefault(entry, {})
         for at, text in enumerate(self.texts):
-            if (entry, text.key) not in self.measured:
+            if text.key not in row:
                 progress = Progress("Measuring", (done + at / len(self.texts)) / len(self.entries))
                 yield progress
                 key, work = f"{entry.size} {text.key}", partial(_measured, load, text)
@@ -96,12 +97,17 @@ class Results:
                 # Nearly every view needs these, and a view must not wait for them.
                 for name in _RATIOS["bytes_per_token"]:
                     found.resampled(name)
-                self.measured[entry, text.key] = found
+                row[text.key] = found
 
     @property
     def metrics(self) -> dict[str, Metric]:
         """The metrics that apply to the texts, by their keys."""
         return METRICS | (_OF_LANGUAGES if self.reference else {})
+
+    @property
+    def cells_measured(self) -> int:
+        """How many measurements there are, including those that only other results show."""
+        return sum(map(len, [*self.measured.values()]))
 
     @property
     def subjects(self) -> list[Subject]:
@@ -110,8 +116,8 @@ class Results:
 
     def of(self, entry: Entry, subject: Subject) -> list[Measurement]:
         """Return the measurements that a cell pools, or none if any is missing."""
-        texts = [subject] if subject else self.texts
-        found = [it for text in texts if (it := self.measured.get((entry, text.key)))]
+        row, texts = self.measured.get(entry, {}), [subject] if subject else self.texts
+        found = [row[text.key] for text in texts if text.key in row]
         return found if len(found) == len(texts) else []
 
     def flag(self, entry: Entry, subject: Subject, metric: str = "tokens") -> str:
@@ -159,10 +165,13 @@ class Results:
         return sorted(pairs, key=lambda pair: pair[0])
 
     def best(self, subject: Subject, metric: str) -> list[Entry]:
-        """Return the winners of a column. There are none if nothing tells the entries apart."""
-        ranked = self.ranked(subject, metric) if self.metrics[metric].better else []
-        winners = [entry for value, entry in ranked if value == ranked[0][0]]
-        return winners if len(winners) < len(self.entries) else []
+        """Return the winners of a column."""
+        return self.winners(self.ranked(subject, metric), metric)
+
+    def winners(self, ranked: Sequence[tuple[float, Entry]], metric: str) -> list[Entry]:
+        """Return the first of a ranking, and its equals. There are none if all entries tie."""
+        first = [entry for value, entry in ranked if value == ranked[0][0]]
+        return first if self.metrics[metric].better and len(first) < len(self.entries) else []
 
     def figure(self, entry: Entry, subject: Subject, metric: str) -> Figure:
         """Return a cell as it is shown, with its flags and half the width of its interval."""
@@ -185,10 +194,18 @@ class Results:
         if not (own and other and _total(theirs, "tokens")):
             return None
         ends = bootstrap.interval(_resampled(own, "tokens"), _resampled(theirs, "tokens"))
+        losses = {other: "other loses text"} | {entry: "loses text"}
         return Difference(
             _total(own, "tokens") / _total(theirs, "tokens") - 1,
             ends and (ends[0] - 1, ends[1] - 1),
-            LOSSY in (self.flag(entry, subject), self.flag(other, subject)),
+            next(
+                (
+                    words
+                    for it, words in reversed(losses.items())
+                    if self.flag(it, subject) == LOSSY
+                ),
+                "",
+            ),
         )
 
     def verdict(self, subject: Subject) -> str:

@@ -69,7 +69,7 @@ def difference_table(results: Results) -> Table:
         if (found := results.difference(entry, subject, results.baseline)) is None:
             return Figure(None, DIFFERENCE)
         margin = found.interval and (found.interval[1] - found.interval[0]) / 2
-        return Figure(found.share, DIFFERENCE, "", margin, "loses text" * found.is_lossy)
+        return Figure(found.share, DIFFERENCE, "", margin, found.loss.replace("other", "baseline"))
 
     others = [it for it in results.entries if it != results.baseline]
     return Table(
@@ -115,7 +115,7 @@ def tidy_table(results: Results) -> Table:
             lead = entry.name, entry.algorithm, entry.size, ", ".join(entry.tags), text.name
             for key, (value, ends) in figures.items():
                 is_lossy = results.flag(entry, text, key) == LOSSY
-                is_lossy |= key == "difference" and found is not None and found.is_lossy
+                is_lossy |= key == "difference" and found is not None and bool(found.loss)
                 if value is not None:
                     rows.append(
                         (*lead, key, value, *(ends or (None, None)), is_lossy, entry.has_seen(text))
@@ -144,7 +144,8 @@ def panels(results: Results, metric: str) -> Panels:
     lines, variants, losses = [], Counter[int | None]({None: 1}), []
     for entries in ordered:
         last, colour = entries[-1], colour_of(entries[0])
-        name = last.family if last.settings and families[last.family] == 1 else last.name
+        name = last.name.removesuffix(f" at {last.size:,}") if entries[1:] else last.name
+        name = last.family if last.settings and families[last.family] == 1 else name
         points: list[list[tuple[float, float]]] = [[] for _ in results.texts]
         lost = []
         for own, text in zip(points, results.texts, strict=True):

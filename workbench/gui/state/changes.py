@@ -21,7 +21,8 @@ from workbench.project.items import (
     details_of,
     sets_among,
 )
-from workbench.project.project import Project, SavedRun
+from workbench.project.outcomes import SavedRun
+from workbench.project.project import Project
 
 Row = Corpus | Experiment
 

@@ -13,7 +13,8 @@ from workbench.gui.state.live_training import Snapshot, Throttle, steer
 from workbench.gui.state.workspace import Run, Workspace
 from workbench.gui.widgets.workers import Worker
 from workbench.project.items import Experiment
-from workbench.project.project import NotSavedError, Project, SavedRun
+from workbench.project.outcomes import NotSavedError, SavedRun
+from workbench.project.project import Project
 from workbench.tokenizer.record import Source
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.plan import Base, Plan

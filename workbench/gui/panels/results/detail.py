@@ -47,7 +47,7 @@ class Differences(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, font = current_theme(), self.fontMetrics()
-        ends = [end for _, it in self.rows if not it.is_lossy for end in it.interval or [it.share]]
+        ends = [end for _, it in self.rows if not it.loss for end in it.interval or [it.share]]
         low, high = min([0, *ends]), max([0, *ends])
         left = max((font.horizontalAdvance(name) for name, _ in self.rows), default=0) + 10
         room = max(self.width() - left - font.horizontalAdvance("+000.0%") - 10, 1)
@@ -63,10 +63,10 @@ class Differences(QWidget):
                 line = QRectF(0, at * (font.height() + 3), self.width(), font.height() + 3)
                 painter.setPen(QColor(theme.text))
                 painter.drawText(line, Qt.AlignmentFlag.AlignLeft, name)
-                painter.setPen(QColor(theme.marker if it.is_lossy else theme.text))
-                text = "loses text" if it.is_lossy else DIFFERENCE.spell(it.share)
+                painter.setPen(QColor(theme.marker if it.loss else theme.text))
+                text = it.loss or DIFFERENCE.spell(it.share)
                 painter.drawText(line, Qt.AlignmentFlag.AlignRight, text)
-                if not it.is_lossy:
+                if not it.loss:
                     y, (start, end) = line.center().y() - 1, it.interval or (it.share, it.share)
                     painter.setPen(QPen(QColor(theme.accent), 2))
                     painter.setBrush(QColor(theme.accent if it.is_real else theme.card))
@@ -119,7 +119,7 @@ class Detail(QWidget):
         self.against.say(_breakable(f"Tokens against {other.name}") if other and pairs else "")
         here = dict(pairs).get(title_of(subject))
         sentence = f"On {title_of(subject)} it takes {here.against('that')}." if here else ""
-        self.sentence.say("" if here and here.is_lossy else sentence)
+        self.sentence.say("" if here and here.loss else sentence)
 
     def _show_cost(self) -> None:
         found = self._cell[0].of(*self._cell[1:]) if self._cell else []

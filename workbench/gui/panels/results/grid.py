@@ -42,20 +42,31 @@ class Cells(QAbstractTableModel):
         super().__init__(parent)
         self.rows: Sequence[Row] = ()
         self.subjects: Sequence[Subject] = ()
+        self._source: object = None
         self.take(Results(), "tokens")
 
     def take(self, results: Results, metric: str) -> None:
         """Show other figures in the same rows and columns."""
         self.results, self.metric = results, metric
+        # Sorting changes no figure, so what has been worked out stays.
+        source = (
+            {*results.entries},
+            results.texts,
+            results.reference,
+            results.cells_measured,
+            metric,
+        )
+        if source == self._source:
+            return
+        self._source = source
         self.figure = cache(lambda entry, subject: results.figure(entry, subject, metric))
         self.standing = cache(self._standing)
 
     def _standing(self, subject: Subject) -> dict[Entry, float]:
         """Return each entry's place between the worst, 0, and the best, which alone has 1."""
-        results, metric = self.results, self.metric
-        if not (best := results.best(subject, metric)):
+        ranked = self.results.ranked(subject, self.metric)
+        if not (best := self.results.winners(ranked, self.metric)):
             return {}
-        ranked = results.ranked(subject, metric)
         first, last = ranked[0][0], ranked[-1][0]
         places = {entry: (last - value) / (last - first or 1) for value, entry in ranked}
         return places | dict.fromkeys(best, 1.0)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QByteArray, QEvent, QRectF
+from PySide6.QtCore import QByteArray, QEvent, QRectF, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
@@ -124,18 +124,30 @@ class FigurePage(Page):
         self.setLayout(column(Scrolling(self.drawing), self.note, self.measurement))
         # Drawing is too quick to need a line for its progress.
         self.measurement.hide()
+        # Drawing waits a moment, or it would slow down the grid's own repainting.
+        self._soon = QTimer(self, singleShot=True, interval=150)
+        self._soon.timeout.connect(self.measurement.job.refresh)
 
     def follow(self) -> None:
         if (subject := self.depends_on(self._choice())) != self._subject:
             self._subject = subject
-            self.measurement.job.refresh()
+            self._soon.start()
 
     def depends_on(self, choice: Choice) -> object:
         results, names = choice.results, {(it, it.name) for it in choice.results.entries}
-        return names, results.texts, results.reference, len(results.measured), choice.metric
+        is_whole = all(results.of(it, None) for it in results.entries)
+        return names, self._in_view(choice), results.reference, is_whole, choice.metric
+
+    def _in_view(self, choice: Choice) -> Sequence[Text]:
+        """Return as many texts as fit in one row of panels, with the current one among them."""
+        texts, fit = choice.results.texts, max(self.width() // (7 * self.fontMetrics().height()), 1)
+        place = texts.index(choice.text) if choice.text in texts else 0
+        first = max(min(place - place % fit, len(texts) - fit), 0)
+        return texts[first : first + fit]
 
     def job(self) -> Job[str] | None:
-        (results, _, _, metric), theme = self._choice(), current_theme()
+        choice, theme = self._choice(), current_theme()
+        results, metric = replace(choice.results, texts=self._in_view(choice)), choice.metric
         colours = Colours(theme.text, theme.muted, theme.border, theme.series)
         room = self.width() - 12, colours, self.height() - 4, 0.66 * self.fontMetrics().height()
         has_cells = results.entries and results.texts

@@ -141,9 +141,9 @@ class ResultsSource(QObject):
         return self.results.fill() if self.results.entries else None
 
     def _announce(self, _: None = None) -> None:
-        self._announced = len(self.results.measured)
+        self._announced = self.results.cells_measured
         self.changed.emit()
 
     def _announce_more(self) -> None:
-        if len(self.results.measured) != self._announced:
+        if self.results.cells_measured != self._announced:
             self._announce()
