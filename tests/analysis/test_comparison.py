@@ -197,7 +197,7 @@ def test_what_cannot_be_compared_is_named(pair, options, cause):
 
 def test_morpheme_scores_of_a_case_solved_by_hand(tmp_path):
     tokenizer = train([" un"] * 2, vocab_size=258)
-    gold = "\ufeffunkind\tun @@kind\t010\r\n\r\nun\tun\r\nhappily\thappy @@ly\r\n"
+    gold = '\ufeff"unkind"\t"un @@kind"\t010\r\n\r\n\tun\tun\r\nhappily\thappy @@ly\r\n'
     (tmp_path / "gold.tsv").write_bytes(gold.encode())
 
     (scores,) = workbench.compare(tokenizer, morphemes=tmp_path / "gold.tsv").morphemes

@@ -36,7 +36,7 @@ def read_gold(path: Path, encoding: str = "utf-8") -> Gold:
     text = b"".join(block.data for block in blocks).replace(DOCUMENT_END, b"\n").decode()
     gold = []
     for line in text.split("\n"):
-        word, morphs, *_ = [cell.strip() for cell in line.split("\t")] + [""]
+        word, morphs, *_ = [*map(_unquoted, line.strip().split("\t")), ""]
         if word and "".join(parts := morphs.split(" @@")) == word:
             gold.append((word, set(accumulate(map(len, parts))) - {0, len(word)}))
     if not any(cuts for _, cuts in gold):
@@ -45,6 +45,13 @@ def read_gold(path: Path, encoding: str = "utf-8") -> Gold:
             "word's morphs joined by “ @@”, such as “un @@kind”."
         )
     return gold
+
+
+def _unquoted(cell: str) -> str:
+    """Undo a spreadsheet's quoting. A lone quotation mark in a word is text."""
+    text = cell.strip()
+    is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
+    return text[1:-1].replace('""', '"') if is_quoted else text
 
 
 def score(name: str, tokenizer: Tokenizer, gold: Gold) -> Job[MorphemeScores]:
