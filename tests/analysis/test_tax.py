@@ -77,7 +77,7 @@ def test_bert_on_burmese_is_lossy_and_not_cheap(tmp_path):
 @pytest.mark.parametrize(
     ("split", "line", "is_extendable", "cause", "remedy"),
     [
-        ("default", "ab ab", True, "about what English does", None),
+        ("default", "ab ab", True, "as many tokens as English", None),
         ("default", "xyz xyz", True, "lacks its words", "extend"),
         ("default", "xyz xyz", False, "lacks its words", "parity"),
         ("default", "किकिकि किकिकि", True, "lacks its characters", "extend"),

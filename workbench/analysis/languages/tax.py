@@ -147,8 +147,10 @@ def diagnose(tax: Tax, language: str, *, is_extendable: bool) -> Diagnosis:
     if unit.lossy or cost.premium is None:
         return Diagnosis(f"{reference} is measured wrongly.", "Choose another reference.", None)
     if cost.premium <= FAIR_PREMIUM:
-        amount = f"{abs(cost.premium - 1):.0%} {'more' if cost.premium > 1 else 'fewer'} tokens"
-        return Diagnosis(f"It takes {amount} than {reference}, which needs no remedy.", "", None)
+        more = round(100 * (cost.premium - 1))
+        amount = f"{abs(more)}% {'more' if more > 0 else 'fewer'} tokens than"
+        cause = f"It takes {amount if more else 'as many tokens as'} {reference}."
+        return Diagnosis(cause, "That needs no remedy.", None)
     # Longer tokens may end inside a character too, but then they hold whole ones.
     is_in_bytes = cost.bytes < _CHARACTER_BYTES * cost.tokens
     if is_in_bytes and cost.cuts_inside_characters > cost.cuts_between_characters:
