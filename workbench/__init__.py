@@ -7,7 +7,20 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from workbench.api import compare, encode, evaluate, export, list_files, load, tax, train
+    from workbench.api import (
+        audit,
+        compare,
+        edit,
+        encode,
+        evaluate,
+        export,
+        list_files,
+        load,
+        tax,
+        tokenize,
+        train,
+        trim,
+    )
     from workbench.project.project import Project
     from workbench.tokenizer.encoding import Encoding
     from workbench.tokenizer.tokenizer import Tokenizer
@@ -18,14 +31,18 @@ __all__ = [
     "Tokenizer",
     "WorkbenchError",
     "__version__",
+    "audit",
     "compare",
+    "edit",
     "encode",
     "evaluate",
     "export",
     "list_files",
     "load",
     "tax",
+    "tokenize",
     "train",
+    "trim",
 ]
 
 _HOMES = {

@@ -10,6 +10,8 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from workbench.analysis.audit import findings
+from workbench.analysis.audit.findings import Audit
 from workbench.analysis.comparison.report import Comparison
 from workbench.analysis.languages.tax import Tax, measure_tax
 from workbench.analysis.metrics import evaluation
@@ -23,14 +25,17 @@ from workbench.corpus.reading import Reading
 from workbench.corpus.report import FileOutcome
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files, StrPath, blocks_of
+from workbench.families.catalogue import ROLE_OPTIONS
 from workbench.families.options import Option, OptionError
-from workbench.formats import exporting, loading
+from workbench.formats import exporting, loading, token_files
 from workbench.formats.catalogue import format_named
 from workbench.formats.exporting import ExportReport
-from workbench.project import compare_request
+from workbench.formats.token_files import TokenFiles
+from workbench.project import adapting, compare_request
 from workbench.project.compare_request import Given
+from workbench.project.lookup import Text, tokenizer_named
 from workbench.project.plan_file import save_plan
-from workbench.project.planning import load_options_from, paths_in, plan_from
+from workbench.project.planning import load_options_from, mix_from, paths_in, plan_from
 from workbench.project.project import Project
 from workbench.text.blocks import Block, check_weight
 from workbench.tokenizer.encoding import EncodedCorpus
@@ -38,8 +43,8 @@ from workbench.tokenizer.record import Source
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.inputs import Inputs
 from workbench.training.options import (
+    EDIT_OPTIONS,
     READING_OPTIONS,
-    ROLE_OPTIONS,
     STATED_OPTIONS,
     TRAIN_OPTIONS,
     options_of,
@@ -78,13 +83,14 @@ def train(
     files: Paths | None = None,
     *,
     texts: Iterable[str] | None = None,
+    mix: Mapping[StrPath, float | str] | None = None,
     progress: bool = True,
     **options: Any,
 ) -> Tokenizer:
     """Train on files and folders, on `texts`, an iterable of documents, or as `config` says.
 
-    `files` may also map each path to its weight. With `parity`, `texts` maps each language to its
-    documents.
+    `files` may also map each path to its weight, and `mix` maps paths to their shares of the bytes.
+    With `parity`, `texts` maps each language to its documents.
 
     An option left at `None` comes from the preset, or else has its default. If the corpus runs
     out before `vocab_size` is reached, the result is smaller and a warning says why.
@@ -96,7 +102,11 @@ def train(
     reading = _reading(options, has_files=has_files or texts is None)
     sources: list[Source] = []
     in_memory: dict[str, Iterable[Block]] = {}
-    if options.get("parity") is not None and texts is not None:
+    if mix is not None:
+        if texts is not None or not isinstance(mix, Mapping) or isinstance(files, Mapping):
+            raise WorkbenchError('A mix maps files or folders to shares, such as {"en.txt": 0.6}.')
+        sources = mix_from([*mix.items()], () if files is None else paths_in(files))
+    elif options.get("parity") is not None and texts is not None:
         if files is not None or not isinstance(texts, Mapping):
             raise WorkbenchError(
                 "Give either files, or texts that map each language to its documents."
@@ -134,6 +144,105 @@ def encode(
     corpus = _corpus(files, texts, how)
     job = tokenizer.engine.encode_corpus(corpus, specials_as_text=specials_as_text, threads=threads)
     return finish_with_bar(job, show=progress)
+
+
+@_with_keywords(READING_OPTIONS)
+def tokenize(
+    tokenizer: Given,
+    files: Paths | None = None,
+    output: StrPath | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    end_token: str | None = None,
+    shard_tokens: int | None = None,
+    match_specials: bool = False,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: bool = True,
+    **reading: Any,
+) -> TokenFiles:
+    """Write the ids of files and folders, or of `texts`, to `output`, a .npy or a .bin file."""
+    if output is None:
+        raise WorkbenchError("Give the output, a name that ends in .npy or .bin.")
+    how = _reading(reading, has_files=texts is None)
+    job = token_files.tokenize(
+        _named(tokenizer, progress)[0],
+        _corpus(files, texts, how),
+        Path(output),
+        end_token=end_token,
+        shard_tokens=shard_tokens,
+        match_specials=match_specials,
+        overwrite=overwrite,
+        threads=threads,
+        inputs=[] if files is None else Files(paths_in(files)).paths,
+    )
+    written = finish_with_bar(job, show=progress)
+    _warn(*written.warnings)
+    return written
+
+
+@_with_keywords(READING_OPTIONS)
+def trim(
+    tokenizer: Given,
+    files: Paths | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    vocab_size: int | None = None,
+    check_on: Paths | None = None,
+    progress: bool = True,
+    **reading: Any,
+) -> Tokenizer:
+    """Remove the tokens that files or `texts` never need, or else the rarest down to a size.
+
+    The result's `id_map` carries a model's rows over, and its `origin` says what changed.
+
+    >>> small = trim(train(texts=["low lower"] * 2, vocab_size=260), texts=["low"])
+    >>> small.vocab_size, small.id_map.sources[-1], small.encode("lower").pieces
+    (258, [257], ['low', 'e', 'r'])
+    """
+    how = _reading(reading, has_files=texts is None or check_on is not None)
+    text, check = _text(files, texts, how), _text(check_on, None, how)
+    job = adapting.trim(*_named(tokenizer, progress), text, vocab_size, check)
+    trimmed = finish_with_bar(job, show=progress).tokenizer
+    _warn(*(loss for it in (text, check) if it for loss in _losses(it)))
+    return trimmed
+
+
+@_with_keywords(EDIT_OPTIONS)
+def edit(
+    tokenizer: Given,
+    *,
+    rename: Mapping[str, str] | Iterable[tuple[str, str]] | None = None,
+    check_on: Paths | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Tokenizer:
+    """Add, remove and rename tokens, or change the roles and the settings for a model.
+
+    >>> plain = train(texts=["low lower"] * 2, vocab_size=258, reserved=1)
+    >>> edited = edit(plain, rename={"<|reserved_0|>": "<|tool|>"}, add_token=["slow"])
+    >>> edited.encode("<|tool|>slow").ids, plain.pieces(edited.id_map.sources[258])
+    ([0, 258], ['s', 'lo', 'w'])
+    """
+    check = _text(check_on, None, Reading())
+    job = adapting.edit(*_named(tokenizer, progress), options | {"rename": rename}, check)
+    return finish_with_bar(job, show=progress).tokenizer
+
+
+@_with_keywords(READING_OPTIONS)
+def audit(
+    tokenizer: Given,
+    files: Paths | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    progress: bool = True,
+    **reading: Any,
+) -> Audit:
+    """Find the tokens that may harm a model or give something away. With text it finds more."""
+    text = _text(files, texts, _reading(reading, has_files=texts is None))
+    found = finish_with_bar(findings.audit(_named(tokenizer, progress)[0], text), show=progress)
+    _warn(*_losses(text) if text else ())
+    return found
 
 
 @_with_keywords(READING_OPTIONS)
@@ -239,6 +348,7 @@ def export(
     size: int | None = None,
     overwrite: bool = False,
     allow_differences: bool = False,
+    remove_secrets: bool = False,
     progress: bool = True,
     **roles: Any,
 ) -> ExportReport:
@@ -254,11 +364,13 @@ def export(
         format,
         overwrite=overwrite,
         allow_differences=allow_differences,
+        remove_secrets=remove_secrets,
         **roles_from(roles),
     )
     report = finish_with_bar(job, show=progress)
     if report.warning or not report.identical:
         _warn(str(report))
+    _warn(report.leak)
     return report
 
 
@@ -278,6 +390,21 @@ def list_files(files: Paths, *, progress: bool = True, **reading: Any) -> list[F
 
 def _require_tokenizer(tokenizer: object) -> None:
     require_type("first argument", tokenizer, Tokenizer, "workbench.load gives one from its files.")
+
+
+def _named(given: Given, progress: bool) -> tuple[Tokenizer, str]:
+    if not isinstance(given, str | os.PathLike):
+        _require_tokenizer(given)
+    tokenizer, _, name = finish_with_bar(tokenizer_named(given, None), show=progress)
+    return tokenizer, name
+
+
+def _text(files: Paths | None, texts: Iterable[str] | None, reading: Reading) -> Text | None:
+    if files is None and texts is None:
+        return None
+    sources, in_memory = _sources(files, texts, reading)
+    named = (replace(it, name=Files(it.files, reading).name) if it.files else it for it in sources)
+    return Text([*named], texts=in_memory)
 
 
 def _reading(options: Mapping[str, Any], *, has_files: bool) -> Reading:

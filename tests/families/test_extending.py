@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
+from workbench.families.bpe.extension import Extension
 
 import workbench
 from tests.reference import bpe, remedies
@@ -10,7 +11,6 @@ from tests.support import PROSE, data_path, hub_file, invented_prose, lines_of, 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.families.bpe.extension import Extension
 from workbench.training import run as training
 
 NEW_TEXT = invented_prose(200, seed=5)

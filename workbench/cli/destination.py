@@ -1,7 +1,7 @@
 """Around a run, `train` refuses early, prints and exports the result, and rescues it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -10,6 +10,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish_with_bar
 from workbench.cli import output
 from workbench.cli.formats import export_and_report
+from workbench.families.extension import Base
 from workbench.formats.catalogue import FORMATS
 from workbench.formats.exporting import check_target, rehearse
 from workbench.project.items import SUFFIX
@@ -17,12 +18,14 @@ from workbench.project.outcomes import NotSavedError
 from workbench.project.plan_file import save_plan
 from workbench.project.project import Project
 from workbench.reports.flags import explained
-from workbench.reports.table import figure_list
-from workbench.reports.units import RATIO, Figure
+from workbench.reports.table import Column, Table, figure_list
+from workbench.reports.units import RATIO, SHARE, Figure
 from workbench.text.sample import Sample
 from workbench.training.inputs import Inputs
-from workbench.training.plan import Base, Plan
+from workbench.training.plan import Plan
 from workbench.training.run import Outcome, run
+
+_MOST_SHARES = 30
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,13 @@ class Destination:
         if plan.settings.advice:
             output.remark(f"Note: {plan.settings.advice}")
         if self.folder is not None:
-            inputs = base.base.source_files if base else ()
+            inputs = base.tokenizer.source_files if base else ()
             check_target(self.folder, "huggingface", overwrite=self.overwrite, inputs=inputs)
+        if self.folder is not None and base is None:
             job = rehearse(plan.settings, "huggingface", allow_differences=self.allow_differences)
             finish_with_bar(job)
+        if plan.settings.chat_template:
+            output.remark_on_chat(plan.settings.chat_preview)
         if "save_config" in given:
             plan = self._save(plan, Path(given["save_config"]))
         how: dict[str, Any] = {name: given.get(name) for name in ("threads", "scheduler")}
@@ -113,7 +119,12 @@ class Destination:
         }
         notes = [explained(tokenizer.flag), tokenizer.origin]
         table = replace(figure_list("Run", shown), notes=notes)
-        output.show(figures | {"shares": outcome.shares}, table, as_json=self.as_json)
+        figures |= {"shares": outcome.shares, "changes": [*map(asdict, outcome.changes)]}
+        columns = [Column("source", "Source"), Column("share", "Share of the bytes", SHARE)]
+        shares = [Table("Mix", columns, [*outcome.shares.items()])] * (
+            1 < len(outcome.shares) <= _MOST_SHARES
+        )
+        output.show(figures, table, *shares, as_json=self.as_json)
 
 
 def _saved_elsewhere(outcome: Outcome) -> str:

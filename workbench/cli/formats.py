@@ -10,13 +10,15 @@ from workbench.base.jobs import finish_with_bar
 from workbench.base.wording import listed
 from workbench.cli import options, output
 from workbench.cli.options import flag
+from workbench.families.catalogue import ROLE_OPTIONS
 from workbench.formats.catalogue import FORMATS, format_named
-from workbench.training.options import ROLE_OPTIONS, roles_from
+from workbench.training.options import roles_from
 
 if TYPE_CHECKING:
     from workbench.tokenizer.tokenizer import Tokenizer
 
 _FORMAT = f"One of: {', '.join(FORMATS)}. Default: huggingface."
+_SECRETS = "Put reserved tokens in place of those that spell a key or an address."
 
 
 def import_tokenizer(
@@ -44,6 +46,7 @@ def export(
     size: int | None = flag("--size", "N", "A smaller vocabulary size."),
     overwrite: bool = options.OVERWRITE,
     allow_differences: bool = options.DIFFERENCES,
+    remove_secrets: bool = options.switch("--remove-secrets", _SECRETS),
     project: Path | None = options.SOURCE_PROJECT,
 ) -> None:
     """Export a tokenizer, and check it in the library that loads it."""
@@ -53,11 +56,14 @@ def export(
     if size is not None:
         tokenizer = tokenizer.at_size(size)
     choices = roles | {"overwrite": overwrite, "allow_differences": allow_differences}
+    choices["remove_secrets"] = remove_secrets
     if project is not None:
         from workbench.project.excerpts import sample_of
+        from workbench.project.lookup import experiment_named, name_and_size
 
         opened = options.open_project(project)
-        corpora = opened.experiment(source).corpora or opened.corpora()[:1]
+        experiment = experiment_named(name_and_size(source, opened)[0], opened)
+        corpora = (experiment.corpora if experiment else ()) or opened.corpora()[:1]
         choices["corpus_sample"] = finish_with_bar(sample_of(opened, corpora))
     print(export_and_report(tokenizer, path, format_name, **choices))
 
@@ -74,7 +80,7 @@ def export_and_report(tokenizer: "Tokenizer", path: Path, format_name: str, **ch
     from workbench.formats.exporting import export
 
     report = finish_with_bar(export(tokenizer, path, format_name, **choices))
-    output.warn(report.warning)
+    output.warn(report.warning, report.leak)
     outcome = report.removal if report.warning else report
     done = f"Exported to {listed([str(file) for file in report.files])}. {outcome}".strip()
     return f"{done}\n\n{report.usage}"

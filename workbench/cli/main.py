@@ -12,11 +12,25 @@ import typer
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION
-from workbench.cli import coding, corpora, formats, managing, measuring, options, training
+from workbench.cli import (
+    adapting,
+    coding,
+    corpora,
+    formats,
+    managing,
+    measuring,
+    options,
+    shipping,
+    training,
+)
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "corpus": corpora.corpus,
     "train": training.train,
+    "trim": adapting.trim,
+    "edit": adapting.edit,
+    "audit": shipping.audit,
+    "tokenize": shipping.tokenize,
     "list": managing.list_project,
     "encode": coding.encode,
     "decode": coding.decode,
@@ -43,7 +57,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for name, command in COMMANDS.items():
-    app.command(name)(options.with_flags(command))
+    app.command(name, cls=adapting.EditCommand if name == "edit" else None)(
+        options.with_flags(command)
+    )
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ The commands import the engine inside their bodies, so that `--help` does not wa
 """
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
@@ -19,6 +19,7 @@ from workbench.families import options as rows
 from workbench.training.options import READING_OPTIONS, STATED_OPTIONS, TABLE_OPTIONS, reading_from
 
 if TYPE_CHECKING:
+    from workbench.project.lookup import Text
     from workbench.project.project import Project
     from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -132,14 +133,27 @@ def target_project(path: Path, *, create: bool = True) -> Iterator["Project"]:
 
 
 def load_tokenizer(source: str, project: Path | None, stated: dict[str, Any]) -> "Tokenizer":
-    """Return the tokenizer that an argument names: an experiment if a project is given."""
-    from workbench.formats.loading import load
-    from workbench.project.comparing import name_and_size
+    """Return the tokenizer that an argument names, which may be an experiment of the project."""
+    return named_tokenizer(source, open_project(project) if project else None, stated)[0]
+
+
+def named_tokenizer(
+    source: str, project: "Project | None", stated: dict[str, Any]
+) -> tuple["Tokenizer", str]:
+    """Return the tokenizer that an argument names, and a short name for it."""
+    from workbench.project.lookup import tokenizer_named
     from workbench.project.planning import load_options_from
 
-    if project and stated:
-        raise WorkbenchError("An experiment holds its own split and casing; state none.")
-    opened = open_project(project) if project else None
-    name, size = name_and_size(source, opened)
-    whole = opened.load(name) if opened else finish_with_bar(load(name, load_options_from(stated)))
-    return whole if size is None else whole.at_size(size)
+    tokenizer, _, name = finish_with_bar(
+        tokenizer_named(source, project, load_options_from(stated))
+    )
+    return tokenizer, name
+
+
+def named_text(
+    names: Sequence[Path | str] | None, reading: Reading, project: "Project | None"
+) -> "Text | None":
+    """Return the text of the files, or the project's corpora, that arguments name."""
+    from workbench.project.lookup import Text, sources_named
+
+    return Text(sources_named(names, reading, project), project) if names else None

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 from workbench.reports import renderers
@@ -26,6 +27,11 @@ def remark_on_reading(files: "Files") -> None:
     """Say how files were read, unless there is nothing unusual to say."""
     if not files.report.is_plain:
         remark(str(files.report))
+
+
+def remark_on_chat(preview: str) -> None:
+    """Show what a chat template writes."""
+    remark(f"The chat template writes:\n{indent(preview, '    ').rstrip()}")
 
 
 def show(figures: Mapping[str, Any], *tables: Table, as_json: bool) -> None:

@@ -15,7 +15,7 @@ from workbench.text.blocks import BLOCK_BYTES, Block, in_parts
 from workbench.text.passages import LONGEST_PASSAGE, PassageCutter, ends_document, join_adjacent
 from workbench.text.ragged import Ragged, concatenate
 
-_SMALLEST_BYTES = 100
+SMALLEST_BYTES = 100
 
 
 class _Candidates(NamedTuple):
@@ -43,7 +43,7 @@ class Sampling:
                 raise WorkbenchError("A seed chooses a sample, so it needs a sample's size.")
             return None
         count = int(size) if isinstance(size, Integral) else parse_bytes(str(size))
-        if count < _SMALLEST_BYTES:
+        if count < SMALLEST_BYTES:
             raise WorkbenchError(
                 f"A sample of {count} bytes is too small. Give a size with its unit, such as 10MB."
             )

@@ -21,7 +21,8 @@ class Algorithm:
     """The name of its family, by which an option's row says that it has the option."""
     model: str
     trainer: str
-    """The model and the trainer as "module:class", which are imported when first needed."""
+    extender: str
+    """The model and its two trainers as "module:class", which are imported when first needed."""
     split: str
     spaces: str
     unknown_token: str | None
@@ -29,8 +30,6 @@ class Algorithm:
     """Further names that `Option.of` may list, to give it options that its family lacks."""
     defaults: dict[str, Any] = field(default_factory=dict)
     """Its own defaults, where they differ from those of the options' rows."""
-    extension: str | None = None
-    """The "module:class" that extends a tokenizer of this algorithm, if one can be extended."""
     bytes_per_symbol: int = 70
     """The memory that training takes, for each starting symbol of the distinct words."""
     has_split: bool = True
@@ -49,9 +48,9 @@ class Algorithm:
         return {it.name: it.default for it in OPTIONS.values() if traits & {*it.of}} | self.defaults
 
     @property
-    def extension_class(self) -> Any:
-        """The class that `extension` names."""
-        return resolve_name(f"workbench.families.{self.extension}")
+    def extender_class(self) -> Any:
+        """The class that `extender` names."""
+        return resolve_name(f"workbench.families.{self.extender}")
 
     @property
     def model_class(self) -> Any:
@@ -71,10 +70,10 @@ ALGORITHMS = {
         family="bpe",
         model="bpe.model:Bpe",
         trainer="bpe.trainer:ByteBpeTrainer",
+        extender="bpe.trainer:BpeExtender",
         split="default",
         spaces="kept",
         unknown_token=None,
-        extension="bpe.extension:Extension",
         bytes_per_symbol=32,
         supports_parity=True,
     ),
@@ -84,6 +83,7 @@ ALGORITHMS = {
         family="bpe",
         model="bpe.model:Bpe",
         trainer="bpe.trainer:BpeTrainer",
+        extender="bpe.trainer:BpeExtender",
         split="whitespace",
         spaces="dropped",
         unknown_token="<unk>",
@@ -97,6 +97,7 @@ ALGORITHMS = {
         family="bpe",
         model="bpe.model:Bpe",
         trainer="bpe.trainer:BpeTrainer",
+        extender="bpe.trainer:BpeExtender",
         split="sentencepiece",
         spaces="prefixed",
         unknown_token="<unk>",
@@ -110,6 +111,7 @@ ALGORITHMS = {
         family="wordpiece",
         model="wordpiece.model:WordPiece",
         trainer="wordpiece.trainer:WordPieceTrainer",
+        extender="wordpiece.trainer:WordPieceExtender",
         split="bert",
         spaces="dropped",
         unknown_token="[UNK]",
@@ -123,6 +125,7 @@ ALGORITHMS = {
         family="unigram",
         model="unigram.model:Unigram",
         trainer="unigram.trainer:UnigramTrainer",
+        extender="unigram.extension:UnigramExtender",
         split="sentencepiece",
         spaces="prefixed",
         unknown_token="<unk>",
@@ -137,6 +140,7 @@ ALGORITHMS = {
         family="baseline",
         model="baselines.model:Words",
         trainer="baselines.trainer:BaselineTrainer",
+        extender="baselines.trainer:BaselineExtender",
         split="bert",
         spaces="dropped",
         unknown_token="<unk>",
@@ -149,6 +153,7 @@ ALGORITHMS = {
         family="baseline",
         model="baselines.model:Characters",
         trainer="baselines.trainer:BaselineTrainer",
+        extender="baselines.trainer:BaselineExtender",
         split="sentencepiece",
         spaces="kept",
         unknown_token="<unk>",
@@ -171,6 +176,15 @@ _END_OF_TEXT = {"special_tokens": ("<|endoftext|>",), "special_position": "last"
 
 PRESETS = {
     "general": Preset("General purpose"),
+    "llm": Preset(
+        "Language model",
+        {
+            "split": "qwen35",
+            "special_tokens": ("<|startoftext|>", "<|endoftext|>", "<|pad|>"),
+            "chat_template": "chatml",
+            "multiple_of": 128,
+        },
+    ),
     "gpt2": Preset("GPT-2 style", {"split": "gpt2", **_END_OF_TEXT}),
     "gpt4": Preset("GPT-4 style", {"split": "cl100k", **_END_OF_TEXT}),
     "llama2": Preset(
@@ -204,7 +218,9 @@ PRESETS = {
     "textbook": Preset("Textbook BPE", {"algorithm": "bpe", "min_frequency": 1}),
 }
 
+ROLE_OPTIONS = read_rows("roles")
 OPTIONS = read_rows("settings", preset=PRESETS, algorithm=ALGORITHMS, split=SPLITS)
+OPTIONS |= {name: row for name, row in ROLE_OPTIONS.items() if name not in OPTIONS}
 """Every option that `Settings.from_options` takes, in the order of the form."""
 
 

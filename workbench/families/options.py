@@ -67,7 +67,7 @@ class Option:
     """It applies only when these options have these values. An unset option counts as false."""
     advice: Mapping[str, str] = field(default_factory=dict)
     """A warning for each choice that is a poor one."""
-    place: Literal["main", "text", "algorithm", ""] = ""
+    place: Literal["main", "text", "algorithm", "model", ""] = ""
     """The part of the training form that shows it, if any does."""
     noun: str = ""
     """What a message calls it, if not by its name."""

@@ -14,7 +14,7 @@ from workbench.base.kernels import (
     kernel,
     table_size,
 )
-from workbench.text.ragged import Ragged, concatenate
+from workbench.text.ragged import Ragged, concatenate, one_to_a_row
 from workbench.tokenizer.alphabets import UNKNOWN
 
 NO_PIECE = -2
@@ -37,7 +37,7 @@ class Pieces:
     @classmethod
     def after_alphabet(cls, longer: Ragged, alphabet_size: int) -> "Pieces":
         """Return pieces that start with every single symbol, in order, followed by `longer`."""
-        symbols = Ragged(np.arange(alphabet_size, dtype=np.int32), np.arange(alphabet_size + 1))
+        symbols = one_to_a_row(np.arange(alphabet_size, dtype=np.int32))
         return cls(concatenate([symbols, longer]), alphabet_size)
 
     def __len__(self) -> int:
@@ -116,6 +116,12 @@ class Pieces:
         while not _fill_trie(trie := np.zeros(slots, _EDGE), self.rows.values, self.rows.bounds):
             slots *= 4
         return trie
+
+
+def singles_and_longer(rows: Ragged) -> tuple[Int64s, Int64s]:
+    """Return which rows have one symbol, in the order of those symbols, and which have more."""
+    singles = np.flatnonzero(rows.lengths == 1)
+    return singles[rows.values[rows.bounds[singles]].argsort()], np.flatnonzero(rows.lengths > 1)
 
 
 @inner_kernel

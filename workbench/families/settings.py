@@ -1,15 +1,22 @@
 """Settings hold everything but the corpus that decides a vocabulary."""
 
+import os
 from dataclasses import dataclass, make_dataclass
 from typing import TYPE_CHECKING, Any
 
+from msgspec import structs
+
+from workbench.base.errors import WorkbenchError
 from workbench.families.catalogue import ALGORITHMS, LARGEST_VOCAB_SIZE, OPTIONS, PRESETS
 from workbench.families.options import OptionError, blaming
+from workbench.text import custom_pattern
 from workbench.text.normalizer import Normalizer
 from workbench.text.passages import LONGEST_PASSAGE, HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, UNICODE_VERSION, pattern_for
-from workbench.tokenizer.roles import Roles
+from workbench.tokenizer import chat
+from workbench.tokenizer.roles import USUAL_NAMES, Roles
+from workbench.tokenizer.vocabulary import reserved_names
 
 _COMMON = {name: it.default for name, it in OPTIONS.items() if not it.of and name != "preset"}
 _SPLIT_OPTIONS = ("split", "digits", "pattern")
@@ -60,6 +67,7 @@ class Settings(_Values):
             wanted["special_tokens"] = _joined(preset_options.get("special_tokens", ()), own)
             if not own:
                 wanted |= {name: given.get(name, False) for name in ("add_start", "add_end")}
+                wanted["chat_template"] = given.get("chat_template")
         name = checked_option("algorithm", wanted.get("algorithm", OPTIONS["algorithm"].default))
         defaults = _COMMON | ALGORITHMS[name].options
         for option in given.keys() - defaults.keys():
@@ -72,6 +80,7 @@ class Settings(_Values):
             for option, default in defaults.items()
             if option not in _SPLIT_OPTIONS
         }
+        checked["vocab_size"] += -checked["vocab_size"] % (checked["multiple_of"] or 1)
         settings = cls(pattern=_pattern(given, wanted, ALGORITHMS[name].split), **checked)
         settings._check_together()
         return settings
@@ -103,22 +112,43 @@ class Settings(_Values):
         return options
 
     @property
-    def unknown_token(self) -> str | None:
+    def unknown(self) -> str | None:
         """The token for text that the vocabulary cannot spell, if the algorithm needs one."""
-        return ALGORITHMS[self.algorithm].unknown_token
+        usual = ALGORITHMS[self.algorithm].unknown_token
+        return usual and (self.unknown_token or usual)
+
+    @property
+    def roles(self) -> dict[str, str | None]:
+        """The token that is named for each role. None leaves it to the tokens' names."""
+        return {role: getattr(self, f"{role}_token") for role in USUAL_NAMES}
 
     @property
     def added_tokens(self) -> tuple[str, ...]:
-        """The special tokens in the order of their ids, with the unknown token among them."""
-        unknown, tokens = self.unknown_token, self.special_tokens
-        return tokens if unknown is None or unknown in tokens else (unknown, *tokens)
+        """All special tokens in the order of their ids, with the unknown token among them."""
+        for_chat = chat.CHATML_TOKENS * (self.chat_template == "chatml")
+        tokens = [*self.special_tokens, *filter(None, self.roles.values()), *for_chat]
+        if self.unknown and self.unknown not in self.special_tokens:
+            tokens.insert(0, self.unknown)
+        return (*dict.fromkeys(tokens), *reserved_names(self.reserved, {*tokens}))
 
     @property
     def pipeline(self) -> Pipeline:
         """The steps from text to pre-tokens."""
         normalizer = Normalizer.of(self.normalize, self.lowercase, self.strip_accents)
-        specials = tuple(token for token in self.special_tokens if token != self.unknown_token)
+        specials = tuple(token for token in self.added_tokens if token != self.unknown)
         return Pipeline.of(self.pattern, normalizer, specials, ALGORITHMS[self.algorithm].spaces)
+
+    @property
+    def chat_preview(self) -> str:
+        """What the chat template makes of a short conversation."""
+        named = {role: token for role, token in self.roles.items() if token is not None}
+        roles = structs.replace(Roles.of_names(self.added_tokens), **named)
+        return chat.preview(self.chat_template, roles.start, roles.end)
+
+    def allows(self, token: bytes) -> bool:
+        """Return whether no banned pattern is found in a token's text."""
+        text = token.decode(errors="replace")
+        return not any(custom_pattern.is_found(pattern, text) for pattern in self.ban)
 
     @property
     def held_out_rule(self) -> HeldOut:
@@ -150,14 +180,26 @@ class Settings(_Values):
             )
 
     def _check_together(self) -> None:
-        has_bytes = self.byte_fallback or self.unknown_token is None
+        has_bytes = self.byte_fallback or self.unknown is None
         with blaming("pattern"):
             Pipeline.of(self.pattern)
         with blaming("special_tokens"):
             Pipeline.of(self.pattern, special_tokens=self.special_tokens)
-        roles = Roles.of_names(self.special_tokens)
+        for role, token in self.roles.items():
+            with blaming(f"{role}_token"):
+                Pipeline.of(self.pattern, special_tokens=(token,) if token else ())
+        with blaming("ban"):
+            for pattern in self.ban:
+                if custom_pattern.is_found(pattern, ""):
+                    raise WorkbenchError(f"The pattern {pattern} would ban every token.")
+        if self.unknown and self.unknown_token == "":
+            raise OptionError(
+                "unknown_token", f"The {self.algorithm} algorithm needs an unknown token."
+            )
+        usual_roles = Roles.of_names(self.added_tokens)
         for role, usual in {"start": "<s> or [CLS]", "end": "</s> or [SEP]"}.items():
-            if getattr(self, f"add_{role}") and getattr(roles, role) is None:
+            token = getattr(usual_roles, role) if self.roles[role] is None else self.roles[role]
+            if getattr(self, f"add_{role}") and not token:
                 message = f"To add the {role} token, give a special token such as {usual}."
                 raise OptionError(f"add_{role}", message)
         self.require_room_for(256 if has_bytes else 0, "the bytes")
@@ -182,6 +224,9 @@ class Settings(_Values):
 
 def checked_option(option: str, value: Any) -> Any:
     """Return the value of the named option in its plain form, or raise `OptionError`."""
+    if option == "chat_template" and isinstance(value, str | os.PathLike):
+        with blaming(option):
+            return chat.checked_template(value)
     return OPTIONS[option].check(value)
 
 

@@ -20,7 +20,8 @@ from workbench.text import unicode
 from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
-from workbench.tokenizer.alphabets import Alphabet, CharacterAlphabet
+from workbench.tokenizer import chat
+from workbench.tokenizer.alphabets import BYTE_PIECE_CHARACTERS, Alphabet, CharacterAlphabet
 from workbench.tokenizer.display import BETWEEN
 from workbench.tokenizer.fidelity import flag_on_sample
 from workbench.tokenizer.model import SymbolModel
@@ -29,7 +30,7 @@ from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.vocabulary import added_tokens
 
-_BYTE_TOKEN_CHARACTERS = "<>x0123456789ABCDEF"
+_PIECES_PER_STEP = 20_000
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ class Trainer(ABC):
         self.parity: Parity | None = None
         self.counting_seconds = 0.0
         self._seconds = 0.0
+        self._allows: Callable[[bytes], bool] | None = settings.allows if settings.ban else None
+        """The test that a token's bytes must pass for it to be learned, if there is one."""
 
     @abstractmethod
     def set_up(self) -> Job[None]:
@@ -139,7 +142,8 @@ class Trainer(ABC):
             shortfall=shortfall,
             sample_flag=flag_on_sample(tokenizer.engine, self.table.sample, has_unknown),
         )
-        return replace(tokenizer, record=record)
+        tokenizer = replace(tokenizer, record=record)
+        return _padded(tokenizer, record, self.settings.multiple_of or 1)
 
     def lesson(self) -> Job[Lesson]:
         """Train on a small corpus, and show each step. A family that has a lesson overrides it."""
@@ -177,10 +181,8 @@ class Trainer(ABC):
         commonest = present[np.argsort(-counts[present], kind="stable")]
         covered_before = np.cumsum(counts[commonest]) - counts[commonest]
         chosen = commonest[covered_before < (settings.character_coverage or 1) * counts.sum()]
-        # A model that scores its pieces could take a typed "<0x41>" for the byte, unless it has
-        # these characters as pieces.
         spells_bytes = bool(settings.byte_fallback and settings.pruning)
-        required = " " * is_prefixed + _BYTE_TOKEN_CHARACTERS * spells_bytes
+        required = " " * is_prefixed + BYTE_PIECE_CHARACTERS * spells_bytes
         alphabet = CharacterAlphabet(
             np.union1d(chosen, unicode.code_points(required)).astype(np.int32),
             settings.end_of_word or self._marking,
@@ -199,6 +201,17 @@ class Trainer(ABC):
             yield Progress("Reading characters", done)
         return parts
 
+    def _allowed(self, alphabet: Alphabet, pieces: Ragged) -> Job[Ragged]:
+        """Return the pieces, which are rows of symbols, that may be learned."""
+        if self._allows is None:
+            return pieces
+        is_allowed: list[bool] = []
+        for start in range(0, len(pieces), _PIECES_PER_STEP):
+            some = pieces.rows(start, start + _PIECES_PER_STEP).compact()
+            is_allowed += map(self._allows, alphabet.spell(some).data.as_bytes())
+            yield Progress("Leaving out banned tokens", start / len(pieces))
+        return pieces.take(np.flatnonzero(is_allowed))
+
     def _conclude(self) -> Job[Tokenizer]:
         yield from ()
         return self.snapshot()
@@ -211,10 +224,12 @@ class Trainer(ABC):
         settings = self.settings
         first = 0 if settings.special_position == "first" else len(model)
         ids = {text: first + place for place, text in enumerate(settings.added_tokens)}
-        added = added_tokens(ids, settings.unknown_token)
-        spec = Spec.of(settings.pipeline, model, added, settings.algorithm)
-        if settings.add_start or settings.add_end:
-            spec = spec.with_roles(settings.add_start, settings.add_end)
+        spec = Spec.of(
+            settings.pipeline, model, added_tokens(ids, settings.unknown), settings.algorithm
+        )
+        if settings.add_start or settings.add_end or {*settings.roles.values()} != {None}:
+            spec = spec.with_roles(settings.add_start, settings.add_end, **settings.roles)
+        spec = chat.with_template(spec, settings.chat_template).with_max_length(settings.max_length)
         return Tokenizer(spec, record)
 
     def _record(
@@ -222,6 +237,16 @@ class Trainer(ABC):
     ) -> TrainingRecord:
         settings = self.settings.as_json()
         return TrainingRecord(settings, self.table.totals, sizes, tokens, unknown, steps)
+
+
+def _padded(tokenizer: Tokenizer, record: TrainingRecord, multiple: int) -> Tokenizer:
+    """Fill a tokenizer that fell short up to a multiple. Each size of its history grows alike."""
+    if not (count := -tokenizer.vocab_size % multiple):
+        return tokenizer
+    steps = {name: it + count if name == "size" else it for name, it in record.steps.items()}
+    filled = f"{record.shortfall} Reserved tokens fill it up to {tokenizer.vocab_size + count:,}."
+    record = replace(record, sizes=record.sizes + count, steps=steps, shortfall=filled)
+    return replace(tokenizer, spec=tokenizer.spec.padded_to(multiple), record=record)
 
 
 def _count_characters(table: WordTable) -> Job[Int64s]:

@@ -6,11 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from workbench.analysis.audit.secrets import Secret, find_secrets, warning_about
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress, finish
 from workbench.base.staging import clear_leftovers, move_into_place, staging_in
+from workbench.base.wording import listed
 from workbench.corpus.sources import blocks_of
+from workbench.editing.edits import blanked
 from workbench.families.settings import Settings
+from workbench.formats import id_map_file
 from workbench.formats.catalogue import FORMATS, Format, format_named
 from workbench.formats.targets import names_of, nearest_existing, require_free, stale_files
 from workbench.formats.verification import Verdict, compare, texts_to_check
@@ -57,6 +61,9 @@ class ExportReport:
     caveat: str = ""
     removed: tuple[Path, ...] = ()
     """Another tokenizer's files, which would have been loaded with these or in their place."""
+    secrets: tuple[Secret, ...] = ()
+    """What the exported tokens spell that looks like a key, an address or a telephone number."""
+    removed_secrets: tuple[Secret, ...] = ()
 
     @property
     def identical(self) -> bool:
@@ -71,8 +78,16 @@ class ExportReport:
 
     @property
     def removal(self) -> str:
-        """A sentence on the files that were removed, or nothing."""
-        return f"Removed another tokenizer's {names_of(self.removed)}." if self.removed else ""
+        """Sentences on the files and the secrets that were removed, or nothing."""
+        files = f"Removed another tokenizer's {names_of(self.removed)}." * bool(self.removed)
+        secrets = listed([*map(str, self.removed_secrets)], most=5)
+        return f"{files} {f'Reserved tokens replace those of {secrets}.' * bool(secrets)}".strip()
+
+    @property
+    def leak(self) -> str:
+        """A warning about the secrets in the files, or nothing."""
+        way_out = "To put reserved tokens in their place, export with --remove-secrets."
+        return f"{warning_about(self.secrets)} {way_out}" if self.secrets else ""
 
     def __str__(self) -> str:
         names = [f"“{readable(marker.encode())}”" for marker in self.markers]
@@ -124,6 +139,7 @@ def export(
     *,
     overwrite: bool = False,
     allow_differences: bool = False,
+    remove_secrets: bool = False,
     corpus_sample: Sequence[str] = (),
     **role_changes: Any,
 ) -> Job[ExportReport]:
@@ -132,6 +148,10 @@ def export(
     `role_changes` are the arguments of `Spec.with_roles`.
     """
     file_format = format_named(format_name)
+    secrets = tuple((yield from find_secrets(tokenizer, blocks_of(corpus_sample))))
+    removed_secrets = secrets * remove_secrets
+    if removed_secrets:
+        tokenizer, secrets = blanked(tokenizer, sorted({at for it in secrets for at in it.ids})), ()
     spec = tokenizer.spec.with_roles(**role_changes)
     _require_fit(tokenizer.spec, format_name.lower(), spec)
     tokenizer = replace(tokenizer, spec=spec)
@@ -156,19 +176,25 @@ def export(
         # The check takes long enough for other files to arrive.
         require_free(file_format, files, stale, inputs, overwrite=overwrite)
         folder.mkdir(parents=True, exist_ok=True)
+        if tokenizer.parent:
+            files = [*files, folder / id_map_file.FILE_NAME]
+            staged.append(staging / id_map_file.FILE_NAME)
+            staged[-1].write_bytes(id_map_file.contents_of(tokenizer.parent).encode())
+            stale = [file for file in stale if file not in files]
         for file, target in zip(staged, files, strict=True):
             move_into_place(file, target)
     for file in stale:
         with file_errors("remove", file):
             file.unlink(missing_ok=True)
-    usage = file_format.writer.usage([file.absolute() for file in files], tokenizer.spec)
+    usage = file_format.writer.usage([file.absolute() for file in files[: len(contents)]], spec)
     rounds = tokenizer.engine.is_sequential and spec.offsets == "sentencepiece"
     caveat = (
         _ROUNDING
         if rounds and format_name.lower() in ("huggingface", "gguf")
         else file_format.caveat
     )
-    return ExportReport(tuple(files), file_format.library, *verdict, usage, caveat, tuple(stale))
+    found = (tuple(stale), secrets, removed_secrets)
+    return ExportReport(tuple(files), file_format.library, *verdict, usage, caveat, *found)
 
 
 def rehearse(settings: Settings, format_name: str, *, allow_differences: bool = False) -> Job[None]:

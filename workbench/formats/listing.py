@@ -17,7 +17,7 @@ from workbench.families.wordpiece.model import NEVER, WordPiece
 from workbench.text import unicode
 from workbench.text.blocks import join_documents
 from workbench.text.pipeline import Pipeline
-from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
+from workbench.text.ragged import Ragged, bounds_of, one_to_a_row, ragged_bytes
 from workbench.text.splits import pattern_for
 from workbench.text.splitters import PrefixSpace, Split, SplitterStep, WordStarts, whole_stretches
 from workbench.text.traced import Text
@@ -36,9 +36,6 @@ from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokens import Kind
 from workbench.tokenizer.vocabulary import AddedToken, unused_name
-
-UNKNOWN_PENALTY = 10
-"""In both libraries, an unknown character scores this much less than the least probable piece."""
 
 _MOST_UNUSED = 100_000
 _BYTE_LEVEL = frozenset(BYTE_PIECES)
@@ -264,8 +261,7 @@ class Listing:
         )
 
     def _symbols(self, alphabet: Alphabet) -> list[str]:
-        symbols = Ragged(np.arange(alphabet.size, dtype=np.int32), np.arange(alphabet.size + 1))
-        return alphabet.file_pieces(symbols)
+        return alphabet.file_pieces(one_to_a_row(np.arange(alphabet.size, dtype=np.int32)))
 
     def _are_tokens(self, symbols: list[str]) -> NDArray[np.bool]:
         singles = {*self._fallback, *compress(self._pieces, self._codes.lengths == 1)}

@@ -10,6 +10,7 @@ from workbench.base.jobs import Job
 from workbench.base.wording import listed
 from workbench.corpus.folders import printable
 from workbench.formats.catalogue import FORMATS, Format
+from workbench.formats.id_map_file import parent_beside
 from workbench.formats.source import MALFORMED, FileStart, LoadOptions
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -51,7 +52,8 @@ def load(source: str | os.PathLike[str], options: LoadOptions) -> Job[Tokenizer]
         raise WorkbenchError(f"Cannot load {source}. It is malformed: {reason}.") from e
     whence = f"the Hub's {source}" if is_remote else printable(main.name)
     origin = f"Imported from {whence}. {spec.config.origin}".strip()
-    return Tokenizer(spec.configured(origin=origin), None, _files_read(main, file_format))
+    parent = parent_beside(main, spec.vocabulary.size)
+    return Tokenizer(spec.configured(origin=origin), None, _files_read(main, file_format), parent)
 
 
 def name_for(source: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from workbench.base.errors import WorkbenchError, require_no_project, require_replaceable
 from workbench.base.jobs import Job, Progress, relabelled
 from workbench.base.wording import listed
-from workbench.formats import loading, spelling
+from workbench.formats import id_map_file, loading, spelling
 from workbench.formats.catalogue import FORMATS, Format
 from workbench.formats.huggingface.config import MORE_TEMPLATES, TEMPLATE_FILE, config_of
 from workbench.formats.source import MALFORMED, LoadOptions, read_json, read_text
@@ -126,12 +126,16 @@ def stale_files(
     Before training there is no `tokenizer`, so every such file counts as another tokenizer's.
     """
     main = files[0]
+    is_usual, parent = main.name.lower() in _PARTNERS, tokenizer and tokenizer.parent
+    id_map, stale, agreeing = main.with_name(id_map_file.FILE_NAME), [], []
+    if id_map.is_file() and (parent or is_usual):
+        is_own = parent and id_map.read_bytes() == id_map_file.contents_of(parent).encode()
+        stale += [id_map] * (not is_own)
     if not (main.parent.is_dir() and file_format.found_as):
-        return []
-    if main.name.lower() not in _PARTNERS:
+        return stale
+    if not is_usual:
         _require_nothing_read_beside(tokenizer, file_format, main)
-        return []
-    stale, agreeing = [], []
+        return stale
     for rival in _rivals(main):
         name, other = rival.name.lower(), (yield from _loaded(rival, tokenizer))
         if tokenizer and other and (yield from _agrees(other, tokenizer)):

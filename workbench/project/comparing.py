@@ -22,22 +22,11 @@ from workbench.formats.source import LoadOptions
 from workbench.project.command_line import command_for, quoted
 from workbench.project.excerpts import AFFORDABLE
 from workbench.project.items import Corpus, Experiment, ParallelSet
+from workbench.project.lookup import experiment_named, name_and_size
 from workbench.project.project import Project
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.passages import held_out_only
 from workbench.tokenizer.tokenizer import Tokenizer
-
-
-def name_and_size(source: str, project: Project | None) -> tuple[str, int | None]:
-    """Split NAME@SIZE, unless a file or an experiment has that whole name."""
-    name, _, size = source.rpartition("@")
-    is_sized = name and size.isdecimal() and len(size) < 10
-    names = [it.name for it in project.experiments()] if project and is_sized else []
-    return (
-        (name, int(size))
-        if is_sized and not (source in names or os.path.lexists(source))
-        else (source, None)
-    )
 
 
 def stored_entry(
@@ -65,11 +54,8 @@ def stored_entry(
 def entry_named(source: str | os.PathLike[str], project: Project | None) -> Job[Entry]:
     """Return the entry for an experiment of the project, or else for a file or a Hub name."""
     name, size = name_and_size(os.fspath(source), project)
-    for experiment in project.experiments() if project else ():
-        if project and experiment.name == name:
-            return stored_entry(project, experiment, project.recorded_runs()[experiment.id], size)
-    if project and "/" not in name and not os.path.lexists(name):
-        project.experiment(name)
+    if project and (experiment := experiment_named(name, project)):
+        return stored_entry(project, experiment, project.recorded_runs()[experiment.id], size)
     tokenizer = yield from loading.load(
         name if isinstance(source, str) else Path(name), LoadOptions()
     )

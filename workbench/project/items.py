@@ -47,8 +47,11 @@ class Corpus(Source):
         return is_parallel or self.role == Role.DEVELOPMENT
 
     def used_as(self, source: Source) -> "Corpus":
-        """Return this corpus with the weight, language and role that a run gives `source`."""
-        uses = {it: getattr(source, it) for it in ("weight", "role", "held_out", "with_line_ends")}
+        """Return this corpus with the weight, language, role and so on that `source` has."""
+        uses = {
+            it: getattr(source, it)
+            for it in ("weight", "share", "role", "held_out", "with_line_ends")
+        }
         return replace(self, language=source.language or self.language, **uses)
 
 
@@ -90,6 +93,8 @@ class Experiment:
     sources: tuple[Source, ...] = field(repr=False, compare=False)
     """What it was made from. Those that the project has are of the class `Corpus`."""
     id: int = field(repr=False)
+    parent: str | None = field(default=None, repr=False)
+    """The name that the tokenizer had from which it was extended, trimmed or edited."""
 
     @property
     def corpora(self) -> tuple[Corpus, ...]:

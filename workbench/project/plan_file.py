@@ -22,6 +22,7 @@ from workbench.corpus.reading import Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files
 from workbench.families.catalogue import ALGORITHMS
+from workbench.families.extension import OWN_OPTIONS
 from workbench.families.options import Option, read_rows
 from workbench.formats.source import read_text
 from workbench.project.items import SUFFIX
@@ -31,14 +32,11 @@ from workbench.training.inputs import anchored
 from workbench.training.options import PLAN_OPTIONS, READING_OPTIONS, options_of, reading_from
 from workbench.training.plan import PLAN_VERSION, Plan, Reference
 
-TEXT_OPTIONS = {"held_out", "word_counts"}
-"""The common settings that are about the text, which an extension does not take from its base."""
-
 _HEADING = "A plan for `workbench train --config`. Paths start from this file's folder."
 _SOURCE_KEYS = READING_OPTIONS | read_rows("source")
 _KEYS = PLAN_OPTIONS | READING_OPTIONS | {"files": _SOURCE_KEYS["files"]}
 del _KEYS["extends"]
-_PATHS = ("extend", "seed_from", "check_on", "parity")
+_PATHS = ("extend", "seed_from", "check_on", "parity", "chat_template")
 
 
 def read_plan(path: Path) -> tuple[list[Source], dict[str, Any]]:
@@ -66,7 +64,9 @@ def read_plan(path: Path) -> tuple[list[Source], dict[str, Any]]:
         raise WorkbenchError(f"{path}: {error}") from error
     for key in options.keys() & _PATHS:
         # Anything else is a name in the project or on the Hub.
-        if options[key].startswith(".") or os.path.lexists(path.parent / options[key]):
+        if options[key] and (
+            options[key].startswith(".") or os.path.lexists(path.parent / options[key])
+        ):
             options[key] = path.parent / options[key]
     return sources, {key: value for key, value in options.items() if key not in READING_OPTIONS}
 
@@ -106,7 +106,7 @@ def _source(table: dict[str, Any], where: str, usual: Reading, folder: Path) -> 
     if bool(table.get("files")) == bool(table.get("corpus")):
         raise WorkbenchError(f"Give either the key “files” or the key “corpus”{where}.")
     role = Role(table.get("role", Role.TRAINING))
-    uses = table.keys() & {"sha256", "weight", "language", "with_line_ends"}
+    uses = table.keys() & {"sha256", "weight", "share", "language", "with_line_ends"}
     return Source(
         table.get("corpus", ""),
         files=tuple(anchored(folder, name) for name in table.get("files", ())),
@@ -176,11 +176,10 @@ def _document(plan: Plan, folder: Path) -> dict[str, Any]:
         if plan.extend is None or plan.extend.size is None:
             raise WorkbenchError("A plan file cannot name a tokenizer in memory. Export it first.")
         # The rest comes from the tokenizer that is extended.
-        own = {*ALGORITHMS[settings.algorithm].options, *TEXT_OPTIONS} - {"extends"}
         options = {
             "extend": _spelled(plan.extend, folder),
             "add": settings.vocab_size - plan.extend.size,
-            **{key: value for key, value in options.items() if key in own},
+            **{key: value for key, value in options.items() if key in OWN_OPTIONS},
         }
     if plan.seed_from:
         del options["seed_vocabulary"], options["seed_pieces"]
@@ -197,7 +196,12 @@ def _table(source: Source, folder: Path) -> dict[str, Any]:
         raise WorkbenchError("A plan file cannot name texts in memory. Train on files.")
     elif source.parallel_set and source.with_line_ends:
         table["with_line_ends"] = True
-    uses = {"weight": source.weight, "language": source.language, "role": str(source.role)}
+    uses = {
+        "weight": source.weight,
+        "share": source.share,
+        "language": source.language,
+        "role": str(source.role),
+    }
     table |= {key: value for key, value in uses.items() if value != getattr(Source(), key)}
     return table | options_of(source.reading)
 
@@ -205,9 +209,11 @@ def _table(source: Source, folder: Path) -> dict[str, Any]:
 def _spelled(reference: Reference, folder: Path) -> str:
     if reference.experiment is not None:
         return reference.source + f"@{reference.size}" * bool(reference.size)
+    size = f"@{reference.size}" * reference.is_cut
     if not Path(reference.source).exists():
-        return reference.source
-    return f"./{name}" if (name := _relative(reference.source, folder))[0] != "." else name
+        return reference.source + size
+    name = _relative(reference.source, folder)
+    return "./" * (name[0] != ".") + name + size
 
 
 def _relative(name: str, folder: Path) -> str:

@@ -17,17 +17,19 @@ from workbench.corpus.reading import DEFAULT_READING, Reading
 from workbench.corpus.sampling import Sampling
 from workbench.corpus.sources import Files, StrPath, expand_pattern
 from workbench.families.catalogue import ALGORITHMS, OPTIONS, PRESETS
-from workbench.families.options import OptionError, blaming
+from workbench.families.extension import OWN_OPTIONS, Base
+from workbench.families.options import OptionError, blaming, read_rows
 from workbench.families.settings import Settings, checked_option
-from workbench.formats import loading
 from workbench.formats.source import LoadOptions
 from workbench.project.items import Corpus, Experiment, corpora_for
-from workbench.project.plan_file import TEXT_OPTIONS, read_plan, reading_for
+from workbench.project.lookup import sources_named, tokenizer_named
+from workbench.project.plan_file import read_plan, reading_for
 from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.mixing import completed_shares
 from workbench.training.options import PLAN_OPTIONS, reading_from
 from workbench.training.parity import with_languages
-from workbench.training.plan import Base, Plan, Reference, base_of, inherited_from, mix_name
+from workbench.training.plan import Plan, Reference, mix_name
 
 if TYPE_CHECKING:
     from workbench.project.project import Project
@@ -79,7 +81,9 @@ def plan_from(
             raise OptionError(error.option, f"{config}, key “{error.option}”: {error}") from error
         raise
     found = [it for each in sources for it in _found(each, given, plan.settings, project)]
-    return replace(plan, sources=(*found, *(inherited_from(base.base) if base else ()))), base
+    return replace(
+        plan, sources=(*found, *(base.tokenizer.inherited_sources if base else ()))
+    ), base
 
 
 def load_options_from(options: Mapping[str, Any]) -> LoadOptions:
@@ -87,6 +91,25 @@ def load_options_from(options: Mapping[str, Any]) -> LoadOptions:
     specials = checked_option("special_tokens", options.get("special_tokens")) or ()
     require_single_tokens(specials)
     return LoadOptions(**{**options, "special_tokens": specials})
+
+
+def mix_from(
+    shares: Sequence[tuple[StrPath, object]],
+    others: Sequence[str] = (),
+    project: "Project | None" = None,
+) -> list[Source]:
+    """Return a source for each share, and one for the `others`, which have what is left."""
+    sources, row = [], read_rows("source")["share"]
+    for name, share in shares:
+        found = sources_named([name], DEFAULT_READING, project)
+        sources += [replace(it, share=row.check(share) / len(found)) for it in found]
+    named = [Path(name) for name, _ in shares]
+    if len({*named}) < len(named):
+        raise WorkbenchError("A source can have only one share.")
+    rest = tuple(it for it in others if Path(it) not in named)
+    sources += [Source(files=rest)] if rest else []
+    completed_shares(sources)
+    return sources
 
 
 def paths_in(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
@@ -108,7 +131,7 @@ def _overridden(stated: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]
     replaced |= {"split", "digits"} if "pattern" in leading else set()
     replaced |= {"pattern"} if leading.keys() & {"split", "digits"} else set()
     if "extend" in leading:
-        replaced |= {name for name, row in OPTIONS.items() if not row.of} - TEXT_OPTIONS
+        replaced |= OPTIONS.keys() - OWN_OPTIONS
     for name, row in OPTIONS.items():
         conditions = ((checked_option(it, own[it]), row.when[it]) for it in row.when.keys() & own)
         replaced |= {name for value, allowed in conditions if value not in allowed}
@@ -133,38 +156,18 @@ def _with_settings(
         raise OptionError("global_merges", message)
     if "seed_from" in options:
         with blaming("seed_from"):
-            seeds, seed_from, _ = yield from _tokenizer(options.pop("seed_from"), project)
+            seeds, seed_from, _ = yield from tokenizer_named(options.pop("seed_from"), project)
         options["seed_vocabulary"] = seed_texts(seeds)
     if "extend" in options:
         with blaming("extend"):
-            tokenizer, extend, name = yield from _tokenizer(options.pop("extend"), project)
-            base = base_of(tokenizer, name)
+            tokenizer, extend, name = yield from tokenizer_named(options.pop("extend"), project)
+            base = Base(tokenizer, name)
     elif add is not None or Role.CHECK in roles:
         message = "To add tokens or check what changes, name a tokenizer to extend."
         raise OptionError("extend" if add is None else "add", message)
     settings = base.settings(add, **options) if base else Settings.from_options(**options)
     settings = settings.parity_aware() if Role.DEVELOPMENT in roles else settings
     return Plan((), settings, extend=extend, seed_from=seed_from), base
-
-
-def _tokenizer(
-    given: Tokenizer | StrPath, project: "Project | None"
-) -> Job[tuple[Tokenizer, Reference | None, str]]:
-    """Return the tokenizer that an option names, where a plan finds it again, and its name."""
-    if isinstance(given, Tokenizer):
-        return given, None, f"{given.algorithm} of {given.vocab_size:,}"
-    source = os.fspath(given)
-    is_known = project and any(it.name == source for it in project.experiments())
-    name, _, size = (source, "", "") if is_known else source.rpartition("@")
-    if (is_known or (name and size.isdecimal())) and not Path(source).exists():
-        if project is None:
-            raise WorkbenchError(f"“{source}” names an experiment, so it needs --project.")
-        experiment = project.experiment(name)
-        tokenizer = project.load(experiment)
-        tokenizer = tokenizer.at_size(int(size)) if size else tokenizer
-        return tokenizer, Reference(name, experiment.id, tokenizer.vocab_size), name
-    tokenizer = yield from loading.load(given, LoadOptions())
-    return tokenizer, Reference(source, size=tokenizer.vocab_size), loading.name_for(source)
 
 
 def _found(
@@ -219,12 +222,13 @@ def rerun(experiment: Experiment, tokenizer: Tokenizer) -> Plan:
     else:
         target = record.trained_to or settings.vocab_size
     itself = Reference(experiment.name, experiment.id)
+    old_size = tokenizer.id_map.old_size if tokenizer.id_map else tokenizer.history.min_size
     return Plan(
         experiment.sources,
         replace(settings, vocab_size=target),
         f"{experiment.name}, rerun",
         sizes=(size,),
-        extend=replace(itself, size=tokenizer.history.min_size) if settings.extends else None,
+        extend=replace(itself, size=old_size) if settings.extends else None,
         repeats=itself,
     )
 
@@ -250,6 +254,7 @@ def on_samples(plan: Plan, size: int) -> Plan:
     whole, sources = sum(it.bytes for it in training), []
     for it in training:
         share = size * it.bytes // whole if whole else size // len(training)
+        share = round(size * it.share) if it.share else share
         reading = replace(it.reading, sample=max(share, _SMALLEST_SAMPLE_BYTES))
         is_small = 0 < it.bytes <= _SMALLEST_SAMPLE_BYTES
         sources.append(

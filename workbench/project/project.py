@@ -16,6 +16,7 @@ from workbench.base.errors import WorkbenchError, require_choice
 from workbench.base.jobs import Job, Progress, T, finish
 from workbench.corpus.parallel import ParallelText
 from workbench.corpus.sampling import Sampling
+from workbench.families.extension import Base, at_named_size
 from workbench.families.measuring import with_figures
 from workbench.families.settings import Settings
 from workbench.formats import loading
@@ -47,7 +48,7 @@ from workbench.text.blocks import Block
 from workbench.text.counting.count import count_words
 from workbench.text.counting.word_table import WordTable
 from workbench.tokenizer.tokenizer import Tokenizer
-from workbench.training.plan import Base, Plan, Reference, base_of
+from workbench.training.plan import Plan, Reference
 from workbench.training.run import run
 
 
@@ -260,7 +261,7 @@ class Project:
         run ends and cannot be saved, the `NotSavedError` carries its outcome.
         """
         if plan.extend and not base:
-            base = base_of((yield from self._follow(plan.extend)), str(plan.settings.extends))
+            base = Base((yield from self._follow(plan.extend)), str(plan.settings.extends))
         with ExitStack() as cleanup:
             inputs = StoredInputs(self._file, self._tables, cleanup)
             outcome = yield from run(plan, inputs, base=base, **how)
@@ -355,9 +356,10 @@ class Project:
 
     def _follow(self, to: Reference) -> Job[Tokenizer]:
         if to.experiment is None:
-            return (yield from loading.load(to.source, LoadOptions()))
-        tokenizer = experiments.load_experiment(self._file, to.experiment, to.source)
-        return tokenizer.at_size(to.size) if to.size else tokenizer
+            return at_named_size((yield from loading.load(to.source, LoadOptions())), to.size)
+        return at_named_size(
+            experiments.load_experiment(self._file, to.experiment, to.source), to.size
+        )
 
     def _verdict(self, plan: Plan, result: Tokenizer) -> Job[str]:
         # What was repeated may have been deleted meanwhile.

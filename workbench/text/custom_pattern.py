@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import regex
 
+from workbench.base.arguments import require_type
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int64s
 from workbench.text import unicode
@@ -32,6 +33,15 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
         raise WorkbenchError("The pattern's brackets are nested too deeply.") from error
     except (regex.error, ValueError, KeyError, OverflowError) as error:
         raise WorkbenchError(f"The pattern is not a valid regular expression: {error}.") from error
+
+
+def is_found(pattern: str, text: str) -> bool:
+    """Return whether a user's pattern matches anywhere in a short text."""
+    require_type("pattern", pattern, str)
+    try:
+        return compile_pattern(pattern).search(text, timeout=SECONDS_PER_DOCUMENT) is not None
+    except TimeoutError as error:
+        raise WorkbenchError(f"The pattern ran away on the text {text[:60]!r}.") from error
 
 
 def find(data: bytes, pattern: str) -> tuple[Int64s, Int64s]:

@@ -50,6 +50,11 @@ class Ragged:
         """Return the rows with only some of their values."""
         return Ragged(self.values[is_kept], bounds_of(is_kept)[self.bounds])
 
+    def expanded(self, parts: "Ragged") -> "Ragged":
+        """Return the rows with each value replaced by the row of `parts` that it numbers."""
+        taken = parts.take(self.values)
+        return Ragged(taken.values, taken.bounds[self.bounds])
+
     def texts(self) -> list[str]:
         """Decode each row as UTF-8, which undoes `ragged_bytes`."""
         return [row.decode() for row in self.as_bytes()]
@@ -67,6 +72,16 @@ class Ragged:
         values = np.empty(bounds[-1], self.values.dtype)
         _copy_rows(self.values, starts, values, bounds)
         return Ragged(values, bounds)
+
+
+def one_to_a_row(values: NDArray[Any]) -> Ragged:
+    """Return rows that each have one of the values."""
+    return Ragged(values, np.arange(len(values) + 1))
+
+
+def empty_rows(count: int) -> Ragged:
+    """Return so many rows of no numbers."""
+    return Ragged(np.zeros(0, np.int32), np.zeros(count + 1, np.int64))
 
 
 def ragged_bytes(texts: Iterable[str]) -> Ragged:

@@ -14,7 +14,7 @@ from workbench.base.kernels import Bytes, Int64s, inner_kernel, kernel
 from workbench.text import unicode
 from workbench.text.blocks import DOCUMENT_END, DROPPED, to_marked_text
 from workbench.text.ragged import Ragged
-from workbench.text.splits import ANY_CASE, NO_CONTRACTIONS, ONE_CASE, Rules
+from workbench.text.splits import ANY_ASCII_CASE, ANY_CASE, NO_CONTRACTIONS, ONE_CASE, Rules
 
 Classes: TypeAlias = NDArray[np.uint16]
 
@@ -153,8 +153,8 @@ def _skip_contraction(text: Bytes, at: int, spelling: int) -> int:
     if text[at] != _APOSTROPHE or spelling == NO_CONTRACTIONS:
         return at
     first, second = np.int64(text[at + 1]), np.int64(text[at + 2])
-    if spelling == ANY_CASE:
-        if first << 8 | second == _LONG_S:
+    if spelling >= ANY_ASCII_CASE:
+        if spelling == ANY_CASE and first << 8 | second == _LONG_S:
             return at + 3
         first, second = first | _CASE_BIT, second | _CASE_BIT
     elif spelling == ONE_CASE and not first & _CASE_BIT:
@@ -196,7 +196,7 @@ def _skip_number(text: Bytes, classes: Classes, at: int, longest: int) -> int:
 
 @inner_kernel
 def _skip_punctuation(text: Bytes, classes: Classes, at: int, rules: Rules) -> int:
-    at = _skip(text, classes, at, PUNCTUATION)
+    at = _skip(text, classes, at, JOINER | OTHER if rules.marks_end_punctuation else PUNCTUATION)
     if rules.line_ends_cut:
         while text[at] in (_CR, _LF) or (rules.slash_follows_line_end and text[at] == _SLASH):
             at += 1
@@ -227,7 +227,7 @@ def _split(text: Bytes, classes: Classes, rules: Rules, bounds: Int64s) -> int:
     """Write the words' bounds, and return the number of words."""
     letters = LETTER
     if rules.marks_are_letters:
-        letters |= MARK | JOINER
+        letters |= MARK if rules.marks_end_punctuation else MARK | JOINER
     if rules.follows_case:
         letters |= MARK
     words = at = bounds[0] = 0

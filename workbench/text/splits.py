@@ -8,7 +8,7 @@ from workbench.text.scripts import JAPANESE, SCRIPTS
 
 UNICODE_VERSION = 16
 
-NO_CONTRACTIONS, LOWERCASE, ONE_CASE, ANY_CASE = range(4)
+NO_CONTRACTIONS, LOWERCASE, ONE_CASE, ANY_ASCII_CASE, ANY_CASE = range(5)
 
 DIGIT_GROUPS = {"runs": (r"\p{N}+", 1 << 62), "threes": (r"\p{N}{1,3}", 3), "single": (r"\p{N}", 1)}
 """The ways to group digits, each with its pattern and the length of its longest group."""
@@ -25,6 +25,8 @@ class Rules(NamedTuple):
     Otherwise a space or punctuation may come before letters, and nothing before digits.
     """
     marks_are_letters: bool = False
+    marks_end_punctuation: bool = False
+    """Whether marks are only letters, and joiners only punctuation. Otherwise both are both."""
     follows_case: bool = False
     """Whether a word is capitals, then small letters, then one of the `suffixes`."""
     suffixes: int = NO_CONTRACTIONS
@@ -127,6 +129,13 @@ SPLITS = {
         rf"{_SUFFIX[:-1]}|{_LEAD}\p{{L}}+|DIGITS| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_WHITESPACE}",
         "threes",
         Rules(contractions=ANY_CASE),
+    ),
+    "qwen35": Split(
+        "Qwen 3.5",
+        r"(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])|"
+        rf"{_LEAD}[\p{{L}}\p{{M}}]+|DIGITS| ?[^\s\p{{L}}\p{{M}}\p{{N}}]+[\r\n]*|{_WHITESPACE}",
+        "single",
+        Rules(contractions=ANY_ASCII_CASE, marks_are_letters=True, marks_end_punctuation=True),
     ),
     "whitespace": Split("Whitespace", r"\s+|\S+", "runs", Neighbours("whitespace"), ("runs",)),
     "bert": Split(

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple, cast
@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from workbench.base.errors import WorkbenchError, require_choice
 from workbench.base.kernels import Int32s, Int64s
 from workbench.text import unicode
-from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
+from workbench.text.ragged import Ragged, bounds_of, one_to_a_row, ragged_bytes
 from workbench.tokenizer.tokens import Kind, Token
 
 UNKNOWN = -1
 """The symbol of a character that the alphabet lacks. Tables by symbol have a last row for it."""
+MARKED = 1 << 21
+"""A marked character's key is its code point plus this. That of a fallback byte is below 0."""
 Spans = tuple[Int64s, Int64s]
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
@@ -26,6 +28,8 @@ _BYTE_OF_SYMBOL = np.array(_PRINTABLE + _UNPRINTABLE, np.uint8)
 _SYMBOL_OF_BYTE = np.argsort(_BYTE_OF_SYMBOL).astype(np.uint8)
 _BYTE_SPELLING = {byte: 256 + rank for rank, byte in enumerate(_UNPRINTABLE)}
 BYTE_PIECES = [*bytes(_BYTE_OF_SYMBOL).decode("latin-1").translate(_BYTE_SPELLING)]
+BYTE_PIECE_CHARACTERS = "<>x0123456789ABCDEF"
+"""A model that scores its pieces could take a typed <0x41> for the byte, unless it has these."""
 END_OF_WORD = "\ue000"
 """The private-use character that stands in files for a `</w>` that is a symbol of its own."""
 _SPELLED_BYTE = {code: byte for byte, code in _BYTE_SPELLING.items()}
@@ -71,6 +75,29 @@ class Alphabet(ABC):
     def symbol_sizes(self) -> Int64s:
         """How much each symbol adds to a token's length."""
         return np.ones(self.size, np.int64)
+
+    @property
+    def symbol_bytes(self) -> list[bytes]:
+        """The bytes of each symbol."""
+        return self.spell(one_to_a_row(np.arange(self.size, dtype=np.int32))).data.as_bytes()
+
+    @property
+    def keys(self) -> Int64s:
+        """Each symbol's key, in ascending order. It stays the same if the alphabet is changed."""
+        return np.arange(self.size)
+
+    @property
+    def essential_keys(self) -> Int64s:
+        """The keys of the symbols without which text would be lost or misread."""
+        return self.keys
+
+    def keys_in(self, words: Ragged) -> Ragged:
+        """Return the key of each character of the words, also of those that it lacks."""
+        return self.symbols(words)
+
+    def with_keys(self, keys: Int64s) -> "Alphabet":
+        """Return the alphabet that has these ascending keys. Bytes stay in any case."""
+        return self
 
     @abstractmethod
     def symbols(self, words: Ragged) -> Ragged:
@@ -183,6 +210,26 @@ class CharacterAlphabet(Alphabet):
     def symbol_sizes(self) -> Int64s:
         return np.minimum(self._utf8.lengths, 1)
 
+    @cached_property
+    def keys(self) -> Int64s:
+        fallback, end = np.array(self.fallback_bytes, np.int64) - 256, self._end_key
+        return np.concatenate([fallback, self.characters, self._marked + MARKED, end])
+
+    @property
+    def essential_keys(self) -> Int64s:
+        if self.of_bytes:
+            return self.keys
+        characters = [ord(self.space), *self.lacking_bytes]
+        return np.concatenate([self.keys[: self.first_mergeable], characters, self._end_key])
+
+    def keys_in(self, words: Ragged) -> Ragged:
+        codes, is_marked, _ = self._characters_in(words.compact())
+        return Ragged(codes.values + MARKED * is_marked, codes.bounds)
+
+    def with_keys(self, keys: Int64s) -> Alphabet:
+        plain, marked = ((keys[keys // MARKED == it] % MARKED).astype(np.int32) for it in (0, 1))
+        return replace(self, characters=plain, marked=marked)
+
     def look_up(self, codes: NDArray[np.integer], is_marked: NDArray[np.bool]) -> Int32s:
         plain, marked = self._symbol_of
         symbols: Int32s = plain.take(codes, mode="clip")
@@ -206,7 +253,7 @@ class CharacterAlphabet(Alphabet):
 
     def spell(self, tokens: Ragged) -> Spelled:
         flags = self._flags(tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1])
-        return Spelled(_joined(self._utf8, tokens), *flags)
+        return Spelled(tokens.expanded(self._utf8), *flags)
 
     def token(self, symbols: Sequence[int]) -> Token:
         kind = Kind.BYTE if symbols[0] < self.first_mergeable else Kind.ORDINARY
@@ -221,7 +268,7 @@ class CharacterAlphabet(Alphabet):
         return self._spelled_with(tokens, END_OF_WORD if self.marking == "separate" else "</w>")
 
     def _spelled_with(self, tokens: Ragged, end_mark: str) -> list[str]:
-        texts = _joined(self._spellings, tokens).texts()
+        texts = tokens.expanded(self._spellings).texts()
         if self.marking == "none":
             return texts
         flags = self._flags(tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1])
@@ -231,6 +278,10 @@ class CharacterAlphabet(Alphabet):
     @property
     def _first_marked(self) -> int:
         return self.first_mergeable + len(self.characters)
+
+    @property
+    def _end_key(self) -> Int64s:
+        return np.full(int(self.marking == "separate"), 2 * MARKED)
 
     @cached_property
     def _marked(self) -> Int32s:
@@ -274,9 +325,8 @@ class CharacterAlphabet(Alphabet):
         is_marked = (first if continuing else last) >= self._first_marked
         return is_marked & continuing, is_marked & (not continuing)
 
-    def _read(self, words: Ragged) -> tuple[Ragged, Callable[[], Spans]]:
-        """Return the symbols, without separate ends of words, and a way to find their spans."""
-        words = words.compact()
+    def _characters_in(self, words: Ragged) -> tuple[Ragged, NDArray[np.bool], NDArray[np.intp]]:
+        """Return the code points or bytes of compact words, which are marked, and their starts."""
         if self.of_bytes:
             starts, codes = np.arange(len(words.values)), words.values
         else:
@@ -286,7 +336,14 @@ class CharacterAlphabet(Alphabet):
         is_marked = np.full(len(codes), self.marking == "continuing")
         if self.marking in ("continuing", "fused"):
             is_marked[bounds[:-1] if self.marking == "continuing" else bounds[1:] - 1] ^= True
-        symbols, kept = self.look_up(codes, is_marked), cast(Any, slice(None))
+        return Ragged(codes, bounds), is_marked, starts
+
+    def _read(self, words: Ragged) -> tuple[Ragged, Callable[[], Spans]]:
+        """Return the symbols, without separate ends of words, and a way to find their spans."""
+        words = words.compact()
+        codes, is_marked, starts = self._characters_in(words)
+        symbols, bounds = self.look_up(codes.values, is_marked), codes.bounds
+        kept = cast(Any, slice(None))
         if (self.byte_fallback or self.fuses_unknown) and (symbols == UNKNOWN).any():
             symbols, starts = self._replace_unknown(words, symbols, starts)
             bounds = starts.searchsorted(words.bounds)
@@ -316,8 +373,3 @@ class CharacterAlphabet(Alphabet):
 def byte_piece(byte: int) -> str:
     """Return the spelling of a fallback byte, such as <0x0A>."""
     return f"<0x{byte:02X}>"
-
-
-def _joined(by_symbol: Ragged, tokens: Ragged) -> Ragged:
-    parts = by_symbol.take(tokens.values)
-    return Ragged(parts.values, parts.bounds[tokens.bounds])

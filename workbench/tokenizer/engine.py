@@ -4,7 +4,7 @@ Documents come as one block of UTF-8, with the byte `DOCUMENT_END` after each.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from operator import call
 from typing import ClassVar, NamedTuple
@@ -17,7 +17,7 @@ from workbench.base.kernels import Int64s
 from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting.word_table import WordTable
-from workbench.text.ragged import Ragged
+from workbench.text.ragged import Ragged, empty_rows
 from workbench.text.sample import Sample
 from workbench.text.threads import map_in_order, thread_count
 from workbench.text.totals import Meter, TextTotals
@@ -118,20 +118,32 @@ class Engine(ABC):
         """Count how often the words of a table use each id. This needs `counts_by_word`."""
         raise self.lacks("words of our splitting")
 
+    def encode_batches(
+        self, corpus: Iterable[Block], *, specials_as_text: bool = False, threads: int | None = None
+    ) -> Generator[tuple[Ragged, float | None], None, None]:
+        """Yield a corpus's ids as `batch_encoder` gives them, each with the share that is done.
+
+        It uses threads if kernels do all the work, and yields no ids while it waits for them.
+        """
+        count = thread_count(threads) if self.splitter.is_compiled and not self.is_sequential else 1
+        encoders = [self.batch_encoder(specials_as_text=specials_as_text) for _ in range(count)]
+        with closing(map_in_order(call, batches(corpus, self.splitter), encoders)) as results:
+            for batch, encoded in results:
+                yield empty_rows(0) if encoded is None else encoded, batch.fraction
+
     def encode_corpus(
         self, corpus: Iterable[Block], *, specials_as_text: bool = False, threads: int | None = None
     ) -> Job[EncodedCorpus]:
-        """Encode all documents of a corpus, in threads if kernels do all the work."""
-        count = thread_count(threads) if self.splitter.is_compiled and not self.is_sequential else 1
-        encoders = [self.batch_encoder(specials_as_text=specials_as_text) for _ in range(count)]
+        """Encode all documents of a corpus into one array."""
         ids, bounds, done = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
-        with closing(map_in_order(call, batches(corpus, self.splitter), encoders)) as results:
-            for batch, encoded in results:
-                if encoded is not None:
-                    ids.append(encoded.values)
-                    bounds.append(done + encoded.bounds[1:])
-                    done += len(encoded.values)
-                yield Progress("Encoding", batch.fraction)
+        with closing(
+            self.encode_batches(corpus, specials_as_text=specials_as_text, threads=threads)
+        ) as stream:
+            for encoded, fraction in stream:
+                ids.append(encoded.values)
+                bounds.append(done + encoded.bounds[1:])
+                done += len(encoded.values)
+                yield Progress("Encoding", fraction)
         return EncodedCorpus(np.concatenate(ids), np.concatenate(bounds))
 
     def stretches(self, corpus: Iterable[Block]) -> Iterator[Block]:

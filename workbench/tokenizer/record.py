@@ -38,6 +38,8 @@ class Source:
     bytes: int = 0
     weight: int = 1
     """How many times it counts in training. A project lists each corpus with 1."""
+    share: float | None = field(default=None, repr=False)
+    """The share of the bytes that it is to have. A run reaches that by taking samples."""
     language: str | None = field(default=None, repr=False)
     parallel_set: str | None = field(default=None, repr=False)
     role: Role = field(default=Role.TRAINING, repr=False)
@@ -80,6 +82,8 @@ class TrainingRecord:
     """Why the vocabulary has another size than was asked for."""
     sample_flag: str = ""
     """The flag that decoding a sample of the text earned at the end of the run."""
+    base_tokens: int | None = None
+    """How many tokens the judged text took before an extension."""
     sources: tuple[Source, ...] = ()
     """What the run read, with hashes. With `settings`, it is the plan that repeats the run."""
 
@@ -125,9 +129,12 @@ class TrainingRecord:
     def cut(self, size: int, *, largest: int, steps: int | None) -> "TrainingRecord":
         """Return the record for a tokenizer of `size` that still has the sizes up to `largest`."""
         rows = int(np.searchsorted(self.sizes, largest, side="right"))
+        settings = self.settings | {"vocab_size": size}
+        if size % settings.get("multiple_of", 1):
+            del settings["multiple_of"]
         return replace(
             self,
-            settings=self.settings | {"vocab_size": size},
+            settings=settings,
             trained_to=self.trained_to or self.settings["vocab_size"],
             sizes=self.sizes[:rows],
             tokens=self.tokens[:rows],

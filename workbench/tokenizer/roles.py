@@ -64,7 +64,7 @@ class Roles(Struct, frozen=True, omit_defaults=True):
                 known = listed([f"“{token}”" for token in vocabulary.special_ids]) or "none"
                 raise WorkbenchError(
                     f"The {role} token must be a special token, and “{getattr(roles, role)}” is "
-                    f"not one. This tokenizer has {known}; they are chosen before training."
+                    f"not one. This tokenizer has {known}. `workbench edit` adds others."
                 )
         return roles
 

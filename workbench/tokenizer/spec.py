@@ -5,10 +5,11 @@ Training and importing make one. Encoding, exporting and storing read one.
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from msgspec import Struct, structs
+from numpy.typing import NDArray
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int32s
@@ -22,7 +23,7 @@ from workbench.tokenizer.model import Model, SymbolModel
 from workbench.tokenizer.roles import Roles
 from workbench.tokenizer.template import Template
 from workbench.tokenizer.tokens import Kind
-from workbench.tokenizer.vocabulary import AddedToken, Vocabulary
+from workbench.tokenizer.vocabulary import AddedToken, Vocabulary, reserved_names
 
 
 class Config(Struct, frozen=True, omit_defaults=True):
@@ -31,7 +32,7 @@ class Config(Struct, frozen=True, omit_defaults=True):
     roles: Roles | None = None
     """The roles of the special tokens, unless they are the usual ones for their names."""
     origin: str = ""
-    """Where an import came from, or what an extension saved and changed."""
+    """Where an import came from, or what an extension or an edit saved and changed."""
     handed_on: dict[str, Any] = {}
     """Settings from an import's files, such as its chat template, that exports repeat."""
     class_settings: dict[str, Any] = {}
@@ -118,9 +119,42 @@ class Spec(Struct, frozen=True, dict=True):
             return self.configured(roles=new)
         return structs.replace(self, template=template).configured(roles=new, class_settings={})
 
+    def with_max_length(self, length: int | None) -> Self:
+        """Return a copy that tells transformers how many tokens its model takes, if given."""
+        stated = {"model_max_length": length} if length else {}
+        return self.configured(handed_on=self.config.handed_on | stated)
+
     def with_remark(self, remark: str) -> Self:
         """Return a copy with a sentence added to its origin."""
         return self.configured(origin=f"{self.config.origin} {remark}".strip())
+
+    def keeping(self, is_kept: NDArray[np.bool]) -> Self:
+        """Return a copy with only some ids, which close up. Our own engine must run its model."""
+        ids = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(np.int32)
+        model = cast(SymbolModel, self.model).changed(ids[self.vocabulary.ordinary_ids])
+        kept = (it for it in self.added_tokens if is_kept[it.id])
+        added = tuple(structs.replace(it, id=int(ids[it.id])) for it in kept)
+        return structs.replace(self, model=model, added_tokens=added)
+
+    def with_added(self, tokens: Iterable[AddedToken]) -> Self:
+        """Return a copy with more added tokens, which replace any that have their ids."""
+        # The lowest score leaves that of unknown text as it is, which libraries derive from it.
+        is_scored = any(it.score is not None for it in self.added_tokens)
+        least = float(cast(SymbolModel, self.model).precedence.min()) if is_scored else None
+        by_id = {it.id: it for it in self.added_tokens}
+        by_id |= {
+            it.id: structs.replace(it, score=least)
+            if it.score is None and it.kind is not Kind.ORDINARY
+            else it
+            for it in tokens
+        }
+        return structs.replace(self, added_tokens=tuple(by_id[at] for at in sorted(by_id)))
+
+    def padded_to(self, multiple: int) -> Self:
+        """Return a copy with as many reserved tokens at its end as make its size a multiple."""
+        size = self.vocabulary.size
+        names = reserved_names(-size % multiple, self.vocabulary.added_ids)
+        return self.with_added(AddedToken(at, name) for at, name in enumerate(names, start=size))
 
     def resized(self, model: Model) -> Self:
         """Return a copy with its model at another size. The ids keep their order and close up."""

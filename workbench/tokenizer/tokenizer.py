@@ -14,10 +14,11 @@ from workbench.text.ragged import Ragged
 from workbench.tokenizer.encoding import Encoding, Variation
 from workbench.tokenizer.engine import Engine
 from workbench.tokenizer.history import History
+from workbench.tokenizer.id_map import IdMap, Parent
 from workbench.tokenizer.library import LibraryEngine, LibraryModel
 from workbench.tokenizer.model import Model, SymbolModel
 from workbench.tokenizer.native_engine import NativeEngine
-from workbench.tokenizer.record import TrainingRecord
+from workbench.tokenizer.record import Role, Source, TrainingRecord
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.stages import Stages
 from workbench.tokenizer.vocabulary import Vocabulary
@@ -46,6 +47,8 @@ class Tokenizer:
     """What its training run recorded. An import has none."""
     source_files: tuple[Path, ...] = ()
     """The files that it was loaded from, which no export may replace. A project keeps none."""
+    parent: Parent | None = None
+    """What it was extended, trimmed or edited from."""
 
     def __repr__(self) -> str:
         model = self.spec.model
@@ -86,8 +89,32 @@ class Tokenizer:
 
     @property
     def origin(self) -> str:
-        """Where an import came from, or what an extension saved and changed."""
+        """Where an import came from, or what an extension or an edit saved and changed."""
         return self.spec.config.origin
+
+    @property
+    def id_map(self) -> IdMap | None:
+        """How its ids follow from its parent's, if it has a parent."""
+        return self.parent.id_map if self.parent else None
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """The text that is known to have shaped it."""
+        return known.sources if (known := self.record or self.parent) else ()
+
+    @property
+    def inherited_sources(self) -> tuple[Source, ...]:
+        """Its `sources` as a child has them, so that no comparison takes them for new text."""
+        own = self.record.held_out if self.record else 0
+        return tuple(
+            replace(
+                it,
+                files=(),
+                role=Role.INHERITED,
+                held_out=own if it.role == Role.TRAINING else it.held_out,
+            )
+            for it in self.sources
+        )
 
     @property
     def bytes_per_token(self) -> float | None:
@@ -184,10 +211,23 @@ class Tokenizer:
     def _resized(self, model: Model, steps: int | None) -> "Tokenizer":
         if model is self.spec.model:
             return self
-        spec = self.spec.resized(model)
-        if self.record is None:
-            return replace(self, spec=spec)
-        largest = model.history(spec.vocabulary, None).max_size
-        record = self.record.cut(spec.vocabulary.size, largest=largest, steps=steps)
-        # An extension's report holds only for its own size.
-        return replace(self, spec=spec.configured(origin=""), record=record)
+        spec, record, parent = self.spec.resized(model), self.record, self.parent
+        if parent and model.ids is not None:
+            is_kept = np.zeros(self.vocab_size, np.bool)
+            is_kept[model.ids[: len(model)]] = True
+            is_kept[[it.id for it in self.vocabulary.added]] = True
+            parent = replace(parent, id_map=parent.id_map.keeping(is_kept))
+        if record:
+            largest = model.history(spec.vocabulary, None).max_size
+            record = record.cut(spec.vocabulary.size, largest=largest, steps=steps)
+        # The report of an extension or an edit holds only for its own size.
+        spec = spec.configured(origin="") if record or parent else spec
+        return replace(self, spec=spec, record=record, parent=parent)
+
+    def own_model(self, verb: str, name: str) -> SymbolModel:
+        """Return the model, or refuse to `verb` a tokenizer that only its library can run."""
+        if isinstance(self.spec.model, SymbolModel):
+            return self.spec.model
+        raise WorkbenchError(
+            f"Cannot {verb} {name}. Its pipeline cannot be reproduced exactly. {self.origin}"
+        )

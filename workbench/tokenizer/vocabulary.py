@@ -5,8 +5,9 @@ adds the special, unknown and unused tokens. Its tables are built when first nee
 one for another size costs next to nothing.
 """
 
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -64,6 +65,16 @@ def added_tokens(ids: Mapping[str, int], unknown: str | None = None) -> tuple[Ad
         )
         for text in sorted(ids, key=ids.__getitem__)
     )
+
+
+def reserved_names(count: int, taken: Container[str] = ()) -> list[str]:
+    """Return names for special tokens that only hold a place.
+
+    >>> reserved_names(2, ["<|reserved_0|>"])
+    ['<|reserved_1|>', '<|reserved_2|>']
+    """
+    names = (f"<|reserved_{number}|>" for number in itertools.count())
+    return [*itertools.islice((name for name in names if name not in taken), count)]
 
 
 def unused_name(token_id: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.corpus.reading import DEFAULT_READING, DOCUMENT_KINDS, FILE_TYPES, Reading
-from workbench.families.catalogue import OPTIONS
+from workbench.families.catalogue import OPTIONS, ROLE_OPTIONS
 from workbench.families.options import read_rows
 
 TABLE_OPTIONS = read_rows("table", file_type=FILE_TYPES)
@@ -14,7 +14,11 @@ READING_OPTIONS = TABLE_OPTIONS | read_rows("reading", document=DOCUMENT_KINDS)
 PLAN_OPTIONS = OPTIONS | read_rows("plan")
 """The settings, and the options that name other texts and tokenizers."""
 RUN_OPTIONS = read_rows("run")
-ROLE_OPTIONS = read_rows("roles")
+EDIT_OPTIONS = read_rows("edit") | ROLE_OPTIONS
+EDIT_OPTIONS |= {
+    name: replace(OPTIONS[name], shown_default="")
+    for name in ("chat_template", "max_length", "multiple_of")
+}
 TRAIN_OPTIONS = {
     name: it for name, it in (PLAN_OPTIONS | READING_OPTIONS | RUN_OPTIONS).items() if it.is_public
 }
@@ -49,4 +53,8 @@ def options_of(reading: Reading) -> dict[str, Any]:
 
 def roles_from(options: Mapping[str, Any]) -> dict[str, Any]:
     """Return the options of `ROLE_OPTIONS` under the names that `Roles` has for them."""
-    return {name.removesuffix("_token"): value for name, value in options.items()}
+    return {
+        name.removesuffix("_token"): value
+        for name, value in options.items()
+        if name in ROLE_OPTIONS
+    }

@@ -1,16 +1,12 @@
 """A plan is plain data that says all that a run is to do."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from dataclasses import dataclass
 
 from workbench.families.catalogue import ALGORITHMS
 from workbench.families.settings import Settings
-from workbench.families.trainer import Trainer
-from workbench.text.counting.word_table import WordTable
 from workbench.text.splits import pattern_for
 from workbench.tokenizer.record import Role, Source
-from workbench.tokenizer.tokenizer import Tokenizer
 
 PLAN_VERSION = 1
 """The version of the plans in projects and plan files. Raise it when their meaning changes."""
@@ -25,6 +21,8 @@ class Reference:
     experiment: int | None = None
     """The id of that experiment, which outlasts a renaming."""
     size: int | None = None
+    is_cut: bool = False
+    """Whether that size is less than all of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,43 +53,6 @@ class Plan:
             return self.name or f"{self.settings.extends} + {mix}"
         kind = "parity" if self.having(Role.DEVELOPMENT) else self.settings.algorithm
         return self.name or f"{mix}, {kind}"
-
-
-class Base(Protocol):
-    """A base is a tokenizer that its family has prepared for extension."""
-
-    @property
-    def base(self) -> Tokenizer:
-        """The tokenizer itself."""
-
-    def settings(self, add: int | None, **options: Any) -> Settings:
-        """Return the settings of a run that adds so many tokens."""
-
-    def trainer(self, table: WordTable, settings: Settings) -> Trainer:
-        """Return a trainer that goes on from the tokenizer's tokens."""
-
-
-def base_of(tokenizer: Tokenizer, name: str) -> Base:
-    """Prepare a tokenizer for extension, or refuse with the reason why it cannot be extended."""
-    able = {key: row for key, row in ALGORITHMS.items() if row.extension}
-    row = able.get(tokenizer.algorithm) or next(iter(able.values()))
-    base: Base = row.extension_class.of(tokenizer, name)
-    return base
-
-
-def inherited_from(base: Tokenizer) -> tuple[Source, ...]:
-    """Return the text that a base has seen, so that no comparison takes it for new text."""
-    if (record := base.record) is None:
-        return ()
-    return tuple(
-        replace(
-            it,
-            files=(),
-            role=Role.INHERITED,
-            held_out=record.held_out if it.role == Role.TRAINING else it.held_out,
-        )
-        for it in record.sources
-    )
 
 
 def mix_name(sources: Sequence[Source]) -> str:
@@ -129,6 +90,7 @@ def sweep(
         own |= {"pattern": pattern_for(split)} if split else {}
         for kept in [wanted] if algorithm.serves_smaller_sizes else [(it,) for it in wanted]:
             # Each size is checked now, and not when the run has ended.
-            *_, settings = (base.for_algorithm(name, size, **own) for size in kept)
-            plans.append(Plan(tuple(sources), settings, sizes=kept if wanted[1:] else ()))
+            checked = [base.for_algorithm(name, size, **own) for size in kept]
+            rounded = tuple(dict.fromkeys(it.vocab_size for it in checked))
+            plans.append(Plan(tuple(sources), checked[-1], sizes=rounded if wanted[1:] else ()))
     return plans

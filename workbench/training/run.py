@@ -9,7 +9,9 @@ from typing import Any
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.corpus.sources import Files
+from workbench.editing.changes import Change, Check, checked
 from workbench.families.catalogue import ALGORITHMS
+from workbench.families.extension import Base, with_savings
 from workbench.families.measuring import with_figures
 from workbench.families.settings import Settings
 from workbench.families.trainer import Parity, Trainer
@@ -20,11 +22,11 @@ from workbench.text.counting.word_table import WordTable
 from workbench.text.pipeline import Pipeline
 from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
-from workbench.training.extension_report import Check, with_report
 from workbench.training.inputs import Inputs
 from workbench.training.memory import Budget
+from workbench.training.mixing import mixed
 from workbench.training.parity import count_languages, with_languages
-from workbench.training.plan import Base, Plan, mix_name
+from workbench.training.plan import Plan, mix_name
 
 Steering = Callable[[Trainer], Job[None]]
 
@@ -43,6 +45,8 @@ class Outcome:
     """Each training source's share of the weighted bytes."""
     files: Sequence[Files]
     """The files that were read, with their reports."""
+    changes: Sequence[Change] = ()
+    """What an extension changes in the text that it was checked on."""
 
     @property
     def results(self) -> dict[str, Tokenizer]:
@@ -75,11 +79,12 @@ def run(
     `base` is the tokenizer that the plan extends. `steer` takes the trainer's steps: it may pace
     them and yield snapshots, and if it returns early, the run keeps what it has learned.
     """
+    plan = yield from mixed(plan)
     settings, parity = plan.settings, None
-    pipeline = base.base.spec.pipeline if base else settings.pipeline
-    checked, in_memory = plan.having(Role.CHECK), []
+    pipeline = base.tokenizer.spec.pipeline if base else settings.pipeline
+    to_check, in_memory = plan.having(Role.CHECK), []
     # Files to check on are read first, so that a bad one is refused before training.
-    for block in inputs.read([it for it in checked if not it.is_stored]):
+    for block in inputs.read([it for it in to_check if not it.is_stored]):
         in_memory.append(block)
         yield Progress("Reading", block.fraction)
 
@@ -101,19 +106,22 @@ def run(
     yield from steer(trainer)
     trained = yield from trainer.conclude()
 
-    kept = []
+    kept: list[Tokenizer] = []
+    changes: Sequence[Change] = ()
     # A size that the history lacks gives the nearest that it has.
     reach = trained.history.max_size if plan.repeats else trained.vocab_size
     for size in plan.sizes or [trained.vocab_size]:
         sized = yield from with_figures(
             trained.at_size(max(trained.history.min_size, min(size, reach))), table
         )
-        blocks = chain(in_memory, inputs.read([it for it in checked if it.is_stored]))
-        check = Check(mix_name(checked), blocks) if checked else None
-        kept.append((yield from with_report(sized, check)) if base else sized)
+        if base:
+            blocks = chain(in_memory, inputs.read([it for it in to_check if it.is_stored]))
+            checks = [Check(mix_name(to_check), blocks)] if to_check else []
+            sized, changes = yield from checked(base.tokenizer, with_savings(sized), checks)
+        kept.append(sized)
     shares = inputs.shares(plan.having(Role.TRAINING))
     plan = replace(plan, sources=tuple(map(inputs.as_read, plan.sources)))
-    return Outcome(plan, kept, table.sample, shares, [*inputs.files.values()])
+    return Outcome(plan, kept, table.sample, shares, [*inputs.files.values()], changes)
 
 
 def train(corpus: Iterable[Block], settings: Settings, **how: Any) -> Job[Tokenizer]:

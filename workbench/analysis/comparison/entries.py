@@ -49,7 +49,10 @@ class Entry:
     @classmethod
     def of(cls, name: str, tokenizer: Tokenizer) -> "Entry":
         """Return the entry for a tokenizer in memory."""
-        settings, sources = (it.settings, it.sources) if (it := tokenizer.record) else (None, ())
+        settings, sources = (
+            tokenizer.record.settings if tokenizer.record else None,
+            tokenizer.sources,
+        )
         size = tokenizer.vocab_size
         return cls(name, size, name, tokenizer.algorithm, lambda: tokenizer, settings, sources)
 

@@ -15,7 +15,7 @@ from workbench.tokenizer.alphabets import UNKNOWN, Alphabet, Spelled
 from workbench.tokenizer.display import RANK, TIMES, TOKEN, Explanation, token_text
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.history import History
-from workbench.tokenizer.model import SymbolModel
+from workbench.tokenizer.model import NO_CHARACTER, NONE_NEW, NewTokens, SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
 
@@ -37,6 +37,15 @@ class Words(SymbolModel):
     def units_of(words: Ragged) -> Ragged:
         """Cut words into the units that can be tokens."""
         return words
+
+    @property
+    def character_keys(self) -> Int64s:
+        """Its tokens are not built from characters, so none is kept for being one."""
+        return np.full(len(self), NO_CHARACTER)
+
+    def changed(self, ids: Int32s, new: NewTokens = NONE_NEW) -> Self:
+        alphabet, rows, ids = self._listed_after(ids, new)
+        return type(self)(alphabet, units=rows.values, unit_bounds=rows.bounds).with_ids(ids)
 
     def trimmed(self, count: int) -> Self:
         """Return a copy with only the first so many tokens."""
@@ -61,6 +70,9 @@ class Words(SymbolModel):
         numbers[numbers >= self._count] = UNKNOWN
         tokens = Ragged(numbers, units.bounds.searchsorted(words.bounds))
         return WordTokens(tokens, units.lengths.astype(np.int32))
+
+    def split_symbols(self, rows: Ragged) -> Ragged:
+        return self.split_words(self.alphabet.spell(rows).data).tokens
 
     def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
         ids = vocabulary.ids_of(self.split_words(word).tokens.values).tolist()

@@ -3,9 +3,10 @@
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import with_capacity
+from workbench.base.kernels import Floats, with_capacity
 from workbench.families.baselines.model import Words
 from workbench.families.catalogue import ALGORITHMS
+from workbench.families.extension import ListExtender
 from workbench.families.trainer import Trainer
 from workbench.text.batches import TRAINING
 from workbench.text.ragged import Ragged
@@ -19,6 +20,9 @@ class BaselineTrainer(Trainer):
     """Ranks words or characters. Equal counts go by first occurrence. Its steps have a `count`."""
 
     def set_up(self) -> Job[None]:
+        yield from self._rank(self.settings.vocab_size - len(self.settings.added_tokens))
+
+    def _rank(self, most: int) -> Job[None]:
         self._model: type[Words] = ALGORITHMS[self.settings.algorithm].model_class
         distinct, counts = WordSet(), np.zeros((0, 2), np.int64)
         for words, weights, done in self.table.in_parts():
@@ -32,9 +36,10 @@ class BaselineTrainer(Trainer):
         self._all_units = counts.sum(axis=0)
         order = np.argsort(-counts[:, TRAINING], kind="stable")
         order = order[counts[order, TRAINING] >= max(self.settings.min_frequency, 1)]
-        order = order[: self.settings.vocab_size - len(self.settings.added_tokens)]
-        self._units = ByteAlphabet().symbols(distinct.words.take(order))
-        self._counts = counts[order]
+        if self._allows:
+            order = order[[*map(self._allows, distinct.words.take(order).as_bytes())]]
+        self._units = ByteAlphabet().symbols(distinct.words.take(order[:most]))
+        self._counts = counts[order[:most]]
         self._taken = 0
 
     @property
@@ -65,3 +70,17 @@ class BaselineTrainer(Trainer):
     def _exhausted(self) -> str:
         least = self.settings.min_frequency
         return "nothing else occurs " + (f"at least {least:,} times" if least > 1 else "in it")
+
+
+class BaselineExtender(ListExtender, BaselineTrainer):
+    """Adds the commonest words or characters that a base lacks."""
+
+    def set_up(self) -> Job[None]:
+        vocabulary = self._start.vocabulary
+        known = {*vocabulary.token_bytes(vocabulary.listed_ids)}
+        self._allows = lambda token: token not in known and self.settings.allows(token)
+        yield from self._rank(self._room)
+
+    def _learned(self) -> Job[tuple[Ragged, Floats]]:
+        yield self.progress
+        return self._units.rows(0, self._taken).compact(), np.zeros(0)

@@ -10,10 +10,11 @@ from workbench.base.kernels import Int32s, Int64s, kernel
 from workbench.families.merging.model import MergeHistory, MergeModel
 from workbench.families.pieces import NO_PIECE, Pieces
 from workbench.reports.table import Column, Table
-from workbench.text.ragged import Ragged, concatenate
+from workbench.text.ragged import Ragged, concatenate, empty_rows
 from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
 from workbench.tokenizer.display import BETWEEN, RANK, Explanation
 from workbench.tokenizer.encoding import Variation, WordTokens
+from workbench.tokenizer.model import NONE_NEW, NewTokens
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
 
@@ -75,12 +76,34 @@ class Bpe(MergeModel):
             other.ids = np.delete(self.ids, slice(other.symbol_count, self.symbol_count))
         return other
 
+    @property
+    def parts(self) -> Ragged:
+        merged = Ragged(self.pairs.ravel(), 2 * np.arange(len(self.pairs) + 1))
+        whole = [self.whole.rows] if self.whole else []
+        return concatenate([empty_rows(self.alphabet.size), merged, *whole])
+
+    def changed(self, ids: Int32s, new: NewTokens = NONE_NEW) -> Self:
+        single_ids, merged_ids, whole_ids = np.split(ids, [self.alphabet.size, self.symbol_count])
+        keys = np.append(self.alphabet.keys[single_ids >= 0], new.keys.values)
+        single_ids = np.append(single_ids[single_ids >= 0], new.ids)[keys.argsort()]
+        alphabet, is_kept = self.alphabet.with_keys(np.sort(keys)), merged_ids >= 0
+        symbol_of = np.append(
+            alphabet.keys.searchsorted(self.alphabet.keys), alphabet.size + is_kept.cumsum() - 1
+        ).astype(np.int32)
+        arrays: dict[str, Any] = {"pairs": symbol_of[self.pairs[is_kept]]}
+        if self.rules.ranks is not None:
+            arrays["ranks"] = self.rules.ranks[: len(is_kept)][is_kept]
+        if self.whole and (rows := self.whole.rows.take(np.flatnonzero(whole_ids >= 0))):
+            arrays |= {"whole": symbol_of[rows.values], "whole_bounds": rows.bounds}
+        ids = np.concatenate([single_ids, merged_ids[is_kept], whole_ids[whole_ids >= 0]])
+        return type(self)(alphabet, **arrays).with_ids(ids)
+
     def extended(self, pairs: Int32s, ids: Int32s) -> "Bpe":
         """Return the model with more merges, which apply last. `ids` has the old, then the new."""
         arrays: dict[str, Any] = self.arrays()
         arrays |= {"pairs": np.concatenate([self.pairs, pairs]), "inherited": len(self.pairs)}
         if "ranks" in arrays:
-            later = arrays["ranks"].max() + 1 + np.arange(len(pairs), dtype=np.int32)
+            later = arrays["ranks"].max(initial=0) + 1 + np.arange(len(pairs), dtype=np.int32)
             arrays["ranks"] = np.append(arrays["ranks"], later)
         symbols, whole, new = np.split(ids, [self.symbol_count, len(self)])
         return Bpe(self.alphabet, **arrays).with_ids(np.concatenate([symbols, new, whole]))
@@ -119,6 +142,9 @@ class Bpe(MergeModel):
         is_kept[firsts], tokens.values[firsts] = True, limit + found[rows]
         lengths[firsts] = symbols.lengths[rows]
         return WordTokens(tokens.keeping(is_kept), lengths[is_kept])
+
+    def split_symbols(self, rows: Ragged) -> Ragged:
+        return self.rules.apply(rows, self.symbol_count)
 
     def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
         rules, symbols, first = self.rules, self.alphabet.symbols(word), self.alphabet.size

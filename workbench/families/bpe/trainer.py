@@ -4,6 +4,8 @@ import numpy as np
 
 from workbench.base.jobs import Job
 from workbench.families.bpe.model import Bpe
+from workbench.families.extension import Extender
+from workbench.families.merging.extension import TokensAsSymbols
 from workbench.families.merging.trainer import MergeTrainer
 from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -36,3 +38,20 @@ class ByteBpeTrainer(BpeTrainer):
     def _choose_alphabet(self) -> Job[Alphabet]:
         yield from ()
         return ByteAlphabet()
+
+
+class BpeExtender(Extender, BpeTrainer):
+    """Goes on merging from a base's tokens. The new merges apply after all the old ones."""
+
+    def set_up(self) -> Job[None]:
+        yield from self._add_characters()
+        model: Bpe = self._model_at_start
+        others = self._start.vocab_size - model.symbol_count
+        yield from self._start_from(TokensAsSymbols(model, model.symbol_count), others)
+
+    def _model(self) -> Bpe:
+        new_ids = self._start.vocab_size + np.arange(len(self._engine), dtype=np.int32)
+        model: Bpe = self._model_at_start
+        return model.extended(
+            self._engine.pairs, np.append(self._start.vocabulary.ordinary_ids, new_ids)
+        )

@@ -1,5 +1,6 @@
 """The merge engine learns BPE and WordPiece merges by merging the best pair again and again."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -38,6 +39,10 @@ class Start(Protocol):
     def symbol_sizes(self) -> Int64s:
         """How much each symbol adds to a token's length."""
 
+    @property
+    def symbol_bytes(self) -> list[bytes]:
+        """The bytes of each symbol."""
+
     def symbols(self, words: Ragged) -> Ragged:
         """Return the starting symbols of words that are given in UTF-8."""
 
@@ -58,8 +63,13 @@ class MergeEngine:
         settings: Settings,
         most_merges: int,
         balance: Balance | None = None,
+        allows: Callable[[bytes], bool] | None = None,
     ) -> None:
-        """Set up the arrays. The words are not read until `advance` runs."""
+        """Set up the arrays. The words are not read until `advance` runs.
+
+        `allows` is asked about each token before it is made, which slows merging down.
+        """
+        self._allows, self._bytes = allows, start.symbol_bytes if allows else []
         self._unread: tuple[WordTable, Start] | None = table, start
         self.starting_tokens, self.unknown = table.special_tokens.copy(), np.zeros(2, np.int64)
         """All tokens before any merge, and the unknown ones, in the training and held-out text."""
@@ -101,6 +111,7 @@ class MergeEngine:
             score=_SCORES[settings.score or "frequency"],
             first_seen_wins=settings.ties == "first-seen",
         )
+        self._state.used["approved"] = 0 if allows else -1
 
     def __len__(self) -> int:
         return self._used("merges")
@@ -145,7 +156,9 @@ class MergeEngine:
                 yield from self._separate_groups()
             stop = min(goal, self._groups_from) if len(self) < self._groups_from else goal
             outcome = kernels.merge_until(self._state, stop, _PLACES_PER_STEP)
-            if outcome == kernels.NEEDS_ROOM:
+            if outcome == kernels.NEEDS_APPROVAL:
+                self._judge_leader()
+            elif outcome == kernels.NEEDS_ROOM:
                 rows, wanted = self._live_pairs(), int(self._state.groups["wanted"].sum())
                 self._rehash(rows, table_size(3 * (len(rows) + wanted) // 2))
                 yield from self._fill_heap(rows, Progress("Merging", len(self) / most))
@@ -155,6 +168,19 @@ class MergeEngine:
             elif outcome == kernels.NO_PAIR_LEFT:
                 self.ran_out = True
             yield Progress("Merging", len(self) / most)
+
+    def _judge_leader(self) -> None:
+        """Approve of the best pair, or else take it out of the running."""
+        state, spelled = self._state, self._bytes
+        first = len(state.symbols) - len(state.merges)
+        for winner in self.contenders[len(spelled) - first :, 0]:
+            spelled.append(spelled[winner["left"]] + spelled[winner["right"]])
+        key = state.leaders[0]["key"]
+        left, right = kernels.symbols_of(key)
+        if self._allows and self._allows(spelled[left] + spelled[right]):
+            state.used["approved"] = key
+        else:
+            kernels.forget_pair(state.pairs, key)
 
     def _lay_out(self, table: WordTable, start: Start) -> Job[None]:
         """Copy the words into the cells, and choose the first floor."""

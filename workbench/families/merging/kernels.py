@@ -22,7 +22,7 @@ GAP = -1
 SLACK_BITS = 7
 """A symbol's `least` is its count less the count shifted right by this many bits."""
 FREQUENCY, RATIO, LIKELIHOOD = range(3)
-GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT = range(3)
+GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT, NEEDS_APPROVAL = range(4)
 
 _LEFT, _RIGHT = range(2)
 _UNTRACKED = -1
@@ -67,6 +67,12 @@ def insert_pairs(rows: Records, pairs: Records) -> None:
     """Copy the records `rows` into the hash table `pairs`."""
     for index in range(len(rows)):
         pairs[_slot(pairs, rows[index]["key"])] = rows[index]
+
+
+@kernel
+def forget_pair(pairs: Records, key: int) -> None:
+    """Make a pair one that never occurs, so that it is not chosen."""
+    pairs[_slot(pairs, key)]["count"] = 0
 
 
 @kernel
@@ -426,13 +432,15 @@ def _places_of(pair: np.void) -> int:
 def merge_until(state: State, merges: int, effort: int) -> int:
     """Merge until there are `merges` merges in all, or about `effort` places have been visited.
 
-    Return `GOING_ON`, or else `NEEDS_ROOM` or `NO_PAIR_LEFT` if the engine must step in.
+    Return `GOING_ON`, or else the reason why the engine must step in.
     """
     used, pairs, symbols = state.used[0], state.pairs, state.symbols
     while used["merges"] < merges and effort > 0:
         found = _choose(state)
         if not found:
             return NO_PAIR_LEFT
+        if used["approved"] not in (-1, state.leaders[0]["key"]):
+            return NEEDS_APPROVAL
         left, right = _symbols_of(state.leaders[0]["key"])
         symbol = len(symbols) - len(state.merges) + used["merges"]
         if not _has_room(state, left, right, symbol):

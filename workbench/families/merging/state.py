@@ -47,8 +47,10 @@ Its heap is the first `entries` rows of `heap[start:stop]`. The pair to merge ne
 makes at most `wanted` new pairs.
 """
 USED = np.dtype(
-    [(name, "i8") for name in ("pairs", "places", "links", "merges", "tokens")], align=True
+    [(name, "i8") for name in ("pairs", "places", "links", "merges", "tokens", "approved")],
+    align=True,
 )
+"""`approved` is the key of the pair that may be merged next, or -1 if any pair may."""
 
 
 class State(NamedTuple):

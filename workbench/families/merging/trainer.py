@@ -63,7 +63,8 @@ class MergeTrainer(Trainer):
     def _start_from(self, start: Start, added_tokens: int) -> Job[None]:
         self._min_size = len(start.symbol_sizes) + added_tokens
         balance = self.parity.balance if self.parity else None
-        self._engine = MergeEngine(self.table, start, self.settings, self._most_merges(), balance)
+        most = self._most_merges()
+        self._engine = MergeEngine(self.table, start, self.settings, most, balance, self._allows)
         yield from self._engine.advance(0)
 
     def _most_merges(self) -> int:
@@ -92,7 +93,7 @@ def _merge_lesson(model: MergeModel, table: WordTable, settings: Settings) -> Le
     """Replay the merges that `model` learned from `table`, listing every pair with its score."""
     rules, formula = model.rules, _FORMULAS.get(settings.score or "")
     start = model.alphabet.symbols(table.words)
-    text_of = partial(model.symbol_text, unknown=settings.unknown_token)
+    text_of = partial(model.symbol_text, unknown=settings.unknown)
 
     def frame(step: int) -> Frame:
         tokens = rules.apply(start, rules.alphabet_size + step)

@@ -10,20 +10,22 @@ from numpy.typing import NDArray
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Floats, Int32s, Int64s
-from workbench.families.pieces import NO_PIECE, Pieces
+from workbench.families.pieces import NO_PIECE, Pieces, singles_and_longer
 from workbench.families.unigram.lattice import Lattice
 from workbench.reports.table import Column, Row, Table
 from workbench.reports.units import COUNT, ID
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
-from workbench.tokenizer.alphabets import UNKNOWN, Alphabet, Spelled
+from workbench.tokenizer.alphabets import BYTE_PIECE_CHARACTERS, UNKNOWN, Alphabet, Spelled
 from workbench.tokenizer.display import BETWEEN, PROBABILITY, Edge, Explanation, shown, token_text
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.history import History
-from workbench.tokenizer.model import SymbolModel
+from workbench.tokenizer.model import NONE_NEW, NewTokens, SymbolModel
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokens import Kind, Token
 from workbench.tokenizer.vocabulary import Vocabulary
 
+UNKNOWN_PENALTY = 10
+"""In both libraries, an unknown character scores this much less than the least probable piece."""
 PROBABILITIES = Column("probability", "Probability", PROBABILITY)
 _LISTED_SPLITS = 5
 
@@ -85,6 +87,54 @@ class Unigram(SymbolModel):
         scores[: self.alphabet.first_mergeable] = np.nan
         return scores
 
+    @property
+    def precedence(self) -> Floats:
+        return np.nan_to_num(self.scores)
+
+    @property
+    def is_essential(self) -> NDArray[np.bool]:
+        spelling = [*map(ord, BYTE_PIECE_CHARACTERS * bool(self.alphabet.first_mergeable))]
+        return super().is_essential | np.isin(self.character_keys, spelling)
+
+    @property
+    def parts(self) -> Ragged:
+        """With byte fallback, a character that is no token becomes bytes before any piece fits."""
+        if not self.alphabet.first_mergeable:
+            return super().parts
+        rows, number_of = self.pool.rows.take(self._kept), np.zeros(len(self.pool), np.int32)
+        number_of[self._kept] = np.arange(len(self))
+        numbers = Ragged(number_of[rows.values], rows.bounds)
+        return numbers.keeping((rows.lengths > 1).repeat(rows.lengths))
+
+    def changed(self, ids: Int32s, new: NewTokens = NONE_NEW) -> Self:
+        scores = self._round_scores[self._round, self._kept][ids >= 0]
+        scores = np.append(scores, new.scores.astype(scores.dtype))
+        least = min(np.nanmin(self.scores[ids >= 0], initial=0), new.scores.min(initial=0))
+        unknown = np.zeros(()) if self.unknown_score is None else self.unknown_score
+        if np.isclose(unknown + UNKNOWN_PENALTY, np.nanmin(self.scores)):
+            unknown = np.array(least - UNKNOWN_PENALTY, unknown.dtype)
+        alphabet, rows, ids = self._listed_after(ids, new)
+        singles, longer = singles_and_longer(rows)
+        listed, by_symbol = rows.take(longer), np.full(alphabet.size, -np.inf, scores.dtype)
+        by_symbol[rows.take(singles).values] = scores[singles]
+        model = type(self)(
+            alphabet,
+            longer=listed.values,
+            longer_bounds=listed.bounds,
+            round_scores=np.append(by_symbol, scores[longer])[None],
+            count=np.array(len(ids)),
+            unknown_score=unknown,
+        )
+        return model.with_ids(ids[np.append(singles, longer)])
+
+    @property
+    def pool_scores(self) -> Floats:
+        """The scores of a `changed` model's pool. A symbol that is no token scores as unknown."""
+        scores: Floats = self._round_scores[0].astype(np.float64)
+        scores[self._absent] = self.unknown_score
+        scores[: self.alphabet.first_mergeable] = 0
+        return scores
+
     def trimmed(self, count: int) -> Self:
         """Return a copy with so many tokens."""
         other = copy(self)
@@ -93,6 +143,9 @@ class Unigram(SymbolModel):
 
     def lattice_of(self, words: Ragged) -> tuple[Lattice, Ragged]:
         """Return the lattice of the tokens, and the longest token at each place in the words."""
+        return self._lattice_over(self.alphabet.symbols(words))
+
+    def _lattice_over(self, symbols: Ragged) -> tuple[Lattice, Ragged]:
         if self._lattice is None:
             unknown = np.float64(0) if self.unknown_score is None else self.unknown_score
             scores = np.append(self._round_scores[self._round], unknown).astype(unknown.dtype)
@@ -105,7 +158,7 @@ class Unigram(SymbolModel):
             whole = Lattice(self.pool.parents, self.pool.lengths, scores)
             self._lattice = whole.keeping(np.append(self._kept, self._absent).astype(np.int32))
         lattice, replacements = self._lattice
-        matches = self.pool.longest_matches(self.alphabet.symbols(words))
+        matches = self.pool.longest_matches(symbols)
         return lattice, Ragged(replacements[matches.values], matches.bounds)
 
     def symbols_of(self, numbers: Int32s) -> Ragged:
@@ -121,6 +174,11 @@ class Unigram(SymbolModel):
         else:
             tokens = lattice.best(matches)
         return self._with_unknown(tokens, lattice.lengths[tokens.values])
+
+    def split_symbols(self, rows: Ragged) -> Ragged:
+        lattice, matches = self._lattice_over(rows)
+        tokens = lattice.best(matches)
+        return self._with_unknown(tokens, lattice.lengths[tokens.values]).tokens
 
     def split_text(self, stretches: Ragged, carried: NDArray[np.floating]) -> WordTokens:
         lattice, matches = self.lattice_of(stretches)

@@ -18,7 +18,7 @@ from workbench.families.unigram.seeds import choose_seeds
 from workbench.reports.table import Column, Table
 from workbench.reports.units import SCORE, Unit
 from workbench.text.counting.word_table import WordTable
-from workbench.text.ragged import Ragged, concatenate
+from workbench.text.ragged import Ragged, concatenate, empty_rows
 from workbench.tokenizer.display import token_text
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -30,7 +30,7 @@ EXPECTATION_PASSES = 2
 MOST_VITERBI_PASSES = 20
 
 _LEAST_COUNT = 0.5
-_SCORE_STEPS = 128
+SCORE_STEPS = 128
 """Sums of such scores are exact in 32 bits, so every library breaks ties alike."""
 _LOSS = Unit(lambda it: "unused" if math.isinf(it) else SCORE.spell(it), "0.00000")
 _LESSON_COLUMNS = [
@@ -61,11 +61,11 @@ class UnigramTrainer(Trainer):
         self._added = len(self.settings.added_tokens)
         self._target = self.settings.vocab_size - self._added
         # A table without words has no parts, so an empty one comes first.
-        parts = [(Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64)), self.table.counts[:0])]
+        parts = [(empty_rows(0), self.table.counts[:0])]
         parts += yield from self._read_symbols(alphabet)
         words = [symbols for symbols, _ in parts]
         seeds = yield from choose_seeds(self.table, concatenate(words), alphabet, self.settings)
-        pieces = Pieces.after_alphabet(seeds, alphabet.size)
+        pieces = Pieces.after_alphabet((yield from self._allowed(alphabet, seeds)), alphabet.size)
         state = yield from Estimation.start(pieces, parts)
 
         self._rounds: list[_Round] = []
@@ -138,7 +138,7 @@ class UnigramTrainer(Trainer):
             scores = self._scores(np.log if by_viterbi else digamma, counts)
             state = (state.keeping(kept) if len(kept) < len(state) else state).scored(scores)
 
-        state = state.scored(np.round(state.lattice.scores[:-1] * _SCORE_STEPS) / _SCORE_STEPS)
+        state = state.scored(np.round(state.lattice.scores[:-1] * SCORE_STEPS) / SCORE_STEPS)
         log_likelihood = yield from state.log_likelihood(self.progress)
         best = yield from state.best_split(self.progress)
         # Nothing changes before this point, so a round that is stopped leaves no trace.

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int32s, Int64s
 from workbench.families.merging.model import MergeHistory, MergeModel
-from workbench.families.pieces import NO_PIECE, Pieces
+from workbench.families.pieces import NO_PIECE, Pieces, singles_and_longer
 from workbench.reports.table import Column, Row, Table
 from workbench.reports.units import MIXED, SCORE, YES_NO
 from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import UNKNOWN, Alphabet
 from workbench.tokenizer.display import RANK, TIMES, Explanation, symbols_text
 from workbench.tokenizer.encoding import Variation, WordTokens
+from workbench.tokenizer.model import NONE_NEW, NewTokens
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.vocabulary import Vocabulary
 
@@ -83,6 +84,21 @@ class WordPiece(MergeModel):
         other._drop_used_up()
         return other
 
+    def changed(self, ids: Int32s, new: NewTokens = NONE_NEW) -> Self:
+        alphabet, rows, ids = self._listed_after(ids, new, "#" * bool(self.longest_word))
+        singles, longer = singles_and_longer(rows)
+        listed, symbols = rows.take(longer), np.arange(alphabet.size, dtype=np.int32)
+        model = type(self)(
+            alphabet,
+            pairs=self.pairs[:0],
+            dropped_at=np.full(len(listed), NEVER, np.int32),
+            listed=listed.values,
+            listed_bounds=listed.bounds,
+            absent=np.setdiff1d(symbols, rows.take(singles).values),
+            longest_word=self.longest_word,
+        )
+        return model.with_ids(ids[np.append(singles, longer)])
+
     def symbols_of(self, numbers: Int32s) -> Ragged:
         return self.pool.rows.take(self._kept[numbers])
 
@@ -95,15 +111,15 @@ class WordPiece(MergeModel):
     def split_words(self, words: Ragged, variation: Variation | None = None) -> WordTokens:
         symbols = self.alphabet.symbols(words)
         if not self.longest_word:
-            return self.split_symbols(symbols)
+            return self.split_whole(symbols)
         typed = self._typed_as_continuing(words, symbols)
         symbols.values[symbols.bounds[:-1][symbols.lengths > self.longest_word]] = UNKNOWN
         typed = typed[symbols.lengths[typed] <= self.longest_word]
         if not len(typed):
-            return self.split_symbols(symbols)
+            return self.split_whole(symbols)
         is_kept = np.ones(len(symbols.values), np.bool)
         is_kept[symbols.bounds[typed]] = is_kept[symbols.bounds[typed] + 1] = False
-        tokens, lengths = self.split_symbols(symbols.keeping(is_kept))
+        tokens, lengths = self.split_whole(symbols.keeping(is_kept))
         lengths[tokens.bounds[typed]] += 2
         return WordTokens(tokens, lengths)
 
@@ -123,7 +139,10 @@ class WordPiece(MergeModel):
         )
         return np.compress(tokens.values[tokens.bounds[:-1]] != UNKNOWN, rows)
 
-    def split_symbols(self, words: Ragged) -> WordTokens:
+    def split_symbols(self, rows: Ragged) -> Ragged:
+        return self.split_whole(rows).tokens
+
+    def split_whole(self, words: Ragged) -> WordTokens:
         """Split words that are rows of symbols. One with no split is a single unknown token."""
         return WordTokens(*self.pool.greedy(words, self._numbers, all_or_nothing=True))
 

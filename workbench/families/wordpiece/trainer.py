@@ -3,9 +3,12 @@
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int32s, Int64s
+from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.families.catalogue import LARGEST_VOCAB_SIZE
+from workbench.families.extension import ListExtender
 from workbench.families.measuring import sizes_to_measure
+from workbench.families.merging.extension import TokensAsSymbols
+from workbench.families.merging.rules import MergeRules
 from workbench.families.merging.trainer import MergeTrainer
 from workbench.families.wordpiece.model import NEVER, WordPiece
 from workbench.text.ragged import Ragged
@@ -63,7 +66,7 @@ class WordPieceTrainer(MergeTrainer):
         model.pool.prepare()
 
         def count(part: tuple[Ragged, Int64s]) -> Int64s:
-            found, _ = model.split_symbols(part[0])
+            found, _ = model.split_whole(part[0])
             # An unknown token is always its word's only one.
             is_unknown = found.values[found.bounds[:-1]] == UNKNOWN
             return np.array([found.lengths @ part[1], part[1][is_unknown].sum(axis=0)])
@@ -93,3 +96,27 @@ class WordPieceTrainer(MergeTrainer):
             steps, sides = np.nonzero(self._used_up() & (learned >= 0))
             dropped_at[learned[steps, sides]] = steps
         return dropped_at
+
+
+class WordPieceExtender(ListExtender, MergeTrainer):
+    """Goes on merging from the pieces into which a base splits the words."""
+
+    def set_up(self) -> Job[None]:
+        yield from self._add_characters()
+        model = self._model()
+        others = self._start.vocab_size - len(model)
+        yield from self._start_from(TokensAsSymbols(model, len(model)), others)
+
+    def _model(self) -> WordPiece:
+        model: WordPiece = self._model_at_start
+        return model
+
+    def _advance(self, steps: int | None) -> Job[None]:
+        return self._engine.advance(steps)
+
+    def _learned(self) -> Job[tuple[Ragged, Floats]]:
+        yield self.progress
+        model, pairs = self._model(), self._engine.pairs
+        made = len(model) + np.arange(len(pairs), dtype=np.int32)
+        old = model.symbols_of(np.arange(len(model), dtype=np.int32))
+        return MergeRules(pairs, len(model)).expand(made).expanded(old), np.zeros(0)

@@ -18,10 +18,7 @@ class Pre(NamedTuple):
 
 
 _GPT2, _LLAMA_3 = Split(pattern_for("gpt2")), Split(pattern_for("llama3"))
-_QWEN_35 = Split(
-    r"(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])|[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+"
-    r"|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
+_QWEN_35 = Split(pattern_for("qwen35"))
 _ALIKE = {
     "gpt-2 mpt olmo phi-2 jais roberta-bpe modern-bert": Pre((_GPT2,)),
     "llama-bpe llama3 llama-v3 falcon3": Pre((_LLAMA_3,), takes_whole_words=True, adds_start=True),

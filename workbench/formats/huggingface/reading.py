@@ -12,12 +12,13 @@ from msgspec import structs
 from workbench.base.errors import UnsupportedError
 from workbench.base.jobs import Job, Progress
 from workbench.families.baselines.model import Characters, Words
+from workbench.families.unigram.model import UNKNOWN_PENALTY
 from workbench.formats import source
 from workbench.formats.huggingface import steps
 from workbench.formats.huggingface.config import SideFiles
 from workbench.formats.huggingface.documents import FLAGS, entry_of, listed_merges
 from workbench.formats.huggingface.library import Loaded, TokenizersModel
-from workbench.formats.listing import UNKNOWN_PENALTY, Listing, merged_among, require_distinct
+from workbench.formats.listing import Listing, merged_among, require_distinct
 from workbench.formats.source import FileStart, Json, LoadOptions
 from workbench.formats.verification import own_if_exact
 from workbench.text.normalizer import Normalizer

@@ -14,9 +14,10 @@ from msgspec import structs
 
 from workbench.base.errors import UnsupportedError, WorkbenchError
 from workbench.base.jobs import Job, Progress
+from workbench.families.unigram.model import UNKNOWN_PENALTY
 from workbench.formats.huggingface.config import SideFiles
 from workbench.formats.huggingface.documents import FLAGS
-from workbench.formats.listing import UNKNOWN_PENALTY, Listing
+from workbench.formats.listing import Listing
 from workbench.formats.sentencepiece import library
 from workbench.formats.sentencepiece.library import KINDS, SPACE, Piece, SentencePieceModel
 from workbench.formats.sentencepiece.writing import OUR_NORMALIZER, describe

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
 from workbench.base.jobs import Job
+from workbench.families.extension import with_savings
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.state.workspace import Run
 from workbench.gui.widgets.commands import Command, go_to
@@ -16,7 +17,6 @@ from workbench.gui.widgets.workers import Worker
 from workbench.project.items import Experiment
 from workbench.project.project import Project
 from workbench.tokenizer.tokenizer import Tokenizer
-from workbench.training.extension_report import with_report
 
 _POSITIONS = 10_000
 
@@ -119,8 +119,7 @@ class SizeBar(Panel):
 
         def job(project: Project) -> Job[tuple[Experiment, Tokenizer]]:
             # Unless it must be measured first, not even quitting cancels the write.
-            complete = yield from project.with_figures(sized, selection.corpora)
-            complete = yield from with_report(complete, None)
+            complete = with_savings((yield from project.with_figures(sized, selection.corpora)))
             name = f"{source} at {sized.vocab_size:,}"
             return project.store_all({name: complete})[0], complete
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
+from workbench.families.extension import Base
 from workbench.gui.state.changes import names_of
 from workbench.gui.state.live_training import Snapshot, Throttle, steer
 from workbench.gui.state.workspace import Run, Workspace
@@ -17,7 +18,7 @@ from workbench.project.outcomes import NotSavedError, SavedRun
 from workbench.project.project import Project
 from workbench.tokenizer.record import Source
 from workbench.tokenizer.tokenizer import Tokenizer
-from workbench.training.plan import Base, Plan
+from workbench.training.plan import Plan
 
 _FRAME_MS = 33
 _FRAMES_AT_FULL_SPEED = 180

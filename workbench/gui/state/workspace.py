@@ -9,6 +9,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, T
+from workbench.families.extension import Base
 from workbench.gui.state.changes import Changes, Row, items_of, names_of, present_rows, rows_in
 from workbench.gui.state.jobs import KernelLoader
 from workbench.gui.widgets.workers import OnError, Worker, job_of
@@ -16,7 +17,7 @@ from workbench.project.items import Corpus, Experiment, Item
 from workbench.project.project import Project
 from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
-from workbench.training.plan import Base, Plan
+from workbench.training.plan import Plan
 
 Contents = tuple[Project, list[Corpus], list[Experiment], list[Item]]
 _DELAY_MS = 300

@@ -51,9 +51,9 @@ def list_experiments(
     query = query.where((table.c.deleted > 0) == in_trash).order_by(table.c.id)
     experiments = []
     for row in connection.execute(query if only is None else query.where(table.c.id == only)):
-        planned = enumerate(packing.sources_in(row.sources))
-        sources = tuple(found(source, links.get((row.id, at))) for at, source in planned)
-        experiments.append(replace(Experiment(**row._asdict()), sources=sources))
+        planned, parent = packing.sources_and_parent(row.sources)
+        sources = tuple(found(it, links.get((row.id, at))) for at, it in enumerate(planned))
+        experiments.append(replace(Experiment(**row._asdict()), sources=sources, parent=parent))
     return experiments
 
 
@@ -71,10 +71,10 @@ def add_experiment(
     connection: sa.Connection, folder: Path, name: str, tokenizer: Tokenizer, *, numbered: bool
 ) -> Experiment:
     """Store a tokenizer, and link it to the corpora that have its sources' text."""
-    present, sources = list_corpora(connection), []
+    present = list_corpora(connection)
+    sources = tuple(_as_stored(source, folder, present) for source in tokenizer.sources)
     if record := tokenizer.record:
-        sources = [_as_stored(source, folder, present) for source in record.sources]
-        tokenizer = replace(tokenizer, record=replace(record, sources=tuple(sources)))
+        tokenizer = replace(tokenizer, record=replace(record, sources=sources))
     row = packing.pack(tokenizer) | {
         "name": names.free_name(connection, schema.experiments, name, numbered=numbered),
         "vocab_size": tokenizer.vocab_size,

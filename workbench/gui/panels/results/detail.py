@@ -16,6 +16,7 @@ from workbench.analysis.metrics.catalogue import BREAKDOWN, breakdown_table
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.base.wording import counted
+from workbench.families.extension import Base
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.widgets.controls import Notice, button
 from workbench.gui.widgets.layouts import STRETCH, column, holding, row
@@ -25,7 +26,7 @@ from workbench.gui.widgets.workers import job_of
 from workbench.reports.flags import explained
 from workbench.reports.units import DIFFERENCE
 from workbench.tokenizer.record import Role
-from workbench.training.plan import base_of, mix_name
+from workbench.training.plan import mix_name
 
 _INVITATION = (
     "Click a cell to see where its tokens come from. Select two rows to see how they differ."
@@ -143,7 +144,7 @@ class Detail(QWidget):
     def _try_extending(self) -> Job[tuple[Entry, bool]] | None:
         def is_extendable() -> tuple[Entry, bool]:
             with suppress(WorkbenchError):
-                return entry, bool(base_of(entry.load(), ""))
+                return entry, bool(Base(entry.load(), ""))
             return entry, False
 
         if not self._cell or (entry := self._cell[1]) in self._extendable:

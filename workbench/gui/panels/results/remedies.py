@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinB
 from workbench.base.errors import WorkbenchError
 from workbench.corpus.languages import find_language, language_names
 from workbench.families.catalogue import LARGEST_VOCAB_SIZE, OPTIONS
+from workbench.families.extension import Base
 from workbench.families.settings import Settings
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
@@ -18,7 +19,7 @@ from workbench.gui.widgets.layouts import scrolling_form
 from workbench.project.items import Corpus, sets_among
 from workbench.project.planning import parity_plan, usual_held_out
 from workbench.tokenizer.record import Role
-from workbench.training.plan import Base, Plan, base_of, inherited_from, mix_name
+from workbench.training.plan import Plan, mix_name
 
 _SELECTED = ""
 _PURPOSE = (
@@ -52,7 +53,7 @@ class Remedies:
         if sized is None:
             return
         cut = f" at {sized.vocab_size:,}" * (sized is not workspace.tokenizer)
-        base = base_of(sized, workspace.selection_name + cut)
+        base = Base(sized, workspace.selection_name + cut)
         corpora, check_on = workspace.selected_corpora, None
         if shown := self._languages():
             corpora, check_on = [self._most_text_like(shown[0])], shown[1]
@@ -85,7 +86,7 @@ class Remedies:
 
 
 class ExtendDialog(FormDialog):
-    """This dialog extends the selected tokenizer with new merges."""
+    """This dialog extends the selected tokenizer with new tokens."""
 
     def __init__(
         self,
@@ -110,8 +111,8 @@ class ExtendDialog(FormDialog):
         self.add = QSpinBox(minimum=1, maximum=LARGEST_VOCAB_SIZE, singleStep=100, suffix=" tokens")
         self.add.setValue(1000)
         purpose = (
-            f"Merging goes on from the {base.base.vocab_size:,} tokens of "
-            f"“{base.settings(1).extends}”. Every old id and special token stays."
+            f"New tokens come after the {base.tokenizer.vocab_size:,} of “{base.name}”. Every old "
+            "id and special token stays."
         )
         self.form.addRow(label(purpose, wrap=True))
         self.add_row("&Train on", self.corpus, "Text that is to become cheaper.")
@@ -124,7 +125,7 @@ class ExtendDialog(FormDialog):
         settings = self._base.settings(self.add.value(), held_out=usual_held_out(corpora))
         check_on = self._choices.get(self.check_on.currentData(), ())
         checked = (replace(it, role=Role.CHECK) for it in check_on)
-        return Plan((*corpora, *checked, *inherited_from(self._base.base)), settings)
+        return Plan((*corpora, *checked, *self._base.tokenizer.inherited_sources), settings)
 
 
 class ParityDialog(FormDialog):

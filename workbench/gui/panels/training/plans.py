@@ -79,7 +79,7 @@ class PlanFiles(QWidget):
             # The extension refuses a change to what it must take from its base.
             usual = vars(base.settings(1)) | {"vocab_size": settings.vocab_size}
             own = {name: value for name, value in vars(settings).items() if value != usual[name]}
-            if (add := settings.vocab_size - base.base.vocab_size) < 1:
+            if (add := settings.vocab_size - base.tokenizer.vocab_size) < 1:
                 raise OptionError("vocab_size", f"{self.summary.text()} Choose a larger size.")
             settings = base.settings(add, **own)
         if settings.seed_vocabulary != plan.settings.seed_vocabulary:
@@ -111,7 +111,9 @@ class PlanFiles(QWidget):
 def _beyond_the_form(run: Run) -> str:
     """Return a sentence about what a plan has that the form cannot show, if it has anything."""
     settings = run.plan.settings
-    parts = [f"extends “{settings.extends}” from {run.base.base.vocab_size:,}"] if run.base else []
+    parts = (
+        [f"extends “{settings.extends}” from {run.base.tokenizer.vocab_size:,}"] if run.base else []
+    )
     for role, words in ((Role.CHECK, "is checked on"), (Role.DEVELOPMENT, "is parity-aware on")):
         if texts := run.plan.having(role):
             parts.append(f"{words} “{mix_name(texts)}”")

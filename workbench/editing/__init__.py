@@ -1,0 +1,1 @@
+"""Trimming and editing any tokenizer that our own engine runs, and measuring what that changes."""
