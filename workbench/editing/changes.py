@@ -1,6 +1,7 @@
 """What an extension, a trim or an edit changes in a text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, cast
 
@@ -8,10 +9,14 @@ import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.wording import counted, percentage
+from workbench.text.batches import Batch
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.ragged import Ragged
+from workbench.text.threads import map_in_order, thread_count
 from workbench.tokenizer.id_map import IdMap
 from workbench.tokenizer.tokenizer import Tokenizer
+
+Encoder = Callable[[Batch], Ragged]
 
 _MOST_EXAMPLES = 20
 _LONGEST_EXAMPLE_BYTES = 2000
@@ -65,19 +70,25 @@ def checked(before: Tokenizer, after: Tokenizer, checks: Iterable[Check]) -> Job
 
 def _change(before: Tokenizer, after: Tokenizer, check: Check) -> Job[Change]:
     new_ids, pair = cast(IdMap, after.id_map).new_ids, (before, after)
+
+    def compare(encoders: Sequence[Encoder], block: Block) -> tuple[list[int], list[bytes]]:
+        lines = [*filter(None, block.data.replace(DOCUMENT_END, b"\n").split(b"\n"))]
+        old, new = (encode(Batch(DOCUMENT_END.join([*lines, b""]))) for encode in encoders)
+        changed = _differing(Ragged(new_ids[old.values], old.bounds), new)
+        whole = [encode(Batch(block.data)).values for encode in encoders]
+        unknown = (ids == it.vocabulary.unknown_id for ids, it in zip(whole, pair, strict=True))
+        counts = [len(lines), len(changed), *map(len, whole), *(int(it.sum()) for it in unknown)]
+        return counts, [lines[at][:_LONGEST_EXAMPLE_BYTES] for at in changed[:_MOST_EXAMPLES]]
+
     sums, examples = np.zeros(6, np.int64), list[str]()
-    for data, fraction, weight in after.engine.stretches(check.corpus):
-        if data:
-            lines = [*filter(None, data.replace(DOCUMENT_END, b"\n").split(b"\n"))]
-            old, new = (it.engine.encode_documents(DOCUMENT_END.join([*lines, b""])) for it in pair)
-            changed = _differing(Ragged(new_ids[old.values], old.bounds), new)
-            whole = [it.engine.encode_documents(data).values for it in pair]
-            unknown = (ids == it.vocabulary.unknown_id for ids, it in zip(whole, pair, strict=True))
-            counts = [len(lines), len(changed), *map(len, whole), *map(np.count_nonzero, unknown)]
-            sums += weight * np.array(counts)
-            for at in changed[: _MOST_EXAMPLES - len(examples)] if weight > 0 else ():
-                examples.append(lines[at][:_LONGEST_EXAMPLE_BYTES].decode(errors="ignore"))
-        yield Progress("Checking what changed", fraction)
+    encoders = [[it.engine.batch_encoder() for it in pair] for _ in range(thread_count())]
+    with closing(map_in_order(compare, after.engine.stretches(check.corpus), encoders)) as results:
+        for block, found in results:
+            if found:
+                sums += block.weight * np.array(found[0])
+                shown = found[1][: _MOST_EXAMPLES - len(examples)] * (block.weight > 0)
+                examples += (line.decode(errors="ignore") for line in shown)
+            yield Progress("Checking what changed", block.fraction)
     figures: list[Any] = [*sums.tolist(), examples if sums[1] else []]
     return Change(check.name, *figures)
 

@@ -3,6 +3,7 @@
 The characters that it lacks come first. Each family then learns longer tokens in its own way.
 """
 
+import re
 from abc import abstractmethod
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -40,6 +41,7 @@ OWN_OPTIONS = (
 """The settings that an extension does not take from its base."""
 
 _ONLY_AT_SPACES = (Metaspace, PrefixSpace, WhitespaceSplit, WordStarts)
+_USUAL_CUTS, _DIGIT = Split(pattern_for("sentencepiece")), re.compile(rb"\d")
 
 
 @dataclass(frozen=True)
@@ -131,13 +133,10 @@ class Extender(Trainer):
         alphabet, spec = base.model.alphabet, base.tokenizer.spec
         texts = (it.text.replace(alphabet.space, " ") for it in spec.added_tokens)
         self._added_texts = {*map(bytes_of_piece if alphabet.of_bytes else str.encode, texts)}
-        self._cuts = None
         is_whole = all(isinstance(step, _ONLY_AT_SPACES) for step in spec.splitters)
-        if is_whole and alphabet.marking == "none" and not alphabet.of_bytes:
-            has_numbers = any(
-                it[1:].isdigit() for it in map(str.strip, texts_of(spec.vocabulary).values())
-            )
-            self._cuts = Split(pattern_for("sentencepiece", "runs" if has_numbers else "single"))
+        self._is_sentencepiece = is_whole and alphabet.marking == "none" and not alphabet.of_bytes
+        longer = (it for it in texts_of(spec.vocabulary).values() if len(it) > 1)
+        self._joins_digits = any(_DIGIT.search(it.encode()) for it in longer)
 
     def conclude(self) -> Job[Tokenizer]:
         tokenizer = yield from super().conclude()
@@ -165,10 +164,13 @@ class Extender(Trainer):
     def _fits(self, token: bytes) -> bool:
         """Return whether a token may be learned.
 
-        A SentencePiece model does not split text, and yet its trainer let no token span two scripts
-        or join a letter to punctuation. New tokens keep to that too.
+        A SentencePiece model does not split text. Yet its trainer let no token span two scripts or
+        join a letter to punctuation, and may have kept digits apart. New tokens keep to that too.
         """
-        if self._cuts and len(self._cuts.split(Text(token))[1] or ()) > 1:
+        if self._is_sentencepiece and (
+            len(_USUAL_CUTS.split(Text(token))[1] or ()) > 1
+            or (_DIGIT.search(token) and not self._joins_digits)
+        ):
             return False
         return token not in self._added_texts and self.settings.allows(token)
 

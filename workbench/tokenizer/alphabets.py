@@ -93,7 +93,8 @@ class Alphabet(ABC):
 
     def keys_in(self, words: Ragged) -> Ragged:
         """Return the key of each character of the words, also of those that it lacks."""
-        return self.symbols(words)
+        symbols = self.symbols(words)
+        return Ragged(symbols.values.astype(np.int64), symbols.bounds)
 
     def with_keys(self, keys: Int64s) -> "Alphabet":
         """Return the alphabet that has these ascending keys. Bytes stay in any case."""

@@ -5,8 +5,11 @@ and only a text that has it shows that they belong together. Both tests are heur
 """
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, combinations
+from string import punctuation
 from typing import NamedTuple
 
 from workbench.base.jobs import Job, Progress
@@ -28,6 +31,9 @@ _KEY_START = re.compile(
 )
 _HUMPS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _LETTERS, _EDGES = re.compile(r"[^\W\d_]+"), re.compile(r"^[\W_]+|[\W_]+$")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_FEW_DOMAINS = 20
+"""A vocabulary with more words after an @ has learned them from code, such as @property."""
 _SHORTEST_PART = 4
 _RECURRING = 3
 _MOST_CANDIDATES = 100_000
@@ -88,10 +94,12 @@ class _Tokens:
 
     def __init__(self, texts: Mapping[int, str], ordinary: str) -> None:
         self._texts, self._ordinary = texts, ordinary.casefold()
-        self._joined = "\0".join(["", *texts.values(), ""]).casefold()
+        self._listed, folded = [*texts.values()], [it.casefold() for it in texts.values()]
+        self._joined, self._ends = "\0".join(folded), [*accumulate(len(it) + 1 for it in folded)]
+        self._knows_code = sum(it[:1] == "@" and it[1:].isalpha() for it in folded) > _FEW_DOMAINS
         self._ids: dict[str, list[int]] = {}
         for at, text in texts.items():
-            self._ids.setdefault(text.strip().casefold(), []).append(at)
+            self._ids.setdefault(text.strip(), []).append(at)
 
     def spell_out(self, secret: str, run: Sequence[int], recurs: bool) -> bool:
         """Return whether few tokens spell a secret, and one of them is known from nowhere else."""
@@ -107,43 +115,35 @@ class _Tokens:
 
     def only_in(self, secret: str) -> list[int]:
         """Return the tokens that are parts of a secret, and of nothing else."""
-        folded = secret.casefold()
-        ends = range(len(folded) + 1)
-        parts = {folded[start:end] for start in ends for end in ends[start + _SHORTEST_PART :]}
-        peculiar = (it for it in parts & self._ids.keys() if self._is_peculiar(it, secret))
-        return sorted(at for it in peculiar for at in self._ids[it])
+        spans = [*combinations(range(len(secret) + 1), 2)]
+        spellings = {it[start:end] for it in (secret, secret.lower()) for start, end in spans}
+        parts = spellings & self._ids.keys()
+        return sorted(at for it in parts if self._is_peculiar(it, secret) for at in self._ids[it])
 
     def look_of(self, token: str) -> str | None:
         """Return the kind of secret that one token looks like, or like a part of."""
         text, core = token.strip(), _EDGES.sub("", token)
         if _WHOLE["address"].fullmatch(text):
             return "address"
-        if re.fullmatch(r"@[a-z\d-]{7,}", text) and self._is_peculiar(core, text):
+        is_domain = re.fullmatch(r"@[a-z\d-]{7,}", text) and not self._knows_code
+        if is_domain and self._is_peculiar(core, text):
             return "part of an address"
-        digits = re.sub(r"\D", "", text)
-        if _WHOLE["telephone number"].fullmatch(text):
-            return (
-                "telephone number"
-                if len({*digits}) > 4 and digits not in "0123456789" * 2
-                else None
-            )
+        # Digits alone are more often an ISBN or another public number.
+        if _WHOLE["telephone number"].fullmatch(text) and not text.isdigit():
+            return "telephone number"
         return "key" if _KEY_START.match(core) or _is_random(core) else None
 
     def _is_peculiar(self, part: str, secret: str) -> bool:
-        part, whole = part.casefold(), secret.casefold()
-        if (
-            len(part) < _SHORTEST_PART
-            or part in self._ordinary
-            or re.fullmatch(r"(?:19|20)\d\d", part)
-        ):
+        """Return whether no other word has this part, in the vocabulary or the ordinary text."""
+        part, spellings = part.casefold(), f" {secret}\0 {secret.lower()}"
+        if len(part) < _SHORTEST_PART or part in self._ordinary or _YEAR.fullmatch(part):
             return False
-        own = {it.strip() for it in self._containing(part)}
-        return all(it in whole or _EDGES.sub("", it) in whole for it in own)
+        return all(it.strip(punctuation) in spellings for it in self._containing(part))
 
     def _containing(self, part: str) -> Iterator[str]:
-        joined, at = self._joined, -1
-        while (at := joined.find(part, at + 1)) >= 0:
-            yield joined[joined.rfind("\0", 0, at) + 1 : joined.find("\0", at)]
+        at = -1
+        while (at := self._joined.find(part, at + 1)) >= 0:
+            yield self._listed[bisect(self._ends, at)]
 
 
 def _is_random(text: str) -> bool:
