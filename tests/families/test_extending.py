@@ -2,15 +2,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
-from workbench.families.bpe.extension import Extension
 
 import workbench
+from tests.editing.kinds import (
+    KINDS,
+    PUBLISHED,
+    format_of,
+    in_its_library,
+    new_unreachable,
+    of_kind,
+)
 from tests.reference import bpe, remedies
 from tests.reference.text import count_words
 from tests.support import PROSE, data_path, hub_file, invented_prose, lines_of, train
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
+from workbench.families.extension import Base
 from workbench.training import run as training
 
 NEW_TEXT = invented_prose(200, seed=5)
@@ -24,7 +32,7 @@ def every_piece(tokenizer):
 @given(old=corpora, new=corpora, merges=st.integers(0, 12), added=st.integers(1, 20))
 def test_merging_goes_on_as_in_the_reference(old, new, merges, added):
     base = train(old, vocab_size=256 + merges)
-    extension = Extension.of(base, "base")
+    extension = Base(base, "base")
 
     settings = extension.settings(added, min_frequency=1)
 
@@ -89,9 +97,49 @@ def test_options_that_contradict_the_base_are_refused(options, cause, tokenizer)
         workbench.train(texts=NEW_TEXT, **{"extend": tokenizer, "add": 5} | options)
 
 
-def test_other_families_are_refused():
-    with pytest.raises(WorkbenchError, match="only byte-level BPE"):
-        workbench.train(texts=PROSE, extend=train(PROSE, algorithm="wordpiece"), add=5)
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_family_keeps_its_ids_and_reaches_every_new_token(kind, tmp_path):
+    base, texts = of_kind(kind), [f"{line[:-1]} çöl şey" for line in NEW_TEXT]
+
+    extended = workbench.train(texts=texts, extend=base, add=40)
+    with workbench.Project.open(tmp_path / "p.tokproj", create=True) as project:
+        project.store("extended", extended)
+        again = project.load("extended")
+
+    old_size, (before, after) = (
+        base.vocab_size,
+        (workbench.evaluate(it, texts=texts) for it in (base, again)),
+    )
+    assert every_piece(again) == every_piece(extended)
+    assert (every_piece(extended)[:old_size], extended.vocab_size) == (
+        every_piece(base),
+        old_size + 40,
+    )
+    assert new_unreachable(extended) == []
+    assert after.unknown == 0
+    assert after.tokens < before.tokens or before.unknown
+    assert again.id_map.sources == extended.id_map.sources
+    assert again.id_map.sources[:old_size] == [[it] for it in range(old_size)]
+    assert workbench.export(extended, tmp_path / "out", format_of(base)).identical
+
+
+@pytest.mark.parametrize("name", ["smollm2", "roberta", "bert", "t5", "mistral"])
+def test_published_tokenizers_learn_turkish(name, tmp_path):
+    base = PUBLISHED[name]()
+    turkish, english = (
+        lines_of(data_path(f"flores200/devtest/{name}.txt")) for name in ("tur_Latn", "eng_Latn")
+    )
+
+    extended = workbench.train(data_path("flores200/dev/tur_Latn.txt"), extend=base, add=1000)
+
+    assert extended.vocab_size == base.vocab_size + 1000
+    assert every_piece(extended)[: base.vocab_size] == every_piece(base)
+    assert new_unreachable(extended) == []
+    before, after = (workbench.evaluate(it, texts=turkish) for it in (base, extended))
+    assert after.tokens <= 0.8 * before.tokens
+    assert after.unknown <= before.unknown
+    lines = [*turkish, *english]
+    assert in_its_library(extended, tmp_path, lines) == [extended.encode(it).ids for it in lines]
 
 
 def test_a_pipeline_that_we_cannot_reproduce_is_refused_with_the_reason(tokenizer, tmp_path):

@@ -12,9 +12,8 @@ from typer.core import TyperCommand
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, finish_with_bar
 from workbench.cli import options, output
-from workbench.cli.formats import export_and_report
+from workbench.cli.formats import FORMAT, export_and_report, target_of
 from workbench.cli.options import flag, named_text
-from workbench.formats.catalogue import FORMATS
 from workbench.reports.table import figure_list
 from workbench.training.options import EDIT_OPTIONS
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     from workbench.project.project import Project
     from workbench.tokenizer.tokenizer import Tokenizer
 
-_OUTPUT = flag("--output -o", "DIR", "Export here, in the huggingface format, with id_map.json.")
+_OUTPUT = flag("--output -o", "DIR", "Export here, with id_map.json.")
 _CHECK_ON = flag("--check-on", "FILE", "Report what changes in this file or corpus. Repeatable.")
 _PROJECT = flag(
     "--project", "P", "Look for names here too, and store the result; created if need be."
@@ -58,6 +57,7 @@ def trim(
     vocab_size: int | None = flag("--vocab-size", "N", _SIZE),
     check_on: list[str] | None = _CHECK_ON,
     typed: str | None = _OUTPUT,
+    format_name: str | None = FORMAT,
     overwrite: bool = options.OVERWRITE,
     allow_differences: bool = options.DIFFERENCES,
     project: Path | None = _PROJECT,
@@ -74,7 +74,7 @@ def trim(
             output.remark_on_reading(files)
         return adapted
 
-    target = _Target(typed, overwrite, allow_differences, project, name, as_json)
+    target = _Target(typed, format_name, overwrite, allow_differences, project, name, as_json)
     target.follow(source, stated, job, "trimmed")
 
 
@@ -85,6 +85,7 @@ def edit(
     rename: list[str] | None = flag("--rename", "OLD NEW", _RENAME),
     check_on: list[str] | None = _CHECK_ON,
     typed: str | None = _OUTPUT,
+    format_name: str | None = FORMAT,
     overwrite: bool = options.OVERWRITE,
     allow_differences: bool = options.DIFFERENCES,
     project: Path | None = _PROJECT,
@@ -106,7 +107,7 @@ def edit(
             output.remark_on_chat(chat.preview(template, spec.roles.start, spec.roles.end))
         return adapted
 
-    target = _Target(typed, overwrite, allow_differences, project, name, as_json)
+    target = _Target(typed, format_name, overwrite, allow_differences, project, name, as_json)
     target.follow(source, stated, job, "edited")
 
 
@@ -115,6 +116,7 @@ class _Target:
     """Where an adapted tokenizer is to go."""
 
     typed: str | None
+    format_name: str | None
     overwrite: bool
     allow_differences: bool
     project: Path | None
@@ -132,15 +134,15 @@ class _Target:
         from workbench.formats.exporting import check_target
 
         options.require_project(self.project, name=self.name)
-        folder = None if self.typed is None else FORMATS["huggingface"].target(self.typed)
+        if self.format_name and self.typed is None:
+            raise WorkbenchError("A format is for an export, so it needs -o DIR.")
+        files = None if self.typed is None else target_of(self.typed, self.format_name)
         with options.target_project(self.project) if self.project else nullcontext() as opened:
             parent, called = options.named_tokenizer(source, opened, stated)
             if opened:
                 opened.require_writable(self.name)
-            if folder:
-                check_target(
-                    folder, "huggingface", overwrite=self.overwrite, inputs=parent.source_files
-                )
+            if files:
+                check_target(*files, overwrite=self.overwrite, inputs=parent.source_files)
             tokenizer, changes = finish_with_bar(adapt(parent, called, opened))
             stored = (
                 opened.store_all({self.name or f"{called}, {done}": tokenizer}) if opened else []
@@ -153,9 +155,9 @@ class _Target:
             replace(table, notes=[tokenizer.origin]),
             as_json=self.as_json,
         )
-        if folder:
+        if files:
             choices = {"overwrite": self.overwrite, "allow_differences": self.allow_differences}
-            report = export_and_report(tokenizer, folder, "huggingface", **choices)
+            report = export_and_report(tokenizer, files[0], files[1], **choices)
             (output.remark if self.as_json else print)(report)
         elif not stored:
             output.remark("Nothing was saved: add -o DIR or --project P to keep the tokenizer.")

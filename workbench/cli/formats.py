@@ -17,7 +17,7 @@ from workbench.training.options import roles_from
 if TYPE_CHECKING:
     from workbench.tokenizer.tokenizer import Tokenizer
 
-_FORMAT = f"One of: {', '.join(FORMATS)}. Default: huggingface."
+FORMAT = flag("--format", "F", f"One of: {', '.join(FORMATS)}. Default: huggingface.")
 _SECRETS = "Put reserved tokens in place of those that spell a key or an address."
 
 
@@ -42,7 +42,7 @@ def export(
     roles: Annotated[dict[str, Any], options.Flags(ROLE_OPTIONS, roles_from)],
     stated: options.StatedFlags,
     typed: str = flag("--output -o", "PATH", "A file or a folder.", ...),
-    format_name: str | None = flag("--format", "F", _FORMAT),
+    format_name: str | None = FORMAT,
     size: int | None = flag("--size", "N", "A smaller vocabulary size."),
     overwrite: bool = options.OVERWRITE,
     allow_differences: bool = options.DIFFERENCES,
@@ -50,8 +50,7 @@ def export(
     project: Path | None = options.SOURCE_PROJECT,
 ) -> None:
     """Export a tokenizer, and check it in the library that loads it."""
-    format_name = _default_format(Path(typed)) if format_name is None else format_name
-    path = format_named(format_name).target(typed)
+    path, format_name = target_of(typed, format_name)
     tokenizer = options.load_tokenizer(source, project, stated)
     if size is not None:
         tokenizer = tokenizer.at_size(size)
@@ -68,11 +67,17 @@ def export(
     print(export_and_report(tokenizer, path, format_name, **choices))
 
 
-def _default_format(path: Path) -> str:
+def target_of(typed: str, format_name: str | None) -> tuple[Path, str]:
+    """Return where to export and in which format, given the flags --output and --format."""
     suffixes = {Path(it.file_names[0]).suffix for it in FORMATS.values() if not it.is_folder}
-    if path.suffix.lower() in suffixes and not path.is_dir():
+    if (
+        format_name is None
+        and (path := Path(typed)).suffix.lower() in suffixes
+        and not path.is_dir()
+    ):
         raise WorkbenchError(f"{path.name} is named like another format's file. Give --format.")
-    return "huggingface"
+    format_name = "huggingface" if format_name is None else format_name
+    return format_named(format_name).target(typed), format_name
 
 
 def export_and_report(tokenizer: "Tokenizer", path: Path, format_name: str, **choices: Any) -> str:

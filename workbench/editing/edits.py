@@ -170,10 +170,13 @@ def _with_new_tokens(spec: Spec, wanted: Edit) -> Spec:
         )
         if text not in id_of:
             tokens.append(structs.replace(token, id=next(free_ids)))
-        elif vocabulary.token(id_of[text]) == Token(Kind.ORDINARY, text.encode()):
-            tokens.append(structs.replace(token, id=id_of[text], kind=Kind.ORDINARY))
-        else:
+        elif vocabulary.token(id_of[text]) != Token(Kind.ORDINARY, text.encode()):
             raise WorkbenchError(f"“{text}” is how files spell another token. Choose another text.")
+        elif spec.pipeline.spaces == "prefixed":
+            # Decoding could not tell whether the next space was put there after an added token.
+            raise WorkbenchError(f"There is a token “{text}” already. Renaming makes it special.")
+        else:
+            tokens.append(structs.replace(token, id=id_of[text], kind=Kind.ORDINARY))
     return spec.with_added(tokens)
 
 

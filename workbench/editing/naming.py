@@ -53,8 +53,6 @@ def with_names(spec: Spec, names: Mapping[str, str | None]) -> Spec:
         roles=Roles(**{role: names.get(token, token) for role, token in roles.items()}),
         handed_on=_following(config.handed_on, names),
         batching=_following(batching, names),
-        # A model's own class in transformers would bring back the tokens that it expects.
-        class_settings={},
     )
 
 

@@ -78,7 +78,8 @@ def find_secrets(tokenizer: Tokenizer, corpus: Iterable[Block] = ()) -> Job[list
             runs = [
                 ids.rows(row, row + 1).compact().values.tolist() for row in (2 * at, 2 * at + 1)
             ]
-            if any(tokens.spell_out(text, run, seen[kind, text] >= _RECURRING) for run in runs):
+            is_telling = seen[kind, text] >= _RECURRING and kind != "key"
+            if any(tokens.spell_out(text, run, is_telling) for run in runs):
                 secrets.append(Secret(kind, text, tokens.only_in(text)))
         yield Progress("Looking for secrets", start / len(candidates))
     covered = {at for it in secrets for at in it.ids}
@@ -94,6 +95,7 @@ class _Tokens:
 
     def __init__(self, texts: Mapping[int, str], ordinary: str) -> None:
         self._texts, self._ordinary = texts, ordinary.casefold()
+        self._as_typed = ordinary
         self._listed, folded = [*texts.values()], [it.casefold() for it in texts.values()]
         self._joined, self._ends = "\0".join(folded), [*accumulate(len(it) + 1 for it in folded)]
         self._knows_code = sum(it[:1] == "@" and it[1:].isalpha() for it in folded) > _FEW_DOMAINS
@@ -111,7 +113,8 @@ class _Tokens:
             return False
         # A common word after a dot or an @, and a short number, count only if the secret recurs.
         telling = parts if recurs else [_EDGES.sub("", it) for it in parts if _LETTERS.search(it)]
-        return any(self._is_peculiar(it, secret) for it in telling)
+        peculiar = [it for it in {*telling} if self._is_peculiar(it, secret)]
+        return sum(map(len, peculiar)) >= _SHORTEST_PART + (len(peculiar) > 1)
 
     def only_in(self, secret: str) -> list[int]:
         """Return the tokens that are parts of a secret, and of nothing else."""
@@ -135,10 +138,13 @@ class _Tokens:
 
     def _is_peculiar(self, part: str, secret: str) -> bool:
         """Return whether no other word has this part, in the vocabulary or the ordinary text."""
-        part, spellings = part.casefold(), f" {secret}\0 {secret.lower()}"
-        if len(part) < _SHORTEST_PART or part in self._ordinary or _YEAR.fullmatch(part):
-            return False
-        return all(it.strip(punctuation) in spellings for it in self._containing(part))
+        folded, spellings = part.casefold(), f" {secret}\0 {secret.lower()}"
+        others = (it for it in self._containing(folded) if it.strip(punctuation) not in spellings)
+        if len(part) >= _SHORTEST_PART:
+            return not (folded in self._ordinary or _YEAR.fullmatch(part) or any(others))
+        # Digits cut a key into short parts, which only their capitals tell from those of words.
+        is_odd = part[1:] != part[1:].lower()
+        return is_odd and part not in self._as_typed and not any(part in it for it in others)
 
     def _containing(self, part: str) -> Iterator[str]:
         at = -1
@@ -148,7 +154,7 @@ class _Tokens:
 
 def _is_random(text: str) -> bool:
     """Return whether letters and digits alternate, or lack vowels, as no word or name does."""
-    if not (text.isascii() and text.isalnum() and len(text) >= 10 and len({*text.lower()}) >= 8):
+    if not re.fullmatch(r"(?!\d+$)[a-zA-Z\d]{10,}", text) or len({*text.lower()}) < 8:
         return False
     vowels = sum(it in "aeiouy" for it in text.lower()) / len(text)
     humps = len(_HUMPS.findall(text))

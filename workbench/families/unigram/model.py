@@ -111,7 +111,8 @@ class Unigram(SymbolModel):
         scores = np.append(scores, new.scores.astype(scores.dtype))
         least = min(np.nanmin(self.scores[ids >= 0], initial=0), new.scores.min(initial=0))
         unknown = np.zeros(()) if self.unknown_score is None else self.unknown_score
-        if np.isclose(unknown + UNKNOWN_PENALTY, np.nanmin(self.scores)):
+        is_usual = np.isclose(unknown + UNKNOWN_PENALTY, np.nanmin(self.scores))
+        if is_usual or self.unknown_score is None:
             unknown = np.array(least - UNKNOWN_PENALTY, unknown.dtype)
         alphabet, rows, ids = self._listed_after(ids, new)
         singles, longer = singles_and_longer(rows)

@@ -32,6 +32,9 @@ def refusal(spec: Spec) -> str | None:
 def write(tokenizer: Tokenizer) -> tuple[str, ...]:
     """Return the two files. A library's tokenizer keeps its own, apart from the roles."""
     spec, model = tokenizer.spec, tokenizer.spec.model
+    if tokenizer.parent:
+        # The parent's class in transformers would bring back its tokens, ids and pipeline.
+        spec = spec.configured(class_settings={})
     if isinstance(model, LibraryModel):
         document = json.loads(model.files[0])
         if read_template(Loaded(document, model.files[0]).stages) != spec.template:

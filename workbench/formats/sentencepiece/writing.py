@@ -102,6 +102,10 @@ def cause(tokenizer: Tokenizer, text: str, near: list[int]) -> str | None:
     pipeline = tokenizer.spec.pipeline
     if near.count(tokenizer.vocabulary.unknown_id or 0) == 2:
         return "Without byte fallback, it gives one id to unknown characters even across words."
+    if isinstance(tokenizer.spec.model, Unigram) and any(
+        it.text in text for it in pipeline.added if not it.is_special
+    ):
+        return "In a Unigram, an added token competes with the pieces, and may lose."
     if pipeline.split_name is None:
         return "It applies a character map, and treats whitespace, in a way of its own."
     if pipeline.normalizer.apply(text) != text:
