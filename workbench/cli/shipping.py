@@ -11,11 +11,9 @@ from workbench.base.wording import listed
 from workbench.cli import options, output
 from workbench.cli.options import flag, named_text, switch
 from workbench.reports.table import figure_list
-from workbench.training.options import RUN_OPTIONS
+from workbench.training.options import RUN_OPTIONS, TOKENIZE_OPTIONS
 
 _FAIL_ON = f"Exit with 1 if there is any. One of: {', '.join(KINDS)}. Repeatable."
-_END = "The token after each document; '' for none. Default: the tokenizer's end token."
-_MATCH = "Give special tokens their ids where the text spells them out."
 
 
 def audit(
@@ -54,11 +52,10 @@ def tokenize(
     paths: options.FilesArgument,
     reading: options.ReadingFlags,
     stated: options.StatedFlags,
-    workers: Annotated[dict[str, Any], options.Flags({"threads": RUN_OPTIONS["threads"]})],
+    given: Annotated[
+        dict[str, Any], options.Flags(TOKENIZE_OPTIONS | {"threads": RUN_OPTIONS["threads"]})
+    ],
     path: Path = flag("--output -o", "PATH", "A .npy file, or a .bin of raw ids.", ...),
-    end_token: str | None = flag("--end-token", "T", _END),
-    shard_tokens: int | None = flag("--shard-tokens", "N", "Start a new file after so many ids."),
-    match_specials: bool = switch("--match-specials", _MATCH),
     overwrite: bool = switch("--overwrite", "Replace the files of an earlier run."),
     project: Path | None = options.SOURCE_PROJECT,
     as_json: bool = options.JSON,
@@ -73,12 +70,9 @@ def tokenize(
         options.named_tokenizer(source, opened, stated)[0],
         text.once(),
         path,
-        end_token=end_token,
-        shard_tokens=shard_tokens,
-        match_specials=match_specials,
         overwrite=overwrite,
         inputs=paths,
-        **workers,
+        **given,
     )
     written = finish_with_bar(job)
     for files in text.files.values():

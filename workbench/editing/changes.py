@@ -63,12 +63,13 @@ def checked(before: Tokenizer, after: Tokenizer, checks: Iterable[Check]) -> Job
     """Measure what `after` changes in each text, and add that to its origin."""
     changes, spec = [], after.spec
     for check in checks:
-        changes.append((yield from _change(before, after, check)))
+        changes.append((yield from change_in(before, after, check)))
         spec = spec.with_remark(str(changes[-1]))
     return Adapted(replace(after, spec=spec), changes)
 
 
-def _change(before: Tokenizer, after: Tokenizer, check: Check) -> Job[Change]:
+def change_in(before: Tokenizer, after: Tokenizer, check: Check) -> Job[Change]:
+    """Compare an adapted tokenizer with its parent on one text."""
     new_ids, pair = cast(IdMap, after.id_map).new_ids, (before, after)
 
     def compare(encoders: Sequence[Encoder], block: Block) -> tuple[list[int], list[bytes]]:

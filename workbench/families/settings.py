@@ -139,11 +139,15 @@ class Settings(_Values):
         return Pipeline.of(self.pattern, normalizer, specials, ALGORITHMS[self.algorithm].spaces)
 
     @property
+    def named_roles(self) -> Roles:
+        """The roles that are given, and otherwise those that the tokens' names suggest."""
+        named = {role: token for role, token in self.roles.items() if token is not None}
+        return structs.replace(Roles.of_names(self.added_tokens), **named)
+
+    @property
     def chat_preview(self) -> str:
         """What the chat template makes of a short conversation."""
-        named = {role: token for role, token in self.roles.items() if token is not None}
-        roles = structs.replace(Roles.of_names(self.added_tokens), **named)
-        return chat.preview(self.chat_template, roles.start, roles.end)
+        return chat.preview(self.chat_template, self.named_roles.start, self.named_roles.end)
 
     def allows(self, token: bytes) -> bool:
         """Return whether no banned pattern is found in a token's text."""
@@ -196,10 +200,8 @@ class Settings(_Values):
             raise OptionError(
                 "unknown_token", f"The {self.algorithm} algorithm needs an unknown token."
             )
-        usual_roles = Roles.of_names(self.added_tokens)
         for role, usual in {"start": "<s> or [CLS]", "end": "</s> or [SEP]"}.items():
-            token = getattr(usual_roles, role) if self.roles[role] is None else self.roles[role]
-            if getattr(self, f"add_{role}") and not token:
+            if getattr(self, f"add_{role}") and not getattr(self.named_roles, role):
                 message = f"To add the {role} token, give a special token such as {usual}."
                 raise OptionError(f"add_{role}", message)
         self.require_room_for(256 if has_bytes else 0, "the bytes")

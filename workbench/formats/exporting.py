@@ -43,6 +43,10 @@ class DifferentIdsError(WorkbenchError):
         return f"{self.finding} Nothing was exported. To export anyway, use --allow-differences."
 
 
+class SecretsError(WorkbenchError):
+    """The tokens spell secrets, and the caller wants to be asked before anything is written."""
+
+
 @dataclass(frozen=True)
 class ExportReport:
     """What an export wrote, and how the files fared in their library."""
@@ -139,17 +143,20 @@ def export(
     *,
     overwrite: bool = False,
     allow_differences: bool = False,
-    remove_secrets: bool = False,
+    remove_secrets: bool | None = False,
     corpus_sample: Sequence[str] = (),
     **role_changes: Any,
 ) -> Job[ExportReport]:
     """Write the files beside `path`, check them in their library, and only then move them there.
 
-    `role_changes` are the arguments of `Spec.with_roles`.
+    `role_changes` are the arguments of `Spec.with_roles`. If `remove_secrets` is None, secrets
+    raise a `SecretsError`.
     """
     file_format = format_named(format_name)
     secrets = tuple((yield from find_secrets(tokenizer, blocks_of(corpus_sample))))
-    removed_secrets = secrets * remove_secrets
+    if secrets and remove_secrets is None:
+        raise SecretsError(warning_about(secrets))
+    removed_secrets = secrets if remove_secrets else ()
     if removed_secrets:
         tokenizer, secrets = blanked(tokenizer, sorted({at for it in secrets for at in it.ids})), ()
     spec = tokenizer.spec.with_roles(**role_changes)

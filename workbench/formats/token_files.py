@@ -4,7 +4,6 @@ import glob
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,6 +22,7 @@ from workbench.editing.naming import ids_named
 from workbench.formats.targets import WouldOverwriteError, nearest_existing
 from workbench.text.blocks import Block
 from workbench.tokenizer.tokenizer import Tokenizer
+from workbench.training.options import TOKENIZE_OPTIONS
 
 SUFFIXES = (".npy", ".bin")
 MOST_SHARDS = 100_000
@@ -102,8 +102,7 @@ def tokenize(
     """
     if path.suffix.lower() not in SUFFIXES:
         raise WorkbenchError(f"The name {path.name} must end in {' or '.join(SUFFIXES)}.")
-    if shard_tokens is not None and not (isinstance(shard_tokens, Integral) and shard_tokens > 0):
-        raise WorkbenchError(f"A shard has a whole number of tokens from 1 on, not {shard_tokens}.")
+    shard_tokens = TOKENIZE_OPTIONS["shard_tokens"].check(shard_tokens)
     lacks_end = end_token is None and tokenizer.spec.roles.end is None
     end_token = tokenizer.spec.roles.end if end_token is None else end_token or None
     end_ids = ids_named(tokenizer.vocabulary, [end_token]) if end_token else []

@@ -93,8 +93,10 @@ class Experiment:
     sources: tuple[Source, ...] = field(repr=False, compare=False)
     """What it was made from. Those that the project has are of the class `Corpus`."""
     id: int = field(repr=False)
-    parent: str | None = field(default=None, repr=False)
-    """The name that the tokenizer had from which it was extended, trimmed or edited."""
+    parent: str | None = field(default=None, repr=False, compare=False)
+    """The name of the tokenizer from which it was extended, trimmed or edited."""
+    parent_id: int | None = field(default=None, repr=False)
+    """That tokenizer's id, if it was an experiment of this project."""
 
     @property
     def corpora(self) -> tuple[Corpus, ...]:

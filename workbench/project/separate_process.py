@@ -101,7 +101,7 @@ def _serve(start: Callable[[], Job[Any]], pipe: Any) -> None:
 
     try:
         outcome = finish(start(), report)
-    except (WouldOverwriteError, exporting.DifferentIdsError) as error:
+    except (WouldOverwriteError, exporting.DifferentIdsError, exporting.SecretsError) as error:
         # The window answers these with a question. Not every other class survives pickling.
         outcome = error
     except WorkbenchError as error:

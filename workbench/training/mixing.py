@@ -30,6 +30,16 @@ def completed_shares(sources: Sequence[Source]) -> list[float]:
     return [share / sum(shares) for share in shares]
 
 
+def sample_sizes(sizes: Sequence[int], shares: Sequence[float]) -> list[int]:
+    """Return how many bytes each source gives to the largest mix that repeats nothing.
+
+    >>> sample_sizes([600, 1000], [0.75, 0.25])
+    [600, 200]
+    """
+    total = min(size / share for size, share in zip(sizes, shares, strict=True))
+    return [round(total * share) for share in shares]
+
+
 def mixed(plan: Plan) -> Job[Plan]:
     """Return the plan with samples in place of shares. The scarcest source is read whole."""
     training = plan.having(Role.TRAINING)
@@ -40,10 +50,9 @@ def mixed(plan: Plan) -> Job[Plan]:
     shares, sizes = completed_shares(training), []
     for source in training:
         sizes.append((yield from _size_of(source)))
-    total = min(size / share for size, share in zip(sizes, shares, strict=True))
     sources = []
-    for source, size, share in zip(training, sizes, shares, strict=True):
-        if (wanted := round(total * share)) < SMALLEST_BYTES:
+    for source, size, wanted in zip(training, sizes, sample_sizes(sizes, shares), strict=True):
+        if wanted < SMALLEST_BYTES:
             raise WorkbenchError(f"The mix would have only {wanted} bytes of “{source.name}”.")
         if wanted < size:
             reading = replace(source.reading, sample=wanted)

@@ -14,6 +14,7 @@ READING_OPTIONS = TABLE_OPTIONS | read_rows("reading", document=DOCUMENT_KINDS)
 PLAN_OPTIONS = OPTIONS | read_rows("plan")
 """The settings, and the options that name other texts and tokenizers."""
 RUN_OPTIONS = read_rows("run")
+TOKENIZE_OPTIONS = read_rows("tokenize")
 EDIT_OPTIONS = read_rows("edit") | ROLE_OPTIONS
 EDIT_OPTIONS |= {
     name: replace(OPTIONS[name], shown_default="")

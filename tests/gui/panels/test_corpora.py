@@ -8,7 +8,8 @@ from tests.gui.driver import cells
 from tests.support import PROSE, invented_prose, train
 from tests.text.test_word_boundaries import words_in
 from workbench.gui.panels.corpora.import_dialog import ImportDialog
-from workbench.gui.panels.corpora.panel import SampleDialog, WeightsDialog
+from workbench.gui.panels.corpora.mix_dialog import MixDialog
+from workbench.gui.panels.corpora.panel import SampleDialog
 
 OTHER = invented_prose(120, seed=1)
 
@@ -124,7 +125,7 @@ def test_weights_are_trained_on_and_come_back_with_the_experiment(user, launch, 
     user.settle()
     user.window.panels["corpora"].table.selectAll()
     user.press("Weights…")
-    dialog = user.dialog(WeightsDialog)
+    dialog = user.dialog(MixDialog)
     dialog.boxes[1].setValue(6)
     user.press("Use", dialog)
     user.press("Train")

@@ -9,7 +9,8 @@ import workbench
 from tests.gui.driver import LEFT, cells
 from tests.support import PROSE, TRANSLATIONS, train, write_parallel
 from workbench.analysis.comparison import results
-from workbench.gui.panels.results.remedies import ExtendDialog, ParityDialog
+from workbench.gui.panels.adapting.dialogs import ExtendDialog
+from workbench.gui.panels.results.remedies import ParityDialog
 from workbench.gui.widgets.dialogs import DetailsDialog, FormDialog
 
 BPE, CONTROL = "prose, byte-bpe", Qt.KeyboardModifier.ControlModifier

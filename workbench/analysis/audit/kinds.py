@@ -1,6 +1,6 @@
 """The kinds of finding, each with why it matters and what mends it. It is light to import."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 LONGEST_USUAL = 32
 """A token with more characters than this is overlong."""
@@ -12,8 +12,7 @@ class FindingKind(NamedTuple):
     title: str
     why: str
     mend: str
-    is_removable: bool = True
-    """Whether removing its tokens mends it."""
+    remedy: Literal["remove", "trim", "extend"] = "remove"
 
 
 KINDS = {
@@ -22,7 +21,7 @@ KINDS = {
         "These tokens have two or more bytes that are not whole characters. They make rare scripts "
         "cheaper, but let a model write invalid text.",
         "Trim to a corpus to drop those that it never needs.",
-        is_removable=False,
+        remedy="trim",
     ),
     "unreachable": FindingKind(
         "Unreachable",
@@ -34,14 +33,14 @@ KINDS = {
         "These bytes have no token and no fallback. A character that needs one, and is no token "
         "itself, is lost.",
         "Extend it on text that has the characters which you need.",
-        is_removable=False,
+        remedy="extend",
     ),
     "unused": FindingKind(
         "Unused",
         "The text never gives these tokens, so a model that is trained on it leaves their rows as "
         "they began.",
         "Trim to this text, which keeps only those that other tokens are made from.",
-        is_removable=False,
+        remedy="trim",
     ),
     "overlong": FindingKind(
         "Overlong",

@@ -115,4 +115,4 @@ class TrashDialog(dialogs.FormDialog):
 
     def _ask_to_empty(self) -> None:
         question = f"Remove {counted(len(self._items), 'item')} for good? This cannot be undone."
-        dialogs.ask(self, question, "Empty Trash", self._workspace.empty_trash)
+        dialogs.ask(self, question, {"Empty Trash": self._workspace.empty_trash})

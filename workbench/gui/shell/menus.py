@@ -29,7 +29,7 @@ _MENUS: dict[str, list[_Entry]] = {
     ],
     "&Corpus": ["add corpus", _SEPARATOR, "corpus", _SEPARATOR, "analysis", "documents"],
     "&Train": ["train", _SEPARATOR, "plan", _SEPARATOR, "run", _SEPARATOR, "size", "retrain"],
-    "E&xperiment": ["experiment"],
+    "E&xperiment": ["experiment", _SEPARATOR, "adapt"],
     "&Results": ["rows", _SEPARATOR, "table", _SEPARATOR, "handing over"],
     "&Lessons": ["lessons", _SEPARATOR, "lesson"],
     "&Help": ["help"],

@@ -7,6 +7,8 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow
 
+from workbench.gui.panels.adapting.audit import AuditPanel
+from workbench.gui.panels.adapting.panel import AdaptPanel
 from workbench.gui.panels.corpora.panel import CorporaPanel
 from workbench.gui.panels.corpus_view.panel import CorpusView
 from workbench.gui.panels.experiments.panel import ExperimentsPanel
@@ -45,6 +47,8 @@ _PANELS: dict[str, type[Panel]] = {
     "history": HistoryPanel,
     "explanation": ExplanationPanel,
     "vocabulary": VocabularyView,
+    "adapt": AdaptPanel,
+    "audit": AuditPanel,
     "lesson": LessonView,
     "corpus_view": CorpusView,
     "results": ResultsPanel,
@@ -146,7 +150,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.show()
             question = "A tokenizer could not be saved, and quitting loses it. Quit all the same?"
-            dialogs.ask(self, question, "Quit", self._quit_all_the_same)
+            dialogs.ask(self, question, {"Quit": self._quit_all_the_same})
             return
         # A kernel that is compiling cannot be interrupted, and nobody needs to watch that.
         self.hide()

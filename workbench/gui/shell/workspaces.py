@@ -38,6 +38,7 @@ _SETTING_UP = down([("corpora", 330), ("training", 330)])
 _WATCHING: Part = ["experiments", down([("segmentation", 280), ("plot", 280)]), "size_bar"]
 _EXPLAINING = down([("history", 300), ("explanation", 360)])
 _TEXT = across([(down([("segmentation", 270), ("history", 270)]), 660), ("explanation", 520)])
+_INSPECTING: Part = {"Text": _TEXT, "Vocabulary": "vocabulary", "Adapt": "adapt", "Audit": "audit"}
 WORKSPACES: dict[str, tuple[str, Part]] = {
     "Corpus": (
         "text-box-multiple-outline",
@@ -49,7 +50,7 @@ WORKSPACES: dict[str, tuple[str, Part]] = {
     ),
     "Inspect": (
         "magnify",
-        ["experiments", {"Text": _TEXT, "Vocabulary": "vocabulary"}, "size_bar"],
+        ["experiments", _INSPECTING, "size_bar"],
     ),
     "Results": ("table", "results"),
     "Lessons": ("school-outline", "lesson"),

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
+from workbench.base.wording import percentage
 from workbench.families.extension import Base
 from workbench.gui.state.changes import names_of
 from workbench.gui.state.live_training import Snapshot, Throttle, steer
@@ -195,6 +196,9 @@ class RunQueue(QObject):
         if record := tokenizer.record:
             summary = " ".join(record.warnings) or f"Trained in {record.seconds:.2f} s."
             names, ending = names_of(saved.experiments[::-1]), saved.verdict or tokenizer.origin
+            if any(it.share for it in run.sources):
+                reached = ", ".join(map(percentage, saved.outcome.shares.values()))
+                summary += f" The shares reached are {reached}."
             self._workspace.remarked.emit(f"{summary} Saved as {names}. {ending}".strip())
         self._take_next(was_watched)
 

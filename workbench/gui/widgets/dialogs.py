@@ -119,10 +119,12 @@ def show_error(parent: QWidget, error: BaseException, then: Callable[[], object]
         box.finished.connect(lambda: then())
 
 
-def ask(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
-    """Ask a question, and call `then` if the user presses the button `verb`."""
+def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Ask a question. Each answer but Cancel is a button, with the function that it calls."""
     box = message(parent, question, QMessageBox.Icon.Question)
-    box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    for verb, then in answers.items():
+        pressed = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked
+        pressed.connect(lambda *_, then=then: then())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     open_once(box)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, cast
 
@@ -52,7 +52,10 @@ def for_option(option: Option) -> Input:
     if option.kind is int:
         least = int(option.limits.get("at least", 0))
         return _number(least - bool(option.unset), option.unset)
-    return _lines() if option.kind is tuple else line()
+    if option.kind is tuple:
+        return lines()
+    box = line(option.unset)
+    return replace(box, get=lambda: box.get().strip() or None) if option.unset else box
 
 
 def add_row(form: QFormLayout, text: str, widget: QWidget, tip: str) -> None:
@@ -120,10 +123,10 @@ def line(placeholder: str = "") -> Input:
     return Input(box, box.text, show, box.textChanged)
 
 
-def _lines() -> Input:
+def lines(placeholder: str = "One per line") -> Input:
     """Return a box that takes one value on each line."""
-    box = QPlainTextEdit(placeholderText="One per line", tabChangesFocus=True)
-    box.setFixedHeight(5 * box.fontMetrics().height())
+    box = QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True)
+    box.setFixedHeight(4 * box.fontMetrics().height())
     shown: tuple[str, tuple[str, ...]] = ("", ())
 
     def get() -> tuple[str, ...]:

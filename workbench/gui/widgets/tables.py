@@ -266,7 +266,7 @@ class TableView(QTableView):
                     elision = Qt.TextElideMode.ElideLeft
                 shown = metrics.elidedText(shown, elision, width)
                 indent = width - metrics.horizontalAdvance(shown) if _is_right(column) else 0
-                if column.style == "tokens":
+                if column.style == "tokens" and shown:
                     _colour_tokens(painter, QRect(left, top + 2, width, height - 4), shown, theme)
                 painter.drawText(left + indent, top + baseline, shown)
 

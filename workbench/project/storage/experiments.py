@@ -20,6 +20,7 @@ from workbench.project.storage import names, packing, schema
 from workbench.project.storage.corpora import list_corpora
 from workbench.project.storage.database import Database
 from workbench.text.blocks import to_utf8
+from workbench.tokenizer.id_map import Parent
 from workbench.tokenizer.record import Source
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.inputs import anchored
@@ -49,10 +50,14 @@ def list_experiments(
     shown = [table.c[each.name] for each in fields(Experiment) if each.name in table.c]
     query = sa.select(*shown, sa.cast(table.c.plan, sa.LargeBinary).label("sources"))
     query = query.where((table.c.deleted > 0) == in_trash).order_by(table.c.id)
-    experiments = []
+    experiments, name_of = (
+        [],
+        {it.id: it.name for it in connection.execute(sa.select(table.c.id, table.c.name))},
+    )
     for row in connection.execute(query if only is None else query.where(table.c.id == only)):
         planned, parent = packing.sources_and_parent(row.sources)
         sources = tuple(found(it, links.get((row.id, at))) for at, it in enumerate(planned))
+        parent = name_of.get(row.parent_id, parent)
         experiments.append(replace(Experiment(**row._asdict()), sources=sources, parent=parent))
     return experiments
 
@@ -83,6 +88,7 @@ def add_experiment(
         "held_out_share": tokenizer.held_out_share,
         "created": names.now(),
         "program_version": VERSION,
+        "parent_id": _id_of(connection, tokenizer.parent) if tokenizer.parent else None,
     }
     links = [
         {"position": position, "corpus_id": corpus.id, "name": corpus.name}
@@ -90,6 +96,14 @@ def add_experiment(
         if (corpus := with_text_of(source, present))
     ]
     return _insert(connection, folder, row | {"checksum": _checksum(row)}, links)
+
+
+def _id_of(connection: sa.Connection, parent: Parent) -> int | None:
+    """Return the experiment that a parent's name means, which may end in @SIZE."""
+    table, size = schema.experiments, parent.id_map.old_size
+    named = table.c.name.in_([parent.name, parent.name.removesuffix(f"@{size}")])
+    query = sa.select(table.c.id).where(named, table.c.deleted == 0, table.c.vocab_size >= size)
+    return connection.execute(query.order_by(table.c.name.desc())).scalar()
 
 
 def _as_stored(source: Source, folder: Path, present: Sequence[Corpus]) -> Source:

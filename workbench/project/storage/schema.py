@@ -66,6 +66,8 @@ experiments = sa.Table(
     sa.Column("tags", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("checksum", sa.Text),
     sa.Column("deleted", sa.Integer, nullable=False, server_default="0"),
+    # No id is used twice, so this may outlast the experiment that it names.
+    sa.Column("parent_id", sa.Integer),
     sa.Column("spec", sa.JSON, nullable=False),
     sa.Column("plan", sa.JSON(none_as_null=True)),
     sa.Column("results", sa.JSON(none_as_null=True)),

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.base.wording import as_size, counted, listed
 from workbench.corpus.sampling import Sampling
 from workbench.gui.panels.corpora.adding import CorpusAdder
+from workbench.gui.panels.corpora.mix_dialog import MixDialog
 from workbench.gui.state.changes import items_of
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State
@@ -20,17 +21,15 @@ from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command, go_to
 from workbench.gui.widgets.controls import OneLine, button, label, menu_button
 from workbench.gui.widgets.dialogs import DetailsDialog, FormDialog
-from workbench.gui.widgets.layouts import column, row, scrolling_form
+from workbench.gui.widgets.layouts import column, row
 from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import job_of
 from workbench.project.excerpts import preview_of
 from workbench.project.items import Corpus, ParallelSet, sets_among
 from workbench.reports.table import Column, Table
 from workbench.reports.units import BYTES
-from workbench.text.blocks import LARGEST_WEIGHT
 from workbench.tokenizer.record import Role
 
-_LONGEST_LABEL = 40
 _COLUMNS = Column("name", "Name"), Column("size", "Size", BYTES)
 
 
@@ -57,12 +56,12 @@ class CorporaPanel(Panel):
         def is_set() -> bool:
             return selected() > 1 and self._selected_row() is not None
 
-        tip = "Let some of the selected corpora count for more."
+        tip = "Give the selected corpora their shares of the bytes, or weights."
         actions = state.commands.add(
             "corpus",
             Command("&Rename or Annotate…", self._describe, "F2", enabled=self._selected_row),
             Command("F&old or Unfold", self._fold, "Space", enabled=is_set),
-            Command("&Weights…", self._weigh, tip=tip, enabled=lambda: selected() > 1),
+            Command("&Mix…", self._weigh, tip=tip, enabled=lambda: selected() > 1),
             Command("Draw a &Sample…", self._sample, enabled=lambda: selected() == 1),
             Command("D&uplicate", self._duplicate, enabled=lambda: selected() == 1),
             Command("De&lete", self._delete, QKeySequence.StandardKey.Delete, enabled=selected),
@@ -106,9 +105,10 @@ class CorporaPanel(Panel):
             return (
                 f"{'▾' if item.name in self._unfolded else '▸'} {item.name} ({len(item.members)})"
             )
-        weight, is_member = self._as_selected(item).weight, item.parallel_set in self._unfolded
+        used, is_member = self._as_selected(item), item.parallel_set in self._unfolded
+        amount = f"{used.share:.0%} " if used.share else f"{used.weight:,} × " * (used.weight > 1)
         name = item.name.removeprefix(f"{item.parallel_set}/") if is_member else item.name
-        return "    " * is_member + f"{weight:,} × " * (weight > 1) + name
+        return "    " * is_member + amount + name
 
     def _tip(self, at: int) -> str:
         item, advice = self._rows[at], "Select several to train on them together."
@@ -128,9 +128,13 @@ class CorporaPanel(Panel):
         return next((it for it in self._workspace.selected_corpora if it == corpus), corpus)
 
     def _choose(self, rows: list[int]) -> None:
-        """Select the rows' corpora, which keep their weights while there are several."""
+        """Select the rows' corpora, which keep their weights while there are several.
+
+        Shares hold only for the corpora that they were given for.
+        """
         chosen = list(dict.fromkeys(it for at in rows for it in _corpora_in(self._rows[at])))
-        self._workspace.select_corpora([*map(self._as_selected, chosen)] if chosen[1:] else chosen)
+        weighted = [replace(self._as_selected(it), share=None) for it in chosen]
+        self._workspace.select_corpora(weighted if chosen[1:] else chosen)
 
     def _show_list(self) -> None:
         """List the corpora, and mark those selected. A partly selected set unfolds."""
@@ -171,7 +175,7 @@ class CorporaPanel(Panel):
 
     def _weigh(self) -> None:
         workspace = self._workspace
-        dialogs.open_once(WeightsDialog(self, workspace.selected_corpora, workspace.select_corpora))
+        dialogs.open_once(MixDialog(self, workspace.selected_corpora, workspace.select_corpora))
 
     def _sample(self) -> None:
         def draw(sampling: Sampling) -> None:
@@ -211,39 +215,6 @@ class CorporaPanel(Panel):
 
     def _delete(self) -> None:
         self._workspace.delete(self._workspace.selected_corpora)
-
-
-class WeightsDialog(FormDialog):
-    """This dialog sets the weights of several corpora."""
-
-    def __init__(
-        self, parent: QWidget, corpora: Sequence[Corpus], use: Callable[[list[Corpus]], object]
-    ) -> None:
-        super().__init__(parent, "Weights", "Use", lambda: use(self._weighted()))
-        self._corpora = corpora
-        self.boxes = [QSpinBox(minimum=1, maximum=LARGEST_WEIGHT, prefix="× ") for _ in corpora]
-        self.shares = [label(style="muted") for _ in corpora]
-        self.form.addRow(
-            label("A corpus with weight 3 counts as if its text were there three times.")
-        )
-        rows = QFormLayout()
-        rows.setContentsMargins(0, 0, 0, 0)
-        for corpus, box, share in zip(corpora, self.boxes, self.shares, strict=True):
-            box.setValue(corpus.weight)
-            box.setAccessibleName(corpus.name)
-            box.valueChanged.connect(self._show_shares)
-            rows.addRow(label(corpus.name[:_LONGEST_LABEL]), row(box, share))
-        self._show_shares()
-        self.form.addRow(scrolling_form(rows))
-
-    def _weighted(self) -> list[Corpus]:
-        pairs = zip(self._corpora, self.boxes, strict=True)
-        return [replace(corpus, weight=box.value()) for corpus, box in pairs]
-
-    def _show_shares(self) -> None:
-        sizes = [corpus.bytes * corpus.weight for corpus in self._weighted()]
-        for share, size in zip(self.shares, sizes, strict=True):
-            share.setText(f"{size / sum(sizes):.1%} of the bytes")
 
 
 class SampleDialog(FormDialog):

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.formats.catalogue import FORMATS
-from workbench.formats.exporting import DifferentIdsError, ExportReport, wrong_kind
+from workbench.formats.exporting import DifferentIdsError, ExportReport, SecretsError, wrong_kind
 from workbench.formats.targets import WouldOverwriteError
 from workbench.gui.state.folders import export_folder
 from workbench.gui.state.workspace import Workspace
@@ -38,6 +38,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 
 _ENDING = regex.compile(r"\.(?:model|tiktoken|txt|csv)$", regex.IGNORECASE)
 _MOST_OFFERED = 2000
+_REMOVING = "Reserved tokens can take their place in the files, so that all other ids stay."
 _TIPS = {
     "unknown": "Stands for text that the vocabulary cannot spell.",
     "padding": "Fills up the shorter texts of a batch.",
@@ -125,7 +126,7 @@ class ExportDialog(dialogs.FormDialog):
         is_folder = FORMATS[self.format.currentData()].is_folder
         dialogs.browse_for(self.path, FileMode.Directory if is_folder else FileMode.AnyFile)
 
-    def _export(self, *, overwrite: bool = False, allow_differences: bool = False) -> None:
+    def _export(self, **answers: bool) -> None:
         if not (self._offered and self.path.text().strip()):
             raise WorkbenchError("Type where to export, or press Browse.")
         project, corpora, sized = self._offered
@@ -139,17 +140,22 @@ class ExportDialog(dialogs.FormDialog):
             # A project that cannot be read must not stand in the way of rescuing a tokenizer.
             with suppress(WorkbenchError):
                 sample = yield from sample_of(project, corpora)
-            options = roles | {"corpus_sample": sample, "allow_differences": allow_differences}
-            return (yield from export(sized, path, format_name, overwrite=overwrite, **options))
+            options: dict[str, Any] = {"overwrite": False, "remove_secrets": None} | roles | answers
+            return (yield from export(sized, path, format_name, corpus_sample=sample, **options))
 
         def fail(error: BaseException) -> None:
+            again = partial(partial, self._export, **answers)
             if isinstance(error, WouldOverwriteError):
-                again = partial(self._export, overwrite=True, allow_differences=allow_differences)
-                dialogs.ask(self, error.question, "Replace", again)
+                dialogs.ask(self, error.question, {"Replace": again(overwrite=True)})
             elif isinstance(error, DifferentIdsError):
                 self.outcome.setText(f"⚠ Nothing was exported. {error.finding}")
-                again = partial(self._export, overwrite=overwrite, allow_differences=True)
-                dialogs.ask(self, error.finding, "Export Anyway", again)
+                dialogs.ask(self, error.finding, {"Export Anyway": again(allow_differences=True)})
+            elif isinstance(error, SecretsError):
+                ways = {"Remove Them": True, "Export Anyway": False}
+                question = f"{error} {_REMOVING}"
+                dialogs.ask(
+                    self, question, {verb: again(remove_secrets=it) for verb, it in ways.items()}
+                )
             else:
                 dialogs.show_error(self, error)
 

@@ -15,6 +15,7 @@ from workbench.families.catalogue import ALGORITHMS
 from workbench.formats.loading import is_named_like_a_tokenizer
 from workbench.gui.panels.experiments.export_dialog import ExportDialog
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
+from workbench.gui.panels.experiments.tokenize_dialog import TokenizeDialog
 from workbench.gui.state.changes import names_of
 from workbench.gui.state.panel import Panel, State
 from workbench.gui.state.workspace import Run
@@ -59,7 +60,7 @@ class ExperimentsPanel(Panel):
         published = "Add a tokenizer from the Hub or from files."
         of_project = partial(Command, enabled=lambda: workspace.project)
         of_tokenizer = partial(Command, enabled=lambda: workspace.sized)
-        importing, export = state.commands.add(
+        importing, export, tokenizing = state.commands.add(
             "files",
             of_project(
                 "&Import a Tokenizer…",
@@ -69,6 +70,11 @@ class ExperimentsPanel(Panel):
                 button_text="Add Published…",
             ),
             of_tokenizer("&Export…", self.export_dialog.offer, "Ctrl+Shift+E", tip),
+            of_tokenizer(
+                "Tokeni&ze a Corpus…",
+                lambda: dialogs.open_once(TokenizeDialog(self, workspace)),
+                tip="Write a corpus's ids to files that a model can be trained on.",
+            ),
         )
         tip, delete = "Keep it in another project.", QKeySequence.StandardKey.Delete
         actions = state.commands.add(
@@ -80,7 +86,9 @@ class ExperimentsPanel(Panel):
             Command("Save &Elsewhere…", self._save_elsewhere, tip=tip, enabled=self._is_unsaved),
             Command("De&lete", self._delete, delete, enabled=self._can_delete),
         )
-        more = menu_button("⋯", [importing, *actions], "Import, rename, rerun and more.")
+        more = menu_button(
+            "⋯", [importing, tokenizing, *actions], "Import, rename, rerun and more."
+        )
         self.table = TableView(
             "Experiments", "Each tokenizer that you train or import is kept here."
         )
@@ -226,7 +234,7 @@ class ExperimentsPanel(Panel):
             self._state.runs.discard(self._queued)
         elif isinstance(selection, Run):
             question = "Discard this tokenizer? It has not been saved anywhere."
-            dialogs.ask(self, question, "Discard", lambda: self._state.runs.discard(selection))
+            dialogs.ask(self, question, {"Discard": lambda: self._state.runs.discard(selection)})
         elif selection:
             workspace.delete([selection])
 
@@ -254,6 +262,8 @@ def _measured(item: Experiment | Run) -> Experiment | Tokenizer | None:
 def _facts(experiment: Experiment, tokenizer: Tokenizer) -> dict[str, str]:
     made = experiment.created.replace("T", " ").replace("+00:00", " UTC")
     facts = {"Made": f"{made}, by version {experiment.program_version}"}
+    if experiment.parent:
+        facts["Parent"] = experiment.parent
     if tokenizer.origin:
         facts["Origin"] = tokenizer.origin
     for number, source in enumerate(experiment.sources, start=1):

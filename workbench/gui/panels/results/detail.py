@@ -158,9 +158,11 @@ class Detail(QWidget):
 
 def _facts(results: Results, entry: Entry) -> str:
     trained, tax = [it for it in entry.sources if it.role == Role.TRAINING], results.tax(entry)
+    parent = getattr(entry.identity, "parent", None)
     lines = [
         f"{entry.algorithm_label}, {counted(entry.size, 'token')}",
-        f"Trained on {mix_name(trained)}" if trained else "Imported",
+        f"Made from {parent}" if parent else "" if trained else "Imported",
+        f"Trained on {mix_name(trained)}" if trained else "",
         f"Gini coefficient {tax.gini_text}" if tax else "",
         f"Tags: {', '.join(entry.tags)}" * bool(entry.tags),
         getattr(entry.identity, "note", "")[:300],

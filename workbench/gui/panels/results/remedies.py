@@ -8,18 +8,16 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QSpinB
 from workbench.base.errors import WorkbenchError
 from workbench.corpus.languages import find_language, language_names
 from workbench.families.catalogue import LARGEST_VOCAB_SIZE, OPTIONS
-from workbench.families.extension import Base
 from workbench.families.settings import Settings
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
-from workbench.gui.widgets.commands import Command
+from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import chooser, label, refill
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.layouts import scrolling_form
 from workbench.project.items import Corpus, sets_among
-from workbench.project.planning import parity_plan, usual_held_out
-from workbench.tokenizer.record import Role
-from workbench.training.plan import Plan, mix_name
+from workbench.project.planning import parity_plan
+from workbench.training.plan import Plan
 
 _SELECTED = ""
 _PURPOSE = (
@@ -36,31 +34,22 @@ class Remedies:
     ) -> None:
         """Declare both commands. `languages` gives the text of the chosen and the reference one."""
         self._panel, self._state, self._languages = panel, state, languages
-        self._workspace = workspace = state.workspace
-        extend = "Add tokens to this tokenizer, keeping its ids."
-        parity = "Train a BPE that evens out the languages."
-        self.actions = state.commands.add(
-            "train",
-            Command("E&xtend…", self._extend, tip=extend, enabled=lambda: workspace.sized),
-            Command("Parit&y-Aware BPE…", self._parity, tip=parity, button_text="Parity…"),
-        )
+        self._workspace = state.workspace
+        tip = "Add tokens for this language to this tokenizer, and keep its ids."
+        extend = action(panel, Command("Extend…", self._extend, tip=tip))
+        tip = "Train a BPE that evens out the languages."
+        parity = Command("Parit&y-Aware BPE…", self._parity, tip=tip, button_text="Parity…")
+        self.actions = [extend, *state.commands.add("train", parity)]
 
-    def _start(self, plan: Plan, base: Base | None = None) -> None:
-        self._state.runs.enqueue([plan], base)
+    def _start(self, plan: Plan) -> None:
+        self._state.runs.enqueue([plan])
 
     def _extend(self) -> None:
-        workspace, sized = self._workspace, self._workspace.sized
-        if sized is None:
-            return
-        cut = f" at {sized.vocab_size:,}" * (sized is not workspace.tokenizer)
-        base = Base(sized, workspace.selection_name + cut)
-        corpora, check_on = workspace.selected_corpora, None
+        corpora, check_on = self._workspace.selected_corpora, []
         if shown := self._languages():
-            corpora, check_on = [self._most_text_like(shown[0])], shown[1]
-        suggested = corpora, check_on
-        dialogs.open_once(
-            ExtendDialog(self._panel, base, workspace.corpora, suggested, self._start)
-        )
+            corpora, check_on = [self._most_text_like(shown[0])], [shown[1]]
+        if self._workspace.sized:
+            self._workspace.extension_sought.emit(corpora, check_on)
 
     def _most_text_like(self, measured: Corpus) -> Corpus:
         """Return the largest corpus in the same language, if possible not the measured one."""
@@ -83,49 +72,6 @@ class Remedies:
         largest = max(sets, key=lambda name: (name != measured, sum(it.bytes for it in sets[name])))
         given = sets, workspace.selected_corpora, largest, self._state.training_settings
         dialogs.open_once(ParityDialog(self._panel, *given, self._start))
-
-
-class ExtendDialog(FormDialog):
-    """This dialog extends the selected tokenizer with new tokens."""
-
-    def __init__(
-        self,
-        parent: QWidget,
-        base: Base,
-        corpora: Sequence[Corpus],
-        suggested: tuple[Sequence[Corpus], Corpus | None],
-        start: Callable[[Plan, Base], object],
-    ) -> None:
-        """Offer to extend `base`. `suggested` has the corpora to train on, and the one to check."""
-        super().__init__(parent, "Extend a Tokenizer", "Extend", lambda: start(self._plan(), base))
-        self._base = base
-        mix, checked = tuple(suggested[0]), suggested[1]
-        self._choices: dict[str, tuple[Corpus, ...]] = {str(it.id): (it,) for it in corpora}
-        names = {key: only.name for key, (only,) in self._choices.items()}
-        self.corpus, self.check_on = chooser("Train on", "", 34), chooser("Check on", "", 34)
-        refill(self.check_on, {"": "Nothing", **names}, usual=checked and str(checked.id))
-        if len(mix) > 1:
-            self._choices["mix"] = mix
-            names = {"mix": f"The selected corpora ({mix_name(mix)})", **names}
-        refill(self.corpus, names, usual=str(mix[0].id) if len(mix) == 1 else None)
-        self.add = QSpinBox(minimum=1, maximum=LARGEST_VOCAB_SIZE, singleStep=100, suffix=" tokens")
-        self.add.setValue(1000)
-        purpose = (
-            f"New tokens come after the {base.tokenizer.vocab_size:,} of “{base.name}”. Every old "
-            "id and special token stays."
-        )
-        self.form.addRow(label(purpose, wrap=True))
-        self.add_row("&Train on", self.corpus, "Text that is to become cheaper.")
-        self.add_row("&Add", self.add, "The slider then shows every smaller number too.")
-        self.add_row("Chec&k on", self.check_on, "The result says how much of this text changed.")
-
-    def _plan(self) -> Plan:
-        if not (corpora := self._choices.get(self.corpus.currentData())):
-            raise WorkbenchError("There is no corpus to train on. Add one with Corpus ▸ Add Files.")
-        settings = self._base.settings(self.add.value(), held_out=usual_held_out(corpora))
-        check_on = self._choices.get(self.check_on.currentData(), ())
-        checked = (replace(it, role=Role.CHECK) for it in check_on)
-        return Plan((*corpora, *checked, *self._base.tokenizer.inherited_sources), settings)
 
 
 class ParityDialog(FormDialog):

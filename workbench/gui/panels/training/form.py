@@ -16,9 +16,10 @@ from workbench.families.options import OptionError, blaming
 from workbench.families.settings import Settings
 from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets import fields
+from workbench.gui.widgets.chat_field import chat_input
 from workbench.gui.widgets.controls import chooser, label, refill, tooltip
 from workbench.gui.widgets.dialogs import close_button
-from workbench.gui.widgets.layouts import bring_to_focus, column, row
+from workbench.gui.widgets.layouts import STRETCH, bring_to_focus, column, row
 from workbench.gui.widgets.workers import Worker, job_of
 from workbench.project.planning import USUAL_HELD_OUT, seed_texts
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
@@ -36,7 +37,8 @@ class OptionsForm(QWidget):
         """Make the inputs. The text of `more_action` counts the options set in the dialog."""
         super().__init__()
         self._more_action = more_action
-        self.inputs = {"seed_vocabulary": seeds}
+        template = chat_input(lambda: self.settings(chat_template=None).named_roles)
+        self.inputs = {"seed_vocabulary": seeds, "chat_template": template}
         self._forms: dict[str, QFormLayout] = {}
         self._is_filling = False
         usual = self._add_rows("main")
@@ -48,7 +50,8 @@ class OptionsForm(QWidget):
 
         self.more = QDialog(self)
         self.more.setWindowTitle("More Training Options")
-        sides = row(self._add_rows("text"), self._add_rows("algorithm"), spacing=24)
+        places = ("text", "algorithm", "model")
+        sides = row(*(column(self._add_rows(it), STRETCH) for it in places), spacing=24)
         self.more.setLayout(layout := column(sides, close_button(self.more), margin=12))
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
@@ -89,7 +92,7 @@ class OptionsForm(QWidget):
             self.inputs[it.name], self._forms[it.name] = field, form
             fields.add_row(form, "" if it.kind is bool else it.label, field.widget, it.help)
             if place != "main":
-                field.widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 30))
+                field.widget.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 26))
         return form
 
     def _values(self) -> dict[str, Any]:

@@ -92,7 +92,7 @@ class TrainingPanel(Panel):
             ),
             one_of("P&ace", PACES, self.pace.get, self.pace.set),
         )
-        tip = "Digits, case, special tokens and limits."
+        tip = "Digits, case, special tokens, limits, and what a model is told."
         (more,) = commands.add(
             "run", Command("More &Options…", lambda: self.form.show_more(), tip=tip)
         )
@@ -200,7 +200,7 @@ class TrainingPanel(Panel):
         if run and isinstance(error, TooLargeError) and error.sample:
             question = f"{error.estimate} A random sample of {as_size(error.sample)} should fit."
             sampling = partial(self._runs.enqueue, [on_samples(run.plan, error.sample)], run.base)
-            dialogs.ask(self, question, "Train on a Sample", sampling)
+            dialogs.ask(self, question, {"Train on a Sample": sampling})
         else:
             dialogs.show_error(self.window(), error, partial(self.form.point_at, error))
 

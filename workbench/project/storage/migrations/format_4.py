@@ -44,6 +44,7 @@ def upgrade() -> None:
             sa.Column("tags", sa.JSON, nullable=False, server_default="[]"),
             sa.Column("checksum", sa.Text),
             _deleted(),
+            sa.Column("parent_id", sa.Integer),
         ):
             table.add_column(column, insert_before="model")
         table.alter_column("model", new_column_name="spec")

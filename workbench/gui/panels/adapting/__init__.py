@@ -1,0 +1,1 @@
+"""Extending, trimming, editing and auditing the selected tokenizer."""
