@@ -7,6 +7,7 @@ import runpy
 import shlex
 import shutil
 import sys
+from importlib.util import find_spec
 
 import pytest
 from typer.main import get_command
@@ -59,7 +60,9 @@ def test_the_examples_run(page, monkeypatch, capsys, request):
     names, is_without_hub = {}, False
     for language, example in examples(page):
         if language == "python":
-            exec(example, names)
+            # PyTorch is no dependency, so its recipe runs only where it is installed.
+            if "import torch" not in example or find_spec("torch"):
+                exec(example, names)
             continue
         *echo, command = map(shlex.split, example.split(" | "))
         assert command[0] in ("workbench", "./run")

@@ -7,7 +7,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from workbench.api import (
+    from workbench.api.functions import (
         audit,
         compare,
         edit,
@@ -56,7 +56,7 @@ def __getattr__(name: str) -> object:
     """Import on first use: NumPy and Numba would slow down even `workbench --help`."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.functions')}"), name)
 
 
 def __dir__() -> list[str]:

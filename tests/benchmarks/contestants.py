@@ -108,6 +108,37 @@ def our_encoding(corpus, folder):
     return work, lambda it: digest(it.ids)
 
 
+def our_tokenizing(corpus, folder):
+    import numpy as np
+
+    import workbench
+
+    encode, _ = our_encoding(corpus, folder)
+    options = {"output": f"{corpus}.npy", "end_token": "!", "overwrite": True}
+    work = partial(workbench.tokenize, *encode.args, **encode.keywords, **options)
+    return work, lambda it: int(np.load(it.files[0], mmap_mode="r").size - it.documents)
+
+
+def our_encoding_in_memory(corpus, folder):
+    return our_encoding(corpus, folder)[0], lambda it: len(it.ids)
+
+
+def our_trimming(corpus, name, size):
+    import workbench
+
+    old = workbench.load(name, progress=False)
+    workbench.trim(old, texts=["to be"], vocab_size=size, progress=False)
+
+    def judge(new):
+        before, after = (
+            workbench.evaluate(it, texts=held_out(corpus), progress=False).tokens
+            for it in (old, new)
+        )
+        return after / before - 1
+
+    return partial(workbench.trim, old, corpus, vocab_size=size, progress=False), judge
+
+
 def tiktoken_encoding(corpus, folder, joined=False):
     """In threads of our own, because its batch call is several times slower on short lines.
 

@@ -9,6 +9,7 @@ without imports and kernel loading. The peers come with the extra `benchmark`.
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -180,12 +181,33 @@ def at_scale(folder, contestant, runs):
         )
 
 
+def for_a_model(folder, size, runs):
+    """Tokenizing the corpus repeated to a gigabyte, beside encoding it; and trimming XLM-R."""
+    export_tokenizer(folder, size)
+    with (folder / "large").open("wb") as file:
+        for _ in range(round(10**9 / (folder / "corpus").stat().st_size)):
+            with (folder / "corpus").open("rb") as text:
+                shutil.copyfileobj(text, file)
+    arguments = {"corpus": str(folder / "large"), "folder": str(folder / "tokenizer")}
+    peer = Contestant("our `encode`", "our_encoding_in_memory", arguments)
+    compete([Contestant("Tokenizing 1 GB", "our_tokenizing", arguments)], [peer], runs)
+    arguments = {
+        "corpus": str(folder / "most"),
+        "name": "FacebookAI/xlm-roberta-base",
+        "size": 8000,
+    }
+    (it,) = medians([Contestant("", "our_trimming", arguments)], runs)
+    print(f"\nTrimming XLM-R to 8,000: {it['seconds']:.1f} s, {it['result']:+.2%} held-out tokens")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--vocab-size", type=int, default=32_000)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--only", action="append", choices=[*contests(Path(), 0), "first-launch"])
+    parser.add_argument(
+        "--only", action="append", choices=[*contests(Path(), 0), "first-launch", "model"]
+    )
     parser.add_argument("--gigabyte", action="store_true", help="also repeat each corpus to 1 GB")
     options = parser.parse_args()
     for corpus in options.corpora:
@@ -203,6 +225,8 @@ def main():
             if "first-launch" in (options.only or ["first-launch"]):
                 cold = listed["byte-bpe"][0][0].run(NUMBA_CACHE_DIR=str(folder / "kernels"))
                 print(f"\nThe first row's process at first launch: {cold['process']:.1f} s")
+            if "model" in (options.only or ()):
+                for_a_model(folder, options.vocab_size, options.runs)
             if options.gigabyte:
                 at_scale(folder, listed["byte-bpe"][0][0], options.runs)
 

@@ -21,13 +21,17 @@ JSON_COMMANDS = {
     "compare": "compare tok --parallel set --baseline tok@280 --morphemes gold.tsv",
     "tag": "tag p.tokproj one --add a",
     "train": "train prose.txt --vocab-size 300",
+    "trim": "trim tok prose.txt",
+    "edit": "edit tok --add-special <x> --check-on prose.txt",
+    "audit": "audit tok",
+    "tokenize": "tokenize tok prose.txt -o ids.bin",
     "rename": "rename p.tokproj prose text",
     "delete": "delete p.tokproj text",
     "restore": "restore p.tokproj text",
     "list": "list p.tokproj",
     "empty-trash": "empty-trash p.tokproj",
 }
-KEYS_THAT_ARE_DATA = ("scripts", "settings", "languages", "shares")
+KEYS_THAT_ARE_DATA = ("scripts", "settings", "languages", "shares", "findings")
 # What an option needs beside it.
 COMPANIONS = {
     "end-of-word": "--algorithm bpe",

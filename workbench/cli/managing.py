@@ -24,7 +24,7 @@ KIND = flag("--kind", "KIND", "If a name is ambiguous: corpus, set or experiment
 _CORPUS_KEYS = "name documents bytes words sha256 origin note language parallel_set"
 _EXPERIMENT_KEYS = (
     "name algorithm vocab_size bytes_per_token flag held_out_share created program_version note "
-    "tags"
+    "tags parent"
 )
 
 

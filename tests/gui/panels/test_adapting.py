@@ -100,12 +100,9 @@ def test_a_trim_is_as_in_python_and_can_be_undone(trained):
     assert len(user.experiments) == 1
 
 
-@pytest.mark.parametrize("algorithm", ["WordPiece", "Unigram", "Words"])
+@pytest.mark.parametrize("algorithm", ["wordpiece", "unigram", "word"])
 def test_every_family_is_extended_and_follows_the_slider(algorithm, user, tmp_path):
-    box = user.window.panels["training"].form.inputs["algorithm"].widget
-    box.setCurrentIndex(
-        next(at for at in range(box.count()) if box.itemText(at).startswith(algorithm[:5]))
-    )
+    user.window.panels["training"].form.inputs["algorithm"].set(algorithm)
     user.press("Train")
     user.settle()
     old_size, panel = user.size, user.window.panels["adapt"]
@@ -182,3 +179,20 @@ def test_a_corpus_is_tokenized(trained, tmp_path):
         0,
     ]
     assert "of 1 document as uint16" in dialog.outcome.text()
+
+
+def test_what_its_library_runs_says_why_it_cannot_be_adapted(trained, tmp_path):
+    (path,) = workbench.export(trained.workspace.sized, tmp_path / "odd").files[:1]
+    unknown = '"pretokenizers": [{"type": "UnicodeScripts"}, '
+    path.write_text(path.read_text("utf-8").replace('"pretokenizers": [', unknown), "utf-8")
+    odd = trained.workspace.project.store("odd", workbench.load(path))
+    trained.workspace.list_now([odd])
+    trained.workspace.select(odd)
+    trained.settle()
+
+    for command in ("Extend…", "Trim…", "Edit Tokens…"):
+        trained.menu(command)
+        assert "UnicodeScripts" in trained.read_message()
+    trained.menu("Audit")
+    trained.settle()
+    assert len(rows(trained.window.panels["audit"].findings)) == 7

@@ -238,7 +238,7 @@ def test_extending_from_a_cell_shows_before_and_after(languages):
 
     languages.press("Extend…")
     dialog = languages.dialog(ExtendDialog)
-    suggested = dialog.corpus.currentText(), dialog.check_on.currentText()
+    suggested = dialog.corpus.box.currentText(), dialog.check_on.box.currentText()
     dialog.add.setValue(12)
     languages.press("Extend", dialog)
     languages.settle()
@@ -344,15 +344,6 @@ def test_corpora_of_ones_own_are_each_given_a_language(languages):
         "English",
         "Hindi",
     }
-
-
-def test_what_cannot_be_extended_says_why(two):
-    two.click_row(two.window.panels["experiments"].table, 1)
-    two.settle()
-
-    two.menu("Extend…")
-
-    assert "only byte-level BPE" in two.read_message()
 
 
 def test_a_set_is_one_row_that_unfolds_and_is_renamed_whole(languages):

@@ -14,6 +14,7 @@ from workbench.gui.state.workspace import Workspace
 from workbench.gui.widgets.commands import Command, Commands, action
 from workbench.gui.widgets.layouts import Card
 from workbench.gui.widgets.tables import TableView
+from workbench.project.items import Corpus
 
 _NAME = "lookup"
 
@@ -43,6 +44,10 @@ class State:
         self.saved: dict[str, Saved] = {}
         self.training_settings: Callable[[], Settings] = Settings.from_options
         """The function that reads the training options as the user has set them."""
+        self.suggested_extension: Callable[[], tuple[list[Corpus], list[Corpus]] | None] = lambda: (
+            None
+        )
+        """The function that gives corpora to extend on and to check, if a result suggests some."""
 
 
 class Panel(Card):

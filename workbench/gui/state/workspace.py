@@ -74,8 +74,6 @@ class Workspace(QObject):
     """A step was clicked. The arguments are a history and a step of it."""
     sought = Signal(object)
     """A query is to be shown in the corpus. None asks the user for one."""
-    extension_sought = Signal(object, object)
-    """The selection is to be extended. The arguments are corpora to train on and to check."""
     failed = Signal(object)
     remarked = Signal(str)
 

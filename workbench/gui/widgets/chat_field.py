@@ -5,13 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
-from PySide6.QtWidgets import QLineEdit, QMessageBox
+from PySide6.QtWidgets import QLineEdit, QMessageBox, QPushButton
 
 from workbench.base.errors import WorkbenchError
 from workbench.families.catalogue import OPTIONS
 from workbench.gui.widgets import dialogs, fields
-from workbench.gui.widgets.commands import Command, action
-from workbench.gui.widgets.controls import button
 from workbench.gui.widgets.layouts import STRETCH, column, holding, row
 from workbench.gui.widgets.workers import Worker, job_of
 from workbench.tokenizer import chat
@@ -42,8 +40,10 @@ def chat_input(roles: Callable[[], Roles], usual: str | None = None) -> fields.I
 
     box = fields.for_option(OPTIONS["chat_template"])
     browse = partial(dialogs.browse_for, cast(QLineEdit, box.widget), dialogs.FileMode.ExistingFile)
-    commands = Command("Browse…", browse), Command("Preview", preview)
-    links = (button(action(box.widget, it), "link") for it in commands)
+    links = [QPushButton(it, autoDefault=False) for it in ("Browse…", "Preview")]
+    for link, run in zip(links, (browse, preview), strict=True):
+        link.setObjectName("link")
+        link.clicked.connect(lambda *_, run=run: run())
     widget = holding(column(box.widget, row(*links, STRETCH), spacing=0))
     widget.setFocusProxy(box.widget)
     box.widget.setAccessibleName("Chat template")

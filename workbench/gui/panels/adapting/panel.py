@@ -1,12 +1,11 @@
 """The Adapt tab has the commands that adapt a tokenizer, and sets one beside its parent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QDialog
 
-from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.editing.changes import Check, change_in
 from workbench.editing.side_by_side import changed_splits, changed_tokens
@@ -22,7 +21,7 @@ from workbench.gui.widgets.corpus_choice import CorpusChoice
 from workbench.gui.widgets.layouts import STRETCH, bring_to_front, column, holding, row
 from workbench.gui.widgets.tables import TableView
 from workbench.project.excerpts import affordable_text
-from workbench.project.items import Corpus, Experiment
+from workbench.project.items import Experiment
 from workbench.reports.table import Table
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -50,7 +49,7 @@ class AdaptPanel(Panel):
             "adapt",
             of_tokenizer(
                 "E&xtend…",
-                partial(self._open, lambda: ExtendDialog(self, state, workspace.selected_corpora)),
+                self._extend,
                 tip="Add tokens that new text needs, and keep every id.",
             ),
             of_tokenizer(
@@ -83,7 +82,6 @@ class AdaptPanel(Panel):
         )
 
         state.commands.add("go to", go_to("&Adapt", self.splits, "Ctrl+Shift+A"))
-        workspace.extension_sought.connect(self._extend_for)
         workspace.selection_changed.connect(self._forget)
         workspace.contents_changed.connect(
             lambda: self.text.offer(workspace.corpora, self.text.corpora)
@@ -97,11 +95,12 @@ class AdaptPanel(Panel):
         dialogs.open_once(dialog := make())
         dialog.accepted.connect(lambda: bring_to_front(self))
 
-    def _extend_for(self, corpora: Sequence[Corpus], check_on: Sequence[Corpus]) -> None:
-        try:
-            dialogs.open_once(ExtendDialog(self.window(), self._state, corpora, check_on))
-        except WorkbenchError as error:
-            self._workspace.failed.emit(error)
+    def _extend(self) -> None:
+        state = self._state
+        if suggested := state.suggested_extension():
+            dialogs.open_once(ExtendDialog(self.window(), state, *suggested))
+        else:
+            self._open(lambda: ExtendDialog(self, state, state.workspace.selected_corpora))
 
     def _forget(self) -> None:
         workspace, selection = self._workspace, self._workspace.selection

@@ -11,7 +11,7 @@ from workbench.families.catalogue import LARGEST_VOCAB_SIZE, OPTIONS
 from workbench.families.settings import Settings
 from workbench.gui.state.panel import State
 from workbench.gui.widgets import dialogs
-from workbench.gui.widgets.commands import Command, action
+from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import chooser, label, refill
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.layouts import scrolling_form
@@ -32,24 +32,20 @@ class Remedies:
     def __init__(
         self, panel: QWidget, state: State, languages: Callable[[], tuple[Corpus, Corpus] | None]
     ) -> None:
-        """Declare both commands. `languages` gives the text of the chosen and the reference one."""
+        """Declare the commands. `languages` gives the text of the chosen and the reference one."""
         self._panel, self._state, self._languages = panel, state, languages
         self._workspace = state.workspace
-        tip = "Add tokens for this language to this tokenizer, and keep its ids."
-        extend = action(panel, Command("Extend…", self._extend, tip=tip))
+        state.suggested_extension = self._suggest
         tip = "Train a BPE that evens out the languages."
         parity = Command("Parit&y-Aware BPE…", self._parity, tip=tip, button_text="Parity…")
-        self.actions = [extend, *state.commands.add("train", parity)]
+        self.actions = [state.commands["adapt/Extend…"], *state.commands.add("train", parity)]
 
     def _start(self, plan: Plan) -> None:
         self._state.runs.enqueue([plan])
 
-    def _extend(self) -> None:
-        corpora, check_on = self._workspace.selected_corpora, []
-        if shown := self._languages():
-            corpora, check_on = [self._most_text_like(shown[0])], [shown[1]]
-        if self._workspace.sized:
-            self._workspace.extension_sought.emit(corpora, check_on)
+    def _suggest(self) -> tuple[list[Corpus], list[Corpus]] | None:
+        shown = self._languages() if self._panel.isVisible() else None
+        return ([self._most_text_like(shown[0])], [shown[1]]) if shown else None
 
     def _most_text_like(self, measured: Corpus) -> Corpus:
         """Return the largest corpus in the same language, if possible not the measured one."""

@@ -1,14 +1,11 @@
 """These are the public functions. docs/reference.md describes their options."""
 
-import inspect
-import logging
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from workbench.analysis.audit import findings
 from workbench.analysis.audit.findings import Audit
@@ -17,27 +14,36 @@ from workbench.analysis.languages.tax import Tax, measure_tax
 from workbench.analysis.metrics import evaluation
 from workbench.analysis.metrics.catalogue import measure_all
 from workbench.analysis.metrics.evaluation import Evaluation
-from workbench.base.arguments import require_type
+from workbench.api.arguments import (
+    Paths,
+    corpus_of,
+    losses,
+    reading_of,
+    require_tokenizer,
+    sources_of,
+    text_blocks,
+    text_of,
+    warn,
+    with_keywords,
+    with_name,
+)
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Progress, finish_with_bar
 from workbench.corpus.parallel import read_parallel
 from workbench.corpus.reading import Reading
 from workbench.corpus.report import FileOutcome
-from workbench.corpus.sampling import Sampling
-from workbench.corpus.sources import Files, StrPath, blocks_of
+from workbench.corpus.sources import Files, StrPath
 from workbench.families.catalogue import ROLE_OPTIONS
-from workbench.families.options import Option, OptionError
 from workbench.formats import exporting, loading, token_files
 from workbench.formats.catalogue import format_named
 from workbench.formats.exporting import ExportReport
 from workbench.formats.token_files import TokenFiles
 from workbench.project import adapting, compare_request
 from workbench.project.compare_request import Given
-from workbench.project.lookup import Text, tokenizer_named
 from workbench.project.plan_file import save_plan
 from workbench.project.planning import load_options_from, mix_from, paths_in, plan_from
 from workbench.project.project import Project
-from workbench.text.blocks import Block, check_weight
+from workbench.text.blocks import Block
 from workbench.tokenizer.encoding import EncodedCorpus
 from workbench.tokenizer.record import Source
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -47,38 +53,12 @@ from workbench.training.options import (
     READING_OPTIONS,
     STATED_OPTIONS,
     TRAIN_OPTIONS,
-    options_of,
-    reading_from,
     roles_from,
 )
 from workbench.training.run import run
 
-Paths = StrPath | Iterable[StrPath]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def _with_keywords(rows: Mapping[str, Option]) -> Callable[[Function], Function]:
-    """List the rows in a function's signature in place of its `**` parameter, and refuse others."""
-
-    def decorate(function: Function) -> Function:
-        signature = inspect.signature(function)
-        *own, rest = signature.parameters.values()
-        added = [inspect.Parameter(name, rest.KEYWORD_ONLY, default=None) for name in rows]
-        signature = signature.replace(parameters=own + added)
-
-        @wraps(function)
-        def checked(*arguments: Any, **options: Any) -> Any:
-            for name in options.keys() - signature.parameters.keys():
-                raise OptionError(name, f"There is no option “{name}”.")
-            return function(*arguments, **options)
-
-        checked.__signature__ = signature  # type: ignore[attr-defined]
-        return cast("Function", checked)
-
-    return decorate
-
-
-@_with_keywords(TRAIN_OPTIONS)
+@with_keywords(TRAIN_OPTIONS)
 def train(
     files: Paths | None = None,
     *,
@@ -99,7 +79,7 @@ def train(
     ['s', 'low', 'Ġlow']
     """
     has_files = any(options.get(name) is not None for name in ("check_on", "parity"))
-    reading = _reading(options, has_files=has_files or texts is None)
+    reading = reading_of(options, has_files=has_files or texts is None)
     sources: list[Source] = []
     in_memory: dict[str, Iterable[Block]] = {}
     if mix is not None:
@@ -111,23 +91,23 @@ def train(
             raise WorkbenchError(
                 "Give either files, or texts that map each language to its documents."
             )
-        in_memory = {language: _blocks(its, reading) for language, its in texts.items()}
+        in_memory = {language: text_blocks(its, reading) for language, its in texts.items()}
         sources = [Source(language) for language in in_memory]
     elif files is not None or texts is not None or options.get("config") is None:
-        sources, in_memory = _sources(files, texts, reading)
+        sources, in_memory = sources_of(files, texts, reading)
     job = plan_from(sources, options | {"texts": in_memory})
     plan, base = finish_with_bar(job, show=progress)
     if options.get("save_config") is not None:
         plan = save_plan(plan, Path(options["save_config"]))
-    _warn(plan.settings.advice)
+    warn(plan.settings.advice)
     inputs, threads, scheduler = Inputs(in_memory), options.get("threads"), options.get("scheduler")
     training = run(plan, inputs, base=base, threads=threads, scheduler=scheduler)
     tokenizer = finish_with_bar(training, show=progress).tokenizer
-    _warn(*_losses(inputs), *(tokenizer.record.warnings if tokenizer.record else ()))
+    warn(*losses(inputs), *(tokenizer.record.warnings if tokenizer.record else ()))
     return tokenizer
 
 
-@_with_keywords(READING_OPTIONS)
+@with_keywords(READING_OPTIONS)
 def encode(
     tokenizer: Tokenizer,
     files: Paths | None = None,
@@ -139,14 +119,14 @@ def encode(
     **reading: Any,
 ) -> EncodedCorpus:
     """Return the ids of all documents in files and folders, or in `texts`, as one array."""
-    _require_tokenizer(tokenizer)
-    how = replace(_reading(reading, has_files=texts is None), keeps_empty=True)
-    corpus = _corpus(files, texts, how)
+    require_tokenizer(tokenizer)
+    how = replace(reading_of(reading, has_files=texts is None), keeps_empty=True)
+    corpus = corpus_of(files, texts, how)
     job = tokenizer.engine.encode_corpus(corpus, specials_as_text=specials_as_text, threads=threads)
     return finish_with_bar(job, show=progress)
 
 
-@_with_keywords(READING_OPTIONS)
+@with_keywords(READING_OPTIONS)
 def tokenize(
     tokenizer: Given,
     files: Paths | None = None,
@@ -164,10 +144,10 @@ def tokenize(
     """Write the ids of files and folders, or of `texts`, to `output`, a .npy or a .bin file."""
     if output is None:
         raise WorkbenchError("Give the output, a name that ends in .npy or .bin.")
-    how = _reading(reading, has_files=texts is None)
+    how = reading_of(reading, has_files=texts is None)
     job = token_files.tokenize(
-        _named(tokenizer, progress)[0],
-        _corpus(files, texts, how),
+        with_name(tokenizer, progress)[0],
+        corpus_of(files, texts, how),
         Path(output),
         end_token=end_token,
         shard_tokens=shard_tokens,
@@ -177,11 +157,11 @@ def tokenize(
         inputs=[] if files is None else Files(paths_in(files)).paths,
     )
     written = finish_with_bar(job, show=progress)
-    _warn(*written.warnings)
+    warn(*written.warnings)
     return written
 
 
-@_with_keywords(READING_OPTIONS)
+@with_keywords(READING_OPTIONS)
 def trim(
     tokenizer: Given,
     files: Paths | None = None,
@@ -200,15 +180,15 @@ def trim(
     >>> small.vocab_size, small.id_map.sources[-1], small.encode("lower").pieces
     (258, [257], ['low', 'e', 'r'])
     """
-    how = _reading(reading, has_files=texts is None or check_on is not None)
-    text, check = _text(files, texts, how), _text(check_on, None, how)
-    job = adapting.trim(*_named(tokenizer, progress), text, vocab_size, check)
+    how = reading_of(reading, has_files=texts is None or check_on is not None)
+    text, check = text_of(files, texts, how), text_of(check_on, None, how)
+    job = adapting.trim(*with_name(tokenizer, progress), text, vocab_size, check)
     trimmed = finish_with_bar(job, show=progress).tokenizer
-    _warn(*(loss for it in (text, check) if it for loss in _losses(it)))
+    warn(*(loss for it in (text, check) if it for loss in losses(it)))
     return trimmed
 
 
-@_with_keywords(EDIT_OPTIONS)
+@with_keywords(EDIT_OPTIONS)
 def edit(
     tokenizer: Given,
     *,
@@ -224,12 +204,12 @@ def edit(
     >>> edited.encode("<|tool|>slow").ids, plain.pieces(edited.id_map.sources[258])
     ([0, 258], ['s', 'lo', 'w'])
     """
-    check = _text(check_on, None, Reading())
-    job = adapting.edit(*_named(tokenizer, progress), options | {"rename": rename}, check)
+    check = text_of(check_on, None, Reading())
+    job = adapting.edit(*with_name(tokenizer, progress), options | {"rename": rename}, check)
     return finish_with_bar(job, show=progress).tokenizer
 
 
-@_with_keywords(READING_OPTIONS)
+@with_keywords(READING_OPTIONS)
 def audit(
     tokenizer: Given,
     files: Paths | None = None,
@@ -239,13 +219,13 @@ def audit(
     **reading: Any,
 ) -> Audit:
     """Find the tokens that may harm a model or give something away. With text it finds more."""
-    text = _text(files, texts, _reading(reading, has_files=texts is None))
-    found = finish_with_bar(findings.audit(_named(tokenizer, progress)[0], text), show=progress)
-    _warn(*_losses(text) if text else ())
+    text = text_of(files, texts, reading_of(reading, has_files=texts is None))
+    found = finish_with_bar(findings.audit(with_name(tokenizer, progress)[0], text), show=progress)
+    warn(*losses(text) if text else ())
     return found
 
 
-@_with_keywords(READING_OPTIONS)
+@with_keywords(READING_OPTIONS)
 def evaluate(
     tokenizer: Tokenizer,
     files: Paths | None = None,
@@ -257,8 +237,8 @@ def evaluate(
     **reading: Any,
 ) -> Evaluation:
     """Count the tokens that files and folders, or `texts`, take. All `metrics` take longer."""
-    _require_tokenizer(tokenizer)
-    corpus = _corpus(files, texts, _reading(reading, has_files=texts is None))
+    require_tokenizer(tokenizer)
+    corpus = corpus_of(files, texts, reading_of(reading, has_files=texts is None))
     if metrics:
         return finish_with_bar(measure_all(tokenizer, corpus), show=progress)
     return finish_with_bar(evaluation.evaluate(tokenizer, corpus, threads=threads), show=progress)
@@ -274,8 +254,8 @@ def tax(
     progress: bool = True,
 ) -> Tax:
     """Measure what the same lines cost in each language of a folder or table. Warn of lost text."""
-    _require_tokenizer(tokenizer)
-    how = _reading({"encoding": encoding, "column": column}, has_files=True)
+    require_tokenizer(tokenizer)
+    how = reading_of({"encoding": encoding, "column": column}, has_files=True)
     text = finish_with_bar(read_parallel(Path(folder), how), show=progress)
     result = finish_with_bar(measure_tax(tokenizer, text, reference), show=progress)
     for warning in filter(None, (text.notice, result.warning)):
@@ -283,7 +263,7 @@ def tax(
     return result
 
 
-@_with_keywords(READING_OPTIONS)
+@with_keywords(READING_OPTIONS)
 def compare(
     tokenizers: Iterable[Given] | Mapping[str, Given],
     on: Paths | Mapping[str, StrPath] = (),
@@ -309,7 +289,7 @@ def compare(
     >>> [(it.tokenizer, it.tokens, it.difference) for it in found.results]
     [('small', 4, 0.0), ('large', 2, -0.5)]
     """
-    how = _reading(reading, has_files=bool(on or parallel or morphemes))
+    how = reading_of(reading, has_files=bool(on or parallel or morphemes))
     if isinstance(tokenizers, Tokenizer | str | os.PathLike):
         tokenizers = [tokenizers]
     named = (
@@ -321,7 +301,7 @@ def compare(
     )
     if texts is not None:
         by_name = texts if isinstance(texts, Mapping) else {"texts": texts}
-        sources |= {name: _blocks(its, how) for name, its in by_name.items()}
+        sources |= {name: text_blocks(its, how) for name, its in by_name.items()}
     job = compare_request.compare(
         [*named],
         sources,
@@ -335,11 +315,11 @@ def compare(
         project=project,
     )
     comparison, remarks = finish_with_bar(job, show=progress)
-    _warn(*remarks)
+    warn(*remarks)
     return comparison
 
 
-@_with_keywords(ROLE_OPTIONS)
+@with_keywords(ROLE_OPTIONS)
 def export(
     tokenizer: Tokenizer,
     path: StrPath,
@@ -357,7 +337,7 @@ def export(
     If the ids differ, it raises and writes nothing. With `allow_differences` it writes the files,
     and the report and a warning say where they differ.
     """
-    _require_tokenizer(tokenizer)
+    require_tokenizer(tokenizer)
     job = exporting.export(
         tokenizer if size is None else tokenizer.at_size(size),
         format_named(format).target(os.fspath(path)),
@@ -369,94 +349,20 @@ def export(
     )
     report = finish_with_bar(job, show=progress)
     if report.warning or not report.identical:
-        _warn(str(report))
-    _warn(report.leak)
+        warn(str(report))
+    warn(report.leak)
     return report
 
 
-@_with_keywords(STATED_OPTIONS)
+@with_keywords(STATED_OPTIONS)
 def load(source: StrPath, *, progress: bool = True, **stated: Any) -> Tokenizer:
     """Load a file, a folder or a Hub name. The options state what its files do not hold."""
     return finish_with_bar(loading.load(source, load_options_from(stated)), show=progress)
 
 
-@_with_keywords(READING_OPTIONS)
+@with_keywords(READING_OPTIONS)
 def list_files(files: Paths, *, progress: bool = True, **reading: Any) -> list[FileOutcome]:
     """Read files and folders as `train` would, and say how each was read or why it was skipped."""
-    corpus = Files(files, _reading(reading, has_files=True))
+    corpus = Files(files, reading_of(reading, has_files=True))
     finish_with_bar((Progress("Reading", it.fraction) for it in corpus.parts()), show=progress)
     return corpus.report.listing
-
-
-def _require_tokenizer(tokenizer: object) -> None:
-    require_type("first argument", tokenizer, Tokenizer, "workbench.load gives one from its files.")
-
-
-def _named(given: Given, progress: bool) -> tuple[Tokenizer, str]:
-    if not isinstance(given, str | os.PathLike):
-        _require_tokenizer(given)
-    tokenizer, _, name = finish_with_bar(tokenizer_named(given, None), show=progress)
-    return tokenizer, name
-
-
-def _text(files: Paths | None, texts: Iterable[str] | None, reading: Reading) -> Text | None:
-    if files is None and texts is None:
-        return None
-    sources, in_memory = _sources(files, texts, reading)
-    named = (replace(it, name=Files(it.files, reading).name) if it.files else it for it in sources)
-    return Text([*named], texts=in_memory)
-
-
-def _reading(options: Mapping[str, Any], *, has_files: bool) -> Reading:
-    reading = reading_from(options)
-    for name in () if has_files else options_of(reading).keys() - {"sample", "seed"}:
-        raise OptionError(name, f"Each of the texts is one document as it is, so omit “{name}”.")
-    return reading
-
-
-def _sources(
-    files: Paths | None, texts: Iterable[str] | None, reading: Reading
-) -> tuple[list[Source], dict[str, Iterable[Block]]]:
-    """Return the sources that the arguments name, and the blocks of those that are in memory."""
-    if files is None and texts is not None:
-        return [Source("texts")], {"texts": _blocks(texts, reading)}
-    if files is None or texts is not None:
-        raise WorkbenchError("Give either files or texts.")
-    weighted = files.items() if isinstance(files, Mapping) and files else [(files, 1)]
-    return [
-        Source(files=paths_in(paths), reading=reading, weight=check_weight(weight))
-        for paths, weight in weighted
-    ], {}
-
-
-def _blocks(texts: Iterable[str], reading: Reading) -> Iterator[Block]:
-    # Going through a table gives the names of its columns.
-    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
-        raise WorkbenchError(
-            f"The texts are a {type(texts).__name__}. Give the documents themselves, such as "
-            'texts["text"].'
-        )
-    blocks = blocks_of([texts] if isinstance(texts, str) else texts)
-    sampling = Sampling.from_options(reading.sample, reading.seed)
-    return sampling.draw(blocks) if sampling else blocks
-
-
-def _corpus(files: Paths | None, texts: Iterable[str] | None, reading: Reading) -> Iterator[Block]:
-    sources, in_memory = _sources(files, texts, reading)
-    inputs = Inputs(in_memory)
-    yield from inputs.read(sources, hashes=False)
-    _warn(*_losses(inputs))
-
-
-def _losses(inputs: Inputs) -> Iterator[str]:
-    """Log how all files were read, and yield the reports of those that lost text."""
-    for files in inputs.files.values():
-        logging.getLogger(__package__).info("%s", files.report)
-        if files.report.has_losses:
-            yield str(files.report)
-
-
-def _warn(*messages: str | None) -> None:
-    # The levels above are the public function and the check of its keywords.
-    for message in filter(None, messages):
-        warnings.warn(message, stacklevel=4)

@@ -1,0 +1,1 @@
+"""The functions that `workbench` itself offers to Python programs."""
