@@ -56,11 +56,8 @@ def test_no_code_branches_on_an_algorithms_name():
         and any(getattr(part, "value", None) in names for part in node.comparators)
     ]
 
-    # The first is a family's own check, and the second is a kind of Unigram's seeds.
-    assert sorted(branches) == [
-        "extension.py: tokenizer.algorithm != 'byte-bpe'",
-        "seeds.py: settings.seed_pieces == 'bpe'",
-    ]
+    # This one is a kind of Unigram's seeds.
+    assert branches == ["seeds.py: settings.seed_pieces == 'bpe'"]
 
 
 def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():

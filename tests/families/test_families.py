@@ -242,6 +242,7 @@ def test_presets_put_their_special_tokens_in_place(preset):
         "bert": ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"],
         "t5": ["<pad>", "</s>", "<unk>"],
         "textbook": ["<unk>"],
+        "llm": [f"<|{it}|>" for it in ("startoftext", "endoftext", "pad", "im_start", "im_end")],
     }.get(preset, ["!"])
 
     assert train(PROSE, preset=preset, vocab_size=350).pieces(range(len(expected))) == expected

@@ -94,16 +94,13 @@ def test_an_option_drops_those_of_the_plan_that_it_rules_out(run, saved, flags):
 
 
 def test_a_plan_says_which_experiment_it_lacks(run):
-    run("import base --project p.tokproj")
-    run("train other.txt --extend base@300 --add 3 --project p.tokproj --save-config plan.toml")
-    run("rename p.tokproj base first")
+    run("import base --project p.tokproj --name a,b")
+    run("train other.txt --extend a,b@300 --add 3 --project p.tokproj --save-config plan.toml")
+    run("rename p.tokproj a,b first")
 
+    assert "a,b" in run("train --config plan.toml")[0]
     assert (
-        "“base@300” names an experiment, so it needs --project"
-        in run("train --config plan.toml")[0]
-    )
-    assert (
-        "no experiment “base”. It has “first”"
+        "no experiment “a,b”. It has “first”"
         in run("train --config plan.toml --project p.tokproj")[0]
     )
     assert "Cannot read" in run("train --config", "")[0]

@@ -54,10 +54,12 @@ def with_keywords(rows: Mapping[str, Option]) -> Callable[[Function], Function]:
 
 
 def require_tokenizer(tokenizer: object) -> None:
+    """Refuse a first argument that is no tokenizer."""
     require_type("first argument", tokenizer, Tokenizer, "workbench.load gives one from its files.")
 
 
 def with_name(given: Given, progress: bool) -> tuple[Tokenizer, str]:
+    """Return the tokenizer that is given or named, and a name for it."""
     if not isinstance(given, str | os.PathLike):
         require_tokenizer(given)
     tokenizer, _, name = finish_with_bar(tokenizer_named(given, None), show=progress)
@@ -65,6 +67,7 @@ def with_name(given: Given, progress: bool) -> tuple[Tokenizer, str]:
 
 
 def text_of(files: Paths | None, texts: Iterable[str] | None, reading: Reading) -> Text | None:
+    """Return files or texts as a text that can be read again, or None if there are neither."""
     if files is None and texts is None:
         return None
     sources, in_memory = sources_of(files, texts, reading)
@@ -73,6 +76,7 @@ def text_of(files: Paths | None, texts: Iterable[str] | None, reading: Reading) 
 
 
 def reading_of(options: Mapping[str, Any], *, has_files: bool) -> Reading:
+    """Return the reading options, and refuse those that are only for files if there are none."""
     reading = reading_from(options)
     for name in () if has_files else options_of(reading).keys() - {"sample", "seed"}:
         raise OptionError(name, f"Each of the texts is one document as it is, so omit “{name}”.")
@@ -95,6 +99,7 @@ def sources_of(
 
 
 def text_blocks(texts: Iterable[str], reading: Reading) -> Iterator[Block]:
+    """Return documents in memory as blocks, or a sample of them."""
     # Going through a table gives the names of its columns.
     if isinstance(texts, Mapping) or hasattr(texts, "columns"):
         raise WorkbenchError(
@@ -109,6 +114,7 @@ def text_blocks(texts: Iterable[str], reading: Reading) -> Iterator[Block]:
 def corpus_of(
     files: Paths | None, texts: Iterable[str] | None, reading: Reading
 ) -> Iterator[Block]:
+    """Yield the blocks of files or texts once, and then warn of any text that was lost."""
     sources, in_memory = sources_of(files, texts, reading)
     inputs = Inputs(in_memory)
     yield from inputs.read(sources, hashes=False)
@@ -124,6 +130,7 @@ def losses(inputs: Inputs) -> Iterator[str]:
 
 
 def warn(*messages: str | None) -> None:
+    """Warn the caller of a public function of each message that there is."""
     # The levels above are the public function and the check of its keywords.
     for message in filter(None, messages):
         warnings.warn(message, stacklevel=4)

@@ -46,6 +46,7 @@ class Settings(_Values):
     held_out: float
     word_counts: bool
     special_tokens: tuple[str, ...]
+    ban: tuple[str, ...]
     longest_passage: int | None = None
 
     @classmethod

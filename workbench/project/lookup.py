@@ -46,7 +46,7 @@ def experiment_named(name: str, project: "Project | None") -> Experiment | None:
         and not found
         and "/" not in name
         and not os.path.lexists(name)
-        and project.experiments()
+        and (project.experiments() or project.trash())
     ):
         project.experiment(name)
     return found

@@ -186,7 +186,8 @@ def test_what_its_library_runs_says_why_it_cannot_be_adapted(trained, tmp_path):
     unknown = '"pretokenizers": [{"type": "UnicodeScripts"}, '
     path.write_text(path.read_text("utf-8").replace('"pretokenizers": [', unknown), "utf-8")
     odd = trained.workspace.project.store("odd", workbench.load(path))
-    trained.workspace.list_now([odd])
+    trained.workspace.refresh()
+    trained.settle()
     trained.workspace.select(odd)
     trained.settle()
 

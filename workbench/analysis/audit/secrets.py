@@ -71,12 +71,12 @@ def find_secrets(tokenizer: Tokenizer, corpus: Iterable[Block] = ()) -> Job[list
     secrets, candidates = [], [it for it, _ in seen.most_common(_MOST_CANDIDATES)]
     for start in range(0, len(candidates), _CANDIDATES_PER_STEP):
         some = candidates[start : start + _CANDIDATES_PER_STEP]
-        ids = tokenizer.engine.encode_documents(
+        encoded = tokenizer.engine.encode_documents(
             join_documents(it for _, text in some for it in (text, f" {text}"))
         )
         for at, (kind, text) in enumerate(some):
             runs = [
-                ids.rows(row, row + 1).compact().values.tolist() for row in (2 * at, 2 * at + 1)
+                encoded.rows(row, row + 1).compact().values.tolist() for row in (2 * at, 2 * at + 1)
             ]
             is_telling = seen[kind, text] >= _RECURRING and kind != "key"
             if any(tokens.spell_out(text, run, is_telling) for run in runs):
@@ -84,9 +84,13 @@ def find_secrets(tokenizer: Tokenizer, corpus: Iterable[Block] = ()) -> Job[list
         yield Progress("Looking for secrets", start / len(candidates))
     covered = {at for it in secrets for at in it.ids}
     for at, text in sorted(texts.items(), key=lambda it: -len(it[1])):
-        if len(text) >= 8 and at not in covered and (looks := tokens.look_of(text)):
-            secrets.append(Secret(looks, text.strip(), sorted({at, *tokens.only_in(text.strip())})))
-            covered.update(secrets[-1].ids)
+        if len(text) < 8 or at in covered or not (looks := tokens.look_of(text)):
+            continue
+        row = next((row for row, it in enumerate(secrets) if text.strip() in it.text), len(secrets))
+        whole = secrets[row] if secrets[row:] else Secret(looks, text.strip(), ())
+        ids = sorted({at, *whole.ids, *tokens.only_in(text.strip())})
+        secrets[row : row + 1] = [whole._replace(ids=ids)]
+        covered.update(ids)
     return secrets
 
 
