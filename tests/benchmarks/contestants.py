@@ -55,6 +55,18 @@ def our_training(corpus, size, **options):
     return partial(train, corpus, vocab_size=size, document="line", min_frequency=least), judge
 
 
+def our_superwords(corpus):
+    import workbench
+
+    train = partial(workbench.train, progress=False, held_out=0.05)
+    train(texts=["to be or not to be " * 200], vocab_size=270, superword_from=260, held_out=1e-9)
+
+    def judge(tokenizer):
+        return 1 - tokenizer.record.tokens[-1, 1] / tokenizer.record.steps["plain_tokens"][-1, 1]
+
+    return partial(train, corpus, vocab_size=32_000, superword_from=25_600), judge
+
+
 def gigabpe_training(corpus, size):
     import gigabpe
 

@@ -7,7 +7,7 @@ import pytest
 import workbench
 from tests.support import PROSE, train
 from tests.text.test_word_boundaries import words_in
-from workbench.text import custom_pattern
+from workbench.text import patterns
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def test_a_warning_goes_to_standard_error(run):
 def test_a_refusal_names_its_cause_and_changes_no_project(
     run, exported, tmp_path, monkeypatch, command, cause
 ):
-    monkeypatch.setattr(custom_pattern, "SECONDS_PER_DOCUMENT", 0.05)
+    monkeypatch.setattr(patterns, "SECONDS_PER_DOCUMENT", 0.05)
     (tmp_path / "empty.txt").touch()
     (tmp_path / "latin.txt").write_bytes(b"caf\xe9 noir")
     (tmp_path / "runs.txt").write_text("a" * 60 + "!")

@@ -22,7 +22,7 @@ from workbench.formats.huggingface import writing
 from workbench.project.planning import rerun
 from workbench.project.storage import schema
 from workbench.project.storage.database import Database
-from workbench.text import custom_pattern
+from workbench.text import patterns
 from workbench.text.blocks import join_documents
 from workbench.tokenizer.record import Source
 from workbench.training import run as training
@@ -105,7 +105,7 @@ def test_an_import_is_unseen_until_complete_and_gone_if_cancelled(project):
 
 
 def test_a_failed_run_leaves_no_corpus(project, monkeypatch, tmp_path):
-    monkeypatch.setattr(custom_pattern, "SECONDS_PER_DOCUMENT", 0.05)
+    monkeypatch.setattr(patterns, "SECONDS_PER_DOCUMENT", 0.05)
     before = contents(project.path)
     (path := tmp_path / "c.txt").write_text("".join([*PROSE, "a" * 60 + "!"]), "utf-8")
     settings = Settings.from_options(pattern="(a|aa)+$")

@@ -3,7 +3,9 @@
 from collections import Counter
 from itertools import pairwise
 
-from tests.reference.bpe import ALPHABET, merged, single_bytes
+import regex
+
+from tests.reference.bpe import ALPHABET, learn, merged, single_bytes
 
 
 def _spelled(word_counts, merges=()):
@@ -17,12 +19,12 @@ def _applied(words, pair):
     return [(merged(tokens, pair), count) for tokens, count in words]
 
 
-def _best(words, merges, ties, min_frequency=1):
+def _best(words, merges, ties, min_frequency=1, allows=lambda token: True):
     ids = {token: n for n, token in enumerate([*ALPHABET, *map(b"".join, merges)])}
     counts = Counter()
     for tokens, count in words:
         for pair in pairwise(tokens):
-            counts[pair] += count
+            counts[pair] += count * allows(b"".join(pair))
     top = max(counts.values(), default=0)
     tied = [pair for pair, count in counts.items() if count == top >= min_frequency]
     if ties == "lowest-id":
@@ -58,3 +60,22 @@ def continue_merges(old_merges, word_counts, added):
         merges.append(pair)
         words = _applied(words, pair)
     return merges
+
+
+def learn_superwords(word_counts, phrase_counts, first, total, min_frequency=1):
+    """So many merges within words, and then across them up to the total."""
+    merges = [
+        step[:2] for step in learn(word_counts, min(first, total), min_frequency=min_frequency)
+    ]
+    phrases = _spelled(phrase_counts, merges)
+    while len(merges) < total and (
+        pair := _best(phrases, merges, "lowest-id", min_frequency, _may_span)
+    ):
+        merges.append(pair)
+        phrases = _applied(phrases, pair)
+    return merges
+
+
+def _may_span(token):
+    words = regex.findall(r"\S+", token.decode(errors="replace"))
+    return len(words) <= 4 and not regex.search(rb": |\n[\r\n]*[^\r\n]", token)

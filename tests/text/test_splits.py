@@ -9,7 +9,7 @@ from tests.reference import text as reference
 from tests.support import any_text, as_list, data_path
 from workbench.base.errors import WorkbenchError
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.text import custom_pattern
+from workbench.text import patterns
 from workbench.text.blocks import DOCUMENT_END, join_documents
 from workbench.text.pipeline import Pipeline
 from workbench.text.splits import NAMED_PATTERNS, SPLITS, pattern_for
@@ -126,7 +126,7 @@ def test_invalid_pattern_is_refused_with_its_cause(pattern, cause):
 
 
 def test_runaway_pattern_is_stopped(monkeypatch):
-    monkeypatch.setattr(custom_pattern, "SECONDS_PER_DOCUMENT", 0.05)
+    monkeypatch.setattr(patterns, "SECONDS_PER_DOCUMENT", 0.05)
 
     with pytest.raises(WorkbenchError, match=r"ran away.*'aaaa"):
         split("a" * 60 + "!", "(a|aa)+$")

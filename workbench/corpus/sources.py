@@ -11,8 +11,6 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-import numpy as np
-
 from workbench.base.errors import WorkbenchError, file_errors
 from workbench.base.jobs import Job, Progress, relabelled
 from workbench.base.wording import listed
@@ -24,7 +22,14 @@ from workbench.corpus.sampling import Sampling
 from workbench.corpus.selection import SelectedFile, Selection, reason_to_skip_given
 from workbench.corpus.unpacking import SizeLimit
 from workbench.corpus.walking import Walker
-from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, Block, in_parts, to_utf8
+from workbench.text.blocks import (
+    BLOCK_BYTES,
+    DOCUMENT_END,
+    Block,
+    count_documents,
+    in_parts,
+    to_utf8,
+)
 
 StrPath = str | os.PathLike[str]
 
@@ -190,10 +195,7 @@ def blocks_of(documents: Iterable[str]) -> Iterator[Block]:
 
 def text_bytes(data: bytes) -> int:
     """Return the size of some text without the marks that end its documents."""
-    # NumPy counts many times faster, but takes longer to start than a short row takes to count.
-    if len(data) < 4096:
-        return len(data) - data.count(DOCUMENT_END)
-    return len(data) - int(np.count_nonzero(np.frombuffer(data, np.uint8) == DOCUMENT_END[0]))
+    return len(data) - count_documents(data)
 
 
 def _in_blocks(parts: Iterable[Block]) -> Iterator[Block]:

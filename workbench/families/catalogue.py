@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 from workbench.families.options import read_rows
 from workbench.text.splits import SPLITS
@@ -26,6 +26,8 @@ class Algorithm:
     split: str
     spaces: str
     unknown_token: str | None
+    second_stage: str = ""
+    """The trainer that also merges across words, if it has one."""
     traits: tuple[str, ...] = ()
     """Further names that `Option.of` may list, to give it options that its family lacks."""
     defaults: dict[str, Any] = field(default_factory=dict)
@@ -47,20 +49,9 @@ class Algorithm:
         traits = {"all", self.family, *self.traits, *["remedies"] * self.supports_parity}
         return {it.name: it.default for it in OPTIONS.values() if traits & {*it.of}} | self.defaults
 
-    @property
-    def extender_class(self) -> Any:
-        """The class that `extender` names."""
-        return resolve_name(f"workbench.families.{self.extender}")
-
-    @property
-    def model_class(self) -> Any:
-        """The class that `model` names."""
-        return resolve_name(f"workbench.families.{self.model}")
-
-    @property
-    def trainer_class(self) -> Any:
-        """The class that `trainer` names."""
-        return resolve_name(f"workbench.families.{self.trainer}")
+    def class_of(self, part: Literal["model", "trainer", "extender", "second_stage"]) -> Any:
+        """Import and return the class that one of its fields names."""
+        return resolve_name(f"workbench.families.{getattr(self, part)}")
 
 
 ALGORITHMS = {
@@ -74,6 +65,8 @@ ALGORITHMS = {
         split="default",
         spaces="kept",
         unknown_token=None,
+        second_stage="bpe.superwords:SuperwordTrainer",
+        traits=("superwords",),
         bytes_per_symbol=32,
         supports_parity=True,
     ),

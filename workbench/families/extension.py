@@ -24,7 +24,7 @@ from workbench.families.trainer import Trainer
 from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged, concatenate, empty_rows, one_to_a_row, ragged_bytes
-from workbench.text.splits import pattern_for
+from workbench.text.splits import SUPERWORD_PATTERN, is_superword, pattern_for
 from workbench.text.splitters import Metaspace, PrefixSpace, Split, WhitespaceSplit, WordStarts
 from workbench.text.traced import Text
 from workbench.tokenizer.alphabets import UNKNOWN, bytes_of_piece
@@ -89,7 +89,7 @@ class Base:
 
     def trainer(self, table: WordTable, settings: Settings) -> Trainer:
         """Return the trainer that goes on from the base's tokens."""
-        trainer: Trainer = ALGORITHMS[self.tokenizer.algorithm].extender_class(
+        trainer: Trainer = ALGORITHMS[self.tokenizer.algorithm].class_of("extender")(
             table, settings, self
         )
         return trainer
@@ -171,6 +171,8 @@ class Extender(Trainer):
             len(_USUAL_CUTS.split(Text(token))[1] or ()) > 1
             or (_DIGIT.search(token) and not self._joins_digits)
         ):
+            return False
+        if self.settings.pattern == SUPERWORD_PATTERN and not is_superword(token):
             return False
         return token not in self._added_texts and self.settings.allows(token)
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from workbench.base.errors import WorkbenchError
 from workbench.families.catalogue import ALGORITHMS, LARGEST_VOCAB_SIZE, OPTIONS, PRESETS
 from workbench.families.options import OptionError, blaming
-from workbench.text import custom_pattern
+from workbench.text import patterns
 from workbench.text.normalizer import Normalizer
 from workbench.text.passages import LONGEST_PASSAGE, HeldOut
 from workbench.text.pipeline import Pipeline
@@ -153,7 +153,7 @@ class Settings(_Values):
     def allows(self, token: bytes) -> bool:
         """Return whether no banned pattern is found in a token's text."""
         text = token.decode(errors="replace")
-        return not any(custom_pattern.is_found(pattern, text) for pattern in self.ban)
+        return not any(patterns.is_found(pattern, text) for pattern in self.ban)
 
     @property
     def held_out_rule(self) -> HeldOut:
@@ -195,7 +195,7 @@ class Settings(_Values):
                 Pipeline.of(self.pattern, special_tokens=(token,) if token else ())
         with blaming("ban"):
             for pattern in self.ban:
-                if custom_pattern.is_found(pattern, ""):
+                if patterns.is_found(pattern, ""):
                     raise WorkbenchError(f"The pattern {pattern} would ban every token.")
         if self.unknown and self.unknown_token == "":
             raise OptionError(
@@ -214,6 +214,9 @@ class Settings(_Values):
         if self.word_counts and self.held_out:
             message = "Word counts have no passages to hold out. Hold out nothing."
             raise OptionError("held_out", message)
+        if self.superword_from and (self.word_counts or self.global_merges is not None):
+            message = "Tokens can span words only in running text, and not in a parity-aware run."
+            raise OptionError("superword_from", message)
         if (self.seed_pieces == "vocabulary") != bool(self.seed_vocabulary):
             raise OptionError(
                 "seed_pieces",

@@ -58,7 +58,7 @@ def from_stored(document: Json, arrays: Arrays) -> Spec:
             listed: Any = {name: own.pop(name) for name in _ALPHABET_ARRAYS if name in own}
             alphabet = CharacterAlphabet(**listed, **described["alphabet"])
         ids = own.pop("ids", None)
-        model: Model = ALGORITHMS[document["algorithm"]].model_class(alphabet, **own)
+        model: Model = ALGORITHMS[document["algorithm"]].class_of("model")(alphabet, **own)
         return model.with_ids(ids)
 
     spec = msgspec.convert(document, Spec, dec_hook=model_of)

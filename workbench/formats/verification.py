@@ -10,7 +10,7 @@ from workbench.base.errors import UnsupportedError, WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.formats.catalogue import Encoder, Reloaded
 from workbench.formats.hard_strings import HARD_STRINGS
-from workbench.text.splits import rules_for
+from workbench.text.splits import KNOWN_PATTERNS
 from workbench.tokenizer.alphabets import END_OF_WORD
 from workbench.tokenizer.decoders import JoinWords
 from workbench.tokenizer.library import LibraryModel
@@ -179,7 +179,7 @@ def _cause(tokenizer: Tokenizer) -> str:
     pattern = tokenizer.spec.pipeline.pattern
     if tokenizer.spec.offsets == "sentencepiece":
         return "SentencePiece applies its character map in a way of its own."
-    if pattern and rules_for(pattern) is None:
+    if pattern and pattern not in KNOWN_PATTERNS:
         return "Its engine for regular expressions reads the pattern differently."
     return "The file does not hold this model, which is a fault of this program."
 

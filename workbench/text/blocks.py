@@ -9,6 +9,7 @@ from itertools import islice
 from numbers import Integral
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from workbench.base.arguments import require_type
@@ -107,6 +108,14 @@ def join_documents(documents: Iterable[str]) -> bytes:
     return b"".join(to_utf8(document) + DOCUMENT_END for document in documents)
 
 
+def count_documents(data: bytes) -> int:
+    """Return how many documents end in a block's data."""
+    # NumPy counts many times faster, but takes longer to start than a short row takes to count.
+    if len(data) < 4096:
+        return data.count(DOCUMENT_END)
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == DOCUMENT_END[0]))
+
+
 def to_marked_text(data: bytes) -> str:
     """Decode a block's data. Each marker becomes one character, a lone surrogate."""
     return data.decode(errors="surrogateescape")
@@ -126,7 +135,11 @@ _LONGEST_LEAD_BYTES = 200
 _TRIES = 3
 _LIKELY_PLACES = [
     regex.compile(pattern.encode(), regex.REVERSE)
-    for pattern in (r"(?<=\S)\n", r"(?<=[A-Za-z]) ", r"(?<=\S) ", r"(?<=\S)(?:,|。|、|，|।|។|။|་)")
+    for pattern in (
+        *(r"(?<=\S)\n", r"(?<=[A-Za-z]) ", r"(?<=\S) ", r"(?<=\S)(?:,|。|、|，|।|។|။|་)"),
+        # A split whose pre-tokens span words still cuts before these.
+        *(r"(?<!\d)\d", r"""(?<=[A-Za-z])[.,!?)(:](?:["'.,)]|”|’)""", "。(?:」|”)"),
+    )
 ]
 _LAST_WORD = regex.compile(rb"[^\s\xff]*\Z", regex.REVERSE)
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import regex
 
-from workbench.text.splits import rules_for
+from workbench.text.splits import KNOWN_PATTERNS
 
 _PART = regex.compile(
     r"(?<code>\\x\{[0-9a-fA-F]{1,6}\})|\\[pP]\{[^}]*\}|\\u\w{4}|\\U\w{8}|\\x\w\w|\\.|\[:\^?\w+:\]"
@@ -35,7 +35,7 @@ def for_libraries(pattern: str) -> str:
     >>> print(for_libraries(r"\d{1,3}+|[$]$"))
     (?>\d{1,3})|[$](?=\n?\z)
     """
-    if rules_for(pattern):
+    if pattern in KNOWN_PATTERNS:
         return pattern
     inside, outside = _word_classes(*[rf"{_WORD}\u200c\u200d"] * 2)
     # With this flag, lines have starts and ends in every engine.
@@ -70,7 +70,7 @@ def from_tiktoken(pattern: str) -> str:
 
 
 def _from_library(pattern: str, inside: dict[str, str], outside: dict[str, str], plus: str) -> str:
-    if rules_for(pattern):
+    if pattern in KNOWN_PATTERNS:
         return pattern
     ours = _translated(pattern, inside, outside | {r"\z": r"\Z"}, plus, nests=True)
     # Only version 1 of the syntax has classes within classes.

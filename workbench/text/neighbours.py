@@ -1,6 +1,7 @@
 """This module runs the splits in which a cut depends only on the two characters beside it.
 
-These are the whitespace, BERT and SentencePiece splits.
+These are the whitespace, BERT and SentencePiece splits. The last looks behind and knows every
+script, so no automaton is compiled from it.
 """
 
 from functools import cache
@@ -12,14 +13,23 @@ from numpy.typing import NDArray
 from workbench.text import scanner, unicode
 from workbench.text.ragged import Ragged
 from workbench.text.scripts import JAPANESE, SCRIPTS
-from workbench.text.splits import BERT_ISOLATED, IDEOGRAPH_BLOCKS, MARKS, Neighbours
+from workbench.text.splits import BERT_ISOLATED, IDEOGRAPH_BLOCKS, MARKS, NAMED_PATTERNS
 
 _OTHER, _WHITESPACE, _ISOLATED, _SPACE, _MARK, _NUMBER, _FIRST_SCRIPT = range(7)
 
 
-def split(data: bytes, rule: Neighbours) -> Ragged:
-    """Cut `data` into words by one of these splits. Each marker is a word of its own."""
-    return scanner.split_between(data, _classes(rule.name), _cuts(rule))
+SPLIT_OF = {
+    pattern: named
+    for pattern, named in NAMED_PATTERNS.items()
+    if named[0] in ("whitespace", "bert", "sentencepiece")
+}
+"""The name and the digit grouping of each such pattern."""
+
+
+def split(data: bytes, pattern: str) -> Ragged:
+    """Cut `data` into words by one of these patterns. Each marker is a word of its own."""
+    name, digits = SPLIT_OF[pattern]
+    return scanner.split_between(data, _classes(name), _cuts(digits))
 
 
 @cache
@@ -60,10 +70,10 @@ def _classes(name: str) -> scanner.Classes:
 
 
 @cache
-def _cuts(rule: Neighbours) -> NDArray[np.bool]:
+def _cuts(digits: str) -> NDArray[np.bool]:
     """Return a table of whether to cut between a character of a row's class and a column's."""
     cuts = ~np.eye(_FIRST_SCRIPT + len(SCRIPTS), dtype=np.bool)
     cuts[_ISOLATED, _ISOLATED] = True
-    cuts[_NUMBER, _NUMBER] = rule.single_digits
+    cuts[_NUMBER, _NUMBER] = digits == "single"
     cuts[_SPACE, :] = cuts[:, _MARK] = cuts[_MARK, _FIRST_SCRIPT:] = False
     return cuts

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from workbench.base.kernels import Bytes, Int64s
-from workbench.text import clusters, custom_pattern, normal_forms, unicode
+from workbench.text import clusters, normal_forms, patterns, unicode
 from workbench.text.blocks import LOWEST_MARKER
 from workbench.text.character_map import compiled_map
 from workbench.text.clusters import Changed
@@ -80,6 +80,10 @@ class StripAccents(Step, frozen=True):
 
 class Lowercase(Step, frozen=True):
     """Replace each capital by its small letter."""
+
+    def apply(self, text: Text) -> Text:
+        # ASCII's capitals are by far the commonest, and each keeps its place.
+        return super().apply(text._replace(data=text.data.lower()))
 
     def classes(self) -> Bytes:
         return unicode.members("capitals")
@@ -241,7 +245,7 @@ NormalizerStep = (
 def matches(text: Text, pattern: str, is_literal: bool) -> tuple[Int64s, Int64s]:
     """Return the starts and the ends of a pattern's matches, or of a literal text."""
     if not is_literal:
-        return custom_pattern.find(text.data, pattern)
+        return patterns.find(text.data, pattern)
     return _literal(pattern).find(text.data)[:2]
 
 

@@ -138,7 +138,7 @@ def _hash(text: Bytes, start: int, end: int) -> np.uint64:
         end -= 1
     code = _FNV_START
     for at in range(start, end):
-        code = (code ^ text[at]) * _FNV_PRIME
+        code = (code ^ text[np.uint64(at)]) * _FNV_PRIME
     return _mixed(code) if end > start else np.uint64(0)
 
 
@@ -151,10 +151,13 @@ def _end_of_unit(text: Bytes, start: int, stop: int, level: int) -> tuple[int, i
     line_ends = after_line_end = 0
     has_text = False
     for at in range(start, stop):
-        byte = text[at]
-        if byte == _END_BYTE:
+        byte = text[np.uint64(at)]
+        if not ((byte == _END_BYTE) | (byte == _LF) | (line_ends > 0)):
+            # Most bytes pass here, without a branch that every space would make the CPU miss.
+            has_text |= (byte != _SPACE) & (byte != _TAB) & (byte != _CR)
+        elif byte == _END_BYTE:
             return at + 1, _DOCUMENT
-        if byte == _LF:
+        elif byte == _LF:
             line_ends, after_line_end = line_ends + has_text, at + 1
         elif byte not in (_SPACE, _TAB, _CR):
             if line_ends and (following := _PARAGRAPH if line_ends > 1 else _LINE) <= level:

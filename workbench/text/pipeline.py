@@ -9,8 +9,9 @@ import regex
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int64s
-from workbench.text import custom_pattern, offsets, unicode
+from workbench.text import offsets, patterns, unicode
 from workbench.text.added import AddedText, Matcher
+from workbench.text.automaton import automaton_for
 from workbench.text.blocks import (
     DROPPED,
     SPECIAL_TOKEN,
@@ -24,7 +25,7 @@ from workbench.text.normalizer import Normalizer
 from workbench.text.normalizer_steps import Prepend, Replace, SentencePieceRules
 from workbench.text.offsets import Convention
 from workbench.text.ragged import Ragged
-from workbench.text.splits import NAMED_PATTERNS, pattern_for, rules_for
+from workbench.text.splits import NAMED_PATTERNS, pattern_for
 from workbench.text.splitters import (
     ByteLevel,
     Metaspace,
@@ -86,8 +87,8 @@ class Pipeline:
     """Whose rules the offsets of `encode` follow."""
 
     def __post_init__(self) -> None:
-        for pattern in self._slow_patterns:
-            custom_pattern.compile_pattern(pattern)
+        for pattern in self._patterns:
+            patterns.compile_pattern(pattern)
         seen = set()
         for token in self.special_tokens:
             if not to_utf8(token):
@@ -148,10 +149,10 @@ class Pipeline:
         )
         return len([*whole]) < len(self.splitters)
 
-    @property
+    @cached_property
     def is_compiled(self) -> bool:
         """Whether kernels do nearly all the work, so that threads can share it."""
-        return not self._slow_patterns
+        return all(automaton_for(it) is not None for it in self._patterns)
 
     def run(
         self,
@@ -226,14 +227,14 @@ class Pipeline:
         return any(getattr(step, "prepend_scheme", "") == "first" for step in self.splitters)
 
     @cached_property
-    def _slow_patterns(self) -> list[str]:
-        """The patterns that `regex` must match, because the scanner cannot."""
+    def _patterns(self) -> list[str]:
+        """The steps' patterns, without the named ones, which are known to be valid and fast."""
         return [
             step.pattern
             for step in (*self.normalizer.steps, *self.splitters)
             if isinstance(step, Split | Replace)
             and not step.is_literal
-            and not (step == Split(step.pattern) and rules_for(step.pattern))
+            and not (step == Split(step.pattern) and step.pattern in NAMED_PATTERNS)
         ]
 
     @cached_property

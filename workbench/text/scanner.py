@@ -1,73 +1,67 @@
-"""The scanner walks UTF-8 by character class, to run the named splits fast and to measure text.
+"""The scanner walks UTF-8 by character class, to match patterns fast and to measure text.
 
-The patterns in `splits.py` define the splits, and the scanner must give the same words. All
-positions are in bytes. The text is padded with markers, so no loop has to check for its end.
+All positions are in bytes. The text is padded with markers, so no loop has to check for its end.
 """
 
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.base.kernels import Bytes, Int64s, inner_kernel, kernel
 from workbench.text import unicode
-from workbench.text.blocks import DOCUMENT_END, DROPPED, to_marked_text
+from workbench.text.blocks import DOCUMENT_END, DROPPED, count_documents, to_marked_text
 from workbench.text.ragged import Ragged
-from workbench.text.splits import ANY_ASCII_CASE, ANY_CASE, NO_CONTRACTIONS, ONE_CASE, Rules
 
 Classes: TypeAlias = NDArray[np.uint16]
 
-CAPITAL, SMALL, UNCASED, MARK, JOINER, NUMBER, LINE_END, BLANK, OTHER, MARKER, UNSPACED = (
-    1 << bit for bit in range(11)
-)
-LETTER = CAPITAL | SMALL | UNCASED
-SPACE = LINE_END | BLANK
-PUNCTUATION = MARK | JOINER | OTHER
-
-_CLASS_PATTERNS = {
-    CAPITAL: r"\p{Lu}\p{Lt}",
-    SMALL: r"\p{Ll}",
-    UNCASED: r"\p{Lm}\p{Lo}",
-    MARK: r"\p{M}",
-    JOINER: r"\u200c\u200d",
-    NUMBER: r"\p{N}",
-    BLANK: r"\s",
-    LINE_END: r"\r\n",
-}
+SPACE, UNSPACED, MARKER = 1, 2, 1 << 9
+"""The classes of whitespace, of scripts without spaces, and of markers, which is the highest."""
 # These scripts put no spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
 _UNSPACED_RANGES = [(0xE00, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF)]
 
 PADDING = 16
 """The number of markers after a text. They also let `WordSet` read eight bytes at a time."""
 END_BYTE, _DROPPED_BYTE = DOCUMENT_END + DROPPED
+_PAD = DOCUMENT_END * PADDING
 BYTES, WORDS, UNSPACED_BYTES, DOCUMENTS = range(4)
 """The indexes into the result of `totals`."""
 
-_SPACE_BYTE, _APOSTROPHE, _SLASH, _CR, _LF = b" '/\r\n"
-_D, _E, _L, _M, _R, _S, _T, _V = b"delmrstv"
-_LONG_S = 0xC5BF  # ſ in UTF-8, which is an s to a case-insensitive pattern
-_CASE_BIT = 0x20
+STOPS, ACCEPTS, CUTS = 4, 2, 1
+"""A step's flags: no match can go on; one may end before this character; one does end there."""
+FLAG_BITS = 3
+_REREADING = 64
+"""A pattern may read a text so many times over, before it is left to `regex` and its time limit."""
+
+
+class Automaton(NamedTuple):
+    """A compiled pattern, which `automaton.py` makes."""
+
+    classes: Classes
+    steps: NDArray[np.uint32]
+    """For each state and class, the start of the next state's row above the flags."""
+    width: int
+    """The number of classes. The last is that of the markers."""
 
 
 def padded(data: bytes) -> Bytes:
     """Return `data` as an array with `PADDING` document ends after it."""
-    text = np.empty(len(data) + PADDING, np.uint8)
-    text[: len(data)] = np.frombuffer(data, np.uint8)
-    text[len(data) :] = END_BYTE
-    return text
+    return np.frombuffer(bytearray().join((data, _PAD)), np.uint8)
 
 
-def split(data: bytes, rules: Rules) -> Ragged:
-    """Cut `data` into words by a named split's rules. Each marker is a word of its own.
+def split(data: bytes, automaton: Automaton) -> tuple[Ragged, NDArray[np.bool]] | None:
+    """Cut `data` into a pattern's matches, markers, and gaps. Also return which words are gaps.
 
-    >>> split(b"It's 2024!", Rules(contractions=ANY_CASE, longest_number=3)).compact().texts()
-    ['It', "'s", ' ', '202', '4', '!']
+    The result is None if the pattern reads the same text too often.
     """
-    text = padded(data)
-    bounds = np.empty(len(data) + 1, np.int64)
-    words = _split(text, _classes(), rules, bounds)
-    return Ragged(text, bounds[: words + 1])
+    text, bounds, is_gap = (
+        padded(data),
+        np.empty(len(data) + 2, np.int64),
+        np.zeros(len(data) + 1, np.bool),
+    )
+    words = _split(text, *automaton, bounds, is_gap)
+    return None if words < 0 else (Ragged(text, bounds[: words + 1]), is_gap[:words])
 
 
 def split_between(data: bytes, classes: Classes, cuts: NDArray[np.bool]) -> Ragged:
@@ -97,7 +91,7 @@ def totals(data: bytes, weights: Int64s | int, *, starts_inside_word: bool) -> I
     `weights` is one number, or one for each document and one more for the text after the last.
     """
     result = np.zeros(4, np.int64)
-    by_document = np.full(data.count(DOCUMENT_END) + 1, weights, np.int64)
+    by_document = np.full(count_documents(data) + 1, weights, np.int64)
     _add_totals(padded(data), _classes(), by_document, starts_inside_word, result)
     return result
 
@@ -116,7 +110,7 @@ def class_table(members: dict[int, str], otherwise: int) -> Classes:
 
 @cache
 def _classes() -> Classes:
-    classes = class_table(_CLASS_PATTERNS, OTHER)
+    classes = class_table({SPACE: r"\s"}, 0)
     for first, last in _UNSPACED_RANGES:
         classes[first : last + 1] |= UNSPACED
     return classes
@@ -125,142 +119,56 @@ def _classes() -> Classes:
 @inner_kernel
 def _read(text: Bytes, classes: Classes, at: int) -> tuple[int, int]:
     """Return the class of the character at `at`, and the position after it."""
-    lead = np.int64(text[at])
+    # An unsigned index spares Numba's check for a negative one.
+    lead, second = np.int64(text[np.uint64(at)]), np.uint64(at + 1)
     if lead < 0x80:
-        return classes[lead], at + 1
+        return classes[np.uint64(lead)], at + 1
     if lead >= 0xF8:
         return np.uint16(MARKER), at + 1  # type: ignore[return-value]
-    code = lead << 6 | text[at + 1] & 0x3F
+    code = lead << 6 | text[second] & 0x3F
     if lead < 0xE0:
         return classes[code & 0x7FF], at + 2
-    code = code << 6 | text[at + 2] & 0x3F
+    code = code << 6 | text[np.uint64(at + 2)] & 0x3F
     if lead < 0xF0:
         return classes[code & 0xFFFF], at + 3
     return classes[(code << 6 | text[at + 3] & 0x3F) & 0x1FFFFF], at + 4
 
 
-@inner_kernel
-def _skip(text: Bytes, classes: Classes, at: int, wanted: int) -> int:
-    while True:
-        kind, after = _read(text, classes, at)
-        if not kind & wanted:
-            return at
-        at = after
-
-
-@inner_kernel
-def _skip_contraction(text: Bytes, at: int, spelling: int) -> int:
-    if text[at] != _APOSTROPHE or spelling == NO_CONTRACTIONS:
-        return at
-    first, second = np.int64(text[at + 1]), np.int64(text[at + 2])
-    if spelling >= ANY_ASCII_CASE:
-        if spelling == ANY_CASE and first << 8 | second == _LONG_S:
-            return at + 3
-        first, second = first | _CASE_BIT, second | _CASE_BIT
-    elif spelling == ONE_CASE and not first & _CASE_BIT:
-        first, second = first ^ _CASE_BIT, second ^ _CASE_BIT
-    if first in (_S, _T, _M, _D):
-        return at + 2
-    if first == second == _L or (second == _E and first in (_V, _R)):
-        return at + 3
-    return at
-
-
-@inner_kernel
-def _skip_cased_word(text: Bytes, classes: Classes, at: int, suffixes: int) -> int:
-    last_uncased_end = 0
-    while True:
-        kind, after = _read(text, classes, at)
-        if kind & (UNCASED | MARK):
-            last_uncased_end = after
-        elif not kind & CAPITAL:
-            break
-        at = after
-    if kind & SMALL:
-        at = _skip(text, classes, at, SMALL | UNCASED | MARK)
-    elif last_uncased_end:
-        # The pattern backtracks to the last character that may count as small.
-        at = last_uncased_end
-    return _skip_contraction(text, at, suffixes)
-
-
-@inner_kernel
-def _skip_number(text: Bytes, classes: Classes, at: int, longest: int) -> int:
-    for _ in range(longest):
-        kind, after = _read(text, classes, at)
-        if not kind & NUMBER:
-            break
-        at = after
-    return at
-
-
-@inner_kernel
-def _skip_punctuation(text: Bytes, classes: Classes, at: int, rules: Rules) -> int:
-    at = _skip(text, classes, at, JOINER | OTHER if rules.marks_end_punctuation else PUNCTUATION)
-    if rules.line_ends_cut:
-        while text[at] in (_CR, _LF) or (rules.slash_follows_line_end and text[at] == _SLASH):
-            at += 1
-    return at
-
-
-@inner_kernel
-def _skip_whitespace(text: Bytes, classes: Classes, start: int, rules: Rules) -> int:
-    at = last_character = start
-    last_line_end = 0
-    while True:
-        kind, after = _read(text, classes, at)
-        if not kind & SPACE:
-            break
-        if kind & LINE_END:
-            last_line_end = after
-        last_character, at = at, after
-    if kind & MARKER and rules.final_whitespace_stays_whole:
-        return at
-    if last_line_end and rules.line_ends_cut:
-        return last_line_end
-    # The last space of several is left to lead the next word.
-    return at if kind & MARKER or last_character == start else last_character
-
-
 @kernel
-def _split(text: Bytes, classes: Classes, rules: Rules, bounds: Int64s) -> int:
-    """Write the words' bounds, and return the number of words."""
-    letters = LETTER
-    if rules.marks_are_letters:
-        letters |= MARK if rules.marks_end_punctuation else MARK | JOINER
-    if rules.follows_case:
-        letters |= MARK
-    words = at = bounds[0] = 0
-    while at < len(text) - PADDING:
-        start = body = at
-        kind, after = _read(text, classes, start)
-        if kind & (BLANK | PUNCTUATION) and not kind & letters:
-            # This character may lead a word of the next one's class.
-            if text[start] == _SPACE_BYTE:
-                leads = letters | PUNCTUATION | (NUMBER if rules.only_spaces_lead else 0)
-            else:
-                leads = 0 if rules.only_spaces_lead else letters
-            next_kind, _ = _read(text, classes, after)
-            if next_kind & leads:
-                kind, body = next_kind, after
+def _split(
+    text: Bytes,
+    classes: Classes,
+    steps: NDArray[np.uint32],
+    width: int,
+    bounds: Int64s,
+    is_gap: NDArray[np.bool],
+) -> int:
+    """Write the words' bounds, and return the number of words, or -1 if that takes too long.
 
-        at = _skip_contraction(text, start, rules.contractions)
-        if at > start:
-            pass
-        elif kind & letters and rules.follows_case:
-            at = _skip_cased_word(text, classes, body, rules.suffixes)
-        elif kind & letters:
-            at = _skip(text, classes, body, letters)
-        elif kind & PUNCTUATION:
-            at = _skip_punctuation(text, classes, body, rules)
-        elif kind & NUMBER:
-            at = _skip_number(text, classes, body, rules.longest_number)
-        elif kind & SPACE:
-            at = _skip_whitespace(text, classes, body, rules)
-        else:
-            at = after
-        words += 1
-        bounds[words] = at
+    An ordinary word ends without a branch, which the CPU would mispredict once for each word.
+    """
+    size, state = len(text) - PADDING, np.uint64(0)
+    words = at = match_end = bounds[0] = 0
+    patience = _REREADING * size
+    while at <= size:
+        kind, after = _read(text, classes, at)
+        step = steps[state + np.uint64(min(kind, width - 1))]
+        match_end = at if step & ACCEPTS else match_end
+        bounds[np.uint64(words + 1)] = match_end
+        words += step & CUTS
+        state, at = np.uint64(step >> FLAG_BITS), after
+        if step & STOPS:
+            if match_end > bounds[words]:
+                words += 1
+            else:
+                # No match starts here, so this character begins a gap or joins the one before.
+                _, match_end = _read(text, classes, bounds[words])
+                words += words == 0 or not is_gap[words - 1]
+                bounds[words], is_gap[words - 1] = match_end, True
+            patience -= at - match_end
+            at = match_end
+            if patience < 0:
+                return -1
     return words
 
 

@@ -1,59 +1,25 @@
 """This module defines the named splits (pre-tokenizers), each by a regular expression."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from workbench.base.errors import require_choice
 from workbench.text.scripts import JAPANESE, SCRIPTS
 
 UNICODE_VERSION = 16
 
-NO_CONTRACTIONS, LOWERCASE, ONE_CASE, ANY_ASCII_CASE, ANY_CASE = range(5)
-
-DIGIT_GROUPS = {"runs": (r"\p{N}+", 1 << 62), "threes": (r"\p{N}{1,3}", 3), "single": (r"\p{N}", 1)}
-"""The ways to group digits, each with its pattern and the length of its longest group."""
-
-
-class Rules(NamedTuple):
-    """These rules describe a named split's pattern to the scanner."""
-
-    contractions: int = NO_CONTRACTIONS
-    """The spellings of 's, 'll and the like that are words of their own."""
-    only_spaces_lead: bool = False
-    """Whether only a space may come first in a word of letters, and in one of digits too.
-
-    Otherwise a space or punctuation may come before letters, and nothing before digits.
-    """
-    marks_are_letters: bool = False
-    marks_end_punctuation: bool = False
-    """Whether marks are only letters, and joiners only punctuation. Otherwise both are both."""
-    follows_case: bool = False
-    """Whether a word is capitals, then small letters, then one of the `suffixes`."""
-    suffixes: int = NO_CONTRACTIONS
-    line_ends_cut: bool = True
-    """Whether line ends go with the punctuation or whitespace before them."""
-    slash_follows_line_end: bool = False
-    final_whitespace_stays_whole: bool = False
-    longest_number: int = 0
-
-
-class Neighbours(NamedTuple):
-    """This names a split in which a cut depends only on the two characters beside it."""
-
-    name: str
-    single_digits: bool = False
+DIGIT_GROUPS = {"runs": r"\p{N}+", "threes": r"\p{N}{1,3}", "single": r"\p{N}"}
+"""The ways to group digits, each with its pattern."""
 
 
 @dataclass(frozen=True)
 class Split:
-    """A named split has a pattern that defines it, and rules with which the scanner matches it."""
+    """A named split is defined by its pattern."""
 
     label: str
     template: str
     """The pattern, with `DIGITS` or `MORE_DIGITS` where the digit grouping goes."""
     digits: str
     """The default digit grouping, which is one of `groupings`."""
-    rules: Rules | Neighbours
     groupings: tuple[str, ...] = tuple(DIGIT_GROUPS)
 
 
@@ -102,13 +68,11 @@ SPLITS = {
         rf"'(?:[sdmtSDMT]|ll|ve|re|LL|VE|RE)|{_LEAD}"
         r"[\p{L}\p{M}\u200c\u200d]+|DIGITS| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]|\s+(?!\S)|\s+",
         "threes",
-        Rules(contractions=ONE_CASE, marks_are_letters=True),
     ),
     "gpt2": Split(
         "GPT-2",
         r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?DIGITS| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
         "runs",
-        Rules(contractions=LOWERCASE, only_spaces_lead=True, line_ends_cut=False),
     ),
     # tiktoken's digits are `{1,3}+`, which `tokenizers` would read as a repetition.
     "cl100k": Split(
@@ -116,40 +80,34 @@ SPLITS = {
         rf"'(?i:[sdmt]|ll|ve|re)|{_LEAD}+"
         r"\p{L}++|DIGITS| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
         "threes",
-        Rules(contractions=ANY_CASE, final_whitespace_stays_whole=True),
     ),
     "o200k": Split(
         "o200k (GPT-4o)",
         _CASED.replace("SUFFIX", _SUFFIX),
         "threes",
-        Rules(follows_case=True, suffixes=ANY_CASE, slash_follows_line_end=True),
     ),
     "llama3": Split(
         "Llama 3",
         rf"{_SUFFIX[:-1]}|{_LEAD}\p{{L}}+|DIGITS| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_WHITESPACE}",
         "threes",
-        Rules(contractions=ANY_CASE),
     ),
     "qwen35": Split(
         "Qwen 3.5",
         r"(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])|"
         rf"{_LEAD}[\p{{L}}\p{{M}}]+|DIGITS| ?[^\s\p{{L}}\p{{M}}\p{{N}}]+[\r\n]*|{_WHITESPACE}",
         "single",
-        Rules(contractions=ANY_ASCII_CASE, marks_are_letters=True, marks_end_punctuation=True),
     ),
-    "whitespace": Split("Whitespace", r"\s+|\S+", "runs", Neighbours("whitespace"), ("runs",)),
+    "whitespace": Split("Whitespace", r"\s+|\S+", "runs", ("runs",)),
     "bert": Split(
         "BERT",
         rf"\s+|[{BERT_ISOLATED}]|[^\s{BERT_ISOLATED}]+",
         "runs",
-        Neighbours("bert"),
         ("runs",),
     ),
     "sentencepiece": Split(
         "SentencePiece",
         _sentencepiece_template(),
         "runs",
-        Neighbours("sentencepiece"),
         ("runs", "single"),
     ),
 }
@@ -169,7 +127,7 @@ def pattern_for(split: str, digits: str | None = None) -> str:
     grouping = require_choice(f"{name} digit grouping", digits or chosen.digits, chosen.groupings)
     more_digits = r"|(?<=\p{N})\p{N}" if grouping == "runs" else ""
     template = chosen.template.replace("MORE_DIGITS", more_digits)
-    return template.replace("DIGITS", DIGIT_GROUPS[grouping][0])
+    return template.replace("DIGITS", DIGIT_GROUPS[grouping])
 
 
 NAMED_PATTERNS = {
@@ -179,14 +137,22 @@ NAMED_PATTERNS = {
 }
 
 
-def rules_for(pattern: str) -> Rules | Neighbours | None:
-    """Return the scanner's rules for `pattern`, or None if only `regex` can match it."""
-    if pattern == TEKKEN_PATTERN:
-        return Rules(follows_case=True, slash_follows_line_end=True, longest_number=1)
-    if pattern not in NAMED_PATTERNS:
-        return None
-    split, digits = NAMED_PATTERNS[pattern]
-    rules = SPLITS[split].rules
-    if isinstance(rules, Neighbours):
-        return rules._replace(single_digits=digits == "single")
-    return rules._replace(longest_number=DIGIT_GROUPS[digits][1])
+SUPERWORD_PATTERN = r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)"
+"""SuperBPE's second split cuts only at digits, runs of punctuation and extra spaces."""
+
+KNOWN_PATTERNS = {*NAMED_PATTERNS, TEKKEN_PATTERN}
+"""These match all of any text, and mean the same to every library."""
+
+MOST_WORDS_IN_A_TOKEN = 4
+
+
+def is_superword(token: bytes) -> bool:
+    r"""Return whether SuperBPE's second stage may learn a token.
+
+    Prompts often end in a colon or at a line end, which a token must therefore not reach over.
+
+    >>> [is_superword(it) for it in (b" by the way", b" a b c d e", b"Note: the", b"the\nend")]
+    [True, False, False, False]
+    """
+    is_short = len(token.decode(errors="replace").split()) <= MOST_WORDS_IN_A_TOKEN
+    return is_short and b": " not in token and b"\n" not in token.rstrip(b"\r\n")

@@ -10,11 +10,11 @@ import numpy as np
 from msgspec import Struct
 
 from workbench.base.kernels import Bytes, Int64s
-from workbench.text import clusters, neighbours, scanner, unicode
+from workbench.text import clusters, neighbours, patterns, scanner, unicode
 from workbench.text.blocks import DROPPED, LOWEST_MARKER
 from workbench.text.normalizer_steps import Replace, matches
 from workbench.text.ragged import Ragged
-from workbench.text.splits import Neighbours, pattern_for, rules_for
+from workbench.text.splits import pattern_for
 from workbench.text.traced import Text
 
 Behavior = Literal["Isolated", "Removed", "Contiguous", "MergedWithPrevious", "MergedWithNext"]
@@ -61,13 +61,13 @@ class Split(Step, frozen=True, omit_defaults=True):
     is_literal: bool = False
 
     def split(self, text: Text) -> Cut:
-        rules = rules_for(self.pattern) if self == Split(self.pattern) else None
-        if rules is None:
-            found = matches(text, self.pattern, self.is_literal)
-            return split_at(text, *found, self.behavior, invert=self.invert)
-        if isinstance(rules, Neighbours):
-            return text, neighbours.split(text.data, rules)
-        return text, scanner.split(text.data, rules)
+        if self.behavior == "Isolated" and not self.is_literal:
+            if self.pattern in neighbours.SPLIT_OF:
+                return text, neighbours.split(text.data, self.pattern)
+            if words := patterns.scan(text.data, self.pattern):
+                return text, words[0]
+        found = matches(text, self.pattern, self.is_literal)
+        return split_at(text, *found, self.behavior, invert=self.invert)
 
 
 class Digits(Step, frozen=True):

@@ -19,6 +19,8 @@ from numpy.typing import NDArray
 from workbench.base.kernels import Bytes
 
 CODE_POINTS = sys.maxunicode + 1
+UNASSIGNED = "\u0378"
+"""A character that no version of Unicode assigns, which stands in for all unassigned ones."""
 
 CodePoints = NDArray[np.uint32]
 Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
@@ -105,7 +107,7 @@ def assigned_characters() -> tuple[NDArray[np.intp], str]:
 @cache
 def _unicode_16_stand_ins() -> CodePoints:
     table = np.arange(CODE_POINTS, dtype=np.uint32)
-    table[members("unassigned") == 1] = 0x378  # unassigned in every version
+    table[members("unassigned") == 1] = ord(UNASSIGNED)
     table[0x295] = 0x296  # ʕ was lowercase, like its neighbour, until Unicode 17
     return table
 

@@ -30,9 +30,11 @@ The merge engine needs three places for each byte and word, and indexes them wit
 
 Eights: TypeAlias = NDArray[np.uint64]
 
-# A slot's head is the first eight bytes of its word. Most words fit in it, so finding them
-# touches nothing but their slot. A slot whose length is 0 is free.
-_SLOT = np.dtype([("head", np.uint64), ("length", np.int32), ("word", np.int32)], align=True)
+# A slot's head is the first eight bytes of its word. Its neck is the next three, below a byte with
+# the length. Most words fit in those, so finding them touches nothing but their slot. A slot whose
+# neck is 0 is free.
+_SLOT = np.dtype([("head", np.uint64), ("neck", np.uint32), ("word", np.int32)], align=True)
+_IN_A_SLOT = 11
 _WORDS_PER_CALL = 1 << 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -115,20 +117,29 @@ def _up_to_eight(eights: Eights, start: int, end: int) -> np.uint64:
 
 
 @inner_kernel
+def _head_and_neck(eights: Eights, start: int, end: int) -> tuple[np.uint64, np.uint64]:
+    rest = _up_to_eight(eights, start + 8, max(min(end, start + _IN_A_SLOT), start + 8))
+    return _up_to_eight(eights, start, end), rest << np.uint64(8) | np.uint64(min(end - start, 255))
+
+
+@inner_kernel
 def _hash(eights: Eights, start: int, end: int) -> int:
-    """Hash a word. Its first and last eight bytes need no loop, so most words never enter it."""
-    code = (_up_to_eight(eights, start, end) + np.uint64(end - start)) * _MIXER
-    code = (code ^ code >> np.uint64(32) ^ _up_to_eight(eights, max(start, end - 8), end)) * _MIXER
-    for at in range(start + 8, end - 8, 8):
-        code = (code ^ code >> np.uint64(32) ^ eights[at]) * _MIXER
+    head, neck = _head_and_neck(eights, start, end)
+    code = head * _MIXER ^ neck
+    for at in range(start + _IN_A_SLOT, end, 8):
+        code = (code ^ code >> np.uint64(32)) * _MIXER ^ _up_to_eight(eights, at, end)
     return int(np.int64((code ^ code >> np.uint64(32)) * _MIXER >> np.uint64(33)))
 
 
 @inner_kernel
-def _same_tails(eights: Eights, start: int, others: Eights, other_start: int, length: int) -> bool:
-    for offset in range(8, length, 8):
-        difference = eights[start + offset] ^ others[other_start + offset]
-        if difference & _FIRST_BYTES[min(length - offset, 8)]:
+def _same_tails(
+    eights: Eights, start: int, end: int, others: Eights, bounds: Int64s, word: int
+) -> bool:
+    shift = bounds[word] - start
+    if bounds[word + 1] - shift != end:
+        return False
+    for at in range(start + _IN_A_SLOT, end, 8):
+        if _up_to_eight(eights, at, end) != _up_to_eight(others, at + shift, end + shift):
             return False
     return True
 
@@ -144,26 +155,27 @@ def _number_words(
     """Fill `numbers`, appending new words to the `count` known ones; return the new count."""
     text, eights, bounds = words
     known_text, known_eights, known_bounds = known
-    mask = len(slots) - 1
+    mask, ends = len(slots) - 1, bounds[1:]
     # The slots are worked out first, so that each can be fetched ahead of its turn.
-    for index in range(len(bounds) - 1):
-        numbers[index] = _hash(eights, bounds[index], bounds[index + 1]) & mask
-    for index in range(len(bounds) - 1):
-        prefetch(slots, numbers[min(index + AHEAD, len(bounds) - 2)])
-        start, end, place = bounds[index], bounds[index + 1], numbers[index]
-        length, head = end - start, _up_to_eight(eights, start, end)
+    for index in range(len(ends)):
+        numbers[index] = _hash(eights, bounds[index], ends[index]) & mask
+    for index in range(len(ends)):
+        prefetch(slots, numbers[np.uint64(min(index + AHEAD, len(ends) - 1))])
+        start, end, place = bounds[index], ends[index], numbers[index]
+        head, neck = _head_and_neck(eights, start, end)
         while True:
             slot = slots[np.uint64(place)]
-            if slot["head"] == head and slot["length"] == length:
-                if length <= 8 or _same_tails(
-                    eights, start, known_eights, known_bounds[slot["word"]], length
+            if (slot["head"] == head) & (slot["neck"] == neck):
+                if end - start <= _IN_A_SLOT or _same_tails(
+                    eights, start, end, known_eights, known_bounds, slot["word"]
                 ):
                     break
-            elif slot["length"] == 0:
-                slot["head"], slot["length"], slot["word"] = head, length, count
-                for offset in range(length):
-                    known_text[known_bounds[count] + offset] = text[start + offset]
-                known_bounds[count + 1] = known_bounds[count] + length
+            elif slot["neck"] == 0:
+                slot["head"], slot["neck"], slot["word"] = head, neck, count
+                first = known_bounds[count]
+                for offset in range(end - start):
+                    known_text[np.uint64(first + offset)] = text[np.uint64(start + offset)]
+                known_bounds[count + 1] = first + end - start
                 count += 1
                 break
             place = (place + 1) & mask

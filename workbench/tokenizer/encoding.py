@@ -18,14 +18,14 @@ class Encoding:
 
     def __init__(
         self,
-        id_array: Int32s,
+        ids: Int32s | list[int],
         spell: Callable[[Int32s], list[str]],
         find_offsets: Callable[[bool], Int64s],
     ) -> None:
         """`find_offsets` is told whether to give them as a published tokenizer's library does."""
         self._spell = spell
         self._find_offsets = find_offsets
-        self.id_array = id_array
+        self._ids = ids
 
     @classmethod
     def joined(cls, parts: Sequence[tuple["Encoding", int]]) -> "Encoding":
@@ -46,15 +46,22 @@ class Encoding:
         return hash(tuple(self.ids))
 
     def __len__(self) -> int:
-        return len(self.id_array)
+        return len(self._ids)
 
     def __repr__(self) -> str:
         return f"<Encoding of {len(self):,} tokens>"
 
-    @cached_property
+    @property
     def ids(self) -> list[int]:
         """The id of each token."""
-        return list(self.id_array.tolist())
+        if not isinstance(self._ids, list):
+            self.id_array, self._ids = self._ids, list(self._ids.tolist())
+        return self._ids
+
+    @cached_property
+    def id_array(self) -> Int32s:
+        """The same as `ids`, as an array."""
+        return np.asarray(self._ids, np.int32)
 
     @cached_property
     def type_ids(self) -> list[int]:
@@ -131,6 +138,8 @@ class Variation:
         seed: int | np.random.Generator | None,
     ) -> "Variation | None":
         """Return the variation that the options of `encode` ask for, or None."""
+        if dropout is alpha is seed is None and not longest_match:
+            return None
         options = {"dropout": dropout, "longest_match": longest_match or None, "alpha": alpha}
         given = {name: value for name, value in options.items() if value is not None}
         if len(given) > 1:

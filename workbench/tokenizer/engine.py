@@ -92,6 +92,11 @@ class Engine(ABC):
     def place_documents(self, data: bytes) -> Placed:
         """Return the ids of each document, and where each token lies."""
 
+    def decode(self, ids: Iterable[int]) -> bytes:
+        """Return the text of some ids, and refuse any that the vocabulary lacks."""
+        checked = self.vocabulary.checked(ids)
+        return self.decode_documents(Ragged(checked, np.array([0, len(checked)])))[0]
+
     @abstractmethod
     def decode_documents(self, ids: Ragged) -> list[bytes]:
         """Return the text of each row of valid ids."""
@@ -135,16 +140,17 @@ class Engine(ABC):
         self, corpus: Iterable[Block], *, specials_as_text: bool = False, threads: int | None = None
     ) -> Job[EncodedCorpus]:
         """Encode all documents of a corpus into one array."""
-        ids, bounds, done = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
+        # This grows in place, where joining arrays at the end would take twice the memory.
+        ids, bounds, done = bytearray(), [np.zeros(1, np.int64)], 0
         with closing(
             self.encode_batches(corpus, specials_as_text=specials_as_text, threads=threads)
         ) as stream:
             for encoded, fraction in stream:
-                ids.append(encoded.values)
+                ids += np.ascontiguousarray(encoded.values, np.int32).data
                 bounds.append(done + encoded.bounds[1:])
                 done += len(encoded.values)
                 yield Progress("Encoding", fraction)
-        return EncodedCorpus(np.concatenate(ids), np.concatenate(bounds))
+        return EncodedCorpus(np.frombuffer(ids, np.int32), np.concatenate(bounds))
 
     def stretches(self, corpus: Iterable[Block]) -> Iterator[Block]:
         """Cut a corpus into blocks of documents, whose weighted counts add up to the corpus's.

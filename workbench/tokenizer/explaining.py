@@ -32,6 +32,7 @@ def explain_word(
         return None
     word = words.words.take(rows[-1:])
     is_long = len(word.values) > LONGEST_EXPLAINED_BYTES or not pipeline.splits_words
+    is_long |= len(word.values.tobytes().split()) > 1
     if is_long and model.alphabet.marking == "none":
         word = _part_at(model, words, int(rows[-1]), position)
     data = word.values.tobytes().replace(model.alphabet.space.encode(), b" ")

@@ -21,6 +21,7 @@ from workbench.tokenizer.encoding import Encoding, Placed, Variation, WordTokens
 from workbench.tokenizer.engine import Engine, Usage
 from workbench.tokenizer.explaining import explain_word
 from workbench.tokenizer.model import SymbolModel
+from workbench.tokenizer.short_texts import ShortTexts
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.text_words import TextWords
 from workbench.tokenizer.token_spans import spans_in_words
@@ -48,6 +49,8 @@ class NativeEngine(Engine):
         is_plain = self._pipeline.pattern and not isinstance(spec.decoder, decoders.ByPieces)
         self.may_normalize = bool(spec.normalizers or model.alphabet.drops_unknown or not is_plain)
         self.spells_unknown = model.alphabet.spells_unknown
+        self._short = ShortTexts(spec, model)
+        self._has_lasting_words = self._exact.splits_words and not self.spells_unknown
 
     def lacks(self, feature: str) -> WorkbenchError:
         variations = self._model.variations
@@ -68,6 +71,22 @@ class NativeEngine(Engine):
         return {"split": split, "digits": digits, **normalizing}
 
     def encode(self, data: bytes, specials_as_text: bool, variation: Variation | None) -> Encoding:
+        if variation or len(data) > SHORT_TEXT_BYTES or not self._has_lasting_words:
+            return self._encode(data, specials_as_text, variation)
+
+        def find_offsets(as_published: bool) -> Int64s:
+            traced = self._encode(data, specials_as_text, None)
+            return traced.offset_array if as_published else traced.span_array
+
+        ids = self._short.encode(data, specials_as_text)
+        return Encoding(ids, self.vocabulary.pieces, find_offsets)
+
+    def decode(self, ids: Iterable[int]) -> bytes:
+        if isinstance(self.spec.decoder, decoders.Concatenate):
+            return self._short.joined(ids.tolist() if isinstance(ids, np.ndarray) else [*ids])
+        return super().decode(ids)
+
+    def _encode(self, data: bytes, specials_as_text: bool, variation: Variation | None) -> Encoding:
         distinct = len(data) > SHORT_TEXT_BYTES and not variation
         words = TextWords(self._exact, data, specials_as_text, distinct=distinct)
         encoding = self._encoding(words, self._model.split_words(words.words, variation))

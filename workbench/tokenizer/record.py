@@ -104,6 +104,12 @@ class TrainingRecord:
         return self.totals[HELD_OUT].bytes / sum(side.bytes for side in self.totals)
 
     @property
+    def transition(self) -> int | None:
+        """The last size before tokens span words, or None if none does."""
+        (later,) = np.nonzero(self.steps.get("spans_words", ()))
+        return int(self.sizes[later[0]]) if len(later) else None
+
+    @property
     def warnings(self) -> list[str]:
         """What the user should know about how the run went."""
         found = [self.shortfall] if self.shortfall else []
@@ -111,6 +117,8 @@ class TrainingRecord:
             found.append(f"No passage fell into the held-out share of {100 * share:g}%.")
         if "language" in self.steps and not any(self.steps["language"][-1:]):
             found.append("No merge was parity-aware: there were no more than the global ones.")
+        if "spans_words" in self.steps and not (self.transition or self.trained_to or found):
+            found.append("No token spans words: the size is not above the one where that begins.")
         return found
 
     def bytes_per_token(self, size: int) -> float | None:

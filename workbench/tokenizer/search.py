@@ -8,7 +8,7 @@ import regex
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int32s, Int64s
-from workbench.text.custom_pattern import compile_pattern
+from workbench.text.patterns import compile_pattern
 from workbench.text.ragged import Ragged, bounds_of
 from workbench.tokenizer.alphabets import Spelled
 from workbench.tokenizer.tokens import WHITESPACE_SIGNS

@@ -73,7 +73,8 @@ class Template(Struct, frozen=True, omit_defaults=True):
     ) -> Encoding:
         """Join the encodings of one text or of two. Offsets refer to each token's own text."""
         parts = self.pair if len(texts) > 1 else self.single
-        parts = tuple(it for it in parts if add_special_tokens or isinstance(it.content, int))
+        if parts != _ALONE and not add_special_tokens:
+            parts = tuple(it for it in parts if isinstance(it.content, int))
         if parts == _ALONE and not self.trims_offsets:
             return encodings[0]
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, cast, final
 
 import numpy as np
+from msgspec import structs
 
 from workbench.base.errors import WorkbenchError
 from workbench.text.blocks import to_utf8
-from workbench.text.ragged import Ragged
+from workbench.text.splitters import Split
 from workbench.tokenizer.encoding import Encoding, Variation
 from workbench.tokenizer.engine import Engine
 from workbench.tokenizer.history import History
@@ -180,12 +181,11 @@ class Tokenizer:
 
     def decode(self, ids: Iterable[int]) -> str:
         """Turn ids into text. Ids that stop inside a character give U+FFFD for it."""
-        return self.decode_bytes(ids).decode(errors="replace")
+        return self.engine.decode(ids).decode("utf-8", "replace")
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
         """Turn ids into UTF-8, which may stop inside a character."""
-        checked = self.vocabulary.checked(ids)
-        return self.engine.decode_documents(Ragged(checked, np.array([0, len(checked)])))[0]
+        return self.engine.decode(ids)
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         """Return the tokens with these ids, in their family's usual spelling."""
@@ -220,6 +220,8 @@ class Tokenizer:
         if record:
             largest = model.history(spec.vocabulary, None).max_size
             record = record.cut(spec.vocabulary.size, largest=largest, steps=steps)
+            if "spans_words" in record.steps and record.transition is None:
+                spec = structs.replace(spec, splitters=(Split(record.settings["pattern"]),))
         # The report of an extension or an edit holds only for its own size.
         spec = spec.configured(origin="") if record or parent else spec
         return replace(self, spec=spec, record=record, parent=parent)

@@ -4,13 +4,14 @@ import numpy as np
 
 from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
 from workbench.text.batches import Batch
-from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
+from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN, count_documents
 from workbench.text.ragged import Ragged
 from workbench.text.word_set import WordSet
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
 
 _MOST_REMEMBERED_BYTES = 1 << 25
+_ALWAYS_COPIED = 4
 _END, _SPECIAL = MARKERS.index(DOCUMENT_END), MARKERS.index(SPECIAL_TOKEN)
 
 
@@ -29,14 +30,19 @@ class WordCache:
             batch.data, specials_as_text=self._specials_as_text, continued=bool(batch.lead)
         )
         numbers, specials = self._number(stages.words), self._spec.found_ids[stages.found.tokens]
-        count, documents = _measure(numbers, self._bounds)
-        ids, bounds = np.empty(count + len(specials), np.int32), np.zeros(documents + 1, np.int64)
-        _gather(numbers, (self._ids, self._bounds), specials, (ids, bounds))
-        return Ragged(ids, bounds)
+        # A word has at most one token for each byte, and one for its end.
+        ids = np.empty(len(stages.split.data) + len(numbers) + _ALWAYS_COPIED, np.int32)
+        bounds = np.zeros(count_documents(batch.data) + 1, np.int64)
+        return Ragged(
+            ids[: _gather(numbers, (self._ids, self._bounds), specials, (ids, bounds))], bounds
+        )
 
     def _forget(self) -> None:
         self._words = WordSet.with_markers()
-        self._ids, self._bounds = np.zeros(0, np.int32), np.zeros(len(MARKERS) + 1, np.int64)
+        self._ids, self._bounds = (
+            np.zeros(_ALWAYS_COPIED, np.int32),
+            np.zeros(len(MARKERS) + 1, np.int64),
+        )
 
     def _number(self, words: Ragged) -> Int32s:
         known, numbers = len(self._words), self._words.add(words)
@@ -44,7 +50,7 @@ class WordCache:
         if len(new):
             tokens, _ = self._model.split_words(new.compact())
             bounds = self._bounds[known] + tokens.bounds
-            self._ids = with_capacity(self._ids, bounds[-1])
+            self._ids = with_capacity(self._ids, bounds[-1] + _ALWAYS_COPIED)
             self._bounds = with_capacity(self._bounds, known + len(bounds))
             self._ids[bounds[0] : bounds[-1]] = self._spec.vocabulary.ids_of(tokens.values)
             self._bounds[known : known + len(bounds)] = bounds
@@ -52,29 +58,25 @@ class WordCache:
 
 
 @kernel
-def _measure(numbers: Int32s, bounds: Int64s) -> tuple[int, int]:
-    """Return how many ordinary tokens the words take, and how many documents end."""
-    tokens = documents = 0
-    for word in numbers:
-        tokens += bounds[word + 1] - bounds[word]
-        documents += word == _END
-    return tokens, documents
-
-
-@kernel
 def _gather(
     numbers: Int32s, known: tuple[Int32s, Int64s], specials: Int32s, result: tuple[Int32s, Int64s]
-) -> None:
+) -> int:
+    """Write the words' ids and the documents' bounds, and return how many ids there are."""
     known_ids, known_bounds = known
     ids, bounds = result
     written = documents = special = 0
     for word in numbers:
-        for at in range(known_bounds[word], known_bounds[word + 1]):
-            ids[written] = known_ids[at]
-            written += 1
+        start, end = known_bounds[np.uint64(word)], known_bounds[np.uint64(word + 1)]
+        # Most words have only a few tokens. Copying so many in any case spares the CPU a branch.
+        for offset in range(_ALWAYS_COPIED):
+            ids[np.uint64(written + offset)] = known_ids[np.uint64(start + offset)]
+        for offset in range(_ALWAYS_COPIED, end - start):
+            ids[np.uint64(written + offset)] = known_ids[np.uint64(start + offset)]
+        written += end - start
         if word == _END:
             documents += 1
             bounds[documents] = written
         elif word == _SPECIAL:
             ids[written] = specials[special]
             written, special = written + 1, special + 1
+    return written

@@ -19,12 +19,15 @@ from workbench.families.settings import Settings
 from workbench.text.counting.tally import Tally
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
+from workbench.text.splits import SUPERWORD_PATTERN
 
 LIMIT_VARIABLE = "WORKBENCH_MEMORY"
 CONTAINER = Path("/sys/fs/cgroup")
 """Where Linux states a container's limit. Elsewhere there is no such folder."""
 
 _COUNTING_BYTES_PER_WORD, _COUNTING_BYTES_PER_BYTE = 130, 4
+_PER_PHRASE_BYTE = 12
+"""Merging across words starts from tokens, of which a text has far fewer than bytes."""
 _GROWTH = 0.6
 """Distinct words grow at least like the text to this power (Heaps' law)."""
 _HEADROOM = 0.6
@@ -54,6 +57,8 @@ class Budget:
 
     def __init__(self, settings: Settings) -> None:
         self._algorithm = ALGORITHMS[settings.algorithm]
+        is_second_stage = settings.pattern == SUPERWORD_PATTERN
+        self._per_symbol = _PER_PHRASE_BYTE if is_second_stage else self._algorithm.bytes_per_symbol
         self._free = free_bytes()
 
     def check_tallies(self, tallies: Sequence[Tally], fraction: float | None) -> None:
@@ -78,7 +83,7 @@ class Budget:
         if self._algorithm.unknown_token and size:
             probed = words.values[np.random.default_rng(0).integers(size, size=_BYTES_PROBED)]
             size = round(size * float(np.mean(probed & 0xC0 != 0x80)))
-        return self._algorithm.bytes_per_symbol * (size + len(words))
+        return self._per_symbol * (size + len(words))
 
     def _check(self, needed: float, bytes_read: int, fraction: float, is_early: bool) -> None:
         if needed > self._free:

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, tee
 from typing import Any
 
 from workbench.base.errors import WorkbenchError
@@ -20,6 +21,7 @@ from workbench.text.blocks import Block
 from workbench.text.counting.count import count_words
 from workbench.text.counting.word_table import WordTable
 from workbench.text.pipeline import Pipeline
+from workbench.text.splits import SUPERWORD_PATTERN
 from workbench.tokenizer.record import Role, Source
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.inputs import Inputs
@@ -80,7 +82,7 @@ def run(
     them and yield snapshots, and if it returns early, the run keeps what it has learned.
     """
     plan = yield from mixed(plan)
-    settings, parity = plan.settings, None
+    settings, parity, phrases = plan.settings, None, None
     pipeline = base.tokenizer.spec.pipeline if base else settings.pipeline
     to_check, in_memory = plan.having(Role.CHECK), []
     # Files to check on are read first, so that a bad one is refused before training.
@@ -96,12 +98,19 @@ def run(
         text = yield from inputs.read_parallel(development)
         plan = with_languages(plan, text)
         table, parity = yield from count_languages(plan, text, count_in, pipeline)
+    elif settings.superword_from:
+        # Not every source can be read twice. The second stage holds about all the text anyway.
+        first, second = tee(inputs.read(plan.having(Role.TRAINING)))
+        phrases = yield from count(
+            first, replace(settings, pattern=SUPERWORD_PATTERN), threads, scheduler
+        )
+        table = yield from count(second, settings, threads, scheduler)
     else:
         table = yield from inputs.table(
             plan, pipeline, lambda: count_in(plan.having(Role.TRAINING))
         )
     seconds = time.perf_counter() - started
-    trainer = yield from start(table, settings, base, parity)
+    trainer = yield from start(table, settings, base, parity, phrases)
     trainer.counting_seconds = seconds
     yield from steer(trainer)
     trained = yield from trainer.conclude()
@@ -157,16 +166,27 @@ def count(
 
 
 def start(
-    table: WordTable, settings: Settings, base: Base | None = None, parity: Parity | None = None
+    table: WordTable,
+    settings: Settings,
+    base: Base | None = None,
+    parity: Parity | None = None,
+    phrases: WordTable | None = None,
 ) -> Job[Trainer]:
-    """Set up the algorithm's trainer on a word table, or refuse a table that it cannot use."""
+    """Set up the algorithm's trainer on a word table, or refuse a table that it cannot use.
+
+    `phrases` is the table for a second stage that merges across words.
+    """
     if not table.counts[:, TRAINING].any() and table.counts.any():
         raise WorkbenchError(
             "Every passage fell into the held-out share, which leaves nothing to train on. "
             "Hold out nothing, or add more text."
         )
     Budget(settings).check_table(table)
-    make = base.trainer if base else ALGORITHMS[settings.algorithm].trainer_class
+    algorithm = ALGORITHMS[settings.algorithm]
+    make = base.trainer if base else algorithm.class_of("trainer")
+    if phrases:
+        Budget(replace(settings, pattern=SUPERWORD_PATTERN)).check_table(phrases)
+        make = partial(algorithm.class_of("second_stage"), phrases=phrases)
     trainer: Trainer = make(table, settings)
     trainer.parity = parity
     yield from trainer.timed(trainer.set_up())

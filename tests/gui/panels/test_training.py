@@ -11,7 +11,7 @@ from workbench.families.settings import Settings
 from workbench.gui.panels.corpora.import_dialog import ImportDialog, Request
 from workbench.gui.state import folders
 from workbench.gui.widgets.fields import parse_percent, parse_size
-from workbench.text import custom_pattern
+from workbench.text import patterns
 from workbench.training import run
 from workbench.training.memory import LIMIT_VARIABLE
 from workbench.training.run import count
@@ -130,11 +130,11 @@ def test_nothing_is_held_out_of_a_few_documents(user, tmp_path):
         ("vocab_size", "lots", "not a whole number"),
         ("held_out", "150", "not a percentage from 0 to 100"),
         ("pattern", "(a", "not a valid regular expression"),
-        ("pattern", r"(?:.|\S)+\d\d\d\d\d", "ran away"),
+        ("pattern", r"(?:.|\S)+\d\d\d\d\d$", "ran away"),
     ],
 )
 def test_bad_options_get_a_message_and_change_nothing(trained, monkeypatch, option, text, cause):
-    monkeypatch.setattr(custom_pattern, "SECONDS_PER_DOCUMENT", 0.05)
+    monkeypatch.setattr(patterns, "SECONDS_PER_DOCUMENT", 0.05)
     before = trained.workspace.project.path.read_bytes()
     trained.choose("split", "Pattern")
     trained.enter(option, text)

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Bytes, Floats, Int32s, Int64s, kernel, with_capacity
+from workbench.text import patterns
 from workbench.text.batches import batches
-from workbench.text.blocks import DOCUMENT_END, LOWEST_MARKER, Block, to_marked_text
+from workbench.text.blocks import DOCUMENT_END, MARKERS, Block, count_documents, to_marked_text
 from workbench.text.neighbours import character_scripts
-from workbench.text.passages import Hashes, PassageCutter
+from workbench.text.passages import Flags, Hashes, PassageCutter
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
 from workbench.text.scanner import padded
@@ -37,6 +39,9 @@ _FIGURES = (
     "duplicate_passages",
 )
 WHITESPACE_WORDS = Pipeline.of(pattern_for("whitespace"), spaces="dropped")
+_CHUNK = r"\S+ ?"
+"""A chunk takes one space with it, which halves the number of things to look up."""
+_MARKER_COUNT = len(MARKERS)
 _ALL, _HELD_OUT, _FIRST = range(3)
 _ROWS_PER_STEP = 1 << 13
 
@@ -101,7 +106,7 @@ def analyse(blocks: Iterable[Block]) -> Job[Profile]:
 
     def measured() -> Iterator[Block]:
         for block in blocks:
-            block_sizes.append((len(block.data), block.data.count(DOCUMENT_END)))
+            block_sizes.append((len(block.data), count_documents(block.data)))
             yield block
 
     # The words take about as long as all the rest.
@@ -172,7 +177,7 @@ class _WordList:
     """
 
     def __init__(self) -> None:
-        self._chunks = WordSet()
+        self._chunks = WordSet.with_markers()
         self._counts: Int64s = np.zeros((0, 3), np.int64)
         """A row for each of the chunks between whitespace. Those of the markers stay at zero."""
         self._seen = 0
@@ -180,12 +185,10 @@ class _WordList:
     def add(self, data: bytes, held_out: bytes) -> None:
         """Count the chunks of `data`. `held_out` repeats the passages of it that are held out."""
         for column, text in ((_ALL, data), (_HELD_OUT, held_out)):
-            chunks = WHITESPACE_WORDS.run(text).words
+            chunks, is_blank = cast(tuple[Ragged, Flags], patterns.scan(text, _CHUNK))
             numbers = self._chunks.add(chunks)
             self._counts = with_capacity(self._counts, len(self._chunks))
-            self._seen = _tally(
-                chunks.values, chunks.bounds, numbers, column, self._seen, self._counts
-            )
+            self._seen = _tally(numbers, is_blank, column, self._seen, self._counts)
 
     def by_word_boundaries(self) -> Job[tuple[Ragged, Int64s]]:
         """Cut the chunks into words, and return the distinct words in order of first occurrence.
@@ -221,16 +224,15 @@ def _words_in(chunks: Ragged) -> tuple[Ragged, Int64s]:
 
 
 @kernel
-def _tally(
-    text: Bytes, bounds: Int64s, numbers: Int32s, column: int, seen: int, counts: Int64s
-) -> int:
+def _tally(numbers: Int32s, is_blank: Flags, column: int, seen: int, counts: Int64s) -> int:
     """Add to `counts` in place, going on from `seen` running words, and return their new number."""
     for index, word in enumerate(numbers):
-        if text[bounds[index]] < LOWEST_MARKER:
-            counts[word, column] += 1
+        if word >= _MARKER_COUNT and not is_blank[index]:
+            row = counts[np.uint64(word)]
+            row[column] += 1
             if column == _ALL:
                 seen += 1
-                counts[word, _FIRST] = counts[word, _FIRST] or seen
+                row[_FIRST] = row[_FIRST] or seen
     return seen
 
 
@@ -257,7 +259,7 @@ class DocumentTally:
 
     def add(self, data: bytes) -> None:
         """Count the next bytes of the corpus. A document may go on in the next call."""
-        hashes, lengths = np.empty((2, data.count(DOCUMENT_END)), np.uint64)
+        hashes, lengths = np.empty((2, count_documents(data)), np.uint64)
         _walk(np.frombuffer(data, np.uint8), self._begun, self.characters, hashes, lengths)
         bins = LENGTH_EDGES.searchsorted(lengths[lengths > 0].astype(np.int64), "right") - 1
         self.lengths += np.bincount(bins, minlength=len(LENGTH_EDGES))
@@ -294,10 +296,12 @@ def _walk(text: Bytes, begun: Hashes, characters: Int64s, hashes: Hashes, length
             running, length, is_visible = _FNV_START, np.int64(0), False
             continue
         running = (running ^ byte) * _FNV_PRIME
-        if byte not in (_CR, _LF):
-            kept = running
-            is_visible |= byte not in (_SPACE, _TAB)
-        if byte & 0xC0 == 0x80:
+        is_line_end = (byte == _CR) | (byte == _LF)
+        kept = kept if is_line_end else running
+        is_visible |= not (is_line_end | (byte == _SPACE) | (byte == _TAB))
+        if byte < 0x80:
+            code, awaited = np.int64(byte), 0
+        elif byte & 0xC0 == 0x80:
             code, awaited = code << 6 | byte & 0x3F, awaited - 1
         else:
             awaited = (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0)

@@ -42,6 +42,16 @@ class Curve:
         points = self.measure(tokenizer, record, side)
         return points if points and len(points[0]) else None
 
+    def plain_points(self, tokenizer: Tokenizer, side: int) -> Points | None:
+        """Return the curve that plain BPE has from the size on at which tokens span words."""
+        record = tokenizer.record
+        if not (record and record.transition and self.is_cost):
+            return None
+        tokens = np.concatenate([record.tokens[:1], record.steps["plain_tokens"]])
+        later = record.sizes >= record.transition
+        plain = replace(record, sizes=record.sizes[later], tokens=tokens[later])
+        return self.measure(tokenizer, plain, side)
+
     def text_at(self, points: Points, size: int) -> str | None:
         """Return the figure at a size as text, or None if the curve does not reach that size.
 

@@ -23,7 +23,7 @@ class BaselineTrainer(Trainer):
         yield from self._rank(self.settings.vocab_size - len(self.settings.added_tokens))
 
     def _rank(self, most: int) -> Job[None]:
-        self._model: type[Words] = ALGORITHMS[self.settings.algorithm].model_class
+        self._model: type[Words] = ALGORITHMS[self.settings.algorithm].class_of("model")
         distinct, counts = WordSet(), np.zeros((0, 2), np.int64)
         for words, weights, done in self.table.in_parts():
             units = self._model.units_of(Ragged(padded(words.values.tobytes()), words.bounds))

@@ -1,29 +1,42 @@
 """Training BPE. Training and encoding merge alike, so the engine knows every size's token count."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.base.jobs import Job
+from workbench.base.kernels import Int64s
 from workbench.families.bpe.model import Bpe
 from workbench.families.extension import Extender
+from workbench.families.merging.engine import MergeEngine
 from workbench.families.merging.extension import TokensAsSymbols
 from workbench.families.merging.trainer import MergeTrainer
 from workbench.tokenizer.alphabets import Alphabet, ByteAlphabet
 from workbench.tokenizer.tokenizer import Tokenizer
 
 
+def tokens_by_size(engine: MergeEngine) -> Int64s:
+    """Return the tokens of the training and the held-out text, before and after each merge."""
+    saved = np.column_stack([engine.merges["in_training"], engine.merges["in_held_out"]])
+    return np.cumsum(np.vstack([engine.starting_tokens, -saved]), axis=0)
+
+
 class BpeTrainer(MergeTrainer):
     """Trains BPE on characters. Its steps also have each merge's count `in_held_out`."""
 
     def snapshot(self) -> Tokenizer:
-        merges = self._engine.merges
-        saved = np.column_stack([merges["in_training"], merges["in_held_out"]])
+        tokens = tokens_by_size(self._engine)
         record = self._record(
-            sizes=self._min_size + np.arange(len(merges) + 1),
-            tokens=np.cumsum(np.vstack([self._engine.starting_tokens, -saved]), axis=0),
-            unknown=np.broadcast_to(self._engine.unknown, (len(merges) + 1, 2)),
-            steps=self._steps() | {"in_held_out": merges["in_held_out"]},
+            sizes=self._min_size + np.arange(len(tokens)),
+            tokens=tokens,
+            unknown=np.broadcast_to(self._engine.unknown, tokens.shape),
+            steps=self._steps_of(self._engine),
         )
         return self._tokenizer(self._model(), record)
+
+    def _steps_of(self, engine: MergeEngine) -> dict[str, NDArray[Any]]:
+        return super()._steps_of(engine) | {"in_held_out": engine.merges["in_held_out"]}
 
     def _model(self) -> Bpe:
         return Bpe(self.alphabet, self._engine.pairs)

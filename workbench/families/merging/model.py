@@ -105,6 +105,11 @@ class MergeHistory(History[MergeModel]):
         return self.min_size + self.model.learned_counts
 
     @property
+    def notice(self) -> str:
+        size = self.record and self.record.transition
+        return f"Above {size:,}, tokens may span words." if size else ""
+
+    @property
     def scores(self) -> Floats:
         steps = self.model.symbols - self.model.first_learned
         scores = np.full(len(steps), np.nan)
@@ -134,6 +139,8 @@ class MergeHistory(History[MergeModel]):
             contenders = [each for each in self.steps["contenders"][step] if each["count"]]
             tables.insert(0, self._contest(contenders))
             note = self._verdict(contenders)
+        if "spans_words" in self.steps and self.steps["spans_words"][step]:
+            note = f"In this second stage, a token may span words. {note}".strip()
         if "language" in self.steps and self.steps["language"][step]:
             note = f"{self._chooser(step)} cost most, so its best pair won. {note}"
         return Explanation(f"Merge {self._rank(step):,}: {self._result(step)}", note, tables)

@@ -50,6 +50,8 @@ class MergeRules:
             raise WorkbenchError("A merge uses a token that no earlier merge makes.")
         self.pairs = np.require(pairs, requirements=["C", "W"])
         self.alphabet_size = alphabet_size
+        self._merged = 0
+        """How many symbols it has been given so far."""
 
     @cached_property
     def lengths(self) -> Int64s:
@@ -78,8 +80,8 @@ class MergeRules:
         ([3], [2, 0])
         """
         # Building the backtracker takes about as long as merging `_spelled_size` symbols.
-        is_worth_it = "_backtracker" in vars(self) or len(words.values) > self._spelled_size
-        if is_worth_it and not dropout and self.ranks is None:
+        self._merged += len(words.values)
+        if self._merged > self._spelled_size and not dropout and self.ranks is None:
             return self._backtracker.apply(words, limit)
         return _merged(words, self._table, self.lengths, (limit, False), dropout, seed)
 

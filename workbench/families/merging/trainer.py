@@ -73,11 +73,11 @@ class MergeTrainer(Trainer):
     def _size(self) -> int:
         return self._min_size + len(self._engine)
 
-    def _steps(self) -> dict[str, NDArray[Any]]:
-        contenders = self._engine.contenders
+    def _steps_of(self, engine: MergeEngine) -> dict[str, NDArray[Any]]:
+        contenders = engine.contenders
         steps = {"count": contenders["count"][:, 0], "contenders": contenders}
         if self.parity:
-            steps["language"] = np.array([*self.parity.languages, ""])[self._engine.choosers]
+            steps["language"] = np.array([*self.parity.languages, ""])[engine.choosers]
         return steps
 
     def _exhausted(self) -> str:

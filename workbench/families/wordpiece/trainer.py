@@ -32,7 +32,7 @@ class WordPieceTrainer(MergeTrainer):
 
     def snapshot(self) -> Tokenizer:
         merges = self._engine.merges
-        steps = self._steps() | {
+        steps = self._steps_of(self._engine) | {
             "part_counts": np.column_stack([merges["left_count"], merges["right_count"]]),
             "used_up": self._used_up(),
         }

@@ -11,7 +11,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.families.bpe.model import Bpe
 from workbench.text import dialects
 from workbench.text.ragged import bounds_of
-from workbench.text.splits import rules_for
+from workbench.text.splits import KNOWN_PATTERNS
 from workbench.tokenizer.alphabets import piece_of_bytes
 from workbench.tokenizer.library import Encoded, Entry, LibraryModel, library_errors
 from workbench.tokenizer.tokens import Kind, Token
@@ -50,7 +50,7 @@ def pattern_in(options: dict[str, Any]) -> str:
 
 def _covering(pattern: str) -> str:
     """Extend a pattern to the text between its matches, which tiktoken would drop."""
-    return pattern if rules_for(pattern) else rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"
+    return pattern if pattern in KNOWN_PATTERNS else rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"
 
 
 def load(ranks: dict[bytes, int], options: dict[str, Any]) -> Any:

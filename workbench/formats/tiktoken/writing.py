@@ -14,7 +14,7 @@ from workbench.formats.catalogue import Reloaded
 from workbench.formats.gpt2 import holds
 from workbench.formats.source import RANK
 from workbench.formats.tiktoken.library import ids_in, load, options_file, ranks_in
-from workbench.text.splits import rules_for
+from workbench.text.splits import KNOWN_PATTERNS
 from workbench.tokenizer.library import LibraryModel
 from workbench.tokenizer.spec import Spec
 from workbench.tokenizer.tokenizer import Tokenizer
@@ -71,7 +71,7 @@ def cause(tokenizer: Tokenizer, text: str, near: list[int]) -> str | None:
         it != other and other.startswith(it) for it in pipeline.special_tokens for other in present
     ):
         return "One special token begins another, and it does not always take the longer."
-    if rules_for(pipeline.pattern or ""):
+    if pipeline.pattern in KNOWN_PATTERNS:
         return "Ranks cannot hold these merges: it joins any neighbours that spell a token."
     return None
 

@@ -29,6 +29,7 @@ class SizePlot(Panel):
         workspace = state.workspace
         self.source = CurveSource(self, workspace)
         self._points: dict[int, Points] = {}
+        self._plain: Points | None = None
         self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
         tip = "Show the plot. Without it, the text has more room."
         figures, box = dict(enumerate(curve.label for curve in CURVES.values())), self.measure
@@ -85,6 +86,10 @@ class SizePlot(Panel):
         measured = {side: tokenizer and curve.points(tokenizer, side) for side in _LEGEND}
         self._points = {side: points for side, points in measured.items() if points}
         series = [self._series(side, record) for side in self._points] if record else []
+        self._plain = (
+            curve.plain_points(tokenizer, record.judged_side) if tokenizer and record else None
+        )
+        series += [Series("Plain BPE", *self._plain, 2, "dashed")] if self._plain else []
         axes = "xy" if curve.logarithmic else "x"
         chart = Lines(f"{curve.label} by size", SIZE_TITLE, curve.label, series, axes)
         history = tokenizer.history if tokenizer and record else None
@@ -124,5 +129,7 @@ class SizePlot(Panel):
             for side in sides
             if side in self._points and (text := self._curve.text_at(self._points[side], size))
         ]
+        if self._plain and (text := self._curve.text_at(self._plain, size)):
+            figures.append(f"{text} plain")
         flag = self._record.flag(size) if self._record and figures and self._curve.is_cost else ""
         return f"Size {size:,}: {flagged(', '.join(figures), flag)}".removesuffix(": ")

@@ -9,7 +9,7 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
 from workbench.text import scanner
 from workbench.text.batches import Batch
-from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN
+from workbench.text.blocks import MARKERS, SPECIAL_TOKEN, count_documents
 from workbench.text.counting.word_table import WordTable
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
@@ -52,7 +52,7 @@ class Tally:
     def add_batch(self, batch: Batch, number: int, pipeline: Pipeline) -> None:
         """Split a batch into words and count them. `number` is the batch's index in the corpus."""
         continued = bool(batch.lead)
-        weights = np.full(batch.data.count(DOCUMENT_END) + 1, batch.weights, np.int64)
+        weights = np.full(count_documents(batch.data) + 1, batch.weights, np.int64)
         self._totals[batch.side] += scanner.totals(
             batch.data, weights, starts_inside_word=continued
         )
@@ -116,9 +116,9 @@ class Tally:
 def _count(numbers: Int32s, side: int, weights: Int64s, first_place: int, counts: Int64s) -> None:
     document = 0
     for index, word in enumerate(numbers):
-        counts[word, side] += weights[document]
-        place = first_place + index + side * _HELD_OUT_PLACES
-        counts[word, _FIRST] = min(counts[word, _FIRST], place)
+        row = counts[np.uint64(word)]
+        row[np.uint64(side)] += weights[np.uint64(document)]
+        row[_FIRST] = min(row[_FIRST], first_place + index + side * _HELD_OUT_PLACES)
         document += word == 0
 
 

@@ -167,7 +167,7 @@ def _spec(row: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
     kinds = dict.fromkeys(reserved.get("unused", ()), "unused") | {reserved["unknown"]: "unknown"}
     plain = set(extras.get("plain_tokens", ()))
     spaces = {"dropped": ["WhitespaceSplit"], "prefixed": ["PrefixSpace"]}
-    at_ends = ALGORITHMS[row["algorithm"]].model_class.marks_word_ends
+    at_ends = ALGORITHMS[row["algorithm"]].class_of("model").marks_word_ends
     decoders: dict[str, Any] = {
         "dropped": {"type": "join-words", "at_ends": at_ends},
         "prefixed": {"type": "strip-prefix"},

@@ -1,18 +1,22 @@
-"""This module matches any regular expression, under a time limit.
+"""This module matches regular expressions.
 
-It is slower than the scanner, which handles only the named splits.
+The scanner runs those that can be compiled to an automaton. `regex` matches the others, many times
+more slowly and under a time limit.
 """
 
 from functools import lru_cache
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from workbench.base.arguments import require_type
 from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int64s
-from workbench.text import unicode
-from workbench.text.blocks import MARKER_CHARACTERS, to_marked_text, to_utf8
+from workbench.text import scanner, unicode
+from workbench.text.automaton import automaton_for
+from workbench.text.blocks import LOWEST_MARKER, MARKER_CHARACTERS, to_marked_text, to_utf8
+from workbench.text.ragged import Ragged
 
 LONGEST_PATTERN = 10_000
 SECONDS_PER_DOCUMENT = 2.0
@@ -44,6 +48,12 @@ def is_found(pattern: str, text: str) -> bool:
         raise WorkbenchError(f"The pattern ran away on the text {text[:60]!r}.") from error
 
 
+def scan(data: bytes, pattern: str) -> tuple[Ragged, NDArray[np.bool]] | None:
+    """Return what `scanner.split` does for a valid pattern, or None if `regex` must match it."""
+    automaton = automaton_for(pattern)
+    return None if automaton is None else scanner.split(data, automaton)
+
+
 def find(data: bytes, pattern: str) -> tuple[Int64s, Int64s]:
     """Return the start and end of each match, in bytes. No match spans a marker.
 
@@ -51,6 +61,10 @@ def find(data: bytes, pattern: str) -> tuple[Int64s, Int64s]:
     [[2, 3], [3, 4]]
     """
     compiled = compile_pattern(pattern)
+    if scanned := scan(data, pattern):
+        words, is_gap = scanned
+        (rows,) = (~is_gap & (words.values[words.bounds[:-1]] < LOWEST_MARKER)).nonzero()
+        return words.bounds[rows], words.bounds[rows + 1]
     text = to_marked_text(data)
     spans: list[int] = []
     for stretch in _STRETCH.finditer(unicode.as_unicode_16(text)):
