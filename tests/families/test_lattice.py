@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.reference import unigram as reference
+from workbench.families.unigram.expectation import Expectation
 from workbench.families.unigram.model import Unigram
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import ragged_bytes
@@ -71,13 +72,24 @@ def test_expected_counts_and_likelihood(scores, word_counts):
     lattice, matches = tokenizer.spec.model.lattice_of(ragged_bytes(word_counts))
     counts = np.zeros(len(scores) + 1)
 
-    lattice.add_expected_counts(matches, np.array(list(word_counts.values())), counts)
+    Expectation(lattice).add_counts(matches, np.array(list(word_counts.values())), counts)
 
     exact = reference.expected_counts(word_counts, scores)
     pieces = tokenizer.pieces(range(1, tokenizer.vocab_size))
     assert counts[:-1] == pytest.approx([exact[piece] for piece in pieces])
     likelihoods = [reference.log_likelihood(word, scores) for word in word_counts]
     assert lattice.log_likelihoods(matches) == pytest.approx(likelihoods)
+
+
+def test_the_sums_over_a_long_word_do_not_underflow():
+    scores = {"a": -20.0, "b": -18.0, "ab": -37.0, "b" * 200: -9.0}
+    lattice, matches = model(scores).spec.model.lattice_of(ragged_bytes([("aab" + "b" * 250) * 9]))
+    counts = np.zeros(len(scores) + 1)
+
+    likelihood = Expectation(lattice).add_counts(matches, np.array([2]), counts)
+
+    assert likelihood == pytest.approx(2 * lattice.log_likelihoods(matches)[0])
+    assert counts @ lattice.lengths == pytest.approx(2 * 253 * 9)
 
 
 @pytest.mark.parametrize("alpha", [0, 0.3, 1])

@@ -8,7 +8,7 @@ from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.metrics.catalogue import measure_all
 from workbench.analysis.metrics.curves import with_curve
 from workbench.analysis.metrics.segmentation import segment
-from workbench.base.jobs import Job, Progress
+from workbench.base.jobs import Job, Progress, finish
 from workbench.corpus.languages import language_name
 from workbench.corpus.sources import blocks_of
 from workbench.families.catalogue import ALGORITHMS
@@ -38,7 +38,7 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
         tokenizer = yield from train(blocks_of([_TEXT] * 2), settings, threads=2)
         segment(tokenizer, _TEXT)
         # A long text takes other kernels than a short one.
-        long_text = blocks_of([_TEXT.replace(" ", "") * 50])
+        long_text = blocks_of([_TEXT.replace(" ", "") * 7000])
         yield from tokenizer.engine.encode_corpus(long_text, specials_as_text=False, threads=1)
         yield from measure_all(tokenizer, blocks_of([_TEXT]))
         table = yield from count_words(blocks_of([_TEXT]), tokenizer.spec.pipeline, threads=1)
@@ -46,3 +46,7 @@ def warm_up(algorithms: Iterable[str] = ALGORITHMS) -> Job[None]:
         for variation in _VARIATIONS.keys() & set(tokenizer.spec.model.variations):
             yield Progress("Encoding")
             segment(tokenizer, _TEXT, {variation: _VARIATIONS[variation]})
+
+
+if __name__ == "__main__":
+    finish(warm_up())

@@ -5,6 +5,7 @@ change to a callee elsewhere. After changing this file, delete the `.nbi` files.
 bounds, so their Python callers must.
 """
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -69,6 +70,7 @@ def _compiled(function: Any, **options: Any) -> Any:
 
 def _cached(function: Any) -> Any:
     compiled = _compiled(function)
+    compiled.compile = partial(_without_collecting, compiled.compile)
     # Numba raises this if it finds no folder that it can write in.
     with suppress(RuntimeError):
         compiled.enable_caching()
@@ -76,6 +78,17 @@ def _cached(function: Any) -> Any:
         cache.load_overload = partial(_unless_broken, cache, cache.load_overload)
         cache.save_overload = partial(_unless_broken, cache, cache.save_overload)
     return compiled
+
+
+def _without_collecting(compile_for: Callable[[Any], Any], signature: Any) -> Any:
+    """Compile with the garbage collector paused, which would take an eighth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return compile_for(signature)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _unless_broken(cache: Any, method: Callable[..., Any], *arguments: Any) -> Any:

@@ -35,6 +35,7 @@ def read_documents(file: OpenFile, file_type: str) -> Iterator[bytes]:
     elif reading.word_counts:
         yield from _counts_in_text(file, _texts(file, file_type))
     elif is_table:
+        file.takes_runs = True
         yield from _joined(_cell_documents(file, read_rows(file, file_type, text_columns)))
     else:
         kind = "sentence" if reading.as_sentences else reading.document_kind
@@ -89,6 +90,9 @@ def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
             is_placeholder = keeps_empty and file.report.bad_rows > bad_rows
             yield DOCUMENT_END * is_placeholder * max(len(file.reading.columns), 1)
         for texts in columns:
+            if len(texts) > 1 and kind == "file" and (data := _as_documents(file, texts)):
+                yield data
+                continue
             for text in texts:
                 if (data := encode_row_text(file, number, text)) and kind == "file":
                     yield data + DOCUMENT_END
@@ -96,6 +100,17 @@ def _cell_documents(file: OpenFile, rows: Rows) -> Iterator[bytes]:
                     file.report.empty_rows += not (text or keeps_empty)
                     yield b"".join(mark_documents([data or b""], kind, keeps_empty=keeps_empty))
         bad_rows = file.report.bad_rows
+
+
+def _as_documents(file: OpenFile, texts: list[str]) -> bytes | None:
+    """Return many texts as documents at once, or None if one of them is not valid Unicode."""
+    kept = texts if file.reading.keeps_empty else [*filter(None, texts)]
+    try:
+        data = DOCUMENT_END.join([*map(str.encode, kept), b""])
+    except UnicodeEncodeError:
+        return None
+    file.report.empty_rows += (len(texts) - len(kept)) * bool(data)
+    return data
 
 
 def _counts_in_text(file: OpenFile, texts: Iterable[str]) -> Iterator[bytes]:

@@ -120,15 +120,19 @@ def lines_of(texts: Iterable[str], source: object) -> Iterator[str]:
     >>> list(lines_of(["one\ntw", "o\nthree"], "notes.txt"))
     ['one\n', 'two\n', 'three']
     """
+    return chain.from_iterable(_lines_by_part(texts, source))
+
+
+def _lines_by_part(texts: Iterable[str], source: object) -> Iterator[list[str]]:
     begun: list[str] = []
     for text in texts:
         lines = io.StringIO(text, newline="").readlines()
         rest = lines.pop() if lines and not lines[-1].endswith(("\n", "\r")) else ""
         if lines:
             lines[0], begun = "".join([*begun, lines[0]]), []
-            yield from lines
+            yield lines
         begun.append(rest)
         if sum(map(len, begun)) > LONGEST_ROW:
             raise WorkbenchError(f"{source} has a line of over {LONGEST_ROW:,} characters.")
     if last := "".join(begun):
-        yield last
+        yield [last]

@@ -30,6 +30,8 @@ class OpenFile:
     ) -> None:
         self.name, self.reading, self.report, self.size_limit = name, reading, report, size_limit
         self.row_noun = "line"
+        self.takes_runs = False
+        """Whether a run of faultless rows may come as one row, with all their texts in a column."""
         self.stream = raw
         """The file as a stream, which can seek once `make_seekable` has run."""
         first = raw.read(START_BYTES)

@@ -12,6 +12,7 @@ from workbench.base.kernels import (
     home_slot,
     inner_kernel,
     kernel,
+    prefetch,
     table_size,
 )
 from workbench.text.ragged import Ragged, concatenate, one_to_a_row
@@ -22,6 +23,9 @@ NO_PIECE = -2
 # A node is the slot of the edge that leads to it, plus one; the root is 0. A free slot's key is 0.
 _EDGE = np.dtype([("key", np.int64), ("piece", np.int32)], align=True)
 _KEY_TAG = 1 << 62
+_WALK = np.dtype([(name, "i8") for name in ("start", "at", "end", "node")], align=True)
+"""A search down the trie, for the pieces that begin at one place of a word."""
+_WALKS = 64
 
 
 class Pieces:
@@ -73,8 +77,10 @@ class Pieces:
         The shorter matches follow from `parents`, so this describes the words' whole lattice.
         """
         words = words.compact()
-        matches = np.empty(len(words.values), np.int32)
-        _match_everywhere(self._trie, np.asarray(words.values, np.int32), words.bounds, matches)
+        matches, walks = np.full(len(words.values), UNKNOWN, np.int32), np.empty(_WALKS, _WALK)
+        _match_everywhere(
+            self._trie, np.asarray(words.values, np.int32), words.bounds, matches, walks
+        )
         return Ragged(matches, words.bounds)
 
     def greedy(
@@ -125,9 +131,14 @@ def singles_and_longer(rows: Ragged) -> tuple[Int64s, Int64s]:
 
 
 @inner_kernel
+def _key(node: int, symbol: int) -> int:
+    return _KEY_TAG | node << 24 | symbol & 0xFFFFFF
+
+
+@inner_kernel
 def _slot(trie: Records, node: int, symbol: int) -> tuple[int, int]:
     """Return the slot that has or would have the edge from `node` by `symbol`, and its key."""
-    key = _KEY_TAG | node << 24 | symbol & 0xFFFFFF
+    key = _key(node, symbol)
     slot = home_slot(key, len(trie))
     while trie[slot]["key"] != key and trie[slot]["key"] != 0:
         slot = (slot + 1) & (len(trie) - 1)
@@ -177,10 +188,30 @@ def _find_parents(trie: Records, symbols: Int32s, bounds: Int64s, parents: Int32
 
 
 @kernel
-def _match_everywhere(trie: Records, symbols: Int32s, bounds: Int64s, matches: Int32s) -> None:
-    for word in range(len(bounds) - 1):
-        for at in range(bounds[word], bounds[word + 1]):
-            matches[at], _ = _longest(trie, symbols[:0], symbols, at, bounds[word + 1])
+def _match_everywhere(
+    trie: Records, symbols: Int32s, bounds: Int64s, matches: Int32s, walks: Records
+) -> None:
+    """Many searches take turns, so that each one's next edge is fetched while the others work."""
+    word = start = active = 0
+    while active or start < len(symbols):
+        while active < len(walks) and start < len(symbols):
+            while bounds[word + 1] <= start:
+                word += 1
+            new = walks[active]
+            new["start"], new["at"], new["end"], new["node"] = start, start, bounds[word + 1], 0
+            prefetch(trie, home_slot(_key(0, symbols[start]), len(trie)))
+            active, start = active + 1, start + 1
+        going_on = 0
+        for turn in range(active):
+            walk, kept = walks[turn], walks[going_on]
+            first, at, end = walk["start"], walk["at"], walk["end"]
+            slot, _ = _slot(trie, walk["node"], symbols[at])
+            is_there, piece = trie[slot]["key"] != 0, trie[slot]["piece"]
+            matches[first] = piece if is_there & (piece != NO_PIECE) else matches[first]
+            kept["start"], kept["at"], kept["end"], kept["node"] = first, at + 1, end, slot + 1
+            prefetch(trie, home_slot(_key(slot + 1, symbols[min(at + 1, end - 1)]), len(trie)))
+            going_on += is_there & (at + 1 < end)
+        active = going_on
 
 
 @kernel

@@ -1,18 +1,17 @@
 """A ragged array stores many short sequences, such as words, in one flat array for kernels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from workbench.base.kernels import Int64s, kernel
 
 
-@dataclass(frozen=True)
-class Ragged:
+class Ragged(Struct, frozen=True):
     """A ragged array has rows of any length: row `i` is `values[bounds[i]:bounds[i + 1]]`.
 
     >>> words = ragged_bytes(["to", "be", "free"])
@@ -39,7 +38,7 @@ class Ragged:
 
     def compact(self) -> "Ragged":
         """Return the same rows without the unused values before and after them."""
-        start, end = self.bounds[0], self.bounds[-1]
+        start, end = self.bounds.item(0), self.bounds.item(-1)
         return Ragged(self.values[start:end], self.bounds - start if start else self.bounds)
 
     def sums(self, numbers: NDArray[Any]) -> Int64s:

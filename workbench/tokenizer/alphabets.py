@@ -139,7 +139,7 @@ class ByteAlphabet(Alphabet):
 
     def symbols(self, words: Ragged) -> Ragged:
         words = words.compact()
-        return Ragged(_SYMBOL_OF_BYTE[words.values], words.bounds)
+        return Ragged(_SYMBOL_OF_BYTE.take(words.values), words.bounds)
 
     def spans(self, words: Ragged) -> Spans:
         bounds = np.arange(words.bounds[-1] - words.bounds[0] + 1)

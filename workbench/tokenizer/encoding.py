@@ -18,7 +18,7 @@ class Encoding:
 
     def __init__(
         self,
-        ids: Int32s | list[int],
+        ids: Int32s | tuple[int, ...],
         spell: Callable[[Int32s], list[str]],
         find_offsets: Callable[[bool], Int64s],
     ) -> None:
@@ -26,6 +26,8 @@ class Encoding:
         self._spell = spell
         self._find_offsets = find_offsets
         self._ids = ids
+        if isinstance(ids, tuple):
+            self.ids = [*ids]
 
     @classmethod
     def joined(cls, parts: Sequence[tuple["Encoding", int]]) -> "Encoding":
@@ -51,12 +53,10 @@ class Encoding:
     def __repr__(self) -> str:
         return f"<Encoding of {len(self):,} tokens>"
 
-    @property
+    @cached_property
     def ids(self) -> list[int]:
         """The id of each token."""
-        if not isinstance(self._ids, list):
-            self.id_array, self._ids = self._ids, list(self._ids.tolist())
-        return self._ids
+        return list(self.id_array.tolist())
 
     @cached_property
     def id_array(self) -> Int32s:

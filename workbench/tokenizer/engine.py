@@ -13,7 +13,7 @@ import numpy as np
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
-from workbench.base.kernels import Int64s
+from workbench.base.kernels import Int64s, with_capacity
 from workbench.text.batches import Batch, BatchSplitter, batches
 from workbench.text.blocks import DOCUMENT_END, Block
 from workbench.text.counting.word_table import WordTable
@@ -27,6 +27,7 @@ from workbench.tokenizer.spec import Spec
 
 LONGEST_TEXT_BYTES = 1 << 25
 """The longest text that is taken whole, which needs a few hundred times its size in memory."""
+_LEAST_SHARE = 0.01
 
 
 class Usage(NamedTuple):
@@ -140,17 +141,21 @@ class Engine(ABC):
         self, corpus: Iterable[Block], *, specials_as_text: bool = False, threads: int | None = None
     ) -> Job[EncodedCorpus]:
         """Encode all documents of a corpus into one array."""
-        # This grows in place, where joining arrays at the end would take twice the memory.
-        ids, bounds, done = bytearray(), [np.zeros(1, np.int64)], 0
+        ids, bounds, done = np.zeros(0, np.int32), [np.zeros(1, np.int64)], 0
         with closing(
             self.encode_batches(corpus, specials_as_text=specials_as_text, threads=threads)
         ) as stream:
             for encoded, fraction in stream:
-                ids += np.ascontiguousarray(encoded.values, np.int32).data
+                if (end := done + len(encoded.values)) > len(ids):
+                    # Room for the rest costs no memory until it is used, and spares copying.
+                    ids = with_capacity(
+                        ids[:done], round(end / min(max(fraction or 1, _LEAST_SHARE), 1))
+                    )
+                ids[done:end] = encoded.values
                 bounds.append(done + encoded.bounds[1:])
-                done += len(encoded.values)
+                done = end
                 yield Progress("Encoding", fraction)
-        return EncodedCorpus(np.frombuffer(ids, np.int32), np.concatenate(bounds))
+        return EncodedCorpus(ids[:done], np.concatenate(bounds))
 
     def stretches(self, corpus: Iterable[Block]) -> Iterator[Block]:
         """Cut a corpus into blocks of documents, whose weighted counts add up to the corpus's.

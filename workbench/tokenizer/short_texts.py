@@ -22,22 +22,24 @@ class ShortTexts:
     """
 
     def __init__(self, spec: Spec, model: SymbolModel) -> None:
-        self._spec, self._model = spec, model
+        self._spec, self._model, self._run = spec, model, spec.pipeline.run
         self._ids, self._remembered_bytes = dict(_MARKERS), 0
         self._bytes: dict[int, bytes] = {}
 
-    def encode(self, data: bytes, specials_as_text: bool) -> list[int]:
+    def encode(self, data: bytes, specials_as_text: bool) -> tuple[int, ...]:
         """Return the ids of one text."""
-        stages, known = self._spec.pipeline.run(data, specials_as_text=specials_as_text), self._ids
-        text = stages.split.data
-        words = [text[start:end] for start, end in pairwise(stages.words.bounds.tolist())]
-        if None in (rows := [*map(known.get, words)]):
-            self._learn([word for word, row in zip(words, rows, strict=True) if row is None], known)
-            rows = [*map(known.get, words)]
+        stages, known = self._run(data, specials_as_text=specials_as_text), self._ids
+        text, spans = stages.split.data, pairwise(stages.words.bounds.tolist())
+        words = [text[start:end] for start, end in spans]
+        try:
+            rows = [*map(known.__getitem__, words)]
+        except KeyError:
+            self._learn([word for word in words if word not in known], known)
+            rows = [*map(known.__getitem__, words)]
         if len(stages.found.tokens):
             found = iter(self._spec.found_ids[stages.found.tokens].tolist())
             rows = [[next(found)] if word == SPECIAL_TOKEN else known[word] for word in words]
-        return [*chain.from_iterable(rows)]  # type: ignore[arg-type]
+        return (*chain.from_iterable(rows),)
 
     def joined(self, ids: list[int]) -> bytes:
         """Return the bytes of some tokens in a row, and refuse anything that is no id."""

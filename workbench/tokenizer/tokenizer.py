@@ -156,8 +156,10 @@ class Tokenizer:
         variation = Variation.from_options(dropout, longest_match, alpha, seed)
         if variation and variation.name not in self.spec.model.variations:
             raise self.engine.lacks(variation.name)
-        texts = [text] if pair is None else [text, pair]
-        encodings = [self.engine.encode(to_utf8(it), specials_as_text, variation) for it in texts]
+        texts, encodings = [text], [self.engine.encode(to_utf8(text), specials_as_text, variation)]
+        if pair is not None:
+            texts.append(pair)
+            encodings.append(self.engine.encode(to_utf8(pair), specials_as_text, variation))
         return self.spec.template.apply(
             encodings, texts, self.vocabulary, add_special_tokens=add_special_tokens
         )

@@ -177,7 +177,7 @@ class Vocabulary:
 
     def ids_of(self, numbers: Int32s) -> Int32s:
         """Return the ids of ordinary tokens. The number `UNKNOWN` gives the unknown token's."""
-        return self._ids_and_unknown[numbers]
+        return self._ids_and_unknown.take(numbers)
 
     def by_id(self, values: Floats) -> Floats:
         """Arrange one value for each ordinary token by id, with NaN for the other ids."""

@@ -4,13 +4,14 @@ import numpy as np
 
 from workbench.base.kernels import Int32s, Int64s, kernel, with_capacity
 from workbench.text.batches import Batch
-from workbench.text.blocks import DOCUMENT_END, MARKERS, SPECIAL_TOKEN, count_documents
+from workbench.text.blocks import BLOCK_BYTES, DOCUMENT_END, MARKERS, SPECIAL_TOKEN, count_documents
 from workbench.text.ragged import Ragged
 from workbench.text.word_set import WordSet
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.spec import Spec
 
 _MOST_REMEMBERED_BYTES = 1 << 25
+_MOSTLY_NEW = 0.7
 _ALWAYS_COPIED = 4
 _END, _SPECIAL = MARKERS.index(DOCUMENT_END), MARKERS.index(SPECIAL_TOKEN)
 
@@ -24,8 +25,7 @@ class WordCache:
 
     def encode(self, batch: Batch) -> Ragged:
         """Return the ids by document. One that goes on in the next batch has no bound yet."""
-        if self._words.words.bounds[-1] > _MOST_REMEMBERED_BYTES:
-            self._forget()
+        before = self._words.words.bounds[-1]
         stages = self._spec.pipeline.run(
             batch.data, specials_as_text=self._specials_as_text, continued=bool(batch.lead)
         )
@@ -33,9 +33,14 @@ class WordCache:
         # A word has at most one token for each byte, and one for its end.
         ids = np.empty(len(stages.split.data) + len(numbers) + _ALWAYS_COPIED, np.int32)
         bounds = np.zeros(count_documents(batch.data) + 1, np.int64)
-        return Ragged(
-            ids[: _gather(numbers, (self._ids, self._bounds), specials, (ids, bounds))], bounds
-        )
+        count = _gather(numbers, (self._ids, self._bounds), specials, (ids, bounds))
+        size = self._words.words.bounds[-1]
+        # In text without spaces few words recur, and a growing table would only be slower.
+        if size > _MOST_REMEMBERED_BYTES or size - before > _MOSTLY_NEW * max(
+            len(batch.data), BLOCK_BYTES
+        ):
+            self._forget()
+        return Ragged(ids[:count], bounds)
 
     def _forget(self) -> None:
         self._words = WordSet.with_markers()

@@ -300,7 +300,7 @@ def _walk(text: Bytes, begun: Hashes, characters: Int64s, hashes: Hashes, length
         kept = kept if is_line_end else running
         is_visible |= not (is_line_end | (byte == _SPACE) | (byte == _TAB))
         if byte < 0x80:
-            code, awaited = np.int64(byte), 0
+            code, awaited = byte & 0x7F, 0
         elif byte & 0xC0 == 0x80:
             code, awaited = code << 6 | byte & 0x3F, awaited - 1
         else:

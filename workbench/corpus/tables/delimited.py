@@ -1,39 +1,81 @@
 """This module reads CSV and TSV files."""
 
+import csv
+from collections import deque
 from collections.abc import Iterable, Iterator
 from copy import copy
 from itertools import islice, tee
 
 from workbench.base.wording import counted
-from workbench.corpus.decoding import lines_of
+from workbench.corpus.decoding import UNDECODABLE, lines_of
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.reading import ReadingError
 from workbench.corpus.tables.layout import Layout, find_layout
-from workbench.corpus.tables.records import Record, records
+from workbench.corpus.tables.records import Record, reader_of, records
 
+_ROWS_PER_RUN = 256
 _QUOTING_ADVICE = " (if its quotation marks are text, name the file type unquoted-tsv, or else tsv)"
 
 
 def read_csv(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     """Yield the rows of a CSV or TSV file, with the columns that `choose` picks."""
     (lines,) = tee(lines_of(file.texts(), file.name), 1)
-    if layout := find_layout(lines, file_type, file.reading):
-        rows = records(lines, layout.dialect)
-        if file_type == "tsv":
-            # Only a writer that quotes cells doubles quotation marks.
-            is_proven = any('""' in line for line in islice(copy(lines), 5000))
-            rows = _with_quote_checks(rows, is_proven=is_proven or bool(file.reading.file_type))
-        yield from data_rows(file, layout, rows, choose)
+    if not (layout := find_layout(lines, file_type, file.reading)):
+        return
+    columns, line = chosen_columns(file, layout, choose), 1
+    # Only a writer that quotes cells doubles quotation marks.
+    is_proven = (
+        file_type != "tsv"
+        or bool(file.reading.file_type)
+        or any('""' in it for it in islice(copy(lines), 5000))
+    )
+    while True:
+        reader, texts = reader_of(copy(lines), layout.dialect), None
+        if file.takes_runs and len(columns) == 1 and line >= layout.first_line:
+            texts = _run_of_texts(reader, layout.names, columns[0])
+        # A cell that spans lines may be a sign that quotation marks are text.
+        if texts and (is_proven or reader.line_num == len(texts)):
+            yield line, [texts]
+            taken = reader.line_num
+        else:
+            rows = records(copy(lines), layout.dialect, line)
+            rows = _with_quote_checks(rows, is_proven=is_proven) if file_type == "tsv" else rows
+            yield from data_rows(file, layout, islice(rows, _ROWS_PER_RUN), columns)
+            if (following := next(rows, None)) is None:
+                return
+            taken = following.line - line
+        deque(islice(lines, taken), maxlen=0)
+        line += taken
 
 
-def data_rows(file: OpenFile, layout: Layout, rows: Iterable[Record], choose: Chooser) -> Rows:
-    """Yield the chosen cells of the rows below the header, and report the rows that do not fit."""
+def _run_of_texts(reader: Iterator[list[str]], names: list[str], column: int) -> list[str] | None:
+    """Return one column of the next rows, or None unless all of them are plainly data."""
+    try:
+        columns = [*zip(*islice(reader, _ROWS_PER_RUN), strict=True)]
+    except (csv.Error, ValueError):
+        return None
+    is_data = (
+        len(columns) == len(names)
+        and not (names[-1] and names[-1] in columns[-1])
+        and any(all(map(str.strip, cells)) for cells in columns)
+    )
+    return [*columns[column]] if is_data and UNDECODABLE not in "".join(columns[column]) else None
+
+
+def chosen_columns(file: OpenFile, layout: Layout, choose: Chooser) -> list[int]:
+    """Return the columns to read, and refuse a table that may or may not have a header."""
     if layout.is_doubtful:
         first = ", ".join(layout.names)
         cause = f"The first row of {file.name}, “{first}”, may be a header or may be text."
         raise ReadingError(cause, "header")
-    columns, width = choose(file, layout.names, layout.has_text), len(layout.names)
+    columns = choose(file, layout.names, layout.has_text)
     file.report.title_rows += layout.title_rows
+    return columns
+
+
+def data_rows(file: OpenFile, layout: Layout, rows: Iterable[Record], columns: list[int]) -> Rows:
+    """Yield the chosen cells of the rows below the header, and report the rows that do not fit."""
+    width = len(layout.names)
     for row in rows:
         texts = []
         if row.line < layout.first_line or _repeats(row.cells, layout.names):

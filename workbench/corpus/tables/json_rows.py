@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
+import msgspec
+
 from workbench.base.errors import WorkbenchError
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.reading import LONGEST_ROW
@@ -36,9 +38,8 @@ class Value(NamedTuple):
     fault: str | None = None
 
 
-def _values(file: OpenFile, *, is_lines: bool) -> Iterator[Value]:
+def _values(text: "_Text", *, is_lines: bool) -> Iterator[Value]:
     """Yield a file's rows. A top-level array gives its items or, with `is_lines`, is one row."""
-    text = _Text(file)
     while first := text.next_character():
         if first == "[" and not is_lines:
             yield from _items(text)
@@ -79,6 +80,8 @@ class _Text:
         self.name, self.line = file.name, 1
         self._coming = file.texts()
         self._held, self._at = "", 0
+        self._is_uniform = True
+        """Whether the lines in the buffer may be worth parsing all at once."""
 
     def next_character(self) -> str:
         """Skip whitespace and return the next character without taking it, or "" at the end."""
@@ -110,6 +113,18 @@ class _Text:
                 self.skip(end - self._at)
                 return value
 
+    def take_lines(self, decoder: msgspec.json.Decoder[Any]) -> list[Any]:
+        """Parse all the whole lines in the buffer and move past them, if each suits `decoder`."""
+        if self._is_uniform and (end := self._held.rfind("\n") + 1) > self._at:
+            try:
+                rows = decoder.decode_lines(self._held[self._at : end])
+            except (ValueError, RecursionError):
+                self._is_uniform = False
+            else:
+                self.skip(end - self._at)
+                return rows
+        return []
+
     def skip_all(self, pattern: re.Pattern[str]) -> None:
         """Move past all that the pattern matches, even beyond the buffer's end."""
         while match := pattern.match(self._held, self._at):
@@ -130,12 +145,13 @@ class _Text:
             )
         if more := "".join(next(in_groups(self._coming, len, held + 1), [])):
             self._held, self._at = self._held[self._at :] + more, 0
+            self._is_uniform = True
         return bool(more)
 
 
 def read_json(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     """Yield the rows of a JSON or JSON Lines file, with the columns that `choose` picks."""
-    rows = _values(file, is_lines=file_type == "jsonl")
+    rows = _values(text := _Text(file), is_lines=file_type == "jsonl")
     sample, sizes = _sample(rows)
     if len(sample) == 1 and file_type == "jsonl" and isinstance(sample[0].content, list):
         rows = (Value(sample[0].line, item) for item in sample[0].content)
@@ -146,7 +162,12 @@ def read_json(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
     names = [name for name in sizes if name]
     has_text = _with_text(names, sizes, is_wrapped=len(sample) == 1)
     chosen = [names[at] for at in choose(file, names, has_text)] if names else [""]
+    if file.takes_runs and len(chosen) == 1 and chosen[0]:
+        rows = _with_runs(rows, text, chosen[0])
     for line, content, fault in chain(sample, rows):
+        if type(content) is _Run:
+            yield line, [content]
+            continue
         texts = []
         for name in () if fault else chosen:
             if (found := _texts(content, name)) is None:
@@ -156,6 +177,27 @@ def read_json(file: OpenFile, file_type: str, choose: Chooser) -> Rows:
         if fault:
             file.bad_row(line, fault)
         yield line, [] if fault else texts
+
+
+class _Run(list[str]):
+    """The texts of consecutive rows."""
+
+
+def _with_runs(rows: Iterator[Value], text: _Text, name: str) -> Iterator[Value]:
+    """Yield the rows. Where lines are objects with a string under `name`, yield many as a run."""
+    try:
+        decoder = msgspec.json.Decoder(
+            msgspec.defstruct("Row", [("text", str)], rename={"text": name}, gc=False)
+        )
+    except ValueError:
+        # msgspec takes no key that would need an escape.
+        yield from rows
+        return
+    for row in rows:
+        yield row
+        line = text.line
+        if run := text.take_lines(decoder):
+            yield Value(line, _Run([it.text for it in run]))
 
 
 def _cells(row: Any) -> Iterator[tuple[str, Any]]:

@@ -3,9 +3,12 @@
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.corpus.reading import LONGEST_ROW
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 
@@ -32,7 +35,18 @@ class Record(NamedTuple):
         return not (self.fault or any(map(str.strip, self.cells)))
 
 
-def records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
+def reader_of(lines: Iterable[str], dialect: Dialect) -> "Reader":
+    """Return the standard reader for a dialect. It raises `csv.Error` at a faulty row."""
+    return csv.reader(
+        lines,
+        delimiter=dialect.separator,
+        quoting=csv.QUOTE_MINIMAL if dialect.is_quoted else csv.QUOTE_NONE,
+        skipinitialspace=dialect.is_padded,
+        strict=True,
+    )
+
+
+def records(lines: Iterable[str], dialect: Dialect, line: int = 1) -> Iterator[Record]:
     """Yield each row. After a faulty quotation mark, the lines that it swallowed are read again."""
     fresh = iter(lines)
     again: deque[str] = deque()
@@ -42,17 +56,9 @@ def records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
         taken.append(again.popleft() if again else next(fresh))
         return taken[-1]
 
-    line = 1
     while True:
-        reader = csv.reader(
-            iter(take, None),
-            delimiter=dialect.separator,
-            quoting=csv.QUOTE_MINIMAL if dialect.is_quoted else csv.QUOTE_NONE,
-            skipinitialspace=dialect.is_padded,
-            strict=True,
-        )
         try:
-            for cells in reader:
+            for cells in reader_of(iter(take, None), dialect):
                 yield Record(line, cells)
                 line += len(taken)
                 taken.clear()

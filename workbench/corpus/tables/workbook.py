@@ -11,7 +11,7 @@ from openpyxl.utils.escape import unescape
 from workbench.corpus.archives import open_zip
 from workbench.corpus.open_file import Chooser, OpenFile, Rows
 from workbench.corpus.report import Skip
-from workbench.corpus.tables.delimited import data_rows
+from workbench.corpus.tables.delimited import chosen_columns, data_rows
 from workbench.corpus.tables.layout import first_rows, layout_of, names_the_column
 from workbench.corpus.tables.records import Dialect, Record
 
@@ -41,7 +41,8 @@ def read_xlsx(file: OpenFile, _: str, choose: Chooser) -> Rows:
             if wanted and (sheet, columns, layout) not in wanted:
                 file.report.add_skipped(file.name, Skip.NO_COLUMN, noun="sheet")
             else:
-                yield from data_rows(file, layout, _limited_records(file, sheet, columns), choose)
+                chosen = chosen_columns(file, layout, choose)
+                yield from data_rows(file, layout, _limited_records(file, sheet, columns), chosen)
 
 
 def _records(sheet: Any, columns: slice = slice(0, 0)) -> Iterator[Record]:

@@ -130,7 +130,7 @@ class Bpe(MergeModel):
             return WordTokens(*self.rules.pieces.greedy(symbols, numbers, all_or_nothing=False))
         seed = int(variation.chance.integers(1 << 62)) if variation else 0
         tokens = self.rules.apply(symbols, limit, variation.value if variation else 0, seed)
-        lengths = self.rules.lengths[tokens.values].astype(np.int32)
+        lengths = self.rules.lengths.take(tokens.values).astype(np.int32)
         if not self.whole or (variation and variation.value):
             return WordTokens(tokens, lengths)
         found = self.whole.look_up(symbols)

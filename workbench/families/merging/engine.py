@@ -1,6 +1,7 @@
 """The merge engine learns BPE and WordPiece merges by merging the best pair again and again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Protocol
 
 import numpy as np
@@ -13,6 +14,7 @@ from workbench.families.settings import Settings
 from workbench.families.trainer import Balance
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
+from workbench.text.threads import map_in_order, thread_count
 from workbench.tokenizer.alphabets import UNKNOWN
 
 CONTENDERS = 5
@@ -22,6 +24,7 @@ _SCORES = {"frequency": kernels.FREQUENCY, "ratio": kernels.RATIO, "likelihood":
 _CELLS_PER_STEP = 1 << 16
 _SLOTS_PER_STEP = 1 << 19
 _PLACES_PER_STEP = 1 << 18
+_EARLY_MERGES = 8
 _PREPARING = "Counting pairs"
 
 
@@ -86,7 +89,8 @@ class MergeEngine:
         symbols["size"][: len(start.symbol_sizes)] = start.symbol_sizes
         # The arrays that are left empty cost no memory until they are written to.
         self._state = merge_state.State(
-            cells=np.empty(cell_count, merge_state.CELL),
+            cells=np.empty(cell_count, np.int32),
+            first_words=np.zeros((cell_count >> merge_state.BLOCK_BITS) + 1, np.int32),
             weights=table.counts,
             word_groups=balance.groups,
             word_costs=balance.costs,
@@ -167,6 +171,9 @@ class MergeEngine:
                 yield from self._index_pairs()
             elif outcome == kernels.NO_PAIR_LEFT:
                 self.ran_out = True
+            elif len(self) < _EARLY_MERGES:
+                # Only these fill much of the scratch space, which a new array gives back.
+                self._state = self._state._replace(sightings=np.empty_like(self._state.sightings))
             yield Progress("Merging", len(self) / most)
 
     def _judge_leader(self) -> None:
@@ -185,10 +192,12 @@ class MergeEngine:
     def _lay_out(self, table: WordTable, start: Start) -> Job[None]:
         """Copy the words into the cells, and choose the first floor."""
         state = self._state
-        state.cells["symbol"][0] = kernels.GAP
+        state.cells[0] = kernels.GAP << merge_state.BLOCK_BITS
         word, cell = 0, 1
-        for words, weights, _ in table.in_parts():
-            part = start.symbols(words)
+        for part, weights in _as_symbols(table, start):
+            yield Progress(_PREPARING, 0)
+            if part is None:
+                continue
             values = part.values.astype(np.int32)
             self.starting_tokens += part.lengths @ weights
             if values.min() < start.first_mergeable:
@@ -199,7 +208,6 @@ class MergeEngine:
             if len(costs := state.word_costs[word : word + len(part)]):
                 np.add.at(state.costs, state.word_groups[word:][: len(part)], costs * part.lengths)
             word, cell = word + len(part), cell + len(part.values) + len(part)
-            yield Progress(_PREPARING, 0)
         state.used["tokens"] = state.symbols["count"].sum()
         self._state = state._replace(cells=state.cells[:cell])
         if state.score == kernels.FREQUENCY:
@@ -272,3 +280,10 @@ class MergeEngine:
 
     def _used(self, what: str) -> int:
         return int(self._state.used[0][what])
+
+
+def _as_symbols(table: WordTable, start: Start) -> Iterator[tuple[Ragged | None, Int64s]]:
+    """Yield the table's parts as symbols with their counts, or None while one is slow to come."""
+    work = map_in_order(lambda _, it: start.symbols(it[0]), table.in_parts(), range(thread_count()))
+    with closing(work):
+        yield from ((symbols, weights) for (_, weights, _), symbols in work)

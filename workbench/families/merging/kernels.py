@@ -14,7 +14,7 @@ from workbench.base.kernels import (
     kernel,
     prefetch,
 )
-from workbench.families.merging.state import State
+from workbench.families.merging.state import BLOCK_BITS, State
 
 GAP = -1
 """The symbol that stands between words, and inside a token where a merged part once began."""
@@ -27,6 +27,7 @@ GOING_ON, NEEDS_ROOM, NO_PAIR_LEFT, NEEDS_APPROVAL = range(4)
 _LEFT, _RIGHT = range(2)
 _UNTRACKED = -1
 """The `place` of a heap entry whose pair is not yet in its symbols' lists of links."""
+_BLOCK_MASK = (1 << BLOCK_BITS) - 1
 _KEY_TAG = 1 << 62
 _SYMBOL_MASK = (1 << 24) - 1
 _GROUP_MASK = (1 << 12) - 1
@@ -34,17 +35,34 @@ _GROUP_MASK = (1 << 12) - 1
 Entry = tuple[float, int, int]
 
 
+@inner_kernel
+def _symbol(cells: Int32s, at: int) -> int:
+    return int(cells[np.uint64(at)] >> BLOCK_BITS)
+
+
+@inner_kernel
+def _set_symbol(cells: Int32s, at: int, symbol: int) -> None:
+    cells[np.uint64(at)] = symbol << BLOCK_BITS | cells[np.uint64(at)] & _BLOCK_MASK
+
+
+@inner_kernel
+def _word(cells: Int32s, first_words: Int32s, at: int) -> int:
+    return int(first_words[np.uint64(at >> BLOCK_BITS)] + (cells[np.uint64(at)] & _BLOCK_MASK))
+
+
 @kernel
-def lay_out(state: State, symbols: Int32s, bounds: Int64s, first_word: int, start: int) -> None:
-    """Copy words into the cells from `start` on. A negative symbol is a gap."""
+def lay_out(state: State, symbols: Int32s, bounds: Int64s, first_word: int, at: int) -> None:
+    """Copy words into the cells from `at` on. A gap follows each, and replaces unknown symbols."""
     for index in range(len(bounds) - 1):
         word = first_word + index
-        for at in range(bounds[index], bounds[index + 1]):
-            cell = state.cells[start + at + index]
-            cell["symbol"], cell["word"] = max(symbols[at], GAP), word
-            if symbols[at] >= 0:
-                state.symbols[symbols[at]]["count"] += state.weights[word, 0]
-        state.cells[start + bounds[index + 1] + index]["symbol"] = GAP
+        for place in range(bounds[index], bounds[index + 1] + 1):
+            symbol = max(symbols[place], GAP) if place < bounds[index + 1] else GAP
+            if at & _BLOCK_MASK == 0:
+                state.first_words[at >> BLOCK_BITS] = word
+            state.cells[at] = symbol << BLOCK_BITS | word - state.first_words[at >> BLOCK_BITS]
+            if symbol != GAP:
+                state.symbols[symbol]["count"] += state.weights[word, 0]
+            at += 1
 
 
 @inner_kernel
@@ -86,18 +104,22 @@ def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
     while at < stop:
         # This key is a guess once tokens span several cells, but by then the pairs are few.
         soon = min(at + AHEAD, len(cells) - 2)
-        guess = _key(cells[soon]["symbol"], cells[soon + 1]["symbol"], 0)
+        guess = _key(_symbol(cells, soon), _symbol(cells, soon + 1), 0)
         prefetch(pairs, home_slot(guess, len(pairs)))
-        left = cells[at]["symbol"]
+        left = _symbol(cells, at)
         after = at + (1 if left == GAP else state.lengths[left])
-        if left != GAP and cells[after]["symbol"] != GAP:
-            group = state.word_groups[cells[at]["word"]] if len(state.groups) > 1 else 0
-            key = _key(left, cells[after]["symbol"], group)
+        if left != GAP and _symbol(cells, after) != GAP:
+            group = (
+                state.word_groups[_word(cells, state.first_words, at)]
+                if len(state.groups) > 1
+                else 0
+            )
+            key = _key(left, _symbol(cells, after), group)
             pair = pairs[_slot(pairs, key)]
             if not placing:
                 state.used[0]["pairs"] += pair["key"] == 0
                 pair["key"] = key
-                pair["count"] += state.weights[cells[at]["word"], 0]
+                pair["count"] += state.weights[_word(cells, state.first_words, at), 0]
                 pair["stop"] += 1
             elif pair["key"] != 0:
                 state.places[pair["stop"]] = at
@@ -156,9 +178,9 @@ def _replace_top(heap: Records, size: int, entry: Entry) -> None:
 
 
 @inner_kernel
-def _holds(cells: Records, lengths: Int64s, at: int, left: int, right: int) -> bool:
+def _holds(cells: Int32s, lengths: Int64s, at: int, left: int, right: int) -> bool:
     """Return whether the pair (`left`, `right`) still starts in the cell `at`."""
-    return bool(cells[at]["symbol"] == left and cells[at + lengths[left]]["symbol"] == right)
+    return bool(_symbol(cells, at) == left and _symbol(cells, at + lengths[left]) == right)
 
 
 @inner_kernel
@@ -299,20 +321,24 @@ def _rewrite(state: State, slot: int, symbol: int) -> tuple[int, int]:
     places = state.places[pair["start"] : pair["stop"]]
     for index, start in enumerate(places):
         prefetch(cells, places[min(index + 2 * AHEAD, len(places) - 1)])
-        prefetch(state.weights, 2 * cells[places[min(index + AHEAD, len(places) - 1)]]["word"])
+        prefetch(
+            state.weights,
+            2 * _word(cells, state.first_words, places[min(index + AHEAD, len(places) - 1)]),
+        )
         if not _holds(cells, lengths, start, left, right):
             continue
         end = start + lengths[symbol]
-        cells[start + lengths[left]]["symbol"] = GAP
-        cells[start]["symbol"] = cells[end - 1]["symbol"] = symbol
-        word = cells[start]["word"]
+        _set_symbol(cells, start + lengths[left], GAP)
+        _set_symbol(cells, start, symbol)
+        _set_symbol(cells, end - 1, symbol)
+        word = _word(cells, state.first_words, start)
         weight = state.weights[word, 0]
         merge["in_training"] += weight
         merge["in_held_out"] += state.weights[word, 1]
         if len(state.word_costs):
             state.costs[state.word_groups[word]] -= state.word_costs[word]
         for side in range(2):
-            beside = cells[start - 1 if side == _LEFT else end]["symbol"]
+            beside = _symbol(cells, start - 1 if side == _LEFT else end)
             # An occurrence that follows directly will see this one on its left.
             if beside == GAP or (side == _RIGHT and _holds(cells, lengths, end, left, right)):
                 continue
@@ -354,6 +380,7 @@ def _merge(state: State, slot: int, symbol: int) -> None:
     row["count"] += made_count
     row["least"], row["link"] = row["count"] - (row["count"] >> SLACK_BITS), -1
 
+    free, free_end = np.int64(pairs[slot]["start"]), np.int64(pairs[slot]["stop"])
     # Counts change once per distinct neighbour, however often it was seen.
     for turn, index in enumerate(state.touched[:touched]):
         for key in _pair_keys(state.touched[min(turn + AHEAD, touched - 1)], pairs[slot], symbol):
@@ -369,8 +396,13 @@ def _merge(state: State, slot: int, symbol: int) -> None:
             neighbour["slot"] = _slot(pairs, made)
             pair = pairs[neighbour["slot"]]
             pair["key"], pair["count"] = made, neighbour["weight"]
-            neighbour["next"] = pair["start"] = used["places"]
-            used["places"] = pair["stop"] = used["places"] + neighbour["places"]
+            # The merged pair's own run is free now, and is used first.
+            if free + neighbour["places"] <= free_end:
+                neighbour["next"], free = free, free + neighbour["places"]
+            else:
+                neighbour["next"] = used["places"]
+                used["places"] += neighbour["places"]
+            pair["start"], pair["stop"] = neighbour["next"], neighbour["next"] + neighbour["places"]
             used["pairs"] += 1
     pairs[slot]["count"], pairs[slot]["stop"] = 0, pairs[slot]["start"]
 

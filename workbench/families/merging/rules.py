@@ -27,6 +27,9 @@ Dropout = tuple[float, NDArray[np.uint64]]
 Limits = tuple[int, bool]
 """The first symbol that may not be made, and whether a word must stay in two parts."""
 
+FEWEST_TO_BACKTRACK = 1 << 18
+"""So few symbols are merged sooner than the backtracker's kernels are loaded."""
+
 _RULE = np.dtype([("pair", np.int64), ("result", np.int32), ("rank", np.int32)], align=True)
 _FREE = 0
 """The result that marks a free slot, since no merge makes symbol 0."""
@@ -81,7 +84,8 @@ class MergeRules:
         """
         # Building the backtracker takes about as long as merging `_spelled_size` symbols.
         self._merged += len(words.values)
-        if self._merged > self._spelled_size and not dropout and self.ranks is None:
+        is_worth_it = self._merged > max(self._spelled_size, FEWEST_TO_BACKTRACK)
+        if is_worth_it and not dropout and self.ranks is None:
             return self._backtracker.apply(words, limit)
         return _merged(words, self._table, self.lengths, (limit, False), dropout, seed)
 

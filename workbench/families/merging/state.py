@@ -15,7 +15,8 @@ import numpy as np
 
 from workbench.base.kernels import Int32s, Int64s, Records
 
-CELL = np.dtype([("symbol", np.int32), ("word", np.int32)], align=True)
+BLOCK_BITS = 8
+"""A block has 2^8 cells. A cell holds its symbol above 8 bits that count words within its block."""
 PAIR = np.dtype(
     [("key", "i8"), ("count", "i8"), ("bound", "f8"), ("start", "u4"), ("stop", "u4")], align=True
 )
@@ -56,7 +57,9 @@ USED = np.dtype(
 class State(NamedTuple):
     """This holds all of the engine's arrays and settings, to pass to a kernel as one argument."""
 
-    cells: Records
+    cells: Int32s
+    first_words: Int32s
+    """The word that each block of cells begins in."""
     weights: Int64s
     """Each word's count in the training text and in the held-out text."""
     word_groups: Int32s

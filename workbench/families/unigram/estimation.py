@@ -10,6 +10,7 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.families.pieces import NO_PIECE, Pieces
 from workbench.families.settings import Settings
+from workbench.families.unigram.expectation import Expectation
 from workbench.families.unigram.lattice import Lattice
 from workbench.text.batches import TRAINING
 from workbench.text.ragged import Ragged, concatenate
@@ -109,9 +110,9 @@ class Estimation:
         """Return each piece's expected count in the training text, which is EM's E-step."""
 
         def add(shard: Shard, counts: Floats) -> float:
-            self.lattice.add_expected_counts(shard.matches, shard.weights[TRAINING], counts)
-            return 0
+            return expectation.add_counts(shard.matches, shard.weights[TRAINING], counts)
 
+        expectation = Expectation(self.lattice)
         counts, _ = yield from self._sum_over_shards(add, progress)
         return counts[:-1]
 
@@ -119,9 +120,9 @@ class Estimation:
         """Return the log-likelihood of the training text, summed over all its splits."""
 
         def add(shard: Shard, _: Floats) -> float:
-            by_word = self.lattice.log_likelihoods(shard.matches)
-            return float((by_word * shard.weights[TRAINING]).sum())
+            return expectation.add_counts(shard.matches, shard.weights[TRAINING], np.zeros(0))
 
+        expectation = Expectation(self.lattice)
         return float((yield from self._sum_over_shards(add, progress))[1])
 
     def best_split(self, progress: Progress) -> Job[BestSplit]:

@@ -56,11 +56,6 @@ class Lattice(NamedTuple):
         _sample(tempered, matches.values, matches.bounds, tokens.values, tokens.bounds, draws, rest)
         return tokens.compact()
 
-    def add_expected_counts(self, matches: Ragged, weights: Int64s, counts: Floats) -> None:
-        """Add each piece's expected count in the weighted words to `counts` (forward-backward)."""
-        rest, flow = np.empty((2, matches.lengths.max(initial=0) + 1))
-        _add_expected_counts(self, matches.values, matches.bounds, weights, counts, rest, flow)
-
     def log_likelihoods(self, matches: Ragged) -> Floats:
         """Return the log of each word's probability, summed over all its splits."""
         text = matches.compact()
@@ -133,8 +128,9 @@ def _best(
                 for later in range(at, reach + 1):
                     scores[later] -= base
             reach = max(reach, at + lattice.lengths[piece])
+            base = scores[at]
             while piece != NO_PIECE:
-                end, score = at + lattice.lengths[piece], scores[at] + lattice.scores[piece]
+                end, score = np.uint64(at + lattice.lengths[piece]), base + lattice.scores[piece]
                 if score > scores[end]:
                     scores[end], last_pieces[end] = score, piece
                 piece = lattice.parents[piece]
@@ -171,30 +167,6 @@ def _sum_paths(lattice: Lattice, word: Int32s, rest: Floats) -> None:
 def _probability_of(lattice: Lattice, rest: Floats, at: int, piece: int) -> float:
     """Return the probability that a split with a cut at `at` continues with `piece`."""
     return math.exp(lattice.scores[piece] + rest[at + lattice.lengths[piece]] - rest[at])
-
-
-@kernel
-def _add_expected_counts(
-    lattice: Lattice,
-    matches: Int32s,
-    bounds: Int64s,
-    weights: Int64s,
-    counts: Floats,
-    rest: Floats,
-    flow: Floats,
-) -> None:
-    """Add to `counts`. `flow[at]` is the expected number of occurrences with a cut at `at`."""
-    for index in range(len(bounds) - 1):
-        word = matches[bounds[index] : bounds[index + 1]]
-        _sum_paths(lattice, word, rest)
-        for at in range(len(word) + 1):
-            flow[at] = 0 if at else weights[index]
-        for at, piece in enumerate(word):
-            while piece != NO_PIECE:
-                expected = flow[at] * _probability_of(lattice, rest, at, piece)
-                counts[piece] += expected
-                flow[at + lattice.lengths[piece]] += expected
-                piece = lattice.parents[piece]
 
 
 @kernel

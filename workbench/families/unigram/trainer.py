@@ -151,8 +151,12 @@ class UnigramTrainer(Trainer):
         """Return the pieces that stay. The size never falls below the target."""
         going = max(min(unwanted, len(state) - self._target), 0)
         scores = state.lattice.scores[self.alphabet.size : -1]
-        staying = np.lexsort((scores, worth))[going:] if going else np.arange(len(worth))
-        return self._with_alphabet(np.sort(staying))
+        last = np.partition(worth, going - 1)[going - 1] if going else np.nan
+        # Of the pieces that are worth as much as the last to go, the least probable go.
+        stays, (tied,) = ~(worth <= last), np.nonzero(worth == last)
+        tied = tied[np.argsort(scores[tied], kind="stable")]
+        stays[tied[going - np.count_nonzero(worth < last) :]] = True
+        return self._with_alphabet(np.flatnonzero(stays))
 
     def _with_alphabet(self, longer: np.ndarray) -> Int32s:
         first = self.alphabet.size
