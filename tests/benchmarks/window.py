@@ -44,6 +44,21 @@ main()
 """
 
 
+# The real start on the sample project, with F5 pressed at once. It ends when the run is saved.
+FIRST_RUN = """
+import os
+from workbench.cli.main import main
+from workbench.gui.shell.window import MainWindow
+start = MainWindow.start
+def start_and_train(window, path):
+    start(window, path)
+    window.state.runs.saved.connect(lambda *_: os._exit(0))
+    window.state.commands["train/Train"].trigger()
+MainWindow.start = start_and_train
+main()
+"""
+
+
 def seconds_of(work):
     started = time.perf_counter()
     work()

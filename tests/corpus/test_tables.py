@@ -346,3 +346,37 @@ def test_a_stray_table_in_a_folder_names_a_way_out(tmp_path):
 def test_pasted_text_is_read_like_a_file():
     assert documents(PastedText("é\r\nb", Reading(encoding="gbk"))) == ["é\nb"]
     assert documents(PastedText("n\ttext\n1\tone", Reading(file_type="tsv"))) == ["one"]
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "csv", "tsv"])
+@pytest.mark.parametrize("odd_row", [None, "empty", "header", "broken", "blank"])
+def test_runs_of_rows_are_read_as_single_rows_are(kind, odd_row, tmp_path):
+    def line(number, text):
+        separator, quoted = "," if kind == "csv" else "\t", '"' + text.replace('"', '""') + '"'
+        return (
+            json.dumps({"id": number, "text": text})
+            if kind == "jsonl"
+            else f"{number}{separator}{quoted}"
+        )
+
+    texts = [f'Row "{at}" é' + "\nmore" * (at % 7 == 0) for at in range(9000)]
+    lines = [line(at, text) for at, text in enumerate(texts)]
+    header = [] if kind == "jsonl" else [line("id", "text")]
+    odd = {"empty": [line(0, "")], "header": header, "broken": ["{,,\t\t,x"], "blank": [""]}.get(
+        odd_row, []
+    )
+    before = "\n".join([*header, *lines[:7000]])
+    (path := tmp_path / f"rows.{kind}").write_text(
+        "\n".join([before, *odd, *lines[7000:]]), "utf-8"
+    )
+
+    corpus = Files(path, Reading(skip_bad_rows=True))
+    found = b"".join(block.data for block in corpus).split(b"\xff")[:-1]
+
+    assert found == [text.encode() for text in texts]
+    assert corpus.report.bad_rows == (odd_row == "broken")
+    assert corpus.report.empty_rows == (
+        odd_row == "empty" or (odd_row == "blank" and kind != "jsonl")
+    )
+    if odd_row == "broken":
+        assert f"line {len(before.splitlines()) + 1:,}," in corpus.report.first_bad_row

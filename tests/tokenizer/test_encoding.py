@@ -175,3 +175,23 @@ def test_merges_that_refer_ahead_are_refused():
 
 def test_readable_spelling_tells_signs_from_text():
     assert readable(" a\n\t·\u200d".encode() + b"\xe0\xa4") == "·a↵→⟨U+00B7⟩⟨U+200D⟩⟨E0⟩⟨A4⟩"
+
+
+def test_short_texts_are_encoded_alike_after_the_words_are_forgotten(tokenizer, monkeypatch):
+    monkeypatch.setattr("workbench.tokenizer.short_texts._MOST_REMEMBERED_BYTES", 30)
+    fresh, texts = (
+        workbench.Tokenizer(tokenizer.spec),
+        [f"{it}<|endoftext|>{it}" for it in PROSE[:40]],
+    )
+
+    ids = [it for text in texts for it in fresh.encode(text).ids]
+
+    assert ids == workbench.encode(tokenizer, texts=texts).ids.tolist()
+
+
+@pytest.mark.parametrize("wrong", [1.0, True, -1, 400, "1", [1]])
+def test_a_known_id_does_not_let_a_look_alike_through(wrong, tokenizer):
+    tokenizer.decode(range(400))
+
+    with pytest.raises(WorkbenchError, match="is not one of this tokenizer's ids"):
+        tokenizer.decode([1, wrong])

@@ -211,8 +211,8 @@ class MergeEngine:
         state.used["tokens"] = state.symbols["count"].sum()
         self._state = state._replace(cells=state.cells[:cell])
         if state.score == kernels.FREQUENCY:
-            # In natural text even the last merge is several times as frequent as this floor.
-            self._set_floor(self._used("tokens") // (256 * max(len(state.merges), 1)))
+            # In natural text even the last merge is usually more frequent than this floor.
+            self._set_floor(self._used("tokens") // (112 * max(len(state.merges), 1)))
 
     def _separate_groups(self) -> Job[None]:
         """Give each group its own pairs and heap, so that it can choose merges by itself."""
