@@ -230,6 +230,7 @@ def starts(home):
     for name, arguments in {
         "`workbench --help`": ("-m", "workbench", "--help"),
         "The window, until it is painted": ("-c", FIRST_PAINT),
+        "The window, until a first F5 has trained and saved": ("-c", FIRST_RUN),
     }.items():
         row(name, f"{median(seconds_of(lambda a=arguments: start(*a)) for _ in range(RUNS)):.2f}")
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import workbench
 from tests.reference import bpe
 from tests.reference.text import normalize
 from tests.support import NORMALIZERS, PROSE, any_text, as_list, shared_hard_strings, train
