@@ -82,6 +82,15 @@ def test_learns_the_reference_merges(
     check_history(tokenizer, corpus, marking)
 
 
+def test_a_rare_runner_up_is_listed_beside_very_frequent_pairs():
+    options, marking = FLAVOURS["sentencepiece-bpe"]
+    corpus = ["a", *["0" * 14] * 300]
+
+    tokenizer = train(corpus, vocab_size=2000, min_frequency=1, character_coverage=1, **options)
+
+    check_history(tokenizer, corpus, marking)
+
+
 @pytest.mark.parametrize("flavour", FLAVOURS)
 def test_learns_the_reference_merges_from_prose(flavour):
     options, marking = FLAVOURS[flavour]

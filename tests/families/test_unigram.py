@@ -184,7 +184,7 @@ def test_stopping_trims_to_the_target():
 def test_many_shards_give_the_same_result_as_one(monkeypatch):
     whole = train(CORPUS, algorithm="unigram", vocab_size=600)
     monkeypatch.setattr(word_table, "_BYTES_PER_PART", 300)
-    monkeypatch.setattr(seeds, "_PLACES_PER_STEP", 700)
+    monkeypatch.setattr(seeds, "_PLACES_PER_GROUP", 700)
 
     assert train(CORPUS, algorithm="unigram", vocab_size=600).pieces(range(600)) == whole.pieces(
         range(600)

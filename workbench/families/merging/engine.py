@@ -111,6 +111,7 @@ class MergeEngine:
             touched=np.empty(2 * len(symbols), np.int32),
             leaders=np.empty(CONTENDERS, merge_state.ENTRY),
             floor=self._lowest_floor,
+            fewest_leaders=1,
             largest=settings.max_token_length or cell_count,
             score=_SCORES[settings.score or "frequency"],
             first_seen_wins=settings.ties == "first-seen",
@@ -223,7 +224,9 @@ class MergeEngine:
         yield from self._index_pairs()
 
     def _set_floor(self, floor: int) -> None:
-        self._state = self._state._replace(floor=max(floor, self._lowest_floor))
+        floor = max(floor, self._lowest_floor)
+        fewest = CONTENDERS if floor > self._lowest_floor else 1
+        self._state = self._state._replace(floor=floor, fewest_leaders=fewest)
 
     def _index_pairs(self) -> Job[None]:
         """Count all pairs anew, record where the frequent ones occur, and put those on the heap."""

@@ -469,7 +469,7 @@ def merge_until(state: State, merges: int, effort: int) -> int:
     used, pairs, symbols = state.used[0], state.pairs, state.symbols
     while used["merges"] < merges and effort > 0:
         found = _choose(state)
-        if not found:
+        if found < state.fewest_leaders:
             return NO_PAIR_LEFT
         if used["approved"] not in (-1, state.leaders[0]["key"]):
             return NEEDS_APPROVAL

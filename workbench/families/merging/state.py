@@ -91,6 +91,8 @@ class State(NamedTuple):
 
     Rarer pairs are dropped unless another group may choose them.
     """
+    fewest_leaders: int
+    """With fewer leaders than this, a runner-up may lie below the floor."""
     largest: int
     score: int
     first_seen_wins: bool
