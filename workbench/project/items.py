@@ -14,6 +14,13 @@ from workbench.tokenizer.record import Role, Source
 SUFFIX = ".tokproj"
 
 
+class DeletedError(WorkbenchError):
+    """This error says that an item is no longer in the project."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"“{name}” has been deleted from the project meanwhile.")
+
+
 class UnusableProjectError(WorkbenchError):
     """This error says that the project's file cannot be used, whatever was asked of it."""
 

@@ -8,11 +8,13 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress, T
 from workbench.families.catalogue import ALGORITHMS
 from workbench.gui.widgets.controls import label
 from workbench.gui.widgets.layouts import row
 from workbench.gui.widgets.workers import JobStatus, Worker
+from workbench.project.items import DeletedError
 
 MEASURING_STOPPED = "Measuring was stopped."
 
@@ -51,9 +53,16 @@ class ViewJob(Worker):
         """
         self._is_stale = True
         if not self.is_busy and (self._when_hidden or self._view.isVisible()):
-            self._is_stale, clear = False, self._clear
+            self._is_stale = False
             if job := self._job():
-                self.enqueue(job, self._show, (lambda error: clear(str(error))) if clear else None)
+                self.enqueue(job, self._show, self._fail)
+
+    def _fail(self, error: BaseException) -> None:
+        if self._clear:
+            self._clear(str(error))
+        # The view is about to learn of a deletion anyway.
+        elif isinstance(error, WorkbenchError) and not isinstance(error, DeletedError):
+            self.failed.emit(error)
 
     def restart(self) -> None:
         """Cancel the running job and start again. What is shown stays until the new result."""

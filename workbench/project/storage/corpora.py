@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from workbench.base.jobs import Job, Progress
 from workbench.corpus.parallel import ParallelText
-from workbench.project.items import Corpus, ParallelSet
-from workbench.project.storage import archives, names, schema
+from workbench.project.items import Corpus, DeletedError, ParallelSet
+from workbench.project.storage import archives, schema
 from workbench.project.storage.database import Database, GarbledRowError
 from workbench.text.blocks import BLOCK_BYTES, Block
 from workbench.text.passages import PassageCutter
@@ -51,7 +51,7 @@ class StoredBlocks(Sequence[bytes]):
     def _require_corpus(self, connection: sa.Connection) -> None:
         identity = {"id": self._corpus.id, "sha256": self._corpus.sha256, "deleted": 0}
         if connection.scalar(sa.select(schema.corpora.c.name).filter_by(**identity)) is None:
-            raise names.deleted(self._corpus.name)
+            raise DeletedError(self._corpus.name)
 
 
 class CorpusMeter(Meter):

@@ -15,7 +15,7 @@ from workbench.corpus.reading import DEFAULT_READING
 from workbench.families.catalogue import ALGORITHMS
 from workbench.formats.source import MALFORMED
 from workbench.formats.stored import SPEC_VERSION
-from workbench.project.items import Corpus, Experiment, with_text_of
+from workbench.project.items import Corpus, DeletedError, Experiment, with_text_of
 from workbench.project.storage import names, packing, schema
 from workbench.project.storage.corpora import list_corpora
 from workbench.project.storage.database import Database
@@ -171,7 +171,7 @@ def _checksum(row: dict[str, Any]) -> str:
 def _row(connection: sa.Connection, number: int, name: str) -> dict[str, Any]:
     row = connection.execute(schema.experiments.select().filter_by(id=number, deleted=0)).first()
     if row is None:
-        raise names.deleted(name)
+        raise DeletedError(name)
     return row._asdict()
 
 

@@ -17,7 +17,7 @@ from workbench.base.jobs import Job, Progress, finish
 from workbench.base.staging import locked
 from workbench.corpus.compression import compress
 from workbench.corpus.parallel import ParallelText
-from workbench.project.items import Corpus, ParallelSet, sets_among
+from workbench.project.items import Corpus, DeletedError, ParallelSet, sets_among
 from workbench.project.storage import names, schema
 from workbench.project.storage.corpora import CorpusMeter, list_corpora
 from workbench.project.storage.database import Database
@@ -70,7 +70,7 @@ class Import:
         stored = sa.select(sa.func.count()).select_from(schema.blocks).filter_by(corpus_id=self._id)
         # Where locks do not work, another program may have taken this import for a leftover.
         if connection.scalar(stored) != self._blocks:
-            raise names.deleted(name)
+            raise DeletedError(name)
         connection.execute(completion.filter_by(id=self._id))
         return next(corpus for corpus in list_corpora(connection) if corpus.id == self._id)
 

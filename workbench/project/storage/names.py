@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from workbench.base.errors import WorkbenchError
-from workbench.project.items import Corpus, Experiment, Item, ParallelSet
+from workbench.project.items import Corpus, DeletedError, Experiment, Item, ParallelSet
 from workbench.project.storage import schema
 from workbench.text.blocks import to_utf8
 
@@ -77,15 +77,10 @@ def change(
     to_utf8(values.get("note", ""))
     old_name = connection.scalar(sa.select(table.c.name).filter_by(id=row.id, deleted=0))
     if old_name is None:
-        raise deleted(row.name)
+        raise DeletedError(row.name)
     if (name := values.setdefault("name", old_name)) != old_name:
         free_name(connection, table, name, numbered=False)
     connection.execute(table.update().filter_by(id=row.id).values(values))
     if table is schema.corpora:
         links = schema.experiment_corpora.update().filter_by(corpus_id=row.id)
         connection.execute(links.values(name=name))
-
-
-def deleted(name: str) -> WorkbenchError:
-    """Return the refusal for an item that is no longer there."""
-    return WorkbenchError(f"“{name}” has been deleted from the project meanwhile.")

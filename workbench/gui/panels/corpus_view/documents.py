@@ -114,7 +114,8 @@ class DocumentsPage(QWidget):
             return (yield from browser().part(document, number, at_byte=at_byte))
 
         if self._browser:
-            self._reader.replace(job(self._browser), lambda part: self._show(part, occurrence))
+            show = partial(self._show, occurrence=occurrence)
+            self._reader.replace(job(self._browser), show, lambda it: self.summary.setText(str(it)))
 
     def _show(self, part: Part | None, occurrence: Occurrence | None = None) -> None:
         self._segmenter.cancel()
