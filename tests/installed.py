@@ -32,9 +32,9 @@ def tour(window):
     assert not QApplication.windowIcon().pixmap(32).isNull()
     assert len(window.workspace.corpora) == 22
 
-    window.panels["lesson"].open(0)
+    window.panels["lesson"].open("bpe")
     settle(window)
-    assert window.panels["lesson"].caption.text().startswith("After 0 merges. Next: e + r")
+    assert window.panels["lesson"].caption.text().startswith("e + r is the most frequent")
 
     assert "Reading tokens" in Manual(window).page.toPlainText()
 

@@ -14,6 +14,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from workbench.gui.shell.window import MainWindow
+from workbench.gui.widgets.layouts import bring_to_front
 from workbench.gui.widgets.workers import Worker
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
@@ -127,12 +128,19 @@ def lower_the_tax(window):
     shoot(window, "languages")
 
 
+def study(window):
+    workspace, view = window.workspace, window.panels["corpus_view"]
+    workspace.select_corpora(workspace.corpora[:1])
+    bring_to_front(view.contrast)
+    shoot(window, "corpus")
+
+
 def teach(window):
-    window.panels["lesson"].open(0)
+    window.panels["lesson"].open("bpe")
+    window.panels["lesson"].corpus.setPlainText("banana bandana")
     window.state.commands["projector/Projector View"].trigger()
-    for _ in range(2):
-        settle(window)
-        window.state.commands["lesson/Next"].trigger()
+    settle(window)
+    window.state.commands["lesson/Next"].trigger()
     shoot(window, "lesson")
 
 
@@ -149,6 +157,7 @@ def main():
         export(window, Path(home))
         compare(window, Path(home), Path(sys.argv[1]))
         lower_the_tax(window)
+        study(window)
         teach(window)
         window.close()
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         train,
         trim,
     )
+    from workbench.api.studying import concordance, deduplicate, lesson, study
     from workbench.project.project import Project
     from workbench.tokenizer.encoding import Encoding
     from workbench.tokenizer.tokenizer import Tokenizer
@@ -33,12 +34,16 @@ __all__ = [
     "__version__",
     "audit",
     "compare",
+    "concordance",
+    "deduplicate",
     "edit",
     "encode",
     "evaluate",
     "export",
+    "lesson",
     "list_files",
     "load",
+    "study",
     "tax",
     "tokenize",
     "train",
@@ -49,6 +54,7 @@ _HOMES = {
     "Encoding": "tokenizer.encoding",
     "Tokenizer": "tokenizer.tokenizer",
     "Project": "project.project",
+    **dict.fromkeys(("concordance", "deduplicate", "lesson", "study"), "api.studying"),
 }
 
 

@@ -8,13 +8,10 @@ from hypothesis import strategies as st
 
 from tests.support import PROSE, any_text, in_blocks, train
 from tests.text.test_word_boundaries import words_in
-from workbench.analysis.corpus import browsing, occurrences
-from workbench.analysis.corpus.occurrences import find_occurrences, text_query, token_query
+from workbench.analysis.corpus import browsing
 from workbench.analysis.corpus.profile import HELD_OUT_SHARE, LENGTH_EDGES, analyse
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
-from workbench.families.catalogue import ALGORITHMS
-from workbench.text import batches
 
 repetitive_texts = st.lists(st.one_of(any_text, st.text("a \n", max_size=3)), max_size=10)
 
@@ -100,59 +97,3 @@ def test_the_browser_gives_every_document_whole(texts, size):
             for position in range(len(text.encode())):
                 part = finish(browser.part(number, at_byte=position))
                 assert part.start <= position < part.start + len(part.text.encode())
-
-
-def places(found):
-    return [(each.document, each.start) for each in found]
-
-
-@pytest.fixture
-def long_documents(monkeypatch):
-    """Some are cut into several batches."""
-    monkeypatch.setattr(batches, "LONGEST_WHOLE_BYTES", 100)
-    monkeypatch.setattr(occurrences, "_BATCH_BYTES", 150)
-    return [*PROSE[:30], "".join(PROSE[30:90]), "", "".join(PROSE[90:120]) + "<s>"]
-
-
-@pytest.mark.parametrize(("text", "is_word"), [("the", True), ("é", False), ("the of", False)])
-def test_text_is_found_wherever_it_is(text, is_word, long_documents):
-    pattern = rf"\b{text}\b" if is_word else text
-    expected = [
-        (number, len(document[: match.start()].encode()))
-        for number, document in enumerate(long_documents)
-        for match in regex.finditer(pattern, document)
-    ]
-
-    found = finish(find_occurrences(blocks_of(long_documents), text_query(text, is_word=is_word)))
-
-    assert places(found) == expected != []
-    assert all(it.before + text + it.after in long_documents[it.document] for it in found)
-
-
-@pytest.mark.parametrize("lowercase", [False, True])
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_a_token_is_found_where_encoding_gives_it(algorithm, lowercase, long_documents):
-    options = {"vocab_size": 330, "special_tokens": ["<s>"], "lowercase": lowercase}
-    tokenizer = train(PROSE[:60], algorithm=algorithm, **options)
-    expected = {}
-    for number, document in enumerate(long_documents):
-        encoding = tokenizer.encode(document)
-        for token, (start, _) in zip(encoding.ids, encoding.offsets, strict=True):
-            expected.setdefault(token, []).append((number, len(document[:start].encode())))
-    commonest = sorted(expected, key=lambda token: -len(expected[token]))
-
-    for token in {
-        *commonest[:4],
-        *commonest[::12],
-        *expected.keys() & {it.id for it in tokenizer.spec.added_tokens},
-    }:
-        found = finish(find_occurrences(blocks_of(long_documents), token_query(tokenizer, token)))
-        assert places(found) == expected[token][:1001]
-
-
-def test_the_search_ends_once_it_has_enough():
-    def blocks():
-        yield from blocks_of(["a b\n"] * 2000)
-        pytest.fail("It read on.")
-
-    assert len(finish(find_occurrences(blocks(), text_query("a")))) == 1001

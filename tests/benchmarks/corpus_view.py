@@ -16,7 +16,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import workbench
-from workbench.analysis.corpus.occurrences import text_query, token_query
+from workbench.analysis.corpus.queries import Search, token_query
 from workbench.base.jobs import finish
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files
@@ -41,14 +41,16 @@ def main(corpus_path, home):
     window.show()
     favour_the_gui_thread(window)
 
-    def report(name, start, step=lambda: None):
+    def report(name, start, step=lambda: None, is_done=bool):
         loop, timer, times = QEventLoop(), QTimer(interval=20), [time.perf_counter()]
 
         def paint():
             is_moving = step()
             view.pages.currentWidget().repaint()
             times.append(time.perf_counter())
-            if not (is_moving or any(each.is_busy for each in window.findChildren(Worker))):
+            if is_done() or not (
+                is_moving or any(each.is_busy for each in window.findChildren(Worker))
+            ):
                 loop.quit()
 
         timer.timeout.connect(paint)
@@ -84,7 +86,18 @@ def main(corpus_path, home):
     report("Go to the last document", lambda: view.documents.document.setValue(corpus.documents))
     last = token_query(workspace.sized, workspace.sized.vocab_size - 1)
     report("Show the last token in the corpus", lambda: workspace.sought.emit(last))
-    report("Look for absent text", lambda: workspace.sought.emit(text_query("no such text!")))
+    found = view.concordance
+
+    def seek(*search):
+        return lambda: workspace.sought.emit(Search(*search).in_text())
+
+    report("Look for absent text", seek("no such text!"))
+    the = seek("the", False, True, True)
+    report("List the first lines with the word “the”", the, is_done=found.table.rows.rowCount)
+    report("Count all of them, in any letter case", the)
+    report("Count a regular expression", seek(r"\w+ing of", True))
+    report("List pairs of words", lambda: show(view.ngrams))
+    report("Find the duplicates", lambda: show(view.duplicates))
     window.close()
 
 

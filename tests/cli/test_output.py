@@ -15,6 +15,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's f
 
 LINES = {
     "corpus": "corpus prose.txt",
+    "concordance": "concordance the prose.txt",
+    "deduplicate": "deduplicate prose.txt -o clean.txt",
+    "lesson": "lesson bpe",
     "train": "train prose.txt --vocab-size 300 -o out",
     "list": "list p.tokproj",
     "encode": "encode tok prose.txt",

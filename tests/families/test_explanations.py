@@ -86,7 +86,7 @@ def test_unigram_s_lattice_has_every_piece_and_marks_the_best_path():
     word = " " + max(" ".join(PROSE).lower().replace(".", "").split(), key=len)
     pieces = {piece.replace("▁", " ") for piece in tokenizer.pieces(range(400))}
 
-    edges = tokenizer.engine.explain(word[1:], 1).lattice
+    edges = tokenizer.engine.explain(word[1:], 1).lattice.edges
 
     spans = {(a, b) for b in range(len(word) + 1) for a in range(b) if word[a:b] in pieces}
     assert {(edge.start, edge.end) for edge in edges} == spans

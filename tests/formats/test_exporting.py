@@ -84,7 +84,7 @@ def test_a_corrupted_export_fails_the_check(format_name, file, corrupt, tmp_path
     [
         ("sentencepiece", {}, "only for unigram and sentencepiece-bpe.*huggingface, tiktoken"),
         ("sentencepiece", {"algorithm": "unigram", "split": "gpt2"}, "sentencepiece split"),
-        ("tiktoken", {"lowercase": True}, "does not normalise.*These can: huggingface, gpt2, csv"),
+        ("tiktoken", {"lowercase": True}, "does not normalize.*These can: huggingface, gpt2, csv"),
         ("bert", {"preset": "bert", "special_tokens": ["[A]\n"]}, "whitespace.*huggingface"),
         ("huggingface", {"algorithm": "bpe", "split": "bert"}, "These can: subword-nmt, csv"),
     ],
@@ -179,7 +179,7 @@ def test_impossible_roles_are_refused(options, cause, tmp_path):
 @pytest.mark.parametrize(
     "normalizer", NORMALIZERS[1:], ids=lambda it: "+".join(map(str, it.options))
 )
-def test_sentencepiece_normalises_as_we_do(normalizer, tmp_path):
+def test_sentencepiece_normalizes_as_we_do(normalizer, tmp_path):
     options = {"normalize": normalizer.options.form, "vocab_size": 1000} | {
         name: getattr(normalizer.options, name) for name in ("lowercase", "strip_accents")
     }

@@ -140,7 +140,7 @@ def test_the_gguf_package_reads_our_file(tmp_path):
         ({}, "none is this one. It takes --split llama3"),
         ({"split": "o200k"}, "none is this one"),
         ({"digits": "single"}, r"would cut the token .*\\u200c.* --split llama3"),
-        ({"split": "gpt2", "normalize": "nfc"}, "does not normalise.* --normalize none"),
+        ({"split": "gpt2", "normalize": "nfc"}, "does not normalize.* --normalize none"),
         ({"algorithm": "unigram"}, "--no-byte-fallback"),
         ({"preset": "llama2", "byte_fallback": False}, "--byte-fallback"),
         ({"preset": "bert"}, "only for"),

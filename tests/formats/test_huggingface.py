@@ -110,7 +110,7 @@ def test_text_that_spells_a_marker_is_excused_and_reported(tmp_path):
     report = workbench.export(tokenizer, tmp_path)
 
     assert report.identical
-    assert "but for those that spell out “##”" in str(report)
+    assert "Text that contains “##” is split differently" in str(report)
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_nothing_is_overwritten_unasked(tokenizer, tmp_path):
     ("options", "cause"),
     [
         ({"special_tokens": ["|"]}, "cannot tell the special token “\\|”"),
-        ({"algorithm": "bpe", "split": "bert"}, "only with the whitespace split"),
+        ({"algorithm": "bpe", "split": "bert"}, "only with the whitespace pre-tokenizer"),
         ({"pattern": r"(?V1)(?P<w>\w+)"}, "library cannot load"),
     ],
 )

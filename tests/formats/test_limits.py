@@ -182,7 +182,7 @@ def test_steps_that_could_exhaust_the_memory_are_refused(stage, steps, tokenizer
 
 
 def test_the_library_never_gets_such_a_file(run, tokenizer, tmp_path, monkeypatch):
-    """It would normalise the added tokens while it loads."""
+    """It would normalize the added tokens while it loads."""
     with_steps(tokenizer, "normalizer", [replace("a", "a" * 10)] * 10, tmp_path)
     monkeypatch.setattr(library, "_load", None)
 

@@ -1,4 +1,4 @@
-"""SentencePiece's options for our defaults: no normalising, spaces kept, cuts by script."""
+"""SentencePiece's options for our defaults: no normalizing, spaces kept, cuts by script."""
 
 LIKE_OURS = {
     "normalization_rule_name": "identity",

@@ -1,4 +1,4 @@
-"""The text pipeline, plainly: `regex` splits, and the `tokenizers` library normalises."""
+"""The text pipeline, plainly: `regex` splits, and the `tokenizers` library normalizes."""
 
 import unicodedata
 from collections import Counter

@@ -15,6 +15,10 @@ PROMISED = (ROOT / "tests/fixtures/interface.txt").read_text(encoding="utf-8").s
 
 JSON_COMMANDS = {
     "corpus": "corpus prose.txt --project p.tokproj",
+    "corpus --against": "corpus prose.txt --against set --ngrams 2 --duplicates",
+    "concordance": "concordance the prose.txt",
+    "deduplicate": "deduplicate prose.txt -o clean.txt",
+    "lesson": "lesson bpe",
     "evaluate": "evaluate tok prose.txt",
     "evaluate --metrics": "evaluate tok prose.txt --metrics",
     "tax": "tax tok set",

@@ -66,7 +66,7 @@ def test_words_that_share_their_first_bytes_stay_apart_as_the_table_grows():
 )
 def test_long_documents_stream_and_count_as_if_whole(pipeline, monkeypatch):
     monkeypatch.setattr(batches, "LONGEST_WHOLE_BYTES", 2000)
-    # Neither a letter that normalises to a mark nor a special token is a safe place to cut.
+    # Neither a letter that normalizes to a mark nor a special token is a safe place to cut.
     documents = [
         "".join(invented_prose(4000, seed=seed)).replace("\n", "ﾞ,a,猫。") for seed in range(8)
     ]

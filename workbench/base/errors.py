@@ -1,6 +1,6 @@
 """This module defines the error that users see, and the common checks that raise it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -53,6 +53,14 @@ def require_no_project(path: Path) -> None:
             with path.open("rb") as file:
                 if file.read(16) == b"SQLite format 3\0":
                     raise OSError("it is a project or another database. Choose another name")
+
+
+def require_new_file(path: Path, inputs: Iterable[Path | str], overwrite: bool) -> None:
+    """Refuse to write over a job's input, or over any other file unless that is allowed."""
+    if any(path.resolve() == Path(it).resolve() for it in inputs):
+        raise WorkbenchError(f"{path} is an input of this job. Choose another output.")
+    if path.exists() and not overwrite:
+        raise WorkbenchError(f"{path} exists already. To replace it, use --overwrite.")
 
 
 class UnsupportedError(WorkbenchError):

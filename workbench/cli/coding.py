@@ -20,7 +20,9 @@ from workbench.corpus.reading import Reading
 if TYPE_CHECKING:
     from workbench.text.blocks import Block
 
-_ALPHA = "Unigram: draw a split; 0 is any alike, 1 is by probability."
+_ALPHA = (
+    "Unigram: draw a random split. 0 makes all equally likely, and 1 follows their probabilities."
+)
 InputFile = Annotated[Path | None, Argument(metavar="[FILE]", help="Default: standard input.")]
 
 
@@ -39,7 +41,7 @@ def encode(
     longest: bool = switch("--longest-match", "BPE: take the longest token, and do not merge."),
     alpha: float | None = flag("--alpha", "A", _ALPHA),
     nbest: int | None = flag("--nbest", "N", "Unigram: list the best splits with probabilities."),
-    seed: int | None = flag("--seed", "N", "Makes draws repeat.", min=0),
+    seed: int | None = flag("--seed", "N", "The seed of the random draws.", min=0),
     project: Path | None = options.SOURCE_PROJECT,
 ) -> None:
     """Print a JSON array of ids for each line, without its line end, or each row of a table."""

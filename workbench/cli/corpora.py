@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +11,15 @@ from workbench.base.jobs import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.options import flag, switch
 from workbench.corpus.reading import Reading
-from workbench.reports.table import figure_list
+from workbench.reports.renderers import as_json as as_json_text
+from workbench.reports.renderers import printable
 
 if TYPE_CHECKING:
-    from workbench.analysis.corpus.profile import Profile
     from workbench.corpus.sources import Files
     from workbench.project.items import Corpus
     from workbench.project.project import Project
+
+_SIZE = "With --against: the size of the tokenizer that is trained on each. Default: 8000."
 
 
 def corpus(
@@ -25,15 +28,27 @@ def corpus(
     stored: list[str] = flag("--corpus", "NAME", "A corpus of the project, in place of files."),
     project: Path | None = options.TARGET_PROJECT,
     name: str | None = options.NAME,
-    top: int = flag("--top", "N", "How many words and characters to list.", 10, min=0),
+    top: int = flag("--top", "N", "How many rows each list has.", 10, min=0),
+    against: str | None = flag("--against", "FILE", "Compare it with this file or corpus."),
+    vocab_size: int | None = flag("--vocab-size", "N", _SIZE),
+    ngrams: int | None = flag("--ngrams", "N", "List the frequent runs of this many words."),
+    source: str | None = flag(
+        "--tokenizer", "TOKENIZER", "Count n-grams of this tokenizer's tokens."
+    ),
+    duplicates: bool = switch("--duplicates", "List the lines that are repeated, or nearly so."),
+    targets: list[Path] | None = options.REPORTS,
+    overwrite: bool = options.REPLACE,
     parallel: bool = switch("--parallel", "Add the same lines in several languages, as a set."),
     list_files: bool = switch("--list-files", "List every file that is read or skipped, and why."),
     word_counts: bool = switch("--word-counts", "Add lists or tables of words and their counts."),
     as_json: bool = options.JSON,
 ) -> None:
-    """Analyse a corpus, and add it to a project."""
+    """Analyse a corpus, compare it with another, or add it to a project."""
+    from workbench.analysis.corpus.contrast import Side
     from workbench.analysis.corpus.profile import analyse
-    from workbench.corpus.sources import Files
+    from workbench.analysis.corpus.study import Questions
+    from workbench.corpus.sources import STANDARD_INPUT, Files
+    from workbench.project.studying import side_of
 
     options.require_project(
         project, name=name, corpus=stored, parallel=parallel, word_counts=word_counts
@@ -41,26 +56,51 @@ def corpus(
     options.require_files_or_corpus(paths, stored, reading)
     if stored and stored[1:]:
         raise WorkbenchError("This command describes one corpus at a time. Give --corpus once.")
+    is_asked = against or duplicates or ngrams is not None
+    if (parallel or word_counts) and (is_asked or targets):
+        raise WorkbenchError(
+            "A parallel set or a list of word counts can only be added, not studied."
+        )
+    output.require_reports(targets, [*(paths or ()), *filter(None, [against])], overwrite)
     if project and parallel:
         output.show(_add_parallel_set(project, paths or (), name, reading), as_json=as_json)
         return
+    existing = options.open_project(project) if project and project.exists() else None
+    other = options.named_text([against], reading, existing) if against else None
+    tokenizer = options.named_tokenizer(source, existing, {})[0] if source else None
+    questions = Questions(top, bool(other), vocab_size, ngrams, tokenizer, duplicates)
     files = Files(paths, replace(reading, word_counts=word_counts)) if paths else None
     if project is None:
-        profile = finish_with_bar(analyse(files or ()))
+        assert files is not None
+        # Standard input can be read only once.
+        blocks = [*files] if is_asked and STANDARD_INPUT in files.paths else files
+        own = Side(files.name, finish_with_bar(analyse(blocks)), lambda: blocks)
     else:
         with options.target_project(project, create=bool(files)) as opened:
             kept = _kept(opened, files or stored[0], name, reading)
             name, profile = kept.name, finish_with_bar(opened.profile(kept))
-    if files:
-        output.remark(str(files.report))
+        own = Side(name, profile, partial(options.open_project(project).read, [kept]))
+    figures: dict[str, Any] = {"name": name} if name else {}
+    if report := files and files.report:
+        output.remark(str(report))
     if word_counts:
         # The other figures would be those of the list's own lines.
-        output.show({"name": name, "entries": profile.totals.documents}, as_json=as_json)
+        output.show(figures | {"entries": own.profile.totals.documents}, as_json=as_json)
         return
-    _show_profile(profile, name, files, top, as_json=as_json)
-    if files and list_files and not as_json:
+    second = finish_with_bar(side_of(other)) if other else None
+    for read in other.files.values() if other else ():
+        output.remark_on_reading(read)
+    study = finish_with_bar(questions.answered(own, second))
+    figures |= study.as_dict()
+    if report:
+        figures["skipped_files"], figures["skipped_rows"] = report.skipped.total(), report.bad_rows
+        figures["files"] = [file._asdict() for file in report.listing]
+    print(as_json_text(figures) if as_json else f"{printable(study.document().title)}\n\n{study}")
+    for target in targets or ():
+        study.save(target)
+    if report and list_files and not as_json:
         print()
-        for path, is_read, reason in files.report.listing:
+        for path, is_read, reason in report.listing:
             print(f"{path}: {'read' if is_read else 'skipped'} {reason}")
 
 
@@ -80,23 +120,6 @@ def _kept(project: "Project", text: "Files | str", name: str | None, reading: Re
     if name is not None:
         raise WorkbenchError("--name names what is added: files, or a --sample of the corpus.")
     return kept
-
-
-def _show_profile(
-    profile: "Profile", name: str | None, files: "Files | None", top: int, *, as_json: bool
-) -> None:
-    from workbench.analysis.corpus.tables import characters_table, scripts_table, words_table
-
-    figures: dict[str, Any] = ({"name": name} if name else {}) | profile.figures
-    words = words_table(profile, range(len(profile.words))[:top]).only("word", "count")
-    characters = characters_table(profile, top)
-    tables = [figure_list("Corpus", figures), scripts_table(profile), words, characters]
-    figures |= {"scripts": profile.scripts, "top_words": words, "top_characters": characters}
-    if files:
-        figures["skipped_files"] = files.report.skipped.total()
-        figures["files"] = [file._asdict() for file in files.report.listing]
-        figures["skipped_rows"] = files.report.bad_rows
-    output.show(figures, *(table for table in tables if table.rows), as_json=as_json)
 
 
 def _add_parallel_set(

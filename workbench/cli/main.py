@@ -21,11 +21,14 @@ from workbench.cli import (
     measuring,
     options,
     shipping,
+    studying,
     training,
 )
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "corpus": corpora.corpus,
+    "concordance": studying.concordance,
+    "deduplicate": studying.deduplicate,
     "train": training.train,
     "trim": adapting.trim,
     "edit": adapting.edit,
@@ -37,6 +40,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": measuring.evaluate,
     "tax": measuring.tax,
     "compare": measuring.compare,
+    "lesson": studying.lesson,
     "import": formats.import_tokenizer,
     "export": formats.export,
     "rename": managing.rename,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from workbench.base.errors import WorkbenchError, require_choice
+from workbench.base.errors import WorkbenchError, require_choice, require_new_file
 from workbench.base.jobs import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.options import flag, load_tokenizer, switch
@@ -20,7 +20,7 @@ _FOLDER = (
 )
 _SEVERAL = "Files, folders, Hub names or, with --project, experiments. Each may end in @SIZE."
 _OUTPUT = "A report (.html), data (.csv), tables (.md, .tex) or the figure (.svg); repeatable."
-_REFERENCE = "Its premium is 1. Default: English, or else the first."
+_REFERENCE = "The language that the others are compared with. Default: English, or else the first."
 
 
 def evaluate(
@@ -82,35 +82,37 @@ def compare(
     reading: options.ReadingFlags,
     on: list[str] | None = flag("--on", "[NAME=]FILE", "A text to measure on; repeatable."),
     parallel: str | None = flag("--parallel", "FOLDER", _FOLDER),
-    languages: list[str] | None = flag("--language", "LANGUAGE", "Only this one; repeatable."),
+    languages: list[str] | None = flag(
+        "--language", "LANGUAGE", "Measure only this language; repeatable."
+    ),
     reference: str | None = flag("--reference", "LANGUAGE", _REFERENCE),
     morphemes: Path | None = flag("--morphemes", "FILE", "Words with their gold morphs."),
-    baseline: str | None = flag("--baseline", "TOKENIZER", "Give each one's difference from it."),
+    baseline: str | None = flag(
+        "--baseline", "TOKENIZER", "Show how each tokenizer differs from this one."
+    ),
     metric: str = flag(
         "--metric", "KEY", "The table's metric, such as premium.", "bytes_per_token"
     ),
     targets: list[Path] | None = flag("-o --output", "FILE", _OUTPUT),
     width: str = flag("--width", "WIDTH", "The figure's width: column or page.", "page"),
-    overwrite: bool = switch("--overwrite", "Replace output files that exist."),
+    overwrite: bool = options.REPLACE,
     project: Path | None = options.SOURCE_PROJECT,
     as_json: bool = options.JSON,
 ) -> None:
     """Measure several tokenizers on several texts, and say which differences are real."""
-    from workbench.analysis.comparison.report import suffix_of
+    from workbench.analysis.comparison.report import SUFFIXES
     from workbench.base.staging import write_whole
     from workbench.project import compare_request
     from workbench.project.command_line import quoted
+    from workbench.reports.document import suffix_of
     from workbench.reports.panels import WIDTHS
 
     require_choice("width", width, WIDTHS)
     texts = dict(map(_name_and_file, on or ()))
     inputs = [*texts.values(), *(str(it) for it in (parallel, morphemes) if it)]
     for target in targets or ():
-        suffix_of(target)
-        if any(target.resolve() == Path(it).resolve() for it in inputs):
-            raise WorkbenchError(f"{target} is to be measured on. Choose another output.")
-        if target.exists() and not overwrite:
-            raise WorkbenchError(f"{target} exists already. To replace it, use --overwrite.")
+        suffix_of(target, SUFFIXES)
+        require_new_file(target, inputs, overwrite)
     if len(texts) < len(on or ()):
         raise WorkbenchError("Two texts have one name. Give each as --on NAME=FILE.")
     job = compare_request.compare(
@@ -135,7 +137,7 @@ def compare(
     else:
         print(comparison)
     for target in targets or ():
-        write_whole(target, finish_with_bar(comparison.written(suffix_of(target), width)))
+        write_whole(target, finish_with_bar(comparison.written(suffix_of(target, SUFFIXES), width)))
 
 
 def _name_and_file(given: str) -> tuple[str, str]:

@@ -61,6 +61,8 @@ TARGET_PROJECT = flag("--project", "P", "Store the result here; created if need 
 NAME = flag("--name", "N", "Its name in the project.")
 JSON = switch("--json", "Print JSON.")
 OVERWRITE = switch("--overwrite", "Replace exported files, and remove stale ones.")
+REPLACE = switch("--overwrite", "Replace output files that exist.")
+REPORTS = flag("-o --output", "FILE", "A report (.html), or tables (.csv, .md, .tex); repeatable.")
 DIFFERENCES = switch("--allow-differences", "Export even if the library gives other ids than ours.")
 
 

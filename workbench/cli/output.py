@@ -1,10 +1,12 @@
 """Results go to standard output, and remarks to standard error."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
+from workbench.base.errors import require_new_file
 from workbench.reports import renderers
 from workbench.reports.table import Table, figure_list
 
@@ -40,3 +42,14 @@ def show(figures: Mapping[str, Any], *tables: Table, as_json: bool) -> None:
         print(renderers.as_json(figures))
     else:
         print(*map(renderers.as_text, tables or [figure_list("", figures)]), sep="\n\n")
+
+
+def require_reports(
+    targets: Sequence[Path] | None, inputs: Sequence[Path | str], overwrite: bool
+) -> None:
+    """Refuse, before the work starts, a report that could not or should not be written."""
+    from workbench.reports.document import suffix_of
+
+    for target in targets or ():
+        suffix_of(target)
+        require_new_file(target, inputs, overwrite)

@@ -90,7 +90,7 @@ def edit(tokenizer: Tokenizer, name: str, wanted: Edit) -> Job[Tokenizer]:
     )
     origin = _report(tokenizer, edited, name, wanted, [*removed, *unmade], len(renamed))
     if len(shadowed):
-        origin += f" No text gives {_pieces(tokenizer, shadowed)} any more."
+        origin += f" No text can produce {_pieces(tokenizer, shadowed)} any more."
     return replace(edited, spec=spec.configured(origin=origin))
 
 
@@ -212,7 +212,7 @@ def _shadowed(before: Tokenizer, spec: Spec, gone: set[int]) -> Job[Int32s]:
 def _stranding(tokenizer: Tokenizer, unmade: Sequence[int], shadowed: Int32s) -> str:
     reasons = {
         "are made from a token that goes, so they would be removed too": unmade,
-        "contain an added token, so no text would give them any more": shadowed.tolist(),
+        "contain an added token, so no text could produce them any more": shadowed.tolist(),
     }
     return " ".join(
         f"This would strand {counted(len(ids), 'token')}: {_pieces(tokenizer, ids)}. They {reason}."

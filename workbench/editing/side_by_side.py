@@ -58,7 +58,12 @@ def changed_tokens(before: Tokenizer, after: Tokenizer) -> Table:
         Column("change", "Change", width="Renamed "),
         Column("id", "Id", ID, "A removed token has its old id here.", width="000,000"),
         TOKEN,
-        Column("was", "Was", description="The old tokens whose rows it gets.", style="tokens"),
+        Column(
+            "was",
+            "Was",
+            description="The old tokens from which its embedding is made.",
+            style="tokens",
+        ),
     ]
     return Table("Changed tokens", columns, LazyRows(range(len(present) + len(removed)), row))
 

@@ -40,8 +40,6 @@ class Algorithm:
     """Whether each smaller size of its history is what a run to that size would give."""
     supports_parity: bool = False
     """Whether it can be parity-aware."""
-    has_lesson: bool = True
-    """Whether its trainer can show each step on a small corpus."""
 
     @property
     def options(self) -> dict[str, Any]:
@@ -138,7 +136,6 @@ ALGORITHMS = {
         spaces="dropped",
         unknown_token="<unk>",
         bytes_per_symbol=30,
-        has_lesson=False,
     ),
     "char": Algorithm(
         label="Characters",
@@ -151,7 +148,6 @@ ALGORITHMS = {
         spaces="kept",
         unknown_token="<unk>",
         bytes_per_symbol=30,
-        has_lesson=False,
         has_split=False,
     ),
 }

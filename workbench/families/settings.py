@@ -99,7 +99,7 @@ class Settings(_Values):
         return self.from_options(None, **({"global_merges": 0} | self.as_json()))
 
     def as_options(self) -> dict[str, Any]:
-        """Return the options as a person would give them: by the split's name if it has one.
+        """Return the options as a person would give them, with a named pattern by its name.
 
         They are the algorithm, the size, and whatever differs from the algorithm's defaults.
         """
@@ -253,7 +253,7 @@ def _pattern(given: dict[str, Any], wanted: dict[str, Any], usual_split: str) ->
     if "split" in given or "digits" in given:
         raise OptionError(
             "pattern",
-            "A pattern of your own replaces the split and its digit grouping. "
+            "A pattern of your own replaces the pre-tokenizer and its digit grouping. "
             "Give the pattern or those, not both.",
         )
     return str(getattr(given["pattern"], "pattern", given["pattern"]))

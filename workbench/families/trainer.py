@@ -2,10 +2,9 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,16 +12,14 @@ from numpy.typing import NDArray
 
 from workbench.base.jobs import Job, Progress, T
 from workbench.base.kernels import Int32s, Int64s
+from workbench.families.lesson import Lesson
 from workbench.families.settings import Settings
-from workbench.reports.table import Column, Table
-from workbench.reports.units import COUNT
 from workbench.text import unicode
 from workbench.text.batches import TRAINING
 from workbench.text.counting.word_table import WordTable
 from workbench.text.ragged import Ragged
 from workbench.tokenizer import chat
 from workbench.tokenizer.alphabets import BYTE_PIECE_CHARACTERS, Alphabet, CharacterAlphabet
-from workbench.tokenizer.display import BETWEEN
 from workbench.tokenizer.fidelity import flag_on_sample
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.record import TrainingRecord
@@ -31,35 +28,6 @@ from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.vocabulary import added_tokens
 
 _PIECES_PER_STEP = 20_000
-
-
-@dataclass(frozen=True)
-class Frame:
-    """What a lesson shows after one step."""
-
-    caption: str
-    words: Table
-    candidates: Table
-    learned: Sequence[str] = ()
-    """The tokens that merges have made, the newest first."""
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """The real trainer has taken the steps, and the frames are worked out from its results."""
-
-    steps: int
-    frame: Callable[[int], Frame]
-    """Gives the frame after so many steps."""
-
-
-def words_table(table: WordTable, tokens: Ragged, text_of: Callable[[int], str]) -> Table:
-    """Return the table's words, as they are split into `tokens`, with their counts."""
-    spans = pairwise(tokens.bounds.tolist())
-    split = (BETWEEN.join(map(text_of, tokens.values[start:end].tolist())) for start, end in spans)
-    rows = list(zip(split, table.counts[:, TRAINING].tolist(), strict=True))
-    times = Column("count", "Times", COUNT, width="000,000")
-    return Table("Words", [Column("word", "The corpus now", style="tokens"), times], rows)
 
 
 class Balance(NamedTuple):
@@ -140,6 +108,7 @@ class Trainer(ABC):
             counting_seconds=self.counting_seconds,
             was_stopped=not was_finished,
             shortfall=shortfall,
+            overlap=self.table.overlap,
             sample_flag=flag_on_sample(tokenizer.engine, self.table.sample, has_unknown),
         )
         tokenizer = replace(tokenizer, record=record)

@@ -147,7 +147,7 @@ class Format:
         return [first, *(path.with_name(stem + each) for each in companions)]
 
 
-_NO_SPLIT = "The files hold neither the split nor the normalising, so load them as shown."
+_NO_SPLIT = "The files hold neither the pre-tokenizer nor the normalizers, so load them as shown."
 
 _SIDE_FILES = (
     "tokenizer_config.json",
@@ -217,7 +217,7 @@ FORMATS = {
         "subword_nmt",
         ("codes.txt",),
         "bpe",
-        caveat="Codes hold no ids to compare, and apply to text that is split and normalised.",
+        caveat="Codes hold no ids to compare, and apply to text that is split and normalized.",
         found_as=(5, r".*codes(?:\.txt)?|codes\..*"),
     ),
     "gguf": Format(

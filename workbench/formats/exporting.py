@@ -96,8 +96,8 @@ class ExportReport:
     def __str__(self) -> str:
         names = [f"“{readable(marker.encode())}”" for marker in self.markers]
         spelled = " or ".join(names if len(names) < 5 else [*names[:3], f"{len(names) - 3} others"])
-        excuse = f", but for those that spell out {spelled}" if spelled else ""
-        check = f"Reloaded with {self.library}: identical on {self.texts:,} texts{excuse}."
+        excuse = f" Text that contains {spelled} is split differently." if spelled else ""
+        check = f"Reloaded with {self.library}: identical on {self.texts:,} texts.{excuse}"
         outcome = [self.warning] if self.warning else [check if self.library else "", self.caveat]
         return " ".join(filter(None, [*outcome, self.removal]))
 

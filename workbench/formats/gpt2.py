@@ -145,6 +145,7 @@ def _require_gpt2_split(pipeline: Pipeline, pieces: set[str]) -> None:
     # Other versions of Unicode may explain a few.
     if len(cut) > len(texts) // 10_000:
         raise WorkbenchError(
-            f"These files do not hold their split, and it is not GPT-2's, which would cut the "
-            f"token {texts[cut[0]]!r}. State the split, such as --split default."
+            "These files do not name their pre-tokenizer, and it is not GPT-2's, which "
+            "would cut the "
+            f"token {texts[cut[0]]!r}. Give it, such as --split default."
         )

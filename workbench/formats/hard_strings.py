@@ -38,7 +38,7 @@ HARD_STRINGS = (
     "今天下午三点在公园见面，别忘了带iPad。",
     "ひらがなとカタカナーと漢字",
     "한국어 \u1112\u1161\u11ab",
-    # Normalisation and case
+    # Normalization and case
     "nai\u0308ve or naïve, o\u0323\u0302 or o\u0302\u0323",
     "ﬂour ¾ cup, 5 ㎏, x³ … № ㋿",
     "ｆｕｌｌ４２ ﾊﾟﾝ ⑦",

@@ -51,12 +51,15 @@ class LoadOptions:
     def require_none(self) -> None:
         """Refuse any option, because the file holds all of this itself."""
         if self != LoadOptions():
-            raise WorkbenchError("It holds its own split, casing and special tokens; state none.")
+            raise WorkbenchError(
+                "It has its own pre-tokenizer, casing and special tokens, so leave those "
+                "options out."
+            )
 
     def pipeline(self, split: str, special_tokens: Sequence[str], spaces: str) -> Pipeline:
         """Return the stated pipeline. `split` applies unless another is stated."""
         if self.pattern is not None and (self.split or self.digits):
-            raise WorkbenchError("State a pattern or a split, not both.")
+            raise WorkbenchError("Give a pattern or a named pre-tokenizer, not both.")
         pattern = self.pattern or pattern_for(self.split or split, self.digits)
         normalizer = Normalizer.of(
             checked_option("normalize", self.normalize or None),

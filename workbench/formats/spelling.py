@@ -63,5 +63,5 @@ def why_ambiguous(spec: Spec) -> str | None:
         )
     return (
         f"It would spell two tokens as “{piece}”, because the corpus has that as text. Train with "
-        "the bert or the sentencepiece split, which cut such text apart."
+        "the bert or the sentencepiece pre-tokenizer, which cut such text apart."
     )

@@ -150,7 +150,7 @@ def tokenize(
             move_into_place(file, target)
     warnings = (f"{unknown:,} of the tokens are unknown ones, whose text is lost.",) * bool(unknown)
     warnings += (
-        "The tokenizer has no end token, so only the index parts the documents.",
+        "The tokenizer has no end token, so only the index shows where a document ends.",
     ) * lacks_end
     return TokenFiles(documents, tokens, dtype.name, files, index, end_token, warnings)
 

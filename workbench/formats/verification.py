@@ -52,7 +52,7 @@ def texts_to_check(
     cuts = np.linspace(0, len(spelled), 2 + len(spelled) // _TOKENS_PER_TEXT, dtype=int).tolist()
     joined = [b"".join(spelled[start:end]).decode(errors="ignore") for start, end in pairwise(cuts)]
     if pipeline.normalizer.is_of_options:
-        # Joining tokens makes runs of marks that no real text has; those are normalised away first.
+        # Joining tokens makes runs of marks that no real text has; those are normalized away first.
         joined = [*map(pipeline.normalizer.apply, joined)]
     return list(dict.fromkeys([*HARD_STRINGS, *specials, *corpus_sample, *joined]))
 

@@ -61,7 +61,9 @@ def tokenizer_named(
     name, size = name_and_size(os.fspath(given), project)
     if project and (experiment := experiment_named(name, project)):
         if options not in (None, LoadOptions()):
-            raise WorkbenchError("An experiment holds its own split and casing; state none.")
+            raise WorkbenchError(
+                "An experiment has its own pre-tokenizer and casing, so leave those options out."
+            )
         whole, number, shown = project.load(experiment), experiment.id, name
     else:
         source = name if isinstance(given, str) else Path(name)

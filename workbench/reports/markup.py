@@ -56,7 +56,7 @@ def as_markdown(table: Table, *, is_titled: bool = False) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", text)
 
     heading, *rows = _cells(table, escape, "**{}**")
-    rule = [":--" if it.unit.is_text else "--:" for it in table.columns]
+    rule = ["--:" if it.is_right else ":--" for it in table.columns]
     lines = "".join(f"| {' | '.join(row)} |\n" for row in (heading, rule, *rows))
     title = f"### {escape(printable(table.title))}\n\n" * is_titled
     return title + lines + f"\n{escape(_notes(table))}\n" * bool(_notes(table))
@@ -69,7 +69,7 @@ def as_latex(table: Table) -> str:
         return "".join(_LATEX.get(it, it) for it in text)
 
     heading, *rows = (" & ".join(row) + r" \\" for row in _cells(table, escape, r"\textbf{{}}"))
-    aligned = "".join("l" if it.unit.is_text else "r" for it in table.columns)
+    aligned = "".join("r" if it.is_right else "l" for it in table.columns)
     lines = [
         r"% Needs \usepackage{booktabs,adjustbox}",
         *(r"\begin{table*}", r"\centering", r"\begin{adjustbox}{max width=\linewidth}"),
@@ -83,7 +83,7 @@ def as_latex(table: Table) -> str:
 
 def as_html(table: Table, *, is_titled: bool = False) -> str:
     """Return a table and its notes as HTML."""
-    sides = ["left" if it.unit.is_text else "right" for it in table.columns]
+    sides = ["right" if it.is_right else "left" for it in table.columns]
 
     def line(tag: str, row: list[str]) -> str:
         cells = zip(sides, row, strict=True)
@@ -94,5 +94,5 @@ def as_html(table: Table, *, is_titled: bool = False) -> str:
     body = "".join(line("td", row) for row in rows)
     notes = f'<p class="note">{html.escape(_notes(table))}</p>\n' * bool(_notes(table))
     title = f"<caption>{html.escape(printable(table.title))}</caption>" * is_titled
-    head = f"{title}\n<thead>{line('th', heading)}</thead>"
+    head = title + f"\n<thead>{line('th', heading)}</thead>" * any(heading)
     return f"<table>{head}\n<tbody>\n{body}</tbody></table>\n{notes}"

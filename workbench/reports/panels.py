@@ -116,7 +116,7 @@ class _Drawing:
     def grid(self, height: float) -> Iterator[str]:
         """Draw the panels in rows, with the scale of values at the left of each row."""
         names, gap = self._figure.panels, 1.1 * self._size
-        labels = [_short(tick) for tick in self._ticks]
+        labels = [short(tick) for tick in self._ticks]
         left = max(map(self._extent, labels)) + 7
         most = max(int((self._width - left) // (8 * self._size + gap)), 1)
         rows = max(math.ceil(len(names) / most), 1)
@@ -159,7 +159,7 @@ class _Drawing:
             yield f'<path d="M{left:.1f} {y:.1f}h{wide:.1f}" stroke="{self._colours.grid}"/>'
         free = -math.inf
         for size in self._sizes:
-            half = self._extent(text := _short(size)) / 2
+            half = self._extent(text := short(size)) / 2
             if across(size) - half >= free:
                 free, y = across(size) + half + 1, top + tall + self._size + 3
                 yield self._text(across(size), y, text, self._muted("middle"))
@@ -217,7 +217,8 @@ def round_ticks(low: float, high: float) -> list[float]:
     return [step * it for it in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _short(number: float) -> str:
+def short(number: float) -> str:
+    """Return a number as an axis shows it, such as 32k."""
     for unit, sign in ((10**6, "M"), (1000, "k")):
         if abs(number) >= unit:
             return f"{number / unit:.4g}{sign}"

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from rich.cells import cell_len
 
@@ -38,7 +39,7 @@ def as_text(table: Table) -> str:
     for column, cells in zip(table.columns, zip(*rows, strict=True), strict=False):
         texts = [printable(cell) for cell in cells]
         # A terminal gives a wide character two places, and a combining mark none.
-        width, align = max(map(cell_len, texts)), str.ljust if column.unit.is_text else str.rjust
+        width, align = max(map(cell_len, texts)), str.rjust if column.is_right else str.ljust
         padded.append([align(text, width + len(text) - cell_len(text)) for text in texts])
     lines = ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
     notes = [printable(note) for note in table.notes if note]
@@ -76,6 +77,11 @@ def as_json(value: object) -> str:
     ]
     """
     return json.dumps(value, ensure_ascii=False, indent=2, default=_records)
+
+
+def as_plain(value: object) -> Any:
+    """Return a value as the lists, dictionaries and numbers that its JSON has."""
+    return json.loads(as_json(value))
 
 
 def _records(table: Table) -> list[dict[str, Value]]:

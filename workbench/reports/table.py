@@ -29,6 +29,11 @@ class Column(NamedTuple):
         """A text by which to size the column. Empty if it shares the remaining room."""
         return self.width or (self.unit.widest and max(self.unit.widest, self.title, key=len))
 
+    @property
+    def is_right(self) -> bool:
+        """Whether it is aligned right, as numbers and the text before a match are."""
+        return not self.unit.is_text or self.style == "before"
+
     def text(self, cell: Cell) -> str:
         """Return a cell of this column as it is shown."""
         if isinstance(cell, Figure):
@@ -83,6 +88,9 @@ class Table:
         places = [[column.key for column in self.columns].index(key) for key in keys]
         rows = [[row[at] for at in places] for row in self.rows]
         return replace(self, columns=[self.columns[at] for at in places], rows=rows)
+
+
+NO_TABLE = Table("", [])
 
 
 def figure_list(title: str, figures: Mapping[str, Cell]) -> Table:

@@ -32,6 +32,17 @@ class BatchSplitter(Protocol):
         """Return the last position in `data` where a cut changes no word, or 0."""
 
 
+class LineSplitter(NamedTuple):
+    """This cuts a long document after a line end. Only a long line is left to `otherwise`."""
+
+    otherwise: BatchSplitter
+    is_compiled: bool = True
+
+    def last_safe_cut(self, data: bytes) -> int:
+        """Return the position after the last line end, or else another safe one, or 0."""
+        return data.rfind(b"\n") + 1 or self.otherwise.last_safe_cut(data)
+
+
 class Batch(NamedTuple):
     """A batch is a piece of a corpus that can be split into words without its neighbours."""
 
@@ -63,7 +74,7 @@ def batches(
             if len(waiting) > LONGEST_UNCUT_BYTES:
                 raise WorkbenchError(
                     f"A document runs for over {LONGEST_UNCUT_BYTES >> 20} MB with no place where "
-                    "this split can cut it. Read lines or paragraphs as the documents."
+                    "the pre-tokenizer can cut it. Read lines or paragraphs as the documents."
                 )
             # An empty batch lets the caller report progress, and stop.
             yield Batch(b"", fraction)

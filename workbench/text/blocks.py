@@ -15,6 +15,7 @@ import regex
 from workbench.base.arguments import require_type
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import T
+from workbench.base.kernels import Int64s
 
 DOCUMENT_END = b"\xff"
 SPECIAL_TOKEN = b"\xfe"
@@ -76,6 +77,15 @@ def character_start(data: bytes, position: int) -> int:
     while position < len(data) and data[position] & 0xC0 == 0x80:
         position += 1
     return position
+
+
+def byte_offsets(data: bytes) -> Int64s:
+    """Return the position at which each character or marker starts, and then the end.
+
+    >>> byte_offsets("né!".encode()).tolist()
+    [0, 1, 3, 4]
+    """
+    return np.flatnonzero(np.frombuffer(data + b".", np.uint8) & 0xC0 != 0x80)
 
 
 def check_weight(weight: object) -> int:

@@ -15,7 +15,13 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Int64s
 from workbench.text import scanner, unicode
 from workbench.text.automaton import automaton_for
-from workbench.text.blocks import LOWEST_MARKER, MARKER_CHARACTERS, to_marked_text, to_utf8
+from workbench.text.blocks import (
+    LOWEST_MARKER,
+    MARKER_CHARACTERS,
+    byte_offsets,
+    to_marked_text,
+    to_utf8,
+)
 from workbench.text.ragged import Ragged
 
 LONGEST_PATTERN = 10_000
@@ -42,10 +48,7 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
 def is_found(pattern: str, text: str) -> bool:
     """Return whether a user's pattern matches anywhere in a short text."""
     require_type("pattern", pattern, str)
-    try:
-        return compile_pattern(pattern).search(text, timeout=SECONDS_PER_DOCUMENT) is not None
-    except TimeoutError as error:
-        raise WorkbenchError(f"The pattern ran away on the text {text[:60]!r}.") from error
+    return bool(matches_in(compile_pattern(pattern), text))
 
 
 def scan(data: bytes, pattern: str) -> tuple[Ragged, NDArray[np.bool]] | None:
@@ -68,16 +71,19 @@ def find(data: bytes, pattern: str) -> tuple[Int64s, Int64s]:
     text = to_marked_text(data)
     spans: list[int] = []
     for stretch in _STRETCH.finditer(unicode.as_unicode_16(text)):
-        start, end = stretch.span()
-        timeout = SECONDS_PER_DOCUMENT + SECONDS_PER_CHARACTER * (end - start)
-        try:
-            for match in compiled.finditer(stretch[0], timeout=timeout):
-                spans += (start + match.start(), start + match.end())
-        except (TimeoutError, MemoryError) as error:
-            raise WorkbenchError(
-                f"The pattern ran away: it was stopped after {timeout:.0f} seconds on the text "
-                f"{text[start : min(end, start + 60)]!r}. Repetitions inside repetitions, "
-                "such as (a|aa)+, are the usual cause."
-            ) from error
-    places = np.flatnonzero(np.frombuffer(data + b".", np.uint8) & 0xC0 != 0x80)
+        for match in matches_in(compiled, stretch[0]):
+            spans += (stretch.start() + match.start(), stretch.start() + match.end())
+    places = byte_offsets(data)
     return places[spans[::2]], places[spans[1::2]]
+
+
+def matches_in(compiled: regex.Pattern[str], text: str) -> list[regex.Match[str]]:
+    """Return the matches of a user's pattern, or raise an error if that takes too long."""
+    timeout = SECONDS_PER_DOCUMENT + SECONDS_PER_CHARACTER * len(text)
+    try:
+        return [*compiled.finditer(text, timeout=timeout)]
+    except (TimeoutError, MemoryError) as error:
+        raise WorkbenchError(
+            f"The pattern ran away: it was stopped after {timeout:.0f} seconds on the text "
+            f"{text[:60]!r}. Repetitions inside repetitions, such as (a|aa)+, are the usual cause."
+        ) from error

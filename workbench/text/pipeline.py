@@ -38,7 +38,7 @@ from workbench.text.splitters import (
 from workbench.text.traced import Text
 
 # Every other named split than `whitespace` cuts between a letter and one of these, and no
-# normaliser of our options changes them.
+# normalizer of our options changes them.
 _WORD_ENDINGS = " \n,.。、།"
 _NEAR_BYTES = 1000
 _SPACE_STEPS: dict[str, tuple[SplitterStep, ...]] = {

@@ -51,7 +51,7 @@ def lowercase(character: str) -> str:
 
 def normal_form(form: Form, text: str) -> str:
     """Return a text in one of Unicode's normal forms, as `tokenizers` knows them."""
-    # Unicode never changes how a known character normalises, so any Python will do for those.
+    # Unicode never changes how a known character normalizes, so any Python will do for those.
     unknown = members("unknown_to_normalization")
     runs = (
         (is_unknown, "".join(it)) for is_unknown, it in groupby(text, lambda c: unknown[ord(c)])

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from workbench.base.kernels import Int64s
 from workbench.text import scanner
-from workbench.text.unicode import CodePoints
+from workbench.text.blocks import byte_offsets, to_marked_text
+from workbench.text.ragged import Ragged
+from workbench.text.unicode import CodePoints, code_points
 
 _BITS: dict[str, int] = {}
 """The bit of each value of the Word_Break property that the rules below name."""
@@ -38,7 +40,6 @@ _ALPHANUMERIC = _LETTER | _DIGIT
 def word_spans(codes: CodePoints) -> Int64s:
     """Return the (start, end) of each stretch between boundaries that has a letter or a number.
 
-    >>> from workbench.text.unicode import code_points
     >>> word_spans(code_points("Darcy's hat, then")).tolist()
     [[0, 7], [8, 11], [13, 17]]
     """
@@ -69,6 +70,18 @@ def word_spans(codes: CodePoints) -> Int64s:
     bounds = np.append(bases[firsts], len(codes))
     is_word = np.logical_or.reduceat(padded[2:] & _MAKES_A_WORD != 0, firsts)
     return np.column_stack([bounds[:-1], bounds[1:]])[is_word]
+
+
+def word_spans_in(data: bytes) -> Int64s:
+    """Return the same as `word_spans` for a block's data, in bytes."""
+    return byte_offsets(data)[word_spans(code_points(to_marked_text(data)))]
+
+
+def words_at(data: bytes, spans: Int64s) -> Ragged:
+    """Return the words at these spans, in the form that a `WordSet` takes."""
+    with_gaps = Ragged(np.frombuffer(data, np.uint8), np.append(spans.ravel(), len(data)))
+    words = with_gaps.take(np.arange(0, spans.size, 2))
+    return Ragged(scanner.padded(words.values.tobytes()), words.bounds)
 
 
 @cache

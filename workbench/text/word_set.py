@@ -82,8 +82,8 @@ class WordSet:
 
     def _number(self, words: Ragged, numbers: Int32s) -> None:
         self._count = _number_words(
-            (words.values, _eights(words.values), words.bounds),
-            (self._text, _eights(self._text), self._bounds),
+            (words.values, eights_of(words.values), words.bounds),
+            (self._text, eights_of(self._text), self._bounds),
             self._count,
             self._slots,
             numbers,
@@ -105,7 +105,7 @@ class WordSet:
             self._number(known, np.empty(len(known), np.int32))
 
 
-def _eights(text: Bytes) -> Eights:
+def eights_of(text: Bytes) -> Eights:
     """Return a view whose element `i` is the eight bytes from position `i` on."""
     return np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
 

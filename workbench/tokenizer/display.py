@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import regex
 
+from workbench.reports.splits import NO_LATTICE, Lattice
 from workbench.reports.table import Column, Table
 from workbench.reports.units import COUNT, Unit
 from workbench.tokenizer.alphabets import Alphabet
@@ -26,16 +26,6 @@ TOKEN = Column("token", "Token")
 TIMES = Column("count", "Count", COUNT, width="00,000,000")
 
 
-class Edge(NamedTuple):
-    """A piece of a lattice, between two positions of a word."""
-
-    start: int
-    end: int
-    text: str
-    score: float
-    is_best: bool
-
-
 @dataclass(frozen=True)
 class Explanation:
     """Why a word is split as it is, or what happened in one step of a history."""
@@ -43,7 +33,7 @@ class Explanation:
     title: str
     note: str
     tables: Sequence[Table] = ()
-    lattice: tuple[Edge, ...] = ()
+    lattice: Lattice = NO_LATTICE
 
 
 def shown(token: Token, *, is_cut: bool = False) -> str:

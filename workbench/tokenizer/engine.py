@@ -122,7 +122,7 @@ class Engine(ABC):
 
     def usage_in(self, table: WordTable) -> Job[Int64s]:
         """Count how often the words of a table use each id. This needs `counts_by_word`."""
-        raise self.lacks("words of our splitting")
+        raise self.lacks("table of pre-tokens")
 
     def encode_batches(
         self, corpus: Iterable[Block], *, specials_as_text: bool = False, threads: int | None = None

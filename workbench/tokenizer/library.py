@@ -232,7 +232,7 @@ class LibraryEngine(Engine):
         )
 
     def explain(self, text: str, position: int) -> Explanation:
-        return Explanation("", f"{self._model.limitation}, and does not tell its reasons.")
+        return Explanation("", f"{self._model.limitation}, so its splits cannot be explained.")
 
     def encode_documents(self, data: bytes, *, specials_as_text: bool = False) -> Ragged:
         return _ragged(self._model.encode_all(_texts_in(data), specials_as_text))

@@ -15,6 +15,8 @@ from workbench.reports.flags import flag_of_loss
 from workbench.text.batches import HELD_OUT, TRAINING
 from workbench.text.totals import TextTotals
 
+TOLERATED_OVERLAP = 0.2
+
 
 class Role(StrEnum):
     """A role says what a run uses a source for. An extension inherits the sources of its base."""
@@ -84,6 +86,8 @@ class TrainingRecord:
     """The flag that decoding a sample of the text earned at the end of the run."""
     base_tokens: int | None = None
     """How many tokens the judged text took before an extension."""
+    overlap: float = 0
+    """The share of the held-out text that also occurs in the training text."""
     sources: tuple[Source, ...] = ()
     """What the run read, with hashes. With `settings`, it is the plan that repeats the run."""
 
@@ -110,6 +114,14 @@ class TrainingRecord:
         return int(self.sizes[later[0]]) if len(later) else None
 
     @property
+    def flattery(self) -> str:
+        """A warning if near-duplicates make the held-out figures too good, or else nothing."""
+        return (
+            f"About {self.overlap:.0%} of the held-out text also occurs in the training text, "
+            "which flatters its figures. Remove the corpus's duplicates first."
+        ) * (self.overlap >= TOLERATED_OVERLAP)
+
+    @property
     def warnings(self) -> list[str]:
         """What the user should know about how the run went."""
         found = [self.shortfall] if self.shortfall else []
@@ -119,7 +131,7 @@ class TrainingRecord:
             found.append("No merge was parity-aware: there were no more than the global ones.")
         if "spans_words" in self.steps and not (self.transition or self.trained_to or found):
             found.append("No token spans words: the size is not above the one where that begins.")
-        return found
+        return [*found, self.flattery] if self.flattery else found
 
     def bytes_per_token(self, size: int) -> float | None:
         """Return the compression at a size, or `None` if that size was not measured."""

@@ -191,7 +191,7 @@ def test_clicking_a_word_or_a_merge_explains_it(user, qtbot):
     user.click_row(user.window.panels["segmentation"].tokens, 0)
     user.settle()
     assert why.lattice.isVisible()
-    assert [edge.text for edge, row in why.lattice.placed if row == 0] == ["·the"]
+    assert [edge.text for edge in why.lattice.rows[0]] == ["·the"]
 
 
 def test_the_vocabulary_can_be_sorted_searched_and_narrowed(trained, qtbot):

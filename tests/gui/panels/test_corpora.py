@@ -160,8 +160,8 @@ def test_the_corpus_view_shows_figures_words_and_characters(user, prose_file):
 
     overview = open_page(user, "Overview")
     assert overview.figures["distinct_words"].text() == f"{len(words):,}"
-    assert overview.zipf.chart.series[0].y[0] == words["the"]
-    plots = (overview.heaps, overview.lengths, overview.unknown)
+    assert overview.plots[0].chart.series[0].y[0] == words["the"]
+    plots = overview.plots[1:]
     user.wait(lambda: all(plot.canvas for plot in plots))
     assert all(len(plot.canvas.lines[0].getData()[0]) > 3 for plot in plots)
 
@@ -208,7 +208,7 @@ def test_kept_line_ends_do_not_shift_the_colours(trained, tmp_path):
 
 
 def test_show_in_corpus_from_words_tokens_and_merges(trained, qtbot):
-    window, contexts = trained.window, trained.window.panels["corpus_view"].contexts
+    window, contexts = trained.window, trained.window.panels["corpus_view"].concordance
     ids = Counter(it for text in PROSE for it in trained.workspace.sized.encode(text).ids)
 
     def occurrences(table, row):

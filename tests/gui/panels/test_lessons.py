@@ -1,6 +1,5 @@
 from tests.gui.driver import cells
 from workbench.gui.widgets.theme import current_theme
-from workbench.tokenizer.display import BETWEEN
 
 
 def open_lesson(launch, title):
@@ -21,7 +20,7 @@ def winners(user, steps):
 
 
 def corpus_now(lesson):
-    return [[split.replace(BETWEEN, " "), times] for split, times in cells(lesson.words)]
+    return [[*row] for row in lesson.words.words.table().rows]
 
 
 def test_classic_bpe_gives_the_known_answer(launch):
@@ -37,90 +36,101 @@ def test_classic_bpe_gives_the_known_answer(launch):
         ["ne + w", "6"],
     ]
     assert corpus_now(lesson) == [
-        ["low </w>", "5"],
-        ["low e s t </w>", "2"],
-        ["new er</w>", "6"],
-        ["w i d er</w>", "3"],
+        ["low </w>", "×5"],
+        ["low e s t </w>", "×2"],
+        ["new er</w>", "×6"],
+        ["w i d er</w>", "×3"],
     ]
     assert ["low + e", "2", ""] in cells(lesson.candidates)
     user.press("Back")
     user.settle()
-    assert corpus_now(lesson)[2] == ["ne w er</w>", "6"]
+    assert corpus_now(lesson)[2] == ["ne w er</w>", "×6"]
     assert lesson.learned.text().split(": ")[1].split() == ["ne", "low", "lo", "er</w>", "er"]
 
 
-def test_each_token_of_a_word_has_a_colour(launch):
+def test_the_winning_pair_lights_up_in_the_words(launch):
     user, lesson = open_lesson(launch, "Classic BPE")
 
-    def colours_of_first_word():
-        image, y = lesson.words.viewport().grab().toImage(), lesson.words.rowHeight(0) // 2
-        row = {image.pixelColor(x, y).name() for x in range(image.width())}
-        return len(row & set(current_theme().tokens))
+    def lit():
+        image, view = lesson.words.viewport().grab().toImage(), lesson.words
+        colours = (
+            image.pixelColor(int(it.area.center().x()), int(it.area.top()) + 2) for it in view.tiles
+        )
+        return [
+            it.text
+            for it, colour in zip(view.tiles, colours, strict=True)
+            if colour.name() == current_theme().accent
+        ]
 
-    assert colours_of_first_word() == len(["l", "o", "w", "</w>"])
-    winners(user, 4)
-    assert colours_of_first_word() == len(["low", "</w>"])
+    assert lit() == ["e", "r", "e", "r"]
+    winners(user, 2)
+    assert lit() == ["l", "o", "l", "o"]
 
 
 def test_byte_level_bpe_gives_the_known_answer(launch):
     user, lesson = open_lesson(launch, "Byte-level BPE")
 
     assert winners(user, 1) == [["a + t", "3"]]
-    assert cells(lesson.candidates)[:2] == [["t + h", "2", "next"], ["h + e", "2", "tied"]]
+    assert cells(lesson.candidates)[:2] == [["t + h", "2", "wins"], ["h + e", "2", "tied"]]
 
 
 def test_wordpiece_gives_the_known_answer(launch):
     user, lesson = open_lesson(launch, "WordPiece")
 
-    assert winners(user, 1) == [["a + ##r", "1", "1 · 1", "1"]]
-    assert "wins a tie of 4" in lesson.caption.text()
+    assert winners(user, 1) == [["a + ##r", "1", "1 × 1", "1"]]
+    assert "It ties with" in lesson.caption.text()
     assert [(row[0], row[-1]) for row in winners(user, 2)] == [
         ("t + ##h", "0.5"),
         ("s + ##i", "0.5"),
     ]
 
 
-def test_unigram_removes_the_pieces_that_it_marks(launch):
-    user, lesson = open_lesson(launch, "Unigram")
-
-    assert [split for split, _ in corpus_now(lesson)[:3]] == ["·walk", "·walk ed", "·walk ing"]
-    assert cells(lesson.candidates)[0][::3] == ["ed", "goes"]
-
-    rounds = 0
-    while user.button("Next").isEnabled():
-        staying = {row[0] for row in cells(lesson.candidates) if row[-1] != "goes"}
-        assert len(staying) < len(cells(lesson.candidates))
-        winners(user, 1)
-        assert {row[0] for row in cells(lesson.candidates)} == staying
-        rounds += 1
-
-    assert rounds >= 3
-
-
 def test_words_characters_and_subwords_stand_side_by_side(launch):
-    user, lesson = open_lesson(launch, "Words, Characters and Subwords")
+    _, lesson = open_lesson(launch, "Words, Characters and Subwords")
 
-    _, tokens, unknown, *rest = cells(lesson.candidates)
+    words, characters, subwords = ([int(it) for it in row[2:]] for row in cells(lesson.candidates))
 
-    words, characters, subwords = (int(cell.split()[0]) for cell in tokens)
-    assert words < subwords < characters == len(rest) == len(lesson.sentence.text())
-    assert unknown == ["1 unknown", "0 unknown", "0 unknown"]
-    lesson.corpus.setPlainText("".join(map(chr, range(0x4E00, 0x4F00))))
-    user.settle()
-    assert cells(lesson.candidates)[0][1] == "257 in the vocabulary"
+    assert words[0] < subwords[0] < characters[0] == len(lesson.word.placeholderText())
+    assert [words[1], characters[1], subwords[1]] == [1, 0, 0]
 
 
-def test_a_corpus_of_one_s_own_typed_or_from_a_file(launch, tmp_path):
-    user, lesson = open_lesson(launch, "Your Own Corpus")
+def test_own_words_stay_when_the_lesson_changes(launch, tmp_path):
+    user, lesson = open_lesson(launch, "Classic BPE")
     (tmp_path / "counts.txt").write_bytes(b"\xef\xbb\xbfhug 10\r\npug 5\r\n")
 
     user.type(lesson.corpus, "aa aa b")
     user.settle()
-    assert corpus_now(lesson) == [["a a </w>", "2"], ["b </w>", "1"]]
-    user.press("Word counts")
+    assert corpus_now(lesson) == [["a a </w>", "×2"], ["b </w>", ""]]
+    user.menu("WordPiece", "Lessons")
     user.settle()
-    assert "not a word and its count" in lesson.caption.text()
+    assert corpus_now(lesson) == [["a ##a", "×2"], ["b", ""]]
 
     user.press("Open Text…")
     user.pick_file(tmp_path / "counts.txt")
-    assert winners(user, 1) == [["u + g", "15"]]
+    assert corpus_now(lesson) == [["h ##u ##g", "×10"], ["p ##u ##g", "×5"]]
+    user.press("Use the Example")
+    user.menu("Classic BPE")
+    assert lesson.corpus.toPlainText().startswith("low 5")
+    lesson.corpus.clear()
+    user.settle()
+    assert (lesson.caption.text(), corpus_now(lesson)) == ("Type some words to learn from.", [])
+
+
+def test_the_slider_and_a_new_word_lead_to_the_lattice_and_a_handout(launch, tmp_path):
+    user, lesson = open_lesson(launch, "Unigram")
+
+    lesson.slider.setValue(1)
+    user.settle()
+    assert (lesson.step_title.text(), lesson.lattice.isVisible()) == ("Round 0: E step", False)
+    user.press("Skip to Encoding")
+    user.type(lesson.word, "talking")
+    user.settle()
+    assert (corpus_now(lesson)[0][0], lesson.lattice.isVisible()) == ("· t a l k i n g", True)
+    lesson.slider.setValue(lesson.slider.maximum())
+    user.settle()
+    assert [it.text for it in lesson.lattice.rows[0]] == corpus_now(lesson)[0][0].split()
+    assert not user.button("Next").isEnabled()
+
+    user.press("Handout…")
+    user.pick_file(tmp_path / "handout.html")
+    assert lesson.caption.text() in (tmp_path / "handout.html").read_text("utf-8")

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton
 
 from tests.gui.driver import cells
+from tests.gui.panels.test_corpora import open_page
 from workbench.gui.shell.help import CommandSearch, Manual
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.theme import THEMES
@@ -127,20 +128,20 @@ def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(use
     assert heights(window) == before
 
 
-def test_a_lessons_text_is_shown_whole_or_else_in_whole_lines(launch):
+def test_a_lesson_fits_the_screen_at_every_size_of_text(launch):
     user = launch()
-    window, story = user.window, user.window.panels["lesson"].story
+    window, lesson = user.window, user.window.panels["lesson"]
     window.resize(1280, 680)
     user.menu("Unigram", "Lessons")
-    for item in ("Reset Layout", "Projector View", *["Larger Text"] * 3):
+    for item in (*["Larger Text"] * 5, "Projector View", *["Larger Text"] * 3):
         user.menu(item, "View")
         user.settle()
-        user.wait(lambda: story.text.height() == story.height())
+        assert window.minimumSizeHint().height() <= 680
+    assert (window.isFullScreen(), lesson.story.isVisible()) == (True, False)
 
-    window.resize(800, 680)
+    user.shortcut(Qt.Key.Key_Escape)
 
-    line = story.text.fontMetrics().lineSpacing()
-    user.wait(lambda: story.text.height() > story.height() and story.height() % line == 0)
+    assert (window.isFullScreen(), lesson.story.isVisible()) == (False, True)
 
 
 @pytest.mark.parametrize("theme", THEMES)
@@ -230,8 +231,8 @@ def test_the_manual_follows_its_links_without_a_network(user):
 def test_a_box_keeps_its_size_and_shows_its_tick(launch, theme):
     user = launch()
     user.window.appearance.set_theme(theme)
-    user.menu("Classic BPE")
-    box = user.window.panels["lesson"].word_counts
+    box = open_page(user, "Concordance").regex
+    box.setChecked(True)
     image, size = box.grab().toImage(), box.sizeHint()
 
     middle = [image.pixelColor(x, image.height() // 2) for x in range(3, 12)]
@@ -295,4 +296,4 @@ def test_stepping_back_from_a_lessons_start_stays_in_the_lesson(user):
     assert user.window.panels["lesson"].isVisible()
     user.shortcut(Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
     user.settle()
-    assert user.window.panels["lesson"].caption.text().startswith("After 1 merge.")
+    assert user.window.panels["lesson"].step_title.text() == "Merge 2"

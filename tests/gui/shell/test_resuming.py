@@ -36,8 +36,7 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
 
 def test_an_edited_lesson_goes_on_from_its_step(launch):
     user, lesson = open_lesson(launch, "Classic BPE")
-    user.press("Word counts")
-    lesson.algorithm.setCurrentText("Byte-level BPE")
+    user.menu("Byte-level BPE", "Lessons")
     user.type(lesson.corpus, "hug hug pug")
     user.settle()
     winners(user, 2)
@@ -46,7 +45,7 @@ def test_an_edited_lesson_goes_on_from_its_step(launch):
 
     lesson = launch().window.panels["lesson"]
 
-    assert caption.startswith("After 2 merges")
+    assert lesson.step_title.text() == "Merge 3"
     assert (lesson.caption.text(), corpus_now(lesson)) == (caption, words)
 
 
@@ -83,7 +82,7 @@ def test_the_selected_experiment_is_not_looked_for_in_another_project(
 
 @pytest.mark.parametrize(
     "stored",
-    ["", "[]", "{", '{"lesson": 99, "project": 1}', '{"lesson/number": 99, "workspace": "z"}'],
+    ["", "[]", "{", '{"lesson": 99, "project": 1}', '{"lesson/name": 99, "workspace": "z"}'],
 )
 def test_garbled_preferences_are_passed_over(stored, launch, tmp_path):
     preferences = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)

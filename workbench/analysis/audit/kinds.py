@@ -25,7 +25,7 @@ KINDS = {
     ),
     "unreachable": FindingKind(
         "Unreachable",
-        "Their own text is encoded as other tokens, so a model never learns their rows.",
+        "Their own text is encoded as other tokens, so a model never learns their embeddings.",
         "Remove them with an edit, or trim to a corpus.",
     ),
     "missing_bytes": FindingKind(

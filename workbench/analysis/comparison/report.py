@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from itertools import islice, pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,18 +14,16 @@ from workbench.analysis.comparison.morphemes import MorphemeScores, morpheme_tab
 from workbench.analysis.comparison.results import Results
 from workbench.analysis.metrics.segmentation import segment
 from workbench.analysis.vocabulary.differences import settings_of
-from workbench.base.errors import WorkbenchError, require_choice
+from workbench.base.errors import require_choice
 from workbench.base.jobs import Job, Progress, finish
 from workbench.base.staging import write_whole
-from workbench.base.version import VERSION
-from workbench.base.wording import listed
-from workbench.reports import markup, renderers
+from workbench.reports import document, markup, renderers
 from workbench.reports.panels import WIDTHS, Panels
 from workbench.reports.table import Table
 from workbench.text.blocks import DOCUMENT_END
 from workbench.tokenizer.tokenizer import Tokenizer
 
-SUFFIXES = ("html", "csv", "md", "tex", "svg")
+SUFFIXES = (*document.SUFFIXES, "svg")
 _LONGEST_SAMPLE = 160
 
 
@@ -71,7 +68,9 @@ class Comparison:
 
     def save(self, path: str | os.PathLike[str], *, width: str = "page") -> None:
         """Write a report, tidy data, tables or the figure, as the path's suffix says."""
-        write_whole(Path(path), finish(self.written(suffix_of(Path(path)), width)))
+        write_whole(
+            Path(path), finish(self.written(document.suffix_of(Path(path), SUFFIXES), width))
+        )
 
     def written(self, suffix: str, width: str = "page") -> Job[bytes]:
         """Return the contents of a file with one of the `SUFFIXES`."""
@@ -82,24 +81,19 @@ class Comparison:
             case "csv":
                 has_texts = self.measured.texts
                 table = views.tidy_table(self.measured) if has_texts else self.tables()[0]
-                return renderers.as_csv(renderers.as_sheet(table))
+                return document.written_tables([table], suffix)
             case "svg":
                 return self.figure().svg(WIDTHS[require_choice("width", width, WIDTHS)]).encode()
-        write = markup.as_latex if suffix == "tex" else _titled_markdown
-        return "\n".join(map(write, self.tables())).encode()
+        return document.written_tables(self.tables(), suffix)
 
     def __repr__(self) -> str:
-        tables = (
-            f"{renderers.printable(it.title)}\n{renderers.as_text(it)}" for it in self.tables()
-        )
-        return "\n\n".join([*tables, "\n".join(map(renderers.printable, self.verdicts))]).strip()
+        verdicts = "\n".join(map(renderers.printable, self.verdicts))
+        return f"{document.titled_text(self.tables())}\n\n{verdicts}".strip()
 
     def _repr_html_(self) -> str:
         return "".join(markup.as_html(it, is_titled=True) for it in self.tables())
 
     def _report(self) -> Job[str]:
-        import jinja2
-
         results, described = self.measured, list[dict[str, Any]]()
         samples = [sample_line(text) for text in results.texts]
         for done, entry in enumerate(results.entries):
@@ -119,29 +113,16 @@ class Comparison:
             for it in others
             if results.texts and it in results.metrics
         ]
-        environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        source = (files("workbench.resources") / "report.html").read_text(encoding="utf-8")
-        return environment.from_string(source).render(
+        return document.page(
+            "report.html",
+            title="Tokenizer comparison",
             tables=[(it.title, markup.as_html(it)) for it in tables],
             figure=self.figure().svg(900, size=13) if results.texts else "",
             verdicts=self.verdicts,
             texts=results.texts,
             tokenizers=described,
             command=self.command,
-            version=VERSION,
         )
-
-
-def suffix_of(path: Path) -> str:
-    """Return which of the `SUFFIXES` a path has, or refuse it."""
-    if (suffix := path.suffix[1:].lower()) not in SUFFIXES:
-        endings = listed([f".{it}" for it in SUFFIXES])
-        raise WorkbenchError(f"Cannot tell what {path} should hold. The endings are {endings}.")
-    return suffix
-
-
-def _titled_markdown(table: Table) -> str:
-    return markup.as_markdown(table, is_titled=True)
 
 
 def sample_line(text: Text) -> str:

@@ -11,17 +11,15 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Bytes, Floats, Int32s, Int64s, kernel, with_capacity
 from workbench.text import patterns
 from workbench.text.batches import batches
-from workbench.text.blocks import DOCUMENT_END, MARKERS, Block, count_documents, to_marked_text
+from workbench.text.blocks import DOCUMENT_END, MARKERS, Block, count_documents
 from workbench.text.neighbours import character_scripts
 from workbench.text.passages import Flags, Hashes, PassageCutter
 from workbench.text.pipeline import Pipeline
 from workbench.text.ragged import Ragged
-from workbench.text.scanner import padded
 from workbench.text.scripts import SCRIPTS
 from workbench.text.splits import pattern_for
 from workbench.text.totals import Meter, TextTotals
-from workbench.text.unicode import code_points
-from workbench.text.word_boundaries import word_spans
+from workbench.text.word_boundaries import word_spans_in, words_at
 from workbench.text.word_set import WordSet
 
 HELD_OUT_SHARE = 0.05
@@ -89,6 +87,11 @@ class Profile:
     def words(self) -> Ragged:
         """The commonest words, from the top."""
         return Ragged(self.word_text, self.word_bounds)
+
+    @property
+    def word_total(self) -> int:
+        """The number of running words by Unicode's boundaries, whether they are listed or not."""
+        return round(self.word_counts[0] / self.word_coverage[0]) if len(self.word_counts) else 0
 
     @property
     def scripts(self) -> dict[str, float]:
@@ -216,11 +219,8 @@ class _WordList:
 def _words_in(chunks: Ragged) -> tuple[Ragged, Int64s]:
     """Return the words in order, and the row of the chunk that has each."""
     text = np.insert(chunks.values, chunks.bounds[1:], DOCUMENT_END[0])
-    byte_of = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))
-    spans = byte_of[word_spans(code_points(to_marked_text(text.tobytes())))]
-    words = Ragged(text, spans.ravel()).take(np.arange(0, spans.size, 2))
-    owners = np.flatnonzero(text == DOCUMENT_END[0]).searchsorted(spans[:, 0])
-    return Ragged(padded(words.values.tobytes()), words.bounds), owners
+    spans = word_spans_in(data := text.tobytes())
+    return words_at(data, spans), np.flatnonzero(text == DOCUMENT_END[0]).searchsorted(spans[:, 0])
 
 
 @kernel

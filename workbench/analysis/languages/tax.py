@@ -16,10 +16,14 @@ from workbench.reports.flags import LOSSY, flagged
 from workbench.reports.table import Column, Row, Table
 from workbench.tokenizer.tokenizer import Tokenizer
 
-PREMIUM = Metric("Premium", "Its tokens for each token of the reference language.", units.PREMIUM)
+PREMIUM = Metric(
+    "Premium",
+    "How many tokens this language takes for each token of the reference language.",
+    units.PREMIUM,
+)
 CONTEXT = Metric(
     "Context",
-    "How much of a text fits a context window that the reference language's version fills.",
+    "If a text just fills a context window in the reference language, this much of it fits.",
     units.WHOLE_SHARE,
     better="higher",
 )
@@ -158,10 +162,13 @@ def diagnose(tax: Tax, language: str, *, is_extendable: bool) -> Diagnosis:
     else:
         cause = "The vocabulary lacks its words, which are cut into pieces."
     if (floor := cost.words_made / unit.tokens) >= _HIGH_FLOOR:
-        split = f"The split alone makes it {floor:.1f}× as dear, and no extension gets below that."
+        split = (
+            f"The pre-tokenizer alone makes it {floor:.1f}× as costly, and extending cannot "
+            "change that."
+        )
         return Diagnosis(
             split if 2 * cost.words_made > cost.tokens else f"{cause} {split}",
-            "Train a parity-aware BPE with the default split.",
+            "Train a parity-aware BPE with the default pre-tokenizer.",
             "parity",
         )
     if is_extendable:

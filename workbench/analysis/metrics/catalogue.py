@@ -147,7 +147,7 @@ METRICS = {
     "bytes_per_token": Metric(
         "Bytes per token", "How much text one token covers.", RATIO, better="higher"
     ),
-    "tokens_per_word": Metric("Tokens per word", "Words are what spaces separate.", RATIO),
+    "tokens_per_word": Metric("Tokens per word", "A word is what stands between spaces.", RATIO),
 }
 """The metrics by their keys. The first three are fields of every `Evaluation`."""
 BREAKDOWN: dict[str, Metric] = {}

@@ -112,7 +112,9 @@ class Ranking(History[Words]):
         return self.model if count == len(self.model) else self.model.trimmed(count), count
 
     def details(self, step: int) -> Explanation:
-        return Explanation(f"Rank {step + 1:,}: {self._token(step)}", "Tokens go by count.")
+        return Explanation(
+            f"Rank {step + 1:,}: {self._token(step)}", "Tokens are ranked by their counts."
+        )
 
     def token_of(self, step: int) -> int:
         return int(self.vocabulary.ordinary_ids[step])

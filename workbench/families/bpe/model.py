@@ -164,7 +164,7 @@ class Bpe(MergeModel):
         ]
         columns = [RANK._replace(title="Merge"), Column("pieces", "Pieces")]
         table = Table("Merges", columns, rows, [len(rows) - 1])
-        note = "The usual split applies merges in the order learned."
+        note = "The merges are applied in the order in which they were learned."
         if self.whole and self.whole.look_up(symbols)[0] != UNKNOWN:
             note = "The whole word is a token, so these merges are not needed. None would make it."
         return Explanation(title, note, [table])

@@ -72,6 +72,11 @@ class Estimation:
     def __len__(self) -> int:
         return len(self.pieces)
 
+    @property
+    def matches(self) -> Ragged:
+        """The longest piece at each place of each word."""
+        return concatenate([shard.matches for shard in self._shards])
+
     def keeping(self, kept: Int32s) -> "Estimation":
         """Return a copy that has only the `kept` pieces, renumbered in that order."""
         lattice, replacements = self.lattice.keeping(kept)
@@ -180,8 +185,13 @@ def merits(state: Estimation, counts: Floats, first: int, settings: Settings) ->
     if settings.pruning == "cutoff":
         # Once nothing is below the cutoff, the least probable go until the size is right.
         return scores, int((scores < math.log(settings.cutoff or 1)).sum()) or len(scores)
-    spare = len(state) - int(_BY_LOSS_DOWN_TO * settings.vocab_size) + len(settings.added_tokens)
-    if spare <= 0:
+    if not (spare := spare_by_loss(state, settings)):
         return scores, len(state)
     loss = losses(state, counts, first)
     return loss, min(max(share, int(np.isinf(loss).sum())), spare)
+
+
+def spare_by_loss(state: Estimation, settings: Settings) -> int:
+    """Return how many more pieces pruning by loss may remove before it goes by probability."""
+    least = int(_BY_LOSS_DOWN_TO * settings.vocab_size) - len(settings.added_tokens)
+    return max(len(state) - least, 0)

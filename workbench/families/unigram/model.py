@@ -12,11 +12,12 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.families.pieces import NO_PIECE, Pieces, singles_and_longer
 from workbench.families.unigram.lattice import Lattice
+from workbench.reports import splits
 from workbench.reports.table import Column, Row, Table
 from workbench.reports.units import COUNT, ID
 from workbench.text.ragged import Ragged, bounds_of, ragged_bytes
 from workbench.tokenizer.alphabets import BYTE_PIECE_CHARACTERS, UNKNOWN, Alphabet, Spelled
-from workbench.tokenizer.display import BETWEEN, PROBABILITY, Edge, Explanation, shown, token_text
+from workbench.tokenizer.display import BETWEEN, PROBABILITY, Explanation, shown, token_text
 from workbench.tokenizer.encoding import Variation, WordTokens
 from workbench.tokenizer.history import History
 from workbench.tokenizer.model import NONE_NEW, NewTokens, SymbolModel
@@ -202,12 +203,12 @@ class Unigram(SymbolModel):
 
     def best_splits(self, words: Ragged, n: int) -> list[tuple[WordTokens, float]]:
         lattice, matches = self.lattice_of(words)
-        splits = []
+        found = []
         for path, probability in lattice.n_best(matches, n):
             lengths = lattice.lengths[path]
             tokens = Ragged(path, bounds_of(lengths).searchsorted(matches.bounds))
-            splits.append((self._with_unknown(tokens, lengths), probability))
-        return splits
+            found.append((self._with_unknown(tokens, lengths), probability))
+        return found
 
     def explain(self, word: Ragged, title: str, vocabulary: Vocabulary) -> Explanation:
         lattice, matches = self.lattice_of(word)
@@ -222,15 +223,16 @@ class Unigram(SymbolModel):
         for start, piece in enumerate(matches.values.tolist()):
             while piece != NO_PIECE:
                 end, score = start + int(lattice.lengths[piece]), float(lattice.scores[piece])
-                edges.append(Edge(start, end, text_of(piece), score, (start, end) in best_spans))
+                is_best = (start, end) in best_spans
+                edges.append(splits.Edge(start, end, text_of(piece), score, is_best))
                 piece = int(lattice.parents[piece])
         rows = [
             (BETWEEN.join(map(text_of, path.tolist())), probability)
             for path, probability in lattice.n_best(matches, _LISTED_SPLITS)
         ]
         table = Table("Best splits", [Column("split", "Best splits"), PROBABILITIES], rows, [0])
-        note = "The usual split is the path whose scores sum highest."
-        return Explanation(title, note, [table], tuple(edges))
+        note = "The chosen split is the path whose scores have the highest sum."
+        return Explanation(title, note, [table], splits.Lattice(edges, len(matches.values)))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         longer = self.pool.rows.rows(self.alphabet.size, len(self.pool)).compact()

@@ -1,25 +1,24 @@
 """Training Unigram estimates the pieces' probabilities, prunes, and repeats."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 import numpy as np
 
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s
+from workbench.families.lesson import Lesson
 from workbench.families.measuring import MEASURED_SIZES, sizes_to_measure
 from workbench.families.pieces import Pieces
-from workbench.families.trainer import Frame, Lesson, Trainer, words_table
-from workbench.families.unigram.estimation import BestSplit, Estimation, losses, merits
-from workbench.families.unigram.model import PROBABILITIES, Unigram
+from workbench.families.trainer import Trainer
+from workbench.families.unigram.estimation import BestSplit, Estimation, merits, spare_by_loss
+from workbench.families.unigram.lesson import Recorder, frames_by_viterbi
+from workbench.families.unigram.model import Unigram
 from workbench.families.unigram.seeds import choose_seeds
-from workbench.reports.table import Column, Table
-from workbench.reports.units import SCORE, Unit
-from workbench.text.counting.word_table import WordTable
-from workbench.text.ragged import Ragged, concatenate, empty_rows
-from workbench.tokenizer.display import token_text
+from workbench.text.ragged import concatenate, empty_rows
 from workbench.tokenizer.record import TrainingRecord
 from workbench.tokenizer.tokenizer import Tokenizer
 
@@ -32,13 +31,6 @@ MOST_VITERBI_PASSES = 20
 _LEAST_COUNT = 0.5
 SCORE_STEPS = 128
 """Sums of such scores are exact in 32 bits, so every library breaks ties alike."""
-_LOSS = Unit(lambda it: "unused" if math.isinf(it) else SCORE.spell(it), "0.00000")
-_LESSON_COLUMNS = [
-    Column("piece", "Piece"),
-    PROBABILITIES,
-    Column("loss", "Loss", _LOSS),
-    Column("outcome", "", width="goes "),
-]
 
 
 @dataclass(frozen=True)
@@ -55,6 +47,9 @@ class UnigramTrainer(Trainer):
 
     The first round only estimates the seeds' probabilities.
     """
+
+    _recorder: Recorder | None = None
+    """What is told of each step, during a lesson."""
 
     def set_up(self) -> Job[None]:
         self.alphabet = alphabet = yield from self._choose_alphabet()
@@ -94,21 +89,17 @@ class UnigramTrainer(Trainer):
 
     def lesson(self) -> Job[Lesson]:
         # A size that leaves room for only a few pieces gives several rounds to watch.
-        size = (self.alphabet.size + self._added) * 5 // 4
+        size = self.alphabet.size + self._added + max(self.alphabet.size // 4, 2)
         trainer = UnigramTrainer(self.table, replace(self.settings, vocab_size=size))
+        trainer._recorder = recorder = Recorder(self.table, self.alphabet)
         yield from trainer.set_up()
-        rounds = [(trainer.snapshot(), trainer.losses())]
-        while not trainer.is_finished:
-            yield from trainer.advance(1)
-            rounds.append((trainer.snapshot(), trainer.losses()))
-        return _pruning_lesson(rounds, self.table)
-
-    def losses(self) -> dict[bytes, float]:
-        """Return what removing each longer piece would cost now."""
-        state, first = self._state, self.alphabet.size
-        pieces = self._texts(np.arange(first, len(state)))
-        costs = losses(state, self._rounds[-1].best.counts, first).tolist()
-        return dict(zip(map(str.encode, pieces), costs, strict=True))
+        yield from trainer.advance()
+        recorder.finished(trainer._state)
+        tokenizer = trainer.snapshot()
+        model = cast(Unigram, tokenizer.spec.model)
+        return Lesson(
+            recorder.frames, tokenizer, partial(frames_by_viterbi, model, tokenizer.vocabulary)
+        )
 
     def _advance(self, steps: int | None) -> Job[None]:
         goal = math.inf if steps is None else len(self._rounds) + steps
@@ -116,6 +107,8 @@ class UnigramTrainer(Trainer):
         while len(self._rounds) < goal and not self.is_finished:
             state, counts = self._state, self._rounds[-1].best.counts
             kept = self._without(state, *merits(state, counts, first, self.settings))
+            if self._recorder:
+                self._recorder.pruned(state, counts, kept, spare_by_loss(state, self.settings) > 0)
             yield from self._finish_round(state.keeping(kept), kept)
 
     def _finish_round(self, state: Estimation, origins: Int32s) -> Job[None]:
@@ -132,11 +125,13 @@ class UnigramTrainer(Trainer):
                 break
             longer = counts[first:]
             kept = self._without(state, longer, int((longer < _LEAST_COUNT).sum()))
-            counts, origins = counts[kept], origins[kept]
             # Digamma is variational Bayes: each count loses about a half, which pushes rare pieces
             # out.
-            scores = self._scores(np.log if by_viterbi else digamma, counts)
-            state = (state.keeping(kept) if len(kept) < len(state) else state).scored(scores)
+            scores = self._scores(np.log if by_viterbi else digamma, counts[kept])
+            after = (state.keeping(kept) if len(kept) < len(state) else state).scored(scores)
+            if self._recorder:
+                self._recorder.estimated(state, counts, kept, after)
+            state, counts, origins = after, counts[kept], origins[kept]
 
         state = state.scored(np.round(state.lattice.scores[:-1] * SCORE_STEPS) / SCORE_STEPS)
         log_likelihood = yield from state.log_likelihood(self.progress)
@@ -246,42 +241,3 @@ def digamma(x: Floats) -> Floats:
     series = inverse_square * (1 / 12 - inverse_square * (1 / 120 - inverse_square / 252))
     result: Floats = np.log(shifted) - 0.5 / shifted - series - sum(1 / (x + n) for n in range(6))
     return result
-
-
-def _pruning_lesson(
-    rounds: Sequence[tuple[Tokenizer, dict[bytes, float]]], table: WordTable
-) -> Lesson:
-    """Show rounds of training on `table`, each with what removing a piece would then cost."""
-
-    def pieces_of(tokenizer: Tokenizer) -> list[bytes]:
-        return [tokenizer.vocabulary.token(at).data for at in tokenizer.vocabulary.ordinary_ids]
-
-    def frame(step: int) -> Frame:
-        tokenizer, losses = rounds[step]
-        model, vocabulary = cast(Unigram, tokenizer.spec.model), tokenizer.vocabulary
-        ids, pieces, scores = vocabulary.ordinary_ids, pieces_of(tokenizer), model.scores
-        staying = set(pieces_of(rounds[min(step + 1, len(rounds) - 1)][0]))
-        order = sorted(
-            range(len(pieces)),
-            key=lambda n: (pieces[n] in staying, losses.get(pieces[n], math.inf)),
-        )
-        rows = [
-            (
-                token_text(vocabulary, ids[number]),
-                math.exp(scores[number]),
-                losses.get(pieces[number]),
-                "" if pieces[number] in staying else "goes",
-            )
-            for number in order
-        ]
-        going = len(pieces) - len(staying)
-        assert tokenizer.record is not None
-        likelihood = tokenizer.record.steps["log_likelihood"][-1]
-        caption = f"Round {step}: {len(pieces)} pieces, log-likelihood {likelihood:,.1f}. "
-        caption += f"The next round removes {going}." if going else "That is the last."
-        tokens, _ = model.split_words(table.words)
-        tokens = Ragged(vocabulary.ids_of(tokens.values), tokens.bounds)
-        words = words_table(table, tokens, lambda each: token_text(vocabulary, each))
-        return Frame(caption, words, Table("Pieces", _LESSON_COLUMNS, rows, range(going)))
-
-    return Lesson(len(rounds) - 1, frame)

@@ -6,10 +6,12 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int32s, Int64s
 from workbench.families.catalogue import LARGEST_VOCAB_SIZE
 from workbench.families.extension import ListExtender
+from workbench.families.lesson import Frame
 from workbench.families.measuring import sizes_to_measure
 from workbench.families.merging.extension import TokensAsSymbols
 from workbench.families.merging.rules import MergeRules
 from workbench.families.merging.trainer import MergeTrainer
+from workbench.families.wordpiece.lesson import frames_by_prefix
 from workbench.families.wordpiece.model import NEVER, WordPiece
 from workbench.text.ragged import Ragged
 from workbench.text.threads import map_in_threads
@@ -38,6 +40,9 @@ class WordPieceTrainer(MergeTrainer):
         }
         record = self._record(self._curve.sizes, self._curve.tokens, self._curve.unknown, steps)
         return self._tokenizer(self._model(), record)
+
+    def _encoding_frames(self, word: Ragged) -> list[Frame]:
+        return frames_by_prefix(self._model(), self.snapshot().vocabulary, word)
 
     def _model(self) -> WordPiece:
         return WordPiece(self.alphabet, pairs=self._engine.pairs, dropped_at=self._dropped_at())

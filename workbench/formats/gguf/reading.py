@@ -146,7 +146,8 @@ def _pre(keys: Json, options: LoadOptions) -> Pre:
     options.require_none()
     if (name := keys.get("pre", "default")) not in PRES:
         raise WorkbenchError(
-            f"It only names its split, “{name}”, and we do not know that one. State it, such as "
+            f"It only names its pre-tokenizer, “{name}”, and we do not know that one. "
+            "State it, such as "
             "with --split llama3 or --pattern."
         )
     return PRES[name]

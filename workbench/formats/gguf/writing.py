@@ -36,9 +36,15 @@ def refusal(spec: Spec) -> str | None:
     """Refuse what llama.cpp would split differently, and name a setting that it can take."""
     if gpt2.holds(spec):
         if (name := _pre(spec)) is None:
-            return f"llama.cpp has a fixed list of splits, and none is this one. {_SETTING}"
+            return (
+                "llama.cpp has a fixed list of pre-tokenizers, and this one is not on it. "
+                f"{_SETTING}"
+            )
         if token := _cut_by(name, spec):
-            return f"The nearest of llama.cpp's splits would cut the token {token!r}. {_SETTING}"
+            return (
+                f"The nearest of llama.cpp's pre-tokenizers would cut the token {token!r}. "
+                f"{_SETTING}"
+            )
         return spelling.why_ambiguous(spec)
     has_bytes = bool(len(spec.vocabulary.byte_ids))
     if isinstance(spec.model, Unigram) and has_bytes:
@@ -152,11 +158,11 @@ def cause(tokenizer: Tokenizer, text: str, near: list[int]) -> str | None:
         and not spec.pipeline.normalizer.apply(text).replace("▁", " ").endswith(text)
     ):
         return (
-            "llama.cpp's BPE does not normalise or lowercase. "
+            "llama.cpp's BPE does not normalize or lowercase. "
             "It takes --normalize none and --no-lowercase."
         )
     if gpt2.holds(spec):
-        return f"The nearest of llama.cpp's splits cuts this text elsewhere. {_SETTING}"
+        return f"The nearest of llama.cpp's pre-tokenizers cuts this text elsewhere. {_SETTING}"
     return None if spec.offsets == "sentencepiece" else sentencepiece.cause(tokenizer, text, near)
 
 

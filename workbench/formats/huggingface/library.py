@@ -68,7 +68,7 @@ class Loaded:
         self.stages: Json = stages
         """The steps as the library spells them today."""
         encoding = steps_of(stages, "normalizer") + steps_of(stages, "pre_tokenizer")
-        growth.require_limited("normaliser and pre-tokenizer", growth.of_encoding(encoding))
+        growth.require_limited("normalizer and pre-tokenizer", growth.of_encoding(encoding))
         growth.require_limited("decoder", growth.of_decoding(steps_of(stages, "decoder")))
         self.theirs = _load(data or as_json(document))
         self.kind = type(self.theirs.model).__name__

@@ -23,8 +23,8 @@ def refusal(spec: Spec) -> str | None:
     """Refuse a separate end of word with another split, and two tokens that are spelled alike."""
     if alphabet_of(spec).marking == "separate" and spec.pipeline.split_name != "whitespace":
         return (
-            "It can hold an end-of-word symbol of its own only with the whitespace split. Train "
-            "with that split, or with the end of word fused to the last character."
+            "It can hold an end-of-word symbol of its own only with the whitespace pre-tokenizer. "
+            "Train with that, or with the end of word fused to the last character."
         )
     return why_ambiguous(spec)
 

@@ -1,4 +1,4 @@
-"""SentencePiece holds a normaliser as a table of replacements, of which the longest applies.
+"""SentencePiece holds a normalizer as a table of replacements, of which the longest applies.
 
 This module makes such a table from one of our normalizers.
 """

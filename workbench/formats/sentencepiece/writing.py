@@ -31,7 +31,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.tokenizer.tokens import Kind
 
 OUR_NORMALIZER = "workbench "
-"""With our own split, the normaliser's name is this, and then its options as JSON."""
+"""With our own split, the normalizer's name is this, and then its options as JSON."""
 
 _SCORED_PIECE = regex.compile(r".+\t(?:0|-\d[\d.e+-]*)")
 _ROLES = {"unknown": "unk", "start": "bos", "end": "eos", "padding": "pad"}
@@ -47,7 +47,10 @@ def holds(spec: Spec) -> bool:
 def refusal(spec: Spec) -> str | None:
     """Refuse another split, the character NUL, and two tokens that are spelled alike."""
     if spec.pipeline.pattern and spec.pipeline.split_name != "sentencepiece":
-        return "SentencePiece does not split text into words, so it needs the sentencepiece split."
+        return (
+            "SentencePiece does not split text into words, so it needs the sentencepiece "
+            "pre-tokenizer."
+        )
     if spec.vocabulary.unknown_id is None or len(spec.vocabulary.byte_ids) % 256:
         return "SentencePiece needs an unknown token, and all 256 fallback bytes or none."
     if any("\0" in token.text for token in spec.added_tokens):
@@ -109,7 +112,7 @@ def cause(tokenizer: Tokenizer, text: str, near: list[int]) -> str | None:
     if pipeline.split_name is None:
         return "It applies a character map, and treats whitespace, in a way of its own."
     if pipeline.normalizer.apply(text) != text:
-        return "It normalises by a table, which cannot hold every run of combining marks."
+        return "It normalizes by a table, which cannot hold every run of combining marks."
     return None
 
 

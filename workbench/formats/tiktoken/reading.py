@@ -108,13 +108,14 @@ def read(path: Path, options: LoadOptions) -> Job[Spec]:
         tokens = (structs.replace(token, is_found=False) for token in spec.added_tokens)
         return structs.replace(spec, added_tokens=tuple(tokens))
     if options.normalize or options.lowercase or options.strip_accents:
-        raise WorkbenchError("tiktoken does not normalise or lowercase text.")
+        raise WorkbenchError("tiktoken does not normalize or lowercase text.")
     lines = source.read_lines(path)
     ranks, known = library.ranks_in(lines), _known(path, lines)
     if known.pattern is None and not options.has_split:
         raise WorkbenchError(
-            "Ranks do not hold their split, and these are not a published file, or not all of "
-            "one. State the split, such as --split cl100k."
+            "Ranks do not name their pre-tokenizer, and these are not a published file, "
+            "or not all of "
+            "one. Give it, such as --split cl100k."
         )
     free = count(max([len(lines) - 1, *ranks.values(), *known.specials.values()]) + 1)
     more = {token: next(free) for token in options.special_tokens if token not in known.specials}

@@ -26,7 +26,7 @@ def refusal(spec: Spec) -> str | None:
     """Refuse the steps that tiktoken lacks, and ids that are not in the order of the merges."""
     model, pipeline = cast(Bpe, spec.model), spec.pipeline
     if pipeline.normalizer.steps:
-        return "tiktoken does not normalise or lowercase text."
+        return "tiktoken does not normalize or lowercase text."
     if model.alphabet.size < 256:
         return f"tiktoken needs all 256 bytes, and this tokenizer has {model.alphabet.size}."
     if pipeline.pattern is None or pipeline.spaces != "kept":

@@ -12,8 +12,9 @@ from workbench.gui.state.panel import Panel, State
 from workbench.gui.widgets.charts.lattice import LatticeView
 from workbench.gui.widgets.controls import Notice, OneLine
 from workbench.gui.widgets.layouts import STRETCH, column
-from workbench.gui.widgets.tables import NO_TABLE, TableView
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import job_of
+from workbench.reports.table import NO_TABLE
 from workbench.tokenizer.display import Explanation
 from workbench.tokenizer.history import History
 
@@ -73,8 +74,8 @@ class ExplanationPanel(Panel):
         self.title.setText(shown.title)
         self.title.setVisible(bool(shown.title))
         self.note.say(shown.note)
-        self.lattice.show_edges(shown.lattice)
-        self._lattice_area.setVisible(bool(shown.lattice))
+        self.lattice.show_lattice(shown.lattice)
+        self._lattice_area.setVisible(bool(shown.lattice.edges))
         for view, table in zip_longest(self.tables, shown.tables):
             view.setVisible(table is not None)
             view.clear()

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShowEvent
 
-from workbench.analysis.corpus.occurrences import Query, token_query
+from workbench.analysis.corpus.queries import Query, token_query
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.gui.state.jobs import ViewJob
@@ -16,8 +16,9 @@ from workbench.gui.widgets.charts.view import SmallPlot
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import FontWatch, search_box, tooltip
 from workbench.gui.widgets.layouts import bring_to_focus, column
-from workbench.gui.widgets.tables import NO_TABLE, TableView, spelled_out
+from workbench.gui.widgets.tables import TableView, spelled_out
 from workbench.gui.widgets.theme import Theme
+from workbench.reports.table import NO_TABLE
 
 _NO_HISTORY = "Press Train (F5) to watch the merges arrive, or Step to take one at a time."
 _FROM_FILE = "This tokenizer's files hold no merges, and no other history."

@@ -1,259 +1,264 @@
-"""The Lesson tab steps through the training on a small corpus that can be edited."""
+"""The Lessons workspace steps through training on a few words, and then encodes a new one."""
 
-import tomllib
-from dataclasses import dataclass, field
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSizePolicy
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy, QSlider
 
-from workbench.analysis.lessons import LARGEST_CORPUS, WALKABLE, compare_units, walk_through
-from workbench.base.errors import WorkbenchError
+from workbench.analysis import lessons
+from workbench.analysis.lessons import Walkthrough, topics
 from workbench.base.jobs import Job
 from workbench.corpus.sources import Files
-from workbench.families.catalogue import ALGORITHMS
-from workbench.families.trainer import Frame, Lesson
+from workbench.families.lesson import Frame
 from workbench.gui.state.jobs import ViewJob
-from workbench.gui.state.panel import Panel, Saved, State, saved_choice
+from workbench.gui.state.panel import Panel, Saved, State
 from workbench.gui.widgets import dialogs
+from workbench.gui.widgets.charts.lattice import LatticeView
+from workbench.gui.widgets.charts.words import WordsView
 from workbench.gui.widgets.commands import Command
-from workbench.gui.widgets.controls import OneLine, button, combo, label, menu_button, tooltip
-from workbench.gui.widgets.dialogs import FileMode
-from workbench.gui.widgets.layouts import STRETCH, Scrolling, bring_to_front, column, holding, row
-from workbench.gui.widgets.tables import NO_TABLE, TableView
+from workbench.gui.widgets.controls import (
+    FontWatch,
+    OneLine,
+    button,
+    label,
+    menu_button,
+    tooltip,
+    typed_text,
+)
+from workbench.gui.widgets.layouts import Scrolling, bring_to_front, column, row
+from workbench.gui.widgets.saving import save_report
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.workers import Worker, job_of
-from workbench.text.blocks import DOCUMENT_END
+from workbench.reports.splits import SplitWords
 from workbench.tokenizer.display import BETWEEN
 
-_FEWEST_LINES = 5
-"""The least height of a story in lines, which the corpus beside it needs."""
-
-
-@dataclass(frozen=True)
-class Exercise:
-    """An exercise sets a lesson's story, corpus, and options or sentence to tokenize."""
-
-    title: str
-    text: str
-    corpus: str
-    options: dict[str, Any] = field(default_factory=dict)
-    sentence: str | None = None
-
-
-def read_lessons() -> list[Exercise]:
-    """Return the lessons in resources/lessons.toml."""
-    text = (files("workbench.resources") / "lessons.toml").read_text(encoding="utf-8")
-    return [Exercise(**entry) for entry in tomllib.loads(text)["lesson"]]
-
-
-class Story(Scrolling):
-    """This area shows a lesson's story, and is as tall as that needs, in whole lines."""
-
-    def __init__(self) -> None:
-        super().__init__(text := label(style="story", wrap=True))
-        self.text, self._most_height = text, 0
-        text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
-
-    def set_text(self, text: str) -> None:
-        """Show another story."""
-        self.text.setText(text)
-        self.updateGeometry()
-
-    def set_most_height(self, height: int) -> None:
-        """Set the height beyond which the story scrolls."""
-        self._most_height = height
-        self.updateGeometry()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.updateGeometry()
-
-    def sizeHint(self) -> QSize:
-        line = self.text.fontMetrics().lineSpacing()
-        # With room for the scroll bar, or its coming and going would change the answer.
-        width = self.width() - self.verticalScrollBar().sizeHint().width()
-        needed = max(self.text.heightForWidth(width), _FEWEST_LINES * line)
-        return QSize(0, min(needed, self._most_height // line * line))
+_WORDS_TIP = "Type some words, or words with their counts, such as “low 5, lower 2”."
+_CAPTION_LINES = 2
 
 
 class LessonView(Panel):
-    """This panel shows a lesson's corpus and candidates at one step of its training."""
+    """This panel shows one step of a lesson. It has a tokenizer of its own, outside the project."""
 
-    # A lesson has a tokenizer of its own, which the slider does not move.
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._trainer = ViewJob(self, self._train, self._begin, self._fail)
         self._viewer = Worker(self)
-        self._exercises = read_lessons()
-        self.number = 0
-        self._lesson: Lesson | None = None
-        self._step = 0
-        commands = state.commands
-        lessons = [Command(it.title, partial(self.open, n)) for n, it in enumerate(self._exercises)]
-        ahead, behind = partial(self._move, 1), partial(self._move, -1)
-        forward, back, choose = commands.add(
-            "lesson",
-            Command("&Next", ahead, "Alt+Right", "Take the next step.", enabled=self._has_next),
-            Command("&Back", behind, "Alt+Left", "Undo a step.", enabled=lambda: self._step),
-            Command("&Open Text…", self._choose_file, tip="Read the corpus from a file."),
+        self.name, self._step = next(iter(topics())), 0
+        self._lesson: Walkthrough | None = None
+        self._is_at_encoding = False
+        """Whether the lesson that is being prepared opens at its first step of encoding."""
+        forward, back, encode, example, choose, handout = self._declare_commands()
+        choices = (Command(it.title, partial(self.open, name)) for name, it in topics().items())
+        chooser = menu_button(
+            "Lessons…", state.commands.add("lessons", *choices), "Choose another lesson."
         )
-        self.title, self.story = OneLine("title"), Story()
-        self.chooser = menu_button(
-            "Lessons…", commands.add("lessons", *lessons), "Choose another lesson."
+
+        self.title, self.story = OneLine("title"), label(style="story", wrap=True)
+        self.corpus, self.word = QPlainTextEdit(tabChangesFocus=True), QLineEdit()
+        self.word.setMaxLength(lessons.LONGEST_WORD)
+        self.step_title, self.learned, self.place = (
+            OneLine("title"),
+            OneLine("muted"),
+            label(style="control"),
         )
-        self.corpus = QPlainTextEdit(tabChangesFocus=True)
-        self.corpus.setAccessibleName("The lesson's corpus")
-        self.algorithm = combo({name: ALGORITHMS[name].label for name in WALKABLE}, "Algorithm")
-        self.word_counts = QCheckBox("Word counts")
-        self.word_counts.setToolTip(tooltip("Read each line as a word and how often it occurs."))
-        self.sentence = QLineEdit()
-        self.sentence.setToolTip(tooltip("The sentence to tokenize."))
-        self.caption = label(style="title", wrap=True)
-        self.learned = OneLine("muted")
-        self.words = TableView("The corpus now", is_selectable=False)
+        self.caption = label(style="caption", wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.words, self.lattice = WordsView(), LatticeView()
+        self._lattice_area = Scrolling(self.lattice)
+        self._lattice_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.candidates = TableView("Candidates", is_selectable=False)
         self.candidates.scroll_below("00000")
-        options = label("Algorithm", "control"), self.algorithm, self.word_counts, button(choose)
-        self._controls = holding(row(*options, STRETCH, button(back), button(forward, "primary")))
-        tables = row(self.words, self.candidates, stretch=[4, 5])
-        title = row(
-            self.title, self.chooser, button(commands["projector/Projector View"]), stretch=[1]
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
+        for widget, name, tip in (
+            (self.corpus, "The words to learn from", _WORDS_TIP),
+            (self.word, "The new word", "What the last steps encode. Without one, it is made up."),
+            (self.slider, "Step", "Move through the steps."),
+        ):
+            widget.setAccessibleName(name)
+            widget.setToolTip(tooltip(tip))
+        FontWatch(self.corpus, lambda font: self.corpus.setFixedHeight(2 * font.lineSpacing() + 14))
+        # A caption of the usual length leaves the words where they are.
+        FontWatch(
+            self.caption,
+            lambda font: self.caption.setMinimumHeight(_CAPTION_LINES * font.lineSpacing()),
         )
-        # The story alone decides how tall this row is.
-        self.corpus.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        setting = row(self.story, self.corpus, stretch=[5, 2])
-        top = (title, setting, self._controls, self.sentence, self.caption)
-        self.lay_out(layout := column(*top, tables, self.learned))
+        self.story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+        projector = button(state.commands["projector/Projector View"])
+        self._own_buttons = button(example), button(choose), button(handout)
+        title = row(self.title, chooser, *self._own_buttons, projector, stretch=[1])
+        inputs = label("Words", "control"), self.corpus, label("New word", "control"), self.word
+        left = column(self.words, self._lattice_area, stretch=[1, 3])
+        steps = button(back), self.slider, self.place, button(encode), button(forward, "primary")
+        top = title, self.story, row(*inputs, stretch=[0, 3, 0, 1]), self.step_title, self.caption
+        self.lay_out(
+            layout := column(
+                *top, row(left, self.candidates, stretch=[2, 1]), self.learned, row(*steps)
+            )
+        )
         layout.setStretch(len(top), 1)
 
         for keys, step in (("PgDown", forward), ("PgUp", back)):
             # A presenter's remote sends these keys.
             QShortcut(QKeySequence(keys), self).activated.connect(step.trigger)
-            # At either end the usual keys would fall through to the tab bar, and leave the lesson.
-            idle = QShortcut(step.shortcut(), self)
-            idle.setEnabled(False)
-            step.enabledChanged.connect(lambda is_on, idle=idle: idle.setEnabled(not is_on))
-        self._fill()
-        for changed in (
-            self.corpus.textChanged,
-            self.sentence.textChanged,
-            self.algorithm.currentIndexChanged,
-            self.word_counts.toggled,
-        ):
-            changed.connect(self._start_over)
+        self.choose(self.name)
+        self.corpus.textChanged.connect(self._start_over)
+        self.word.textChanged.connect(self._encode_anew)
+        self.slider.valueChanged.connect(self._go_to)
         # Each of the others returns to the first step, so the step is restored last.
         state.saved |= {
-            "lesson/number": Saved(lambda: self.number, self.choose),
-            "lesson/corpus": Saved(
-                lambda: self.corpus.toPlainText()[:LARGEST_CORPUS], self.corpus.setPlainText
+            "lesson/name": Saved(lambda: self.name, self.choose),
+            "lesson/word": Saved(self.word.text, self.word.setText),
+            "lesson/words": Saved(
+                lambda: self._text[: lessons.LARGEST_CORPUS], self.corpus.setPlainText
             ),
-            "lesson/sentence": Saved(self.sentence.text, self.sentence.setText),
-            "lesson/algorithm": saved_choice(self.algorithm),
-            "lesson/word_counts": Saved(self.word_counts.isChecked, self.word_counts.setChecked),
             "lesson/step": Saved(lambda: self._step, self._resume_at),
         }
 
-    def open(self, number: int) -> None:
-        """Start a lesson, and bring the tab to the front."""
-        self.choose(number)
+    def _declare_commands(self) -> list[QAction]:
+        def step_by(steps: int) -> None:
+            self._go_to(self._step + steps)
+
+        def encode() -> None:
+            self._go_to(len(self._lesson.training) if self._lesson else 0)
+
+        def is_ready() -> bool:
+            return self._lesson is not None
+
+        def has_next() -> bool:
+            return self._lesson is not None and self._step + 1 < len(self._lesson)
+
+        return self._state.commands.add(
+            "lesson",
+            Command(
+                "&Next", partial(step_by, 1), "Alt+Right", "Take the next step.", enabled=has_next
+            ),
+            Command(
+                "&Back",
+                partial(step_by, -1),
+                "Alt+Left",
+                "Go back a step.",
+                enabled=lambda: self._step,
+            ),
+            Command(
+                "Skip to &Encoding", encode, "Alt+End", "Encode the new word.", enabled=is_ready
+            ),
+            Command(
+                "Use the E&xample",
+                self._use_example,
+                tip="Replace your words with the lesson's own.",
+                enabled=self._has_own_words,
+            ),
+            Command("&Open Text…", self._choose_file, tip="Read the words from a file."),
+            Command(
+                "Save a &Handout…",
+                self._save,
+                tip="Save the steps as one HTML file.",
+                button_text="Handout…",
+                enabled=is_ready,
+            ),
+        )
+
+    def open(self, name: str) -> None:
+        """Start a lesson, and bring it to the front."""
+        self.choose(name)
         bring_to_front(self)
 
-    def choose(self, number: int) -> None:
-        """Start the lesson with this number."""
-        self.number = range(len(self._exercises))[number]
-        self._fill()
+    def choose(self, name: str) -> None:
+        """Start the lesson of this name. Words that the user has typed stay."""
+        topic = topics()[name]
+        if not (self._has_own_words() and self._text.strip()):
+            self.corpus.setPlainText(topic.corpus)
+        self.name = name
+        self.title.setText(topic.title)
+        self.story.setText(topic.text)
         self._start_over()
 
+    def set_projected(self, is_projected: bool) -> None:
+        for widget in (self.story, *self._own_buttons):
+            widget.setHidden(is_projected)
+
     @property
-    def _exercise(self) -> Exercise:
-        return self._exercises[self.number]
+    def _text(self) -> str:
+        return typed_text(self.corpus)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.story.set_most_height(self.height() // 3)
+    def _has_own_words(self) -> bool:
+        return self._text != topics()[self.name].corpus
 
-    def _fill(self) -> None:
-        lesson = self._exercise
-        is_comparison = lesson.sentence is not None
-        self.corpus.setPlainText(lesson.corpus)
-        self.sentence.setText(lesson.sentence or "")
-        self.algorithm.setCurrentIndex(WALKABLE.index(lesson.options.get("algorithm", "bpe")))
-        self.word_counts.setChecked(lesson.options.get("word_counts", False))
-        self.sentence.setVisible(is_comparison)
-        self.title.setText(lesson.title)
-        self.story.set_text(lesson.text)
-        self._controls.setVisible(not is_comparison)
-        self.words.setVisible(not is_comparison)
+    def _use_example(self) -> None:
+        self.word.clear()
+        self.corpus.setPlainText(topics()[self.name].corpus)
 
     def _start_over(self) -> None:
+        self._resume_at(0)
+        self._restart()
+
+    def _encode_anew(self) -> None:
+        self._is_at_encoding |= bool(self._lesson and self._step >= len(self._lesson.training))
+        self._restart()
+
+    def _resume_at(self, step: int) -> None:
+        self._step, self._is_at_encoding = max(int(step), 0), False
+
+    def _restart(self) -> None:
         self._viewer.cancel()
-        self._step, self._lesson = 0, None
+        self._lesson = None
         self._trainer.restart()
         self._state.commands.refresh()
 
-    def _train(self) -> Job[Lesson]:
-        text, kernels = self.corpus.toPlainText(), self._workspace.kernels
-        if self._exercise.sentence is not None:
-            return kernels.then(_comparison(text, self.sentence.text()))
-        name = self.algorithm.currentData()
-        is_as_written = name == self._exercise.options["algorithm"]
-        self.title.setText(self._exercise.title if is_as_written else ALGORITHMS[name].label)
-        self.story.set_text(self._exercise.text if is_as_written else ALGORITHMS[name].description)
-        allowed = {"lowercase", *ALGORITHMS[name].options}
-        options = {key: value for key, value in self._exercise.options.items() if key in allowed}
-        options |= {"algorithm": name, "word_counts": self.word_counts.isChecked()}
-        return kernels.then(walk_through(text, options), name)
+    def _train(self) -> Job[Walkthrough]:
+        job = lessons.walk_through(self.name, self._text, self.word.text())
+        return self._workspace.kernels.then(job, topics()[self.name].options.get("algorithm"))
 
-    def _begin(self, lesson: Lesson) -> None:
-        self._lesson, self._step = lesson, min(self._step, lesson.steps)
-        self._move(0)
+    def _begin(self, lesson: Walkthrough) -> None:
+        self._lesson = lesson
+        self._resume_at(len(lesson.training) if self._is_at_encoding else self._step)
+        self.word.setPlaceholderText(lesson.word)
+        self._show_step(lesson)
 
-    def _has_next(self) -> bool:
-        return self._lesson is not None and self._step < self._lesson.steps
+    def _go_to(self, step: int) -> None:
+        bring_to_front(self)
+        if self._lesson:
+            self._step = step
+            self._show_step(self._lesson)
 
-    def _resume_at(self, step: int) -> None:
-        self._step = max(int(step), 0)
-
-    def _move(self, steps: int) -> None:
-        if lesson := self._lesson:
-            self._step += steps
-            self._viewer.replace(job_of(partial(lesson.frame, self._step)), self._show)
-            self._state.commands.refresh()
-            if steps:
-                bring_to_front(self)
+    def _show_step(self, lesson: Walkthrough) -> None:
+        self._step = min(self._step, len(lesson) - 1)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(len(lesson) - 1)
+            self.slider.setValue(self._step)
+        self.place.setText(f"Step {self._step + 1:,} of {len(lesson):,}")
+        self._viewer.replace(job_of(partial(lesson.frame, self._step)), self._show)
+        self._state.commands.refresh()
 
     def _show(self, frame: Frame) -> None:
+        self.step_title.setText(frame.title)
         self.caption.setText(frame.caption)
         learned = BETWEEN.join(frame.learned)
         self.learned.setText(learned and f"Learned, newest first: {learned}")
-        for view, table in ((self.words, frame.words), (self.candidates, frame.candidates)):
-            view.clear()
-            view.show_table(table)
+        self.lattice.show_lattice(frame.lattice)
+        self._lattice_area.setVisible(bool(frame.lattice.edges))
+        self.words.show_words(frame.words)
+        self.candidates.clear()
+        self.candidates.show_table(frame.candidates)
+        self.candidates.scroll_to_centre(min(frame.candidates.marked, default=0))
+        self.slider.setEnabled(self._lesson is not None)
 
     def _fail(self, reason: str) -> None:
-        self._show(Frame(reason, NO_TABLE, NO_TABLE))
+        self.place.clear()
+        self._show(Frame("", reason, SplitWords()))
+
+    def _save(self) -> None:
+        if self._lesson:
+            save_report(self, "Save a Handout", self._lesson, ["html"])
 
     def _choose_file(self) -> None:
         def read(path: Path) -> None:
             bring_to_front(self)
-            self._viewer.replace(job_of(lambda: _start_of(path)), self.corpus.setPlainText)
+            job = job_of(lambda: lessons.text_in(Files([path])))
+            self._viewer.replace(job, self.corpus.setPlainText)
 
-        dialogs.choose_paths(self, "Open a Small Text", FileMode.ExistingFile, read)
-
-
-def _comparison(text: str, sentence: str) -> Job[Lesson]:
-    table = yield from compare_units(text, sentence)
-    return Lesson(0, lambda _: Frame("The sentence, token by token:", NO_TABLE, table))
-
-
-def _start_of(path: Path) -> str:
-    text = next(iter(Files([path]))).data.replace(DOCUMENT_END, b"").decode()
-    if len(text) > LARGEST_CORPUS:
-        raise WorkbenchError(
-            f"{path} has over {LARGEST_CORPUS:,} characters. Add it as a corpus instead."
-        )
-    return text
+        dialogs.choose_paths(self, "Open a Small Text", dialogs.FileMode.ExistingFile, read)

@@ -40,18 +40,21 @@ _NO_TOKENIZER = "Press Train (F5), and this text will be shown as tokens."
 _FIGURES = {
     "tokens": "How many tokens this text takes.",
     "bytes per token": "Its size in UTF-8, divided by its tokens. Higher is better.",
-    "tokens per word": "Words are what spaces separate; not shown for scripts without spaces.",
+    "tokens per word": "A word is what stands between spaces. Some scripts have none.",
     "unknown": "Tokens that stand for text which the vocabulary cannot spell. That text is lost.",
     "round trip": "Whether the tokens decode to exactly this text. Some tokenizers lose spacing.",
 }
 _COLUMNS = TOKEN, Column("id", "Id", ID, width="000,000")
 BEST_SPLITS = 10
 _KINDS = {
-    "": ("Usual split", "The split that the tokenizer gives when it is used."),
+    "": ("Deterministic", "The tokens that the tokenizer normally gives."),
     "longest_match": ("Longest match", "Take the longest token first, and do not merge by rank."),
     "dropout": ("Dropout", "Skip each merge with the probability p."),
     "nbest": ("Best splits", "The most probable splits of the whole text."),
-    "alpha": ("Sampled", "Draw a split. At α = 0 all are alike; at 1, each has its probability."),
+    "alpha": (
+        "Sampled",
+        "Draw a random split. At α = 0 all are equally likely; at 1, each has its probability.",
+    ),
 }
 _AMOUNTS = {"dropout": ("p = ", 1.0, 0.1), "alpha": ("α = ", 10.0, 0.2)}
 

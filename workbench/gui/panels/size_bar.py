@@ -138,4 +138,4 @@ def _report(tokenizer: Tokenizer | None) -> str:
     if not (tokenizer and (record := tokenizer.record)):
         return ""
     stop = record.shortfall if record.was_stopped else None
-    return " ".join(filter(None, (stop, tokenizer.origin)))
+    return " ".join(filter(None, (stop, tokenizer.origin, record.flattery)))

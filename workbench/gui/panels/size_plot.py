@@ -30,13 +30,13 @@ class SizePlot(Panel):
         self.source = CurveSource(self, workspace)
         self._points: dict[int, Points] = {}
         self._plain: Points | None = None
-        self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Figure")
+        self.measure = combo({name: curve.label for name, curve in CURVES.items()}, "Metric")
         tip = "Show the plot. Without it, the text has more room."
         figures, box = dict(enumerate(curve.label for curve in CURVES.values())), self.measure
         state.commands.add(
             "display",
             on_off("&Plot", self.setVisible, "Ctrl+Shift+P", tip, True),
-            one_of("Plotted &Figure", figures, box.currentIndex, box.setCurrentIndex),
+            one_of("Plotted &Metric", figures, box.currentIndex, box.setCurrentIndex),
         )
         state.saved["plotted_figure"] = saved_choice(self.measure)
         self.readout = OneLine("muted")
@@ -107,7 +107,7 @@ class SizePlot(Panel):
             return self._workspace.invitation("Press Train (F5) to see what each size gains.")
         if self._record is None:
             return self.source.notice
-        return "There is no such figure for this tokenizer and text. Choose another above."
+        return "There is no such metric for this tokenizer and text. Choose another above."
 
     def _choose(self, size: int) -> None:
         self._workspace.set_size(size)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from workbench.analysis.corpus.occurrences import Query, token_query
+from workbench.analysis.corpus.queries import Query, token_query
 from workbench.analysis.vocabulary.listing import (
     COLUMNS,
     SCRIPT_TITLES,

@@ -15,7 +15,8 @@ from workbench.gui.widgets.tables import TableView
 from workbench.reports.table import Column, Table
 
 _PAGES = (
-    "guide window results corpora algorithms languages models formats project reference performance"
+    "guide glossary window results models study corpora algorithms languages formats project "
+    "reference performance"
 )
 _COLUMNS = (Column("command", "Command"), Column("keys", "Keys", width="Ctrl+Shift+W"))
 

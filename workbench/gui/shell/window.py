@@ -139,6 +139,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         was_visible, runs = self.isVisible(), self.state.runs
         if was_visible:
+            # The next start has the usual view, and so must not fill the screen.
+            self.workspaces.leave_projector()
             self._saved.save(per_project=False)
         if runs.is_training:
             # Saving what it has learned takes a moment, and may fail.

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
     QLayout,
@@ -91,13 +92,15 @@ class Workspaces(QWidget):
         self.rail.setLayout(column(*buttons, STRETCH, *below, spacing=2, margin=4))
         self.setLayout(row(self.rail, row(self.stack, margin=6), spacing=0))
 
-        tip = "Enlarge the text, and put the controls away."
-        commands.add(
+        tip = "Fill the screen, enlarge the text, and put the controls away."
+        (self._projector,) = commands.add(
             "projector",
             Command(
                 "Pro&jector View", self._project, "F9", tip, checked=lambda: self._is_projected
             ),
         )
+        self._escape = QShortcut(QKeySequence("Esc"), self, self.leave_projector)
+        self._escape.setEnabled(False)
         commands.add("layout", Command("&Reset Layout", self.reset))
         self.stack.currentChanged.connect(self._move_panels)
         self.stack.currentChanged.connect(commands.refresh)
@@ -115,10 +118,14 @@ class Workspaces(QWidget):
 
     def reset(self) -> None:
         """Give every panel its usual size."""
-        if self._is_projected:
-            self._project()
+        self.leave_projector()
         for splitter, split in self._splits:
             splitter.setSizes([10 * size for _, size in split.parts])
+
+    def leave_projector(self) -> None:
+        """Return from the projector view, if it is on."""
+        if self._is_projected:
+            self._projector.trigger()
 
     def _is_on(self, title: str) -> bool:
         return self.current == title
@@ -152,7 +159,15 @@ class Workspaces(QWidget):
         self._is_projected = not self._is_projected
         for widget in (self.rail, self._setting_up):
             widget.setHidden(self._is_projected)
+        for panel in self._panels.values():
+            panel.set_projected(self._is_projected)
         self._appearance.set_projected(self._is_projected)
+        full, window = Qt.WindowState.WindowFullScreen, self.window()
+        window.setWindowState(
+            window.windowState() & ~full
+            | (full if self._is_projected else Qt.WindowState.WindowNoState)
+        )
+        self._escape.setEnabled(self._is_projected)
 
 
 def _names_in(part: Part) -> list[str]:

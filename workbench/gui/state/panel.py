@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QComboBox, QWidget
 
-from workbench.analysis.corpus.occurrences import Query
+from workbench.analysis.corpus.queries import Query
 from workbench.families.settings import Settings
 from workbench.gui.state.runs import RunQueue
 from workbench.gui.state.workspace import Workspace
@@ -64,6 +64,9 @@ class Panel(Card):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state, self._workspace = state, state.workspace
+
+    def set_projected(self, is_projected: bool) -> None:
+        """Put away, or bring back, what an audience does not need to see."""
 
     def take_drop(self, paths: Sequence[Path]) -> bool:
         """Handle files that were dropped on the window, and return whether they were taken."""

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QLocale, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QLabel,
     QLineEdit,
@@ -136,6 +137,13 @@ class TickList(QListWidget):
     def ticks(self) -> list[bool]:
         """Return whether each row is ticked."""
         return [self.item(at).checkState() == Qt.CheckState.Checked for at in range(self.count())]
+
+
+def check_box(text: str, tip: str) -> QCheckBox:
+    """Return a box to tick, with its tooltip."""
+    box = QCheckBox(text)
+    box.setToolTip(tooltip(tip))
+    return box
 
 
 def search_box(placeholder: str) -> QLineEdit:

@@ -1,6 +1,6 @@
 """Any plot or table can be saved if its widget has a method `savable`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,16 +10,15 @@ import regex
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from workbench.base.errors import (
-    WorkbenchError,
-)
+from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.staging import write_whole
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.commands import Command, action
 from workbench.gui.widgets.controls import tooltip
 from workbench.gui.widgets.dialogs import FileMode
-from workbench.gui.widgets.workers import Worker
+from workbench.gui.widgets.workers import Worker, job_of
+from workbench.reports.document import Reportable
 from workbench.reports.markup import as_latex, as_markdown
 from workbench.reports.renderers import as_csv, as_sheet
 from workbench.reports.table import Row, Table
@@ -75,11 +74,20 @@ def save_button(area: QWidget) -> QToolButton:
 
 def save(widget: QWidget | None) -> None:
     """Ask where to save a widget, through the saver of its window."""
-    owner: QObject | None = widget
+    if isinstance(widget, CanBeSaved) and (saver := _saver_of(widget)):
+        saver.offer(widget)
+
+
+def save_report(widget: QWidget, title: str, result: Reportable, suffixes: Iterable[str]) -> None:
+    """Ask where to save a result's document, through the saver of a widget's window."""
+    if saver := _saver_of(widget):
+        saver.offer_report(title, result, suffixes)
+
+
+def _saver_of(owner: QObject | None) -> "Saver | None":
     while owner and not owner.findChild(Saver):
         owner = owner.parent()
-    if owner and isinstance(widget, CanBeSaved) and (saver := owner.findChild(Saver)):
-        saver.offer(widget)
+    return owner.findChild(Saver) if owner else None
 
 
 def _savables(area: QWidget) -> Iterator[Any]:
@@ -120,6 +128,21 @@ class Saver(QObject):
         path = self._folder / regex.sub(r"[^\w -]+", "", savable.title)[:80]
         dialog = dialogs.choose_paths(
             self._window, title, FileMode.AnyFile, save_to, filters, suggested=str(path)
+        )
+
+    def offer_report(self, title: str, result: Reportable, suffixes: Iterable[str]) -> None:
+        """Ask where to save a result's document, and save it there."""
+
+        def save_to(path: Path) -> None:
+            typed, self._folder = path.suffix[1:].lower(), path.parent
+            suffix = typed if typed in filters.values() else dialog.defaultSuffix()
+            job = job_of(lambda: write_whole(path, result.document().written(suffix)), "Saving")
+            self.worker.enqueue(job, lambda _: self._remark(f"Saved {path}."))
+
+        filters = {{"html": "Web page (*.html)", **_KINDS}[it]: it for it in suffixes}
+        suggested = str(self._folder / title.split()[-1].lower())
+        dialog = dialogs.choose_paths(
+            self._window, title, FileMode.AnyFile, save_to, filters, suggested=suggested
         )
 
     def _save(self, savable: Savable, path: Path, chosen: str) -> None:

@@ -21,13 +21,12 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from workbench.gui.widgets.controls import FontWatch, tooltip
 from workbench.gui.widgets.saving import Savable, offer_saving
 from workbench.gui.widgets.theme import Theme, current_theme
-from workbench.reports.table import Column, Table
+from workbench.reports.table import NO_TABLE, Table
 from workbench.tokenizer.display import BETWEEN
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
-NO_TABLE = Table("", [])
 
 
 class Rows(QAbstractTableModel):
@@ -62,7 +61,7 @@ class Rows(QAbstractTableModel):
             return None
         column, align = self.table.columns[section], Qt.AlignmentFlag
         if role == _ROLE.TextAlignmentRole:
-            return (align.AlignRight if _is_right(column) else align.AlignLeft) | align.AlignVCenter
+            return (align.AlignRight if column.is_right else align.AlignLeft) | align.AlignVCenter
         if role == _ROLE.ToolTipRole and column.title:
             return tooltip(column.description or column.title)
         return column.title if role == _ROLE.DisplayRole else None
@@ -265,7 +264,7 @@ class TableView(QTableView):
                 if column.style == "before":
                     elision = Qt.TextElideMode.ElideLeft
                 shown = metrics.elidedText(shown, elision, width)
-                indent = width - metrics.horizontalAdvance(shown) if _is_right(column) else 0
+                indent = width - metrics.horizontalAdvance(shown) if column.is_right else 0
                 if column.style == "tokens" and shown:
                     _colour_tokens(painter, QRect(left, top + 2, width, height - 4), shown, theme)
                 painter.drawText(left + indent, top + baseline, shown)
@@ -280,11 +279,6 @@ class TableView(QTableView):
 
 def _layout(table: Table) -> list[tuple[str, str]]:
     return [(column.title, column.widest) for column in table.columns]
-
-
-def _is_right(column: Column) -> bool:
-    """Return whether a column is aligned right, as numbers and the text before a match are."""
-    return not column.unit.is_text or column.style == "before"
 
 
 def _colour_tokens(painter: QPainter, cell: QRect, text: str, theme: Theme) -> None:

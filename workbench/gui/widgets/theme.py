@@ -8,6 +8,8 @@ from PySide6.QtCore import QDir, QEvent, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from workbench.reports.panels import PAPER
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -46,7 +48,7 @@ THEMES = {
         selected="#dbe7fc",
         marker="#b85400",
         tokens=("#c6defc", "#ffe0b3", "#ddd0f7", "#f3f0b4", "#b9e6e8", "#ffd3c7"),
-        series=("#2a68d8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#444444"),
+        series=tuple(PAPER.series),
     ),
     "dark": Theme(
         window="#181b21",
@@ -98,6 +100,7 @@ def _factors(text_scale: float) -> dict[str, float]:
         "medium": 4 / 3 * text_scale,
         "large": 14 / 9 * text_scale,
         "figure": max(14 / 9, text_scale),
+        "commentary": min(1.2 * text_scale, 1.2 + text_scale / 3),
         "prose": min(text_scale, 1 + text_scale / 3),
     }
 

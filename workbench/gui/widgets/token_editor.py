@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
-from workbench.analysis.corpus.occurrences import Query, text_query, token_query
+from workbench.analysis.corpus.queries import Query, Search, token_query
 from workbench.analysis.metrics.segmentation import LONGEST_SHOWN, Segmentation, segment
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
@@ -139,7 +139,7 @@ class TokenEditor(QPlainTextEdit):
     def query(self) -> Query | None:
         """Return a search for the selected text, or else for the token at the cursor."""
         if selected := self.textCursor().selectedText():
-            return text_query(selected.replace("\u2029", "\n")[:_LONGEST_SOUGHT])
+            return Search(selected.replace("\u2029", "\n")[:_LONGEST_SOUGHT]).in_text()
         token = self.token_at_cursor()
         return None if token is None else self.query_for(token)
 

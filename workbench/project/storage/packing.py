@@ -20,7 +20,7 @@ _RECORD_ARRAYS = ("sizes", "tokens", "unknown")
 _STEP = "steps."
 _RESULTS = (
     *("seconds", "counting_seconds", "trained_to", "was_stopped", "shortfall", "sample_flag"),
-    "base_tokens",
+    *("base_tokens", "overlap"),
 )
 
 

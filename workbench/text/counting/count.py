@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
@@ -11,6 +12,7 @@ from workbench.text.counting import cluster
 from workbench.text.counting.tally import STAGE, Tally
 from workbench.text.counting.word_counts import counted_words
 from workbench.text.counting.word_table import WordTable
+from workbench.text.overlap import Overlap
 from workbench.text.passages import HeldOut
 from workbench.text.pipeline import Pipeline
 from workbench.text.sample import Sample
@@ -48,8 +50,8 @@ def count_words(
         parts = counted_words(blocks, after_space=pipeline.spaces == "kept")
     else:
         parts = batches(blocks, pipeline, held_out)
-    sample = Sample()
-    numbered = enumerate(sample.watch(parts))
+    sample, overlap = Sample(), Overlap()
+    numbered = enumerate(sample.watch(overlap.watch(parts) if held_out.share else parts))
     if scheduler is None:
         threads = threads if pipeline.is_compiled else 1
         total = yield from _in_threads(numbered, pipeline, threads, watch)
@@ -59,7 +61,7 @@ def count_words(
             for counts, progress in shards:
                 yield from total.add(counts, progress.fraction) if counts else [progress]
                 watch([total], progress.fraction)
-    table = total.table(sample.data)
+    table = replace(total.table(sample.data), overlap=overlap.share)
     if not any(side.bytes for side in table.totals):
         raise WorkbenchError("The corpus is empty: it has no text.")
     return table

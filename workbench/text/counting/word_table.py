@@ -34,6 +34,8 @@ class WordTable:
     """The number of bytes that were read, ignoring weights."""
     sample: bytes
     """A little of the original text, with which to check what a tokenizer loses."""
+    overlap: float = 0
+    """The share of the held-out text that also occurs in the training text."""
 
     def in_parts(self) -> Iterator[tuple[Ragged, Int64s, float]]:
         """Yield words, their counts and the share done, a few milliseconds' work at a time."""
@@ -59,4 +61,5 @@ def joined(tables: Sequence[WordTable]) -> WordTable:
         special_counts=sum((Counter(table.special_counts) for table in tables), Counter()),
         bytes_read=sum(table.bytes_read for table in tables),
         sample=sample.data,
+        overlap=sum(it.overlap * it.totals[1].bytes for it in tables) / max(held_out.bytes, 1),
     )

@@ -12,9 +12,9 @@ from workbench.gui.widgets.commands import Command, go_to
 from workbench.gui.widgets.controls import Notice, button, label
 from workbench.gui.widgets.corpus_choice import CorpusChoice
 from workbench.gui.widgets.layouts import STRETCH, column, row
-from workbench.gui.widgets.tables import NO_TABLE, TableView
+from workbench.gui.widgets.tables import TableView
 from workbench.project.lookup import Text
-from workbench.reports.table import Table
+from workbench.reports.table import NO_TABLE, Table
 from workbench.tokenizer.tokenizer import Tokenizer
 
 _VERBS = {"remove": "Remove These…", "trim": "Trim…", "extend": "Extend…"}

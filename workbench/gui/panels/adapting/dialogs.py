@@ -103,7 +103,7 @@ class ExtendDialog(_AdaptDialog):
             f"“{self._base.name}”. Every old id and special token stays."
         )
         self.form.addRow(label(purpose, wrap=True))
-        self.add_row("&Train on", self.corpus.box, "Text that is to become cheaper.")
+        self.add_row("&Train on", self.corpus.box, "The text that should take fewer tokens.")
         self.add_row("&Add", self.add, "The slider then shows every smaller number too.")
         self.add_row("Chec&k on", self.check_on.box, _CHECK_ON)
 
@@ -126,12 +126,15 @@ class TrimDialog(_AdaptDialog):
         self.corpus.offer(state.workspace.corpora, corpora)
         self.vocab_size = fields.line("As many as the corpus needs")
         purpose = (
-            f"Of the {size:,} tokens of “{self._base.name}”, those go that the corpus needs least. "
+            f"Of the {size:,} tokens of “{self._base.name}”, the ones that the corpus "
+            "needs least are removed. "
             "Without a size, the corpus is split exactly as before."
         )
         self.form.addRow(label(purpose, wrap=True))
         self.add_row(
-            "&Trim to", self.corpus.box, "Without one, the last or least probable tokens go."
+            "&Trim to",
+            self.corpus.box,
+            "Without a corpus, the last or least probable tokens are removed.",
         )
         self.add_row("&Vocabulary", self.vocab_size.widget, "The size to reach, such as 8,000.")
         self.add_row("Chec&k on", self.check_on.box, _CHECK_ON)

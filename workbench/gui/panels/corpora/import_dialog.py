@@ -218,7 +218,7 @@ class ImportDialog(FormDialog):
         self.column.setFixedHeight(5 * self.fontMetrics().height())
         self.column.setMaximumWidth(width := self.fontMetrics().horizontalAdvance("0" * 26))
         self.name.setMinimumWidth(width)
-        tip = "With none ticked: the one called text, a chat's turns, or the only one with text."
+        tip = "If none is ticked, the column with the text is found automatically."
         self.column.setToolTip(tooltip(tip))
         self.form.insertRow(3, "&Columns", self.column)
         self.text.textChanged.connect(self._changed)

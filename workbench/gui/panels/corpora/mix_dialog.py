@@ -16,7 +16,7 @@ from workbench.training.mixing import completed_shares, sample_sizes
 _LONGEST_LABEL = 40
 _WAYS = {"share": "Shares of the bytes", "weight": "Weights"}
 _MEANINGS = {
-    "share": "The scarcest corpus is read whole, and the others give samples.",
+    "share": "The corpus that runs out first is read whole, and the others are sampled.",
     "weight": "A corpus with weight 3 counts as if its text were there three times.",
 }
 

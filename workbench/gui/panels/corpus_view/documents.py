@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.corpus.browsing import Browser, Part
-from workbench.analysis.corpus.occurrences import Occurrence
+from workbench.analysis.corpus.concordance import Occurrence
 from workbench.analysis.corpus.profile import Profile
 from workbench.base.jobs import Job
 from workbench.base.wording import counted
@@ -94,7 +94,7 @@ class DocumentsPage(QWidget):
 
     def show_occurrence(self, occurrence: Occurrence) -> None:
         """Open the document that has an occurrence, and highlight it."""
-        self._open(occurrence.document, occurrence=occurrence)
+        self._open(occurrence.document - 1, occurrence=occurrence)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._part is None and not self._reader.is_busy:

@@ -4,19 +4,26 @@ from functools import partial
 
 from PySide6.QtGui import QShowEvent
 
-from workbench.analysis.corpus.occurrences import Occurrence, Query
+from workbench.analysis.corpus.concordance import Occurrence
 from workbench.analysis.corpus.profile import Profile
+from workbench.analysis.corpus.queries import Query
+from workbench.analysis.corpus.study import Study
 from workbench.base.jobs import Job
-from workbench.gui.panels.corpus_view.contexts import ContextsPage
+from workbench.gui.panels.corpus_view.concordance import ConcordancePage
 from workbench.gui.panels.corpus_view.documents import DocumentsPage
 from workbench.gui.panels.corpus_view.profile import CharactersPage, Overview, WordsPage
+from workbench.gui.panels.corpus_view.questions import ContrastPage, DuplicatesPage, NgramsPage
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import Panel, State, look_up_focused
 from workbench.gui.widgets.commands import Command
 from workbench.gui.widgets.controls import Notice, OneLine, button, chooser, refill
 from workbench.gui.widgets.layouts import bring_to_front, column, row, tabs_of
+from workbench.gui.widgets.saving import save_report
 from workbench.gui.widgets.workers import JobStatus
 from workbench.project.items import Corpus
+from workbench.reports.document import SUFFIXES
+
+_REPORTED_ROWS = 25
 
 
 class CorpusView(Panel):
@@ -38,21 +45,39 @@ class CorpusView(Panel):
         self.problem = Notice("advice")
         self.overview, self.words = Overview(), WordsPage(workspace)
         self.characters, self.documents = CharactersPage(workspace), DocumentsPage(state)
-        self.contexts = ContextsPage(workspace)
+        self.concordance = ConcordancePage(workspace)
+        self.ngrams, self.duplicates = NgramsPage(state), DuplicatesPage(state)
+        self.contrast = ContrastPage(state)
+        tip = "Save the overview, and what the other pages show, as one file."
+        (report,) = state.commands.add(
+            "analysis",
+            Command(
+                "Save a Corpus R&eport…",
+                self._report,
+                tip=tip,
+                button_text="Report…",
+                enabled=lambda: self._profile,
+            ),
+        )
         self.pages = tabs_of(
             {
                 "Overview": self.overview,
                 "Words": self.words,
                 "Characters": self.characters,
                 "Documents": self.documents,
-                "In Context": self.contexts,
+                "Concordance": self.concordance,
+                "N-grams": self.ngrams,
+                "Duplicates": self.duplicates,
+                "Compare": self.contrast,
             }
         )
-        top = row(self.chooser, self.title, self._resume, self.status, stretch=[0, 1])
+        top = row(
+            self.chooser, self.title, self._resume, self.status, button(report), stretch=[0, 1]
+        )
         self.lay_out(column(top, self.problem, self.pages, stretch=[0, 0, 1]))
 
         self.chooser.currentIndexChanged.connect(self._follow_chooser)
-        self.contexts.occurrence_chosen.connect(self._open)
+        self.concordance.occurrence_chosen.connect(self._open)
         self._analyser.busy_changed.connect(self._offer_to_resume)
         workspace.project_changed.connect(lambda: self._show_corpus(None))
         workspace.corpora_selected.connect(self._list)
@@ -81,8 +106,8 @@ class CorpusView(Panel):
         self._corpus = corpus
         self.pages.setEnabled(corpus is not None)
         self._analyser.reset()
-        self.documents.show_corpus(corpus)
-        self.contexts.show_corpus(corpus)
+        for page in (self.documents, self.concordance, self.ngrams, self.duplicates, self.contrast):
+            page.show_corpus(corpus)
 
     def _analyse(self) -> Job[Profile] | None:
         project, corpus = self._workspace.project, self._corpus
@@ -101,6 +126,7 @@ class CorpusView(Panel):
         self._profile = profile
         for page in (self.overview, self.words, self.characters, self.documents):
             page.show_profile(profile)
+        self._state.commands.refresh()
         self._offer_to_resume()
 
     def _offer_to_resume(self) -> None:
@@ -111,11 +137,19 @@ class CorpusView(Panel):
         bring_to_front(self.overview)
         self._analyse_if_stopped()
 
+    def _report(self) -> None:
+        if self._corpus and self._profile:
+            found = self.contrast.result, self.ngrams.result, self.duplicates.result
+            study = Study(
+                self._corpus.name, self._profile, _REPORTED_ROWS, *found, self.concordance.result
+            )
+            save_report(self, "Save a Report", study, SUFFIXES)
+
     def _seek(self, query: Query | None) -> None:
         if query:
-            self.contexts.show_query(query)
-        bring_to_front(self.contexts)
-        (self.contexts.table if query else self.contexts.search).setFocus()
+            self.concordance.show_query(query)
+        bring_to_front(self.concordance)
+        (self.concordance.table if query else self.concordance.search).setFocus()
 
     def _open(self, occurrence: Occurrence) -> None:
         self.documents.show_occurrence(occurrence)

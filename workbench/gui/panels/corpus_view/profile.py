@@ -4,23 +4,28 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.analysis.corpus.characters import character_name
-from workbench.analysis.corpus.occurrences import Query, text_query
-from workbench.analysis.corpus.profile import HELD_OUT_SHARE, LENGTH_EDGES, Profile
-from workbench.analysis.corpus.tables import characters_table, scripts_table, words_table
+from workbench.analysis.corpus.profile import Profile
+from workbench.analysis.corpus.queries import Query, Search, word_query
+from workbench.analysis.corpus.tables import (
+    CHARTS,
+    characters_table,
+    charts,
+    scripts_table,
+    words_table,
+)
 from workbench.base.jobs import Job
 from workbench.base.kernels import Int64s
 from workbench.gui.state.jobs import ViewJob
 from workbench.gui.state.panel import offer_row_lookup
 from workbench.gui.state.workspace import Workspace
-from workbench.gui.widgets.charts.view import SmallPlot
+from workbench.gui.widgets.charts.view import ChartView
 from workbench.gui.widgets.controls import Notice, OneLine, figure, label, search_box, tooltip
 from workbench.gui.widgets.layouts import column, row
-from workbench.gui.widgets.tables import NO_TABLE, TableView
-from workbench.reports.table import Table
+from workbench.gui.widgets.tables import TableView
+from workbench.reports.table import NO_TABLE, Table
 from workbench.reports.units import COUNT, Figure
 from workbench.tokenizer.search import find_texts
 
@@ -28,13 +33,13 @@ _FIGURES = {
     "documents": "Lines, paragraphs, files or cells, as the corpus was read.",
     "bytes": "Its size in UTF-8.",
     "characters": "Unicode code points, whitespace included.",
-    "words": "What whitespace separates, with its punctuation.",
+    "words": "The stretches of text between whitespace, with their punctuation.",
     "distinct_words": "By Unicode's word boundaries, so without punctuation. Letter case counts.",
-    "words_seen_once": "A vocabulary of whole words cannot hope to cover their like.",
-    "duplicate_documents": "Those that repeat an earlier one, final line ends aside.",
+    "words_seen_once": "The words that occur only once. New text keeps bringing more of them.",
+    "duplicate_documents": "Those that repeat an earlier one exactly. See also Duplicates.",
     "blank_documents": "They hold only spaces and line ends, and do not count as duplicates.",
     "passages": "Short documents, and the paragraphs or lines of long ones.",
-    "duplicate_passages": "Those that repeat an earlier one, final line ends aside.",
+    "duplicate_passages": "Those that repeat an earlier one exactly. See also Duplicates.",
 }
 _UNSPACED = "This text is written mostly without spaces, so most of its “words” are letters."
 _ONE_DOCUMENT = (
@@ -54,24 +59,9 @@ class Overview(QWidget):
         figures, plots = QGridLayout(), QGridLayout()
         for at, (name, value) in enumerate(self.figures.items()):
             figures.addLayout(figure(value, name.replace("_", " "), _FIGURES[name]), *divmod(at, 5))
-        self.zipf = SmallPlot("Rank", "Count", logarithmic="xy")
-        self.heaps = SmallPlot("Words read", "Distinct words", logarithmic="xy")
-        self.lengths = SmallPlot("Characters", "Documents", logarithmic="x")
-        self.unknown = SmallPlot(
-            "Words in the vocabulary", "Unknown (%)", logarithmic="x", y_range=(0, 100)
-        )
-        titles = {
-            self.zipf: ("Frequency by rank (Zipf)", "A few words are very common, and most rare."),
-            self.heaps: ("Distinct words (Heaps)", "New words keep coming, however much is read."),
-            self.lengths: ("Document lengths", "Each bar is about 1.4 times as wide as the last."),
-            self.unknown: (
-                "Unknown words in held-out text",
-                f"{HELD_OUT_SHARE:.0%} of the passages are held out. This is the share of their "
-                "words that is not among the commonest words of the rest.",
-            ),
-        }
-        for at, (plot, (title, tip)) in enumerate(titles.items()):
-            caption, plot.delay = label(title, "title"), 80 * at
+        self.plots = [ChartView(chart) for chart in CHARTS]
+        for at, (plot, tip) in enumerate(zip(self.plots, CHARTS.values(), strict=True)):
+            caption, plot.delay = label(plot.chart.title, "title"), 80 * at
             for widget in (caption, plot):
                 widget.setToolTip(tooltip(tip))
             plots.addLayout(column(caption, plot), *divmod(at, 2))
@@ -82,21 +72,13 @@ class Overview(QWidget):
         """Show the totals and plots of a profile, or none."""
         for name, shown in self.figures.items():
             shown.setText(Figure(profile.figures[name] if profile else None, COUNT).text)
+        for plot, chart in zip(self.plots, charts(profile) if profile else CHARTS, strict=True):
+            plot.show_chart(chart)
         caveats = []
-        if profile is None:
-            for plot in (self.zipf, self.heaps, self.lengths, self.unknown):
-                plot.show_line([], [])
-        else:
-            sizes, rates = profile.unknown_rate
-            self.zipf.show_line(*profile.zipf)
-            self.heaps.show_line(*profile.heaps)
-            self.unknown.show_line(sizes, 100 * rates)
-            used = np.flatnonzero(profile.lengths)
-            first, after = (used[0], used[-1] + 1) if len(used) else (0, 1)
-            self.lengths.show_bars(profile.lengths[first:after], LENGTH_EDGES[first : after + 1])
+        if profile:
             caveats = [_UNSPACED] * (not profile.totals.has_spaces and profile.totals.words > 0)
             caveats += [_ONE_DOCUMENT] * (profile.totals.documents == 1)
-            caveats += [_NOTHING_HELD_OUT] * (not len(sizes))
+            caveats += [_NOTHING_HELD_OUT] * (not profile.unknown_rate.size)
         self.caveat.say(" ".join(caveats))
 
 
@@ -141,7 +123,9 @@ class WordsPage(_Inventory):
 
     def _query(self, at: int) -> Query:
         word = str(self.table.table.rows[at][1])
-        return text_query(word[:_LONGEST_SOUGHT], is_word=len(word) < _LONGEST_SOUGHT)
+        return (
+            Search(word[:_LONGEST_SOUGHT]).in_text() if word[_LONGEST_SOUGHT:] else word_query(word)
+        )
 
     def _filter(self) -> Job[Int64s] | None:
         if self._profile and (text := self.search.text()):
@@ -182,4 +166,4 @@ class CharactersPage(_Inventory):
         )
 
     def _query(self, at: int) -> Query:
-        return text_query(str(self.table.table.rows[at][0]))
+        return Search(str(self.table.table.rows[at][0])).in_text()

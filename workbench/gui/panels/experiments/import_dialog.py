@@ -61,7 +61,12 @@ class TokenizerImportDialog(dialogs.FormDialog):
         self.add_row("&Well known", self.known, "These are downloaded from the Hugging Face Hub.")
         self.form.addRow("Tokenizer", row(self.source, file, folder))
         self.add_row("&Name", self.name, "What the project calls it. It is kept for use offline.")
-        self.form.addRow(label("Ranks, vocab.txt, merges and codes do not hold these:", "muted"))
+        self.form.addRow(
+            label(
+                "Only for files that do not say these, such as tiktoken ranks or a vocab.txt:",
+                "muted",
+            )
+        )
         self.inputs: dict[str, fields.Input] = {}
         for name, it in STATED_OPTIONS.items():
             choices: Mapping[Any, str] = (

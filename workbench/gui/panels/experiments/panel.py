@@ -76,7 +76,10 @@ class ExperimentsPanel(Panel):
                 tip="Write a corpus's ids to files that a model can be trained on.",
             ),
         )
-        tip, delete = "Keep it in another project.", QKeySequence.StandardKey.Delete
+        tip, delete = (
+            "Save a tokenizer that could not be saved here in another project.",
+            QKeySequence.StandardKey.Delete,
+        )
         actions = state.commands.add(
             "experiment",
             Command("&Rename or Annotate…", self._annotate, "F2", enabled=self._is_loaded),

@@ -21,7 +21,7 @@ from workbench.gui.widgets.layouts import bring_to_front
 from workbench.gui.widgets.workers import Worker, job_of
 from workbench.reports.renderers import as_tsv
 
-_TABLES = {"tex": "LaTeX tables", "md": "Markdown tables", "csv": "Tidy data of every metric"}
+_TABLES = {"tex": "LaTeX tables", "md": "Markdown tables", "csv": "CSV data of every metric"}
 _FIGURES = {"pdf": "PDF for a paper", "svg": "SVG drawing", "png": "PNG picture"}
 
 

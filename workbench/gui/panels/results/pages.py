@@ -30,11 +30,11 @@ from workbench.gui.widgets.layouts import (
     row,
 )
 from workbench.gui.widgets.passages import Passages
-from workbench.gui.widgets.tables import NO_TABLE, TableView
+from workbench.gui.widgets.tables import TableView
 from workbench.gui.widgets.theme import RESTYLING, current_theme
 from workbench.gui.widgets.workers import in_turn, job_of
 from workbench.reports.panels import Colours
-from workbench.reports.table import Table
+from workbench.reports.table import NO_TABLE, Table
 
 LONGEST_TEXT = 2000
 _MOST_SEGMENTED = 12

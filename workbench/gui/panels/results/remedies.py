@@ -105,11 +105,15 @@ class ParityDialog(FormDialog):
         )
         self.form.addRow(self._rows)
         self.add_row(
-            "&Development text", self.development, "Parallel text that shows who pays most."
+            "&Development text",
+            self.development,
+            "The parallel text on which each language's cost is measured.",
         )
         self.add_row("&Vocabulary", self.vocab_size, OPTIONS["vocab_size"].help)
         self.add_row("&Global merges", self.global_merges, OPTIONS["global_merges"].help)
-        self.add_row("", self.from_panel, "Otherwise it is byte-level BPE with the default split.")
+        self.add_row(
+            "", self.from_panel, "Otherwise it is byte-level BPE with the default pre-tokenizer."
+        )
 
         if layout := self.layout():
             layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)

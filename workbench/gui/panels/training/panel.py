@@ -54,7 +54,7 @@ class TrainingPanel(Panel):
                 "Add to &Queue",
                 self._queue,
                 "Ctrl+F5",
-                "Train so once the runs before it end.",
+                "Queue a run with these options. It starts when the earlier runs end.",
                 button_text="Queue",
             ),
             Command("S&weep…", self._sweep, tip="Queue several algorithms and sizes at once."),
@@ -73,7 +73,7 @@ class TrainingPanel(Panel):
                 "St&ep",
                 self._step,
                 "F7",
-                "Take one merge or round, and pause.",
+                "Take one merge, or one round of Unigram, and pause.",
                 enabled=lambda: runs.is_live or self._is_idle(),
             ),
             Command(
@@ -92,7 +92,7 @@ class TrainingPanel(Panel):
             ),
             one_of("P&ace", PACES, self.pace.get, self.pace.set),
         )
-        tip = "Digits, case, special tokens, limits, and what a model is told."
+        tip = "Digits, letter case, special tokens, limits and the chat template."
         (more,) = commands.add(
             "run", Command("More &Options…", lambda: self.form.show_more(), tip=tip)
         )

@@ -47,11 +47,11 @@ class SweepDialog(FormDialog):
         self.summary = label(style="title")
         scope = (
             f"{ALGORITHMS[settings.algorithm].label} takes the options of the Training panel. The "
-            "others share its normalising, special tokens and held-out text."
+            "others share its normalizing, special tokens and held-out text."
         )
         self.form.addRow("Algorithms", column(*self.algorithms.values()))
         self.add_row("WordPiece s&core", self.score, OPTIONS["score"].advice["ratio"])
-        tip = "With one for all, the algorithms differ in nothing but how they learn."
+        tip = "If all share one, the algorithms differ only in how they learn."
         self.add_row("&Pre-tokenizer", self.split, tip)
         self.add_row("&Sizes", self.sizes, "Such as 2000, 8000, 32k. Each becomes an experiment.")
         self.form.addRow(label(scope, "muted", wrap=True))

@@ -1,6 +1,5 @@
 """The lattice view draws the pieces into which a word can be split."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -11,11 +10,9 @@ from workbench.gui.widgets.charts.pictures import of_painting
 from workbench.gui.widgets.controls import FontWatch
 from workbench.gui.widgets.saving import Savable, offer_saving
 from workbench.gui.widgets.theme import THEMES, Theme, current_theme
-from workbench.reports.table import Column, Table
-from workbench.tokenizer.display import Edge
+from workbench.reports.splits import Edge, Lattice
 
 _GAP = 3
-_HEADINGS = "Piece", "Start", "End", "Log-probability", "On the best path"
 
 
 class LatticeView(QWidget):
@@ -24,57 +21,42 @@ class LatticeView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The word's lattice")
-        self.placed: list[tuple[Edge, int]] = []
-        """Each edge with its row. The best path is the first row."""
-        self._positions = 0
+        self.lattice = Lattice()
+        self.rows: list[list[Edge]] = []
         FontWatch(self, self._fit)
         offer_saving(self)
 
-    def show_edges(self, edges: Sequence[Edge]) -> None:
-        """Place the edges in rows so that none overlap, with the best path on top."""
-        taken: list[set[int]] = [set()]
-        self.placed = []
-        for edge in sorted(edges, key=lambda edge: (edge.start - edge.end, edge.start)):
-            span = set(range(edge.start, edge.end))
-            free = (n for n in range(1, len(taken)) if not taken[n] & span)
-            row = 0 if edge.is_best else next(free, len(taken))
-            taken += [set()] * (row == len(taken))
-            taken[row] |= span
-            self.placed.append((edge, row))
-        self._positions = max((edge.end for edge in edges), default=0)
+    def show_lattice(self, lattice: Lattice) -> None:
+        """Show another lattice, with its best path on top."""
+        self.lattice, self.rows = lattice, lattice.rows()
         self._fit(self.fontMetrics())
 
     def _fit(self, font: QFontMetrics) -> None:
-        rows = 1 + max((row for _, row in self.placed), default=0)
-        width = font.horizontalAdvance("-00.0 ") * self._positions
-        self.setMinimumSize(QSize(width, self._row_height() * rows))
+        width = font.horizontalAdvance("-00.0 ") * self.lattice.length
+        self.setMinimumSize(QSize(width, self._row_height() * len(self.rows)))
         self.update()
 
     def savable(self) -> Savable:
         """Return the lattice's drawing and edges as something to save."""
         size = self.minimumSize().expandedTo(QSize(self.width(), 1))
-        rows = [
-            (it.text, it.start, it.end, float(it.score), int(it.is_best)) for it, _ in self.placed
-        ]
-        table = Table("Lattice", [*map(Column, _HEADINGS, _HEADINGS)], rows)
         draw = partial(of_painting, lambda it: self._paint(it, THEMES["light"], size), size)
-        return Savable(table.title, lambda: table, draw)
+        return Savable("Lattice", self.lattice.table, draw)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._paint(painter, current_theme(), self.size())
 
     def _paint(self, painter: QPainter, theme: Theme, size: QSize) -> None:
-        step, height = size.width() / max(self._positions, 1), self._row_height()
+        step, height = size.width() / max(self.lattice.length, 1), self._row_height()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(0, 0, size.width(), size.height(), QColor(theme.card))
         painter.setPen(QPen(QColor(theme.border), 1, Qt.PenStyle.DotLine))
-        for position in range(1, self._positions):
+        for position in range(1, self.lattice.length):
             painter.drawLine(round(position * step), 0, round(position * step), size.height())
         font = self.font()
         font.setPointSizeF(0.85 * font.pointSizeF())
         painter.setFont(font)
-        for edge, row in self.placed:
+        for edge, row in ((it, at) for at, edges in enumerate(self.rows) for it in edges):
             bar = QRectF(edge.start * step, row * height, (edge.end - edge.start) * step, height)
             bar.adjust(_GAP / 2, _GAP / 2, -_GAP / 2, -_GAP / 2)
             painter.setPen(QColor(theme.accent if edge.is_best else theme.border))

@@ -84,9 +84,9 @@ class SmallPlot(ChartView):
         """Draw a line through these points."""
         self.show_chart(replace(self._empty, series=[Series("", x, y)]))
 
-    def show_bars(self, heights: Any, edges: Any = None) -> None:
-        """Draw a histogram. Without `edges`, it has one bar for each whole number from 0 on."""
-        edges = np.arange(len(heights) + 1) - 0.5 if edges is None else edges
+    def show_bars(self, heights: Any) -> None:
+        """Draw a histogram with one bar for each whole number from 0 on."""
+        edges = np.arange(len(heights) + 1) - 0.5
         self.show_chart(
             replace(self._empty, series=[Series("", edges, heights, style="histogram")])
         )
