@@ -116,7 +116,7 @@ def test_all_are_counted_and_the_first_are_listed():
     found = workbench.concordance("a", texts=["a b\n"] * 2000, top=3)
 
     assert (found.count, [it.document for it in found.occurrences]) == (2000, [1, 2, 3])
-    assert found.summary == "2,000 occurrences of the text “a”. The first 3 are listed."
+    assert found.summary == "2,000 occurrences of the text “a”. The list has only the first 3."
 
 
 def test_sorting_goes_by_the_nearest_word_first():
@@ -136,7 +136,7 @@ def test_tokens_are_matched_by_text_spelling_or_pattern(tokenizer):
     def count(text, **options):
         return workbench.concordance(text, texts=PROSE, tokenizer=tokenizer, **options).count
 
-    assert count(" the") == count("Ġthe") == pieces.count("Ġthe") > 0
+    assert count(" the") == count("Ġthe") == count("·the") == pieces.count("Ġthe") > 0
     assert count(" (THE|of)", regex=True, ignore_case=True) == count(" the") + pieces.count("Ġof")
 
 

@@ -126,6 +126,18 @@ def test_training_warns_of_near_duplicates_and_the_project_remembers(
         assert "flatters" in project.load(project.store("a", flattered)).record.warnings[0]
 
 
+def test_a_comparison_on_the_held_out_part_repeats_the_warning(run, tmp_path):
+    (tmp_path / "a.txt").write_bytes("".join(thrice(random_lines(1000, 100))).encode())
+
+    _, _, remarks = run(
+        "train a.txt --vocab-size 260 --held-out 10% --project p.tokproj --name one"
+    )
+    _, output, _ = run("compare one --on a --project p.tokproj")
+
+    assert "flatters its figures" in remarks
+    assert "flatters its figures" in output
+
+
 def test_removing_near_duplicates_makes_the_held_out_figure_honest(tmp_path):
     text = data_path("books/pride_and_prejudice.txt").read_text("utf-8")
     lines = [f"{line}\n" for line in text.split("\n") if line]

@@ -20,15 +20,7 @@ def frames(*arguments, **options):
 
 
 def shown(frame):
-    """Each word's tokens, with the lit ones in brackets."""
-    words = []
-    for tokens, _, lit in frame.words.words:
-        tokens = list(tokens)
-        for start, end in lit:
-            tokens[start] = f"[{tokens[start]}"
-            tokens[end - 1] += "]"
-        words.append(" ".join(tokens))
-    return words
+    return [it.text for it in frame.words.words]
 
 
 def test_the_winning_pair_is_lit_and_the_commentary_names_it():
@@ -36,7 +28,8 @@ def test_the_winning_pair_is_lit_and_the_commentary_names_it():
 
     assert shown(first) == ["b [a n] [a n] a </w>", "b [a n] d [a n] a </w>"]
     assert (
-        first.caption == "a + n is the most frequent pair: it occurs 4 times. The new token is an."
+        first.caption
+        == "a + n is the most frequent pair: it occurs 4 times. The new token is “an”."
     )
     assert shown(second) == ["[b an] an a </w>", "[b an] d an a </w>"]
     assert "ties with an + a and a + </w>, and wins because it comes first" in second.caption
@@ -142,7 +135,7 @@ def test_the_handout_has_every_step_as_text(run, tmp_path):
 
     page = (tmp_path / "handout.html").read_text("utf-8")
     assert (code, "<b>" in page) == (0, False)
-    assert page.count("<h2>") == 1 + len(output.splitlines())
+    assert page.count("<h2>") == 1 + len(output.split("\n\n"))
     assert all(
         it in html.unescape(page) for it in ("E step", "M step", 'class="lattice"', "<mark>")
     )

@@ -13,7 +13,6 @@ from scipy.stats import chi2_contingency
 import workbench
 from tests.support import PROSE, data_path, invented_prose, train
 from tests.text.test_word_boundaries import words_in
-from workbench.tokenizer.display import BETWEEN
 
 OTHER = invented_prose(300, seed=1)
 
@@ -65,7 +64,7 @@ def test_the_costliest_words_are_those_that_real_tokenizers_split_most(prose_fil
     assert found["costs"][0]["other"] < found["costs"][0]["own"]
     assert len(words) > len(found["costly_words"][0]) == 5
     for row in found["costly_words"][0]:
-        word = row["own"].replace(BETWEEN, "").replace("·", " ")
+        word = pair[0].decode([pair[0].pieces(range(330)).index(it) for it in row["own"].split()])
         own, other = (len(it.encode(word).ids) for it in pair)
         assert row["count"] == len(regex.findall(rf"{word}\b", "".join(PROSE)))
         assert row["extra"] == row["count"] * (other - own) > 0
@@ -94,7 +93,7 @@ def test_ngrams_of_tokens_equal_plain_counting(tokenizer):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"ngrams": 9}, "1 to 8"), ({"vocab_size": 500}, "other one too"), ({"top": -1}, "rows")],
+    [({"ngrams": 9}, "1 to 8"), ({"vocab_size": 500}, "--against too"), ({"top": -1}, "rows")],
 )
 def test_a_bad_question_is_refused(options, message):
     with pytest.raises(workbench.WorkbenchError, match=message):
@@ -121,7 +120,7 @@ def test_a_report_has_every_part_and_keeps_text_as_text(run, tmp_path, other_fil
 
     page = (tmp_path / "r.html").read_text("utf-8")
     assert (code, json.loads(output)["duplicates"]["exact"]) == (0, 1)
-    assert page.count("<svg") == 4
+    assert page.count("<svg") == 3
     assert regex.findall("<h2>(.*)</h2>", page) == [
         "Overview",
         "Charts",
@@ -136,6 +135,19 @@ def test_a_report_has_every_part_and_keeps_text_as_text(run, tmp_path, other_fil
     assert all(
         "Keywords of" in (tmp_path / f"r.{it}").read_text("utf-8") for it in ("md", "csv", "tex")
     )
+
+
+def test_saving_replaces_no_file_unasked(tmp_path, tokenizer):
+    (tmp_path / "mine.md").write_text("My only copy")
+
+    for result in (
+        workbench.study(tmp_path / "mine.md"),
+        workbench.compare(tokenizer, texts=PROSE),
+    ):
+        with pytest.raises(workbench.WorkbenchError, match="overwrite=True"):
+            result.save(tmp_path / "mine.md")
+
+    assert (tmp_path / "mine.md").read_text() == "My only copy"
 
 
 def test_standard_input_and_a_projects_corpora_can_be_studied(run, other_file):

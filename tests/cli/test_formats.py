@@ -18,7 +18,7 @@ def test_export_import_and_use_with_a_stated_split(run):
 
     assert "identical on" in output
     assert "models.BPE.from_file" in output
-    assert "State the split" in refusal
+    assert "do not name their pre-tokenizer" in refusal
     assert "lowercased, by the default split" in remark
     for words in ("files --project p", "files --split default --lowercase"):
         _, ids, _ = run(f"encode {words}", stdin=b"The cat<s>")

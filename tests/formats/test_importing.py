@@ -110,7 +110,7 @@ def test_what_a_file_does_not_hold_must_be_stated_and_only_that(tmp_path):
     (tmp_path / "tiktoken.json").unlink()
 
     for name in ("gpt2", "tiktoken"):
-        with pytest.raises(WorkbenchError, match="State the split"):
+        with pytest.raises(WorkbenchError, match="do not name their pre-tokenizer"):
             workbench.load(tmp_path / name)
         assert ids_of(workbench.load(tmp_path / name, split="default")) == ids_of(ours)
     with pytest.raises(WorkbenchError, match="holds its own split"):
@@ -365,7 +365,7 @@ def test_a_damaged_file_loads_or_gets_a_message(format_name, preset, tmp_path):
         ("weights.model", b"\x80\x04\x95 a pickle", "not a SentencePiece model"),
         ("a.model", b"version https://git-lfs.example/spec/v1\n", "Git LFS"),
         ("a.vocab", b"<unk>\t0\n", "Name the .model"),
-        ("a.tiktoken", b"IQ== 0\nIg== 1\n", "State the split"),
+        ("a.tiktoken", b"IQ== 0\nIg== 1\n", "do not name their pre-tokenizer"),
         ("notes.txt", b"Some notes.\nAnd more.", "is not a tokenizer.json"),
         ("picture.png", b"\x89PNG\r\n\x1a\n\0\0", "is not a tokenizer.json"),
     ],

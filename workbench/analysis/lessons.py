@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import regex
 
+from workbench.analysis.corpus.characters import shown_text
+from workbench.base import wording
 from workbench.base.arguments import require_type
 from workbench.base.errors import WorkbenchError, require_choice
 from workbench.base.jobs import Job, Progress
@@ -18,11 +20,13 @@ from workbench.families.catalogue import ALGORITHMS
 from workbench.families.lesson import Frame
 from workbench.families.settings import Settings
 from workbench.reports.document import Document, Part, Reportable, Section
+from workbench.reports.renderers import printable
 from workbench.reports.splits import SplitWord, SplitWords
 from workbench.reports.table import Column, Table
 from workbench.reports.units import COUNT
 from workbench.text.blocks import DOCUMENT_END, to_utf8
 from workbench.tokenizer.display import token_text
+from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.text_words import TextWords
 from workbench.training.run import prepare, train
 
@@ -64,6 +68,7 @@ def topics() -> dict[str, Topic]:
 class Walkthrough(Reportable):
     """The result of `workbench.lesson`: the steps of one lesson on some words."""
 
+    suffixes = ("html",)
     topic: Topic
     word: str
     """The text that is encoded."""
@@ -100,7 +105,11 @@ class Walkthrough(Reportable):
         return Document(self.topic.title, sections)
 
     def __repr__(self) -> str:
-        return "\n".join(f"{it.title}. {it.text}" for it in self.document().sections[1:])
+        lines = []
+        for title, text, (words, *_) in self.document().sections[1:]:
+            shown = cast(SplitWords, words).words[:_ROWS_IN_A_HANDOUT]
+            lines += [title, *(f"    {it.text}" for it in shown), text, ""]
+        return "\n".join(map(printable, lines)).strip()
 
     def _repr_html_(self) -> str:
         return self.document().in_a_frame()
@@ -131,11 +140,16 @@ def walk_through(name: str, text: str | None = None, word: str | None = None) ->
     lesson = yield from (yield from prepare(blocks_of(lines), settings, threads=1)).lesson()
     # Counted words are learned as they stand after a space.
     typed = " " * (bool(counted) and settings.pipeline.spaces == "kept") + word
-    pipeline, encoding = lesson.tokenizer.spec.pipeline, []
+    pipeline, encoding = lesson.tokenizer.spec.pipeline, list[Frame]()
+    space = cast(SymbolModel, lesson.tokenizer.spec.model).alphabet.space
     words = TextWords(pipeline, typed.encode(), specials_as_text=True, distinct=False).words
     for at in range(len(words)):
         yield Progress("Encoding")
-        encoding += lesson.encoding(words.rows(at, at + 1).compact())
+        one = words.rows(at, at + 1).compact()
+        name = shown_text(one.values.tobytes().replace(space.encode(), b" ").strip() or b" ")
+        encoding += (
+            replace(it, title=f"Encoding “{name}”: {it.title}") for it in lesson.encoding(one)
+        )
     return Walkthrough(topic, word, lesson.training, encoding)
 
 
@@ -192,14 +206,14 @@ def _units(lines: list[str], word_counts: bool, sentence: str) -> Job[Frame]:
         tokenizer = yield from train(blocks_of(lines), Settings.from_options(**options), threads=1)
         vocabulary, ids = tokenizer.vocabulary, tokenizer.encode(sentence).ids
         lost = [(at, at + 1) for at, it in enumerate(ids) if it == vocabulary.unknown_id]
-        splits.append(SplitWord([token_text(vocabulary, it) for it in ids], title, lost))
+        splits.append(SplitWord([token_text(vocabulary, it) for it in ids], title, lost, True))
         rows.append((title, tokenizer.vocab_size, len(ids), len(lost)))
     counts = (Column(it.lower(), it, COUNT, width=it) for it in ("Size", "Tokens", "Unknown"))
     table = Table("Units", [Column("unit", "Unit", width="Characters"), *counts], rows)
     words, characters, subwords = (row[2] for row in rows)
-    caption = (
-        f"The text takes {words} tokens as words, {characters} as characters and {subwords} "
-        "as subwords."
+    caption = f"“{sentence}” takes {wording.counted(words, 'token')} as words, "
+    caption += f"{characters} as characters and {subwords} as subwords."
+    caption += " The marked tokens are unknown, so their text is lost." * any(
+        row[3] for row in rows
     )
-    caption += " Unknown tokens are lit." * any(row[3] for row in rows)
     return Frame("Three kinds of token", caption, SplitWords(splits), table)

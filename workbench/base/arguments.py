@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 
 from workbench.base.errors import WorkbenchError
 
@@ -34,3 +35,9 @@ def special_tokens_in(given: str | Iterable[str]) -> tuple[str, ...]:
             "their ids."
         )
     return (given,) if isinstance(given, str) else tuple(given)
+
+
+def require_row_count(top: object) -> None:
+    """Refuse a number of rows to list that is not a whole number from 0 on."""
+    if not (isinstance(top, Integral) and int(top) >= 0):
+        raise WorkbenchError(f"“top” is a number of rows, not {top!r}.")

@@ -60,7 +60,11 @@ def require_new_file(path: Path, inputs: Iterable[Path | str], overwrite: bool) 
     if any(path.resolve() == Path(it).resolve() for it in inputs):
         raise WorkbenchError(f"{path} is an input of this job. Choose another output.")
     if path.exists() and not overwrite:
-        raise WorkbenchError(f"{path} exists already. To replace it, use --overwrite.")
+        raise WorkbenchError(
+            f"{path} exists already. To replace it, use --overwrite, or overwrite=True in Python."
+        )
+    if not path.parent.is_dir():
+        raise WorkbenchError(f"Cannot write {path}: there is no folder {path.parent}.")
 
 
 class UnsupportedError(WorkbenchError):

@@ -29,7 +29,7 @@ def corpus(
     project: Path | None = options.TARGET_PROJECT,
     name: str | None = options.NAME,
     top: int = flag("--top", "N", "How many rows each list has.", 10, min=0),
-    against: str | None = flag("--against", "FILE", "Compare it with this file or corpus."),
+    against: list[str] | None = flag("--against", "FILE", "The text to compare with; repeatable."),
     vocab_size: int | None = flag("--vocab-size", "N", _SIZE),
     ngrams: int | None = flag("--ngrams", "N", "List the frequent runs of this many words."),
     source: str | None = flag(
@@ -46,7 +46,7 @@ def corpus(
     """Analyse a corpus, compare it with another, or add it to a project."""
     from workbench.analysis.corpus.contrast import Side
     from workbench.analysis.corpus.profile import analyse
-    from workbench.analysis.corpus.study import Questions
+    from workbench.analysis.corpus.study import Questions, Study
     from workbench.corpus.sources import STANDARD_INPUT, Files
     from workbench.project.studying import side_of
 
@@ -61,12 +61,12 @@ def corpus(
         raise WorkbenchError(
             "A parallel set or a list of word counts can only be added, not studied."
         )
-    output.require_reports(targets, [*(paths or ()), *filter(None, [against])], overwrite)
+    output.require_reports(targets, [*(paths or ()), *(against or ())], overwrite, Study.suffixes)
     if project and parallel:
         output.show(_add_parallel_set(project, paths or (), name, reading), as_json=as_json)
         return
     existing = options.open_project(project) if project and project.exists() else None
-    other = options.named_text([against], reading, existing) if against else None
+    other = options.named_text(against, reading, existing)
     tokenizer = options.named_tokenizer(source, existing, {})[0] if source else None
     questions = Questions(top, bool(other), vocab_size, ngrams, tokenizer, duplicates)
     files = Files(paths, replace(reading, word_counts=word_counts)) if paths else None
@@ -91,13 +91,13 @@ def corpus(
     for read in other.files.values() if other else ():
         output.remark_on_reading(read)
     study = finish_with_bar(questions.answered(own, second))
+    for target in targets or ():
+        study.save(target, overwrite=overwrite)
     figures |= study.as_dict()
     if report:
         figures["skipped_files"], figures["skipped_rows"] = report.skipped.total(), report.bad_rows
         figures["files"] = [file._asdict() for file in report.listing]
     print(as_json_text(figures) if as_json else f"{printable(study.document().title)}\n\n{study}")
-    for target in targets or ():
-        study.save(target)
     if report and list_files and not as_json:
         print()
         for path, is_read, reason in report.listing:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from workbench.project.items import Item
 
 ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="A project file.")]
-Names = Annotated[list[str], Argument(metavar="NAME...", help="Corpora, sets or experiments.")]
+Names = Annotated[list[str], Argument(metavar="NAME", help="Corpora, sets or experiments.")]
 KIND = flag("--kind", "KIND", "If a name is ambiguous: corpus, set or experiment.")
 
 _CORPUS_KEYS = "name documents bytes words sha256 origin note language parallel_set"
@@ -72,7 +72,7 @@ def rename(
 
 def tag(
     project: ProjectPath,
-    names: Annotated[list[str], Argument(metavar="NAME...", help="Experiments.")],
+    names: Annotated[list[str], Argument(metavar="NAME", help="Experiments.")],
     add: list[str] | None = flag("--add", "TAG", "A tag to add; repeatable."),
     remove: list[str] | None = flag("--remove", "TAG", "A tag to remove; repeatable."),
     as_json: bool = JSON,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from workbench.base.errors import WorkbenchError, require_choice, require_new_file
+from workbench.base.errors import WorkbenchError, require_choice
 from workbench.base.jobs import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.options import flag, load_tokenizer, switch
@@ -78,7 +78,7 @@ def tax(
 
 
 def compare(
-    sources: Annotated[list[str], Argument(metavar="TOKENIZER...", help=_SEVERAL)],
+    sources: Annotated[list[str], Argument(metavar="TOKENIZER", help=_SEVERAL)],
     reading: options.ReadingFlags,
     on: list[str] | None = flag("--on", "[NAME=]FILE", "A text to measure on; repeatable."),
     parallel: str | None = flag("--parallel", "FOLDER", _FOLDER),
@@ -110,9 +110,7 @@ def compare(
     require_choice("width", width, WIDTHS)
     texts = dict(map(_name_and_file, on or ()))
     inputs = [*texts.values(), *(str(it) for it in (parallel, morphemes) if it)]
-    for target in targets or ():
-        suffix_of(target, SUFFIXES)
-        require_new_file(target, inputs, overwrite)
+    output.require_reports(targets, inputs, overwrite, SUFFIXES)
     if len(texts) < len(on or ()):
         raise WorkbenchError("Two texts have one name. Give each as --on NAME=FILE.")
     job = compare_request.compare(
@@ -130,14 +128,14 @@ def compare(
     comparison, warnings = finish_with_bar(job)
     comparison = replace(comparison, command=quoted(["workbench", *sys.argv[1:]]))
     output.warn(*warnings)
+    for target in targets or ():
+        write_whole(target, finish_with_bar(comparison.written(suffix_of(target, SUFFIXES), width)))
     if as_json:
         results, scores = map(vars, comparison.results), comparison.morphemes
         figures = {"results": [*results], "morphemes": [it._asdict() for it in scores]}
         output.show(figures | {"verdicts": comparison.verdicts}, as_json=True)
     else:
         print(comparison)
-    for target in targets or ():
-        write_whole(target, finish_with_bar(comparison.written(suffix_of(target, SUFFIXES), width)))
 
 
 def _name_and_file(given: str) -> tuple[str, str]:

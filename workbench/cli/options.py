@@ -49,8 +49,8 @@ _TOKENIZER = (
 _METAVARS: dict[type, str] = {int: "N", float: "SHARE", str: "NAME", tuple: "TEXT"}
 _PARSED_AS: dict[type, Any] = {tuple: list[str], float: str}
 
-OptionalFiles = Annotated[list[Path] | None, Argument(metavar="FILE...", help=_FILES)]
-FilesArgument = Annotated[list[Path], Argument(metavar="FILE...", help=_FILES)]
+OptionalFiles = Annotated[list[Path] | None, Argument(metavar="FILE", help=_FILES)]
+FilesArgument = Annotated[list[Path], Argument(metavar="FILE", help=_FILES)]
 TokenizerArgument = Annotated[str, Argument(metavar="TOKENIZER", help=_TOKENIZER)]
 TableFlags = Annotated[Reading, Flags(TABLE_OPTIONS, reading_from)]
 ReadingFlags = Annotated[Reading, Flags(READING_OPTIONS, reading_from)]

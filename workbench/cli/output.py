@@ -45,11 +45,14 @@ def show(figures: Mapping[str, Any], *tables: Table, as_json: bool) -> None:
 
 
 def require_reports(
-    targets: Sequence[Path] | None, inputs: Sequence[Path | str], overwrite: bool
+    targets: Sequence[Path] | None,
+    inputs: Sequence[Path | str],
+    overwrite: bool,
+    suffixes: Sequence[str],
 ) -> None:
     """Refuse, before the work starts, a report that could not or should not be written."""
     from workbench.reports.document import suffix_of
 
     for target in targets or ():
-        suffix_of(target)
+        suffix_of(target, suffixes)
         require_new_file(target, inputs, overwrite)

@@ -10,12 +10,16 @@ from workbench.base.jobs import finish_with_bar
 from workbench.cli import options, output
 from workbench.cli.options import flag, switch
 
+_TEXT = "What to find. If it starts with a dash, give the options first, and then -- before it."
 _LESSONS = "bpe, byte-bpe, sentencepiece-bpe, wordpiece, unigram or units."
-_WORDS = "Some words, or words with counts such as “low 5, lower 2”. Default: the lesson's own."
+_WORDS = (
+    "Some words, words with counts such as “low 5, lower 2”, or the name of a .txt file. "
+    "Default: the lesson's own."
+)
 
 
 def concordance(
-    text: Annotated[str, Argument(metavar="TEXT", help="What to find.")],
+    text: Annotated[str, Argument(metavar="TEXT", help=_TEXT)],
     paths: options.FilesArgument,
     reading: options.ReadingFlags,
     is_regex: bool = switch("--regex", "TEXT is a regular expression, matched line by line."),
@@ -27,18 +31,19 @@ def concordance(
     order: str = flag(
         "--sort", "ORDER", "corpus, or by the context on the left or right.", "corpus"
     ),
-    top: int = flag("--top", "N", "How many of the first occurrences to list.", 100, min=0),
+    top: int = flag("--top", "N", "List and sort only this many occurrences.", 100, min=0),
     targets: list[Path] | None = options.REPORTS,
     overwrite: bool = options.REPLACE,
     project: Path | None = flag("--project", "P", "The project that has the corpus or experiment."),
     as_json: bool = options.JSON,
 ) -> None:
     """Count a word, a pattern or a token in a corpus, and show it in context."""
+    from workbench.analysis.corpus.concordance import Concordance
     from workbench.analysis.corpus.queries import Search
     from workbench.project import studying
     from workbench.project.lookup import Text, sources_named
 
-    output.require_reports(targets, paths, overwrite)
+    output.require_reports(targets, paths, overwrite, Concordance.suffixes)
     opened = options.open_project(project) if project else None
     corpus = Text(sources_named(paths, reading, opened), opened)
     tokenizer = options.named_tokenizer(source, opened, {})[0] if source else None
@@ -46,10 +51,10 @@ def concordance(
     found = finish_with_bar(studying.concordance(corpus.once(), search, tokenizer, order, top))
     for files in corpus.files.values():
         output.remark_on_reading(files)
+    for target in targets or ():
+        found.save(target, overwrite=overwrite)
     figures = {"count": found.count, "occurrences": [it._asdict() for it in found.occurrences]}
     output.show(figures, *found.document().tables(), as_json=as_json)
-    for target in targets or ():
-        found.save(target)
 
 
 def deduplicate(
@@ -87,29 +92,34 @@ def deduplicate(
         finish_with_bar(write_corpus(found.without(text), target))
     if as_json:
         output.show(figures, as_json=True)
-    else:
-        print(
-            found.summary
-            + (f" The project has the rest as “{figures['name']}”." if project else "")
-        )
+        return
+    print(found.summary)
+    if project:
+        print(f"The project has the text without them as “{figures['name']}”.")
+    if target:
+        print(f"The text without them is in {target}. It has no other columns or fields.")
 
 
 def lesson(
     name: Annotated[str, Argument(metavar="LESSON", help=_LESSONS)],
-    text: Annotated[str | None, Argument(metavar="[WORDS]", help=_WORDS)] = None,
+    words: Annotated[list[str] | None, Argument(metavar="WORD", help=_WORDS)] = None,
     word: str | None = flag("--word", "TEXT", "The new word to encode. Default: a made-up one."),
     targets: list[Path] | None = flag("-o --output", "FILE", "The handout, as .html."),
     overwrite: bool = options.REPLACE,
     as_json: bool = options.JSON,
 ) -> None:
     """Train on a few words and encode a new one, step by step."""
-    from workbench.analysis.lessons import walk_through
+    from workbench.analysis.lessons import Walkthrough, text_in, walk_through
+    from workbench.corpus.sources import Files
 
-    output.require_reports(targets, (), overwrite)
+    output.require_reports(targets, (), overwrite, Walkthrough.suffixes)
+    text = " ".join(words) if words else None
+    if text and text.lower().endswith(".txt"):
+        text = text_in(Files([text]))
     given = finish_with_bar(walk_through(name, text, word))
+    for target in targets or ():
+        given.save(target, overwrite=overwrite)
     if as_json:
         output.show({"word": given.word, "steps": given.steps}, as_json=True)
     else:
         print(given)
-    for target in targets or ():
-        given.save(target)

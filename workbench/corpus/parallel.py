@@ -120,13 +120,18 @@ def language_files(folder: Path) -> dict[str, Path]:
     )
 
 
+def files_by_language(path: Path) -> dict[str, Path]:
+    """Return each language's own file, or nothing if the path is a table or a saved dataset."""
+    is_table = not path.is_dir() or (path / "dataset_info.json").exists()
+    return {} if is_table else language_files(path)
+
+
 def read_parallel(path: Path, reading: Reading = DEFAULT_READING) -> Job[ParallelText]:
     """Read and align a folder with a file for each language, or a table with a column for each."""
     reading = replace(reading, as_sentences=True, keeps_empty=True)
     report, names = Report(), {}
     parts: Iterator[tuple[str, bytes, float]]
-    if path.is_dir() and not (path / "dataset_info.json").exists():
-        paths = language_files(path)
+    if paths := files_by_language(path):
         names = {language: printable(file.name) for language, file in paths.items()}
         parts = _read_language_files(paths, reading, report)
     else:

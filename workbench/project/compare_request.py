@@ -14,7 +14,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.base.wording import listed
 from workbench.corpus.languages import find_language
-from workbench.corpus.parallel import language_files, read_parallel, usual_reference
+from workbench.corpus.parallel import files_by_language, read_parallel, usual_reference
 from workbench.corpus.reading import Reading
 from workbench.corpus.sources import Files, StrPath
 from workbench.project import comparing
@@ -118,8 +118,7 @@ def _languages(
         return comparing.set_texts(project, find_set(project.corpora(), source))
     text = yield from read_parallel(path := Path(source), reading)
     warnings.append(text.notice)
-    has_files = path.is_dir() and not any(path.glob("data-*.arrow"))
-    return comparing.parallel_texts(text, language_files(path) if has_files else {})
+    return comparing.parallel_texts(text, files_by_language(path))
 
 
 def _language(wanted: str, texts: Sequence[Text]) -> Text:

@@ -68,13 +68,14 @@ def corpus_text(project: Project, corpus: Corpus, entries: Sequence[Entry]) -> J
     That is the least share which any of them held out, since it lies within all larger ones.
     """
     whole = Text(corpus.name, partial(project.read, [replace(corpus, weight=1)]), corpus.sha256)
-    shares = {}
+    shares, flattery = {}, ""
     for entry in entries:
         yield Progress("Loading")
         # A damaged experiment is reported when it is measured.
         with suppress(WorkbenchError):
-            if share := (yield from entry.held_out_of(whole)):
-                shares[entry.identity] = share
+            share, warning = yield from entry.held_out_of(whole)
+            if share:
+                shares[entry.identity], flattery = share, flattery or warning
     text, size = whole, corpus.bytes
     if least := min(shares.values(), default=0):
         held = 0
@@ -86,7 +87,14 @@ def corpus_text(project: Project, corpus: Corpus, entries: Sequence[Entry]) -> J
         if held:
             part = f"the held-out {least if held > AFFORDABLE.size else held / size:.1%}"
             read, size = lambda: held_out_only(whole.read(), least), held
-            text = replace(whole, read=read, part=part, held_out=least, unseen_by=shares.keys())
+            text = replace(
+                whole,
+                read=read,
+                part=part,
+                held_out=least,
+                unseen_by=shares.keys(),
+                flattery=flattery,
+            )
     if size <= AFFORDABLE.size:
         return text
     part = as_size(AFFORDABLE.size) + f" of {text.part}" * bool(text.part)

@@ -7,7 +7,8 @@ from workbench.analysis.corpus.contrast import Side
 from workbench.analysis.corpus.duplicates import Duplicates
 from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.corpus.queries import Search
-from workbench.base.errors import WorkbenchError, require_choice
+from workbench.base.arguments import require_row_count
+from workbench.base.errors import require_choice
 from workbench.base.jobs import Job
 from workbench.project.items import Corpus
 from workbench.project.lookup import Text
@@ -26,8 +27,7 @@ def concordance(
 ) -> Job[Concordance]:
     """Count what a search finds, and list the first `top` occurrences in an order."""
     require_choice("order", order, ORDERS)
-    if not (isinstance(top, int) and top >= 0):
-        raise WorkbenchError(f"“top” is a number of rows, not {top!r}.")
+    require_row_count(top)
     query = yield from search.query(tokenizer)
     return (yield from find_occurrences(blocks, query, top)).sorted_by(order.lower())
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from workbench.base.errors import WorkbenchError
+from workbench.base.errors import WorkbenchError, require_new_file
 from workbench.base.staging import write_whole
 from workbench.base.version import VERSION
 from workbench.base.wording import listed
@@ -59,13 +59,17 @@ class Document:
 class Reportable:
     """A result that has a document. A notebook and a terminal show its tables."""
 
+    suffixes: ClassVar[Sequence[str]] = SUFFIXES
+
     def document(self) -> Document:
         """Return the result as it is saved."""
         raise NotImplementedError
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write a report (.html) or its tables (.csv, .md, .tex), as the path's suffix says."""
-        write_whole(Path(path), self.document().written(suffix_of(Path(path))))
+        suffix = suffix_of(Path(path), self.suffixes)
+        require_new_file(Path(path), (), overwrite)
+        write_whole(Path(path), self.document().written(suffix))
 
     def __repr__(self) -> str:
         return titled_text(self.document().tables())
@@ -74,11 +78,12 @@ class Reportable:
         return "".join(markup.as_html(it, is_titled=True) for it in self.document().tables())
 
 
-def suffix_of(path: Path, known: Collection[str] = SUFFIXES) -> str:
+def suffix_of(path: Path, known: Collection[str]) -> str:
     """Return which of the known suffixes a path has, or refuse it."""
     if (suffix := path.suffix[1:].lower()) not in known:
         endings = listed([f".{it}" for it in known])
-        raise WorkbenchError(f"Cannot tell what {path} should hold. The endings are {endings}.")
+        allowed = f"The endings are {endings}." if len(known) > 1 else f"End it in {endings}."
+        raise WorkbenchError(f"Cannot tell what {path} should hold. {allowed}")
     return suffix
 
 
@@ -126,12 +131,13 @@ def _as_html(part: Part) -> str:
 
 
 def _words_html(words: SplitWords) -> str:
-    parts = []
+    parts: list[str] = []
     for word in words.words:
         tokens = [f"<bdi>{escape(printable(it))}</bdi>" for it in word.tokens]
         for start, end in word.lit:
             tokens[start] = f"<mark>{tokens[start]}"
             tokens[end - 1] += "</mark>"
+        parts += ["<br>"] * bool(parts and word.starts_line)
         parts.append(f"<span>{''.join(tokens)} <small>{escape(word.label)}</small></span>")
     return f'<p class="words">{" ".join(parts)}</p>'
 

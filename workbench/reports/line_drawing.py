@@ -60,7 +60,7 @@ def as_svg(chart: Lines) -> str:
         colour = PAPER.muted if it.colour is None else PAPER.series[it.colour]
         fill = colour if it.style == "histogram" else "none"
         parts.append(f'<polyline points="{points}" fill="{fill}" stroke="{colour}"/>')
-    box = f'width="520" viewBox="0 0 520 {_BOTTOM + 46}" role="img"'
+    box = f'width="490" viewBox="0 0 520 {_BOTTOM + 46}" role="img"'
     style = f'font-size="13" text-anchor="middle" fill="{PAPER.text}"'
     return f"<svg {box} {style}><title>{escape(chart.title)}</title>{''.join(parts)}</svg>"
 

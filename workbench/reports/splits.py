@@ -14,6 +14,16 @@ class SplitWord(NamedTuple):
     """A short text beside it, such as how often it occurs."""
     lit: Sequence[tuple[int, int]] = ()
     """The runs of tokens that the step is about, each as its start and its end."""
+    starts_line: bool = False
+
+    @property
+    def text(self) -> str:
+        """The word for a terminal, with brackets around what is lit."""
+        tokens = [*self.tokens]
+        for start, end in self.lit:
+            tokens[start] = f"[{tokens[start]}"
+            tokens[end - 1] += "]"
+        return f"{' '.join(tokens)}   {self.label}".strip()
 
 
 class SplitWords(NamedTuple):

@@ -103,7 +103,10 @@ def test_the_import_dialog_asks_for_what_the_files_lack(user, tmp_path):
 
     import_tokenizer(user, tmp_path / "files")
     dialog = user.dialog(TokenizerImportDialog)
-    assert ("State the split" in dialog.problem.text(), user.experiments) == (True, [])
+    assert ("do not name their pre-tokenizer" in dialog.problem.text(), user.experiments) == (
+        True,
+        [],
+    )
     dialog.inputs["split"].widget.setCurrentText("Default")
     user.press("Import", dialog)
     user.settle()

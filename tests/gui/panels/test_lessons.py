@@ -121,7 +121,10 @@ def test_the_slider_and_a_new_word_lead_to_the_lattice_and_a_handout(launch, tmp
 
     lesson.slider.setValue(1)
     user.settle()
-    assert (lesson.step_title.text(), lesson.lattice.isVisible()) == ("Round 0: E step", False)
+    assert (lesson.step_title.text(), lesson.lattice.isVisible()) == (
+        "Round 0, pass 1: E step",
+        False,
+    )
     user.press("Skip to Encoding")
     user.type(lesson.word, "talking")
     user.settle()

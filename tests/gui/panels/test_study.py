@@ -46,8 +46,10 @@ def test_near_duplicates_are_pointed_out_listed_and_removed(user, tmp_path):
     assert "flatters" in user.window.panels["size_bar"].caveat.text()
 
     page = open_page(user, "Duplicates")
-    assert page.summary.text().startswith("0 exact duplicates and 3,000 near-duplicates")
-    assert cells(page.table)[0][:2] == ["2", f"[1] {lines[0].strip()}"]
+    assert page.summary.text().startswith(
+        "Of 4,500 lines, 0 repeat an earlier one exactly and 3,000"
+    )
+    assert cells(page.table)[0][:2] == ["2", f"[1] {lines[0][:66]}…"]
     user.press("Remove Duplicates")
     user.settle()
 

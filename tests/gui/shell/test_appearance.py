@@ -5,7 +5,6 @@ from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton
 
 from tests.gui.driver import cells
-from tests.gui.panels.test_corpora import open_page
 from workbench.gui.shell.help import CommandSearch, Manual
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.theme import THEMES
@@ -231,7 +230,8 @@ def test_the_manual_follows_its_links_without_a_network(user):
 def test_a_box_keeps_its_size_and_shows_its_tick(launch, theme):
     user = launch()
     user.window.appearance.set_theme(theme)
-    box = open_page(user, "Concordance").regex
+    user.menu("Vocabulary")
+    box = user.window.panels["vocabulary"].is_pattern
     box.setChecked(True)
     image, size = box.grab().toImage(), box.sizeHint()
 

@@ -79,17 +79,17 @@ class Entry:
         """Return whether it, or what it extends, was trained on the measured part of a text."""
         return bool(self._sources_of(text)) and self.identity not in text.unseen_by
 
-    def held_out_of(self, text: Text) -> Job[float | None]:
-        """Return the share of a text that its training left out, or None if it never saw any."""
+    def held_out_of(self, text: Text) -> Job[tuple[float, str]]:
+        """Return the share of a text that its training left out, and any warning about it."""
 
-        def own_share() -> Job[float]:
+        def own_part() -> Job[tuple[float, str]]:
             yield from ()
-            return record.held_out if (record := self.load().record) else 0
+            return (record.held_out, record.flattery) if (record := self.load().record) else (0, "")
 
         if not (sources := self._sources_of(text)):
-            return None
-        own = yield from self.remember("held out", own_share, float)
-        return min(own if it.role == Role.TRAINING else it.held_out for it in sources)
+            return 0, ""
+        own, flattery = yield from self.remember("held-out part", own_part, tuple)
+        return min(own if it.role == Role.TRAINING else it.held_out for it in sources), flattery
 
     def _sources_of(self, text: Text) -> list[Source]:
         def has_file(source: Source) -> bool:

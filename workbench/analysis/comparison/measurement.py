@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 
 from workbench.analysis.comparison import bootstrap
-from workbench.analysis.metrics.catalogue import Metrics, Stretch, measure_all, words_in
+from workbench.analysis.metrics.catalogue import (
+    Metrics,
+    Stretch,
+    lines_in,
+    measure_all,
+    round_trips,
+    words_in,
+)
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Floats, Int64s
 from workbench.text.blocks import DOCUMENT_END, Block
@@ -38,6 +45,8 @@ class Text:
     unseen_by: Collection[Hashable] = ()
     """The identities of the entries that were trained on it, but not on that part."""
     files: tuple[str, ...] = ()
+    flattery: str = ""
+    """A warning if near-duplicates of that part were trained on."""
 
     @cached_property
     def key(self) -> str:
@@ -111,13 +120,10 @@ def _counts_in(tokenizer: Tokenizer, data: bytes, *, is_exact: bool) -> Int64s:
     ids, documents = stretch.ids, data.split(DOCUMENT_END)[:-1]
     starts, is_split = words_in(stretch)
     of_word = np.cumsum([len(it.decode()) + 1 for it in documents]).searchsorted(starts, "right")
-    by_document = [[*filter(None, it.replace(b"\r\n", b"\n").split(b"\n"))] for it in documents]
-    lines = decoded = [line for own in by_document for line in own]
-    if lines and not is_exact:
-        encoded = tokenizer.engine.encode_documents(DOCUMENT_END.join([*lines, b""]))
-        decoded = tokenizer.engine.decode_documents(encoded)
+    by_document = [*map(lines_in, documents)]
+    lines = [line for own in by_document for line in own]
     of_line = np.arange(len(documents)).repeat([*map(len, by_document)])
-    is_same = np.fromiter(map(bytes.__eq__, lines, decoded), np.bool, len(lines))
+    is_same = np.array(round_trips(tokenizer, lines, is_exact=is_exact), np.bool)
     return np.array(
         [
             ids.lengths,

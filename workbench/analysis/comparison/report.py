@@ -66,11 +66,13 @@ class Comparison:
         """Return the figure of the main metric."""
         return views.panels(self.measured, self.metric)
 
-    def save(self, path: str | os.PathLike[str], *, width: str = "page") -> None:
+    def save(
+        self, path: str | os.PathLike[str], *, width: str = "page", overwrite: bool = False
+    ) -> None:
         """Write a report, tidy data, tables or the figure, as the path's suffix says."""
-        write_whole(
-            Path(path), finish(self.written(document.suffix_of(Path(path), SUFFIXES), width))
-        )
+        suffix = document.suffix_of(Path(path), SUFFIXES)
+        require_new_file(Path(path), (), overwrite)
+        write_whole(Path(path), finish(self.written(suffix, width)))
 
     def written(self, suffix: str, width: str = "page") -> Job[bytes]:
         """Return the contents of a file with one of the `SUFFIXES`."""

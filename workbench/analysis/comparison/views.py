@@ -39,6 +39,7 @@ def method(results: Results, metric: str) -> str:
         f"A text of under {FEWEST_PASSAGES} {units} has no interval."
         * any(it.counts.shape[1] < FEWEST_PASSAGES for it in found),
         f"Measured on {listed(parts, most=3)}." * bool(parts),
+        *(f"{it.name}: {it.flattery}" for it in results.texts if it.flattery),
     ]
     return " ".join(filter(None, sentences))
 

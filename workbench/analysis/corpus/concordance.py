@@ -53,7 +53,7 @@ class Concordance(Reportable):
     def summary(self) -> str:
         """A sentence that gives the count."""
         listed = len(self.occurrences)
-        first = f" The first {listed:,} are listed." * (listed < self.count)
+        first = f" The list has only the first {listed:,}." * (0 < listed < self.count)
         return f"{counted(self.count, 'occurrence')} of {self.title}.{first}"
 
     def sorted_by(self, order: str) -> "Concordance":

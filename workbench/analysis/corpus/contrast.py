@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.analysis.corpus.keywords import Keyword, keywords, keywords_table
 from workbench.analysis.corpus.profile import Profile
-from workbench.analysis.corpus.tables import SAMPLE, sample_note
+from workbench.analysis.corpus.tables import SAMPLE, sample_note, split_figure, unspaced_note
 from workbench.base.jobs import Job, Progress, relabelled
 from workbench.base.kernels import Int64s
 from workbench.families.settings import Settings
@@ -18,7 +18,6 @@ from workbench.reports.units import COUNT, DIFFERENCE, MIXED, RATIO, Figure
 from workbench.text.batches import HELD_OUT, TRAINING
 from workbench.text.blocks import Block
 from workbench.text.counting.word_table import WordTable
-from workbench.tokenizer.display import split_text
 from workbench.tokenizer.model import SymbolModel
 from workbench.tokenizer.tokenizer import Tokenizer
 from workbench.training.run import count, start
@@ -50,14 +49,15 @@ class Contrast:
 
     def all_keywords(self) -> list[Keyword]:
         """Return the keywords of both corpora, the highest likelihood first."""
-        found = (cast(Keyword, row) for table in self.keywords for row in table.rows)
-        return sorted(found, key=lambda it: -it.log_likelihood)
+        own, other = (cast(list[Keyword], table.rows) for table in self.keywords)
+        return sorted([*own, *map(Keyword.mirrored, other)], key=lambda it: -it.log_likelihood)
 
 
 def contrast(own: Side, other: Side, top: int, vocab_size: int = USUAL_SIZE) -> Job[Contrast]:
     """Compare two corpora. Each list has up to `top` words for each corpus."""
-    sides = own, other
-    listed = zip(sides, keywords(own.profile, other.profile, top), strict=True)
+    sides = own, other._replace(name=other.name + " (the other)" * (other.name == own.name))
+    ours, theirs = keywords(own.profile, other.profile, top)
+    listed = zip(sides, (ours, [*map(Keyword.mirrored, theirs)]), strict=True)
     found = [keywords_table(f"Keywords of “{side.name}”", its) for side, its in listed]
     settings = Settings.from_options(vocab_size=vocab_size, held_out=_HELD_OUT)
     tables, trained = [], []
@@ -123,7 +123,7 @@ def _costly_words(
     rows: list[Row] = []
     for at in np.argsort(-extra, kind="stable")[: min(top, np.count_nonzero(extra > 0))].tolist():
         (word,) = table.words.rows(at, at + 1).texts()
-        own, other = (split_text(it.vocabulary, it.encode(word).ids) for it in tokenizers)
+        own, other = (split_figure(it, it.encode(word).ids) for it in tokenizers)
         rows.append((own, other, int(counts[at]), int(extra[at])))
     columns = [
         Column("own", "Own tokenizer", style="tokens"),
@@ -139,4 +139,9 @@ def _figures(sides: Sequence[Side]) -> Table:
     keys = "value", "other_value"
     columns = [Column(key, it.name, MIXED) for key, it in zip(keys, sides, strict=True)]
     rows = [(*ours, theirs[1]) for ours, theirs in zip(own, other, strict=True)]
-    return Table("Metrics", [Column("name", ""), *columns], rows)
+    return Table(
+        "Metrics",
+        [Column("name", ""), *columns],
+        rows,
+        notes=[max(unspaced_note(it.profile) for it in sides)],
+    )

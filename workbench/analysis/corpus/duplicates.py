@@ -16,18 +16,19 @@ from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int64s
 from workbench.base.wording import as_size, counted, percentage
 from workbench.reports.table import Column, Table
-from workbench.reports.units import COUNT
+from workbench.reports.units import COUNT, Unit
 from workbench.text import minhash
 from workbench.text.batches import SMALL_PART_BYTES, LineSplitter, batches
 from workbench.text.blocks import DOCUMENT_END, Block, in_parts
 from workbench.text.passages import Flags
 
-SHORTEST_BYTES = 24
-"""The length from which a line is judged by itself."""
+SHORTEST = 24
+"""The number of characters from which a line is judged by itself."""
 
 _LINE = regex.compile(rb"[^\n\xff]*+(?:\n\xff?|\xff)|[^\n\xff]+")
 _FACTS = np.dtype([("hash", np.int64), ("size", np.int32), ("text", np.int32), ("ends", np.bool)])
 _LONGEST_SHOWN = 300
+_CUT_SHORT = Unit(lambda line: line[:70] + "…" * (len(line) > 70), is_text=True)
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ class Duplicates:
             return f"None of the {counted(it['lines'], 'line')} is a duplicate."
         share = percentage(it["removed_bytes"] / it["bytes"])
         return (
-            f"{counted(it['exact'], 'exact duplicate')} and {counted(it['near'], 'near-duplicate')}"
-            f" among {counted(it['lines'], 'line')}: {as_size(it['removed_bytes'])}, or {share}."
+            f"Of {counted(it['lines'], 'line')}, {it['exact']:,} repeat an earlier one exactly and "
+            f"{it['near']:,} nearly. They are {as_size(it['removed_bytes'])}, or {share}."
         )
 
     def without(self, blocks: Iterable[Block]) -> Iterator[Block]:
@@ -77,11 +78,11 @@ def find_duplicates(read: Callable[[], Iterable[Block]], top: int) -> Job[Duplic
             for line, text in zip(lines, texts, strict=True)
         ]
         parts.append(np.array(rows, _FACTS))
-        longer = compress(texts, parts[-1]["text"] >= SHORTEST_BYTES)
-        signed += minhash.signatures([it.decode() for it in longer]).tobytes()
+        longer = compress(texts, parts[-1]["text"] >= SHORTEST)
+        signed += minhash.signatures([*longer]).tobytes()
         yield Progress("Reading lines", fraction)
     facts = np.concatenate(parts)
-    numbers, is_long = np.arange(len(facts)), facts["text"] >= SHORTEST_BYTES
+    numbers, is_long = np.arange(len(facts)), facts["text"] >= SHORTEST
     _, firsts, places = np.unique(facts["hash"], return_index=True, return_inverse=True)
     originals = firsts[places]
     is_exact = originals < numbers
@@ -110,8 +111,8 @@ def _lines(blocks: Iterable[Block]) -> Iterator[tuple[list[bytes], float | None]
         yield _LINE.findall(batch.data), batch.fraction
 
 
-def _text(line: bytes) -> bytes:
-    return line.removesuffix(DOCUMENT_END).strip()
+def _text(line: bytes) -> str:
+    return line.removesuffix(DOCUMENT_END).decode().strip()
 
 
 def _removed(facts: np.ndarray, is_long: Flags, is_repeat: Flags) -> Flags:
@@ -143,16 +144,16 @@ def _groups(blocks: Iterable[Block], originals: Int64s, is_exact: Flags, top: in
     for some, fraction in _lines(blocks) if wanted else ():
         while wanted and wanted[-1] < done + len(some):
             at = wanted.pop()
-            texts[at] = _text(some[at - done]).decode()[:_LONGEST_SHOWN]
+            texts[at] = _text(some[at - done])[:_LONGEST_SHOWN]
         if not wanted:
             break
         done += len(some)
         yield Progress("Listing the duplicates", fraction)
     listed = zip(lines[order].tolist(), counts[order].tolist(), strict=True)
     columns = [
-        Column("copies", "Copies", COUNT, "How many later lines repeat it.", "0,000,000"),
-        Column("line", "Line that stays"),
-        Column("variant", "A near-duplicate of it"),
+        Column("copies", "Repeats", COUNT, "How many later lines repeat it.", "0,000,000"),
+        Column("line", "Line that stays", _CUT_SHORT),
+        Column("variant", "A near-duplicate of it", _CUT_SHORT),
     ]
     rows = [(count, texts[line], texts[variant_of.get(line)]) for line, count in listed]
     return Table("Duplicates", columns, rows)

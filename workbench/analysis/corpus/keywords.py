@@ -16,7 +16,7 @@ from workbench.text.word_set import WordSet
 
 _NOTE = (
     "The log-likelihood says how sure the difference is: above 10.8, p < 0.001. The log ratio says "
-    "how large it is: +1 is twice as frequent here as there, and −1 half as frequent."
+    "how large it is: +1 is twice as frequent as in the other corpus, and +2 four times."
 )
 
 
@@ -28,6 +28,12 @@ class Keyword(NamedTuple):
     other_count: int
     log_likelihood: float
     log_ratio: float
+
+    def mirrored(self) -> "Keyword":
+        """Return the keyword as the other corpus sees it."""
+        return self._replace(
+            count=self.other_count, other_count=self.count, log_ratio=-self.log_ratio
+        )
 
 
 def log_likelihoods(counts: Int64s, totals: Int64s) -> Floats:
@@ -69,8 +75,10 @@ def keywords_table(title: str, found: list[Keyword]) -> Table:
     signed = Unit(lambda it: f"{it:+.1f}".replace("-", "−"), "+00.0")
     columns = [
         Column("word", "Word", CORPUS_TEXT),
-        Column("count", "Here", COUNT, "Its count in this corpus.", "0,000,000"),
-        Column("other_count", "There", COUNT, "Its count in the other corpus.", "0,000,000"),
+        Column("count", "Count", COUNT, "Its count in the corpus of this list.", "0,000,000"),
+        Column(
+            "other_count", "In the other", COUNT, "Its count in the other corpus.", "In the other"
+        ),
         Column("log_likelihood", "Log-likelihood", Unit("{:,.1f}".format, "000,000.0"), _NOTE),
         Column("log_ratio", "Log ratio", signed, _NOTE),
     ]

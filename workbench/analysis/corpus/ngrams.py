@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from workbench.analysis.corpus.profile import WHITESPACE_WORDS
-from workbench.analysis.corpus.tables import CORPUS_TEXT, SAMPLE, sample_note
+from workbench.analysis.corpus.tables import CORPUS_TEXT, SAMPLE, sample_note, split_figure
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int32s, Int64s
-from workbench.reports.table import Column, Table
+from workbench.reports.table import Cell, Column, Table
 from workbench.reports.units import COUNT
 from workbench.text.batches import SMALL_PART_BYTES, batches
 from workbench.text.blocks import Block, in_parts
@@ -17,13 +17,12 @@ from workbench.text.passages import Flags
 from workbench.text.ragged import bounds_of
 from workbench.text.word_boundaries import word_spans_in, words_at
 from workbench.text.word_set import WordSet
-from workbench.tokenizer.display import split_text
 from workbench.tokenizer.tokenizer import Tokenizer
 
 LONGEST = 8
 _STAGE = "Counting n-grams"
 
-Units = tuple[Int32s, Flags, Callable[[int, int], str]]
+Units = tuple[Int32s, Flags, Callable[[int, int], Cell]]
 """Each unit's number, whether it goes on from the last, and a function that shows a run of them."""
 
 
@@ -32,7 +31,7 @@ def ngrams(
 ) -> Job[Table]:
     """List the `top` runs of `n` words, or of a tokenizer's tokens, in a corpus of `size` bytes."""
     if not (isinstance(n, int) and 1 <= n <= LONGEST):
-        raise WorkbenchError(f"An n-gram has 1 to {LONGEST} words or tokens, not {n}.")
+        raise WorkbenchError(f"An n-gram has 1 to {LONGEST} words or tokens, not {n!r}.")
     blocks = SAMPLE.draw(blocks) if size > SAMPLE.size else blocks
     units, follows, shown = yield from _tokens(blocks, tokenizer) if tokenizer else _words(blocks)
     starts, counts = yield from _commonest(units, follows, n, top)
@@ -72,7 +71,7 @@ def _tokens(blocks: Iterable[Block], tokenizer: Tokenizer) -> Job[Units]:
     )
     ids, follows = encoded.ids.astype(np.int32), np.ones(len(encoded.ids) + 1, np.bool)
     follows[encoded.bounds] = False
-    return ids, follows[:-1], lambda start, end: split_text(tokenizer.vocabulary, ids[start:end])
+    return ids, follows[:-1], lambda start, end: split_figure(tokenizer, ids[start:end].tolist())
 
 
 def _words(blocks: Iterable[Block]) -> Job[Units]:

@@ -67,11 +67,14 @@ class Search:
         whole = rf"{flags}\A(?:{pattern})\Z"
         ids = yield from match_rows(vocabulary.size, vocabulary.spell, whole)
         if not (self.is_regex or len(ids)):
-            ids = np.flatnonzero(
-                [it == self.text for it in tokenizer.pieces(range(vocabulary.size))]
-            )
+            pieces = tokenizer.pieces(range(vocabulary.size))
+            ids = np.flatnonzero([it == self.text for it in pieces])
+        if not len(ids) and "·" in self.text:
+            return (yield from replace(self, text=self.text.replace("·", " ")).query(tokenizer))
         if not len(ids):
-            raise WorkbenchError(f"No token matches “{self.text}”. A space before it counts too.")
+            raise WorkbenchError(
+                f"No token matches “{self.text}”. If the token starts with a space, type that too."
+            )
         return token_query(tokenizer, *ids.tolist())
 
     def in_text(self) -> Query:
@@ -120,11 +123,11 @@ def word_query(word: str) -> Query:
     def find(batch: Batch) -> Int64s:
         if wanted not in batch.data:
             return _NO_SPANS
-        spans: Int64s = word_spans_in(batch.data)
+        spans = word_spans_in(batch.data)
         text = np.frombuffer(batch.data, np.uint8)
-        spans = spans[spans[:, 1] - spans[:, 0] == len(wanted)]
+        spans = spans.compress(spans[:, 1] - spans[:, 0] == len(wanted), axis=0)
         for at, byte in enumerate(wanted):
-            spans = spans[text[spans[:, 0] + at] == byte]
+            spans = spans.compress(text[spans[:, 0] + at] == byte, axis=0)
         return spans
 
     return Query(f"the word “{readable(wanted[:120])}”", anywhere.splitter, find)

@@ -10,6 +10,7 @@ from workbench.analysis.corpus.duplicates import Duplicates, find_duplicates
 from workbench.analysis.corpus.keywords import Keyword, keywords_table
 from workbench.analysis.corpus.ngrams import ngrams as count_ngrams
 from workbench.analysis.corpus.profile import Profile
+from workbench.base.arguments import require_row_count
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job
 from workbench.reports.document import Document, Reportable, Section
@@ -57,9 +58,13 @@ class Study(Reportable):
 
         profile = self.profile
         figures = (
-            self.contrast.figures if self.contrast else figure_list("Metrics", profile.figures)
+            self.contrast.figures
+            if self.contrast
+            else replace(
+                figure_list("Metrics", profile.figures), notes=[tables.unspaced_note(profile)]
+            )
         )
-        charts = [it for it in tables.charts(profile) if len(it.series[0].x)]
+        charts = [it for it in tables.charts(profile) if len(it.series[0].y) > 1]
         lists = [
             it for it in (tables.scripts_table(profile), *self._words_and_characters()) if it.rows
         ]
@@ -96,14 +101,11 @@ class Questions:
     duplicates: bool = False
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.top, int) and self.top >= 0):
-            raise WorkbenchError(f"“top” is a number of rows, not {self.top!r}.")
+        require_row_count(self.top)
         if self.tokenizer and self.ngrams is None:
-            raise WorkbenchError("A tokenizer serves to count n-grams, so give their length too.")
+            raise WorkbenchError("A tokenizer is for counting n-grams, so give --ngrams too.")
         if self.vocab_size is not None and not self.has_other:
-            raise WorkbenchError(
-                "The size is for comparing two corpora, so give the other one too."
-            )
+            raise WorkbenchError("The size is for comparing two corpora, so give --against too.")
 
     def answered(self, own: Side, other: Side | None) -> Job[Study]:
         """Return the study of a corpus."""

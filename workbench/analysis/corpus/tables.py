@@ -1,5 +1,6 @@
 """These functions give a corpus's profile as tables and charts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,8 @@ from workbench.corpus.sampling import Sampling
 from workbench.reports.chart import Lines, Series
 from workbench.reports.table import Column, LazyRows, Row, Table
 from workbench.reports.units import COUNT, FINE_SHARE, Figure, Unit
+from workbench.tokenizer.display import split_text
+from workbench.tokenizer.tokenizer import Tokenizer
 
 SAMPLE = Sampling(20_000_000)
 """What n-grams are counted on, and what the tokenizers of two corpora are trained on."""
@@ -59,6 +62,20 @@ def charts(profile: Profile) -> list[Lines]:
         Series("", sizes, 100 * rates),
     ]
     return [replace(chart, series=[it]) for chart, it in zip(CHARTS, series, strict=True)]
+
+
+def split_figure(tokenizer: Tokenizer, ids: Sequence[int]) -> Figure:
+    """Return tokens as a cell. Its value is their pieces, with a space between them."""
+    shown = split_text(tokenizer.vocabulary, ids)
+    return Figure(" ".join(tokenizer.pieces(ids)), Unit(lambda _: shown, is_text=True))
+
+
+def unspaced_note(profile: Profile) -> str:
+    """Return a caveat about the figures of words, if the text has few spaces."""
+    return (
+        "This text has few spaces. “Words” counts what they separate, and the other figures of "
+        "words count mostly single characters."
+    ) * (not profile.totals.has_spaces and profile.totals.words > 0)
 
 
 def sample_note(size: int) -> str:

@@ -84,17 +84,25 @@ class Tally:
             self._is_begun_line_exact = self._is_last_line_exact
             self.lines.update(all=weight, exact=weight * self._is_last_line_exact)
             return
-        text = data.replace(b"\r\n", b"\n").replace(DOCUMENT_END, b"\n")
-        if not (lines := list(filter(None, text.split(b"\n")))):
+        if not (lines := lines_in(data)):
             return
-        decoded = lines
-        if not is_exact:
-            ids = self.tokenizer.engine.encode_documents(DOCUMENT_END.join([*lines, b""]))
-            decoded = self.tokenizer.engine.decode_documents(ids)
-        verdicts = list(map(bytes.__eq__, lines, decoded))
+        verdicts = round_trips(self.tokenizer, lines, is_exact=is_exact)
         verdicts[0] &= self._is_begun_line_exact
         self._is_begun_line_exact, self._is_last_line_exact = True, verdicts[-1]
         self.lines.update(all=weight * len(lines), exact=weight * sum(verdicts))
+
+
+def lines_in(data: bytes) -> list[bytes]:
+    """Return the lines that are not empty, without their ends."""
+    return [*filter(None, data.replace(b"\r\n", b"\n").replace(DOCUMENT_END, b"\n").split(b"\n"))]
+
+
+def round_trips(tokenizer: Tokenizer, lines: list[bytes], *, is_exact: bool) -> list[bool]:
+    """Return whether each line decodes exactly by itself. All do if their text `is_exact`."""
+    if is_exact or not lines:
+        return [True] * len(lines)
+    ids = tokenizer.engine.encode_documents(DOCUMENT_END.join([*lines, b""]))
+    return [*map(bytes.__eq__, lines, tokenizer.engine.decode_documents(ids))]
 
 
 def count_split_words(stretch: Stretch) -> int:

@@ -32,10 +32,6 @@ _SCORING = [
     Column("parts", "Parts", MIXED, width="00 × 00"),
     Column("score", "Score", SCORE, width="0.0000"),
 ]
-_FORMULAS: dict[str, Callable[[int, int, int, int], float]] = {
-    "ratio": lambda pair, left, right, _: pair / (left * right),
-    "likelihood": lambda pair, left, right, total: pair * math.log(total * pair / (left * right)),
-}
 _TIES = {"first-seen": "it comes first in the words", "lowest-id": "its tokens have the lowest ids"}
 
 Pair = tuple[int, int]
@@ -45,7 +41,7 @@ def training_frames(
     model: MergeModel, table: WordTable, settings: Settings
 ) -> list[Callable[[], Frame]]:
     """Return a frame before each merge that `model` learned from `table`, and one at the end."""
-    rules, formula = model.rules, _FORMULAS.get(settings.score or "")
+    rules, is_ratio = model.rules, settings.score == "ratio"
     start, counts = model.alphabet.symbols(table.words), counts_of(table)
     text_of = partial(model.symbol_text, unknown=settings.unknown)
 
@@ -57,9 +53,8 @@ def training_frames(
                 symbols[symbol] += count
             for pair in pairwise(word):
                 pairs[pair] += count
-        total = symbols.total()
         scores = {
-            (a, b): formula(count, symbols[a], symbols[b], total) if formula else count
+            (a, b): count / (symbols[a] * symbols[b]) if is_ratio else count
             for (a, b), count in pairs.items()
         }
         winner = tuple(rules.pairs[step].tolist()) if step < len(rules.pairs) else ()
@@ -67,31 +62,28 @@ def training_frames(
         tied = [pair for pair in ranked if winner and scores[pair] == scores[ranked[0]]]
         rows: list[Row] = []
         for a, b in ranked:
-            scored = [f"{symbols[a]:,} × {symbols[b]:,}", scores[a, b]] * bool(formula)
+            scored = [f"{symbols[a]:,} × {symbols[b]:,}", scores[a, b]] * is_ratio
             outcome = "wins" if (a, b) == winner else "tied" if (a, b) in tied else ""
             rows.append((f"{text_of(a)} + {text_of(b)}", pairs[a, b], *scored, outcome))
         if winner:
             best, (name, *rivals) = ranked[0], (str(row[0]) for row in rows[: len(tied)])
             title, often = f"Merge {step + 1}", how_often(pairs[best])
             caption = f"{name} is the most frequent pair: it occurs {often}."
-            if formula:
-                left, right = (how_often(symbols[it]) for it in best)
-                caption = f"{name} has the best score, {SCORE.spell(scores[best])}: it occurs "
-                caption += f"{often}, and its parts {left} and {right}."
+            if is_ratio:
+                caption = f"{name} has the best score: its count, {pairs[best]:,}, divided by its "
+                caption += f"parts' counts, {rows[0][2]}, is {SCORE.spell(scores[best])}."
             if rivals:
                 reason = _TIES[str(settings.ties)]
                 caption += f" It ties with {listed(rivals, most=2)}, and wins because {reason}."
-            caption += f" The new token is {text_of(rules.alphabet_size + step)}."
+            caption += f" The new token is “{text_of(rules.alphabet_size + step)}”."
         else:
             title = f"After {counted(step, 'merge')}"
-            caption = (
-                "The lesson stops here." if pairs else "Each word is one token, so no pair is left."
-            )
+            caption = "The lesson stops here." if pairs else "No pair is left to merge."
         shown = [
             SplitWord([*map(text_of, word)], times(count), _places(word, winner))
             for word, count in zip(words[:MOST_WORDS_SHOWN], counts, strict=False)
         ]
-        columns = [_PAIR, TIMES._replace(width="Count"), *_SCORING * bool(formula), _OUTCOME]
+        columns = [_PAIR, TIMES._replace(width="Count"), *_SCORING * is_ratio, _OUTCOME]
         learned = [text_of(rules.alphabet_size + merge) for merge in reversed(range(step))]
         candidates = Table("Pairs", columns, rows, range(bool(winner)))
         return Frame(title, caption, SplitWords(shown), candidates, learned=learned)
@@ -125,7 +117,7 @@ def frames_by_rank(model: MergeModel, unknown: str | None, word: Ragged) -> list
             caption += f"The word is {counted(len(tokens), 'token')}: {spelled_out(texts)}."
         words = SplitWords([SplitWord(texts, lit=_places(tokens, winner))])
         table = Table("Pairs", columns, rows, range(bool(winner)))
-        frames.append(Frame("Encoding: merges by rank", caption, words, table))
+        frames.append(Frame("merges by rank", caption, words, table))
         if not winner:
             return frames
         tokens = rules.apply(start, rules.alphabet_size + ranks[winner]).values.tolist()

@@ -27,7 +27,7 @@ from workbench.tokenizer.alphabets import Alphabet
 from workbench.tokenizer.display import PROBABILITY, symbols_text
 from workbench.tokenizer.vocabulary import Vocabulary
 
-_LISTED_SPLITS, _LEAST_SHARE = 3, 0.02
+_LISTED_SPLITS, _LEAST_SHARE, _FEW_WORDS = 3, 0.02, 5
 _PIECE, _OUTCOME = Column("piece", "Piece"), Column("outcome", "", width="goes ")
 _PROBABILITY = PROBABILITIES._replace(width="Probability")
 _EXPECTED = Column("count", "Expected", Unit("{:,.2f}".format), width="Expected")
@@ -41,7 +41,7 @@ class Recorder:
     def __init__(self, table: WordTable, alphabet: Alphabet) -> None:
         self.frames: list[Callable[[], Frame]] = []
         self._counts, self._alphabet = counts_of(table), alphabet
-        self._round = 0
+        self._round = self._pass = 0
 
     def estimated(
         self, before: Estimation, counts: Floats, kept: Int32s, after: Estimation
@@ -49,13 +49,14 @@ class Recorder:
         """Note an E step, which gave `counts`, and the M step that followed."""
         if not self.frames:
             self.frames.append(partial(self._seeds, before))
-        title = f"Round {self._round}"
+        self._pass += 1
+        title = f"Round {self._round}, pass {self._pass}"
         self.frames.append(partial(self._expectation, title, before, counts))
         self.frames.append(partial(self._maximization, title, before, counts, kept, after))
 
     def pruned(self, state: Estimation, counts: Floats, kept: Int32s, is_by_loss: bool) -> None:
         """Note that a round begins by keeping only some pieces. `counts` are the best splits'."""
-        self._round += 1
+        self._round, self._pass = self._round + 1, 0
         title = f"Round {self._round}: pruning"
         self.frames.append(partial(self._pruning, title, state, counts, kept, is_by_loss))
 
@@ -86,9 +87,12 @@ class Recorder:
             best, *others = state.lattice.n_best(matches.rows(at, at + 1).compact(), _LISTED_SPLITS)
             for path, share in [best, *(it for it in others if it[1] >= _LEAST_SHARE)]:
                 label = f"{share:.0%} {times(count)}".strip()
-                words.append(_split(path.tolist(), texts, label, {top}))
+                is_first = path is best[0] and len(self._counts) <= _FEW_WORDS
+                words.append(
+                    _split(path.tolist(), texts, label, {top})._replace(starts_line=is_first)
+                )
         caption = "Each word is shared among its splits by their probabilities, and the shares are "
-        caption += f"added up for each piece. {texts[top]} is expected {counts[top]:,.2f} times."
+        caption += f"added up for each piece. “{texts[top]}” is expected {counts[top]:,.2f} times."
         rows = [(texts[at], counts[at].item()) for at in order]
         table = Table("Pieces", [_PIECE, _EXPECTED], rows, [order.index(top)])
         return Frame(f"{title}: E step", caption, SplitWords(words), table)
@@ -99,13 +103,16 @@ class Recorder:
         texts, old = self._texts(before), np.exp(before.lattice.scores[:-1]).tolist()
         new = dict(zip(kept.tolist(), np.exp(after.lattice.scores[:-1]).tolist(), strict=True))
         order = np.argsort(-counts, kind="stable").tolist()
-        top = max(new, key=lambda it: abs(new[it] - old[it]))
-        change = (
-            f"{texts[top]} goes from {PROBABILITY.spell(old[top])} to {PROBABILITY.spell(new[top])}"
-        )
+        top = max(new, key=lambda it: new[it] - old[it])
+        was, now = PROBABILITY.spell(old[top]), PROBABILITY.spell(new[top])
         caption = "A piece's new probability is its share of all expected counts, after a discount "
-        caption += f"of about half a count: {change}."
-        if gone := [texts[at] for at in order if at not in new]:
+        caption += "of about half a count. "
+        caption += (
+            f"“{texts[top]}” rises from {was} to {now}."
+            if new[top] > 1.01 * old[top]
+            else "Little changes now."
+        )
+        if gone := [f"“{texts[at]}”" for at in order if at not in new]:
             caption += f" Dropped as hardly ever expected: {listed(gone, most=3)}."
         rows = [(texts[at], old[at], new.get(at)) for at in order]
         columns = [Column(it.lower(), it, PROBABILITY) for it in ("Before", "After")]
@@ -132,9 +139,8 @@ class Recorder:
             if is_by_loss
             else "Close to the final size, the least probable pieces go"
         )
-        caption = (
-            f"{reason}: {listed([texts[at] for at in going], most=4)}. Single characters stay."
-        )
+        names = listed([f"“{texts[at]}”" for at in going], most=4)
+        caption = f"{reason}: {names}. Single characters stay."
         columns = [_PIECE, _PROBABILITY, *[Column("loss", "Loss", _LOSS)] * is_by_loss, _OUTCOME]
         table = Table("Pieces", columns, rows, range(len(going)))
         return Frame(title, caption, self._best(state, going), table)
@@ -156,7 +162,7 @@ def _split(path: Sequence[int], texts: Sequence[str], label: str, lit: set[int])
 def frames_by_viterbi(model: Unigram, vocabulary: Vocabulary, word: Ragged) -> list[Frame]:
     """Show the best path to each position of a word in turn, and then the whole lattice."""
     explanation = model.explain(word, "", vocabulary)
-    whole, title = explanation.lattice, "Encoding: the Viterbi lattice"
+    whole, title = explanation.lattice, "the Viterbi lattice"
     (text,) = word.texts()
     letters = [*text.replace(model.alphabet.space, "·")]
     columns = [_PIECE, *(Column(it.lower(), it, _SUM) for it in ("Before", "Score", "Sum"))]
@@ -171,10 +177,14 @@ def frames_by_viterbi(model: Unigram, vocabulary: Vocabulary, word: Ragged) -> l
         edges = [it._replace(is_best=it in paths[end]) for it in whole.edges if it.end <= end]
         caption = (
             f"{len(ending)} pieces end here. Each adds its score to the best sum before it, "
-            f"and {best.text} wins with {sums[end]:.1f}."
+            f"and “{best.text}” wins with {sums[end]:.1f}."
             if ending[1:]
-            else f"Only {best.text} ends here. Its score brings the best sum to {sums[end]:.1f}."
+            else f"Only “{best.text}” ends here. Its score brings the best sum to {sums[end]:.1f}."
         )
+        if best.text == vocabulary.unknown_token:
+            caption = (
+                f"No piece has “{letters[end - 1]}”, so every split has the unknown token here."
+            )
         words = SplitWords([SplitWord(letters, lit=[(best.start, end)])])
         table = Table("Pieces", columns, rows, [0])
         frames.append(Frame(title, caption, words, table, Lattice(edges, whole.length)))

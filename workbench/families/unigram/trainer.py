@@ -89,7 +89,7 @@ class UnigramTrainer(Trainer):
 
     def lesson(self) -> Job[Lesson]:
         # A size that leaves room for only a few pieces gives several rounds to watch.
-        size = self.alphabet.size + self._added + max(self.alphabet.size // 4, 2)
+        size = self.alphabet.size + self._added + max(self.alphabet.size // 4, 1)
         trainer = UnigramTrainer(self.table, replace(self.settings, vocab_size=size))
         trainer._recorder = recorder = Recorder(self.table, self.alphabet)
         yield from trainer.set_up()

@@ -10,7 +10,7 @@ from workbench.text.ragged import Ragged
 from workbench.tokenizer.alphabets import UNKNOWN
 from workbench.tokenizer.vocabulary import Vocabulary
 
-_TITLE = "Encoding: longest match"
+_TITLE = "longest match"
 
 
 def frames_by_prefix(model: WordPiece, vocabulary: Vocabulary, word: Ragged) -> list[Frame]:
@@ -18,7 +18,9 @@ def frames_by_prefix(model: WordPiece, vocabulary: Vocabulary, word: Ragged) -> 
     symbols, (text,) = model.alphabet.symbols(word).values.tolist(), word.texts()
     if UNKNOWN in symbols:
         at, unknown = symbols.index(UNKNOWN), str(vocabulary.unknown_token)
-        caption = f"The vocabulary lacks the character {text[at]}, so the whole word is {unknown}."
+        caption = (
+            f"The vocabulary lacks the character “{text[at]}”, so the whole word is {unknown}."
+        )
         return [Frame(_TITLE, caption, SplitWords([SplitWord([*text], lit=[(at, at + 1)])]))]
     (tried,) = model.explain(word, text, vocabulary).tables
     frames, pieces, done, first = [], list[str](), 0, 0
@@ -28,8 +30,8 @@ def frames_by_prefix(model: WordPiece, vocabulary: Vocabulary, word: Ragged) -> 
         end, piece = len(symbols) - len(rows) + 1, str(rows[-1][0])
         tokens = [*pieces, *map(model.symbol_text, symbols[done:])]
         words = SplitWords([SplitWord(tokens, lit=[(len(pieces), len(pieces) + end - done)])])
-        caption = f"{rows[0][0]} is not in the vocabulary. Its longest known prefix is {piece}."
-        caption = caption if rows[1:] else f"All that is left, {piece}, is in the vocabulary."
+        caption = f"“{rows[0][0]}” is not in the vocabulary. Its longest known prefix is “{piece}”."
+        caption = caption if rows[1:] else f"All that is left, “{piece}”, is in the vocabulary."
         table = replace(tried, rows=rows, marked=[len(rows) - 1])
         frames.append(Frame(_TITLE, caption, words, table))
         pieces, done, first = [*pieces, piece], end, last + 1

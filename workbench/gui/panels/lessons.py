@@ -70,6 +70,10 @@ class LessonView(Panel):
         self._lattice_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.candidates = TableView("Candidates", is_selectable=False)
         self.candidates.scroll_below("00000")
+        # The words keep their size while there is no table.
+        policy = self.candidates.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.candidates.setSizePolicy(policy)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(1)
         for widget, name, tip in (
@@ -242,6 +246,7 @@ class LessonView(Panel):
         self.lattice.show_lattice(frame.lattice)
         self._lattice_area.setVisible(bool(frame.lattice.edges))
         self.words.show_words(frame.words)
+        self.candidates.setVisible(bool(frame.candidates.rows))
         self.candidates.clear()
         self.candidates.show_table(frame.candidates)
         self.candidates.scroll_to_centre(min(frame.candidates.marked, default=0))
@@ -253,7 +258,7 @@ class LessonView(Panel):
 
     def _save(self) -> None:
         if self._lesson:
-            save_report(self, "Save a Handout", self._lesson, ["html"])
+            save_report(self, "Save a Handout", self._lesson)
 
     def _choose_file(self) -> None:
         def read(path: Path) -> None:

@@ -1,6 +1,6 @@
 """Any plot or table can be saved if its widget has a method `savable`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -78,10 +78,10 @@ def save(widget: QWidget | None) -> None:
         saver.offer(widget)
 
 
-def save_report(widget: QWidget, title: str, result: Reportable, suffixes: Iterable[str]) -> None:
+def save_report(widget: QWidget, title: str, result: Reportable) -> None:
     """Ask where to save a result's document, through the saver of a widget's window."""
     if saver := _saver_of(widget):
-        saver.offer_report(title, result, suffixes)
+        saver.offer_report(title, result)
 
 
 def _saver_of(owner: QObject | None) -> "Saver | None":
@@ -130,7 +130,7 @@ class Saver(QObject):
             self._window, title, FileMode.AnyFile, save_to, filters, suggested=str(path)
         )
 
-    def offer_report(self, title: str, result: Reportable, suffixes: Iterable[str]) -> None:
+    def offer_report(self, title: str, result: Reportable) -> None:
         """Ask where to save a result's document, and save it there."""
 
         def save_to(path: Path) -> None:
@@ -139,7 +139,7 @@ class Saver(QObject):
             job = job_of(lambda: write_whole(path, result.document().written(suffix)), "Saving")
             self.worker.enqueue(job, lambda _: self._remark(f"Saved {path}."))
 
-        filters = {{"html": "Web page (*.html)", **_KINDS}[it]: it for it in suffixes}
+        filters = {{"html": "Web page (*.html)", **_KINDS}[it]: it for it in result.suffixes}
         suggested = str(self._folder / title.split()[-1].lower())
         dialog = dialogs.choose_paths(
             self._window, title, FileMode.AnyFile, save_to, filters, suggested=suggested

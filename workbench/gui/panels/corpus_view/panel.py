@@ -21,7 +21,6 @@ from workbench.gui.widgets.layouts import bring_to_front, column, row, tabs_of
 from workbench.gui.widgets.saving import save_report
 from workbench.gui.widgets.workers import JobStatus
 from workbench.project.items import Corpus
-from workbench.reports.document import SUFFIXES
 
 _REPORTED_ROWS = 25
 
@@ -143,7 +142,7 @@ class CorpusView(Panel):
             study = Study(
                 self._corpus.name, self._profile, _REPORTED_ROWS, *found, self.concordance.result
             )
-            save_report(self, "Save a Report", study, SUFFIXES)
+            save_report(self, "Save a Report", study)
 
     def _seek(self, query: Query | None) -> None:
         if query:

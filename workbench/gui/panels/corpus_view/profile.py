@@ -14,6 +14,7 @@ from workbench.analysis.corpus.tables import (
     characters_table,
     charts,
     scripts_table,
+    unspaced_note,
     words_table,
 )
 from workbench.base.jobs import Job
@@ -41,7 +42,6 @@ _FIGURES = {
     "passages": "Short documents, and the paragraphs or lines of long ones.",
     "duplicate_passages": "Those that repeat an earlier one exactly. See also Duplicates.",
 }
-_UNSPACED = "This text is written mostly without spaces, so most of its “words” are letters."
 _ONE_DOCUMENT = (
     "This is one document. To plot its lines' lengths, add it with a line as a document."
 )
@@ -76,10 +76,10 @@ class Overview(QWidget):
             plot.show_chart(chart)
         caveats = []
         if profile:
-            caveats = [_UNSPACED] * (not profile.totals.has_spaces and profile.totals.words > 0)
+            caveats = [unspaced_note(profile)]
             caveats += [_ONE_DOCUMENT] * (profile.totals.documents == 1)
             caveats += [_NOTHING_HELD_OUT] * (not profile.unknown_rate.size)
-        self.caveat.say(" ".join(caveats))
+        self.caveat.say(" ".join(caveats).strip())
 
 
 class _Inventory(QWidget):

@@ -14,6 +14,8 @@ from workbench.gui.widgets.theme import THEMES, Theme, current_theme
 from workbench.reports.splits import SplitWord, SplitWords
 
 _ENLARGEMENTS = (4, 3.3, 2.7, 2.2, 1.8, 1.5, 1.25, 1, 0.8)
+_MOST_UNBROKEN = 12
+"""Up to this many tiles, the text gets smaller before a word runs over two lines."""
 _LABEL_SCALE, _LEAST_LABEL_POINTS = 0.55, 9
 
 
@@ -97,12 +99,15 @@ class WordsView(QAbstractScrollArea):
 
         for word in self.words.words:
             own = [*parts(word)]
-            if x and x + sum(it[1] + gap for it in own) > width:
+            if x and (word.starts_line or x + sum(it[1] + gap for it in own) > width):
                 x, y = 0, y + 1.35 * height
             for text, wide, is_token, is_lit in own:
                 if is_broken := bool(x and x + wide > width):
                     x, y = 0, y + 1.1 * height
-                yield Tile(text, QRectF(x, y, wide, height), is_token, is_lit), is_broken
+                yield (
+                    Tile(text, QRectF(x, y, wide, height), is_token, is_lit),
+                    is_broken and len(own) <= _MOST_UNBROKEN,
+                )
                 x += wide + gap
             x += 0.7 * height
 
