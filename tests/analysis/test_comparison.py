@@ -177,7 +177,7 @@ def test_the_command_gives_the_same_and_writes_its_files(pair, run, tmp_path):
     assert found[0]["difference"] == expected.results[0].difference
     assert "compare tok --baseline" in (tmp_path / "a.html").read_text("utf-8")
     assert "--overwrite" in run(command)[0]
-    assert "to be measured on" in run("compare tok --on a.html -o a.html --overwrite")[0]
+    assert "is an input" in run("compare tok --on a.html -o a.html --overwrite")[0]
     assert run("encode tok@256", stdin=b"the")[1] == json.dumps([83, 71, 68]) + "\n"
 
 

@@ -81,7 +81,7 @@ def test_bert_on_burmese_is_lossy_and_not_cheap(tmp_path):
         ("default", "xyz xyz", True, "lacks its words", "extend"),
         ("default", "xyz xyz", False, "lacks its words", "parity"),
         ("default", "किकिकि किकिकि", True, "lacks its characters", "extend"),
-        ("gpt2", "किकिकि किकिकि", True, "split alone makes it 6.0×", "parity"),
+        ("gpt2", "किकिकि किकिकि", True, "pre-tokenizer alone makes it 6.0×", "parity"),
     ],
 )
 def test_the_remedy_follows_from_the_cause(split, line, is_extendable, cause, remedy, tmp_path):

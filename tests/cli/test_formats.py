@@ -26,7 +26,7 @@ def test_export_import_and_use_with_a_stated_split(run):
         assert run(f"decode {words}", stdin=ids.encode())[1] == "the cat<s>\n"
         tokens = json.loads(run(f"evaluate {words} prose.txt --json")[1])["tokens"]
         assert tokens == workbench.evaluate(expected, texts=PROSE).tokens
-    assert "state none" in run("encode mine --project p --split gpt2")[0]
+    assert "leave those options out" in run("encode mine --project p --split gpt2")[0]
 
 
 def test_role_options_reach_the_file(run, tmp_path):

@@ -13,7 +13,7 @@ from tests.support import data_path, invented_prose, train
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 from workbench.families.settings import Settings
-from workbench.families.unigram import seeds
+from workbench.families.unigram import estimation, seeds
 from workbench.families.unigram.trainer import digamma
 from workbench.project.planning import seed_texts
 from workbench.text.counting import word_table
@@ -77,7 +77,9 @@ def test_a_round_removes_the_pieces_of_least_loss():
         after = sum(math.log((counts[p] + own) / (total + own * (len(parts) - 1))) for p in parts)
         expected[piece] = own / total * (math.log(own / total) - after)
 
-    losses = {piece.decode(): loss for piece, loss in run.losses().items()}
+    first, state = run.alphabet.size, run._state
+    costs = estimation.losses(state, run._rounds[-1].best.counts, first)
+    losses = dict(zip(run._texts(np.arange(first, len(state))), costs, strict=True))
     finish(run.advance(1))
 
     assert {p: loss for p, loss in losses.items() if loss > -math.inf} == pytest.approx(expected)

@@ -83,7 +83,7 @@ def test_a_corrupted_export_fails_the_check(format_name, file, corrupt, tmp_path
     ("format_name", "options", "cause"),
     [
         ("sentencepiece", {}, "only for unigram and sentencepiece-bpe.*huggingface, tiktoken"),
-        ("sentencepiece", {"algorithm": "unigram", "split": "gpt2"}, "sentencepiece split"),
+        ("sentencepiece", {"algorithm": "unigram", "split": "gpt2"}, "sentencepiece pre-tokenizer"),
         ("tiktoken", {"lowercase": True}, "does not normalize.*These can: huggingface, gpt2, csv"),
         ("bert", {"preset": "bert", "special_tokens": ["[A]\n"]}, "whitespace.*huggingface"),
         ("huggingface", {"algorithm": "bpe", "split": "bert"}, "These can: subword-nmt, csv"),

@@ -137,8 +137,8 @@ def test_the_gguf_package_reads_our_file(tmp_path):
 @pytest.mark.parametrize(
     ("options", "setting"),
     [
-        ({}, "none is this one. It takes --split llama3"),
-        ({"split": "o200k"}, "none is this one"),
+        ({}, "is not on it. It takes --split llama3"),
+        ({"split": "o200k"}, "is not on it"),
         ({"digits": "single"}, r"would cut the token .*\\u200c.* --split llama3"),
         ({"split": "gpt2", "normalize": "nfc"}, "does not normalize.* --normalize none"),
         ({"algorithm": "unigram"}, "--no-byte-fallback"),

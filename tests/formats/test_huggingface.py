@@ -110,7 +110,7 @@ def test_text_that_spells_a_marker_is_excused_and_reported(tmp_path):
     report = workbench.export(tokenizer, tmp_path)
 
     assert report.identical
-    assert "Text that contains “##” is split differently" in str(report)
+    assert "Text that contains “##” or “[UNK]” is split differently" in str(report)
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def test_what_a_file_does_not_hold_must_be_stated_and_only_that(tmp_path):
         with pytest.raises(WorkbenchError, match="do not name their pre-tokenizer"):
             workbench.load(tmp_path / name)
         assert ids_of(workbench.load(tmp_path / name, split="default")) == ids_of(ours)
-    with pytest.raises(WorkbenchError, match="holds its own split"):
+    with pytest.raises(WorkbenchError, match="has its own pre-tokenizer"):
         workbench.load(tmp_path / "huggingface", split="gpt2")
 
 

@@ -23,6 +23,7 @@ from workbench.formats.huggingface import library
 from workbench.formats.huggingface import writing as huggingface
 from workbench.formats.sentencepiece.library import schema
 from workbench.formats.verification import texts_to_check
+from workbench.text.automaton import automaton_for
 from workbench.text.character_map import CompiledMap
 from workbench.tokenizer.library import library_errors
 
@@ -218,7 +219,9 @@ def test_long_chains_of_independent_steps_load(name, tokenizer, tmp_path):
     text = "ﬁne, isn't it?"
 
     theirs = tokenizers.Tokenizer.from_file(str(file))
+    compiled_before = automaton_for.cache_info().misses
     assert workbench.load(file).encode(text).ids == theirs.encode(text).ids
+    assert automaton_for.cache_info().misses - compiled_before < 5
 
 
 def test_a_real_character_map_leaves_room_for_other_steps():

@@ -15,7 +15,7 @@ PROMISED = (ROOT / "tests/fixtures/interface.txt").read_text(encoding="utf-8").s
 
 JSON_COMMANDS = {
     "corpus": "corpus prose.txt --project p.tokproj",
-    "corpus --against": "corpus prose.txt --against set --ngrams 2 --duplicates",
+    "corpus --against": "corpus prose.txt prose.txt --against set --ngrams 2 --duplicates",
     "concordance": "concordance the prose.txt",
     "deduplicate": "deduplicate prose.txt -o clean.txt",
     "lesson": "lesson bpe",

@@ -125,7 +125,7 @@ def test_closing_the_job_ends_its_threads():
 
 def test_limits_are_refused_by_name(monkeypatch):
     monkeypatch.setattr(batches, "LONGEST_UNCUT_BYTES", 100)
-    with pytest.raises(WorkbenchError, match="no place where this split can cut"):
+    with pytest.raises(WorkbenchError, match="no place where the pre-tokenizer can cut"):
         count(in_blocks(["a" * 500], 50))
     monkeypatch.setattr(word_set, "MOST_BYTES", 100)
     with pytest.raises(WorkbenchError, match="of distinct words"):

@@ -242,10 +242,15 @@ NormalizerStep = (
 )
 
 
-def matches(text: Text, pattern: str, is_literal: bool) -> tuple[Int64s, Int64s]:
-    """Return the starts and the ends of a pattern's matches, or of a literal text."""
+def matches(
+    text: Text, pattern: str, is_literal: bool, *, may_scan: bool = False
+) -> tuple[Int64s, Int64s]:
+    """Return the starts and the ends of a pattern's matches, or of a literal text.
+
+    A tokenizer may have hundreds of replacements, which would take too long to compile.
+    """
     if not is_literal:
-        return patterns.find(text.data, pattern)
+        return patterns.find(text.data, pattern, may_scan=may_scan)
     return _literal(pattern).find(text.data)[:2]
 
 

@@ -57,14 +57,14 @@ def scan(data: bytes, pattern: str) -> tuple[Ragged, NDArray[np.bool]] | None:
     return None if automaton is None else scanner.split(data, automaton)
 
 
-def find(data: bytes, pattern: str) -> tuple[Int64s, Int64s]:
+def find(data: bytes, pattern: str, *, may_scan: bool = True) -> tuple[Int64s, Int64s]:
     """Return the start and end of each match, in bytes. No match spans a marker.
 
     >>> [it.tolist() for it in find("é12c".encode(), "[0-9]")]
     [[2, 3], [3, 4]]
     """
     compiled = compile_pattern(pattern)
-    if scanned := scan(data, pattern):
+    if may_scan and (scanned := scan(data, pattern)):
         words, is_gap = scanned
         (rows,) = (~is_gap & (words.values[words.bounds[:-1]] < LOWEST_MARKER)).nonzero()
         return words.bounds[rows], words.bounds[rows + 1]

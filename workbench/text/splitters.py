@@ -66,7 +66,7 @@ class Split(Step, frozen=True, omit_defaults=True):
                 return text, neighbours.split(text.data, self.pattern)
             if words := patterns.scan(text.data, self.pattern):
                 return text, words[0]
-        found = matches(text, self.pattern, self.is_literal)
+        found = matches(text, self.pattern, self.is_literal, may_scan=True)
         return split_at(text, *found, self.behavior, invert=self.invert)
 
 

@@ -88,7 +88,9 @@ class Entry:
 
         if not (sources := self._sources_of(text)):
             return 0, ""
-        own, flattery = yield from self.remember("held-out part", own_part, tuple)
+        own, flattery = yield from self.remember(
+            "held-out part", own_part, lambda it: (float(it[0]), str(it[1]))
+        )
         return min(own if it.role == Role.TRAINING else it.held_out for it in sources), flattery
 
     def _sources_of(self, text: Text) -> list[Source]:

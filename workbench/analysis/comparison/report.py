@@ -14,7 +14,7 @@ from workbench.analysis.comparison.morphemes import MorphemeScores, morpheme_tab
 from workbench.analysis.comparison.results import Results
 from workbench.analysis.metrics.segmentation import segment
 from workbench.analysis.vocabulary.differences import settings_of
-from workbench.base.errors import require_choice
+from workbench.base.errors import require_choice, require_new_file
 from workbench.base.jobs import Job, Progress, finish
 from workbench.base.staging import write_whole
 from workbench.reports import document, markup, renderers

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from workbench.analysis.corpus.profile import WHITESPACE_WORDS
-from workbench.analysis.corpus.tables import CORPUS_TEXT, SAMPLE, sample_note, split_figure
+from workbench.analysis.corpus.tables import SAMPLE, sample_note, split_figure
 from workbench.base.errors import WorkbenchError
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Int32s, Int64s
@@ -38,11 +38,7 @@ def ngrams(
     rows = [
         (shown(at, at + n), it) for at, it in zip(starts.tolist(), counts.tolist(), strict=True)
     ]
-    text = (
-        Column("ngram", "Tokens", style="tokens")
-        if tokenizer
-        else Column("ngram", "Words", CORPUS_TEXT)
-    )
+    text = Column("ngram", "Tokens", style="tokens") if tokenizer else Column("ngram", "Words")
     rule = "No run spans two documents." if tokenizer else "No run spans punctuation."
     columns = [text, Column("count", "Count", COUNT)]
     title = f"Frequent {n}-grams of {text.title.lower()}"

@@ -19,7 +19,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 SAMPLE = Sampling(20_000_000)
 """What n-grams are counted on, and what the tokenizers of two corpora are trained on."""
 
-_LONGEST_SHOWN = 60
+_LONGEST_SHOWN = 40
 CORPUS_TEXT = Unit(
     lambda text: shown_text(text[:_LONGEST_SHOWN].encode()) + "…" * (len(text) > _LONGEST_SHOWN),
     is_text=True,
