@@ -71,18 +71,21 @@ def _tokens(blocks: Iterable[Block], tokenizer: Tokenizer) -> Job[Units]:
 
 
 def _words(blocks: Iterable[Block]) -> Job[Units]:
-    known, text = WordSet(), bytearray()
+    known, text, visible = WordSet(), bytearray(), 0
     numbers, places = [np.zeros(0, np.int32)], [np.zeros((0, 2), np.int64)]
+    visible_before = places.copy()
     for batch in batches(in_parts(blocks, SMALL_PART_BYTES), WHITESPACE_WORDS):
         spans = word_spans_in(batch.data)
         numbers.append(known.add(words_at(batch.data, spans)))
         places.append(spans + len(text))
         text += batch.data
+        # Every byte up to the space is whitespace or a control character.
+        running = visible + bounds_of(np.frombuffer(batch.data, np.uint8) > ord(" "))
+        visible_before.append(running[spans])
+        visible = running[-1]
         yield Progress("Reading words", batch.fraction)
-    spans = np.concatenate(places)
-    # Every byte up to the space is whitespace or a control character.
-    visible_before = bounds_of(np.frombuffer(text, np.uint8) > ord(" "))
-    follows = visible_before[spans[:, 0]] == np.roll(visible_before[spans[:, 1]], 1)
+    spans, (at_start, at_end) = np.concatenate(places), np.concatenate(visible_before).T
+    follows = at_start == np.roll(at_end, 1)
 
     def shown(start: int, end: int) -> str:
         return " ".join(text[spans[start, 0] : spans[end - 1, 1]].decode().split())
