@@ -14,7 +14,7 @@ from typer.main import get_command
 
 from tests.formats.published import ON_THE_HUB
 from tests.support import PROSE, ROOT, hub_file, invented_prose
-from workbench.cli.main import app, main
+from workbench.cli.main import application, main
 
 PAGES = [
     ROOT / "README.md",
@@ -38,10 +38,10 @@ def examples(page):
         yield from [(language, block)] if language == "python" else (("sh", it) for it in commands)
 
 
-@pytest.fixture
-def files(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
     """All that the examples name, and do not make."""
-    monkeypatch.chdir(tmp_path)
+    tmp_path = tmp_path_factory.mktemp("inputs")
     texts = {"corpus.txt": invented_prose(9000, stems=60_000), "english.txt": PROSE}
     for name, lines in (texts | {"turkish.txt": invented_prose(900, stems=9000, seed=1)}).items():
         (tmp_path / name).write_bytes("".join(lines).encode())
@@ -51,6 +51,12 @@ def files(tmp_path, monkeypatch):
     (tmp_path / "articles.jsonl").write_bytes("\n".join(rows).encode())
     for folder in ("resources/parallel", "flores200/dev", "flores200/devtest", "corpora"):
         shutil.copytree(ROOT / "resources/parallel", tmp_path / folder)
+    return tmp_path
+
+
+@pytest.fixture
+def files(inputs, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(inputs, tmp_path, dirs_exist_ok=True))
 
 
 @pytest.mark.usefixtures("files")
@@ -106,7 +112,9 @@ def test_the_tables_of_options_are_what_their_rows_say():
 
 def test_the_reference_has_every_flag_and_no_other():
     page = text_of(ROOT / "docs/reference.md").replace("[no-]", "")
-    options = (option for it in get_command(app).commands.values() for option in it.params)
+    options = (
+        option for it in get_command(application()).commands.values() for option in it.params
+    )
     flags = {flag for it in options for flag in (*it.opts, *it.secondary_opts) if flag[:2] == "--"}
     documented = set(re.findall(r"--[a-z][a-z-]+", page))
 

@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import linecache
 from importlib import import_module
 
 import pytest
@@ -16,6 +17,9 @@ SOURCES = {
 
 @pytest.mark.parametrize("name", [name for name, text in SOURCES.items() if ">>> " in text])
 def test_examples(name):
+    # Or doctest's debugger would check every file that any earlier test has had quoted.
+    linecache.clearcache()
+
     failed, tried = doctest.testmod(import_module(name))
 
     assert tried > 0

@@ -9,7 +9,7 @@ from typer.main import get_command
 
 import workbench
 from tests.support import ROOT
-from workbench.cli.main import app
+from workbench.cli.main import application
 from workbench.families.catalogue import ALGORITHMS
 
 
@@ -62,7 +62,7 @@ def test_no_code_branches_on_an_algorithms_name():
 
 def test_training_options_are_spelled_alike_in_python_and_on_the_command_line():
     in_python = set(inspect.signature(workbench.train).parameters)
-    flags = {flag for it in get_command(app).commands["train"].params for flag in it.opts}
+    flags = {flag for it in get_command(application()).commands["train"].params for flag in it.opts}
     spelled = {flag[2:].replace("-", "_") for flag in flags if flag.startswith("--")}
 
     assert in_python - spelled == {"files", "texts", "special_tokens", "progress"}

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -40,8 +41,8 @@ LINES = {
 _USUAL_REMARKS = ("Imported from", "Read ", "Nothing was")
 
 
-@pytest.fixture
-def run_into(tokenizer, tmp_path, prose_file):
+@pytest.fixture(autouse=True)
+def _inputs(tokenizer, tmp_path, prose_file):
     workbench.export(tokenizer, tmp_path / "tok")
     write_parallel(tmp_path / "set", TRANSLATIONS)
     (tmp_path / "ids.jsonl").write_text(f"{tokenizer.encode(PROSE[0]).ids}\n")
@@ -49,6 +50,9 @@ def run_into(tokenizer, tmp_path, prose_file):
         project.store("one", tokenizer)
         project.delete(project.store("old", tokenizer))
 
+
+@pytest.fixture
+def run_into(tmp_path):
     def run_into(output, line, unbuffered=""):
         result = subprocess.run(
             [sys.executable, "-m", "workbench", *line.split()],
@@ -64,9 +68,18 @@ def run_into(tokenizer, tmp_path, prose_file):
     return run_into
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_names_a_full_disk(name, run):
+    """Closing the file fails too, if the command has left anything to be written."""
+    with Path("/dev/full").open("w", encoding="utf-8") as full, redirect_stdout(full):
+        message, _, remarks = run(LINES[name])
+
+    assert message.startswith("Error: Cannot write the output: No space left on device.")
+    assert all(it.startswith(_USUAL_REMARKS) for it in remarks.splitlines())
+
+
 @pytest.mark.parametrize(
-    ("line", "unbuffered"),
-    [*((LINES[name], "") for name in COMMANDS), ("--version", ""), ("--version", "1"), ("-h", "")],
+    ("line", "unbuffered"), [(LINES["list"], ""), ("--version", ""), ("--version", "1"), ("-h", "")]
 )
 def test_a_full_disk_gives_one_message(line, unbuffered, run_into):
     with Path("/dev/full").open("wb") as full:

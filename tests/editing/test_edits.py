@@ -44,13 +44,14 @@ def applied(tokenizer, action, value):
 
 
 def assert_spelled_by_the_map(old, new):
-    def data(tokenizer, ids):
-        return b"".join(tokenizer.vocabulary.token_bytes(np.array(ids, np.int32)))
+    before, after = (
+        it.vocabulary.token_bytes(np.arange(it.vocab_size, dtype=np.int32)) for it in (old, new)
+    )
 
     assert (new.id_map.old_size, len(new.id_map.sources)) == (old.vocab_size, new.vocab_size)
     for at in new.vocabulary.ordinary_ids.tolist():
         if old.vocabulary.unknown_id not in (sources := new.id_map.sources[at]):
-            assert data(old, sources) == data(new, [at])
+            assert b"".join(before[it] for it in sources) == after[at]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -9,7 +9,7 @@ from typer.main import get_command
 
 import workbench
 from tests.support import PROSE, ROOT, TRANSLATIONS, write_parallel
-from workbench.cli.main import app
+from workbench.cli.main import application
 
 PROMISED = (ROOT / "tests/fixtures/interface.txt").read_text(encoding="utf-8").splitlines()
 
@@ -49,7 +49,7 @@ def promised(kind):
 
 
 def flags():
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(application()).commands.items():
         for option in command.params:
             spellings = (*option.opts, *option.secondary_opts)
             yield from (f"{name} {flag}" for flag in spellings if flag.startswith("-"))

@@ -4,7 +4,7 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -52,18 +52,23 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 _OUTPUT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
-app = typer.Typer(
-    help="Train, inspect and export subword tokenizers.\n\n"
-    "With no command, or with only a project file, the window opens. --version prints the version.",
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for name, command in COMMANDS.items():
-    app.command(name, cls=adapting.EditCommand if name == "edit" else None)(
-        options.with_flags(command)
+
+def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Return the command line with these of its commands."""
+    app = typer.Typer(
+        help="Train, inspect and export subword tokenizers.\n\nWith no command, or with only a "
+        "project file, the window opens. --version prints the version.",
+        # Without a callback, a single command would take the place of the whole program.
+        callback=lambda: None,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
+    for name in names:
+        kind = adapting.EditCommand if name == "edit" else None
+        app.command(name, cls=kind)(options.with_flags(COMMANDS[name]))
+    return app
 
 
 def main() -> None:
@@ -98,7 +103,9 @@ def _run(arguments: list[str]) -> None:
 
         sys.exit(open_window(Path(arguments[0]) if arguments else None))
     else:
-        app(arguments, prog_name="workbench")
+        # Setting up all the commands would take longer than many of them run.
+        needed = arguments[:1] if arguments[0] in COMMANDS else COMMANDS
+        application(needed)(arguments, prog_name="workbench")
 
 
 def _flush_output() -> None:

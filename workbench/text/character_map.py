@@ -42,7 +42,7 @@ class CompiledMap:
         trie, self._texts = data[4:start], data[start:] + b"\0"
         self._array = np.frombuffer(trie, "<u4", len(trie) // 4)
 
-    @property
+    @cached_property
     def replacements(self) -> set[str]:
         """All texts that the map can put in place of others."""
         return set(self._texts.decode(errors="replace").split("\0"))

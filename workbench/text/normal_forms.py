@@ -34,6 +34,8 @@ def changed(form: Form, cluster: str) -> Changed:
     result = unicode.normal_form(form, cluster)
     if result == cluster:
         return result, range(len(result))
+    if len(cluster) == 1 or len(result) == 1:
+        return result, [0] * len(result)
     # Each new character uses up some of the old ones, and takes that count with it when it moves.
     parts = [
         (part, int(at == 0))

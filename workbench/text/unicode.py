@@ -4,12 +4,12 @@ The tables come from `tokenizers`, which loads our exports (see tools/freeze_uni
 """
 
 import json
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -52,13 +52,13 @@ def lowercase(character: str) -> str:
 def normal_form(form: Form, text: str) -> str:
     """Return a text in one of Unicode's normal forms, as `tokenizers` knows them."""
     # Unicode never changes how a known character normalizes, so any Python will do for those.
-    unknown = members("unknown_to_normalization")
-    runs = (
-        (is_unknown, "".join(it)) for is_unknown, it in groupby(text, lambda c: unknown[ord(c)])
-    )
-    return "".join(
-        run if is_unknown else unicodedata.normalize(form, run) for is_unknown, run in runs
-    )
+    return _runs_known_to_normalization().sub(lambda it: unicodedata.normalize(form, it[0]), text)
+
+
+@cache
+def _runs_known_to_normalization() -> re.Pattern[str]:
+    ranges = (rf"\U{a:08x}-\U{b:08x}" for a, b in _tables()["unknown_to_normalization"])
+    return re.compile(f"[^{''.join(ranges)}]+")
 
 
 def combining_class(character: str) -> int:
