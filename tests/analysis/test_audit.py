@@ -111,7 +111,10 @@ def test_the_probes_describe_gpt2():
     probes = workbench.audit(PUBLISHED["gpt2"]()).probes
 
     numbers = [len(PUBLISHED["gpt2"]().encode(str(it))) for it in range(1000)]
-    assert f"{numbers.count(1)} take 1 token, {numbers.count(2)} take 2 tokens" in probes.notes[0]
+    assert (
+        f"1 token for {numbers.count(1)} of them; 2 tokens for {numbers.count(2)} of"
+        in probes.notes[0]
+    )
     assert "other ids" in probes.notes[1]
     assert {row[0]: row[1] for row in probes.rows}["Indent of 8"] == 12
 

@@ -159,7 +159,7 @@ class _Drawing:
             yield f'<path d="M{left:.1f} {y:.1f}h{wide:.1f}" stroke="{self._colours.grid}"/>'
         free = -math.inf
         for size in self._sizes:
-            half = self._extent(text := short(size)) / 2
+            half = self._extent(text := short(float(f"{size:.3g}"))) / 2
             if across(size) - half >= free:
                 free, y = across(size) + half + 1, top + tall + self._size + 3
                 yield self._text(across(size), y, text, self._muted("middle"))

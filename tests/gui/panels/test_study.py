@@ -29,6 +29,7 @@ def test_the_concordance_takes_greps_options_and_sorts(trained):
     trained.settle()
     following = [regex.findall(r"\w+", row[3].lower()) for row in cells(page.table)]
     assert following == sorted(following)
+    assert page.table.empty_text == ""
     trained.type(page.search, " the")
     assert count_after("Tokens") == trained.workspace.sized.encode(text).pieces.count("Ġthe")
     trained.type(page.search, "(")

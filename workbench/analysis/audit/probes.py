@@ -44,13 +44,14 @@ def probe(tokenizer: Tokenizer) -> Table:
     lengths = Counter(
         numbers.keeping(np.array([bool(it.strip()) for it in spelled], bool)).lengths.tolist()
     )
-    spread = ", ".join(
-        f"{times:,} take {counted(length, 'token')}" for length, times in sorted(lengths.items())
+    spread = "; ".join(
+        f"{counted(length, 'token')} for {times:,} of them"
+        for length, times in sorted(lengths.items())
     )
     forms = (
         "the same ids"
         if ids["NFC"] == ids["NFD"]
         else "other ids, so normalize text to one of them"
     )
-    notes = [f"Of the numbers 0 to 999, {spread}.", f"NFC and NFD give {forms}."]
+    notes = [f"The numbers 0 to 999 take {spread}.", f"NFC and NFD give {forms}."]
     return Table("Probes", _COLUMNS, rows, notes=notes)

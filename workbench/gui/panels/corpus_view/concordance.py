@@ -136,7 +136,9 @@ class ConcordancePage(QWidget):
             self.summary.setText(f"So far: {progress.so_far.summary}")
 
     def _finish(self, found: Concordance) -> None:
-        self.table.empty_text, self._is_complete = "It does not occur in this corpus.", True
+        # The table stays empty until what was found has been sorted.
+        self.table.empty_text = "" if found.count else "It does not occur in this corpus."
+        self._is_complete = True
         self._take(found)
         self.summary.setText(found.summary)
 

@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QPushButton, QTableView
 
 from workbench.analysis.comparison.entries import Entry
@@ -130,7 +130,16 @@ class Names(QHeaderView):
         )
         painter.drawText(area.adjusted(0, 0, -4, 0), _RIGHT, f"{entry.size:,}")
         room = area.adjusted(unit, 0, -grid.size_width, 0)
-        painter.drawText(room, _LEFT | Qt.TextFlag.TextWrapAnywhere, printable(entry.name))
+        flags, _ = _wrapped(grid.fontMetrics(), name := printable(entry.name), room.width())
+        painter.drawText(room, _LEFT | flags, name)
+
+
+def _wrapped(font: QFontMetrics, name: str, width: int) -> tuple[Qt.TextFlag, int]:
+    """Return how to wrap a name, and its height. A word is broken only if one is too long."""
+    for flags in (Qt.TextFlag.TextWordWrap, Qt.TextFlag.TextWrapAnywhere):
+        if (needed := font.boundingRect(QRect(0, 0, width, 0), flags, name)).width() <= width:
+            break
+    return flags, needed.height()
 
 
 class Grid(QTableView):
@@ -263,16 +272,15 @@ class Grid(QTableView):
         font, cells = self.fontMetrics(), self.cells
         self.size_width = font.horizontalAdvance("0,000,000")
         around = font.height() + self.size_width
-        widths = [
-            font.horizontalAdvance(printable(getattr(it, "name", ""))) + 6 for it in cells.rows
-        ]
+        names = [printable(getattr(it, "name", " ")) for it in cells.rows]
+        widths = [font.horizontalAdvance(it) + 6 for it in names]
         usual = font.horizontalAdvance("*‡ 00.000 ±0.000") + 8
         columns = [max(usual, font.horizontalAdvance(title_of(it)) + 16) for it in cells.subjects]
         most = max(self.width() - sum(columns) - around - 12, self.width() // 5)
         room = min(max([*widths, 7 * font.height()]), most)
         self.verticalHeader().setFixedWidth(room + around)
-        for at, width in enumerate(widths):
-            self.setRowHeight(at, font.height() * (1 + (width - 1) // max(room, 1)) + 5)
+        for at, name in enumerate(names):
+            self.setRowHeight(at, max(_wrapped(font, name, room)[1], font.height()) + 5)
         spare = max(self.width() - room - around - 12 - sum(columns), 0) // max(len(columns), 1)
         for at, width in enumerate(columns):
             self.setColumnWidth(at, width + min(spare, usual // 2))
