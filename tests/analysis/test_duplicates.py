@@ -36,6 +36,12 @@ def cleaned(documents, size=50):
     return found, [it.decode() for it in data.split(b"\xff")[:-1]]
 
 
+def test_a_line_with_other_spaces_is_a_near_duplicate():
+    line = "a b c d e f g h i j k l m n o p\n"
+
+    assert cleaned([line, line.replace(" ", "\u00a0"), line.replace(" ", "\t")])[1] == [line]
+
+
 @given(
     st.lists(st.lists(st.sampled_from(LINES[:6]), min_size=1, max_size=5), max_size=5),
     st.integers(1, 200),

@@ -7,10 +7,10 @@ import numpy as np
 from workbench.base.jobs import Job, Progress
 from workbench.base.kernels import Bytes, Int64s
 from workbench.text.ragged import bounds_of
-from workbench.text.unicode import code_points
+from workbench.text.unicode import code_points, members
 
 SHINGLE = 5
-"""Texts are compared by their runs of so many characters."""
+"""Texts are compared by their runs of so many characters. All kinds of spaces count as one."""
 VALUES = 48
 LEAST_AGREEMENT = 0.7
 """The share of equal values from which two texts are alike. It estimates their Jaccard index."""
@@ -27,7 +27,8 @@ def signatures(texts: Sequence[str]) -> Bytes:
     if not texts:
         return np.zeros((0, VALUES), np.uint8)
     lengths = np.array([*map(len, texts)], np.int64)
-    codes = code_points("".join(texts)).astype(np.uint64)
+    codes = code_points("".join(texts))
+    codes = np.where(members("whitespace")[codes], ord(" "), codes).astype(np.uint64)
     places = np.arange(len(codes)) - bounds_of(lengths)[:-1].repeat(lengths)
     # Two very long texts have most of a language's shingles in common, but not at the same places.
     hashes = (places >> _STRETCH_BITS).astype(np.uint64) * _MIXER
