@@ -47,6 +47,7 @@ def test_text_is_found_wherever_it_is(text, is_word, long_documents):
     assert places(found) == expected != []
     for it in found.occurrences:
         data, end = long_documents[it.document - 1].encode(), it.start + len(text.encode())
+        assert it.line == 1 + data[: it.start].count(b"\n")
         assert it.before == data[max(it.start - 240, 0) : it.start].decode(errors="ignore")
         assert it.after == data[end : end + 240].decode(errors="ignore")
 
@@ -163,5 +164,5 @@ def test_the_command_searches_a_projects_corpus_and_saves_a_table(run, tmp_path)
     )
 
     assert json.loads(output)["count"] == len(regex.findall(r"\bthe\b", "".join(PROSE)))
-    assert (tmp_path / "a.csv").read_text("utf-8-sig").startswith('"Document","Before","Match"')
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").startswith('"Document","Line","Before"')
     assert "exists already" in str(run("concordance the prose.txt -o a.csv")[0])

@@ -221,7 +221,7 @@ def test_show_in_corpus_from_words_tokens_and_merges(trained, qtbot):
 
     words = open_page(trained, "Words").table
     _, word, count, _ = cells(words)[5]
-    assert [row[2] for row in occurrences(words, 5)] == [word] * int(count)
+    assert [row[3] for row in occurrences(words, 5)] == [word] * int(count)
 
     trained.menu("Vocabulary")
     trained.settle()
@@ -241,4 +241,4 @@ def test_show_in_corpus_from_words_tokens_and_merges(trained, qtbot):
     trained.settle()
     editor = window.panels["corpus_view"].documents.editor
     assert (found[3][0], editor.text()) == ("1", "".join(PROSE))
-    assert editor.textCursor().selectedText() == found[3][2].replace("·", " ")
+    assert editor.textCursor().selectedText() == found[3][3].replace("·", " ")

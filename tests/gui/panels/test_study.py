@@ -27,7 +27,7 @@ def test_the_concordance_takes_greps_options_and_sorts(trained):
     assert count_after("Ignore case", "Whole word") == len(regex.findall(r"(?i)\bth?e\b", text))
     page.order.setCurrentText("By right context")
     trained.settle()
-    following = [regex.findall(r"\w+", row[3].lower()) for row in cells(page.table)]
+    following = [regex.findall(r"\w+", row[4].lower()) for row in cells(page.table)]
     assert following == sorted(following)
     assert page.table.empty_text == ""
     trained.type(page.search, " the")

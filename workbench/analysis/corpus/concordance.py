@@ -32,6 +32,8 @@ class Occurrence(NamedTuple):
 
     document: int
     """The number of its document, from 1."""
+    line: int
+    """The number of its line in the document, from 1."""
     start: int
     """The offset of the match in its document, in bytes."""
     before: str
@@ -71,7 +73,7 @@ class Concordance(Reportable):
 
         def row(at: int) -> Row:
             it = self.occurrences[at]
-            return it.document, it.before[-context:], it.match, it.after[:context]
+            return it.document, it.line, it.before[-context:], it.match, it.after[:context]
 
         def shown(match: str) -> str:
             return shown_text(match[:_LONGEST_MATCH].encode()) + "…" * (len(match) > _LONGEST_MATCH)
@@ -81,6 +83,7 @@ class Concordance(Reportable):
         widest = max("Match", longest, key=len) + "0"
         columns = [
             Column("document", "Document", COUNT, width="00,000,000"),
+            Column("line", "Line", COUNT, "Its line in the document.", "000,000"),
             Column("before", "Before", one_line, style="before"),
             Column("match", "Match", Unit(shown, is_text=True), width=widest, style="match"),
             Column("after", "After", one_line),
@@ -99,31 +102,39 @@ class Found(Progress):
     so_far: Concordance
 
 
+class _Place(NamedTuple):
+    document: int
+    line: int
+    start: int
+
+    def after(self, data: bytes) -> "_Place":
+        """Return the place that follows these bytes of the corpus."""
+        _, ended, rest = data.rpartition(DOCUMENT_END)
+        document, line, start = (self.document + count_documents(data), 1, 0) if ended else self
+        return _Place(document, line + rest.count(b"\n"), start + len(rest))
+
+
 def find_occurrences(
     blocks: Iterable[Block], query: Query, most: int = MOST_LISTED
 ) -> Job[Concordance]:
     """Count all occurrences, and keep the first `most`."""
     listed: list[Occurrence] = []
-    count, document, begun = 0, 1, 0
+    count, place = 0, _Place(1, 1, 0)
     for before, batch, after in _with_context(
         batches(in_parts(blocks, _BATCH_BYTES), query.splitter)
     ):
         data, spans = batch.data, query.find(batch)
-        around, number, counted_to = before + data + after, document, 0
+        around, passed = before + data + after, 0
         for start, end in spans[: most - len(listed)].tolist():
-            number, counted_to = number + data.count(DOCUMENT_END, counted_to, start), start
-            first = data.rfind(DOCUMENT_END, 0, start) + 1
+            place, passed = place.after(data[passed:start]), max(passed, start)
             left, right = len(before) + start, len(before) + end
             parts = (
                 around[max(left - _CONTEXT_BYTES, 0) : left].rpartition(DOCUMENT_END)[2],
                 data[start:end],
                 around[right : right + _CONTEXT_BYTES].partition(DOCUMENT_END)[0],
             )
-            texts = (part.decode(errors="ignore") for part in parts)
-            listed.append(Occurrence(number, start - first + (0 if first else begun), *texts))
-        last = data.rfind(DOCUMENT_END) + 1
-        count, document = count + len(spans), document + count_documents(data)
-        begun = len(data) - last + (0 if last else begun)
+            listed.append(Occurrence(*place, *(it.decode(errors="ignore") for it in parts)))
+        count, place = count + len(spans), place.after(data[passed:])
         so_far = Concordance(query.title, count, tuple(listed))
         yield Found("Searching the corpus", batch.fraction, so_far=so_far)
     return Concordance(query.title, count, listed)
