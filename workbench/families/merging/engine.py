@@ -243,7 +243,8 @@ class MergeEngine:
         yield from self._fill_heap(rows, Progress(_PREPARING, 1))
 
     def _visit_pairs(self, *, placing: bool) -> Job[None]:
-        at, end = 0, len(self._state.cells)
+        # The first cell is a gap, and without words it is the only one.
+        at, end = 1, len(self._state.cells)
         while at < end:
             stop = min(at + _CELLS_PER_STEP, end)
             most_pairs = self._used("pairs") + stop - at
