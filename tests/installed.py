@@ -24,7 +24,8 @@ def settle(window):
         loop = QEventLoop()
         QTimer.singleShot(50, loop.quit)
         loop.exec()
-    assert [box.text() for box in window.findChildren(QMessageBox)] == []
+    messages = [box.text() for box in window.findChildren(QMessageBox)]
+    assert not messages, messages
 
 
 def tour(window):

@@ -68,6 +68,23 @@ def test_a_planted_key_and_address_are_found_among_novels(preset, key):
     assert {*found.notes} == {f"the key “{key}”", f"the address “{ADDRESS}”"}
 
 
+@pytest.mark.parametrize(
+    ("text", "is_key"),
+    [
+        ("AUDIO_FORMAT_QUIXLAW_8", False),
+        ("TABLES/VENDORS/QUIXSOFT/LATIN2", False),
+        ("sk_live_Qz7vXk2Lp9RtW4yN", True),
+    ],
+)
+def test_a_name_of_several_words_is_no_key(text, is_key):
+    documents = [*PROSE, *[f"It is {text} now.\n"] * 40]
+    tokenizer = train(documents, vocab_size=600)
+
+    found = workbench.audit(tokenizer, texts=documents).findings["secrets"]
+
+    assert {*found.notes} == ({f"the key “{text}”"} if is_key else set())
+
+
 def test_an_export_names_secrets_and_can_replace_them(leaky, tmp_path):
     tokenizer, _ = leaky
 

@@ -19,9 +19,13 @@ from workbench.text.sample import Sample
 from workbench.tokenizer.reach import texts_of
 from workbench.tokenizer.tokenizer import Tokenizer
 
+_WORD = r"(?:(?:[A-Z]{1,12}|[A-Z]?[a-z]{1,12})\d{0,4}|\d{1,4})"
+_NAME = rf"[_/]{{0,2}}{_WORD}(?:[_/]{_WORD}){{2,40}}[_/]{{0,2}}(?![\w+/-])"
+"""A constant or a path that is made of words, such as MAX_UTF8_LINE_LENGTH, is no key."""
 _SHAPES = {
     "address": r"(?<![\w.+-])[\w.+-]{1,64}@(?:[a-zA-Z\d-]{1,63}\.){1,5}[a-zA-Z]{2,24}",
-    "key": r"(?<![\w+/-])(?=[a-zA-Z_+/-]{0,200}\d)(?=[\d_+/-]{0,200}[a-zA-Z])[\w+/-]{16,200}",
+    "key": rf"(?<![\w+/-])(?!{_NAME})"
+    r"(?=[a-zA-Z_+/-]{0,200}\d)(?=[\d_+/-]{0,200}[a-zA-Z])[\w+/-]{16,200}",
     "telephone number": r"(?<![\w.-])\+?\(?\d(?:[ ().-]{0,2}\d){8,14}(?!\d)",
 }
 _IN_A_TEXT = re.compile("|".join(f"({it})" for it in _SHAPES.values()).encode())
