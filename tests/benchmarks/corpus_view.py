@@ -16,6 +16,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import workbench
+from workbench.analysis.corpus.profile import analyse
 from workbench.analysis.corpus.queries import Search, token_query
 from workbench.base.jobs import finish
 from workbench.corpus.reading import Reading
@@ -31,6 +32,9 @@ def build(corpus_path, path):
     tokenizer = workbench.train(corpus_path, sample="20MB", progress=False)
     tokenizer = replace(tokenizer, record=replace(tokenizer.record, sources=(corpus,)))
     project.store_all({f"run {n}": tokenizer for n in range(100)})
+    began = time.perf_counter()
+    finish(analyse(project.read([corpus])))
+    print(f"Without the window, the analysis takes {time.perf_counter() - began:.1f} s.\n")
     return corpus
 
 
