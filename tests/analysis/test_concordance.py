@@ -164,5 +164,6 @@ def test_the_command_searches_a_projects_corpus_and_saves_a_table(run, tmp_path)
     )
 
     assert json.loads(output)["count"] == len(regex.findall(r"\bthe\b", "".join(PROSE)))
-    assert (tmp_path / "a.csv").read_text("utf-8-sig").startswith('"Document","Line","Before"')
+    saved = (tmp_path / "a.csv").read_text("utf-8-sig")
+    assert saved.startswith('"Document","Line","Before","Match"')
     assert "exists already" in str(run("concordance the prose.txt -o a.csv")[0])

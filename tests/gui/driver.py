@@ -1,7 +1,5 @@
 """Works the real window as a user does: by clicks, keys and drops."""
 
-import time
-
 from PySide6.QtCore import QMimeData, QObject, QPoint, QPointF, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
@@ -48,11 +46,7 @@ class Driver:
         self.qtbot.keyClick(self.window, key, held)
 
     def wait(self, condition):
-        # pytest-qt's `waitUntil` looks only every 10 ms, and most jobs here take less.
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline, "waited in vain for 30 seconds"
-            self.qtbot.wait(2)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
 
     def settle(self):
         """Wait until all work is done, apart from that of a paused run."""

@@ -24,8 +24,8 @@ _NAME = rf"[_/]{{0,2}}{_WORD}(?:[_/]{_WORD}){{2,40}}[_/]{{0,2}}(?![\w+/-])"
 """A constant or a path that is made of words, such as MAX_UTF8_LINE_LENGTH, is no key."""
 _SHAPES = {
     "address": r"(?<![\w.+-])[\w.+-]{1,64}@(?:[a-zA-Z\d-]{1,63}\.){1,5}[a-zA-Z]{2,24}",
-    "key": rf"(?<![\w+/-])(?!{_NAME})"
-    r"(?=[a-zA-Z_+/-]{0,200}\d)(?=[\d_+/-]{0,200}[a-zA-Z])[\w+/-]{16,200}",
+    "key": r"(?<![\w+/-])(?=[a-zA-Z_+/-]{0,200}\d)(?=[\d_+/-]{0,200}[a-zA-Z])"
+    rf"(?!{_NAME})[\w+/-]{{16,200}}",
     "telephone number": r"(?<![\w.-])\+?\(?\d(?:[ ().-]{0,2}\d){8,14}(?!\d)",
 }
 _IN_A_TEXT = re.compile("|".join(f"({it})" for it in _SHAPES.values()).encode())

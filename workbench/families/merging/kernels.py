@@ -1,6 +1,7 @@
 """These kernels count, choose and merge pairs in the arrays that `state.py` describes."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
 
@@ -128,7 +129,10 @@ def index_pairs(state: State, at: int, stop: int, placing: bool) -> int:
     return at
 
 
-def symbols_of(keys: Int64s) -> tuple[Int64s, Int64s]:
+_Keys = TypeVar("_Keys", int, Int64s)
+
+
+def symbols_of(keys: _Keys) -> tuple[_Keys, _Keys]:
     """Return the left and the right symbols of the pairs with these keys."""
     return keys >> 36 & _SYMBOL_MASK, keys >> 12 & _SYMBOL_MASK
 
@@ -138,9 +142,7 @@ def groups_of(keys: Int64s) -> Int64s:
     return keys & _GROUP_MASK
 
 
-@inner_kernel
-def _symbols_of(key: int) -> tuple[int, int]:
-    return key >> 36 & _SYMBOL_MASK, key >> 12 & _SYMBOL_MASK
+_symbols_of = inner_kernel(symbols_of)
 
 
 @inner_kernel

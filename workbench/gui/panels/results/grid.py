@@ -272,7 +272,7 @@ class Grid(QTableView):
         font, cells = self.fontMetrics(), self.cells
         self.size_width = font.horizontalAdvance("0,000,000")
         around = font.height() + self.size_width
-        names = [printable(getattr(it, "name", " ")) for it in cells.rows]
+        names = [printable(getattr(it, "name", "")) for it in cells.rows]
         widths = [font.horizontalAdvance(it) + 6 for it in names]
         usual = font.horizontalAdvance("*‡ 00.000 ±0.000") + 8
         columns = [max(usual, font.horizontalAdvance(title_of(it)) + 16) for it in cells.subjects]
