@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from tqdm import tqdm
 
 import workbench
+from tests import processes
 from tests.support import PROSE
 from workbench.cli.main import main
 
@@ -54,6 +55,12 @@ def run(monkeypatch, capsys, tmp_path, prose_file):
         return end.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def quick_processes(monkeypatch):
+    """An import or a large export gets a process that has already loaded the program."""
+    monkeypatch.setattr("workbench.project.separate_process._CONTEXT", processes.context())
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,11 @@
 """Kernels run whatever becomes of their cache."""
 
 import os
-import subprocess
 import sys
 
 import pytest
 
-from tests.support import ROOT
+from tests.processes import run_python
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's environment")
 
@@ -17,6 +16,7 @@ from workbench.base.kernels import kernel
 def answer():
     return {}
 """
+_NO_BYTECODE = "import sys; sys.dont_write_bytecode = True; "
 _PROGRAM = "import mine; print(mine.answer(), sum(mine.answer.stats.cache_hits.values()))"
 # The index fits under this limit, and the code does not.
 _FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)); "
@@ -28,12 +28,11 @@ def run_kernel(tmp_path):
     (tmp_path / "mine.py").write_text(_MODULE.format(1))
     environment = {name: it for name, it in os.environ.items() if not name.startswith("NUMBA_")}
     # Not even root can make a folder below a file.
-    environment |= {"XDG_CACHE_HOME": str(tmp_path / "mine.py"), "PYTHONPATH": str(ROOT)}
+    environment |= {"XDG_CACHE_HOME": str(tmp_path / "mine.py")}
 
     def run_kernel(first=""):
-        command = [sys.executable, "-B", "-c", first + _PROGRAM]
-        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
-        assert result.stderr == b""
+        result = run_python(_NO_BYTECODE + first + _PROGRAM, cwd=tmp_path, env=environment)
+        assert result.stderr == ""
         return tuple(map(int, result.stdout.split()))
 
     return run_kernel

@@ -4,8 +4,6 @@ import hashlib
 import os
 import shutil
 import socket
-import subprocess
-import sys
 import time
 from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 import workbench
+from tests.processes import COMMAND, run_python
 from workbench.formats.hub import CONNECTING_SECONDS
 
 
@@ -50,7 +49,7 @@ def hub(tokenizer, tmp_path):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        thread = Thread(target=server.serve_forever)
+        thread = Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01})
         thread.start()
         hub.port = server.server_port
         yield hub
@@ -66,13 +65,8 @@ def command(folder, port, words, **variables):
     }
     environment |= {"NO_PROXY": "127.0.0.1", "HF_HUB_DISABLE_TELEMETRY": "1", **variables}
     # The library waits for 23 seconds in all between its attempts.
-    program = (
-        "import runpy, time; time.sleep = lambda _: print('wait'); runpy.run_module('workbench')"
-    )
-    arguments = [sys.executable, "-c", program, *words.split()]
-    return subprocess.run(
-        arguments, input="the cat", capture_output=True, text=True, env=environment, cwd=folder
-    )
+    program = f"import time; time.sleep = lambda _: print('wait'); {COMMAND}"
+    return run_python(program, *words.split(), stdin="the cat", env=environment, cwd=folder)
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 """What an export does to the files that are there before it."""
 
 import json
-import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import pytest
 from transformers import AutoTokenizer
 
 import workbench
+from tests.processes import run_python
 from tests.release.recording import files_in
 from tests.support import PROSE, invented_prose, train
 from workbench import Project, WorkbenchError
@@ -304,6 +303,7 @@ def test_a_tokenizer_json_that_we_cannot_read_is_stale_too(tmp_path):
     refused(tmp_path, r"removes .*tokenizer\.json", new("gpt2"), tmp_path, "gpt2")
 
 
+@pytest.mark.usefixtures("quick_processes")
 def test_refusals_and_inputs_outlast_a_process_of_its_own(tmp_path, monkeypatch):
     monkeypatch.setattr(separate_process, "LARGEST_IN_PROCESS", 0)
     stale = workbench.export(old("gpt2"), tmp_path).files
@@ -318,15 +318,14 @@ def test_refusals_and_inputs_outlast_a_process_of_its_own(tmp_path, monkeypatch)
         finish(separate_process.export(loaded, tmp_path, "huggingface", overwrite=True))
 
 
-_STOP_IN_THE_CHECK = """
-import sys, workbench
+_DIE_IN_THE_CHECK = """
+import os, signal, sys, workbench
 from pathlib import Path
 from workbench.formats.exporting import export
 
 for progress in export(workbench.load(sys.argv[1]), Path(sys.argv[2]), "huggingface"):
     if progress.stage.startswith("Checking"):
-        print(flush=True)
-        input()
+        os.kill(os.getpid(), signal.SIGTERM)
 """
 
 
@@ -339,10 +338,7 @@ def test_the_next_export_clears_what_a_killed_one_left(folder_exists, tmp_path):
     target = tmp_path / "a" / "b"
     if folder_exists == "before":
         target.mkdir(parents=True)
-    command = [sys.executable, "-c", _STOP_IN_THE_CHECK, tmp_path / "in", target]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        process.kill()
+    run_python(_DIE_IN_THE_CHECK, tmp_path / "in", target)
     assert any((path / "tokenizer.json").exists() for path in hidden() if path.is_dir())
     if folder_exists == "since":
         target.mkdir(parents=True)

@@ -1,14 +1,18 @@
 import gc
 import shutil
 import threading
+from contextlib import closing
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+from PySide6.QtCore import QSettings
 
 from tests.gui.driver import Driver
+from tests.gui.reuse import ReusedWindow
+from tests.support import PROSE
 from workbench import Project
 from workbench.analysis import warm_up
 from workbench.base.jobs import finish
+from workbench.corpus.sources import blocks_of
 
 
 @pytest.fixture(scope="package", autouse=True)
@@ -23,20 +27,27 @@ def _kernels():
 
 
 @pytest.fixture(scope="package")
-def empty_project(tmp_path_factory):
-    """Copying it spares each test the migrations."""
-    with Project.open(tmp_path_factory.mktemp("empty") / "empty.tokproj", create=True) as project:
-        return project.path
-
-
-@pytest.fixture
-def launch(qtbot, qapp, tmp_path, empty_project):
-    """Opens a window; all of them share one home folder."""
+def templates(tmp_path_factory, qapp):
+    """A folder with an empty project, and one that has the prose."""
     qapp.setStyle("Fusion")
+    folder = tmp_path_factory.mktemp("templates")
+    Project.open(folder / "empty.tokproj", create=True)
+    project = Project.open(folder / "prose.tokproj", create=True)
+    finish(project.add_corpus(blocks_of(["".join(PROSE)]), "prose"))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _surroundings(tmp_path, quick_processes):
     # Qt's file dialog would remember its folder for other tests, and for whoever runs them.
     QSettings.setPath(
         QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path / ".qt")
     )
+
+
+@pytest.fixture
+def launch(qtbot, tmp_path, templates):
+    """Opens a new window; all of them share one home folder."""
     threads = set(threading.enumerate())
     drivers = []
 
@@ -44,7 +55,7 @@ def launch(qtbot, qapp, tmp_path, empty_project):
 
     def launch(project=usual, *, settle=True):
         if project is usual and not usual.exists():
-            shutil.copy(empty_project, usual)
+            shutil.copy(templates / "empty.tokproj", usual)
         drivers.append(driver := Driver(qtbot, tmp_path, project))
         if settle:
             driver.settle()
@@ -53,25 +64,27 @@ def launch(qtbot, qapp, tmp_path, empty_project):
     yield launch
     unread = [text for driver in drivers for text in driver.open_messages()]
     for driver in drivers:
-        driver.window.state.runs.unsaved.clear()
-        driver.window.close()
-        driver.window.deleteLater()
-    # Left to the garbage collector, a window might go while Qt holds a lock that it needs.
-    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
-    qapp.setStyleSheet("")
+        driver.quit()
     assert unread == []
     assert set(threading.enumerate()) <= threads
 
 
+@pytest.fixture(scope="package")
+def _reused(tmp_path_factory, templates):
+    with closing(ReusedWindow(tmp_path_factory, templates / "empty.tokproj")) as reused:
+        yield reused
+
+
 @pytest.fixture
-def user(launch, prose_file):
-    """A window with a corpus, ready to train to size 400."""
-    driver = launch()
-    driver.add(prose_file)
-    driver.settle()
+def user(request, qtbot, _reused, templates, prose_file, tmp_path):
+    """A window with a corpus, ready to train to size 400. It is new if the test has `launch`."""
+    project = shutil.copy(templates / "prose.tokproj", tmp_path / "test.tokproj")
+    is_new = "launch" in request.fixturenames
+    driver = request.getfixturevalue("launch")() if is_new else _reused.open(qtbot, project)
     driver.enter("vocab_size", "400")
-    return driver
+    yield driver
+    if not is_new:
+        _reused.tidy()
 
 
 @pytest.fixture

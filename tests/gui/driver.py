@@ -1,6 +1,21 @@
 """Works the real window as a user does: by clicks, keys and drops."""
 
-from PySide6.QtCore import QMimeData, QObject, QPoint, QPointF, QSignalBlocker, Qt, QUrl
+import gc
+import time
+from weakref import WeakSet
+
+from PySide6.QtCore import (
+    QEvent,
+    QEventLoop,
+    QMimeData,
+    QObject,
+    QPoint,
+    QPointF,
+    QSignalBlocker,
+    Qt,
+    QTimer,
+    QUrl,
+)
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -15,6 +30,19 @@ from workbench.gui.shell.window import MainWindow
 from workbench.gui.widgets.workers import Worker
 
 LEFT = Qt.MouseButton.LeftButton
+_POLL_MS = 2
+_PATIENCE_SECONDS = 30
+
+# Searching the window for its workers would take longer than most of their jobs.
+_WORKERS = WeakSet()
+
+
+def _enqueue(worker, *arguments, enqueue=Worker.enqueue, **options):
+    _WORKERS.add(worker)
+    enqueue(worker, *arguments, **options)
+
+
+Worker.enqueue = _enqueue
 
 
 def cells(table):
@@ -36,6 +64,14 @@ class Driver:
         self.activate()
         self.window.start(project)
 
+    def quit(self):
+        self.window.state.runs.unsaved.clear()
+        self.window.close()
+        self.window.deleteLater()
+        # Left to the garbage collector, a window might go while Qt holds a lock that it needs.
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+
     def activate(self):
         """Offscreen, no window manager does this when a dialog closes."""
         self.window.activateWindow()
@@ -46,21 +82,20 @@ class Driver:
         self.qtbot.keyClick(self.window, key, held)
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+        loop, deadline = QEventLoop(), time.monotonic() + _PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, "The condition was not met in time."
+            QTimer.singleShot(_POLL_MS, loop.quit)
+            loop.exec()
 
     def settle(self):
         """Wait until all work is done, apart from that of a paused run."""
-        runs, awaited = self.window.state.runs, []
-
-        def busy(workers):
-            is_paused = runs.throttle and runs.throttle.is_paused
-            resting = runs.worker if is_paused and not runs.throttle.is_stopped else None
-            return [each for each in workers if each.is_busy and each is not resting]
+        runs = self.window.state.runs
 
         def is_idle():
-            # Searching the window takes longer than most jobs, so it is not done at every poll.
-            awaited[:] = busy(awaited) or busy(self.window.findChildren(Worker))
-            return not awaited
+            is_paused = runs.throttle and runs.throttle.is_paused
+            resting = runs.worker if is_paused and not runs.throttle.is_stopped else None
+            return not any(each.is_busy and each is not resting for each in list(_WORKERS))
 
         self.wait(is_idle)
 

@@ -1,8 +1,6 @@
 import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -12,6 +10,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import workbench
+from tests.processes import run_python
 from tests.support import PROSE, ROOT, in_blocks, train
 from workbench import Project, WorkbenchError
 from workbench.base.jobs import finish
@@ -222,7 +221,7 @@ def test_the_text_of_a_killed_import_goes_with_the_next_write(project, tokenizer
     )
     workbench.export(tokenizer, "tok")
     run("corpus prose.txt --project", str(project.path))
-    subprocess.run([sys.executable, "-c", script, project.path], cwd=ROOT)
+    run_python(script, project.path)
     stored = execute(
         project.path, "SELECT data FROM blocks JOIN corpora ON id = corpus_id WHERE name IS NULL"
     )

@@ -7,6 +7,7 @@ import sys
 import pytest
 import sqlalchemy as sa
 
+from tests.processes import run_python
 from tests.project.test_project import contents, execute
 from tests.support import PROSE, ROOT, in_blocks, invented_prose
 from workbench import Project, WorkbenchError
@@ -34,9 +35,9 @@ def filled(project, tokenizer):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the victims are forked")
 def test_a_kill_at_any_moment_leaves_all_finished_work_and_nothing_else(tmp_path):
-    crashes = [sys.executable, "-m", "tests.project.crashes", str(tmp_path), "50"]
-
-    result = subprocess.run(crashes, capture_output=True, text=True, cwd=ROOT)
+    result = run_python(
+        "import runpy; runpy.run_module('tests.project.crashes', run_name='__main__')", tmp_path, 50
+    )
 
     assert result.returncode == 0, result.stderr
     stages = json.loads(result.stdout)

@@ -24,6 +24,7 @@ from workbench.tokenizer.tokenizer import Tokenizer
 LARGEST_IN_PROCESS = 10_000
 """Up to this size an export holds nobody up, and is done sooner than a process starts."""
 
+_CONTEXT = multiprocessing.get_context("spawn")
 _INTERVAL_SECONDS = 0.05
 
 Packed = dict[str, Any]
@@ -67,9 +68,8 @@ def _unpacked(packed: Packed) -> Tokenizer:
 
 def _in_own_process(start: Callable[[], Job[T]]) -> Job[T]:
     """Run a job in a new process. Closing the pipe cancels it there, and it cleans up as usual."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(start, theirs), daemon=True)
+    ours, theirs = _CONTEXT.Pipe()
+    process = _CONTEXT.Process(target=_serve, args=(start, theirs), daemon=True)
     with theirs:
         process.start()
     try:

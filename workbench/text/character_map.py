@@ -41,6 +41,7 @@ class CompiledMap:
         start = 4 + int.from_bytes(data[:4], "little")
         trie, self._texts = data[4:start], data[start:] + b"\0"
         self._array = np.frombuffer(trie, "<u4", len(trie) // 4)
+        self._replacements_from: dict[str, set[str]] = {}
 
     @cached_property
     def replacements(self) -> set[str]:
@@ -49,6 +50,11 @@ class CompiledMap:
 
     def replacements_from(self, character: str) -> set[str]:
         """Return what may replace this character, or a run of characters that begins with it."""
+        if character not in self._replacements_from:
+            self._replacements_from[character] = self._search_from(character)
+        return self._replacements_from[character]
+
+    def _search_from(self, character: str) -> set[str]:
         found, nodes = set(), [self._base(0)] if self._units else []
         for byte in character.encode():
             places = [node ^ byte for node in nodes if node ^ byte in self._children.get(node, ())]

@@ -57,6 +57,13 @@ class UnicodeForm(Step, frozen=True):
 
     form: Form
 
+    def apply(self, text: Text) -> Text:
+        if text.sources is not None:
+            return super().apply(text)
+        # Finding each character's origin takes ten times as long as normalizing.
+        normalized = partial(unicode.normal_form, self.form)
+        return clusters.rewrite(text, _classes_of(self), lambda it: (normalized(it), ()))
+
     def classes(self) -> Bytes:
         return normal_forms.classes(self.form)
 

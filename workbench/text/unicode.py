@@ -57,8 +57,11 @@ def normal_form(form: Form, text: str) -> str:
 
 @cache
 def _runs_known_to_normalization() -> re.Pattern[str]:
-    ranges = (rf"\U{a:08x}-\U{b:08x}" for a, b in _tables()["unknown_to_normalization"])
-    return re.compile(f"[^{''.join(ranges)}]+")
+    # `re` tests a negated class against each of its ranges, but looks this one up in a table.
+    is_known = np.r_[False, members("unknown_to_normalization") == 0, False]
+    edges = np.flatnonzero(is_known[1:] != is_known[:-1]).reshape(-1, 2).tolist()
+    ranges = (rf"\U{start:08x}-\U{end - 1:08x}" for start, end in edges)
+    return re.compile(f"[{''.join(ranges)}]+")
 
 
 def combining_class(character: str) -> int:

@@ -1,5 +1,7 @@
 import csv
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -121,6 +123,19 @@ def test_rows_are_sorted_filtered_and_grouped(two):
     two.menu("Algorithm", "Results")
     two.qtbot.keyClick(panel.grid, Qt.Key.Key_Return)
     assert panel.grid.cells.rows[:2] == ["Byte-level BPE", "WordPiece"]
+
+
+def test_another_project_shows_all_its_rows_in_their_own_order(two, tmp_path):
+    panel = two.window.panels["results"]
+    two.menu("Size", "Results")
+    two.menu("Algorithm", "Results")
+    panel.grid.folded.add("Byte-level BPE")
+    two.type(panel.filter, "narrow")
+
+    two.workspace.open_project(Path(shutil.copy(two.workspace.project.path, tmp_path / "copy")))
+    two.settle()
+
+    assert list(shown(two)) == [BPE, "narrow"]
 
 
 def test_many_rows_are_tagged_and_deleted_as_one_change_each(two):

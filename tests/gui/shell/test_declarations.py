@@ -36,6 +36,7 @@ def _notes(monkeypatch):
     monkeypatch.setitem(workspaces.WORKSPACES, "Notes", ("note", "notes"))
 
 
+@pytest.mark.usefixtures("launch")
 def test_a_command_gets_its_enabling_its_key_its_menu_item_and_its_help(user):
     user.shortcut(Qt.Key.Key_6, Qt.KeyboardModifier.ControlModifier)
     assert not user.button("Note the Size").isEnabled()

@@ -130,14 +130,19 @@ def test_each_kind_of_change_is_named_undone_and_redone(name, trained, tmp_path)
     assert trained.workspace.selection in (trained.workspace.experiments or [None])
 
 
-def test_steps_that_are_asked_for_at_once_follow_the_writes_in_order(trained):
-    before = trained.listing()
+def test_steps_that_are_asked_for_at_once_follow_the_writes_in_order(user, tmp_path):
+    add_file(user, tmp_path)
+    user.settle()
+    user.click_row(user.window.panels["corpora"].table, 0)
+    user.press("Train")
+    user.settle()
+    before = user.listing()
     for _ in range(2):
-        trained.menu("Delete", "Experiment")
-    step(trained, "Undo", "Undo", "Undo", "Undo", "Redo", "Undo", "Redo", "Redo")
+        user.menu("Delete", "Experiment")
+    step(user, "Undo", "Undo", "Undo", "Undo", "Redo", "Undo", "Redo", "Redo")
 
-    assert trained.listing() == before
-    assert (trained.size, edit_menu(trained)[1]) == (400, "&Redo Delete “prose, byte-bpe”")
+    assert user.listing() == before
+    assert (user.size, edit_menu(user)[1]) == (400, "&Redo Delete “prose, byte-bpe”")
 
 
 def test_adding_text_that_the_project_has_is_no_change(trained, prose_file):
@@ -211,7 +216,9 @@ def test_a_change_that_another_program_has_overtaken_is_dropped(ours, theirs, ca
     assert [it.name for it in other.corpora()] == names
 
 
-def test_undo_spares_a_corpus_that_a_run_needs(user):
+def test_undo_spares_a_corpus_that_a_run_needs(launch, prose_file):
+    (user := launch()).add(prose_file)
+    user.settle()
     step_to(user, 258)
     step(user, "Undo")
 

@@ -1,17 +1,15 @@
 """The workspace follows what other programs write to the project."""
 
-import subprocess
-import sys
-
 import workbench
 from tests.gui.panels.test_training import step_to
+from tests.processes import COMMAND, run_python
 
 
 def test_the_command_line_adds_to_the_open_project_and_neither_loses_work(user):
     step_to(user, 258)
     words = ["train", "--project", user.workspace.project.path, "--corpus", "prose"]
 
-    subprocess.run([sys.executable, "-m", "workbench", *words, "--vocab-size", "300"], check=True)
+    assert run_python(COMMAND, *words, "--vocab-size", "300").returncode == 0
 
     user.wait(lambda: user.experiments == [["prose, byte-bpe", "300"], ["Training…", "258"]])
     user.press("Pause")

@@ -1,7 +1,6 @@
 """The window's appearance is its theme and its size of text."""
 
 from collections.abc import Callable
-from typing import cast
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
@@ -74,9 +73,9 @@ class Appearance(QObject):
         self.text_resized.emit()
 
     def apply(self) -> None:
-        """Style the application with the chosen theme and size of text."""
+        """Style the window with the chosen theme and size of text."""
         self._step = self._stored_step()
-        apply_theme(cast(QApplication, QApplication.instance()), self.theme_name(), self.text_scale)
+        apply_theme(self._window, self.theme_name(), self.text_scale)
         _measure_anew(self._window)
 
 

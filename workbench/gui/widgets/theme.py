@@ -6,7 +6,7 @@ from string import Template
 
 from PySide6.QtCore import QDir, QEvent, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.reports.panels import PAPER
 
@@ -74,22 +74,22 @@ def current_theme() -> Theme:
     return THEMES["dark" if QApplication.palette().window().color().lightness() < 128 else "light"]
 
 
-def apply_theme(application: QApplication, name: str, text_scale: float) -> None:
-    """Style the application. A name that is not in `THEMES` follows the desktop."""
-    is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+def apply_theme(window: QWidget, name: str, text_scale: float) -> None:
+    """Style a window and its dialogs. A name that is not in `THEMES` follows the desktop."""
+    is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = THEMES.get(name, THEMES["dark" if is_dark else "light"])
     resources = files("workbench.resources")
     QDir.setSearchPaths("workbench", [str(resources)])
     sheet = Template((resources / "theme.qss").read_text(encoding="utf-8"))
-    usual = application.font().pointSizeF()
+    usual = QApplication.font().pointSizeF()
     sizes = {name: f"{usual * factor:.1f}pt" for name, factor in _factors(text_scale).items()}
     filled = sheet.substitute(asdict(theme) | sizes, padding=f"{round(7 * text_scale) - 4}px")
     # Setting it restyles every widget, even if it is the same.
-    if filled != application.styleSheet():
+    if filled != window.styleSheet():
         # Qt takes five times as long to replace a sheet as to remove it and set another.
-        application.setStyleSheet("")
-        application.setPalette(_palette(theme))
-        application.setStyleSheet(filled)
+        window.setStyleSheet("")
+        QApplication.setPalette(_palette(theme))
+        window.setStyleSheet(filled)
 
 
 def _factors(text_scale: float) -> dict[str, float]:

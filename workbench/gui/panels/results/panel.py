@@ -103,6 +103,7 @@ class ResultsPanel(Panel):
         self.grid.folded_changed.connect(self._show)
         self.grid.sorted_by.connect(self._sort)
         self.grid.chosen.connect(self._choose)
+        state.workspace.project_changed.connect(self._show_all_rows)
         self._show()
 
     def comparison(self) -> Comparison:
@@ -284,6 +285,13 @@ class ResultsPanel(Panel):
             header.setSortIndicator(by, Qt.SortOrder(int(self._is_reversed)))
             self.grid.select(self.grid.selected, by)
         self._show()
+
+    def _show_all_rows(self) -> None:
+        """Unfold, unfilter and unsort the rows, or another project would seem to lack some."""
+        self.grid.folded.clear()
+        self._sorting, self._is_reversed = None, False
+        self.grid.horizontalHeader().setSortIndicatorShown(False)
+        self.filter.clear()
 
     def _group(self, grouping: str) -> None:
         self._grouping = grouping
