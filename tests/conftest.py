@@ -24,10 +24,12 @@ settings.register_profile("thorough", settings.get_profile("seeded"), max_exampl
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
+# The collector would spend a twentieth of the run on going through what has been imported.
+gc.set_threshold(100_000)
+
+
 def pytest_collection_finish():
-    # The collector would spend a twentieth of the run on going through what has been imported.
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

@@ -50,14 +50,16 @@ def texts_for(tokenizer, every=1):
     return [*HARD_STRINGS, *shared_hard_strings(), *random_texts(1500, some), *flores()[::every]]
 
 
-def assert_same(ours, theirs, text, pair=None, *, add=False, decodes=True):
+def assert_same(ours, theirs, text, pair=None, *, add=False, decodes=True, export=None):
+    """`export` is the library's tokenizer of our own files, which is compared too."""
     own = ours.encode(text, pair=pair, add_special_tokens=add)
-    other = theirs.encode(text, pair, add_special_tokens=add)
     case = ascii((text, pair, add))
-    assert (own.ids, own.type_ids) == (other.ids, other.type_ids), case
-    assert own.offsets == other.offsets, case
-    if decodes and own.ids:
-        assert ours.decode(own.ids) == theirs.decode(own.ids, skip_special_tokens=False), case
+    for library in filter(None, [theirs, export]):
+        other = library.encode(text, pair, add_special_tokens=add)
+        assert (own.ids, own.type_ids) == (other.ids, other.type_ids), case
+        assert own.offsets == other.offsets, case
+        if own.ids and (decodes or library is export):
+            assert ours.decode(own.ids) == library.decode(own.ids, skip_special_tokens=False), case
 
 
 def assert_same_on(ours, theirs, texts):

@@ -16,7 +16,6 @@ from workbench.base.jobs import finish
 from workbench.formats.catalogue import FORMATS, Reloaded
 from workbench.formats.hard_strings import HARD_STRINGS
 from workbench.formats.listing import Listing
-from workbench.formats.sentencepiece import replacements as character_map
 from workbench.formats.sentencepiece.library import schema
 from workbench.formats.verification import compare
 from workbench.reports.renderers import as_csv
@@ -193,7 +192,6 @@ def test_sentencepiece_normalizes_as_we_do(normalizer, tmp_path):
 
     theirs = sentencepiece.SentencePieceProcessor(model_file=str(tmp_path / "tokenizer.model"))
     assert theirs.decode(theirs.encode(sample)).split(" ") == normalizer.apply(sample).split(" ")
-    character_map.replacements.cache_clear()
 
 
 def test_a_marker_excuses_no_other_difference_in_its_text(tokenizer):

@@ -172,8 +172,7 @@ def test_we_equal_the_library_and_so_does_our_export(seed, tmp_path):
         pair = texts[at - 1] if at % 4 == 0 else None
         # Its byte-level decoder garbles this added token, which we and our export do not.
         is_garbled = "Café" in text + (pair or "") and isinstance(ours.spec.decoder, Concatenate)
-        assert_same(ours, theirs, text, pair, add=at % 3 == 0, decodes=not is_garbled)
-        assert_same(ours, again, text, pair, add=at % 3 == 0)
+        assert_same(ours, theirs, text, pair, add=at % 3 == 0, decodes=not is_garbled, export=again)
     expected = [it for text in texts for it in theirs.encode(text, add_special_tokens=False).ids]
     assert (
         workbench.encode(ours, texts=texts).ids.tolist()

@@ -70,15 +70,15 @@ def launch(qtbot, tmp_path, templates):
 
 
 @pytest.fixture(scope="package")
-def _reused(tmp_path_factory, templates):
-    with closing(ReusedWindow(tmp_path_factory, templates / "empty.tokproj")) as reused:
+def _reused(tmp_path_factory):
+    with closing(ReusedWindow(tmp_path_factory)) as reused:
         yield reused
 
 
 @pytest.fixture
 def user(request, qtbot, _reused, templates, prose_file, tmp_path):
     """A window with a corpus, ready to train to size 400. It is new if the test has `launch`."""
-    project = shutil.copy(templates / "prose.tokproj", tmp_path / "test.tokproj")
+    shutil.copy(templates / "prose.tokproj", project := tmp_path / "test.tokproj")
     is_new = "launch" in request.fixturenames
     driver = request.getfixturevalue("launch")() if is_new else _reused.open(qtbot, project)
     driver.enter("vocab_size", "400")

@@ -71,6 +71,8 @@ class Driver:
         # Left to the garbage collector, a window might go while Qt holds a lock that it needs.
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
+        # What is left is here to stay, and the next collection need not go through it.
+        gc.freeze()
 
     def activate(self):
         """Offscreen, no window manager does this when a dialog closes."""
@@ -82,11 +84,13 @@ class Driver:
         self.qtbot.keyClick(self.window, key, held)
 
     def wait(self, condition):
+        """Let the window work until the condition gives a true value, and return that."""
         loop, deadline = QEventLoop(), time.monotonic() + _PATIENCE_SECONDS
-        while not condition():
+        while not (value := condition()):
             assert time.monotonic() < deadline, "The condition was not met in time."
             QTimer.singleShot(_POLL_MS, loop.quit)
             loop.exec()
+        return value
 
     def settle(self):
         """Wait until all work is done, apart from that of a paused run."""
@@ -204,12 +208,11 @@ class Driver:
         assert entering.isAccepted()
         QApplication.sendEvent(self.window, QDropEvent(QPointF(50, 50), *how))
 
-    def dialog(self, kind):
-        def shown():
-            return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+    def shown(self, kind):
+        return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
 
-        self.wait(shown)
-        return shown()[-1]
+    def dialog(self, kind):
+        return self.wait(lambda: self.shown(kind))[-1]
 
     def pick_file(self, path):
         dialog = self.dialog(QFileDialog)
@@ -226,4 +229,4 @@ class Driver:
         return text
 
     def open_messages(self):
-        return [box.text() for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+        return [box.text() for box in self.shown(QMessageBox)]

@@ -1,29 +1,30 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 
 import pytest
 import sqlalchemy as sa
 
-from tests.processes import run_python
+from tests.processes import COMMAND, run_python
 from tests.project.test_project import contents, execute
 from tests.support import PROSE, ROOT, in_blocks, invented_prose
 from workbench import Project, WorkbenchError
 from workbench.base.jobs import finish
 from workbench.corpus.sources import blocks_of
 
+_WITHOUT_CAPABILITIES = """
+from ctypes import CDLL, c_uint32
+version_3 = 0x20080522
+assert CDLL(None).capset((c_uint32 * 2)(version_3, 0), (c_uint32 * 6)()) == 0
+"""
+
 
 def command(*arguments):
     """In a process that file permissions bind, even if this one is root's."""
-    prefix = []
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        if not shutil.which("setpriv"):
-            pytest.skip("root may write anything, and there is no setpriv to take that away")
-        prefix = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
-    words = [*prefix, sys.executable, "-m", "workbench", *map(str, arguments)]
-    return subprocess.run(words, capture_output=True, text=True)
+    if sys.platform == "linux":
+        return run_python(_WITHOUT_CAPABILITIES + COMMAND, *arguments)
+    return run_python(COMMAND, *arguments)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 
 import regex
@@ -15,6 +16,7 @@ _MASK_NEW_CHARACTERS = normalizers.Sequence(
         normalizers.Replace(Regex(r"(?!\ufa6e)\p{Cn}"), "\u0378"),
     ]
 )
+_compiled = cache(regex.compile)
 
 
 def normalize(text, normalizer):
@@ -34,7 +36,7 @@ def normalize(text, normalizer):
 def split(text, pattern):
     masked = _MASK_NEW_CHARACTERS.normalize_str(text).replace("ʕ", "ʖ")
     cuts = {0, len(text)}
-    for match in regex.finditer(pattern, masked):
+    for match in _compiled(pattern).finditer(masked):
         cuts.update(match.span())
     return [text[start:end] for start, end in pairwise(sorted(cuts))]
 

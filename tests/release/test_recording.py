@@ -13,9 +13,16 @@ CONFIG, STEPS = "huggingface/tokenizer_config.json", "huggingface/tokenizer.json
 RECORDED = json.loads((FOLDER / "tokenizers.json").read_bytes())
 
 
+@pytest.fixture(scope="module")
+def migrated(tmp_path_factory):
+    return Project.open(
+        shutil.copy(FOLDER / "project.tokproj", tmp_path_factory.mktemp("old"))
+    ).path
+
+
 @pytest.fixture
-def project(tmp_path):
-    with Project.open(shutil.copy(FOLDER / "project.tokproj", tmp_path)) as opened:
+def project(migrated, tmp_path):
+    with Project.open(shutil.copy(migrated, tmp_path)) as opened:
         yield opened
 
 

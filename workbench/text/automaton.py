@@ -88,23 +88,27 @@ class _Builder:
         return (*following,), False
 
 
+@lru_cache(maxsize=2 * _MOST_SETS)
+def _edges_of(characters: str) -> list[int]:
+    """Return where a set's runs begin and end among all characters, with the unassigned last."""
+    every = unicode.assigned_characters()[1] + unicode.UNASSIGNED
+    return [end for run in regex.finditer(f"{characters}+", every) for end in run.span()]
+
+
 def _classify(sets: list[str]) -> tuple[Classes, list[set[str]]]:
     """Return a table of each code point's class, and the sets that each class is in."""
     if len(sets) > _MOST_SETS:
         raise UnusualPatternError
     assigned, characters = unicode.assigned_characters()
-    characters += unicode.UNASSIGNED
-    edges = [
-        [end for run in regex.finditer(f"{it}+", characters) for end in run.span()] for it in sets
-    ]
+    places, edges = len(characters) + 1, [*map(_edges_of, sets)]
     # No set begins or ends inside one of these stretches.
-    starts = sorted({0}.union(*edges) - {len(characters)})
+    starts = sorted({0}.union(*edges) - {places})
     is_in = np.array([np.searchsorted(it, starts, "right") % 2 for it in edges]).T
     numbers: dict[tuple[int, ...], int] = {}
     kinds = [numbers.setdefault((*it,), len(numbers)) for it in is_in.tolist()]
     if len(numbers) > _MOST_CLASSES:
         raise UnusualPatternError
-    by_character = np.repeat(kinds, np.diff([*starts, len(characters)]))
+    by_character = np.repeat(kinds, np.diff([*starts, places]))
     # The table covers all that four bytes can encode, so even damaged text stays inside it.
     classes = np.full(1 << 21, by_character[-1], np.uint16)
     classes[assigned] = by_character[:-1]

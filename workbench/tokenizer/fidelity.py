@@ -1,15 +1,15 @@
 """Measuring how much of a text decoding gives back."""
 
 import unicodedata
+from collections import Counter
 
 import numpy as np
 
-from workbench.base.kernels import Int64s, with_capacity
 from workbench.reports.flags import INEXACT, flag_of_loss
 from workbench.text import scanner
 from workbench.text.blocks import DOCUMENT_END
 from workbench.text.ragged import Ragged
-from workbench.text.unicode import code_points
+from workbench.text.unicode import CodePoints, code_points
 from workbench.tokenizer.engine import Engine
 
 
@@ -20,13 +20,13 @@ class Fidelity:
         self._engine = engine
         self._is_exact = True
         self._characters = self._line_breaks = self._extra_line_breaks = 0
-        self._missing = np.zeros(0, np.int64)
+        self._missing = Counter[int]()
         """How many more of each code point the text has than decoding gives."""
 
     @property
     def lost(self) -> float:
         """The share of characters that are lost, ignoring whitespace, case and Unicode form."""
-        return int(np.maximum(self._missing, 0).sum()) / max(self._characters, 1)
+        return (+self._missing).total() / max(self._characters, 1)
 
     @property
     def line_breaks_survive(self) -> bool | None:
@@ -43,7 +43,7 @@ class Fidelity:
         engine, documents = self._engine, data.split(DOCUMENT_END)[:-1]
         decoded = engine.decode_documents(ids)
         given = _characters(documents)
-        self._characters += weight * int(given.sum())
+        self._characters += weight * len(given)
         self._line_breaks += weight * data.count(b"\n")
         if decoded == documents:
             return True
@@ -51,9 +51,11 @@ class Fidelity:
         self._extra_line_breaks += weight * (b"".join(decoded).count(b"\n") - data.count(b"\n"))
         if not (is_known := ids.values != engine.vocabulary.unknown_id).all():
             decoded = engine.decode_documents(ids.keeping(is_known))
-        for counts in (given, -_characters(decoded)):
-            self._missing = with_capacity(self._missing, len(counts))
-            self._missing[: len(counts)] += weight * counts
+        for codes, factor in ((given, weight), (_characters(decoded), -weight)):
+            distinct, counts = np.unique(codes, return_counts=True)
+            self._missing.update(
+                dict(zip(distinct.tolist(), (factor * counts).tolist(), strict=True))
+            )
         return False
 
 
@@ -67,10 +69,10 @@ def flag_on_sample(engine: Engine, sample: bytes, has_unknown: bool) -> str:
     return fidelity.flag
 
 
-def _characters(documents: list[bytes]) -> Int64s:
-    """Count each code point, in a form that lowercasing and NFKC do not change."""
+def _characters(documents: list[bytes]) -> CodePoints:
+    """Return the characters of the words, in a form that lowercasing and NFKC do not change."""
     text = b" ".join(documents).decode(errors="ignore")
     codes = code_points(
         unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     )
-    return np.bincount(codes[~scanner.separates_words(codes)])
+    return codes[~scanner.separates_words(codes)]

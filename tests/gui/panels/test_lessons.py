@@ -2,11 +2,10 @@ from tests.gui.driver import cells
 from workbench.gui.widgets.theme import current_theme
 
 
-def open_lesson(launch, title):
-    user = launch()
+def open_lesson(user, title):
     user.menu(title)
     user.settle()
-    return user, user.window.panels["lesson"]
+    return user.window.panels["lesson"]
 
 
 def winners(user, steps):
@@ -23,8 +22,8 @@ def corpus_now(lesson):
     return [[*row] for row in lesson.words.words.table().rows]
 
 
-def test_classic_bpe_gives_the_known_answer(launch):
-    user, lesson = open_lesson(launch, "Classic BPE")
+def test_classic_bpe_gives_the_known_answer(user):
+    lesson = open_lesson(user, "Classic BPE")
     assert cells(lesson.candidates)[1:3] == [["r + </w>", "9", "tied"], ["w + e", "8", ""]]
 
     assert winners(user, 6) == [
@@ -48,8 +47,8 @@ def test_classic_bpe_gives_the_known_answer(launch):
     assert lesson.learned.text().split(": ")[1].split() == ["ne", "low", "lo", "er</w>", "er"]
 
 
-def test_the_winning_pair_lights_up_in_the_words(launch):
-    user, lesson = open_lesson(launch, "Classic BPE")
+def test_the_winning_pair_lights_up_in_the_words(user):
+    lesson = open_lesson(user, "Classic BPE")
 
     def lit():
         image, view = lesson.words.viewport().grab().toImage(), lesson.words
@@ -67,15 +66,15 @@ def test_the_winning_pair_lights_up_in_the_words(launch):
     assert lit() == ["l", "o", "l", "o"]
 
 
-def test_byte_level_bpe_gives_the_known_answer(launch):
-    user, lesson = open_lesson(launch, "Byte-level BPE")
+def test_byte_level_bpe_gives_the_known_answer(user):
+    lesson = open_lesson(user, "Byte-level BPE")
 
     assert winners(user, 1) == [["a + t", "3"]]
     assert cells(lesson.candidates)[:2] == [["t + h", "2", "wins"], ["h + e", "2", "tied"]]
 
 
-def test_wordpiece_gives_the_known_answer(launch):
-    user, lesson = open_lesson(launch, "WordPiece")
+def test_wordpiece_gives_the_known_answer(user):
+    lesson = open_lesson(user, "WordPiece")
 
     assert winners(user, 1) == [["a + ##r", "1", "1 × 1", "1"]]
     assert "It ties with" in lesson.caption.text()
@@ -85,8 +84,8 @@ def test_wordpiece_gives_the_known_answer(launch):
     ]
 
 
-def test_words_characters_and_subwords_stand_side_by_side(launch):
-    _, lesson = open_lesson(launch, "Words, Characters and Subwords")
+def test_words_characters_and_subwords_stand_side_by_side(user):
+    lesson = open_lesson(user, "Words, Characters and Subwords")
 
     words, characters, subwords = ([int(it) for it in row[2:]] for row in cells(lesson.candidates))
 
@@ -94,8 +93,8 @@ def test_words_characters_and_subwords_stand_side_by_side(launch):
     assert [words[1], characters[1], subwords[1]] == [1, 0, 0]
 
 
-def test_own_words_stay_when_the_lesson_changes(launch, tmp_path):
-    user, lesson = open_lesson(launch, "Classic BPE")
+def test_own_words_stay_when_the_lesson_changes(user, tmp_path):
+    lesson = open_lesson(user, "Classic BPE")
     (tmp_path / "counts.txt").write_bytes(b"\xef\xbb\xbfhug 10\r\npug 5\r\n")
 
     user.type(lesson.corpus, "aa aa b")
@@ -116,8 +115,8 @@ def test_own_words_stay_when_the_lesson_changes(launch, tmp_path):
     assert (lesson.caption.text(), corpus_now(lesson)) == ("Type some words to learn from.", [])
 
 
-def test_the_slider_and_a_new_word_lead_to_the_lattice_and_a_handout(launch, tmp_path):
-    user, lesson = open_lesson(launch, "Unigram")
+def test_the_slider_and_a_new_word_lead_to_the_lattice_and_a_handout(user, tmp_path):
+    lesson = open_lesson(user, "Unigram")
 
     lesson.slider.setValue(1)
     user.settle()

@@ -90,9 +90,7 @@ def test_a_low_window_lists_several_corpora(user):
     assert table.viewport().height() >= 3 * table.rowHeight(0)
 
 
-def test_the_help_explains_the_signs_and_lists_the_menus_shortcuts(launch):
-    user = launch()
-
+def test_the_help_explains_the_signs_and_lists_the_menus_shortcuts(user):
     for _ in range(2):
         user.shortcut(Qt.Key.Key_F1)
 
@@ -127,8 +125,7 @@ def test_the_projector_view_gives_a_lesson_the_window_and_then_gives_it_back(use
     assert heights(window) == before
 
 
-def test_a_lesson_fits_the_screen_at_every_size_of_text(launch):
-    user = launch()
+def test_a_lesson_fits_the_screen_at_every_size_of_text(user):
     window, lesson = user.window, user.window.panels["lesson"]
     window.resize(1280, 680)
     user.menu("Unigram", "Lessons")
@@ -144,8 +141,7 @@ def test_a_lesson_fits_the_screen_at_every_size_of_text(launch):
 
 
 @pytest.mark.parametrize("theme", THEMES)
-def test_a_drop_down_shows_that_it_has_the_focus(launch, theme):
-    user = launch()
+def test_a_drop_down_shows_that_it_has_the_focus(user, theme):
     user.window.appearance.set_theme(theme)
     box = user.window.panels["training"].form.inputs["algorithm"].widget
 
@@ -227,8 +223,7 @@ def test_the_manual_follows_its_links_without_a_network(user):
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_a_box_keeps_its_size_and_shows_its_tick(launch, theme):
-    user = launch()
+def test_a_box_keeps_its_size_and_shows_its_tick(user, theme):
     user.window.appearance.set_theme(theme)
     user.menu("Vocabulary")
     box = user.window.panels["vocabulary"].is_pattern

@@ -35,7 +35,7 @@ def test_quitting_mid_run_keeps_the_work_and_the_view(trained, launch):
 
 
 def test_an_edited_lesson_goes_on_from_its_step(launch):
-    user, lesson = open_lesson(launch, "Classic BPE")
+    lesson = open_lesson(user := launch(), "Classic BPE")
     user.menu("Byte-level BPE", "Lessons")
     user.type(lesson.corpus, "hug hug pug")
     user.settle()

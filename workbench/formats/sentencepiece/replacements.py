@@ -4,13 +4,16 @@ This module makes such a table from one of our normalizers.
 """
 
 import unicodedata
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import product
 
 import numpy as np
+import sentencepiece
 
+from workbench.formats.sentencepiece.library import schema
 from workbench.text import unicode
 from workbench.text.normalizer import Normalizer
 
@@ -18,7 +21,15 @@ _SYLLABLES = range(0xAC00, 0xD7A4)
 
 
 @cache
-def replacements(normalizer: Normalizer) -> dict[str, str]:
+def character_map_of(normalizer: Normalizer) -> str:
+    """Return a normalizer's table as SentencePiece compiles it, in base64."""
+    sentencepiece.set_min_log_level(2)
+    compiled = sentencepiece.SentencePieceNormalizer(norm_map=[*_replacements(normalizer).items()])
+    rules = schema.NormalizerSpec.FromString(compiled.serialized_normalizer_spec())
+    return b64encode(rules.precompiled_charsmap).decode()
+
+
+def _replacements(normalizer: Normalizer) -> dict[str, str]:
     """Return the table that comes nearest to a normalizer.
 
     No table can hold all that Unicode's normal forms do, since they sort runs of marks of any

@@ -1,14 +1,13 @@
 """Writing a SentencePiece model, and the list of its pieces."""
 
 import json
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 import regex
-import sentencepiece
 from msgspec import structs
 
 from workbench.base.kernels import Floats
@@ -18,7 +17,7 @@ from workbench.formats import spelling
 from workbench.formats.catalogue import Reloaded
 from workbench.formats.sentencepiece import library
 from workbench.formats.sentencepiece.library import SPACE, Piece, parse, schema
-from workbench.formats.sentencepiece.replacements import replacements
+from workbench.formats.sentencepiece.replacements import character_map_of
 from workbench.formats.source import first_lines, read_bytes
 from workbench.text.blocks import SPECIAL_TOKEN
 from workbench.text.normalizer import Normalizer
@@ -166,12 +165,7 @@ def rules_of(spec: Spec) -> SentencePieceRules:
             return step
         table = step.precompiled_charsmap if isinstance(step, Precompiled) else table
     if not table and (normalizer := Normalizer.of(*pipeline.normalizer.options)).steps:
-        sentencepiece.set_min_log_level(2)
-        compiled = sentencepiece.SentencePieceNormalizer(
-            norm_map=[*replacements(normalizer).items()]
-        )
-        rules = schema.NormalizerSpec.FromString(compiled.serialized_normalizer_spec())
-        table = b64encode(rules.precompiled_charsmap).decode()
+        table = character_map_of(normalizer)
     trims = any(it.drops_spaces for it in spec.splitters) or any(
         isinstance(it, Strip) for it in spec.normalizers
     )

@@ -1,9 +1,11 @@
 """`Database` opens and migrates a project's SQLite file, and runs its transactions."""
 
 import os
+import sqlite3
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from json import JSONDecodeError
 from pathlib import Path, PurePath
@@ -28,6 +30,18 @@ _CAUSES = {
     "SQLITE_BUSY": "another program keeps it locked",
     "SQLITE_CANTOPEN": "it is gone, or its folder is missing or closed to you",
 }
+_WANTED_FILE = ContextVar[Path]("project file")
+
+
+def _connect() -> sqlite3.Connection:
+    # In this mode SQLite does not create a file that has been moved away since.
+    uri = f"{uri_of(_WANTED_FILE.get())}?mode=rw"
+    # Left to itself, the driver would run schema changes outside our transactions.
+    return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30, check_same_thread=False)
+
+
+_ENGINE = sa.create_engine("sqlite://", poolclass=sa.NullPool, creator=_connect)
+"""One engine serves all files, because each engine compiles every statement for itself."""
 
 
 class GarbledRowError(Exception):
@@ -51,7 +65,7 @@ class Database:
             is_empty = path.stat().st_size == 0
         if not path.is_file():
             raise UnusableProjectError(self.path, _CAUSES["SQLITE_NOTADB"])
-        self._connect(self.path)
+        self._file = self.path
         if create and is_empty:
             self._migrate()
         elif self._version() < FORMAT_VERSION:
@@ -91,13 +105,6 @@ class Database:
         """Return the refusal for a part of the project that cannot be read."""
         return WorkbenchError(f"The project {self.path} is damaged: {what} cannot be read.")
 
-    def _connect(self, path: Path) -> None:
-        # In this mode SQLite does not create a file that has been moved away since.
-        url = sa.URL.create("sqlite", database=uri_of(path), query={"mode": "rw", "uri": "true"})
-        # Left to itself, the driver would run schema changes outside our transactions.
-        arguments = {"isolation_level": None, "timeout": 30}
-        self._engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments)
-
     def _create(self) -> None:
         """Make the file appear whole, so that a crash leaves a project or nothing."""
         require_replaceable(self.path)
@@ -105,7 +112,7 @@ class Database:
         with staging_in(self.path.parent) as staging:
             new = staging / "project"
             new.touch()
-            self._connect(new)
+            self._file = new
             self._migrate()
             try:
                 # Unlike renaming, this never replaces what another program has just made.
@@ -125,7 +132,7 @@ class Database:
             self._stand_in = TemporaryDirectory()
             weakref.finalize(self, self._stand_in.cleanup)
             self.copy_to(copy := Path(self._stand_in.name, "project"))
-            self._connect(copy)
+            self._file = copy
             self._migrate()
 
     def _require_sound(self) -> None:
@@ -138,8 +145,9 @@ class Database:
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[sa.Connection]:
+        _WANTED_FILE.set(self._file)
         try:
-            with self._engine.begin() as connection:
+            with _ENGINE.begin() as connection:
                 for statement in opening:
                     connection.exec_driver_sql(statement)
                 yield connection
