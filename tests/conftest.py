@@ -2,15 +2,17 @@ import gc
 import io
 import os
 import sys
+from functools import cache
 
 import pytest
+import typer
 from hypothesis import HealthCheck, settings
 from tqdm import tqdm
 
 import workbench
 from tests import processes
 from tests.support import PROSE
-from workbench.cli.main import main
+from workbench.cli.main import application, main
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # The first download from the Hub would leave this thread behind, to be taken for a leak.
@@ -44,10 +46,21 @@ def prose_file(tmp_path):
     return path
 
 
+@cache
+def _built(names):
+    return typer.main.get_command(application(names))
+
+
+def _built_once(names):
+    """Typer takes longer to set a command up than most of these take to run."""
+    return _built(tuple(names))
+
+
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path, prose_file):
     """Runs a command beside prose.txt, and returns its exit code, output and remarks."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("workbench.cli.main.application", _built_once)
 
     def run(command, *more, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["workbench", *command.split(), *more])

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import chain, islice
 from queue import SimpleQueue
 from threading import Event
 from typing import TypeVar
@@ -36,6 +37,12 @@ def map_in_order(
     Each call has one of `states` to itself. While a result is slow to come, its item is also
     yielded with None, so that the caller can report progress or stop.
     """
+    items = iter(items)
+    first = [*islice(items, 2)]
+    if len(first) < 2:
+        # One item has nothing to share, and starting a thread takes longer than most small jobs.
+        yield from ((item, work(states[0], item)) for item in first)
+        return
     idle: SimpleQueue[State] = SimpleQueue()
     for state in states:
         idle.put(state)
@@ -57,7 +64,7 @@ def map_in_order(
     pending: deque[tuple[Item, Future[Result]]] = deque()
     pool = ThreadPoolExecutor(len(states), thread_name_prefix="batch")
     try:
-        for item in items:
+        for item in chain(first, items):
             pending.append((item, pool.submit(run, item)))
             yield from deliver(2 * len(states))
         yield from deliver(0)
@@ -75,6 +82,9 @@ def map_in_lanes(
 
     Item `i` always gets the state `i % len(states)`, so sums in the states do not depend on timing.
     """
+    if len(items) < 2:
+        yield progress
+        return [work(states[0], item) for item in items]
     is_closed = Event()
 
     def run(lane: int) -> list[Result]:
