@@ -1,6 +1,7 @@
 """Standard output that cannot be written."""
 
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -41,14 +42,21 @@ LINES = {
 _USUAL_REMARKS = ("Imported from", "Read ", "Nothing was")
 
 
-@pytest.fixture(autouse=True)
-def _inputs(tokenizer, tmp_path, prose_file):
-    workbench.export(tokenizer, tmp_path / "tok")
-    write_parallel(tmp_path / "set", TRANSLATIONS)
-    (tmp_path / "ids.jsonl").write_text(f"{tokenizer.encode(PROSE[0]).ids}\n")
-    with workbench.Project.open(tmp_path / "p.tokproj", create=True) as project:
+@pytest.fixture(scope="module")
+def originals(tokenizer, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    workbench.export(tokenizer, folder / "tok")
+    write_parallel(folder / "set", TRANSLATIONS)
+    (folder / "ids.jsonl").write_text(f"{tokenizer.encode(PROSE[0]).ids}\n")
+    with workbench.Project.open(folder / "p.tokproj", create=True) as project:
         project.store("one", tokenizer)
         project.delete(project.store("old", tokenizer))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _inputs(originals, tmp_path, prose_file):
+    shutil.copytree(originals, tmp_path, dirs_exist_ok=True)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
+    QHeaderView,
     QLineEdit,
     QPlainTextEdit,
     QSpinBox,
@@ -58,7 +59,10 @@ class ReusedWindow:
         self._driver = Driver(qtbot, self._folders.mktemp("home"), project)
         self._driver.settle()
         window = self._driver.window
-        self._inputs = [it for it in window.findChildren(QWidget) if isinstance(it, _INPUTS)]
+        widgets = window.findChildren(QWidget)
+        self._inputs = [it for it in widgets if isinstance(it, _INPUTS)]
+        headers = (it for it in widgets if isinstance(it, QHeaderView))
+        self._sorted = [it for it in headers if it.isSortIndicatorShown()]
         self._settings, self._size = window.panels["training"].form.settings(), window.size()
         self._saved = {it: it.get() for it in window.state.saved.values() if not it.per_project}
         self._as_new = self._state()
@@ -82,6 +86,7 @@ class ReusedWindow:
         window = self._driver.window
         return (
             [it.metaObject().userProperty().read(it) for it in self._inputs],
+            [(it.sortIndicatorSection(), it.sortIndicatorOrder()) for it in self._sorted],
             [it.get() for it in window.state.saved.values()],
             window.styleSheet(),
             QApplication.palette(),

@@ -1,4 +1,3 @@
-from functools import cache
 from itertools import product
 
 import pytest
@@ -24,13 +23,9 @@ def split(text, pattern):
     return [word.decode() for word in as_list(Pipeline.of(pattern).run(text.encode()).words)]
 
 
-@cache
-def library_splitter(pattern):
-    return pre_tokenizers.Split(Regex(pattern), "isolated")
-
-
 def library_split(text, pattern):
-    return [word for word, _ in library_splitter(pattern).pre_tokenize_str(text)]
+    splitter = pre_tokenizers.Split(Regex(pattern), "isolated")
+    return [word for word, _ in splitter.pre_tokenize_str(text)]
 
 
 @every_pattern
@@ -61,11 +56,9 @@ def test_hard_strings_split_as_in_tokenizers(pattern):
 @pytest.mark.parametrize("name", ["default", "o200k", "bert", "sentencepiece"])
 def test_every_character_has_the_class_that_tokenizers_gives_it(name):
     planes = [*range(0xD800), *range(0xE000, 0x34000), *range(0xE0000, 0xE0200), 0x10FFFF]
+    text = "".join(f"a{chr(code)}A1" for code in planes)
 
-    # The library is much slower on one long text.
-    for start in range(0, len(planes), 2000):
-        text = "".join(f"a{chr(code)}A1" for code in planes[start : start + 2000])
-        assert split(text, pattern_for(name)) == library_split(text, pattern_for(name))
+    assert split(text, pattern_for(name)) == library_split(text, pattern_for(name))
 
 
 @pytest.mark.parametrize("name", SPLITS)

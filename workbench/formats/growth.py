@@ -127,8 +127,9 @@ class _Weights:
         self._weights |= {it: max(self._weights[it], weight) for it in characters}
 
     def _map(self, change: Callable[[str], str]) -> None:
-        weights = self._weights.items()
-        self._weights = {it: max(weight, self._of(change(it))) for it, weight in weights}
+        weights = self._weights
+        changed = {it: self._of(new) for it in weights if (new := change(it)) != it}
+        weights |= {it: weight for it, weight in changed.items() if weight > weights[it]}
 
     def _look_up(self, table: CompiledMap) -> None:
         def heaviest(character: str) -> str:

@@ -1,7 +1,6 @@
 import csv
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -52,6 +51,12 @@ def answer(user, item, text):
     dialog = user.dialog(FormDialog)
     dialog.findChild(QLineEdit).setText(text)
     user.press("OK", dialog)
+    user.settle()
+
+
+def open_a_copy(user, folder):
+    shutil.copy(user.workspace.project.path, folder / "copy.tokproj")
+    user.workspace.open_project(folder / "copy.tokproj")
     user.settle()
 
 
@@ -132,10 +137,19 @@ def test_another_project_shows_all_its_rows_in_their_own_order(two, tmp_path):
     panel.grid.folded.add("Byte-level BPE")
     two.type(panel.filter, "narrow")
 
-    two.workspace.open_project(Path(shutil.copy(two.workspace.project.path, tmp_path / "copy")))
-    two.settle()
+    open_a_copy(two, tmp_path)
 
     assert list(shown(two)) == [BPE, "narrow"]
+
+
+def test_another_project_has_its_own_reference_language(languages, tmp_path):
+    languages.menu("Use as the Reference Language")
+    languages.settle()
+    assert shown(languages)[BPE]["Hindi"] == "1.00×"
+
+    open_a_copy(languages, tmp_path)
+
+    assert languages.window.panels["results"].shown.reference.language == "eng_Latn"
 
 
 def test_many_rows_are_tagged_and_deleted_as_one_change_each(two):

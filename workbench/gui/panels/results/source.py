@@ -105,7 +105,7 @@ class ResultsSource(QObject):
 
     def _forget(self) -> None:
         self.hidden, self.sizes, self._choices = set(), set(), {}
-        self.results, self._subject = Results(), None
+        self.results, self._subject, self.reference = Results(), None, None
         self.measurement.job.reset()
 
     def _list(self) -> Job[tuple[list[Entry], list[Text]]] | None:
