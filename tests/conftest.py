@@ -47,20 +47,16 @@ def prose_file(tmp_path):
 
 
 @cache
-def _built(names):
+def _command_line(*names):
+    """Typer takes longer to set a command up than most of them take to run here."""
     return typer.main.get_command(application(names))
-
-
-def _built_once(names):
-    """Typer takes longer to set a command up than most of these take to run."""
-    return _built(tuple(names))
 
 
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path, prose_file):
     """Runs a command beside prose.txt, and returns its exit code, output and remarks."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("workbench.cli.main.application", _built_once)
+    monkeypatch.setattr("workbench.cli.main.application", lambda names: _command_line(*names))
 
     def run(command, *more, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["workbench", *command.split(), *more])

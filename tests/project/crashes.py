@@ -1,4 +1,4 @@
-"""Kills a process at work on a project, again and again: python -m tests.project.crashes FOLDER N
+"""Kills a process at work on a project, again and again. The arguments are a folder and a count.
 
 Each victim is forked from this process, so none has to load the kernels. The last line of output
 counts the stages in which they died.
@@ -90,7 +90,8 @@ def check(path, reports):
         assert connection.execute("SELECT count(*) FROM corpora").fetchone() == (len(corpora),)
 
 
-def main(folder, kills):
+def main():
+    folder, kills = Path(sys.argv[1]), int(sys.argv[2])
     chance, stages = random.Random(0), Counter()
     warm = Project.open(folder / "warm.tokproj", create=True)
     finish(warm.add_corpus(in_blocks(PROSE, 700), "warm"))
@@ -107,7 +108,3 @@ def main(folder, kills):
         if path.exists() or any(it["stage"] != "opening" for it in reports):
             check(path, reports)
     print(json.dumps(stages))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -36,9 +36,7 @@ def filled(project, tokenizer):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the victims are forked")
 def test_a_kill_at_any_moment_leaves_all_finished_work_and_nothing_else(tmp_path):
-    result = run_python(
-        "import runpy; runpy.run_module('tests.project.crashes', run_name='__main__')", tmp_path, 50
-    )
+    result = run_python("from tests.project.crashes import main; main()", tmp_path, 50)
 
     assert result.returncode == 0, result.stderr
     stages = json.loads(result.stdout)
