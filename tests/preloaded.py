@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import workbench
 from workbench.cli.main import application
 
-for name in ("tests.processes", "tests.support", "workbench.project.separate_process"):
+for name in ("tests.processes", "workbench.project.separate_process"):
     import_module(name)
 
 with TemporaryDirectory() as folder, redirect_stdout(StringIO()), redirect_stderr(StringIO()):

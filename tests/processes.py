@@ -10,6 +10,8 @@ from pathlib import Path
 from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
+from tests.support import ROOT
+
 COMMAND = "from workbench.cli.main import main; main()"
 
 
@@ -20,7 +22,7 @@ def context():
         return multiprocessing.get_context("spawn")
     forkserver.set_forkserver_preload(["tests.preloaded"])
     # The server looks for that module in its working folder.
-    with chdir(Path(__file__).parents[1]):
+    with chdir(ROOT):
         forkserver.ensure_running()
     return multiprocessing.get_context("forkserver")
 

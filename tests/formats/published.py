@@ -54,7 +54,7 @@ def assert_same(ours, theirs, text, pair=None, *, add=False, decodes=True, expor
     """`export` is the library's tokenizer of our own files, which is compared too."""
     own = ours.encode(text, pair=pair, add_special_tokens=add)
     case = ascii((text, pair, add))
-    for library in filter(None, [theirs, export]):
+    for library in [theirs] if export is None else [theirs, export]:
         other = library.encode(text, pair, add_special_tokens=add)
         assert (own.ids, own.type_ids) == (other.ids, other.type_ids), case
         assert own.offsets == other.offsets, case

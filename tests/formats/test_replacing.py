@@ -319,13 +319,13 @@ def test_refusals_and_inputs_outlast_a_process_of_its_own(tmp_path, monkeypatch)
 
 
 _DIE_IN_THE_CHECK = """
-import os, signal, sys, workbench
+import psutil, sys, workbench
 from pathlib import Path
 from workbench.formats.exporting import export
 
 for progress in export(workbench.load(sys.argv[1]), Path(sys.argv[2]), "huggingface"):
     if progress.stage.startswith("Checking"):
-        os.kill(os.getpid(), signal.SIGTERM)
+        psutil.Process().kill()
 """
 
 

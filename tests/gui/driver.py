@@ -1,19 +1,16 @@
 """Works the real window as a user does: by clicks, keys and drops."""
 
 import gc
-import time
 from weakref import WeakSet
 
 from PySide6.QtCore import (
     QEvent,
-    QEventLoop,
     QMimeData,
     QObject,
     QPoint,
     QPointF,
     QSignalBlocker,
     Qt,
-    QTimer,
     QUrl,
 )
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -30,8 +27,6 @@ from workbench.gui.shell.window import MainWindow
 from workbench.gui.widgets.workers import Worker
 
 LEFT = Qt.MouseButton.LeftButton
-_POLL_MS = 2
-_PATIENCE_SECONDS = 30
 
 # Searching the window for its workers would take longer than most of their jobs.
 _WORKERS = WeakSet()
@@ -84,13 +79,10 @@ class Driver:
         self.qtbot.keyClick(self.window, key, held)
 
     def wait(self, condition):
-        """Let the window work until the condition gives a true value, and return that."""
-        loop, deadline = QEventLoop(), time.monotonic() + _PATIENCE_SECONDS
-        while not (value := condition()):
-            assert time.monotonic() < deadline, "The condition was not met in time."
-            QTimer.singleShot(_POLL_MS, loop.quit)
-            loop.exec()
-        return value
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def busy_workers(self, but):
+        return [it for it in _WORKERS if it.is_busy and it is not but]
 
     def settle(self):
         """Wait until all work is done, apart from that of a paused run."""
@@ -99,7 +91,7 @@ class Driver:
         def is_idle():
             is_paused = runs.throttle and runs.throttle.is_paused
             resting = runs.worker if is_paused and not runs.throttle.is_stopped else None
-            return not any(each.is_busy and each is not resting for each in list(_WORKERS))
+            return not self.busy_workers(but=resting)
 
         self.wait(is_idle)
 
@@ -212,7 +204,8 @@ class Driver:
         return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
 
     def dialog(self, kind):
-        return self.wait(lambda: self.shown(kind))[-1]
+        self.wait(lambda: self.shown(kind))
+        return self.shown(kind)[-1]
 
     def pick_file(self, path):
         dialog = self.dialog(QFileDialog)

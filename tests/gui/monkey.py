@@ -20,7 +20,6 @@ from tests.gui.driver import LEFT, cells
 from workbench.gui.panels.experiments.import_dialog import TokenizerImportDialog
 from workbench.gui.shell.editing import TrashDialog
 from workbench.gui.widgets.dialogs import FormDialog
-from workbench.gui.widgets.workers import Worker
 from workbench.project.items import Experiment
 
 # They leave the window, or bring in megabytes.
@@ -63,8 +62,7 @@ class Monkey:
     def _let_work_happen(self):
         """Mostly the next move interrupts the work, and sometimes one job ends before it."""
         QApplication.processEvents()
-        paced = self.window.state.runs.worker
-        busy = [it for it in self.window.findChildren(Worker) if it.is_busy and it is not paced]
+        busy = self.user.busy_workers(but=self.window.state.runs.worker)
         if self.chance.random() < 0.4 and busy:
             self.user.wait(lambda: not all(it.is_busy for it in busy))
 

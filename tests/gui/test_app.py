@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import workbench
+from tests.processes import COMMAND
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's environment")
 
@@ -99,7 +100,7 @@ def test_warming_up_leaves_nothing_to_compile(prose_file, tmp_path):
 
 @pytest.mark.parametrize("is_full", [False, True])
 def test_a_data_folder_that_cannot_be_written_is_named(is_full, tmp_path):
-    program = "from workbench.cli.main import main; main()"
+    program = COMMAND
     if is_full:
         program = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); {program}"
     else:

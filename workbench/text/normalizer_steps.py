@@ -60,7 +60,7 @@ class UnicodeForm(Step, frozen=True):
     def apply(self, text: Text) -> Text:
         if text.sources is not None:
             return super().apply(text)
-        # Finding each character's origin takes ten times as long as normalizing.
+        # Finding each character's origin takes far longer than normalizing.
         normalized = partial(unicode.normal_form, self.form)
         return clusters.rewrite(text, _classes_of(self), lambda it: (normalized(it), ()))
 

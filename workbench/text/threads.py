@@ -35,7 +35,8 @@ def map_in_order(
     """Run `work` on each item in threads, and yield each item with its result, in order.
 
     Each call has one of `states` to itself. While a result is slow to come, its item is also
-    yielded with None, so that the caller can report progress or stop.
+    yielded with None, so that the caller can report progress or stop. An only item is worked on in
+    the calling thread, and so is yielded just once.
     """
     items = iter(items)
     first = [*islice(items, 2)]
